@@ -1,0 +1,99 @@
+"""Settings: the defaults, under the user's config file, under the workspace's `.ctxls.toml`.
+
+A repository is not trusted, so no setting may name a command or an endpoint.
+"""
+
+import codecs
+import difflib
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from ctxls.errors import CtxlsError
+
+WORKSPACE_FILE = ".ctxls.toml"
+
+
+def _setting(default: Any, wants: str, accepts: Callable[[Any], bool]) -> Any:
+    return field(default=default, metadata={"wants": wants, "accepts": accepts})
+
+
+def _count(default: int | None) -> Any:
+    return _setting(default, "a whole number above 0", lambda v: type(v) is int and v > 0)
+
+
+def _number(default: float, low: float, high: float) -> Any:
+    return _setting(
+        default, f"a number from {low} to {high}", lambda v: type(v) in (int, float) and low <= v <= high
+    )
+
+
+def _patterns() -> Any:
+    return _setting(
+        (),
+        'a list of gitignore-style patterns, such as ["docs/"]',
+        lambda v: isinstance(v, list) and all(isinstance(item, str) for item in v),
+    )
+
+
+def _is_encoding(name: object) -> bool:
+    try:
+        return isinstance(name, str) and codecs.lookup(name).incrementaldecoder is not None
+    except LookupError:
+        return False
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every setting; docs/settings.md explains them."""
+
+    include: tuple[str, ...] = _patterns()
+    exclude: tuple[str, ...] = _patterns()
+    max_file_bytes: int = _count(1_000_000)
+    encoding: str | None = _setting(None, 'the name of an encoding, such as "gbk"', _is_encoding)
+    first_index_wait_seconds: float = _number(4, 0, 3600)
+    reconcile_seconds: float = _number(60, 0.1, 86_400)
+    brief_tokens: int = _count(1_500)
+    scoped_tokens: int = _count(8_000)
+    full_tokens: int = _count(15_000)
+    recent_commits: int = _count(5)
+    constraint_tokens: int = _count(1_000)
+    window_tokens: int | None = _count(None)
+    model: str | None = _setting(None, "a model's name", lambda v: isinstance(v, str))
+    ceiling_share: float = _number(0.7, 0.05, 0.9)
+    budget_idle_minutes: int = _count(240)
+
+
+def setting_files(root: Path) -> tuple[Path, Path]:
+    """The files that `load_settings` reads, weakest first."""
+    return platformdirs.user_config_path("ctxls", appauthor=False) / "config.toml", root / WORKSPACE_FILE
+
+
+def load_settings(root: Path) -> Settings:
+    values: dict[str, Any] = {}
+    for file in setting_files(root):
+        if file.is_file():
+            values |= _read(file)
+    return Settings(**values)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise CtxlsError(f"{file} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise CtxlsError(f"Cannot read {file}: {error}") from None
+    known = {setting.name: setting.metadata for setting in fields(Settings)}
+    for name, value in table.items():
+        if name not in known:
+            near = difflib.get_close_matches(name, known, n=1)
+            hint = f"Did you mean {near[0]}?" if near else f"The settings are: {', '.join(known)}."
+            raise CtxlsError(f"{file}: unknown setting {name!r}. {hint}")
+        if not known[name]["accepts"](value):
+            raise CtxlsError(f"{file}: {name} must be {known[name]['wants']}, not {value!r}.")
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in table.items()}

@@ -1,0 +1,110 @@
+"""Read-only questions to git.
+
+Only plumbing that reads objects and lists names is used, because a repository's config can attach
+programs to anything that diffs or converts text.
+"""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+_TIME_LIMIT_SECONDS = 60
+_COMMAND = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
+# Git sets these for its hooks. They would point a question about the workspace at another repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parent: str
+    date: str
+    subject: str
+    paths: frozenset[str]
+
+
+def _ask(folder: Path, *arguments: str) -> bytes | None:
+    """What git printed, or None if it is missing or says no."""
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    try:
+        return subprocess.run(
+            [*_COMMAND, *arguments],
+            cwd=folder,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIME_LIMIT_SECONDS,
+            check=True,
+        ).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+
+
+def _names(output: bytes | None) -> list[str]:
+    return [name for name in os.fsdecode(output or b"").split("\0") if name]
+
+
+@dataclass(frozen=True)
+class Repository:
+    """The repository around `root`. Paths are relative to `root`, which may lie below the top level."""
+
+    root: Path
+    top: Path
+    folder: Path
+    common_folder: Path  # shared by all worktrees
+
+    @classmethod
+    def around(cls, root: Path) -> "Repository | None":
+        """None outside a repository, and in a folder that the repository ignores."""
+        answer = _ask(root, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+        if answer is None:
+            return None
+        top, folder, common = ((root / line).resolve() for line in os.fsdecode(answer).splitlines())
+        if top != root and _ask(root, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None:
+            return None
+        return cls(root, top, folder, common)
+
+    def files(self, within: list[str]) -> list[str] | None:
+        """Tracked files, and untracked ones that are not ignored. A nested repository is one entry."""
+        answer = _ask(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *within)
+        return None if answer is None else _names(answer)
+
+    def stamp(self) -> tuple[int, ...]:
+        """Changes when a commit, a checkout or a reset may have happened. Runs no process."""
+        stamps = []
+        for name in ("HEAD", "index", "logs/HEAD"):
+            try:
+                status = (self.folder / name).stat()
+            except OSError:
+                continue
+            stamps += [status.st_mtime_ns, status.st_size, status.st_ino]
+        return tuple(stamps)
+
+    def branch(self) -> str | None:
+        answer = _ask(self.root, "symbolic-ref", "--short", "-q", "HEAD")
+        return answer.decode(errors="replace").strip() if answer else None
+
+    def content(self, revision: str, path: str) -> bytes | None:
+        return _ask(self.root, "cat-file", "blob", f"{revision}:./{path}")
+
+    def blobs(self) -> dict[str, str]:
+        """The object id of every file at HEAD."""
+        rows = (row.split("\t", 1) for row in _names(_ask(self.root, "ls-tree", "-r", "-z", "HEAD")))
+        return {path: fields.split()[2] for fields, path in rows}
+
+    def recent_commits(self, count: int) -> list[Commit]:
+        """Newest first, along first parents. A commit without a parent changed nothing that was there."""
+        answer = _ask(
+            self.root,
+            *("log", f"-{count}", "--first-parent", "-m", "-z", "--name-only", "--no-renames", "--relative"),
+            *("--no-show-signature", "--no-ext-diff", "--format=%x01%h%x02%P%x02%as%x02%s"),
+        )
+        commits = []
+        for record in (answer or b"").decode(errors="replace").split("\x01")[1:]:
+            head, _, names = record.partition("\0")
+            fields = head.split("\x02", 3)
+            if len(fields) == 4 and fields[1]:
+                paths = frozenset(filter(None, names.lstrip("\n").split("\0")))
+                commits.append(Commit(fields[0], fields[1].split()[0], fields[2], fields[3], paths))
+        return commits

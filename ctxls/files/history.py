@@ -1,0 +1,67 @@
+"""How files differ from what git holds, remembered until the repository moves."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from ctxls.config import Settings
+from ctxls.files.changes import Hunk, hunks
+from ctxls.files.git import Commit, Repository
+from ctxls.files.text import Text, Unreadable, decode
+
+
+@dataclass(frozen=True)
+class Change:
+    """One step in a file's past: the commit (None while uncommitted) and what it did."""
+
+    commit: Commit | None
+    hunks: list[Hunk]
+
+
+class History:
+    """A view of one state of the repository. Make another when `Repository.stamp` changes."""
+
+    def __init__(self, repository: Repository, settings: Settings) -> None:
+        self._repository = repository
+        self._settings = settings
+        self.changes = lru_cache(maxsize=64)(self._changes)
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        return self._repository.recent_commits(self._settings.recent_commits)
+
+    @cached_property
+    def branch(self) -> str | None:
+        return self._repository.branch()
+
+    @cached_property
+    def _blobs(self) -> dict[str, str]:
+        return self._repository.blobs()
+
+    def is_committed(self, path: str) -> bool:
+        return path in self._blobs
+
+    def may_differ(self, saved: Text) -> bool:
+        """False when the text is byte for byte the committed one, which asks nothing of git."""
+        data = saved.content.encode()
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        return self._blobs.get(saved.path) != blob
+
+    def _changes(self, saved: Text) -> list[Change]:
+        """Newest first, each leading to the version before it: what is uncommitted, then recent commits."""
+        if not self.is_committed(saved.path):
+            return []
+        newer = self._at("HEAD", saved.path) if self.may_differ(saved) else saved
+        steps = [Change(None, hunks(newer, saved))]
+        for commit in self.commits:
+            if saved.path in commit.paths:
+                older = self._at(commit.parent, saved.path)
+                steps.append(Change(commit, hunks(older, newer)))
+                newer = older
+        return steps
+
+    def _at(self, revision: str, path: str) -> Text:
+        try:
+            return decode(path, self._repository.content(revision, path) or b"", self._settings.encoding)
+        except Unreadable:
+            return Text(path, "")

@@ -1,0 +1,97 @@
+"""Which files count: git's view of the workspace, less secrets and what the settings leave out."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxls.config import Settings
+from ctxls.errors import CtxlsError
+from ctxls.files.git import Repository
+from ctxls.files.roles import is_secret
+from ctxls.files.text import refusal, stamp_of
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# Never a project's own files, and often there before anyone has written an ignore file.
+TOOL_FOLDERS = frozenset(
+    {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox", ".mypy_cache", ".pytest_cache"}
+)
+
+
+def _spec(patterns: list[str] | tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns)
+
+
+def list_files(root: Path, repository: Repository | None, settings: Settings) -> dict[str, str]:
+    """Each file that counts, with its stamp."""
+    try:
+        included = _spec(settings.include) if settings.include else None
+        excluded = _spec(settings.exclude) if settings.exclude else None
+    except ValueError as error:
+        raise CtxlsError(f"The include or exclude setting has a bad pattern: {error}") from None
+    stamps = {}
+    for path in _candidates(root, repository):
+        if is_secret(path) or not path.isprintable():
+            continue
+        if (excluded and excluded.match_file(path)) or (included and not included.match_file(path)):
+            continue
+        file = f"{root}/{path}"
+        stamp = stamp_of(file)
+        if stamp is not None and not (os.path.islink(file) and refusal(root, path)):
+            stamps[path] = stamp
+    return stamps
+
+
+def _candidates(root: Path, repository: Repository | None) -> Iterator[str]:
+    listed = repository.files([]) if repository else None
+    if listed is None:
+        yield from _walk(root, "", [])
+        return
+    for entry in listed:
+        if not TOOL_FOLDERS.isdisjoint(entry.split("/")[:-1]):
+            continue
+        if os.path.isfile(f"{root}/{entry}"):
+            yield entry
+        elif (root / entry / ".git").exists() and not (root / entry).is_symlink():
+            nested = root / entry  # a submodule, or a repository inside this one
+            if entry.endswith("/") and (nested / ".git").is_file():
+                continue  # another worktree: a second copy of everything
+            for path in _candidates(nested, Repository.around(nested)):
+                yield f"{entry.rstrip('/')}/{path}"
+
+
+def _walk(root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> Iterator[str]:
+    """`folder` is empty or ends in a slash. `rules` are the ignore files above it, nearest first."""
+    try:
+        entries = list(os.scandir(root / folder))
+        names = {entry.name for entry in entries}
+        if ".gitignore" in names:
+            lines = (root / folder / ".gitignore").read_text("utf-8-sig", errors="replace").splitlines()
+            rules = [(folder, _spec([line for line in lines if _is_pattern(line)])), *rules]
+    except OSError:
+        return
+    if folder and "pyvenv.cfg" in names:
+        return
+    for entry in entries:
+        is_folder = entry.is_dir(follow_symlinks=False)
+        path = folder + entry.name + ("/" if is_folder else "")
+        verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
+        if entry.name in TOOL_FOLDERS or next((v for v in verdicts if v is not None), False):
+            continue
+        if is_folder:
+            yield from _walk(root, path, rules)
+        else:
+            yield path
+
+
+def _is_pattern(line: str) -> bool:
+    """Git passes over a line that is no pattern, where pathspec raises."""
+    try:
+        _spec([line])
+    except ValueError:
+        return False
+    return True

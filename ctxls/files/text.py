@@ -1,0 +1,105 @@
+"""A file's text, the same whether it comes from disk, from git or from an editor."""
+
+import hashlib
+import os
+import stat
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ctxls.config import Settings
+from ctxls.errors import CtxlsError
+from ctxls.files.roles import is_secret
+
+# A file written again within its file system's clock tick keeps its modification time.
+_SETTLED_NS = 2_000_000_000
+
+
+class Unreadable(CtxlsError):
+    """A file that ctxls does not serve."""
+
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(f"{path} is not served: {reason}.")
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Text:
+    """Lines end in `\\n` alone, and there is no byte order mark."""
+
+    path: str
+    content: str
+    unsaved: bool = False
+
+    @classmethod
+    def of(cls, path: str, raw: str, *, unsaved: bool = False) -> "Text":
+        content = raw.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return cls(path, content.encode(errors="replace").decode(), unsaved)  # editors allow lone surrogates
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Split as editors and tree-sitter do: a form feed ends no line."""
+        return self.content.removesuffix("\n").split("\n") if self.content else []
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.blake2b(self.content.encode(), digest_size=12).hexdigest()
+
+    def between(self, start: int, end: int) -> list[str]:
+        return self.lines[start - 1 : end]
+
+
+def decode(path: str, data: bytes, encoding: str | None) -> Text:
+    """`encoding` is what the project's files are in when they are not Unicode."""
+    from charset_normalizer import from_bytes
+
+    candidates = ["utf_8", "utf_16", encoding] if encoding else None
+    best = from_bytes(data, cp_isolation=candidates, preemptive_behaviour=False).best()
+    if best is None or "\0" in str(best):
+        raise Unreadable(path, f"it is binary, or not in {encoding}" if encoding else "it is binary")
+    return Text.of(path, str(best))
+
+
+def stamp_of(file: str | Path) -> str | None:
+    """None for what is not a regular file. Equal stamps mean equal content, unless they are empty:
+    a file that changed in the last two seconds has to be read."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    if abs(time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)) < _SETTLED_NS:
+        return ""
+    return f"{status.st_mtime_ns:x}.{status.st_ctime_ns:x}.{status.st_size:x}"
+
+
+def refusal(root: Path, path: str) -> str | None:
+    """Why `path` must never be served, whatever it holds. `root` is a real path."""
+    real = Path(os.path.realpath(root / path))
+    if not real.is_relative_to(root):
+        return "it lies outside the workspace"
+    inside = real.relative_to(root)
+    if is_secret(path) or is_secret(inside.as_posix()) or ".git" in inside.parts:
+        return "it may hold secrets"
+    return None
+
+
+def read(root: Path, path: str, settings: Settings) -> Text:
+    if reason := refusal(root, path):
+        raise Unreadable(path, reason)
+    try:
+        with open(root / path, "rb") as file:
+            data = file.read(settings.max_file_bytes + 1)
+    except OSError as error:
+        raise Unreadable(path, (error.strerror or "it cannot be read").lower()) from None
+    if len(data) > settings.max_file_bytes:
+        raise Unreadable(path, f"it is larger than max_file_bytes ({settings.max_file_bytes:,})")
+    return decode(path, data, settings.encoding)
+
+
+def is_minified(text: Text) -> bool:
+    """Nearly all of it stands in lines that no person wrote. One long literal does not make it so."""
+    packed = [line for line in text.lines if len(line) > 1000 and line.count(";") + line.count("{") > 20]
+    return sum(map(len, packed)) > 0.8 * len(text.content) > 0

@@ -1,0 +1,52 @@
+"""Hints that files have changed. They can be late or missing, so no answer relies on them alone."""
+
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+
+from ctxls.files.listing import TOOL_FOLDERS
+
+log = logging.getLogger(__name__)
+
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+    events.EventsLostEvent,
+]
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Calls `changed` with a file's path, or with None when anything may have changed."""
+
+    def __init__(self, root: Path, changed: Callable[[str | None], None]) -> None:
+        self._root = root
+        self._changed = changed
+        self._observer = Observer()
+
+    def start(self) -> bool:
+        """False when the system has no watches left."""
+        try:
+            self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)
+            self._observer.start()
+        except OSError as error:
+            log.warning("Cannot watch %s (%s); scanning for changes instead.", self._root, error)
+            return False
+        return True
+
+    def stop(self) -> None:
+        self._observer.stop()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for file in filter(None, (event.src_path, event.dest_path)):
+            parts = Path(os.path.relpath(os.fsdecode(file), self._root)).parts
+            if TOOL_FOLDERS.isdisjoint(parts):
+                self._changed(None if event.is_directory else "/".join(parts))

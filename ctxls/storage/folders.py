@@ -1,0 +1,28 @@
+"""One owner-only folder for each workspace and each repository, outside them."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from ctxls.errors import CtxlsError
+
+
+def state_folder(kind: Literal["workspaces", "projects"], subject: Path) -> Path:
+    """The folder for `subject`, made if need be. Every spelling of one real path gets the same folder."""
+    home = Path(os.environ.get("CTXLS_HOME") or platformdirs.user_state_path("ctxls", appauthor=False))
+    real = subject.resolve()
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(real))).hexdigest()[:16]
+    label = re.sub(r"[^A-Za-z0-9_-]+", "", real.name)[:32]
+    folder = home.expanduser().absolute() / kind / f"{label}-{digest}"
+    try:
+        for level in (folder.parent.parent, folder.parent, folder):
+            level.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise CtxlsError(
+            f"Cannot keep state in {home}: {error.strerror}. Set CTXLS_HOME to a writable folder."
+        ) from None
+    return folder

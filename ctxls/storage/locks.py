@@ -1,0 +1,34 @@
+"""A lock that the operating system releases when its holder dies."""
+
+from pathlib import Path
+
+import filelock
+
+
+class Lock:
+    """Excludes other processes, and other `Lock` objects on the same file in this one."""
+
+    def __init__(self, file: Path) -> None:
+        self._lock = filelock.FileLock(file, mode=0o600, thread_local=False)
+
+    def acquire(self, wait: float = 0) -> bool:
+        try:
+            self._lock.acquire(timeout=wait, poll_interval=0.02)
+        except filelock.Timeout:
+            return False
+        return True
+
+    def release(self) -> None:
+        self._lock.release(force=True)
+
+    @property
+    def held(self) -> bool:
+        return self._lock.is_locked
+
+    def held_elsewhere(self) -> bool:
+        if self.held:
+            return False
+        if not self.acquire():
+            return True
+        self.release()
+        return False
