@@ -1,0 +1,55 @@
+/** Builds the server's wheel and the bundles, and leaves one .vsix that carries them. */
+
+import { copyFile, readdir, rm } from "node:fs/promises";
+import path from "node:path";
+
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+import { findInstallers } from "../src/install/installers";
+import { run, type Shell } from "../src/install/programs";
+
+const extension = path.resolve(__dirname, "..");
+const repository = path.dirname(extension);
+const wheels = path.join(extension, "server");
+
+async function buildWheel(): Promise<void> {
+  const shell: Shell = { cwd: repository, env: process.env, log: console.log };
+  for await (const { kind, program } of findInstallers(shell)) {
+    const args =
+      kind === "uv"
+        ? ["build", "--wheel", "--out-dir", wheels]
+        : ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", wheels, "."];
+    try {
+      await run(program, args, shell);
+      return;
+    } catch (error) {
+      console.error(`${program} could not build the wheel. ${String(error)}`);
+    }
+  }
+  throw new Error("Building the server's wheel needs uv, or Python 3.11 or later with pip.");
+}
+
+async function main(): Promise<void> {
+  const packages = (await readdir(extension)).filter((name) => name.endsWith(".vsix"));
+  for (const stale of ["dist", "server", ...packages]) {
+    await rm(path.join(extension, stale), { recursive: true, force: true });
+  }
+  await buildWheel();
+  const common = { absWorkingDir: extension, bundle: true, minify: true, keepNames: true, outdir: "dist" };
+  await build({
+    ...common,
+    entryPoints: ["src/extension.ts"],
+    platform: "node",
+    target: "node20",
+    external: ["vscode"],
+  });
+  await build({ ...common, entryPoints: ["src/webview/budget.ts"], platform: "browser", target: "es2022" });
+  await copyFile(path.join(repository, "LICENSE"), path.join(extension, "LICENSE"));
+  await createVSIX({ cwd: extension, dependencies: false, allowMissingRepository: true });
+}
+
+main().catch((error: unknown) => {
+  console.error(String(error));
+  process.exitCode = 1;
+});

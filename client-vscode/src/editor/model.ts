@@ -1,0 +1,84 @@
+/** Tells the server the model's window. VS Code does not say which model its chat is using. */
+
+import * as vscode from "vscode";
+
+import { registerCommands } from "../commands";
+import { compact, parseWindow } from "../figures";
+import type { Model } from "../protocol";
+import type { Server } from "../server/server";
+import { withoutIcons } from "../text";
+
+const CHOICE = "model";
+
+/** Absent or partial in some of VS Code's forks. */
+const lm = (vscode as { lm?: Partial<typeof vscode.lm> }).lm;
+
+/** The chat models on offer, smallest window first. */
+async function availableModels(): Promise<{ name: string; window: number }[]> {
+  const models = await Promise.resolve(lm?.selectChatModels?.()).catch(() => []);
+  return (models ?? [])
+    .map(({ name, maxInputTokens }) => ({ name, window: maxInputTokens }))
+    .filter(({ window }) => window > 0)
+    .sort((a, b) => a.window - b.window);
+}
+
+async function askWindow(): Promise<Model | undefined> {
+  const text = await vscode.window.showInputBox({
+    title: "Context window",
+    prompt: "The model's window, in tokens",
+    placeHolder: "200k",
+    validateInput: (value) =>
+      parseWindow(value) ? undefined : "Give a size of at least 1,000, such as 128000, 200k or 1M.",
+  });
+  return text ? { window: parseWindow(text) } : undefined;
+}
+
+/** The user's choice; `null` to go back to assuming; `undefined` when dismissed. */
+async function askModel(): Promise<Model | null | undefined> {
+  type Item = vscode.QuickPickItem & { choose: () => Model | null | Promise<Model | undefined> };
+  const items = availableModels().then((models): Item[] => [
+    ...models.map((model) => ({
+      label: withoutIcons(model.name),
+      description: `${compact(model.window)} tokens`,
+      choose: () => model,
+    })),
+    { label: "$(edit) Type a window size…", choose: askWindow },
+    {
+      label: "$(discard) Automatic",
+      description: "ctxls's settings, else the smallest available model",
+      choose: () => null,
+    },
+  ]);
+  const picked = await vscode.window.showQuickPick(items, { title: "Which model do you chat with?" });
+  return picked?.choose();
+}
+
+export function trackModel(server: Server, memory: vscode.Memento): vscode.Disposable {
+  let latest = 0;
+  async function report(): Promise<void> {
+    const turn = ++latest;
+    const model = memory.get<Model>(CHOICE) ?? { ...(await availableModels())[0], assumed: true };
+    if (turn === latest) {
+      server.notify("ctxls/didChangeModel", model);
+    }
+  }
+  const reportIfRunning = () => {
+    if (server.lifecycle.name === "running") {
+      void report();
+    }
+  };
+  const listeners = [
+    server.onDidChangeLifecycle(reportIfRunning),
+    registerCommands({
+      async chooseModel() {
+        const model = await askModel();
+        if (model !== undefined) {
+          await memory.update(CHOICE, model ?? undefined);
+          await report();
+        }
+      },
+    }),
+  ];
+  lm?.onDidChangeChatModels?.(reportIfRunning, undefined, listeners);
+  return vscode.Disposable.from(...listeners);
+}

@@ -1,0 +1,135 @@
+/**
+ * The server's own Python environment, one for each wheel.
+ *
+ * It is built under a temporary name and renamed once it is whole. So an interrupted install is never used, and two
+ * windows that install at once need no lock: the slower one drops its copy.
+ */
+
+import { createHash } from "node:crypto";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat, utimes } from "node:fs/promises";
+import path from "node:path";
+
+import { messageOf } from "../text";
+import { findInstallers, type Installer, OLDEST_PYTHON } from "./installers";
+import { run, type Shell } from "./programs";
+
+export interface Installation {
+  wheel: string;
+  /** The folder that holds the environments, and nothing else. */
+  storage: string;
+  interpreter?: string;
+}
+
+const KEEP_UNUSED_MS = 14 * 24 * 60 * 60 * 1000;
+
+function pythonIn(environment: string): string {
+  return path.join(environment, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
+}
+
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+async function locate({ wheel, storage, interpreter }: Installation): Promise<string> {
+  const hash = createHash("sha256")
+    .update(await readFile(wheel))
+    .update(interpreter ?? "");
+  return path.join(storage, hash.digest("hex").slice(0, 16));
+}
+
+/** An environment stops working when the Python it was made from is removed or upgraded. */
+function works(environment: string, shell: Shell): Promise<boolean> {
+  return run(pythonIn(environment), ["-I", "-c", "import ctxls"], shell).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** The Python of a working environment for this wheel, if there is one. */
+export async function findInstalled(installation: Installation, shell: Shell): Promise<string | undefined> {
+  const environment = await locate(installation);
+  if (!(await works(environment, shell))) {
+    return undefined;
+  }
+  await utimes(environment, new Date(), new Date());
+  return pythonIn(environment);
+}
+
+async function fill(
+  environment: string,
+  { kind, program }: Installer,
+  wheel: string,
+  shell: Shell,
+): Promise<void> {
+  const python = pythonIn(environment);
+  if (kind === "uv") {
+    await run(program, ["venv", "--no-project", "--python", `>=${OLDEST_PYTHON}`, environment], shell);
+    await run(program, ["pip", "install", "--compile-bytecode", "--python", python, wheel], shell);
+  } else {
+    await run(program, ["-I", "-m", "venv", environment], shell);
+    await run(
+      python,
+      ["-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check", wheel],
+      shell,
+    );
+  }
+}
+
+async function publish(draft: string, environment: string, shell: Shell): Promise<void> {
+  try {
+    await rename(draft, environment);
+  } catch {
+    if (!(await works(environment, { ...shell, signal: undefined }))) {
+      await remove(environment);
+      await rename(draft, environment);
+    }
+  }
+}
+
+/** Removes the environments of earlier versions and the remains of interrupted installs. */
+async function prune(storage: string): Promise<void> {
+  const folders = (await readdir(storage)).map((name) => path.join(storage, name));
+  await Promise.allSettled(
+    folders.map(async (folder) => {
+      if (Date.now() - (await stat(folder)).mtimeMs > KEEP_UNUSED_MS) {
+        await remove(folder);
+      }
+    }),
+  );
+}
+
+/** Installs the wheel with the first installer that can, and returns the environment's Python. */
+export async function install(installation: Installation, shell: Shell): Promise<string> {
+  const { wheel, storage, interpreter } = installation;
+  const environment = await locate(installation);
+  await mkdir(storage, { recursive: true });
+  await prune(storage);
+  let failure: string | undefined;
+  for await (const installer of findInstallers(shell, interpreter)) {
+    shell.log(`Installing with ${installer.program}`);
+    const draft = await mkdtemp(`${environment}-`);
+    try {
+      await fill(draft, installer, wheel, shell);
+      await publish(draft, environment, shell);
+      return pythonIn(environment);
+    } catch (error) {
+      shell.signal?.throwIfAborted();
+      failure = messageOf(error);
+    } finally {
+      await remove(draft).catch((error: unknown) => shell.log(messageOf(error)));
+    }
+  }
+  if (failure !== undefined) {
+    throw new Error(
+      `ctxls could not install its server (${failure}). ` +
+        "The first start needs Python's venv module and access to your package index.",
+    );
+  }
+  throw new Error(
+    interpreter
+      ? `The setting ctxls.pythonPath names ${interpreter}, which is not a working Python ${OLDEST_PYTHON} or later. ` +
+          "Give an absolute path, or clear the setting."
+      : `ctxls needs Python ${OLDEST_PYTHON} or later, or uv, and found neither. ` +
+          "Install one and retry, or set ctxls.pythonPath.",
+  );
+}

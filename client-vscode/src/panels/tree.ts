@@ -1,0 +1,53 @@
+/** A tree view drawn from a list of rows. */
+
+import * as vscode from "vscode";
+
+import { oneLine } from "../text";
+
+export interface Row extends Pick<
+  vscode.TreeItem,
+  "description" | "command" | "contextValue" | "resourceUri" | "checkboxState"
+> {
+  /** Shown as plain text. */
+  label: string;
+  /** Keeps a group folded or unfolded while its label changes. Unique in the tree. */
+  id?: string;
+  icon?: string;
+  tooltip?: string;
+  children?: Row[];
+}
+
+export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  readonly view: vscode.TreeView<Row>;
+  private rows: Row[] = [];
+
+  constructor(id: string) {
+    this.view = vscode.window.createTreeView(id, {
+      treeDataProvider: this,
+      manageCheckboxStateManually: true,
+    });
+  }
+
+  show(rows: Row[]): void {
+    this.rows = rows;
+    this.changed.fire(undefined);
+  }
+
+  getChildren(row?: Row): Row[] {
+    return row ? (row.children ?? []) : this.rows;
+  }
+
+  getTreeItem({ label, icon, tooltip, children, ...rest }: Row): vscode.TreeItem {
+    const { Expanded, None } = vscode.TreeItemCollapsibleState;
+    return Object.assign(new vscode.TreeItem(oneLine(label), children?.length ? Expanded : None), rest, {
+      tooltip: tooltip ?? label,
+      iconPath: icon ? new vscode.ThemeIcon(icon) : rest.resourceUri && vscode.ThemeIcon.File,
+    });
+  }
+
+  dispose(): void {
+    this.view.dispose();
+  }
+}

@@ -1,0 +1,91 @@
+/** Decides what to run as the server, and installs it when this is the first start. */
+
+import { mkdir, readdir } from "node:fs/promises";
+import path from "node:path";
+
+import * as vscode from "vscode";
+
+import { findInstalled, install, type Installation } from "../install/environment";
+import { findPrograms, outsideWorkspace, type Shell } from "../install/programs";
+
+export interface ServerCommand {
+  program: string;
+  args: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Both have machine scope, so VS Code ignores a workspace's values for them. */
+export const PROGRAM_SETTINGS = ["ctxls.serverPath", "ctxls.pythonPath"] as const;
+
+async function bundledWheel(extensionPath: string): Promise<string> {
+  const folder = path.join(extensionPath, "server");
+  const wheel = (await readdir(folder).catch(() => [])).find((name) => name.endsWith(".whl"));
+  if (!wheel) {
+    throw new Error(
+      "This copy of the ctxls extension carries no server. Reinstall it, or set ctxls.serverPath.",
+    );
+  }
+  return path.join(folder, wheel);
+}
+
+async function installWithProgress(installation: Installation, shell: Shell): Promise<string> {
+  const location = vscode.ProgressLocation.Notification;
+  return vscode.window.withProgress(
+    { location, title: "Installing the ctxls server", cancellable: true },
+    (progress, token) => {
+      const abort = new AbortController();
+      token.onCancellationRequested(() =>
+        abort.abort(new Error("Installing the ctxls server was cancelled.")),
+      );
+      shell.signal?.addEventListener("abort", () => abort.abort());
+      const log = (line: string) => {
+        shell.log(line);
+        const stage =
+          /^\s*((?:Collecting|Downloading) [\w-]+|Installing collected packages|Creating virtual environment)/.exec(
+            line,
+          );
+        if (stage) {
+          progress.report({ message: stage[1] });
+        }
+      };
+      return install(installation, { ...shell, log, signal: abort.signal });
+    },
+  );
+}
+
+export async function serverCommand(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+  signal: AbortSignal,
+): Promise<ServerCommand> {
+  const cwd = context.globalStorageUri.fsPath;
+  await mkdir(cwd, { recursive: true });
+  const env = outsideWorkspace(
+    process.env,
+    vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [],
+  );
+  const [serverPath, interpreter] = PROGRAM_SETTINGS.map((key) =>
+    vscode.workspace.getConfiguration().get(key, "").trim(),
+  );
+
+  if (serverPath) {
+    const [program] = findPrograms(serverPath, env);
+    if (!program) {
+      throw new Error(
+        `The setting ctxls.serverPath names ${serverPath}, which is not a program. Give an absolute path, or clear the setting.`,
+      );
+    }
+    return { program, args: ["lsp"], cwd, env };
+  }
+
+  const shell: Shell = { cwd, env, signal, log: (line) => log.info(line) };
+  const installation = {
+    wheel: await bundledWheel(context.extensionPath),
+    storage: path.join(cwd, "environments"),
+    interpreter,
+  };
+  const program =
+    (await findInstalled(installation, shell)) ?? (await installWithProgress(installation, shell));
+  return { program, args: ["-P", "-m", "ctxls", "lsp"], cwd, env };
+}

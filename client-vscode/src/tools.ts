@@ -1,0 +1,83 @@
+/** The two tools that agent mode can call. Their descriptions and schemas are in package.json. */
+
+import * as vscode from "vscode";
+import { ErrorCodes, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
+
+import type { Focus } from "./editor/focus";
+import { fitInline } from "./packs/inline";
+import type { RecordSent } from "./packs/sent";
+import type { Mode } from "./protocol";
+import type { Server } from "./server/server";
+
+interface ContextInput {
+  mode?: Mode;
+  scope_name?: string;
+  max_tokens?: number;
+  refresh?: boolean;
+}
+
+const CALLERS_MISTAKES: number[] = [LSPErrorCodes.RequestFailed, ErrorCodes.InvalidParams];
+
+/** Copilot Chat replaces a longer result with the path of a file. Its setting says bytes, but it counts characters. */
+function inlineCharacters(): number {
+  const settings = vscode.workspace.getConfiguration("github.copilot.chat.agent.largeToolResultsToDisk");
+  return settings.get<boolean>("enabled", true) ? settings.get("thresholdBytes", 8 * 1024) : Infinity;
+}
+
+/** A mistake's message says how to ask again, so it is the answer. */
+async function answer(text: Promise<string>): Promise<vscode.LanguageModelToolResult> {
+  const value = await text.catch((error: unknown) => {
+    if (error instanceof ResponseError && CALLERS_MISTAKES.includes(error.code)) {
+      return error.message;
+    }
+    throw error;
+  });
+  return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(value)]);
+}
+
+export function registerTools(server: Server, focus: Focus, recordSent: RecordSent): vscode.Disposable {
+  if (!(vscode as { lm?: Partial<typeof vscode.lm> }).lm?.registerTool) {
+    return vscode.Disposable.from();
+  }
+
+  async function getContext(
+    { input, tokenizationOptions }: vscode.LanguageModelToolInvocationOptions<ContextInput>,
+    token: vscode.CancellationToken,
+  ): Promise<string> {
+    focus.report();
+    const params = {
+      folder: focus.folder?.uri.toString(),
+      mode: input.mode,
+      scope: input.scope_name,
+      refresh: input.refresh,
+    };
+    const pack = await fitInline(
+      (maxTokens) => server.request("ctxls/pack", { ...params, maxTokens }, token),
+      input.max_tokens,
+      { characters: inlineCharacters(), tokens: tokenizationOptions?.tokenBudget ?? Infinity },
+    );
+    if (token.isCancellationRequested) {
+      throw new vscode.CancellationError();
+    }
+    await recordSent(pack, "tool");
+    return pack.text;
+  }
+
+  async function updateTask(input: object, token: vscode.CancellationToken): Promise<string> {
+    return (await server.request("ctxls/updateTask", { folder: focus.folder?.uri.toString(), input }, token))
+      .text;
+  }
+
+  return vscode.Disposable.from(
+    vscode.lm.registerTool<ContextInput>("get_project_context", {
+      prepareInvocation: ({ input }) => ({
+        invocationMessage: `Getting ${input.mode ?? "scoped"} context${input.scope_name ? ` for ${input.scope_name}` : ""}`,
+      }),
+      invoke: (options, token) => answer(getContext(options, token)),
+    }),
+    vscode.lm.registerTool<object>("update_task", {
+      prepareInvocation: () => ({ invocationMessage: "Updating the task" }),
+      invoke: ({ input }, token) => answer(updateTask(input, token)),
+    }),
+  );
+}

@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { compact, describeWindow, exact, overCeiling, parseWindow, percent } from "../../src/figures";
+
+test("an estimate is marked and a count is not", () => {
+  assert.equal(exact(12345, "estimated"), "~12,345");
+  assert.equal(exact(12345, "counted"), "12,345");
+});
+
+test("compact figures keep three digits", () => {
+  assert.deepEqual([0, 999, 1234, 89_600, 1e6].map(compact), ["0", "999", "1.23k", "89.6k", "1M"]);
+});
+
+test("a small share is not shown as nothing", () => {
+  assert.deepEqual(
+    [0, 1, 500, 1500].map((part) => percent(part, 1000)),
+    ["0%", "<1%", "50%", "150%"],
+  );
+});
+
+test("only a known ceiling can be passed", () => {
+  assert.equal(overCeiling({ total: 101, ceiling: 100 }), true);
+  assert.equal(overCeiling({ total: 100, ceiling: 100 }), false);
+  assert.equal(overCeiling({ total: 101, ceiling: null }), false);
+});
+
+test("a window says where its size came from", () => {
+  const window = 128_000;
+  assert.equal(
+    describeWindow({ window, windowSource: "assumed", model: "Mini" }),
+    "128k window (Mini, assumed).",
+  );
+  assert.equal(
+    describeWindow({ window, windowSource: "setting", model: null }),
+    "128k window (from settings).",
+  );
+  assert.equal(describeWindow({ window, windowSource: "host", model: null }), "128k window.");
+  assert.match(describeWindow({ window: null, windowSource: null, model: null }), /no ceiling/);
+});
+
+test("a window size is read as people type it", () => {
+  for (const text of ["200000", "200,000", " 200 K", "0.2m"]) {
+    assert.equal(parseWindow(text), 200_000, text);
+  }
+  for (const text of ["", "k", "200", "-200k", "1e5", "2000m", "large"]) {
+    assert.equal(parseWindow(text), undefined, text);
+  }
+});
