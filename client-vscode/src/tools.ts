@@ -5,9 +5,10 @@ import { ErrorCodes, LSPErrorCodes, ResponseError } from "vscode-languageclient/
 
 import type { Focus } from "./editor/focus";
 import { fitInline } from "./packs/inline";
+import { locate } from "./packs/scopes";
 import type { RecordSent } from "./packs/sent";
 import type { Mode } from "./protocol";
-import type { Server } from "./server/server";
+import { localFolders, type Server } from "./server/server";
 
 interface ContextInput {
   mode?: Mode;
@@ -24,11 +25,19 @@ function inlineCharacters(): number {
   return settings.get<boolean>("enabled", true) ? settings.get("thresholdBytes", 8 * 1024) : Infinity;
 }
 
+/** The tool has no argument for the folder, so an agent must be told how to reach the others. */
+function otherFolders(): string {
+  const folders = localFolders().map(({ uri }) => uri.fsPath);
+  return folders.length > 1
+    ? `\nOnly one workspace folder was searched. To choose it, give scope_name as an absolute path in one of: ${folders.join(", ")}`
+    : "";
+}
+
 /** A mistake's message says how to ask again, so it is the answer. */
-async function answer(text: Promise<string>): Promise<vscode.LanguageModelToolResult> {
+async function answer(text: Promise<string>, advice = ""): Promise<vscode.LanguageModelToolResult> {
   const value = await text.catch((error: unknown) => {
     if (error instanceof ResponseError && CALLERS_MISTAKES.includes(error.code)) {
-      return error.message;
+      return error.message + advice;
     }
     throw error;
   });
@@ -45,12 +54,12 @@ export function registerTools(server: Server, focus: Focus, recordSent: RecordSe
     token: vscode.CancellationToken,
   ): Promise<string> {
     focus.report();
-    const params = {
-      folder: focus.folder?.uri.toString(),
-      mode: input.mode,
+    const folders = localFolders().map(({ uri }) => uri);
+    const { folder, scope } = locate(input.scope_name ?? "", folders) ?? {
+      folder: focus.folder?.uri,
       scope: input.scope_name,
-      refresh: input.refresh,
     };
+    const params = { folder: folder?.toString(), scope, mode: input.mode, refresh: input.refresh };
     const pack = await fitInline(
       (maxTokens) => server.request("ctxls/pack", { ...params, maxTokens }, token),
       input.max_tokens,
@@ -64,8 +73,8 @@ export function registerTools(server: Server, focus: Focus, recordSent: RecordSe
   }
 
   async function updateTask(input: object, token: vscode.CancellationToken): Promise<string> {
-    return (await server.request("ctxls/updateTask", { folder: focus.folder?.uri.toString(), input }, token))
-      .text;
+    const folder = focus.folder?.uri.toString();
+    return (await server.request("ctxls/updateTask", { folder, input }, token)).text;
   }
 
   return vscode.Disposable.from(
@@ -73,7 +82,7 @@ export function registerTools(server: Server, focus: Focus, recordSent: RecordSe
       prepareInvocation: ({ input }) => ({
         invocationMessage: `Getting ${input.mode ?? "scoped"} context${input.scope_name ? ` for ${input.scope_name}` : ""}`,
       }),
-      invoke: (options, token) => answer(getContext(options, token)),
+      invoke: (options, token) => answer(getContext(options, token), otherFolders()),
     }),
     vscode.lm.registerTool<object>("update_task", {
       prepareInvocation: () => ({ invocationMessage: "Updating the task" }),

@@ -22,6 +22,12 @@ async function availableModels(): Promise<{ name: string; window: number }[]> {
     .sort((a, b) => a.window - b.window);
 }
 
+/** The one with the median window: the list also holds small utility models and rare giants. */
+async function assumedModel(): Promise<Model> {
+  const models = await availableModels();
+  return { ...models[Math.floor(models.length / 2)], assumed: true };
+}
+
 async function askWindow(): Promise<Model | undefined> {
   const text = await vscode.window.showInputBox({
     title: "Context window",
@@ -45,7 +51,7 @@ async function askModel(): Promise<Model | null | undefined> {
     { label: "$(edit) Type a window size…", choose: askWindow },
     {
       label: "$(discard) Automatic",
-      description: "ctxls's settings, else the smallest available model",
+      description: "ctxls's settings, else a mid-sized model",
       choose: () => null,
     },
   ]);
@@ -57,7 +63,7 @@ export function trackModel(server: Server, memory: vscode.Memento): vscode.Dispo
   let latest = 0;
   async function report(): Promise<void> {
     const turn = ++latest;
-    const model = memory.get<Model>(CHOICE) ?? { ...(await availableModels())[0], assumed: true };
+    const model = memory.get<Model>(CHOICE) ?? (await assumedModel());
     if (turn === latest) {
       server.notify("ctxls/didChangeModel", model);
     }

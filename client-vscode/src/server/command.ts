@@ -18,6 +18,10 @@ export interface ServerCommand {
 /** Both have machine scope, so VS Code ignores a workspace's values for them. */
 export const PROGRAM_SETTINGS = ["ctxls.serverPath", "ctxls.pythonPath"] as const;
 
+/** The lines of pip and uv that are worth showing as progress. */
+const INSTALL_STAGE =
+  /^((Collecting|Downloading) [\w-]+|Installing collected packages|Creating virtual environment)/;
+
 async function bundledWheel(extensionPath: string): Promise<string> {
   const folder = path.join(extensionPath, "server");
   const wheel = (await readdir(folder).catch(() => [])).find((name) => name.endsWith(".whl"));
@@ -30,28 +34,25 @@ async function bundledWheel(extensionPath: string): Promise<string> {
 }
 
 async function installWithProgress(installation: Installation, shell: Shell): Promise<string> {
-  const location = vscode.ProgressLocation.Notification;
-  return vscode.window.withProgress(
-    { location, title: "Installing the ctxls server", cancellable: true },
-    (progress, token) => {
-      const abort = new AbortController();
-      token.onCancellationRequested(() =>
-        abort.abort(new Error("Installing the ctxls server was cancelled.")),
-      );
-      shell.signal?.addEventListener("abort", () => abort.abort());
-      const log = (line: string) => {
-        shell.log(line);
-        const stage =
-          /^\s*((?:Collecting|Downloading) [\w-]+|Installing collected packages|Creating virtual environment)/.exec(
-            line,
-          );
-        if (stage) {
-          progress.report({ message: stage[1] });
-        }
-      };
-      return install(installation, { ...shell, log, signal: abort.signal });
-    },
-  );
+  shell.signal?.throwIfAborted();
+  const abort = new AbortController();
+  shell.signal?.addEventListener("abort", () => abort.abort());
+  const options = {
+    location: vscode.ProgressLocation.Notification,
+    title: "Installing the ctxls server",
+    cancellable: true,
+  };
+  return vscode.window.withProgress(options, (progress, token) => {
+    token.onCancellationRequested(() => abort.abort(new Error("Installing the ctxls server was cancelled.")));
+    const log = (line: string) => {
+      shell.log(line);
+      const message = INSTALL_STAGE.exec(line.trim())?.[0];
+      if (message) {
+        progress.report({ message });
+      }
+    };
+    return install(installation, { ...shell, log, signal: abort.signal });
+  });
 }
 
 export async function serverCommand(

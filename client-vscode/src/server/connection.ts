@@ -4,11 +4,23 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
 import type * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  ErrorCodes,
+  LanguageClient,
+  ResponseError,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
 
 import type { ServerCommand } from "./command";
 
 const EXIT_GRACE_MS = 2000;
+const CONNECTION_LOST: number[] = [
+  ErrorCodes.PendingResponseRejected,
+  ErrorCodes.ConnectionInactive,
+  ErrorCodes.MessageWriteError,
+];
 
 /** Logs its errors without showing them: `Server` has one message for a server that cannot run. */
 class QuietClient extends LanguageClient {
@@ -70,6 +82,17 @@ export class Connection {
       },
     );
     return Promise.race([started, this.ended.then(() => false)]);
+  }
+
+  async request<Result>(method: string, params: object, token?: vscode.CancellationToken): Promise<Result> {
+    try {
+      return await this.client.sendRequest<Result>(method, params, token);
+    } catch (error) {
+      if (error instanceof ResponseError && CONNECTION_LOST.includes(error.code)) {
+        throw new Error("The ctxls server stopped before it answered. Try again.", { cause: error });
+      }
+      throw error;
+    }
   }
 
   async stop(): Promise<void> {

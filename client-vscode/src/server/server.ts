@@ -75,7 +75,7 @@ export class Server {
     if (this.lifecycle.name !== "running") {
       throw new Error(this.lifecycle.reason);
     }
-    return this.lifecycle.connection.client.sendRequest(method, params, token);
+    return this.lifecycle.connection.request(method, params, token);
   }
 
   /** Dropped when no server is running: senders repeat themselves when one starts. */

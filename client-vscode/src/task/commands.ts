@@ -44,7 +44,7 @@ export function registerTaskCommands(server: Server, focus: Focus): vscode.Dispo
     }
     const items = entries.map((entry) => ({
       label: withoutIcons(oneLine(entry.text)),
-      description: entry.note,
+      description: entry.note && withoutIcons(oneLine(entry.note)),
       entry,
     }));
     return (await answered(vscode.window.showQuickPick(items, { title: `Which ${noun}?` }))).entry;

@@ -1,0 +1,109 @@
+/** One code-server, with a home, settings and PATH of its own. */
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, symlinkSync } from "node:fs";
+import path from "node:path";
+import { createInterface } from "node:readline";
+
+import { findPrograms } from "../../../src/install/programs";
+import { writeFiles } from "../../folders";
+import { codeServerEntry, preparedIn, VOCABULARY } from "./places";
+
+const SETTINGS = {
+  "chat.disableAIFeatures": false,
+  "editor.minimap.enabled": false,
+  "editor.quickSuggestions": { other: false },
+  "editor.suggestOnTriggerCharacters": false,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "telemetry.telemetryLevel": "off",
+  "workbench.enableExperiments": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+const FLAGS = ["telemetry", "update-check", "workspace-trust", "getting-started-override", "proxy"].map(
+  (feature) => `--disable-${feature}`,
+);
+
+export class CodeServer {
+  readonly logs: string;
+  /** The extension's environments. */
+  readonly environments: string;
+  private readonly data: string;
+  private readonly bin: string;
+  private child: ChildProcess | undefined;
+
+  constructor(private readonly root: string) {
+    this.data = path.join(root, "data");
+    this.bin = path.join(root, "bin");
+    this.logs = path.join(this.data, "logs");
+    this.environments = path.join(this.data, "User/globalStorage/ctxls.ctxls/environments");
+    mkdirSync(path.dirname(this.environments), { recursive: true });
+    mkdirSync(this.bin);
+    for (const name of ["git", "sh"]) {
+      this.addProgram(findPrograms(name, process.env)[0] ?? name);
+    }
+  }
+
+  /** Puts a program on the editor's PATH. */
+  addProgram(file: string): void {
+    symlinkSync(file, path.join(this.bin, path.basename(file)));
+  }
+
+  /** Returns the address that it serves. */
+  async start(settings: object, modelUrl: string): Promise<string> {
+    const { extensions, wheelhouse } = preparedIn();
+    writeFiles(path.join(this.data, "User"), {
+      "settings.json": JSON.stringify({ ...SETTINGS, ...settings }),
+      "chatLanguageModels.json": JSON.stringify([{ name: "Scripted", vendor: "scripted" }]),
+    });
+    const folders = ["--user-data-dir", this.data, "--extensions-dir", extensions];
+    const child = spawn(
+      process.execPath,
+      [codeServerEntry(), ...folders, ...FLAGS, "--auth", "none", "--bind-addr", "127.0.0.1:0"],
+      {
+        cwd: this.root,
+        detached: true,
+        stdio: ["ignore", "pipe", "ignore"],
+        env: {
+          HOME: path.join(this.root, "home"),
+          PATH: this.bin,
+          LANG: "C.UTF-8",
+          // As when started from a terminal: no login shell adds to PATH.
+          VSCODE_CLI: "1",
+          EXTENSIONS_GALLERY: "{}",
+          PIP_NO_INDEX: "1",
+          PIP_FIND_LINKS: wheelhouse,
+          UV_OFFLINE: "1",
+          UV_FIND_LINKS: wheelhouse,
+          CTXLS_OFFLINE: "1",
+          TIKTOKEN_CACHE_DIR: VOCABULARY,
+          SCRIPTED_MODEL_URL: modelUrl,
+        },
+      },
+    );
+    this.child = child;
+    const output: string[] = [];
+    for await (const line of createInterface({ input: child.stdout })) {
+      output.push(line);
+      const address = /listening on (http:\S+)/.exec(line)?.[1];
+      if (address) {
+        child.stdout.resume();
+        return address;
+      }
+    }
+    throw new Error(`code-server did not start:\n${output.join("\n")}`);
+  }
+
+  /** Ends it with everything that it started. */
+  async stop(): Promise<void> {
+    if (this.child?.pid && this.child.exitCode === null) {
+      process.kill(-this.child.pid, "SIGKILL");
+      await once(this.child, "exit");
+    }
+  }
+}

@@ -1,0 +1,138 @@
+/** Gives a test real VS Code, open on a project of its own. */
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { test } from "node:test";
+
+import { type Browser, chromium } from "playwright-core";
+
+import { findPrograms } from "../../../src/install/programs";
+import { writeFiles } from "../../folders";
+import { CodeServer } from "./codeServer";
+import { eventually, PATIENCE_MS } from "./eventually";
+import { ScriptedModel } from "./model";
+import { preparedIn, RESULTS } from "./places";
+import { Window } from "./window";
+
+export interface Scene {
+  /** The workspace's folders by name, each with its files. Each is a git repository with one commit. */
+  folders: Record<string, Record<string, string>>;
+  settings?: object;
+  /** A first start, with only these on PATH. Otherwise the tests share one installed server. */
+  firstStart?: ("python" | "uv")[];
+}
+
+export class Editor {
+  readonly root = mkdtempSync(path.join(tmpdir(), "ctxls-"));
+  readonly model = new ScriptedModel();
+  readonly codeServer = new CodeServer(this.root);
+  private browser: Browser | undefined;
+  private url = "";
+
+  async start({ folders, settings = {}, firstStart }: Scene): Promise<void> {
+    const prepared = preparedIn();
+    for (const program of firstStart ?? (["python"] as const)) {
+      this.codeServer.addProgram(prepared[program]);
+    }
+    if (!firstStart) {
+      symlinkSync(prepared.environments, this.codeServer.environments);
+    }
+    const query = this.makeWorkspace(folders);
+    this.url = `${await this.codeServer.start(settings, await this.model.listen())}?${query}`;
+    this.browser = await chromium.launch({
+      executablePath: findPrograms("chromium", process.env)[0],
+      env: { HOME: path.join(this.root, "home"), PATH: process.env.PATH ?? "" },
+    });
+  }
+
+  async openWindow(): Promise<Window> {
+    if (!this.browser) {
+      throw new Error("The editor has not been started.");
+    }
+    const page = await this.browser.newPage({
+      viewport: { width: 1440, height: 1000 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.goto(this.url);
+    const window = new Window(page);
+    await window.showSidebar();
+    return window;
+  }
+
+  /** Waits until a lone window has logged this start of its server, and returns the process. The first is 0. */
+  serverPid(start: number): Promise<number> {
+    const { logs } = this.codeServer;
+    return eventually(() => {
+      const match = readdirSync(logs, { recursive: true, encoding: "utf8" })
+        .filter((file) => path.basename(file) === "ctxls.log")
+        .flatMap((file) => [
+          ...readFileSync(path.join(logs, file), "utf8").matchAll(/Started .* \(pid (\d+)\)/g),
+        ])
+        .at(start);
+      assert.ok(match, `The server has had no start number ${start}.`);
+      return Number(match[1]);
+    });
+  }
+
+  async saveEvidence(folder: string): Promise<void> {
+    writeFiles(folder, { "requests.json": JSON.stringify(this.model.requests, null, 2) });
+    if (existsSync(this.codeServer.logs)) {
+      cpSync(this.codeServer.logs, path.join(folder, "logs"), { recursive: true });
+    }
+    for (const [number, page] of (this.browser?.contexts() ?? [])
+      .flatMap((context) => context.pages())
+      .entries()) {
+      await page.screenshot({ path: path.join(folder, `window-${number}.png`) });
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.codeServer.stop();
+    await this.browser?.close();
+    this.model.close();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** Returns the query that opens it. */
+  private makeWorkspace(folders: Scene["folders"]): string {
+    const paths = Object.entries(folders).map(([name, files]) => {
+      const cwd = path.join(this.root, name);
+      writeFiles(cwd, files);
+      const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+      for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Start"]]) {
+        execFileSync("git", args, { cwd, env: { HOME: this.root, PATH: process.env.PATH }, stdio: "pipe" });
+      }
+      return cwd;
+    });
+    if (paths.length <= 1) {
+      return paths[0] ? `folder=${paths[0]}` : "ew=true";
+    }
+    writeFiles(this.root, {
+      "all.code-workspace": JSON.stringify({ folders: paths.map((folder) => ({ path: folder })) }),
+    });
+    return `workspace=${this.root}/all.code-workspace`;
+  }
+}
+
+export function editorTest(
+  name: string,
+  scene: Scene,
+  body: (window: Window, editor: Editor) => Promise<void>,
+): void {
+  test(name, async () => {
+    const editor = new Editor();
+    try {
+      await editor.start(scene);
+      await body(await editor.openWindow(), editor);
+    } catch (error) {
+      await editor.saveEvidence(path.join(RESULTS, name.replace(/\W+/g, "-"))).catch(console.error);
+      throw error;
+    } finally {
+      await editor.close();
+    }
+  });
+}

@@ -1,0 +1,64 @@
+/** Fetches the server's dependencies and uv, and installs the .vsix and the scripted model into code-server. */
+
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import path from "node:path";
+
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+import { codeServerEntry, EXTENSION, preparedIn } from "./places";
+
+function packaged(folder: string, suffix: string): string {
+  const name = existsSync(folder) ? readdirSync(folder).find((file) => file.endsWith(suffix)) : undefined;
+  if (!name) {
+    throw new Error(`There is no ${suffix} in ${folder}. Run: npm run package`);
+  }
+  return path.join(folder, name);
+}
+
+async function packageModel(folder: string): Promise<string> {
+  const source = path.join(__dirname, "../model");
+  const outfile = path.join(folder, "extension.js");
+  await build({
+    entryPoints: [path.join(source, "extension.ts")],
+    outfile,
+    bundle: true,
+    platform: "node",
+    external: ["vscode"],
+  });
+  copyFileSync(path.join(source, "manifest.json"), path.join(folder, "package.json"));
+  const packagePath = `${folder}.vsix`;
+  await createVSIX({
+    cwd: folder,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+  });
+  return packagePath;
+}
+
+export async function prepare(root: string): Promise<void> {
+  const entry = codeServerEntry();
+  const vsix = packaged(EXTENSION, ".vsix");
+  const { extensions, wheelhouse, environments, python } = preparedIn(root);
+  mkdirSync(environments);
+
+  // The interpreter itself: a shim or a virtual environment would not work in the editor's empty environment.
+  const interpreter = execFileSync("python3", [
+    "-c",
+    "import os, sys; print(os.path.realpath(sys.executable))",
+  ]);
+  symlinkSync(interpreter.toString().trim(), python);
+  const pip = (...args: string[]) => execFileSync("python3", ["-m", "pip", ...args], { stdio: "pipe" });
+  pip("wheel", "--wheel-dir", wheelhouse, packaged(path.join(EXTENSION, "server"), ".whl"));
+  pip("install", "--target", root, "uv");
+
+  const packages = [vsix, await packageModel(path.join(root, "model"))];
+  execFileSync(
+    process.execPath,
+    [entry, "--extensions-dir", extensions, ...packages.flatMap((file) => ["--install-extension", file])],
+    { env: { HOME: path.join(root, "home"), EXTENSIONS_GALLERY: "{}" }, stdio: "pipe" },
+  );
+}

@@ -1,0 +1,10 @@
+/** What the model's extension posts to the test, and what the test answers. */
+
+export interface ModelRequest {
+  /** The text of all messages, without tool results. */
+  text: string;
+  toolResults: string[];
+  tools: string[];
+}
+
+export type ModelReply = { text: string } | { tool: string; input: object };

@@ -1,0 +1,84 @@
+/** A test-only extension. It offers chat one model, whose every reply comes from the test over loopback. */
+
+import { randomUUID } from "node:crypto";
+
+import * as vscode from "vscode";
+
+import type { ModelReply, ModelRequest } from "./exchange";
+
+interface Message {
+  content: unknown[];
+}
+
+/** The provider API is newer than the `@types/vscode` that ctxls compiles against. */
+const lm = vscode.lm as typeof vscode.lm & {
+  registerLanguageModelChatProvider(vendor: string, provider: object): vscode.Disposable;
+};
+
+const MODEL = {
+  id: "scripted",
+  name: "Scripted",
+  family: "scripted",
+  version: "1",
+  maxInputTokens: 128_000,
+  maxOutputTokens: 8000,
+  isUserSelectable: true,
+  capabilities: { toolCalling: true },
+};
+
+function textOf(parts: unknown[]): string {
+  return parts
+    .flatMap((part) => (part instanceof vscode.LanguageModelTextPart ? [part.value] : []))
+    .join("\n");
+}
+
+async function respond(
+  _model: unknown,
+  messages: Message[],
+  { tools = [] }: vscode.LanguageModelChatRequestOptions,
+  progress: vscode.Progress<unknown>,
+): Promise<void> {
+  const parts = messages.flatMap(({ content }) => content);
+  const request: ModelRequest = {
+    text: textOf(parts),
+    toolResults: parts.flatMap((part) =>
+      part instanceof vscode.LanguageModelToolResultPart ? [textOf(part.content)] : [],
+    ),
+    tools: tools.map(({ name }) => name),
+  };
+  const response = await fetch(process.env.SCRIPTED_MODEL_URL ?? "", {
+    method: "POST",
+    body: JSON.stringify(request),
+  });
+  const reply = (await response.json()) as ModelReply;
+  progress.report(
+    "text" in reply
+      ? new vscode.LanguageModelTextPart(reply.text)
+      : new vscode.LanguageModelToolCallPart(randomUUID(), reply.tool, reply.input),
+  );
+}
+
+async function openChat(): Promise<void> {
+  // Until the model picker has been opened, chat asks for a sign-in.
+  await vscode.commands.executeCommand("workbench.action.chat.manage");
+  while (!vscode.extensions.getExtension("GitHub.copilot-chat")?.isActive) {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+  await vscode.commands.executeCommand("workbench.action.chat.open", {
+    mode: "agent",
+    modelSelector: { vendor: "scripted", id: MODEL.id },
+  });
+  vscode.window.setStatusBarMessage("Scripted model ready", 5000);
+}
+
+export function activate({ subscriptions }: vscode.ExtensionContext): void {
+  subscriptions.push(
+    vscode.commands.registerCommand("scripted.openChat", openChat),
+    lm.registerLanguageModelChatProvider("scripted", {
+      provideLanguageModelChatInformation: () => [MODEL],
+      provideLanguageModelChatResponse: respond,
+      provideTokenCount: (_model: unknown, text: string | Message) =>
+        Promise.resolve(Math.ceil((typeof text === "string" ? text : textOf(text.content)).length / 4)),
+    }),
+  );
+}
