@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from ctxls.config import Settings
 from ctxls.files.changes import Hunk, hunks
 from ctxls.files.git import Commit, Repository
-from ctxls.files.text import Text, Unreadable, decode
+from ctxls.files.text import Text, Unreadable, decode, read
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,23 @@ class History:
     @cached_property
     def _blobs(self) -> dict[str, str]:
         return self._repository.blobs()
+
+    @property
+    def has_commits(self) -> bool:
+        return bool(self._blobs)
+
+    def changed_files(self) -> list[str]:
+        """Those that differ from the last commit or are in none, the latest change first."""
+        root = self._repository.root
+        found = []
+        for path in self._repository.touched():
+            try:
+                saved = read(root, path, self._settings)
+            except Unreadable:
+                continue
+            if self.may_differ(saved) and (not self.is_committed(path) or self.changes(saved)[0].hunks):
+                found.append((-(root / path).stat().st_mtime, path))
+        return [path for _, path in sorted(found)]
 
     def is_committed(self, path: str) -> bool:
         return path in self._blobs

@@ -1,7 +1,7 @@
 """Which files count: git's view of the workspace, less secrets and what the settings leave out."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,15 +26,17 @@ def _spec(patterns: list[str] | tuple[str, ...]) -> "GitIgnoreSpec":
     return GitIgnoreSpec.from_lines(patterns)
 
 
-def list_files(root: Path, repository: Repository | None, settings: Settings) -> dict[str, str]:
-    """Each file that counts, with its stamp."""
+def list_files(
+    root: Path, repository: Repository | None, settings: Settings, within: Sequence[str] = ()
+) -> dict[str, str]:
+    """Each file that counts, with its stamp: all of them, or those at or under the paths `within`."""
     try:
         included = _spec(settings.include) if settings.include else None
         excluded = _spec(settings.exclude) if settings.exclude else None
     except ValueError as error:
         raise CtxlsError(f"The include or exclude setting has a bad pattern: {error}") from None
     stamps = {}
-    for path in _candidates(root, repository):
+    for path in _candidates(root, repository, within):
         if is_secret(path) or not path.isprintable():
             continue
         if (excluded and excluded.match_file(path)) or (included and not included.match_file(path)):
@@ -46,25 +48,40 @@ def list_files(root: Path, repository: Repository | None, settings: Settings) ->
     return stamps
 
 
-def _candidates(root: Path, repository: Repository | None) -> Iterator[str]:
-    listed = repository.files([]) if repository else None
+def is_within(path: str, within: Sequence[str]) -> bool:
+    return not within or any(path == each or path.startswith(f"{each}/") for each in within)
+
+
+def _candidates(root: Path, repository: Repository | None, within: Sequence[str]) -> Iterator[str]:
+    listed = repository.files([_up_to_repository(root, path) for path in within]) if repository else None
     if listed is None:
-        yield from _walk(root, "", [])
+        yield from _walk(root, "", [], within)
         return
     for entry in listed:
         if not TOOL_FOLDERS.isdisjoint(entry.split("/")[:-1]):
             continue
-        if os.path.isfile(f"{root}/{entry}"):
+        if not os.path.isdir(f"{root}/{entry}"):
             yield entry
         elif (root / entry / ".git").exists() and not (root / entry).is_symlink():
             nested = root / entry  # a submodule, or a repository inside this one
             if entry.endswith("/") and (nested / ".git").is_file():
                 continue  # another worktree: a second copy of everything
-            for path in _candidates(nested, Repository.around(nested)):
-                yield f"{entry.rstrip('/')}/{path}"
+            inside = (
+                f"{entry.rstrip('/')}/{path}" for path in _candidates(nested, Repository.around(nested), ())
+            )
+            yield from (path for path in inside if is_within(path, within))
 
 
-def _walk(root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> Iterator[str]:
+def _up_to_repository(root: Path, path: str) -> str:
+    """Git lists a nested repository as one entry, and nothing inside it."""
+    parts = path.split("/")
+    folders = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
+    return next((folder for folder in folders if os.path.exists(f"{root}/{folder}/.git")), path)
+
+
+def _walk(
+    root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]], within: Sequence[str]
+) -> Iterator[str]:
     """`folder` is empty or ends in a slash. `rules` are the ignore files above it, nearest first."""
     try:
         entries = list(os.scandir(root / folder))
@@ -79,11 +96,13 @@ def _walk(root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]]) -> 
     for entry in entries:
         is_folder = entry.is_dir(follow_symlinks=False)
         path = folder + entry.name + ("/" if is_folder else "")
+        if not is_within(path, within) and not (is_folder and any(each.startswith(path) for each in within)):
+            continue
         verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
         if entry.name in TOOL_FOLDERS or next((v for v in verdicts if v is not None), False):
             continue
         if is_folder:
-            yield from _walk(root, path, rules)
+            yield from _walk(root, path, rules, within)
         else:
             yield path
 

@@ -55,7 +55,9 @@ def decode(path: str, data: bytes, encoding: str | None) -> Text:
     from charset_normalizer import from_bytes
 
     candidates = ["utf_8", "utf_16", encoding] if encoding else None
-    best = from_bytes(data, cp_isolation=candidates, preemptive_behaviour=False).best()
+    # Source code can look like noise, so no reading is dropped for its looks, and valid UTF-8 ranks first.
+    readings = from_bytes(data, threshold=100, cp_isolation=candidates, preemptive_behaviour=False)
+    best = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     if best is None or "\0" in str(best):
         raise Unreadable(path, f"it is binary, or not in {encoding}" if encoding else "it is binary")
     return Text.of(path, str(best))

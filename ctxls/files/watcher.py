@@ -25,7 +25,7 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Calls `changed` with a file's path, or with None when anything may have changed."""
+    """Calls `changed` with the path of a file or a folder, or with None when anything may have changed."""
 
     def __init__(self, root: Path, changed: Callable[[str | None], None]) -> None:
         self._root = root
@@ -46,7 +46,9 @@ class Watcher(events.FileSystemEventHandler):
         self._observer.stop()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.EventsLostEvent):
+            self._changed(None)
         for file in filter(None, (event.src_path, event.dest_path)):
             parts = Path(os.path.relpath(os.fsdecode(file), self._root)).parts
             if TOOL_FOLDERS.isdisjoint(parts):
-                self._changed(None if event.is_directory else "/".join(parts))
+                self._changed("/".join(parts) or None)
