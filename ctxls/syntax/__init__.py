@@ -1,0 +1,70 @@
+"""From a file's text to its definitions, imports and calls. The only package that knows tree-sitter.
+
+It sees one file at a time: joining files is the graph's work. Each language is a folder that exports
+`LANGUAGES`, and is named in `_FOLDERS`.
+"""
+
+import fnmatch
+import importlib
+import posixpath
+from collections.abc import Callable
+from functools import cache
+
+from ctxls.syntax.facts import MANIFEST, Definition, Facts
+from ctxls.syntax.language import Language, Layout
+
+__all__ = ["Definition", "Facts", "Language", "Layout", "extract", "language_of"]
+
+_FOLDERS = ("python", "ecmascript")
+
+
+@cache
+def _by_suffix() -> dict[str, Language]:
+    folders = (importlib.import_module(f"{__name__}.{folder}") for folder in _FOLDERS)
+    return {suffix: each for folder in folders for each in folder.LANGUAGES for suffix in each.suffixes}
+
+
+@cache
+def _manifests() -> dict[str, Callable[[str], object]]:
+    return {pattern: read for each in _by_suffix().values() for pattern, read in each.manifests.items()}
+
+
+def language_of(path: str) -> Language | None:
+    return _by_suffix().get(path[path.rfind(".") :].lower())
+
+
+def extract(path: str, text: str) -> Facts:
+    """Never fails: code with errors gives what can be made of it, and other text gives no facts."""
+    language = language_of(path)
+    if language is not None:
+        return _read_code(language, path, text.encode())
+    for pattern, read in _manifests().items():
+        if fnmatch.fnmatchcase(posixpath.basename(path), pattern):
+            try:
+                return Facts(meanings={MANIFEST: (read(text),)})
+            except (
+                ValueError,
+                RecursionError,
+            ):  # half typed, perhaps; the imports it explains stay unresolved
+                break
+    return Facts()
+
+
+def _read_code(language: Language, path: str, source: bytes) -> Facts:
+    from ctxls.syntax.repair import first_error, repairs
+
+    reader = language.reader()
+    root = reader.parse(source).root_node
+    facts = reader(path, source).read(root)
+    if root.has_error:
+        broken = first_error(root)
+        best = (len(facts.definitions), False)
+        for repaired in repairs(source, reader.hash_comments, reader.completions):
+            root = reader.parse(repaired).root_node
+            attempt = reader(path, repaired).read(root)
+            if not root.has_error or (len(attempt.definitions), True) > best:
+                facts, best = attempt, (len(attempt.definitions), True)
+            if not root.has_error:
+                break
+        facts.broken = broken
+    return facts

@@ -1,0 +1,48 @@
+"""TypeScript, TSX and JavaScript."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ctxls.syntax.ecmascript.manifests import MANIFESTS
+from ctxls.syntax.ecmascript.modules import find_module
+from ctxls.syntax.language import Language
+
+if TYPE_CHECKING:
+    from ctxls.syntax.reader import Reader
+
+EXPORTS = "<export>."
+
+_GLOBALS = frozenset(
+    "Array ArrayBuffer BigInt Boolean Buffer Date Error Intl JSON Map Math Number Object Promise Proxy Reflect "
+    "RegExp Set String Symbol TypeError URL Uint8Array WeakMap WeakSet clearInterval clearTimeout console "
+    "decodeURIComponent document encodeURIComponent isNaN navigator parseFloat parseInt process "
+    "queueMicrotask require setInterval setTimeout structuredClone".split()
+)
+
+
+def _reader(name: str) -> "type[Reader]":
+    from ctxls.syntax.ecmascript.statements import READERS
+
+    return READERS[name]
+
+
+def _language(name: str, *suffixes: str) -> Language:
+    return Language(
+        name,
+        "ecmascript",
+        suffixes,
+        partial(_reader, name),
+        find_module,
+        manifests=MANIFESTS,
+        exports=EXPORTS,
+        constructors=("constructor",),
+        builtins=_GLOBALS,
+        structural=True,
+    )
+
+
+LANGUAGES = (
+    _language("typescript", ".ts", ".mts", ".cts"),
+    _language("tsx", ".tsx"),
+    _language("javascript", ".js", ".jsx", ".mjs", ".cjs"),
+)

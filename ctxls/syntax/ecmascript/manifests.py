@@ -1,0 +1,57 @@
+"""What `tsconfig.json` and `package.json` say about where modules are."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+# Both allow comments and trailing commas where TypeScript reads them.
+_LENIENCE = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _load(text: str) -> dict[str, Any]:
+    for pattern in (_LENIENCE, _TRAILING_COMMA):
+        text = pattern.sub(lambda match: match[1] or "", text)
+    return _table(json.loads(text))
+
+
+def _strings(value: object) -> Iterator[str]:
+    """Every string in a value, however its conditions are nested."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings(each)
+
+
+def _mapping(value: object) -> dict[str, list[str]]:
+    return {pattern: list(_strings(targets)) for pattern, targets in _table(value).items()}
+
+
+def _compiler_config(text: str) -> dict[str, Any]:
+    config = _load(text)
+    options = _table(config.get("compilerOptions"))
+    return {
+        "extends": list(_strings(config.get("extends"))),
+        "references": list(_strings(config.get("references"))),
+        "base": next(_strings(options.get("baseUrl")), None),
+        "paths": _mapping(options["paths"]) if "paths" in options else None,
+    }
+
+
+def _package(text: str) -> dict[str, Any]:
+    package = _load(text)
+    exports = _mapping(package.get("exports"))
+    if not any(subpath.startswith(".") for subpath in exports):
+        exports = {".": list(_strings(package.get("exports")))}
+    entries = [package.get(name) for name in ("source", "types", "module", "main")]
+    exports["."] = [*exports.get(".", []), *_strings(entries)]
+    return {"name": package.get("name"), "exports": exports, "imports": _mapping(package.get("imports"))}
+
+
+MANIFESTS = {"[tj]sconfig*.json": _compiler_config, "package.json": _package}

@@ -1,0 +1,99 @@
+"""Closing the brackets that a person has not closed yet, so that the code below them still parses.
+
+Indentation shows where an open bracket's contents end. Closers go at the ends of lines, so every line
+keeps its number.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+_CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
+_OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
+_STRINGS = rb'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''
+_SLASH_COMMENTS = rb"//.*|/\*(?s:.*?)\*/|^[ \t]*\#(?!\[).*|`(?:\\.|[^`\\])*`"
+_HASH_COMMENTS = rb"\#.*"
+# Lines that stand to the left of the code around them, and blocks whose contents are often not indented.
+_OUTDENTED = re.compile(rb"(case\b|default\b|\w+:\s*$|where\b)")
+_FLAT_BLOCK = re.compile(rb"(inline\s+)?(namespace|extern)\b")
+
+
+class _Open(NamedTuple):
+    bracket: bytes
+    row: int
+    indent: int
+
+
+def repairs(source: bytes, hash_comments: bool, completions: Callable[[bytes], bytes]) -> Iterator[bytes]:
+    """Versions of `source` with its brackets closed, the least changed first. None if they all are."""
+    hidden = _STRINGS + b"|" + (_HASH_COMMENTS if hash_comments else _SLASH_COMMENTS)
+    masked = re.sub(hidden, _mask, source, flags=re.MULTILINE).split(b"\n")
+    unclosed = _unclosed(masked)
+    if not unclosed:
+        return
+    closed, blanked = source.split(b"\n"), source.split(b"\n")
+    for row, opens in unclosed.items():
+        code = closed[row][: len(masked[row].rstrip())]
+        ending = b"".join(_CLOSERS[each.bracket] for each in opens)
+        closed[row] = code + ending + completions(closed[opens[-1].row].strip())
+        blanked[opens[-1].row : row + 1] = [b""] * (row + 1 - opens[-1].row)
+    yield b"\n".join(closed)
+    yield b"\n".join(blanked)
+
+
+def _mask(match: re.Match[bytes]) -> bytes:
+    """Comments become spaces. A string's first line becomes a word, and its other lines continue that one."""
+    lines = match[0].split(b"\n")
+    if match[0][:1] in b"\"'`":
+        return b"\n".join([b"x" * len(lines[0]), *(b"\0" * len(line) for line in lines[1:])])
+    return b"\n".join(b" " * len(line) for line in lines)
+
+
+def _unclosed(lines: list[bytes]) -> dict[int, list[_Open]]:
+    """For each row that needs closers, the brackets that end there, innermost first."""
+    counts = Counter(re.findall(rb"[][(){}]", b"".join(lines)))
+    missing = {opener: counts[opener] - counts[closer] for opener, closer in _CLOSERS.items()}
+    stack: list[_Open] = []
+    found: dict[int, list[_Open]] = {}
+    last = indent = 0
+
+    def close() -> None:
+        missing[stack[-1].bracket] -= 1
+        found.setdefault(last, []).append(stack.pop())
+
+    for row, line in enumerate(lines):
+        code = line.lstrip()
+        if not code:
+            continue
+        if code[0] != 0 and not _OUTDENTED.match(code):
+            indent = len(line) - len(code)
+            while stack and missing[stack[-1].bracket] > 0 and _ends(stack[-1], indent, code[:1]):
+                close()
+        for bracket in re.findall(rb"[][(){}]", code):
+            if bracket in _CLOSERS:
+                flat = _FLAT_BLOCK.match(code) or (code == b"{" and _FLAT_BLOCK.match(lines[last].lstrip()))
+                stack.append(_Open(bracket, row, -1 if flat else indent))
+            elif stack and stack[-1].bracket == _OPENERS[bracket]:
+                stack.pop()
+        last = row
+    while stack and missing[stack[-1].bracket] > 0:
+        close()
+    return found
+
+
+def _ends(bracket: _Open, indent: int, first: bytes) -> bool:
+    return indent < bracket.indent or (indent == bracket.indent and first != _CLOSERS[bracket.bracket])
+
+
+def first_error(root: Node) -> int:
+    """The line of the first syntax error, or 0."""
+    node = root
+    while not (node.is_error or node.is_missing):
+        inner = next((child for child in node.children if child.has_error), None)
+        if inner is None:
+            break
+        node = inner
+    return node.start_point[0] + 1 if root.has_error else 0
