@@ -1,0 +1,198 @@
+"""Who uses a symbol, what it uses, and what overrides what."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ctxls.graph.index.stored import Incoming
+from ctxls.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
+from ctxls.graph.view import Graph, Symbol
+from ctxls.syntax import language_of
+from ctxls.syntax.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, REFERS, SHARED
+
+_MOST_HEIRS = 200
+_MOST_NAMESAKES = 200
+_NOT_CALLERS = frozenset({"field"})
+
+
+class Use(NamedTuple):
+    """Something that a stretch of code uses. With no symbols, only its name is known."""
+
+    name: str
+    symbols: tuple[Symbol, ...]
+    kind: str
+    certain: bool
+    line: int
+
+
+def caller_at(graph: Graph, path: str, line: int) -> Symbol | None:
+    return graph.around(path, line, _NOT_CALLERS)
+
+
+def closeness(one: str, other: str) -> int:
+    """How many leading path components two files share."""
+    return len(posixpath.commonprefix([one.split("/"), other.split("/")]))
+
+
+def users(graph: Graph, symbol: Symbol) -> list[Incoming]:
+    """Every use of every kind. A line that is certain is not also listed as possible."""
+    direct = _direct(graph, symbol)
+    seen = {(each.path, line) for each in direct if each.kind == CALLS for line in each.lines}
+    found = list(direct)
+    for each in _possible(graph, symbol):
+        lines = [line for line in each.lines if (each.path, line) not in seen]
+        if lines:
+            seen.update((each.path, line) for line in lines)
+            found.append(each._replace(certain=False, lines=lines))
+    return found
+
+
+def callers(graph: Graph, symbol: Symbol) -> list[Incoming]:
+    """Its calls and, except for a class, the places that take it as a value."""
+    kinds = (CALLS,) if symbol.definition.kind in CLASSES else (CALLS, REFERS)
+    return [each for each in users(graph, symbol) if each.kind in kinds]
+
+
+def _direct(graph: Graph, symbol: Symbol) -> list[Incoming]:
+    found = graph.incoming(symbol.target)
+    bodies = {each.path for each in _bodies(graph, symbol.target)}
+    if len(bodies) < 2 or symbol.path not in bodies:
+        return found
+    # Separate programs in one workspace can define the same full name. Each use belongs to the nearest.
+    nearest = {each.path: _nearest(bodies, each.path) for each in found}
+    return [
+        each._replace(certain=each.certain and len(nearest[each.path]) == 1)
+        for each in found
+        if symbol.path in nearest[each.path]
+    ]
+
+
+def _bodies(graph: Graph, target: Target) -> list[Symbol]:
+    if target[1][:1] != SHARED:
+        return []
+    return [
+        each
+        for each in graph.defining(target)
+        if each.definition.has_body and each.definition.kind in FUNCTIONS
+    ]
+
+
+def _nearest(paths: set[str], user: str) -> set[str]:
+    best = max(closeness(path, user) for path in paths)
+    return {path for path in paths if closeness(path, user) == best}
+
+
+def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
+    """Calls that are known by name alone, and calls to a method that this one overrides."""
+    definition, parent = symbol.definition, graph.parent(symbol)
+    for overridden in (*overridden_by(graph, symbol), *_interfaces(graph, symbol)):
+        yield from (each for each in graph.incoming(overridden) if each.kind == CALLS)
+    if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
+        return  # no other file can name it
+    if definition.kind == "constructor" or definition.name.startswith("__"):
+        names = [
+            (where, parent.definition.name)
+            for where in (ANY_NAME, ANY_MEMBER)
+            if parent and _constructs(symbol)
+        ]
+    elif definition.kind in ("method", "property", "field"):
+        names = [(ANY_MEMBER, definition.name)]
+    else:
+        names = [(ANY_NAME, definition.name), (ANY_MEMBER, definition.name)]
+    if definition.name.startswith("__") and not _constructs(symbol):
+        names.append((ANY_MEMBER, definition.name))
+    for name in names:
+        yield from (each for each in graph.incoming(name) if same_family(each.path, symbol.path))
+
+
+def _constructs(symbol: Symbol) -> bool:
+    rules = language_of(symbol.path)
+    return rules is not None and symbol.definition.key.rpartition(".")[2] in rules.constructors
+
+
+def same_family(one: str, other: str) -> bool:
+    first, second = language_of(one), language_of(other)
+    return first is not None and second is not None and first.family == second.family
+
+
+def _owner(symbol: Symbol) -> tuple[Target, str] | None:
+    """The class of a member, and the member's own part of the key."""
+    if symbol.definition.kind not in ("method", "property") or _constructs(symbol):
+        return None
+    owner, _, name = symbol.definition.key.rpartition(".")
+    return ((symbol.target[0], owner), name) if owner else None
+
+
+def overridden_by(graph: Graph, symbol: Symbol) -> list[Target]:
+    """The methods of base classes that this one replaces, nearest first."""
+    if (member := _owner(symbol)) is None or not _is_class(graph, member[0]):
+        return []
+    candidates = ((path, f"{key}.{member[1]}") for path, key in graph.ancestors(member[0]))
+    return [target for target in candidates if graph.defining(target)]
+
+
+def _is_class(graph: Graph, target: Target) -> bool:
+    return any(each.definition.kind in CLASSES for each in graph.defining(target))
+
+
+def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
+    """Where a type need not name its interfaces, any interface with a method of this name may be one."""
+    rules = language_of(symbol.path)
+    if not (rules and rules.structural and _owner(symbol)):
+        return
+    for path, at, _ in graph.named(symbol.definition.name)[:_MOST_NAMESAKES]:
+        other = Symbol(path, graph.definitions(path)[at])
+        if other.target != symbol.target and not other.definition.has_body and same_family(path, symbol.path):
+            parent = graph.parent(other)
+            if parent is not None and parent.definition.kind == "interface":
+                yield other.target
+
+
+def heirs(graph: Graph, target: Target) -> list[Symbol]:
+    """The classes that extend or implement this one directly."""
+    found = (
+        graph.around(each.path, line)
+        for each in graph.incoming(target)
+        if each.kind == EXTENDS and each.certain
+        for line in each.lines
+    )
+    return list(dict.fromkeys(each for each in found if each is not None))
+
+
+def overriding(graph: Graph, symbol: Symbol) -> list[Symbol]:
+    """The methods that replace this one."""
+    if _owner(symbol) is None:
+        return []
+    rows = graph.named(symbol.definition.name)
+    if len(rows) > _MOST_NAMESAKES:  # a common name: going down from the class is cheaper
+        parent = graph.parent(symbol)
+        near = (
+            {each.path for each in graph.incoming(parent.target) if each.kind == EXTENDS} if parent else set()
+        )
+        rows = [row for row in rows if row[0] in near][:_MOST_HEIRS]
+    namesakes = (Symbol(path, graph.definitions(path)[at]) for path, at, _ in rows)
+    return [each for each in namesakes if symbol.target in overridden_by(graph, each)]
+
+
+def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
+    """What those lines use, each thing once, in the order of first use."""
+    found: dict[Target, Use] = {}
+    for (where, key, kind, certain), lines in graph.outgoing(path).items():
+        line = next((line for line in lines if start <= line <= end), None)
+        known = found.get((where, key))
+        if (
+            line is None
+            or not key
+            or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain))
+        ):
+            continue
+        symbols = [] if where in (ANY_MEMBER, ANY_NAME) else graph.defining((where, key))
+        if bodies := {each.path for each in _bodies(graph, (where, key))}:
+            nearest = _nearest(bodies, path)
+            symbols = [each for each in symbols if each.path in nearest]
+            certain = certain and len(nearest) == 1
+        if symbols or where in (ANY_MEMBER, ANY_NAME):
+            symbols.sort(key=lambda each: not each.definition.has_body)
+            name = symbols[0].definition.name if symbols else key
+            found[where, key] = Use(name, tuple(symbols), kind if symbols else where, certain, line)
+    return sorted(found.values(), key=lambda use: (use.line, use.name))

@@ -1,0 +1,116 @@
+"""Keeping the index current in a long-lived process.
+
+Of all such processes on a workspace, the one that holds a lock watches. The others wait to take it over.
+"""
+
+import logging
+import posixpath
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from ctxls.config import WORKSPACE_FILE, Settings
+from ctxls.errors import CtxlsError
+from ctxls.graph.index.indexer import Indexer, Interrupted
+from ctxls.graph.index.schema import index_name
+from ctxls.storage import Lock
+
+log = logging.getLogger(__name__)
+
+_TAKEOVER_SECONDS = 0.5
+_SCAN_SECONDS = 2  # without a watcher
+_QUIET_SECONDS = 0.004  # a save is several events
+_LONGEST_BURST_SECONDS = 1
+_MOST_PATHS = 200  # beyond which one scan is cheaper
+_RULES = (".gitignore", ".gitmodules", WORKSPACE_FILE)
+
+
+class Keeper:
+    def __init__(self, root: Path, folder: Path, indexer: Indexer, settings: Callable[[], Settings]) -> None:
+        self.failure: str | None = None
+        self._root = root
+        self._indexer = indexer
+        self._settings = settings
+        self._leader = Lock(folder / f"{index_name()}.leader")
+        self._changed = threading.Condition()
+        self._paths: set[str | None] = {None}  # None stands for all of them
+        self._events = 0
+        self._busy = False
+        self._closing = False
+        self._watching = True
+        self._ignored: set[str] = set()
+        self._leader.acquire()
+        self._thread = threading.Thread(target=self._run, name="ctxls-keeper", daemon=True)
+        self._thread.start()
+
+    def hint(self, path: str | None) -> None:
+        with self._changed:
+            if path not in self._ignored:
+                self._paths.add(None if path and posixpath.basename(path) in _RULES else path)
+                self._events += 1
+                self._changed.notify_all()
+
+    def catch_up(self, seconds: float) -> None:
+        """Waits until what has been reported is indexed, if this is the process that does it."""
+        if not self._watching:
+            self.hint(None)
+        with self._changed:
+            self._changed.wait_for(lambda: not self._leader.held or not (self._paths or self._busy), seconds)
+
+    def _run(self) -> None:
+        from ctxls.files.watcher import Watcher
+
+        while not self._leader.held and not self._leader.acquire():
+            with self._changed:
+                if self._changed.wait_for(lambda: self._closing, _TAKEOVER_SECONDS):
+                    return
+        watcher = Watcher(self._root, self.hint)
+        self._watching = watcher.start()
+        try:
+            self._lead()
+        except Interrupted:
+            pass
+        finally:
+            watcher.stop()
+            self._leader.release()
+
+    def _lead(self) -> None:
+        due = 0.0
+        while (paths := self._next(due)) is not None:
+            try:
+                settings = self._settings()
+                if not paths or None in paths or len(paths) > _MOST_PATHS:
+                    self._ignored = set()
+                    self._indexer.reconcile(settings)
+                    due = time.monotonic() + (settings.reconcile_seconds if self._watching else _SCAN_SECONDS)
+                else:
+                    self._ignored |= self._indexer.refresh(settings, {path for path in paths if path})
+                self.failure = None
+            except Interrupted:
+                raise
+            except Exception as error:  # the thread must live to try again
+                log.warning("Indexing failed: %s", error, exc_info=not isinstance(error, CtxlsError))
+                self.failure = str(error)
+                due = time.monotonic() + 5 * _SCAN_SECONDS
+
+    def _next(self, due: float) -> set[str | None] | None:
+        """The next paths to look at; none of them when a scan is due, and None when closing."""
+        with self._changed:
+            self._busy = False
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._paths or self._closing, max(0, due - time.monotonic()))
+            limit = time.monotonic() + _LONGEST_BURST_SECONDS
+            seen = -1
+            while seen != self._events and time.monotonic() < limit:
+                seen = self._events
+                self._changed.wait(_QUIET_SECONDS * (1 if len(self._paths) < 10 else 25))
+            paths, self._paths, self._busy = self._paths, set(), True
+            return None if self._closing else set() if time.monotonic() >= due else paths
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+        self._indexer.close()
+        self._thread.join()

@@ -1,0 +1,52 @@
+"""The index's tables. Any change to them, or to what a reader extracts, needs a new `FORMAT`."""
+
+import hashlib
+import sys
+from pathlib import Path
+
+from ctxls.storage import Database, open_disposable
+
+FORMAT = 1
+
+_SCHEMA = (
+    # `generation` rises with every change. `complete` once a first index has ended. `total` is 0 at rest.
+    """CREATE TABLE state (
+        generation INTEGER NOT NULL, complete INTEGER NOT NULL, done INTEGER NOT NULL, total INTEGER NOT NULL,
+        settings TEXT NOT NULL)""",
+    "INSERT INTO state VALUES (0, 0, 0, 0, '')",
+    # `backwards` is the path reversed, to find files by their last components. `skipped` is why it is not read.
+    """CREATE TABLE files (
+        id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, backwards TEXT NOT NULL UNIQUE,
+        stamp TEXT NOT NULL, digest TEXT NOT NULL, role TEXT NOT NULL, lines INTEGER NOT NULL,
+        doc TEXT NOT NULL, broken INTEGER NOT NULL, skipped TEXT NOT NULL)""",
+    "CREATE TABLE facts (file INTEGER PRIMARY KEY, interface BLOB, definitions BLOB, uses BLOB)",
+    """CREATE TABLE symbols (
+        name TEXT NOT NULL, file INTEGER NOT NULL, position INTEGER NOT NULL, qualname TEXT NOT NULL,
+        PRIMARY KEY (name, file, position)) WITHOUT ROWID""",
+    """CREATE TABLE holders (
+        key INTEGER NOT NULL, file INTEGER NOT NULL, kind TEXT NOT NULL, has_meaning INTEGER NOT NULL,
+        PRIMARY KEY (key, file)) WITHOUT ROWID""",
+    # A file's edges, and the same edges by their target.
+    "CREATE TABLE unlinked (file INTEGER PRIMARY KEY)",
+    "CREATE TABLE reads (file INTEGER PRIMARY KEY, reads BLOB NOT NULL)",
+    "CREATE TABLE outgoing (file INTEGER PRIMARY KEY, edges BLOB NOT NULL)",
+    """CREATE TABLE incoming (
+        target INTEGER NOT NULL, file INTEGER NOT NULL, edges BLOB NOT NULL,
+        PRIMARY KEY (target, file)) WITHOUT ROWID""",
+)
+
+
+def index_name() -> str:
+    """Facts are stored with `marshal`, whose format belongs to one version of Python."""
+    return f"index-{FORMAT}-py{sys.version_info.major}{sys.version_info.minor}"
+
+
+def open_index(folder: Path) -> Database:
+    database = open_disposable(folder / f"{index_name()}.db", _SCHEMA)
+    database.pragma("cache_size = -16000")
+    return database
+
+
+def number(*parts: str) -> int:
+    """A name as a 64-bit integer, which makes for smaller and faster tables."""
+    return int.from_bytes(hashlib.blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)

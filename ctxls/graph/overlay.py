@@ -1,0 +1,90 @@
+"""The index as it would be if the editors' unsaved text were saved. Nothing of it is written down."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+
+from ctxls.files.text import Text
+from ctxls.graph.index.records import by_target, describe
+from ctxls.graph.index.stored import File, Incoming, Stored
+from ctxls.graph.resolution.linker import Edge, Linker, Target
+from ctxls.graph.resolution.world import Holder, Interface, changed_reads
+from ctxls.syntax import Definition, Facts, extract
+
+
+@lru_cache(maxsize=64)
+def _facts(text: Text) -> Facts:
+    return extract(text.path, text.content)
+
+
+class Overlay:
+    """A `World`."""
+
+    def __init__(self, stored: Stored, texts: Mapping[str, Text]) -> None:
+        self._stored = stored
+        self._facts = {path: _facts(text) for path, text in texts.items()}
+        self._files = {path: describe(text, self._facts[path]) for path, text in texts.items()}
+        self.has_folder = stored.has_folder
+        self.ending = stored.ending
+        self.linker = Linker(self)
+
+    def exists(self, path: str) -> bool:
+        return self._stored.exists(path)
+
+    def interface(self, path: str) -> Interface:
+        facts = self._facts.get(path)
+        return Interface(facts.kinds, facts.meanings) if facts else self._stored.interface(path)
+
+    def holders(self, key: str) -> list[Holder]:
+        saved = self._stored.holders(key)
+        if not self._facts:
+            return saved
+        edited = (
+            Holder(path, f.kinds[key], key in f.meanings) for path, f in self._facts.items() if key in f.kinds
+        )
+        return sorted([*(each for each in saved if each.path not in self._facts), *edited])
+
+    def file(self, path: str) -> File | None:
+        return self._files.get(path) or self._stored.file(path)
+
+    def files(self, folder: str) -> list[File]:
+        return [self._files.get(file.path, file) for file in self._stored.files(folder)]
+
+    def definitions(self, path: str) -> list[Definition]:
+        return self._facts[path].definitions if path in self._facts else self._stored.definitions(path)
+
+    def named(self, name: str) -> list[tuple[str, int, str]]:
+        found = [row for row in self._stored.named(name) if row[0] not in self._facts]
+        for path, facts in self._facts.items():
+            found += [
+                (path, at, each.qualname) for at, each in enumerate(facts.definitions) if each.name == name
+            ]
+        return sorted(found)
+
+    @cached_property
+    def _relinked(self) -> dict[str, dict[Edge, list[int]]]:
+        """The edited files, and those whose edges rest on something that the edits changed."""
+        stored = self._stored
+        reads = {
+            read
+            for path in self._facts
+            for read in changed_reads(stored, path, stored.interface(path), self.interface(path))
+        }
+        uses = {path: stored.uses(path) for path in stored.dependents(reads) if path not in self._facts}
+        uses |= {path: facts.uses for path, facts in self._facts.items()}
+        return {path: self.linker.link(path, each).edges for path, each in uses.items()}
+
+    @cached_property
+    def _incoming(self) -> dict[Target, list[Incoming]]:
+        found: dict[Target, list[Incoming]] = {}
+        for path, edges in self._relinked.items():
+            if file := self.file(path):
+                for target, uses in by_target(edges).items():
+                    found.setdefault(target, []).extend(Incoming(path, file.role, *each) for each in uses)
+        return found
+
+    def outgoing(self, path: str) -> dict[Edge, list[int]]:
+        return self._relinked[path] if path in self._relinked else self._stored.outgoing(path)
+
+    def incoming(self, target: Target) -> list[Incoming]:
+        saved = [each for each in self._stored.incoming(target) if each.path not in self._relinked]
+        return sorted(saved + self._incoming.get(target, []))

@@ -1,0 +1,137 @@
+"""Questions to the graph at one moment: one generation of the index, under one set of unsaved texts."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar, cast
+
+from ctxls.files.text import Text
+from ctxls.graph.index.stored import File, Incoming, Stored
+from ctxls.graph.overlay import Overlay
+from ctxls.graph.resolution.linker import Edge, Target
+from ctxls.graph.resolution.questions import home
+from ctxls.graph.resolution.values import CALLABLE, CLASS, FILE, NAMESPACE, VARIABLE, Values
+from ctxls.syntax import Definition
+from ctxls.syntax.expressions import MODULE, dotted
+from ctxls.syntax.facts import SHARED
+
+Question = TypeVar("Question", bound=Callable[..., Any])
+Trail = dict[tuple[str, tuple[Any, ...]], Any]  # questions and their answers
+
+
+class Symbol(NamedTuple):
+    path: str
+    definition: Definition
+
+    @property
+    def target(self) -> Target:
+        return home(self.path, self.definition.key), self.definition.key
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.definition.start}-{self.definition.end}"
+
+
+def _on_trail(question: Question) -> Question:
+    @functools.wraps(question)
+    def ask(self: "Graph", *arguments: Any) -> Any:
+        key = (question.__name__, arguments)
+        if key not in self.trail:
+            self.trail[key] = question(self, *arguments)
+        return self.trail[key]
+
+    return cast(Question, ask)
+
+
+class Graph:
+    """What is made from its answers holds for as long as another graph `agrees` with its `trail`."""
+
+    def __init__(self, stored: Stored, texts: Mapping[str, Text]) -> None:
+        self.stored = stored
+        self.trail: Trail = {}
+        self._world = Overlay(stored, texts)
+
+    def agrees(self, trail: Trail) -> bool:
+        return all(getattr(self, name)(*arguments) == answer for (name, arguments), answer in trail.items())
+
+    @_on_trail
+    def file(self, path: str) -> File | None:
+        found = self._world.file(path)
+        return found._replace(stamp="") if found else None
+
+    @_on_trail
+    def files(self, folder: str) -> list[File]:
+        """`folder` is empty or ends in a slash."""
+        return [file._replace(stamp="") for file in self._world.files(folder)]
+
+    @_on_trail
+    def has_folder(self, path: str) -> bool:
+        return self._world.has_folder(path)
+
+    @_on_trail
+    def ending(self, tail: str) -> list[str]:
+        return self._world.ending(tail)
+
+    @_on_trail
+    def definitions(self, path: str) -> list[Definition]:
+        return self._world.definitions(path)
+
+    @_on_trail
+    def named(self, name: str) -> list[tuple[str, int, str]]:
+        """The path, position and qualified name of each definition with that name."""
+        return self._world.named(name)
+
+    @_on_trail
+    def incoming(self, target: Target) -> list[Incoming]:
+        return self._world.incoming(target)
+
+    @_on_trail
+    def outgoing(self, path: str) -> dict[Edge, list[int]]:
+        return self._world.outgoing(path)
+
+    @_on_trail
+    def defining(self, target: Target) -> list[Symbol]:
+        """The definitions with that key: more than one for overloads, or for a declaration and its body."""
+        path, key = target
+        paths = [each.path for each in self._world.holders(key)] if key[:1] == SHARED else [path]
+        return [
+            Symbol(path, each) for path in paths for each in self._world.definitions(path) if each.key == key
+        ]
+
+    @_on_trail
+    def ancestors(self, target: Target) -> list[Target]:
+        """Of a class, nearest first."""
+        line = self._world.linker.evaluator.ancestry(*target)
+        return [each[1:] for each in line[1:] if each[0] == CLASS]
+
+    @_on_trail
+    def member(self, target: Target, name: str) -> list[Target]:
+        """Of a class, its own or inherited."""
+        return _targets(self._world.linker.evaluator.member((CLASS, *target), name))
+
+    @_on_trail
+    def imported(self, importer: str, specifier: str, names: tuple[str, ...]) -> list[Target]:
+        """What a file would get by importing `specifier` and following `names`."""
+        return _targets(
+            self._world.linker.evaluator.refer(importer, dotted((MODULE, specifier), list(names)))
+        )
+
+    def around(self, path: str, line: int, kinds_passed: frozenset[str] = frozenset()) -> Symbol | None:
+        """The innermost definition at that line."""
+        found = None
+        for each in self.definitions(path):
+            if each.start > line:
+                break
+            if line <= each.end and each.kind not in kinds_passed:
+                found = each
+        return Symbol(path, found) if found else None
+
+    def parent(self, symbol: Symbol) -> Symbol | None:
+        at = symbol.definition.parent
+        return Symbol(symbol.path, self.definitions(symbol.path)[at]) if at >= 0 else None
+
+    def symbols_named(self, name: str) -> list[Symbol]:
+        return [Symbol(path, self.definitions(path)[at]) for path, at, _ in self.named(name)]
+
+
+def _targets(references: Values) -> list[Target]:
+    return [each[1:3] for each in references if each[0] in (CLASS, CALLABLE, VARIABLE, FILE, NAMESPACE)]
