@@ -1,0 +1,287 @@
+"""The sections on who uses the code: its callers, its tests, and the classes and methods related to it."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ctxls.context.layout import Entry, Form, Place, Section, more
+from ctxls.context.material import Material
+from ctxls.context.phrases import command, counted, listed, place_of, quoted_line, signature
+from ctxls.context.scopes import Region
+from ctxls.files.roles import Role
+from ctxls.graph import calls
+from ctxls.graph.index.stored import Incoming
+from ctxls.graph.view import Graph, Symbol
+from ctxls.syntax.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, IMPORTS
+
+_CALLERS = 8
+_POSSIBLE_CALLERS = 4
+_TESTS = 4
+_FILES = 6
+_RELATIVES = 4
+_MOST_MEMBERS = 400
+
+
+class _Caller(NamedTuple):
+    path: str
+    symbol: Symbol | None  # None at a file's top level
+    lines: list[int]
+    certain: bool
+
+
+def subject_of(graph: Graph, region: Region) -> Symbol | None:
+    """The one definition whose callers matter: the region itself, or the function that holds all of it."""
+    if region.symbol is not None or region.whole_file:
+        return region.symbol
+    around = graph.around(region.path, region.start)
+    return (
+        around
+        if around and around.definition.end >= region.end and around.definition.kind in FUNCTIONS
+        else None
+    )
+
+
+def uses_of(graph: Graph, region: Region) -> list[Incoming]:
+    """From outside the region. Of a class or a file, the uses of what it holds count too."""
+    subject = subject_of(graph, region)
+    found = calls.users(graph, subject) if subject else []
+    if subject is None or subject.definition.kind in CLASSES:
+        inside = (each for each in graph.definitions(region.path) if region.start <= each.start <= region.end)
+        targets = [
+            Symbol(region.path, each).target for each in inside if not subject or each != subject.definition
+        ]
+        for target in list(dict.fromkeys(targets))[:_MOST_MEMBERS] + [(region.path, "")] * region.whole_file:
+            found += graph.incoming(target)
+    if subject is not None and subject.definition.kind not in CLASSES:
+        return [each for each in found if each.kind != IMPORTS]
+    outside = (
+        each._replace(lines=[n for n in each.lines if not region.holds(each.path, n)])
+        if each.path == region.path
+        else each
+        for each in found
+    )
+    return [each for each in outside if each.lines and (subject is None or each.kind != IMPORTS)]
+
+
+def user_sections(material: Material, region: Region) -> list[Section]:
+    uses = uses_of(material.graph, region)
+    subject = subject_of(material.graph, region)
+    tests = [each for each in uses if each.role == Role.TEST]
+    file = material.graph.file(region.path)
+    if file is not None and file.role == Role.TEST:  # a test's helper has callers, not tests
+        return [_callers(material, region, subject, uses, True)]
+    others = [each for each in uses if each.role != Role.TEST]
+    return [
+        _callers(material, region, subject, others, not tests),
+        _tests(material, region, subject, tests, others),
+    ]
+
+
+def _total(uses: Iterable[Incoming], certain: bool) -> int:
+    return len({(each.path, line) for each in uses if each.certain == certain for line in each.lines})
+
+
+def _tally(uses: list[Incoming]) -> str:
+    resolved, possible = _total(uses, True), _total(uses, False)
+    counts = [f"{resolved:,} resolved"] * bool(resolved) + [f"{possible:,} possible"] * bool(possible)
+    files = len({each.path for each in uses})
+    return ", ".join(counts) + (f", in {files:,} files" if files > 1 else "")
+
+
+def _grouped(graph: Graph, uses: Incoming) -> Iterator[_Caller]:
+    by_caller: dict[Symbol | None, list[int]] = {}
+    for line in dict.fromkeys(uses.lines[:200]):
+        by_caller.setdefault(calls.caller_at(graph, uses.path, line), []).append(line)
+    return (_Caller(uses.path, symbol, lines, uses.certain) for symbol, lines in by_caller.items())
+
+
+def _spread(groups: list[Iterator[_Caller]], most: int) -> list[_Caller]:
+    """One from each file in turn: callers in different places tell more than many in one."""
+    chosen: dict[tuple[str, Symbol | None], _Caller] = {}
+    while groups and len(chosen) < most:
+        if (caller := next(group := groups.pop(0), None)) is not None:
+            chosen.setdefault(caller[:2], caller)
+            groups.append(group)
+    return list(chosen.values())
+
+
+def _callers(
+    material: Material, region: Region, subject: Symbol | None, uses: list[Incoming], say_none: bool
+) -> Section:
+    graph, working = material.graph, material.activity.paths
+    single = subject is not None and subject.definition.kind not in CLASSES
+    name = "Callers" if single and subject and subject.definition.kind in FUNCTIONS else "Used by"
+    if not uses:
+        callable_ = (
+            subject is not None
+            and subject.definition.kind not in ("test", "heading")
+            and not subject.definition.name.startswith("test")
+        )
+        none = "none found." if say_none else "none found outside tests."
+        return Section(name, [Entry([Form(4, f"## {name}: {none}")])] if callable_ else [])
+    ordered = sorted(
+        (each for each in uses if each.kind != EXTENDS or subject is None),
+        key=lambda each: (
+            each.role != Role.SOURCE,
+            each.kind == IMPORTS,
+            each.kind != CALLS,
+            each.path not in working,
+            -calls.closeness(each.path, region.path),
+            -len(each.lines),
+        ),
+    )
+    chosen = _spread([_grouped(graph, each) for each in ordered if each.certain], _CALLERS)
+    guesses = min(_POSSIBLE_CALLERS, max(1, _CALLERS - len(chosen)))
+    chosen += _spread([_grouped(graph, each) for each in ordered if not each.certain], guesses)
+    entries = [_caller_entry(material, region, each, at) for at, each in enumerate(chosen)]
+    shown = {each.path for each in chosen}
+    by_file = Counter[str]()
+    for each in uses:
+        by_file[each.path] += len(each.lines) * (each.certain or not _total_any(uses))
+    if len(by_file.keys() - shown) > 1:
+        most = ", ".join(f"{path} ({count})" for path, count in by_file.most_common(_FILES) if count)
+        entries.append(Entry([Form(6, f"Most in: {most}")], weight=0))
+    how = command("callers", f"{subject.path}:{subject.definition.line}" if subject else region.path)
+    rest = more(_total(uses, True) + _total(uses, False), entries, lambda n: f"({n:,} more: {how})")
+    return Section(name, entries, f"## {name}: {_tally(uses)}", rest)
+
+
+def _total_any(uses: list[Incoming]) -> bool:
+    return any(each.certain for each in uses)
+
+
+def _caller_entry(material: Material, region: Region, caller: _Caller, at: int) -> Entry:
+    text = material.text(caller.path)
+    line = caller.lines[0]
+    place = place_of(caller.symbol) if caller.symbol else Place("(top level)", caller.path, line, line)
+    marks = ("" if caller.certain else " (possible)") + (" (unsaved)" if text.unsaved else "")
+    short = f"{place.path}:{place.start}-{place.end} {place.label}{marks}"
+    if region.holds(caller.path, line):
+        return Entry([Form(4, f"{short} (recursive)")], place, weight=len(caller.lines))
+    forms = [Form((2 if at < 3 else 4) + at / 100, short)]
+    call = "\n".join(
+        f"  {number}: {code}" for number, code in _call_lines(text.between(line, line + 3), line)
+    )
+    others = f" (also line {listed(map(str, caller.lines[1:]), 3)})" if caller.lines[1:] else ""
+    if call:
+        forms.append(Form(5 + at / 100, f"{short}{others}\n{call}"))
+    if (
+        caller.certain
+        and caller.symbol
+        and at < 3
+        and (above := _callers_above(material.graph, caller.symbol, region))
+    ):
+        forms.append(Form(7.5, f"{forms[-1].text}\n  ← called by {above}"))
+    return Entry(forms, place, weight=len(caller.lines))
+
+
+def _call_lines(lines: list[str], first: int) -> Iterator[tuple[int, str]]:
+    """The line of a call, and the next few if its arguments start there."""
+    for at, line in enumerate(lines):
+        code = quoted_line(line)
+        if not code or (at and code[0] in ")]}"):
+            return
+        yield first + at, code
+        if not code.endswith("(" if at == 0 else ","):
+            return
+
+
+def _callers_above(graph: Graph, symbol: Symbol, region: Region) -> str:
+    uses = [
+        each
+        for each in graph.incoming(symbol.target)
+        if each.certain and each.kind == CALLS and each.role != Role.TEST
+    ]
+    found = (calls.caller_at(graph, each.path, line) for each in uses[:4] for line in each.lines[:4])
+    names = list(dict.fromkeys(each.definition.qualname for each in found if each and each != symbol))
+    return ", ".join(names[:3]) + (" and more" if len(names) > 3 or len(uses) > 4 else "")
+
+
+def _words(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text.lower())
+
+
+def _tests(
+    material: Material, region: Region, subject: Symbol | None, uses: list[Incoming], others: list[Incoming]
+) -> Section:
+    graph = material.graph
+    stem = _words(posixpath.splitext(posixpath.basename(region.path))[0])
+    name = _words(subject.definition.name) if subject else stem
+    if not uses:
+        return _indirect_tests(graph, region, others)
+    ordered = sorted(
+        uses,
+        key=lambda each: (
+            each.kind == IMPORTS,
+            not each.certain,
+            name not in _words(each.path),
+            stem not in _words(each.path),
+            -len(each.lines),
+        ),
+    )
+
+    def best_first(each: Incoming) -> Iterator[_Caller]:
+        found = _grouped(graph, each)
+        yield from sorted(
+            found, key=lambda c: c.symbol is None or name not in _words(c.symbol.definition.name)
+        )
+
+    chosen = _spread([best_first(each) for each in ordered[:_TESTS]], _TESTS)
+    entries = []
+    for at, caller in enumerate(chosen):
+        line = caller.lines[0]
+        place = place_of(caller.symbol) if caller.symbol else Place("(top level)", caller.path, line, line)
+        written = (
+            f"{place.path}:{place.start}-{place.end} {place.label}{'' if caller.certain else ' (possible)'}"
+        )
+        entries.append(Entry([Form(2.2 if at == 0 else 4.5, written)], place, weight=len(caller.lines)))
+    how = command("callers", f"{subject.path}:{subject.definition.line}" if subject else region.path)
+    rest = more(_total(uses, True) + _total(uses, False), entries, lambda n: f"({n:,} more: {how})")
+    return Section("Tests", entries, f"## Uses in tests: {_tally(uses)}", rest)
+
+
+def _indirect_tests(graph: Graph, region: Region, uses: list[Incoming]) -> Section:
+    """Tests of its callers, where it has none of its own."""
+    entries: dict[Symbol, Entry] = {}
+    for caller in _spread([_grouped(graph, each) for each in uses if each.certain], _CALLERS):
+        tests = (
+            [each for each in graph.incoming(caller.symbol.target) if each.role == Role.TEST]
+            if caller.symbol
+            else []
+        )
+        for each in [each for each in tests if each.certain and each.kind == CALLS][:2]:
+            test = calls.caller_at(graph, each.path, each.lines[0])
+            if test is not None and caller.symbol is not None and len(entries) < _TESTS:
+                written = (
+                    f"{test.place} {test.definition.qualname}, through {caller.symbol.definition.qualname}"
+                )
+                entries.setdefault(test, Entry([Form(4.5, written)], place_of(test)))
+    return Section("Tests", list(entries.values()), "## Tests: none uses it directly")
+
+
+def relatives_section(material: Material, region: Region) -> Section:
+    graph, symbol = material.graph, region.symbol
+    if symbol is None:
+        return Section("Related", [])
+    if symbol.definition.kind in CLASSES:
+        groups = {"Extended by": calls.heirs(graph, symbol.target)}
+    else:
+        overridden = (
+            each for target in calls.overridden_by(graph, symbol) for each in graph.defining(target)
+        )
+        groups = {"Overrides": list(overridden), "Overridden by": calls.overriding(graph, symbol)}
+    groups["Also defined at"] = [
+        each for each in graph.defining(symbol.target) if not region.holds(each.path, each.definition.line)
+    ]
+    entries = []
+    for label, symbols in groups.items():
+        symbols.sort(key=lambda each: (file := graph.file(each.path)) is None or file.role != Role.SOURCE)
+        for each in symbols[:_RELATIVES]:
+            written = signature(each.definition) if label.startswith("Also") else each.definition.qualname
+            entries.append(Entry([Form(4.2, f"{label} {each.place} {written}")], place_of(each)))
+    total = sum(map(len, groups.values()))
+    return Section(
+        "Related", entries, "## Related", more(total, entries, lambda n: f"({counted(n, 'other')}.)")
+    )

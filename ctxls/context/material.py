@@ -1,0 +1,25 @@
+"""What a pack is made from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ctxls.context.layout import Count
+from ctxls.files.history import History
+from ctxls.files.live import Activity
+from ctxls.files.text import Text
+from ctxls.graph.ranking import Ranking
+from ctxls.graph.view import Graph
+
+
+@dataclass(frozen=True)
+class Material:
+    root: Path
+    graph: Graph
+    text: Callable[[str], Text]  # as the user sees it, unsaved or not
+    saved: Callable[[str], Text]
+    ranking: Callable[[], Ranking]
+    history: History | None
+    activity: Activity
+    count: Count
+    in_editor: bool  # the agent edits the editor's buffers, not the files on disk

@@ -1,0 +1,71 @@
+"""Putting a pack together."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ctxls.context.brief import brief_sections
+from ctxls.context.callees import callee_sections
+from ctxls.context.callers import relatives_section, user_sections
+from ctxls.context.diffs import diff_sections
+from ctxls.context.layout import REQUIRED, Entry, Form, Part, Section, fit
+from ctxls.context.material import Material
+from ctxls.context.scopes import FORMS, Finder, Folder, Region
+from ctxls.context.source import source_sections
+from ctxls.context.survey import survey_sections
+from ctxls.errors import CtxlsError
+
+Mode = Literal["brief", "scoped", "full"]
+MODES: tuple[Mode, ...] = get_args(Mode)
+
+_SOURCE_SHARE = 0.85  # of the cap: a class or a file that needs more is given as an outline
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Text from elsewhere that leads the pack. `required` is never cut; `fuller` replaces it if there is room."""
+
+    required: str = ""
+    fuller: str = ""
+    notice: str = ""
+
+
+@dataclass(frozen=True)
+class Built:
+    title: str
+    text: str
+    tokens: int
+    parts: tuple[Part, ...]
+
+
+def build(material: Material, mode: Mode, scope: str, cap: int, opening: Opening) -> Built:
+    if mode == "scoped" and not scope:
+        raise CtxlsError(f"A scoped pack needs a scope. {FORMS} For an overview, use mode brief.")
+    found = Finder(material.root, material.graph).find(scope) if scope else Folder("")
+    if mode == "brief":
+        folder = found if isinstance(found, Folder) else Folder(found.path[: found.path.rfind("/") + 1])
+        title, sections = folder.path or material.root.name, brief_sections(material, folder)
+    elif isinstance(found, Folder):
+        title, sections = found.title, survey_sections(material, found, with_code=mode == "full")
+    else:
+        room = int((cap - material.count(opening.required)) * _SOURCE_SHARE)
+        title, sections = found.title, _region_sections(material, found, room)
+    forms = [Form(REQUIRED, opening.required)] * bool(opening.required) + [Form(1, opening.fuller)] * bool(
+        opening.fuller
+    )
+    leading = [
+        Section("Task", [Entry(forms)] * bool(forms)),
+        Section("Notice", [Entry([Form(REQUIRED, opening.notice)])] * bool(opening.notice)),
+    ]
+    return Built(title, *fit([*leading, *sections], cap, material.count))
+
+
+def _region_sections(material: Material, region: Region, room: int) -> list[Section]:
+    diffs = diff_sections(material, region)
+    return [
+        *source_sections(material, region, room),
+        *diffs[:-1],
+        *callee_sections(material, region),
+        relatives_section(material, region),
+        *user_sections(material, region),
+        diffs[-1],
+    ]

@@ -1,0 +1,57 @@
+"""How things are written in a pack."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+
+from ctxls.context.layout import Place
+from ctxls.graph.view import Symbol
+from ctxls.syntax import Definition, language_of
+
+_LONGEST_LINE = 160
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int) -> str:
+    unique = list(dict.fromkeys(names))
+    return ", ".join(unique[:most]) + (f" and {len(unique) - most:,} more" if len(unique) > most else "")
+
+
+def fenced(path: str, lines: Sequence[str], label: str | None = None) -> str:
+    """With a fence that nothing inside can close."""
+    code = "\n".join(lines)
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`{3,}", code)), default=0))
+    language = language_of(path)
+    return f"{fence}{label or (language.name if language else '')}\n{code}\n{fence}"
+
+
+def signature(definition: Definition, qualified: bool = True) -> str:
+    """With the name qualified, where it stands in the signature."""
+    if definition.kind in ("test", "heading"):
+        return definition.qualname if qualified else definition.signature.partition(", ")[0]
+    text = definition.signature.removeprefix("export ").removesuffix(" =>")
+    if not qualified or definition.qualname == definition.name or definition.qualname in text:
+        return text
+    pattern = rf"(?<![\w$.]){re.escape(definition.name)}(?![\w$])"
+    written, found = re.subn(pattern, lambda _: definition.qualname, text, count=1)
+    return written if found else f"{definition.qualname}: {text}"
+
+
+def described(definition: Definition, qualified: bool = True) -> str:
+    return signature(definition, qualified) + (f" — {definition.doc}" if definition.doc else "")
+
+
+def quoted_line(line: str) -> str | None:
+    """A line of code to show alone. A pack never cuts a line, so a long one is not shown."""
+    return stripped if len(stripped := line.strip()) <= _LONGEST_LINE else None
+
+
+def place_of(symbol: Symbol) -> Place:
+    return Place(symbol.definition.qualname, symbol.path, symbol.definition.start, symbol.definition.end)
+
+
+def command(*words: str) -> str:
+    return f"`ctxls {shlex.join(words)}`"
