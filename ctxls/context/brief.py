@@ -21,7 +21,13 @@ _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|<!--.*?-->|</?[a-zA-Z][^>]*>|```.*?`
 
 def brief_sections(material: Material, folder: Folder) -> list[Section]:
     files = material.graph.files(folder.path)
-    return [_project(material, folder, files), _working_set(material), _central(material, folder, files)]
+    own = {file.path for file in files if not file.skipped and not file.role.foreign}
+    changed = material.history.changed_files(own.__contains__) if material.history else []
+    return [
+        _project(material, folder, files),
+        _working_set(material, changed),
+        _central(material, folder, files, changed),
+    ]
 
 
 def _project(material: Material, folder: Folder, files: list[File]) -> Section:
@@ -63,10 +69,13 @@ def _about(material: Material, folder: Folder, files: list[File]) -> str:
     return ""
 
 
-def _working_set(material: Material) -> Section:
+def _working_set(material: Material, changed: list[str]) -> Section:
     activity = material.activity
-    changed = material.history.changed_files() if material.history else []
-    paths = [path for path in dict.fromkeys([*activity.paths, *changed]) if material.graph.file(path)]
+    paths = [
+        path
+        for path in dict.fromkeys([*activity.paths, *changed])
+        if (file := material.graph.file(path)) and not file.skipped
+    ]
     entries = []
     for at, path in enumerate(paths[:_WORKING_FILES]):
         text = material.text(path)
@@ -92,8 +101,7 @@ def _working_set(material: Material) -> Section:
     )
 
 
-def _central(material: Material, folder: Folder, files: list[File]) -> Section:
-    changed = material.history.changed_files() if material.history else []
+def _central(material: Material, folder: Folder, files: list[File], changed: list[str]) -> Section:
     focus = material.activity.paths or changed[:_WORKING_FILES]
     by_file: dict[str, list[Ranked]] = {}
     for each in material.ranking().symbols(focus):

@@ -143,9 +143,17 @@ def _callers(
     if len(by_file.keys() - shown) > 1:
         most = ", ".join(f"{path} ({count})" for path, count in by_file.most_common(_FILES) if count)
         entries.append(Entry([Form(6, f"Most in: {most}")], weight=0))
-    how = command("callers", f"{subject.path}:{subject.definition.line}" if subject else region.path)
+    how = _listing(region, subject)
     rest = more(_total(uses, True) + _total(uses, False), entries, lambda n: f"({n:,} more: {how})")
     return Section(name, entries, f"## {name}: {_tally(uses)}", rest)
+
+
+def _listing(region: Region, subject: Symbol | None) -> str:
+    """The command that lists them all."""
+    if subject is None:
+        return command("callers", region.path if region.whole_file else region.place)
+    wide = ["--all"] * (subject.definition.kind not in FUNCTIONS)
+    return command("callers", f"{subject.path}:{subject.definition.line}", *wide)
 
 
 def _total_any(uses: list[Incoming]) -> bool:
@@ -237,7 +245,7 @@ def _tests(
             f"{place.path}:{place.start}-{place.end} {place.label}{'' if caller.certain else ' (possible)'}"
         )
         entries.append(Entry([Form(2.2 if at == 0 else 4.5, written)], place, weight=len(caller.lines)))
-    how = command("callers", f"{subject.path}:{subject.definition.line}" if subject else region.path)
+    how = _listing(region, subject)
     rest = more(_total(uses, True) + _total(uses, False), entries, lambda n: f"({n:,} more: {how})")
     return Section("Tests", entries, f"## Uses in tests: {_tally(uses)}", rest)
 

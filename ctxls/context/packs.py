@@ -22,10 +22,10 @@ _SOURCE_SHARE = 0.85  # of the cap: a class or a file that needs more is given a
 
 @dataclass(frozen=True)
 class Opening:
-    """Text from elsewhere that leads the pack. `required` is never cut; `fuller` replaces it if there is room."""
+    """Text from elsewhere that leads the pack. `required` is never cut; each of `fuller` replaces it if there is room."""
 
     required: str = ""
-    fuller: str = ""
+    fuller: tuple[str, ...] = ()
     notice: str = ""
 
 
@@ -49,9 +49,9 @@ def build(material: Material, mode: Mode, scope: str, cap: int, opening: Opening
     else:
         room = int((cap - material.count(opening.required)) * _SOURCE_SHARE)
         title, sections = found.title, _region_sections(material, found, room)
-    forms = [Form(REQUIRED, opening.required)] * bool(opening.required) + [Form(1, opening.fuller)] * bool(
-        opening.fuller
-    )
+    forms = [Form(REQUIRED, opening.required)] * bool(opening.required) + [
+        Form(0.9, each) for each in opening.fuller if each
+    ]
     leading = [
         Section("Task", [Entry(forms)] * bool(forms)),
         Section("Notice", [Entry([Form(REQUIRED, opening.notice)])] * bool(opening.notice)),

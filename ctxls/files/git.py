@@ -6,6 +6,7 @@ programs to anything that diffs or converts text.
 
 import os
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +46,11 @@ def _names(output: bytes | None) -> list[str]:
     return [name for name in os.fsdecode(output or b"").split("\0") if name]
 
 
+def top_level(folder: Path) -> Path | None:
+    answer = _ask(folder, "rev-parse", "--show-toplevel")
+    return Path(os.fsdecode(answer.removesuffix(b"\n"))).resolve() if answer else None
+
+
 @dataclass(frozen=True)
 class Repository:
     """The repository around `root`. Paths are relative to `root`, which may lie below the top level."""
@@ -74,14 +80,26 @@ class Repository:
 
     def stamp(self) -> tuple[int, ...]:
         """Changes when a commit, a checkout or a reset may have happened. Runs no process."""
+        files = [self.folder / "HEAD", self.folder / "logs/HEAD", self.common_folder / "reftable/tables.list"]
+        with suppress(OSError):
+            files.append(self.common_folder / os.fsdecode(files[0].read_bytes()).removeprefix("ref:").strip())
         stamps = []
-        for name in ("HEAD", "index", "logs/HEAD"):
-            try:
-                status = (self.folder / name).stat()
-            except OSError:
-                continue
-            stamps += [status.st_mtime_ns, status.st_size, status.st_ino]
+        for file in files:
+            with suppress(OSError, ValueError):
+                status = file.stat()
+                stamps += [status.st_mtime_ns, status.st_size, status.st_ino]
         return tuple(stamps)
+
+    def touched(self) -> list[str]:
+        """The files that may differ from the last commit, deleted ones included, and the untracked ones."""
+        # Git reads a file whose times are in doubt through its filters, so every filter is turned off.
+        keys = _names(_ask(self.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\."))
+        if any("=" in key for key in keys):  # `-c` cannot name it
+            return self.files([]) or []
+        off = [word for key in keys for word in ("-c", f"{key}=")]
+        listing = ("-z", "--name-only", "--relative", "--ignore-submodules", "--no-ext-diff", "HEAD", "--")
+        tracked = _ask(self.root, *off, "diff-index", *listing)
+        return _names(tracked) + _names(_ask(self.root, "ls-files", "-z", "--others", "--exclude-standard"))
 
     def branch(self) -> str | None:
         answer = _ask(self.root, "symbolic-ref", "--short", "-q", "HEAD")

@@ -1,6 +1,8 @@
 """How files differ from what git holds, remembered until the repository moves."""
 
 import hashlib
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -8,6 +10,8 @@ from ctxls.config import Settings
 from ctxls.files.changes import Hunk, hunks
 from ctxls.files.git import Commit, Repository
 from ctxls.files.text import Text, Unreadable, decode, read
+
+_MOST_COMPARED = 100  # in a copied checkout every file looks touched
 
 
 @dataclass(frozen=True)
@@ -42,18 +46,20 @@ class History:
     def has_commits(self) -> bool:
         return bool(self._blobs)
 
-    def changed_files(self) -> list[str]:
+    def changed_files(self, counts: Callable[[str], bool]) -> list[str]:
         """Those that differ from the last commit or are in none, the latest change first."""
         root = self._repository.root
+        dated = []
+        for path in filter(counts, self._repository.touched() if self.has_commits else ()):
+            with suppress(OSError):
+                dated.append((-(root / path).stat().st_mtime, path))
         found = []
-        for path in self._repository.touched():
-            try:
+        for _, path in sorted(dated)[:_MOST_COMPARED]:
+            with suppress(Unreadable):
                 saved = read(root, path, self._settings)
-            except Unreadable:
-                continue
-            if self.may_differ(saved) and (not self.is_committed(path) or self.changes(saved)[0].hunks):
-                found.append((-(root / path).stat().st_mtime, path))
-        return [path for _, path in sorted(found)]
+                if self.may_differ(saved) and (not self.is_committed(path) or self.changes(saved)[0].hunks):
+                    found.append(path)
+        return found
 
     def is_committed(self, path: str) -> bool:
         return path in self._blobs

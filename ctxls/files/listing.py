@@ -1,7 +1,8 @@
 """Which files count: git's view of the workspace, less secrets and what the settings leave out."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,20 +27,24 @@ def _spec(patterns: list[str] | tuple[str, ...]) -> "GitIgnoreSpec":
     return GitIgnoreSpec.from_lines(patterns)
 
 
+@lru_cache(maxsize=4)
+def passes_settings(settings: Settings) -> Callable[[str], bool]:
+    try:
+        included = _spec(settings.include).match_file if settings.include else lambda _: True
+        excluded = _spec(settings.exclude).match_file if settings.exclude else lambda _: False
+    except ValueError as error:
+        raise CtxlsError(f"The include or exclude setting has a bad pattern: {error}") from None
+    return lambda path: included(path) and not excluded(path)
+
+
 def list_files(
     root: Path, repository: Repository | None, settings: Settings, within: Sequence[str] = ()
 ) -> dict[str, str]:
     """Each file that counts, with its stamp: all of them, or those at or under the paths `within`."""
-    try:
-        included = _spec(settings.include) if settings.include else None
-        excluded = _spec(settings.exclude) if settings.exclude else None
-    except ValueError as error:
-        raise CtxlsError(f"The include or exclude setting has a bad pattern: {error}") from None
+    passes = passes_settings(settings)
     stamps = {}
     for path in _candidates(root, repository, within):
-        if is_secret(path) or not path.isprintable():
-            continue
-        if (excluded and excluded.match_file(path)) or (included and not included.match_file(path)):
+        if is_secret(path) or not path.isprintable() or not passes(path):
             continue
         file = f"{root}/{path}"
         stamp = stamp_of(file)

@@ -7,8 +7,9 @@ from ctxls.files.text import Text
 from ctxls.graph.index.records import by_target, describe
 from ctxls.graph.index.stored import File, Incoming, Stored
 from ctxls.graph.resolution.linker import Edge, Linker, Target
-from ctxls.graph.resolution.world import Holder, Interface, changed_reads
+from ctxls.graph.resolution.world import Holder, Interface, changed_reads, path_read, path_reads
 from ctxls.syntax import Definition, Facts, extract
+from ctxls.syntax.language import folders_above
 
 
 @lru_cache(maxsize=64)
@@ -23,12 +24,19 @@ class Overlay:
         self._stored = stored
         self._facts = {path: _facts(text) for path, text in texts.items()}
         self._files = {path: describe(text, self._facts[path]) for path, text in texts.items()}
-        self.has_folder = stored.has_folder
-        self.ending = stored.ending
+        self._new = sorted(path for path in texts if not stored.exists(path))
         self.linker = Linker(self)
 
     def exists(self, path: str) -> bool:
-        return self._stored.exists(path)
+        return path in self._facts or self._stored.exists(path)
+
+    def has_folder(self, path: str) -> bool:
+        return self._stored.has_folder(path) or any(each.startswith(f"{path}/") for each in self._new)
+
+    def ending(self, tail: str) -> list[str]:
+        return sorted(
+            [*self._stored.ending(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))]
+        )
 
     def interface(self, path: str) -> Interface:
         facts = self._facts.get(path)
@@ -47,7 +55,8 @@ class Overlay:
         return self._files.get(path) or self._stored.file(path)
 
     def files(self, folder: str) -> list[File]:
-        return [self._files.get(file.path, file) for file in self._stored.files(folder)]
+        saved = (self._files.get(file.path, file) for file in self._stored.files(folder))
+        return sorted([*saved, *(self._files[path] for path in self._new if path.startswith(folder))])
 
     def definitions(self, path: str) -> list[Definition]:
         return self._facts[path].definitions if path in self._facts else self._stored.definitions(path)
@@ -69,6 +78,10 @@ class Overlay:
             for path in self._facts
             for read in changed_reads(stored, path, stored.interface(path), self.interface(path))
         }
+        for path in self._new:
+            reads.update(
+                path_reads(path), map(path_read, set(folders_above(path)) - stored.folders(path) - {""})
+            )
         uses = {path: stored.uses(path) for path in stored.dependents(reads) if path not in self._facts}
         uses |= {path: facts.uses for path, facts in self._facts.items()}
         return {path: self.linker.link(path, each).edges for path, each in uses.items()}

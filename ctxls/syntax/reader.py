@@ -31,7 +31,6 @@ from ctxls.syntax.expressions import (
     either,
 )
 from ctxls.syntax.facts import (
-    ALIAS,
     CALLS,
     CLASSES,
     PLACES,

@@ -51,12 +51,14 @@ class Keeper:
                 self._events += 1
                 self._changed.notify_all()
 
-    def catch_up(self, seconds: float) -> None:
+    def catch_up(self, seconds: float) -> bool:
         """Waits until what has been reported is indexed, if this is the process that does it."""
         if not self._watching:
             self.hint(None)
         with self._changed:
-            self._changed.wait_for(lambda: not self._leader.held or not (self._paths or self._busy), seconds)
+            return self._changed.wait_for(
+                lambda: not self._leader.held or not (self._paths or self._busy), seconds
+            )
 
     def _run(self) -> None:
         from ctxls.files.watcher import Watcher
@@ -105,7 +107,8 @@ class Keeper:
             while seen != self._events and time.monotonic() < limit:
                 seen = self._events
                 self._changed.wait(_QUIET_SECONDS * (1 if len(self._paths) < 10 else 25))
-            paths, self._paths, self._busy = self._paths, set(), True
+            paths, self._paths = self._paths, set()
+            self._busy = bool(paths)  # no answer waits for a routine scan
             return None if self._closing else set() if time.monotonic() >= due else paths
 
     def close(self) -> None:

@@ -135,6 +135,12 @@ class Stored:
         query = f"SELECT {_FILE_COLUMNS} FROM files WHERE path >= ? AND path < ? ORDER BY path"
         return [_file(row) for row in self.execute(query, (folder, f"{folder}\U0010ffff"))]
 
+    def size(self) -> int:
+        return int(self.execute("SELECT count(*) FROM files").fetchone()[0])
+
+    def definition_count(self) -> int:
+        return int(self.execute("SELECT count(*) FROM symbols").fetchone()[0])
+
     def at_or_under(self, path: str) -> list[File]:
         file = self.file(path)
         return [file] if file else self.files(f"{path}/")

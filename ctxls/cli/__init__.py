@@ -1,0 +1,37 @@
+"""The door for terminals and scripts. Results go to stdout; progress and errors go to stderr."""
+
+import io
+import logging
+import sys
+
+import click
+
+from ctxls import __version__
+from ctxls.cli import budget, code, servers, task
+from ctxls.cli.options import shared_options
+from ctxls.errors import CtxlsError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="ctxls")
+@shared_options
+def ctxls() -> None:
+    """Scoped code context, task state and a token budget for AI coding agents.
+
+    Start with `ctxls context brief`.
+    """
+
+
+for command in (code.context, code.index, code.callers, task.task, budget.budget, servers.lsp, servers.mcp):
+    ctxls.add_command(command)
+
+
+def run() -> None:
+    logging.basicConfig(format="ctxls: %(message)s")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        ctxls(prog_name="ctxls")
+    except CtxlsError as error:
+        sys.exit(f"ctxls: {error}")

@@ -1,0 +1,107 @@
+"""Commands about the code."""
+
+import os
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
+from ctxls.cli.progress import indexing_progress
+
+if TYPE_CHECKING:
+    from ctxls.workspace import Workspace
+
+
+def _from_here(workspace: "Workspace", scope: str) -> str:
+    """In a subfolder, a path that the shell completed is relative to that folder."""
+    here = Path(os.path.realpath("."))
+    path = scope.partition(":")[0]
+    inside = here != workspace.root and here.is_relative_to(workspace.root)
+    explicit = path in (".", "..") or path.startswith(("./", "../"))
+    if inside and path and os.path.exists(path) and (explicit or not os.path.exists(workspace.root / path)):
+        return os.path.join(here, scope)
+    return scope
+
+
+@click.command()
+@click.argument("mode", type=click.Choice(["brief", "scoped", "full"]))
+@click.argument("scope", default="")
+@click.option(
+    "--max-tokens", type=int, metavar="N", help="The hard cap. Default: 1,500, 8,000 or 15,000, by mode."
+)
+@click.option(
+    "--refresh", is_flag=True, help="Bypass the cache, as the agent's tool can. A command always does."
+)
+@shared_options
+def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> None:
+    """Print a pack, as an agent would get it.
+
+    \b
+    brief   the project, its central symbols, the files being worked on, the task
+    scoped  SCOPE's source, callers, callees, tests and recent changes
+    full    the structure and key code of a folder
+
+    SCOPE is a name, Class.method, a dotted module path, a file, a folder, path:line or path:start-end.
+    """
+    workspace, who = open_workspace(), speaker()
+    with indexing_progress(workspace):
+        pack = workspace.pack(mode, _from_here(workspace, scope), max_tokens, speaker=who, refresh=refresh)
+    click.echo(pack.text, color=True)  # or click would strip escape codes from the source
+    if sys.stdout.isatty():
+        click.echo(f"\n{pack.tokens:,} tokens ({pack.source}), of at most {pack.cap:,}", err=True)
+    else:  # a program is reading
+        workspace.record_sent(pack, "cli", who)
+
+
+@click.command()
+@click.option("--rebuild", is_flag=True, help="Discard the index first.")
+@json_option
+@shared_options
+def index(rebuild: bool, as_json: bool) -> None:
+    """Build or update the index. Other commands do so when they need it."""
+    workspace, started = open_workspace(), time.monotonic()
+    with indexing_progress(workspace):
+        workspace.code.freshness.update(rebuild=rebuild)
+    files, definitions = workspace.code.answer(
+        lambda snapshot: (snapshot.graph.stored.files(), snapshot.graph.stored.definition_count()), wait=False
+    )
+    skipped = Counter(file.skipped for file in files if file.skipped)
+    read, seconds = len(files) - skipped.total(), time.monotonic() - started
+    if as_json:
+        print_json(
+            {"files": read, "definitions": definitions, "skipped": skipped, "seconds": round(seconds, 2)}
+        )
+        return
+    click.echo(f"{workspace.root}: {read:,} files and {definitions:,} definitions, in {seconds:.1f} s.")
+    for reason, count in skipped.most_common():
+        click.echo(f"Skipped {count:,}: {reason}.")
+
+
+@click.command()
+@click.argument("scope")
+@click.option(
+    "--all", "every_use", is_flag=True, help="Also imports, annotations, subclasses and uses of members."
+)
+@json_option
+@shared_options
+def callers(scope: str, every_use: bool, as_json: bool) -> None:
+    """List every call of SCOPE, and every place that passes it as a value.
+
+    A call that is only a match by name is marked `possible`.
+    """
+    workspace = open_workspace()
+    with indexing_progress(workspace):
+        found = workspace.callers(_from_here(workspace, scope), every_use=every_use)
+    if as_json:
+        print_json([each._asdict() for each in found])
+    elif found:
+        marks = {"resolved": "", "possible": " (possible)"}
+        click.echo(
+            "\n".join(f"{each.path}:{each.line} {each.caller}{marks[each.certainty]}" for each in found)
+        )
+    else:
+        click.echo("No callers found.", err=True)

@@ -1,0 +1,57 @@
+"""What all commands share: the workspace, the conversation and the ways of printing."""
+
+import json
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from ctxls.identity import DRAFT, Speaker
+
+if TYPE_CHECKING:
+    from ctxls.workspace import Workspace
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _remember(context: click.Context, option: click.Parameter, value: str | None) -> None:
+    if value is not None:
+        context.meta[str(option.name)] = value
+
+
+def shared_options(command: Command) -> Command:
+    """They may stand before or after any command's name."""
+    for name, metavar, text in (
+        ("--conversation", "[HOST:]ID[/AGENT]", "The conversation. Default: the workspace's draft."),
+        (
+            "--root",
+            "FOLDER",
+            "The workspace. Default: PROJECT_ROOT, the git top level, or the current folder.",
+        ),
+    ):
+        command = click.option(name, metavar=metavar, help=text, expose_value=False, callback=_remember)(
+            command
+        )
+    return command
+
+
+def given_root() -> str | None:
+    return click.get_current_context().meta.get("root")
+
+
+def open_workspace() -> "Workspace":
+    from ctxls.workspace import Workspace, find_root
+
+    return click.get_current_context().with_resource(closing(Workspace(find_root(given_root()))))
+
+
+def speaker() -> Speaker:
+    written = click.get_current_context().meta.get("conversation")
+    return DRAFT if written is None else Speaker.parse(written)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2))

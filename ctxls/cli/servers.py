@@ -1,0 +1,26 @@
+"""Commands that start the other doors. Their libraries are slow to load, so each is imported when it runs."""
+
+import click
+
+from ctxls.cli.options import given_root, open_workspace, shared_options, speaker
+
+
+@click.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # LSP clients pass it by convention
+@shared_options
+def lsp() -> None:
+    """Serve an editor over stdio, with the Language Server Protocol."""
+    from ctxls.lsp import serve
+
+    serve(given_root())
+
+
+@click.command()
+@shared_options
+def mcp() -> None:
+    """Serve an agent over stdio, with the Model Context Protocol."""
+    workspace = open_workspace()
+    workspace.code.freshness.watch()
+    from ctxls.mcp import serve
+
+    serve(workspace, speaker())

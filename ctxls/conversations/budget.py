@@ -1,0 +1,95 @@
+"""A conversation's budget: what ctxls has sent and what it would send next, against the ceiling."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ctxls.config import Settings
+from ctxls.conversations.models import Model, Window, window_of
+from ctxls.conversations.timeline import MODEL, RESET, SENT, Timeline
+from ctxls.identity import DRAFT, Speaker
+from ctxls.tokens import Source
+
+COVERS = "Covers what ctxls has sent and what is staged to send next, not the host's own prompt, tools or dialogue."
+_MOST_ITEMS = 50
+
+
+class Cost(NamedTuple):
+    """Of something that ctxls puts into a conversation."""
+
+    tokens: int = 0
+    task: int = 0  # of `tokens`
+    constraints: int = 0  # of `task`
+    source: Source = "counted"
+
+
+class Sent(NamedTuple):
+    label: str
+    via: str
+    time: float
+    cost: Cost
+
+
+@dataclass(frozen=True)
+class Budget:
+    window: Window
+    ceiling: int | None
+    items: tuple[Sent, ...]  # newest first
+    staged: Cost
+
+    def as_json(self) -> dict[str, Any]:
+        costs = [self.staged, *(each.cost for each in self.items)]
+        total, task, constraints = (sum(each) for each in zip(*(cost[:3] for cost in costs), strict=True))
+        return {
+            "window": self.window.tokens,
+            "windowSource": self.window.source,
+            "model": self.window.model,
+            "ceiling": self.ceiling,
+            "total": total,
+            "sent": total - self.staged.tokens,
+            "staged": self.staged.tokens,
+            "source": "estimated" if any(cost.source == "estimated" for cost in costs) else "counted",
+            "covers": COVERS,
+            "zones": {"system": 0, "requirements": task, "tools": total - task, "history": 0},
+            "layers": {"fixed": constraints, "active": total - constraints, "archive": 0, "tools_ref": 0},
+            "items": [
+                {"label": each.label, "via": each.via, "tokens": each.cost.tokens, "time": each.time}
+                for each in self.items[:_MOST_ITEMS]
+            ],
+        }
+
+
+class Ledger:
+    """The budget's entries in the timeline."""
+
+    def __init__(self, timeline: Timeline, speaker: Speaker) -> None:
+        self._timeline = timeline
+        self._speaker = speaker
+
+    def record_sent(self, label: str, via: str, cost: Cost) -> None:
+        self._timeline.record(self._speaker, SENT, label, via=via, **cost._asdict())
+
+    def reset(self) -> None:
+        self._timeline.record(self._speaker, RESET)
+
+    def set_model(self, model: Model) -> None:
+        if model != self._model():
+            self._timeline.record(self._speaker, MODEL, **model._asdict())
+
+    def _model(self) -> Model:
+        event = next(self._timeline.latest(self._speaker, MODEL), None)
+        return Model(**event.detail) if event else Model()
+
+    def budget(self, staged: Cost, settings: Settings) -> Budget:
+        items, later = [], time.time()
+        for event in self._timeline.latest(self._speaker, SENT, RESET):
+            # Where the draft's chat ends cannot be seen. After a long silence it is taken to be another.
+            silence = self._speaker == DRAFT and later - event.time > 60 * settings.budget_idle_minutes
+            if event.kind == RESET or silence:
+                break
+            detail, later = event.detail, event.time
+            cost = Cost(event.tokens, detail["task"], detail["constraints"], detail["source"])
+            items.append(Sent(event.label, detail["via"], event.time, cost))
+        window = window_of(self._model(), settings)
+        ceiling = round(window.tokens * settings.ceiling_share) if window.tokens else None
+        return Budget(window, ceiling, tuple(items), staged)

@@ -1,0 +1,30 @@
+"""Whose state it is. Everything about a conversation is keyed by these three."""
+
+import re
+from typing import NamedTuple
+
+from ctxls.errors import CtxlsError
+
+_WRITTEN = re.compile(r"(?:([\w-]{1,50}):)?([^/\s]{1,200})(?:/(\S{1,200}))?")
+
+
+class Speaker(NamedTuple):
+    host: str = ""
+    conversation: str = ""
+    agent: str = ""  # empty for the conversation's main agent
+
+    @classmethod
+    def parse(cls, written: str) -> "Speaker":
+        match = _WRITTEN.fullmatch(written) if written.isprintable() else None
+        if match is None:
+            raise CtxlsError(
+                f"{written[:200]!r} is not a conversation. Write [HOST:]ID[/AGENT], without spaces."
+            )
+        return cls(match[1] or "", match[2], match[3] or "")
+
+    @property
+    def main(self) -> "Speaker":
+        return self._replace(agent="")
+
+
+DRAFT = Speaker()  # a caller that cannot be identified

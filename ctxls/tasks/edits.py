@@ -1,0 +1,236 @@
+"""The user's edits and the agent's, each a function from one task state to the next."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ctxls.errors import CtxlsError
+from ctxls.tasks.state import PHASES, Rejected, TaskState
+
+LONGEST_TEXT = 10_000
+
+
+def _verbatim(text: str, what: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise CtxlsError(
+            f"That is {len(text):,} characters; {what} may have {LONGEST_TEXT:,}. Nothing changed."
+        )
+    if not text.strip():
+        raise CtxlsError(f"Give the text of {what}.")
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise CtxlsError(f"The text of {what} is not valid Unicode. Nothing changed.")
+    return text.strip()
+
+
+def _line(text: str, what: str) -> str:
+    """On one line, so that nothing an agent writes can pose as a constraint."""
+    return " ".join(_verbatim(text, what).split())
+
+
+def _pick(name: str, among: Sequence[str], what: str) -> str:
+    """By its text, else by its number."""
+    name = name.strip()
+    for spelling in (name, " ".join(name.split())):
+        if spelling in among:
+            return spelling
+    if name.isdecimal() and len(name) < 9 and 1 <= int(name) <= len(among):
+        return among[int(name) - 1]
+    known = "".join(f"\n{number}. {each[:100]}" for number, each in enumerate(among, 1))
+    raise CtxlsError(
+        f"No {what} is {name[:100]!r}. "
+        + (f"Give its text or its number:{known}" if known else "There is none.")
+    )
+
+
+def _without(items: tuple[str, ...], item: str) -> tuple[str, ...]:
+    return tuple(each for each in items if each != item)
+
+
+def _swapped(items: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(new if each == old else each for each in items))
+
+
+def _without_step(state: TaskState, step: str) -> TaskState:
+    return replace(
+        state,
+        completed=_without(state.completed, step),
+        pending=_without(state.pending, step),
+        current_step="" if state.current_step == step else state.current_step,
+    )
+
+
+def _goal(state: TaskState, text: str, _: str = "") -> TaskState:
+    return replace(state, goal=_line(text, "a goal") if text.strip() else "")
+
+
+def _step(state: TaskState, text: str, _: str = "") -> TaskState:
+    step = _line(text, "a step")
+    return state if step in (state.current_step, *state.pending) else _as_pending(state, step)
+
+
+def _as_pending(state: TaskState, step: str) -> TaskState:
+    state = _without_step(state, step)
+    return replace(state, pending=(*state.pending, step))
+
+
+def _start(state: TaskState, text: str, _: str = "") -> TaskState:
+    step = _pick(text, state.steps, "step") if text.strip().isdecimal() else _line(text, "a step")
+    state = _without_step(state, step)
+    paused = (state.current_step,) if state.current_step else ()
+    return replace(state, current_step=step, pending=paused + state.pending)
+
+
+def _done(state: TaskState, text: str, _: str = "") -> TaskState:
+    if not text and not state.current_step:
+        raise CtxlsError("No step is current. Name the step that is done.")
+    step = _pick(text, state.steps, "step") if text else state.current_step
+    if step in state.completed:
+        return state
+    after = replace(_without_step(state, step), completed=(*state.completed, step))
+    if step == state.current_step and after.pending:
+        return replace(after, current_step=after.pending[0], pending=after.pending[1:])
+    return after
+
+
+def _reopen(state: TaskState, text: str, _: str = "") -> TaskState:
+    return _as_pending(state, _pick(text, state.steps, "step"))
+
+
+def _rename(state: TaskState, text: str, detail: str) -> TaskState:
+    old, new = _pick(text, state.steps, "step"), _line(detail, "a step")
+    if new != old and new in state.steps:
+        raise CtxlsError(f"There is already a step {new[:100]!r}.")
+    return replace(
+        state,
+        completed=_swapped(state.completed, old, new),
+        pending=_swapped(state.pending, old, new),
+        current_step=new if state.current_step == old else state.current_step,
+    )
+
+
+def _drop(state: TaskState, text: str, _: str = "") -> TaskState:
+    approaches = [each.approach for each in state.rejected]
+    item = _pick(text, [*state.steps, *state.decisions, *approaches], "step, decision or rejected approach")
+    if item in state.steps:
+        return _without_step(state, item)
+    if item in state.decisions:
+        return replace(state, decisions=_without(state.decisions, item))
+    return replace(state, rejected=tuple(each for each in state.rejected if each.approach != item))
+
+
+def _constrain(state: TaskState, text: str, _: str = "") -> TaskState:
+    rule = _verbatim(text, "a constraint")
+    return (
+        state if rule in state.constraints else replace(state, own_constraints=(*state.own_constraints, rule))
+    )
+
+
+def _each_list(state: TaskState, change: Callable[[tuple[str, ...]], tuple[str, ...]]) -> TaskState:
+    return replace(
+        state,
+        project_constraints=change(state.project_constraints),
+        inherited_constraints=change(state.inherited_constraints),
+        own_constraints=change(state.own_constraints),
+    )
+
+
+def _reword(state: TaskState, text: str, detail: str) -> TaskState:
+    old, new = _pick(text, state.constraints, "constraint"), _verbatim(detail, "a constraint")
+    return _each_list(state, lambda rules: _swapped(rules, old, new))
+
+
+def _retire(state: TaskState, text: str, _: str = "") -> TaskState:
+    rule = _pick(text, state.constraints, "constraint")
+    return _each_list(state, lambda rules: _without(rules, rule))
+
+
+def _promote(state: TaskState, text: str, _: str = "") -> TaskState:
+    rule = _pick(text, state.constraints, "constraint")
+    return replace(
+        _retire(state, rule), project_constraints=tuple(dict.fromkeys((*state.project_constraints, rule)))
+    )
+
+
+def _decide(state: TaskState, text: str, _: str = "") -> TaskState:
+    return replace(state, decisions=tuple(dict.fromkeys((*state.decisions, _line(text, "a decision")))))
+
+
+def _reject(state: TaskState, text: str, detail: str) -> TaskState:
+    reasons = dict(state.rejected)
+    approach = _line(text, "an approach")
+    reasons[approach] = _line(detail, "a reason") if detail.strip() else reasons.get(approach, "")
+    return replace(state, rejected=tuple(map(Rejected._make, reasons.items())))
+
+
+def _phase(state: TaskState, text: str, _: str = "") -> TaskState:
+    if text not in PHASES:
+        raise CtxlsError(f"{text[:100]!r} is not a phase. The phases are: {', '.join(PHASES)}.")
+    return replace(state, phase=text)
+
+
+class Action(NamedTuple):
+    apply: Callable[[TaskState, str, str], TaskState]
+    arguments: tuple[str, ...]  # what `text` and `detail` are; in brackets if optional
+    help: str
+
+
+END = "end"  # not a change of the state but the start of another, so the store does it
+ACTIONS = {
+    "goal": Action(_goal, ("GOAL",), "Set the goal; an empty text clears it."),
+    "step": Action(_step, ("STEP",), "Add a pending step."),
+    "start": Action(_start, ("STEP",), "Make a step the current one, adding it if it is new."),
+    "done": Action(_done, ("[STEP]",), "Complete a step; by default the current one."),
+    "reopen": Action(_reopen, ("STEP",), "Make a step pending again."),
+    "rename": Action(_rename, ("STEP", "TEXT"), "Give a step a new text."),
+    "drop": Action(_drop, ("ITEM",), "Remove a step, a decision or a rejected approach."),
+    "constrain": Action(_constrain, ("RULE",), "Add a constraint, verbatim."),
+    "reword": Action(_reword, ("CONSTRAINT", "TEXT"), "Give a constraint a new text."),
+    "retire": Action(_retire, ("CONSTRAINT",), "Remove a constraint."),
+    "promote": Action(
+        _promote, ("CONSTRAINT",), "Make a constraint the project's, so that it outlives the task."
+    ),
+    "decide": Action(_decide, ("DECISION",), "Record a decision."),
+    "reject": Action(_reject, ("APPROACH", "[WHY]"), "Record a rejected approach."),
+    "phase": Action(_phase, ("PHASE",), f"Set the phase: {', '.join(PHASES)}."),
+}
+
+
+@dataclass(frozen=True)
+class Update:
+    """What an agent may change. None leaves a thing as it is."""
+
+    task: str | None = None
+    current_step: str | None = None
+    completed: Sequence[str] = ()
+    pending: Sequence[str] | None = None
+    decision: str = ""
+    rejected: str = ""
+    why: str = ""
+    phase: str | None = None
+
+    def apply(self, state: TaskState) -> TaskState:
+        if self.why and not self.rejected and not self.decision:
+            raise CtxlsError(
+                "`why` explains `rejected` or `decision`: give one of them too. Nothing changed."
+            )
+        if self.task:
+            state = _goal(state, self.task)
+        for step in (_line(each, "a step") for each in self.completed):
+            if step not in state.completed:
+                state = replace(_without_step(state, step), completed=(*state.completed, step))
+        if self.current_step:
+            step = _line(self.current_step, "a step")
+            paused = (state.current_step,) if state.current_step not in ("", step) else ()
+            state = _without_step(state, step)
+            state = replace(state, current_step=step, pending=paused + state.pending)
+        if self.pending is not None:
+            state = replace(state, pending=())
+            for step in self.pending:
+                state = _step(state, step)
+        if self.decision:
+            state = _decide(
+                state, self.decision + (f" ({self.why})" if self.why and not self.rejected else "")
+            )
+        if self.rejected:
+            state = _reject(state, self.rejected, self.why)
+        return _phase(state, self.phase) if self.phase else state

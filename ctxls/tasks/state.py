@@ -1,0 +1,49 @@
+"""The task state."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+PHASES = ("understand", "plan", "execute", "verify")
+
+
+class Rejected(NamedTuple):
+    approach: str
+    why: str
+
+
+@dataclass(frozen=True)
+class TaskState:
+    goal: str = ""
+    current_step: str = ""
+    completed: tuple[str, ...] = ()
+    pending: tuple[str, ...] = ()
+    decisions: tuple[str, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
+    phase: str = PHASES[0]
+    project_constraints: tuple[str, ...] = ()
+    inherited_constraints: tuple[str, ...] = ()  # of a sub-agent: its conversation's
+    own_constraints: tuple[str, ...] = ()
+
+    @property
+    def constraints(self) -> tuple[str, ...]:
+        return tuple(
+            dict.fromkeys(self.project_constraints + self.inherited_constraints + self.own_constraints)
+        )
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """In the order in which they are numbered."""
+        return (*self.completed, *([self.current_step] if self.current_step else []), *self.pending)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "task": self.goal,
+            "current_step": self.current_step,
+            "completed": list(self.completed),
+            "pending": list(self.pending),
+            "constraints": list(self.constraints),
+            "project_constraints": list(self.project_constraints),
+            "decisions": list(self.decisions),
+            "rejected": [each._asdict() for each in self.rejected],
+            "phase": self.phase,
+        }

@@ -1,0 +1,143 @@
+"""The code wing, wired: answers that agree with the disk and with the editors."""
+
+import os
+import threading
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TypeVar
+
+from ctxls.config import Settings
+from ctxls.context.scopes import UnknownScope, path_in
+from ctxls.errors import CtxlsError
+from ctxls.files.git import Repository
+from ctxls.files.history import History
+from ctxls.files.listing import list_files, passes_settings
+from ctxls.files.live import EditorState, Windows
+from ctxls.files.text import Text, Unreadable, refusal
+from ctxls.graph.index.schema import open_index
+from ctxls.graph.index.stored import Stored, state_of
+from ctxls.graph.ranking import Ranking
+from ctxls.graph.view import Graph
+from ctxls.workspace.freshness import Freshness
+from ctxls.workspace.snapshot import Snapshot, Stale, saved_text
+
+T = TypeVar("T")
+
+_TRIES = 5
+
+
+class Code:
+    def __init__(
+        self,
+        root: Path,
+        folder: Path,
+        repository: Repository | None,
+        settings: Callable[[], Settings],
+        windows: Windows,
+    ) -> None:
+        self.root = root
+        self.freshness = Freshness(root, folder, repository, settings)
+        self._repository = repository
+        self._settings = settings
+        self._windows = windows
+        self._database = open_index(folder)
+        self._turn = threading.Lock()
+        self._stored: tuple[int, Stored] | None = None
+        self._graph: tuple[dict[str, Text], Graph] | None = None
+        self._ranking: Ranking | None = None
+        self._history: tuple[object, History] | None = None
+
+    def answer(self, question: Callable[[Snapshot], T], scope: str = "", *, wait: bool = True) -> T:
+        """`question` is asked again if it used a file that the index had missed a change to.
+
+        Without `wait` it is for a panel, which would rather be told again soon than be late.
+        """
+        if wait:
+            self.freshness.settle()
+        ahead: set[str] = set()  # files to read from disk, since the index is busy with others
+        scanned = not (wait and self.freshness.watching)
+        for _ in range(_TRIES):
+            ready = self.freshness.state().ready
+            if scope and not ready:
+                ahead |= self._counted(path_in(scope, self.root))
+            try:
+                return self._ask(question, ahead)
+            except Stale as stale:
+                if ready:
+                    self.freshness.refresh(stale.paths)
+                else:
+                    ahead |= stale.paths
+            except UnknownScope as error:
+                if not ready:
+                    raise UnknownScope(
+                        f"{error}\nIndexing is still under way: ask again soon, or by path."
+                    ) from None
+                if scanned:
+                    raise
+                self.freshness.update()
+                scanned = True
+        raise CtxlsError("The files keep changing while they are read. Ask again.")
+
+    def _counted(self, path: str) -> set[str]:
+        if refusal(self.root, path) or not (self.root / path).is_file():
+            return set()
+        return set(list_files(self.root, self._repository, self._settings(), [path]))
+
+    def _ask(self, question: Callable[[Snapshot], T], ahead: Collection[str]) -> T:
+        settings, editors = self._settings(), self._windows.merged()
+        with self._turn, self._database.reading() as db:
+            state = state_of(db)
+            if self._stored is None or self._stored[0] != state.generation:
+                self._stored, self._graph, self._ranking = (state.generation, Stored(db)), None, None
+            stored = self._stored[1]
+            texts = {path: self._on_disk(path, settings) for path in ahead}
+            texts |= self._unsaved(editors, stored, settings, ahead)
+            if self._graph is None or self._graph[0] != texts:
+                self._graph = texts, Graph(stored, texts)
+            graph = self._graph[1]
+            graph.trail = {}
+            snapshot = Snapshot(self.root, settings, state, graph, texts, editors.activity)
+            try:
+                result = question(snapshot)
+            except CtxlsError:
+                snapshot.check()
+                raise
+            snapshot.check()
+            return result
+
+    def _on_disk(self, path: str, settings: Settings) -> Text:
+        try:
+            return saved_text(self.root, path, settings)
+        except Unreadable:
+            return Text(path, "")
+
+    def _unsaved(
+        self, editors: EditorState, stored: Stored, settings: Settings, ahead: Collection[str]
+    ) -> dict[str, Text]:
+        """The buffers that differ from the disk, of files that count or that would once they are saved."""
+        texts = {}
+        for path, text in editors.unsaved.items():
+            if refusal(self.root, path) or not passes_settings(settings)(path):
+                continue
+            file = stored.file(path)
+            counts = not file.skipped if file else path in ahead or not os.path.lexists(self.root / path)
+            if counts and text.digest != self._on_disk(path, settings).digest:
+                texts[path] = text
+        return texts
+
+    def ranking(self, snapshot: Snapshot) -> Ranking:
+        self._ranking = self._ranking or Ranking(snapshot.graph.stored)
+        return self._ranking
+
+    def history(self, settings: Settings) -> History | None:
+        """The same object for as long as the repository stays where it is."""
+        if self._repository is None:
+            return None
+        stamp = (self._repository.stamp(), settings)
+        if self._history is None or self._history[0] != stamp:
+            self._history = stamp, History(self._repository, settings)
+        return self._history[1]
+
+    def close(self) -> None:
+        self.freshness.close()
+        self._database.close()

@@ -1,0 +1,110 @@
+"""Serving packs, and keeping them until something they were made from changes."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ctxls.context.layout import Part
+from ctxls.context.material import Material
+from ctxls.context.packs import Built, Mode, Opening, build
+from ctxls.graph.ranking import Ranking
+from ctxls.graph.view import Trail
+from ctxls.tokens import Counter, Source
+from ctxls.workspace.code import Code
+from ctxls.workspace.snapshot import Snapshot
+
+_MOST_KEPT = 32
+
+
+class Order(NamedTuple):
+    mode: Mode
+    scope: str
+    cap: int
+    opening: Opening
+    in_editor: bool
+
+
+@dataclass(frozen=True)
+class Pack:
+    mode: Mode
+    title: str
+    text: str
+    tokens: int
+    cap: int
+    source: Source
+    parts: tuple[Part, ...]
+    cached: bool
+    partial: bool
+
+    @property
+    def id(self) -> str:
+        return hashlib.blake2b(self.text.encode(), digest_size=8).hexdigest()
+
+
+class _Kept(NamedTuple):
+    built: Built
+    trail: Trail
+    texts: dict[str, tuple[str, str, bool]]
+    generation: int | None  # set if it rests on the ranking, and so on every file
+
+    def holds_in(self, snapshot: Snapshot) -> bool:
+        return (
+            self.generation in (None, snapshot.state.generation)
+            and snapshot.graph.agrees(self.trail)
+            and all(snapshot.version(path) == version for path, version in self.texts.items())
+        )
+
+
+class Packs:
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self._kept: dict[object, _Kept] = {}
+
+    def serve(self, order: Order, counter: Counter, *, refresh: bool = False, wait: bool = True) -> Pack:
+        freshness = self._code.freshness
+        if refresh and freshness.watching and freshness.state().ready:
+            freshness.update()
+        return self._code.answer(
+            lambda snapshot: self._from(snapshot, order, counter, refresh), order.scope, wait=wait
+        )
+
+    def _from(self, snapshot: Snapshot, order: Order, counter: Counter, refresh: bool) -> Pack:
+        state = snapshot.state
+        if not state.ready:
+            share = f" ({100 * state.done // state.total}% done)" if state.total else ""
+            notice = (
+                f"Note: indexing is under way{share}, so symbols and callers are missing. Ask again soon."
+            )
+            order = order._replace(opening=replace(order.opening, notice=notice))
+        history = self._code.history(snapshot.settings)
+        key = (
+            order,
+            counter.source,
+            snapshot.settings,
+            history,
+            snapshot.activity if order.mode == "brief" else None,
+        )
+        kept = self._kept.pop(key, None)
+        cached = kept is not None and not refresh and kept.holds_in(snapshot)
+        if kept is None or not cached:
+            ranked = []
+
+            def ranking() -> Ranking:
+                ranked.append(state.generation)
+                return self._code.ranking(snapshot)
+
+            snapshot.graph.trail = {}
+            material = Material(
+                self._code.root, snapshot.graph, snapshot.text, snapshot.saved, ranking, history,
+                snapshot.activity, counter.count, order.in_editor,
+            )  # fmt: skip
+            built = build(material, order.mode, order.scope, order.cap, order.opening)
+            kept = _Kept(built, snapshot.graph.trail, snapshot.texts_read, ranked[0] if ranked else None)
+        self._kept[key] = kept
+        if len(self._kept) > _MOST_KEPT:
+            del self._kept[next(iter(self._kept))]
+        built = kept.built
+        return Pack(
+            order.mode, built.title, built.text, built.tokens, order.cap, counter.source, built.parts,
+            cached, not state.ready,
+        )  # fmt: skip

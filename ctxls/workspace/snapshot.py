@@ -1,0 +1,101 @@
+"""The code at one moment: the index, the editors' text over it, and a note of which files were relied on."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from ctxls.config import Settings
+from ctxls.files.live import Activity
+from ctxls.files.text import Text, Unreadable, stamp_of
+from ctxls.graph.index.records import load
+from ctxls.graph.index.stored import State
+from ctxls.graph.view import Graph
+
+
+class Stale(Exception):
+    """These files are not what the index says."""
+
+    def __init__(self, paths: set[str]) -> None:
+        super().__init__(paths)
+        self.paths = paths
+
+
+@lru_cache(maxsize=128)
+def _settled(root: Path, path: str, settings: Settings, stamp: str) -> Text:
+    return load(root, path, settings)
+
+
+def saved_text(root: Path, path: str, settings: Settings) -> Text:
+    stamp = stamp_of(f"{root}/{path}")
+    return _settled(root, path, settings, stamp) if stamp else load(root, path, settings)
+
+
+class Snapshot:
+    def __init__(
+        self,
+        root: Path,
+        settings: Settings,
+        state: State,
+        graph: Graph,
+        laid_over: Mapping[str, Text],
+        activity: Activity,
+    ) -> None:
+        self.settings = settings
+        self.state = state
+        self.graph = graph
+        self.activity = activity
+        self.texts_read: dict[str, tuple[str, str, bool]] = {}
+        self._root = root
+        self._laid_over = laid_over
+        self._saved: dict[str, Text] = {}
+
+    def text(self, path: str) -> Text:
+        """As the user sees it."""
+        self.texts_read[path] = self.version(path)
+        return self._laid_over.get(path) or self.saved(path)
+
+    def version(self, path: str) -> tuple[str, str, bool]:
+        saved = self.saved(path)
+        seen = self._laid_over.get(path, saved)
+        return saved.digest, seen.digest, seen.unsaved
+
+    def saved(self, path: str) -> Text:
+        if path not in self._saved:
+            try:
+                text = saved_text(self._root, path, self.settings)
+            except Unreadable:
+                text = Text(path, "")
+            file = self.graph.stored.file(path)
+            if (
+                path not in self._laid_over
+                and file is not None
+                and not file.skipped
+                and file.digest != text.digest
+            ):
+                raise Stale({path})
+            self._saved[path] = text
+        return self._saved[path]
+
+    def check(self) -> None:
+        """Watch events are only hints, so the files that the graph was asked about are compared with the disk."""
+        asked = {
+            arguments[0] for question, arguments in self.graph.trail if question in ("file", "definitions")
+        }
+        asked.update(
+            each.path
+            for (question, _), found in self.graph.trail.items()
+            if question == "defining"
+            for each in found
+        )
+        if stale := {path for path in asked - self._laid_over.keys() if self._differs(path)}:
+            raise Stale(stale)
+
+    def _differs(self, path: str) -> bool:
+        file = self.graph.stored.file(path)
+        if file is None or (file.stamp and file.stamp == stamp_of(f"{self._root}/{path}")):
+            return False
+        try:
+            return saved_text(self._root, path, self.settings).digest != file.digest
+        except Unreadable as error:
+            return error.reason != file.skipped or not os.path.exists(self._root / path)

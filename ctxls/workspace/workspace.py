@@ -1,0 +1,227 @@
+"""One workspace, as every door sees it. Each part is loaded when it is first needed."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
+
+from ctxls.config import Settings, load_settings, setting_files
+from ctxls.conversations.budget import Budget, Cost, Ledger
+from ctxls.conversations.timeline import Timeline
+from ctxls.errors import CtxlsError
+from ctxls.files.git import Repository, top_level
+from ctxls.files.live import Windows
+from ctxls.files.text import stamp_of
+from ctxls.identity import DRAFT, Speaker
+from ctxls.storage import state_folder
+from ctxls.tasks import wording
+from ctxls.tasks.edits import ACTIONS, END, Update
+from ctxls.tasks.state import TaskState
+from ctxls.tasks.store import TaskStore
+from ctxls.tokens import ESTIMATOR, Vocabulary
+
+if TYPE_CHECKING:
+    from ctxls.context.listings import Call
+    from ctxls.workspace.code import Code
+    from ctxls.workspace.packs import Pack, Packs
+    from ctxls.workspace.working_set import WorkingFile
+
+T = TypeVar("T")
+
+
+def find_root(given: str | None) -> Path:
+    named = given or os.environ.get("PROJECT_ROOT")
+    try:
+        if not named:
+            return top_level(Path.cwd()) or Path.cwd().resolve()
+    except FileNotFoundError:
+        raise CtxlsError("The current folder no longer exists.") from None
+    if not Path(named).expanduser().is_dir():
+        raise CtxlsError(f"The workspace {named} ({'--root' if given else 'PROJECT_ROOT'}) is not a folder.")
+    return Path(named).expanduser().resolve()
+
+
+class _part(Generic[T]):
+    """A `cached_property` that is made once however many threads ask, and closed with the workspace."""
+
+    def __init__(self, make: Callable[["Workspace"], T]) -> None:
+        self._make = make
+
+    def __get__(self, workspace: "Workspace", _: type) -> T:
+        name = self._make.__name__
+        with workspace._making:
+            if name not in vars(workspace):
+                made = vars(workspace)[name] = self._make(workspace)
+                if close := getattr(made, "close", None):
+                    workspace._parts.callback(close)
+            return cast(T, vars(workspace)[name])
+
+
+class Staged(NamedTuple):
+    """The pack for the editor's cursor."""
+
+    pack: "Pack | None" = None
+    problem: str | None = None
+
+
+class Workspace:
+    def __init__(self, root: Path, vocabulary: Vocabulary | None = None) -> None:
+        self.root = root
+        self.vocabulary = vocabulary or Vocabulary()
+        self._making = threading.RLock()
+        self._parts = ExitStack()
+        self._settings: tuple[object, Settings] | None = None
+
+    def settings(self) -> Settings:
+        stamps = [stamp_of(file) for file in setting_files(self.root)]
+        known = self._settings
+        if known is None or known[0] != stamps or "" in stamps:
+            known = self._settings = stamps, load_settings(self.root)
+        return known[1]
+
+    @_part
+    def folder(self) -> Path:
+        return state_folder("workspaces", self.root)
+
+    @_part
+    def _repository(self) -> Repository | None:
+        return Repository.around(self.root)
+
+    @_part
+    def windows(self) -> Windows:
+        return Windows(self.folder)
+
+    @_part
+    def code(self) -> "Code":
+        from ctxls.workspace.code import Code
+
+        return Code(self.root, self.folder, self._repository, self.settings, self.windows)
+
+    @_part
+    def _packs(self) -> "Packs":
+        from ctxls.workspace.packs import Packs
+
+        return Packs(self.code)
+
+    @_part
+    def _tasks(self) -> TaskStore:
+        project = self._repository.common_folder if self._repository else self.root
+        return TaskStore(self.folder, state_folder("projects", project))
+
+    @_part
+    def _timeline(self) -> Timeline:
+        return Timeline(self.folder)
+
+    def close(self) -> None:
+        self._parts.close()
+
+    # Code
+
+    def pack(
+        self,
+        mode: str = "scoped",
+        scope: str = "",
+        max_tokens: int | None = None,
+        *,
+        speaker: Speaker = DRAFT,
+        inline_tokens: int | None = None,
+        in_editor: bool = False,
+        refresh: bool = False,
+        wait: bool = True,
+    ) -> "Pack":
+        """`inline_tokens` is the most that the host shows its model."""
+        from ctxls.context.packs import MODES, Opening
+        from ctxls.workspace.packs import Order
+
+        if mode not in MODES:
+            raise CtxlsError(f"{mode[:100]!r} is not a mode. The modes are: {', '.join(MODES)}.")
+        if max_tokens is not None and max_tokens < 1:
+            raise CtxlsError(f"max_tokens must be above 0, not {max_tokens}.")
+        cap = max_tokens or getattr(self.settings(), f"{mode}_tokens")
+        task = self.task(speaker)
+        fuller = (wording.short(task), *([wording.whole(task)] if mode == "brief" else []))
+        order = Order(
+            mode,
+            scope.strip(),
+            min(cap, inline_tokens or cap),
+            Opening(wording.least(task), fuller),
+            in_editor,
+        )
+        pack = self._packs.serve(order, self.vocabulary.counter(), refresh=refresh, wait=wait)
+        self._tasks.adopt(speaker)
+        return pack
+
+    def staged(self, *, wait: bool) -> Staged:
+        cursor = self.windows.merged().activity.cursor
+        try:
+            return (
+                Staged(self.pack("scoped", cursor.scope, in_editor=True, wait=wait)) if cursor else Staged()
+            )
+        except CtxlsError as error:
+            return Staged(problem=str(error))
+
+    def callers(self, scope: str, *, every_use: bool = False) -> "list[Call]":
+        from ctxls.context.listings import calls_to
+
+        return self.code.answer(lambda snapshot: calls_to(self.root, snapshot.graph, scope, every_use), scope)
+
+    def working_set(self) -> "list[WorkingFile]":
+        from ctxls.workspace.working_set import working_set
+
+        counter = self.vocabulary.counter()
+        return self.code.answer(lambda snapshot: working_set(snapshot, counter), wait=False)
+
+    # The task
+
+    def task(self, speaker: Speaker = DRAFT) -> TaskState:
+        return self._tasks.read(speaker)
+
+    def edit_task(
+        self, action: str, text: str, detail: str, origin: str, speaker: Speaker = DRAFT
+    ) -> TaskState:
+        if action == END:
+            return self._tasks.end(speaker)
+        if action not in ACTIONS:
+            raise CtxlsError(f"{action[:100]!r} is not an edit. The edits are: {', '.join([*ACTIONS, END])}.")
+        return self._tasks.change(speaker, lambda state: ACTIONS[action].apply(state, text, detail), origin)
+
+    def update_task(self, update: Update, speaker: Speaker = DRAFT) -> TaskState:
+        return (
+            self.task(speaker) if update == Update() else self._tasks.change(speaker, update.apply, "agent")
+        )
+
+    def advice_on(self, task: TaskState) -> str | None:
+        """For the user, after an edit."""
+        text, most = wording.constraints_text(task), self.settings().constraint_tokens
+        if ESTIMATOR.count(text) <= most or (tokens := self.vocabulary.counter().count(text)) <= most:
+            return None
+        return f"The constraints take {tokens:,} tokens of every pack. Retire or shorten some."
+
+    # The budget
+
+    def ledger(self, speaker: Speaker = DRAFT) -> Ledger:
+        return Ledger(self._timeline, speaker)
+
+    def _cost(self, tokens: int, task_tokens: int, speaker: Speaker) -> Cost:
+        counter = self.vocabulary.counter()
+        rules = counter.count(wording.constraints_text(self.task(speaker)))
+        return Cost(tokens, task_tokens, min(rules, task_tokens), counter.source)
+
+    def _cost_of(self, pack: "Pack", speaker: Speaker) -> Cost:
+        task_tokens = sum(part.tokens for part in pack.parts if part.name == "Task")
+        return self._cost(pack.tokens, task_tokens, speaker)._replace(source=pack.source)
+
+    def record_sent(self, pack: "Pack", via: str, speaker: Speaker = DRAFT) -> None:
+        label = pack.title if pack.mode == "scoped" else f"{pack.title} ({pack.mode})"
+        self.ledger(speaker).record_sent(label, via, self._cost_of(pack, speaker))
+
+    def budget(self, staged: Staged, speaker: Speaker = DRAFT) -> Budget:
+        """With no pack staged, the task alone is: every pack opens with it."""
+        if staged.pack is not None:
+            cost = self._cost_of(staged.pack, speaker)
+        else:
+            tokens = self.vocabulary.counter().count(wording.short(self.task(speaker)))
+            cost = self._cost(tokens, tokens, speaker)
+        return self.ledger(speaker).budget(cost, self.settings())
