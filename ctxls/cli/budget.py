@@ -14,12 +14,11 @@ _MOST_ITEMS = 10
 @shared_options
 def budget(reset: bool, as_json: bool) -> None:
     """Show the tokens that ctxls has sent and staged, against the ceiling."""
-    from ctxls.workspace.workspace import Staged
-
     workspace, who = open_workspace(), speaker()
     if reset:
         workspace.ledger(who).reset()
-    figures = workspace.budget(workspace.staged(wait=False) if who == DRAFT else Staged(), who).as_json()
+    staged = workspace.staged(workspace.cursor_scope() if who == DRAFT else None, wait=False)
+    figures = workspace.budget(staged, who).as_json()
     if as_json:
         print_json(figures)
         return

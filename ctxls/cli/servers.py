@@ -20,7 +20,7 @@ def lsp() -> None:
 def mcp() -> None:
     """Serve an agent over stdio, with the Model Context Protocol."""
     workspace = open_workspace()
-    workspace.code.freshness.watch()
+    workspace.watch()
     from ctxls.mcp import serve
 
     serve(workspace, speaker())

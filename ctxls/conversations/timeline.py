@@ -55,5 +55,8 @@ class Timeline:
             yield from (Event._make((*row[1:5], json.loads(row[5]))) for row in rows)
             before = rows[-1][0]
 
+    def version(self) -> object:
+        return self._database.version()
+
     def close(self) -> None:
         self._database.close()

@@ -107,6 +107,9 @@ class Windows:
             },
         )
 
+    def version(self) -> object:
+        return self._database.version()
+
     def _forget(self, window: str) -> None:
         with self._database.writing() as db:
             db.execute("DELETE FROM windows WHERE id = ?", (window,))

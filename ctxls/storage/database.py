@@ -59,6 +59,11 @@ class Database:
             row = self._connection.execute(f"PRAGMA {statement}").fetchone()
         return row[0] if row else None
 
+    def version(self) -> object:
+        """Changes with every write, by any process."""
+        with self._turn:
+            return self.pragma("data_version"), self._connection.total_changes
+
     def close(self) -> None:
         with self._turn:
             self._connection.close()

@@ -72,6 +72,9 @@ class TaskStore:
             )
         return self.read(speaker)
 
+    def version(self) -> object:
+        return self._tasks.version(), self._project.version()
+
     def close(self) -> None:
         self._tasks.close()
         self._project.close()

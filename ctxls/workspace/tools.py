@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ctxls.errors import CtxlsError
+from ctxls.hosts import inline_bytes
 from ctxls.identity import DRAFT, Speaker
 from ctxls.tasks import wording
 from ctxls.tasks.edits import Update
@@ -86,7 +87,7 @@ def call_tool(
     arguments: object,
     *,
     speaker: Speaker = DRAFT,
-    inline_tokens: int | None = None,
+    client: str = "",
 ) -> str:
     if name not in TOOLS:
         raise BadArguments(f"There is no tool {name[:100]!r}. The tools are: {', '.join(TOOLS)}.")
@@ -104,7 +105,7 @@ def call_tool(
         given.get("scope_name", ""),
         int(given["max_tokens"]) if "max_tokens" in given else None,
         speaker=speaker,
-        inline_tokens=inline_tokens,
+        inline_bytes=inline_bytes(client),
         refresh=given.get("refresh", False),
     )
     workspace.record_sent(pack, "tool", speaker)

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -53,6 +54,8 @@ class _part(Generic[T]):
         name = self._make.__name__
         with workspace._making:
             if name not in vars(workspace):
+                if workspace._closed:
+                    raise CtxlsError("ctxls is closing.")
                 made = vars(workspace)[name] = self._make(workspace)
                 if close := getattr(made, "close", None):
                     workspace._parts.callback(close)
@@ -72,6 +75,7 @@ class Workspace:
         self.vocabulary = vocabulary or Vocabulary()
         self._making = threading.RLock()
         self._parts = ExitStack()
+        self._closed = False
         self._settings: tuple[object, Settings] | None = None
 
     def settings(self) -> Settings:
@@ -115,7 +119,27 @@ class Workspace:
         return Timeline(self.folder)
 
     def close(self) -> None:
+        with self._making:
+            self._closed = True
         self._parts.close()
+
+    def watch(self) -> None:
+        """Keeps the index current from now on, as a long-lived process should."""
+        with self._making:
+            self.code.freshness.watch()
+
+    def version(self) -> object:
+        """Changes whenever something that a panel shows may have, in this process or another. It is cheap."""
+        return (
+            self.settings(),
+            self.vocabulary.counter().source,
+            self.code.freshness.state()[:2],
+            self._repository and self._repository.stamp(),
+            self.windows.version(),
+            self._tasks.version(),
+            self._timeline.version(),
+            time.monotonic() // 60,  # budgets lapse, and windows crash, without a write
+        )
 
     # Code
 
@@ -126,12 +150,12 @@ class Workspace:
         max_tokens: int | None = None,
         *,
         speaker: Speaker = DRAFT,
-        inline_tokens: int | None = None,
+        inline_bytes: int | None = None,
         in_editor: bool = False,
         refresh: bool = False,
         wait: bool = True,
     ) -> "Pack":
-        """`inline_tokens` is the most that the host shows its model."""
+        """`inline_bytes` is the most that the host shows its model."""
         from ctxls.context.packs import MODES, Opening
         from ctxls.workspace.packs import Order
 
@@ -142,23 +166,23 @@ class Workspace:
         cap = max_tokens or getattr(self.settings(), f"{mode}_tokens")
         task = self.task(speaker)
         fuller = (wording.short(task), *([wording.whole(task)] if mode == "brief" else []))
-        order = Order(
-            mode,
-            scope.strip(),
-            min(cap, inline_tokens or cap),
-            Opening(wording.least(task), fuller),
-            in_editor,
-        )
-        pack = self._packs.serve(order, self.vocabulary.counter(), refresh=refresh, wait=wait)
+        order = Order(mode, scope.strip(), cap, Opening(wording.least(task), fuller), in_editor)
+        counter = self.vocabulary.counter()
+        pack = self._packs.serve(order, counter, refresh=refresh, wait=wait)
+        while inline_bytes and (size := len(pack.text.encode())) > inline_bytes:
+            order = order._replace(cap=int(0.98 * pack.tokens * inline_bytes / size))
+            pack = self._packs.serve(order, counter, wait=False)
         self._tasks.adopt(speaker)
         return pack
 
-    def staged(self, *, wait: bool) -> Staged:
+    def cursor_scope(self) -> str | None:
+        """In the editor window that was used last."""
         cursor = self.windows.merged().activity.cursor
+        return cursor.scope if cursor else None
+
+    def staged(self, scope: str | None, *, wait: bool) -> Staged:
         try:
-            return (
-                Staged(self.pack("scoped", cursor.scope, in_editor=True, wait=wait)) if cursor else Staged()
-            )
+            return Staged(self.pack("scoped", scope, in_editor=True, wait=wait)) if scope else Staged()
         except CtxlsError as error:
             return Staged(problem=str(error))
 

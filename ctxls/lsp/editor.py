@@ -1,0 +1,111 @@
+"""What the editor has told the server: its documents, tabs and cursor. Changed on the main loop only."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from ctxls.workspace.editor_window import Buffer
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+def file_of(uri: str) -> Path | None:
+    """One spelling for each file, however the editor escapes it or reaches its folder."""
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    if not path or "\0" in path:
+        return None
+    folder, name = os.path.split(path)
+    return Path(os.path.realpath(folder), name)
+
+
+def _offset(text: str, position: types.Position, encoding: str) -> int:
+    """pygls's own arithmetic also ends lines at form feeds and U+2028, which editors do not."""
+    ends = _LINE_END.finditer(text)
+    start = 0
+    for _ in range(position.line):
+        if (end := next(ends, None)) is None:
+            return len(text)
+        start = end.end()
+    line = text[start : end.start()] if (end := next(ends, None)) else text[start:]
+    codec, width = _CODECS[encoding]
+    head = line.encode(codec, "surrogatepass")[: position.character * width]
+    return start + len(head.decode(codec, "replace"))
+
+
+def lines_of(start: Mapping[str, Any], end: Mapping[str, Any] | None = None) -> tuple[int, int | None]:
+    """The first and last line of a range, from 1. Within one line it is only a position."""
+    if end is None or end["line"] == start["line"]:
+        return int(start["line"]) + 1, None
+    first, last = sorted((start, end), key=lambda position: position["line"])
+    return int(first["line"]) + 1, int(last["line"]) + (last["character"] > 0)
+
+
+@dataclass(frozen=True)
+class View:
+    """A snapshot, safe to hand to another thread."""
+
+    revision: int = 0
+    documents: Mapping[Path, Buffer] = field(default_factory=dict)
+    tabs: tuple[Path, ...] | None = None  # None until the editor names them
+    visible: tuple[Path, ...] = ()
+    cursor: tuple[Path, int, int | None] | None = None
+
+
+class Editor:
+    def __init__(self) -> None:
+        self.view = View()
+
+    def _set(self, **changes: Any) -> None:
+        self.view = replace(self.view, revision=self.view.revision + 1, **changes)
+
+    def _put(self, file: Path, text: str, typed: bool) -> None:
+        self._set(documents={**self.view.documents, file: Buffer(text, self.view.revision + 1, typed)})
+
+    def open(self, uri: str, text: str) -> None:
+        if file := file_of(uri):
+            self._put(file, text, False)
+
+    def change(
+        self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent], encoding: str
+    ) -> None:
+        if (file := file_of(uri)) is None or file not in self.view.documents:
+            return
+        text = self.view.documents[file].text
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                start, end = (
+                    _offset(text, each, encoding) for each in (change.range.start, change.range.end)
+                )
+                text = text[:start] + change.text + text[max(start, end) :]
+            else:
+                text = change.text
+        self._put(file, text, True)
+
+    def save(self, uri: str) -> None:
+        if (file := file_of(uri)) and (document := self.view.documents.get(file)):
+            self._put(file, document.text, document.typed)
+
+    def close(self, uri: str) -> None:
+        closed = file_of(uri)
+        self._set(documents={file: each for file, each in self.view.documents.items() if file != closed})
+
+    def show(self, tabs: Sequence[str], visible: Sequence[str], cursor: Mapping[str, Any] | None) -> None:
+        at = None
+        if cursor and (file := file_of(cursor["uri"])):
+            selection = cursor.get("selection")
+            first, last = (
+                lines_of(selection["start"], selection["end"]) if selection else lines_of(cursor["position"])
+            )
+            at = (file, first, last)
+        self._set(
+            tabs=tuple(filter(None, map(file_of, tabs))),
+            visible=tuple(filter(None, map(file_of, visible))),
+            cursor=at,
+        )

@@ -1,0 +1,106 @@
+"""One workspace folder. Its work is done off the main loop, on a snapshot of the editor."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ctxls.conversations.models import Model
+from ctxls.errors import CtxlsError
+from ctxls.files.live import Activity, Cursor
+from ctxls.lsp.editor import Editor, View
+from ctxls.lsp.results import context_result
+from ctxls.tokens import Vocabulary
+from ctxls.workspace import Workspace
+from ctxls.workspace.editor_window import EditorWindow
+from ctxls.workspace.packs import Pack
+from ctxls.workspace.workspace import Staged
+
+T = TypeVar("T")
+
+_RECENT_PACKS = 50
+
+
+class Folder:
+    def __init__(self, uri: str, base: Path, editor: Editor, vocabulary: Vocabulary) -> None:
+        self.uri = uri
+        self.base = base
+        self.root = base.resolve()
+        self.workspace = Workspace(self.root, vocabulary)
+        self._editor = editor
+        self._window = EditorWindow(self.workspace)
+        self._showing = threading.Lock()
+        self._shown = -1
+        self._recent: dict[str, Pack] = {}
+        self._in_order = ThreadPoolExecutor(1, "ctxls-edits")
+        self._any_order = ThreadPoolExecutor(8, "ctxls-reads")
+
+    def path_of(self, file: Path) -> str | None:
+        return file.relative_to(self.root).as_posix() if file.is_relative_to(self.root) else None
+
+    async def in_order(self, work: Callable[[], T]) -> T:
+        """For changes, which must land in the order in which they were asked for. They never wait for the index."""
+        return await asyncio.wrap_future(self._in_order.submit(work))
+
+    def set_model(self, model: Model) -> None:
+        self._in_order.submit(lambda: self.workspace.ledger().set_model(model))
+
+    async def reading(self, work: Callable[[], T]) -> T:
+        """Sees every edit, of a document or of the task, that came before it."""
+        view, earlier = self._editor.view, self._in_order.submit(lambda: None)
+
+        def run() -> T:
+            earlier.result()
+            if not self.root.is_dir():
+                raise CtxlsError(f"The workspace folder {self.base} does not exist.")
+            self.workspace.watch()
+            self._show(view)
+            return work()
+
+        return await asyncio.wrap_future(self._any_order.submit(run))
+
+    def _show(self, view: View) -> None:
+        def inside(files: Iterable[Path]) -> tuple[str, ...]:
+            return tuple(filter(None, map(self.path_of, files)))
+
+        with self._showing:
+            if view.revision <= self._shown:
+                return
+            buffers = {path: each for file, each in view.documents.items() if (path := self.path_of(file))}
+            at = view.cursor and self.path_of(view.cursor[0])
+            activity = Activity(
+                open=inside(view.documents if view.tabs is None else view.tabs),
+                visible=inside(view.visible),
+                cursor=Cursor(at, *view.cursor[1:]) if at and view.cursor else None,
+            )
+            self._window.show(buffers, activity)
+            self._shown = view.revision
+
+    def cursor_scope(self) -> str | None:
+        """This window's, whatever another window on the folder is doing."""
+        cursor = self._editor.view.cursor
+        path = cursor and self.path_of(cursor[0])
+        return Cursor(path, *cursor[1:]).scope if path and cursor else None
+
+    def staged(self, *, wait: bool) -> Staged:
+        return self.workspace.staged(self.cursor_scope(), wait=wait)
+
+    def context(self, staged: Staged) -> dict[str, Any]:
+        source = self.workspace.vocabulary.counter().source
+        return context_result(self.uri, self.base, self.workspace.working_set(), staged, source)
+
+    def remember(self, pack: Pack) -> None:
+        self._recent.pop(pack.id, None)
+        self._recent[pack.id] = pack
+        if len(self._recent) > _RECENT_PACKS:
+            del self._recent[next(iter(self._recent))]
+
+    def recent(self, pack_id: str) -> Pack | None:
+        return self._recent.get(pack_id)
+
+    def close(self) -> None:
+        self._in_order.shutdown()
+        self._any_order.shutdown(wait=False, cancel_futures=True)
+        self.workspace.close()

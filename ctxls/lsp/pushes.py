@@ -1,0 +1,98 @@
+"""Telling the panels what has changed, whichever process changed it."""
+
+import asyncio
+import logging
+import uuid
+from contextlib import suppress
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from ctxls.errors import CtxlsError
+from ctxls.lsp.editor import Editor
+from ctxls.lsp.folder import Folder
+from ctxls.workspace.freshness import Status
+
+log = logging.getLogger(__name__)
+
+NOTIFICATIONS = {name: f"ctxls/didChange{name}" for name in ("Status", "Task", "Context", "Budget")}
+_POLL_SECONDS = 0.25
+_SETTLE_SECONDS = 0.03  # keys come in bursts
+
+
+class Pusher:
+    def __init__(self, server: LanguageServer, folder: Folder, editor: Editor) -> None:
+        self._server = server
+        self._folder = folder
+        self._editor = editor
+        self._woken = asyncio.Event()
+        self._sent: dict[str, object] = {}
+        self._progress: str | None = None
+        self._task = asyncio.create_task(self._run())
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._task.cancel()
+        self._end_progress()
+
+    async def _run(self) -> None:
+        folder, seen = self._folder, None
+        while True:
+            self._woken.clear()
+            try:
+                status, version = await folder.reading(
+                    lambda: (folder.workspace.code.freshness.status(), folder.workspace.version())
+                )
+                if status.state != "ready" or self._progress:
+                    self._push_status(status)
+                if (version, self._editor.view.revision) != seen:
+                    now = (version, self._editor.view.revision)
+                    self._push("Task", await folder.in_order(lambda: folder.workspace.task().as_json()))
+                    for name, value in (await folder.reading(self._panels)).items():
+                        self._push(name, value)
+                    seen = now
+                self._push_status(status)
+            except Exception as error:  # the panels must recover once the cause is mended
+                failed = Status("failed", message=str(error))
+                if self._sent.get("Status") != failed._asdict():
+                    log.warning("%s", error, exc_info=not isinstance(error, CtxlsError))
+                self._push_status(failed)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._woken.wait(), _POLL_SECONDS)
+                await asyncio.sleep(_SETTLE_SECONDS)
+
+    def _panels(self) -> dict[str, dict[str, Any]]:
+        staged = self._folder.staged(wait=False)
+        return {
+            "Context": self._folder.context(staged),
+            "Budget": self._folder.workspace.budget(staged).as_json(),
+        }
+
+    def _push(self, name: str, value: dict[str, Any]) -> None:
+        if self._sent.get(name) != value:
+            self._sent[name] = value
+            self._server.protocol.notify(NOTIFICATIONS[name], value | {"folder": self._folder.uri})
+
+    def _push_status(self, status: Status) -> None:
+        self._push("Status", status._asdict())
+        window = self._server.client_capabilities.window
+        if status.state != "indexing":
+            self._end_progress()
+        elif window and window.work_done_progress:
+            progress = self._server.work_done_progress
+            if self._progress is None:
+                self._progress = uuid.uuid4().hex
+                progress.create(self._progress)
+                title = f"ctxls: indexing {self._folder.base.name}"
+                progress.begin(self._progress, types.WorkDoneProgressBegin(title=title, percentage=0))
+            if status.total:
+                report = types.WorkDoneProgressReport(percentage=100 * status.done // status.total)
+                progress.report(self._progress, report)
+
+    def _end_progress(self) -> None:
+        if self._progress is not None:
+            self._server.work_done_progress.end(self._progress, types.WorkDoneProgressEnd())
+            self._progress = None

@@ -1,0 +1,121 @@
+"""The `ctxls/...` requests: what each takes, and how it is answered."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+from ctxls.errors import CtxlsError
+from ctxls.files.live import Cursor
+from ctxls.lsp.editor import file_of, lines_of
+from ctxls.lsp.folder import Folder
+from ctxls.lsp.results import pack_result
+from ctxls.workspace.tools import call_tool, object_of
+
+Json = dict[str, Any]
+Handler = Callable[[Folder, Json], Awaitable[Json]]
+
+STRING = {"type": "string"}
+_PLACE = {"type": "integer", "minimum": 0, "maximum": 999_999_998}
+POSITION = object_of("line", "character", line=_PLACE, character=_PLACE)
+RANGE = object_of("start", "end", start=POSITION, end=POSITION)
+
+
+class Request(NamedTuple):
+    schema: Json
+    handler: Handler
+
+
+REQUESTS: dict[str, Request] = {}
+
+
+def _request(name: str, *required: str, **properties: Json) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        REQUESTS[f"ctxls/{name}"] = Request(object_of(*required, folder=STRING, **properties), handler)
+        return handler
+
+    return register
+
+
+def _scope(folder: Folder, params: Json) -> str:
+    if params.get("scope"):
+        return str(params["scope"])
+    if "textDocument" not in params:
+        return (params.get("mode", "scoped") == "scoped" and folder.cursor_scope()) or ""
+    file = file_of(params["textDocument"]["uri"])
+    if not (path := file and folder.path_of(file)):
+        raise CtxlsError("That document is not a file in this workspace folder.")
+    if "range" in params:
+        return Cursor(path, *lines_of(params["range"]["start"], params["range"]["end"])).scope
+    return Cursor(path, *lines_of(params["position"])).scope if "position" in params else path
+
+
+@_request(
+    "pack",
+    mode=STRING,
+    scope=STRING,
+    maxTokens={"type": "integer"},
+    refresh={"type": "boolean"},
+    textDocument=object_of("uri", uri=STRING),
+    position=POSITION,
+    range=RANGE,
+)
+async def _pack(folder: Folder, params: Json) -> Json:
+    mode, scope = params.get("mode", "scoped"), _scope(folder, params)
+    cap = int(params["maxTokens"]) if "maxTokens" in params else None
+    refresh = params.get("refresh", False)
+    pack = await folder.reading(
+        lambda: folder.workspace.pack(mode, scope, cap, in_editor=True, refresh=refresh)
+    )
+    folder.remember(pack)
+    return pack_result(pack)
+
+
+@_request("recordSent", "id", "via", id=STRING, via={"enum": ["chat", "tool", "clipboard"]})
+async def _record_sent(folder: Folder, params: Json) -> Json:
+    if (pack := folder.recent(params["id"])) is None:
+        raise CtxlsError("No recent pack has that id.")
+    await folder.in_order(lambda: folder.workspace.record_sent(pack, params["via"]))
+    return await _budget(folder, params)
+
+
+@_request("context")
+async def _context(folder: Folder, params: Json) -> Json:
+    return await folder.reading(lambda: folder.context(folder.staged(wait=True)))
+
+
+@_request("budget")
+async def _budget(folder: Folder, params: Json) -> Json:
+    return await folder.reading(lambda: folder.workspace.budget(folder.staged(wait=False)).as_json())
+
+
+@_request("resetBudget")
+async def _reset_budget(folder: Folder, params: Json) -> Json:
+    await folder.in_order(lambda: folder.workspace.ledger().reset())
+    return await _budget(folder, params)
+
+
+@_request("task")
+async def _task(folder: Folder, params: Json) -> Json:
+    return await folder.in_order(lambda: folder.workspace.task().as_json())
+
+
+@_request("editTask", "action", action=STRING, text=STRING, detail=STRING)
+async def _edit_task(folder: Folder, params: Json) -> Json:
+    def edit() -> Json:
+        state = folder.workspace.edit_task(
+            params["action"], params.get("text", ""), params.get("detail", ""), "panel"
+        )
+        return state.as_json() | {"advice": folder.workspace.advice_on(state)}
+
+    return await folder.in_order(edit)
+
+
+@_request("updateTask", input={"type": "object"})
+async def _update_task(folder: Folder, params: Json) -> Json:
+    return {
+        "text": await folder.in_order(lambda: call_tool(folder.workspace, "update_task", params.get("input")))
+    }
+
+
+@_request("status")
+async def _status(folder: Folder, params: Json) -> Json:
+    return await folder.reading(lambda: folder.workspace.code.freshness.status()._asdict())

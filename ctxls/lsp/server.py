@@ -1,0 +1,164 @@
+"""The pygls server: the life cycle, document synchronisation and the routing of `ctxls/...` messages."""
+
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from cattrs import Converter
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import (
+    JsonRPCNotification,
+    JsonRPCRequestMessage,
+    LanguageServerProtocol,
+    default_converter,
+    lsp_method,
+)
+
+from ctxls import __version__
+from ctxls.conversations.models import Model
+from ctxls.errors import CtxlsError
+from ctxls.lsp.requests import POSITION, RANGE, REQUESTS, STRING, Json, Request
+from ctxls.lsp.session import Session
+from ctxls.workspace import find_root
+from ctxls.workspace.tools import BadArguments, checked, object_of
+
+log = logging.getLogger(__name__)
+
+_URIS = {"type": "array", "items": STRING}
+NOTIFICATIONS = {
+    "ctxls/didChangeEditors": object_of(
+        open=_URIS,
+        visible=_URIS,
+        cursor=object_of(
+            "uri", "position", uri=STRING, position=POSITION, selection=RANGE | {"type": ["object", "null"]}
+        ),
+    ),
+    "ctxls/didChangeModel": object_of(
+        name=STRING, window={"type": "integer", "minimum": 1}, assumed={"type": "boolean"}
+    ),
+}
+
+
+class _Protocol(LanguageServerProtocol):
+    """Keeps documents in the session instead of pygls's workspace."""
+
+    _server: "Server"
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self._server.session.editor.open(params.text_document.uri, params.text_document.text)
+        self._server.session.wake()
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
+        self._server.session.editor.change(params.text_document.uri, params.content_changes, encoding)
+        self._server.session.wake()
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self._server.session.editor.close(params.text_document.uri)
+        self._server.session.wake()
+
+
+def _converter() -> Converter:
+    """Leaves the parameters of our own messages as JSON."""
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    for message in (JsonRPCRequestMessage, JsonRPCNotification):
+        converter.register_structure_hook(message, lambda fields, kind: kind(**{"params": None} | fields))
+    return converter
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("ctxls", __version__, protocol_cls=_Protocol, converter_factory=_converter)
+        self.session = Session(self)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """In the log, not in a message box. A caller's mistake has been answered already."""
+        mistakes = (types.LSPErrorCodes.RequestFailed, types.ErrorCodes.InvalidParams)
+        if not (isinstance(error, JsonRpcException) and error.code in mistakes):
+            log.error("%s", getattr(error, "data", None) or error)
+
+
+def _answering(server: Server, request: Request) -> Callable[[object], Awaitable[Json]]:
+    async def answer(raw: object) -> Json:
+        try:
+            params = checked(raw, request.schema)
+            folder = server.session.folder_for(params)
+            result = await request.handler(folder, params)
+        except BadArguments as error:
+            raise JsonRpcInvalidParams(str(error)) from None
+        except CtxlsError as error:
+            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
+        server.session.wake()
+        if advice := result.pop("advice", None):
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, advice))
+        return result | {"folder": folder.uri}
+
+    return answer
+
+
+def create_server(root: str | None) -> Server:
+    """`root` is the workspace for a client that names no folder."""
+    server = Server()
+    session = server.session
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        named = [each.uri for each in params.workspace_folders or ()] or [server.workspace.root_uri]
+        for uri in filter(None, named):
+            session.add(uri)
+        if not session.folders and (root or "PROJECT_ROOT" in os.environ):
+            session.add(find_root(root).as_uri())
+
+    @server.feature(types.INITIALIZED)
+    def initialized(params: types.InitializedParams) -> None:
+        session.start_pushing()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        for folder in params.event.removed:
+            session.remove(folder.uri)
+        for folder in params.event.added:
+            session.add(folder.uri)
+        session.start_pushing()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def save(params: types.DidSaveTextDocumentParams) -> None:
+        session.editor.save(params.text_document.uri)
+        session.wake()
+
+    @server.feature("ctxls/didChangeEditors")
+    def change_editors(raw: object) -> None:
+        params = checked(raw, NOTIFICATIONS["ctxls/didChangeEditors"])
+        session.editor.show(params.get("open", ()), params.get("visible", ()), params.get("cursor"))
+        session.wake()
+
+    @server.feature("ctxls/didChangeModel")
+    def change_model(raw: object) -> None:
+        params = checked(raw, NOTIFICATIONS["ctxls/didChangeModel"])
+        session.set_model(Model(params.get("name"), params.get("window"), params.get("assumed", False)))
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(params: None) -> None:
+        session.stop_pushing()
+
+    for method, request in REQUESTS.items():
+        server.feature(method)(_answering(server, request))
+    return server
+
+
+def serve(root: str | None) -> None:
+    """Until the client says exit, or stdin closes."""
+    logging.getLogger("pygls").setLevel(
+        logging.CRITICAL
+    )  # it logs a user's mistake with a traceback, and source
+    server = create_server(root)
+    try:
+        server.start_io()
+    finally:
+        server.session.close()

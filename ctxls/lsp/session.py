@@ -1,0 +1,88 @@
+"""One editor window: its folders, and which of them a request is for."""
+
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from ctxls.conversations.models import Model
+from ctxls.errors import CtxlsError
+from ctxls.lsp.editor import Editor, file_of
+from ctxls.lsp.folder import Folder
+from ctxls.lsp.pushes import Pusher
+from ctxls.tokens import Vocabulary
+
+
+def _base(uri: str) -> Path | None:
+    path = to_fs_path(uri) if file_of(uri) else None
+    return Path(path) if path else None
+
+
+class Session:
+    def __init__(self, server: LanguageServer) -> None:
+        self.editor = Editor()
+        self.folders: dict[Path, Folder] = {}
+        self._model: Model | None = None
+        self._server = server
+        self._vocabulary = Vocabulary()
+        self._pushers: dict[Path, Pusher] = {}
+
+    def add(self, uri: str) -> None:
+        if (base := _base(uri)) and base.resolve() not in self.folders:
+            folder = self.folders[base.resolve()] = Folder(uri, base, self.editor, self._vocabulary)
+            if self._model is not None:
+                folder.set_model(self._model)
+
+    def remove(self, uri: str) -> None:
+        if (base := _base(uri)) and (folder := self.folders.pop(base.resolve(), None)):
+            if pusher := self._pushers.pop(folder.root, None):
+                pusher.stop()
+            threading.Thread(target=folder.close).start()
+
+    def start_pushing(self) -> None:
+        for root, folder in self.folders.items():
+            if root not in self._pushers:
+                self._pushers[root] = Pusher(self._server, folder, self.editor)
+
+    def wake(self) -> None:
+        for pusher in self._pushers.values():
+            pusher.wake()
+
+    def stop_pushing(self) -> None:
+        while self._pushers:
+            self._pushers.popitem()[1].stop()
+
+    def set_model(self, model: Model) -> None:
+        self._model = model
+        for folder in self.folders.values():
+            folder.set_model(model)
+        self.wake()
+
+    def _holding(self, file: Path | None) -> Folder | None:
+        """The innermost, where folders are nested."""
+        return (
+            next((self.folders[each] for each in file.parents if each in self.folders), None)
+            if file
+            else None
+        )
+
+    def folder_for(self, params: Mapping[str, Any]) -> Folder:
+        if uri := params.get("folder"):
+            if (base := _base(uri)) and base.resolve() in self.folders:
+                return self.folders[base.resolve()]
+            raise CtxlsError(f"{uri} is not a workspace folder.")
+        if document := params.get("textDocument"):
+            if folder := self._holding(file_of(document["uri"])):
+                return folder
+            raise CtxlsError("That document is not a file in a workspace folder.")
+        if not self.folders:
+            raise CtxlsError("No folder is open.")
+        cursor = self.editor.view.cursor
+        return self._holding(cursor[0] if cursor else None) or next(iter(self.folders.values()))
+
+    def close(self) -> None:
+        while self.folders:
+            self.folders.popitem()[1].close()

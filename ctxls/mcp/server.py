@@ -1,0 +1,69 @@
+"""The MCP server. Answers are plain text: given structured content too, hosts show the model only that."""
+
+from functools import partial
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from mcp import types
+from mcp.server import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from ctxls import __version__
+from ctxls.errors import CtxlsError
+from ctxls.identity import Speaker
+from ctxls.workspace import Workspace
+from ctxls.workspace.tools import TOOLS, call_tool
+
+_INSTRUCTIONS = (
+    "ctxls knows this project's code graph and the user's task. To read or change a function, class or file, "
+    "call get_project_context first: it costs less than reading files and searching for callers."
+)
+
+
+def create_server(workspace: Workspace, speaker: Speaker) -> Server[Any]:
+    async def list_tools(
+        context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=name,
+                    description=tool.description,
+                    input_schema=tool.schema,
+                    annotations=types.ToolAnnotations(
+                        read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+                    ),
+                    _meta={"anthropic/alwaysLoad": True},  # or Claude Code hides it behind a search
+                )
+                for name, tool in TOOLS.items()
+            ]
+        )
+
+    async def call(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        client = context.session.client_params
+        name = client.client_info.name if client else ""
+        work = partial(call_tool, workspace, params.name, params.arguments, speaker=speaker, client=name)
+        try:
+            text, failed = await anyio.to_thread.run_sync(work, abandon_on_cancel=True), False
+        except CtxlsError as error:
+            text, failed = str(error), True
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    return Server(
+        "ctxls", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call
+    )
+
+
+def serve(workspace: Workspace, speaker: Speaker) -> None:
+    """Until stdin closes."""
+    server = create_server(workspace, speaker)
+
+    async def run() -> None:
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    anyio.run(run)
