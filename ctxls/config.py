@@ -27,9 +27,7 @@ def _count(default: int | None) -> Any:
 
 
 def _number(default: float, low: float, high: float) -> Any:
-    return _setting(
-        default, f"a number from {low} to {high}", lambda v: type(v) in (int, float) and low <= v <= high
-    )
+    return _setting(default, f"a number from {low} to {high}", lambda v: type(v) in (int, float) and low <= v <= high)
 
 
 def _patterns() -> Any:

@@ -17,9 +17,7 @@ class Speaker(NamedTuple):
     def parse(cls, written: str) -> "Speaker":
         match = _WRITTEN.fullmatch(written) if written.isprintable() else None
         if match is None:
-            raise CtxlsError(
-                f"{written[:200]!r} is not a conversation. Write [HOST:]ID[/AGENT], without spaces."
-            )
+            raise CtxlsError(f"{written[:200]!r} is not a conversation. Write [HOST:]ID[/AGENT], without spaces.")
         return cls(match[1] or "", match[2], match[3] or "")
 
     @property

@@ -24,9 +24,7 @@ def budget(reset: bool, as_json: bool) -> None:
         return
     total, ceiling = figures["total"], figures["ceiling"]
     against = f" of {ceiling:,} ({total / ceiling:.0%})" if ceiling else ""
-    lines = [
-        f"{total:,}{against} tokens, {figures['source']}: {figures['sent']:,} sent, {figures['staged']:,} staged"
-    ]
+    lines = [f"{total:,}{against} tokens, {figures['source']}: {figures['sent']:,} sent, {figures['staged']:,} staged"]
     if figures["window"]:
         lines.append(
             f"Window: {figures['window']:,} ({', '.join(filter(None, [figures['model'], figures['windowSource']]))})"
@@ -34,10 +32,6 @@ def budget(reset: bool, as_json: bool) -> None:
     else:
         lines.append("Window: unknown. Set window_tokens or model in .ctxls.toml.")
     for name in ("zones", "layers"):
-        lines.append(
-            f"{name.title()}: " + ", ".join(f"{key} {tokens:,}" for key, tokens in figures[name].items())
-        )
-    lines += (
-        f"{each['tokens']:>8,}  {each['label']} ({each['via']})" for each in figures["items"][:_MOST_ITEMS]
-    )
+        lines.append(f"{name.title()}: " + ", ".join(f"{key} {tokens:,}" for key, tokens in figures[name].items()))
+    lines += (f"{each['tokens']:>8,}  {each['label']} ({each['via']})" for each in figures["items"][:_MOST_ITEMS])
     click.echo("\n".join([*lines, figures["covers"]]))

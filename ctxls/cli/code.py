@@ -30,12 +30,8 @@ def _from_here(workspace: "Workspace", scope: str) -> str:
 @click.command()
 @click.argument("mode", type=click.Choice(["brief", "scoped", "full"]))
 @click.argument("scope", default="")
-@click.option(
-    "--max-tokens", type=int, metavar="N", help="The hard cap. Default: 1,500, 8,000 or 15,000, by mode."
-)
-@click.option(
-    "--refresh", is_flag=True, help="Bypass the cache, as the agent's tool can. A command always does."
-)
+@click.option("--max-tokens", type=int, metavar="N", help="The hard cap. Default: 1,500, 8,000 or 15,000, by mode.")
+@click.option("--refresh", is_flag=True, help="Bypass the cache, as the agent's tool can. A command always does.")
 @shared_options
 def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> None:
     """Print a pack, as an agent would get it.
@@ -72,9 +68,7 @@ def index(rebuild: bool, as_json: bool) -> None:
     skipped = Counter(file.skipped for file in files if file.skipped)
     read, seconds = len(files) - skipped.total(), time.monotonic() - started
     if as_json:
-        print_json(
-            {"files": read, "definitions": definitions, "skipped": skipped, "seconds": round(seconds, 2)}
-        )
+        print_json({"files": read, "definitions": definitions, "skipped": skipped, "seconds": round(seconds, 2)})
         return
     click.echo(f"{workspace.root}: {read:,} files and {definitions:,} definitions, in {seconds:.1f} s.")
     for reason, count in skipped.most_common():
@@ -83,9 +77,7 @@ def index(rebuild: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("scope")
-@click.option(
-    "--all", "every_use", is_flag=True, help="Also imports, annotations, subclasses and uses of members."
-)
+@click.option("--all", "every_use", is_flag=True, help="Also imports, annotations, subclasses and uses of members.")
 @json_option
 @shared_options
 def callers(scope: str, every_use: bool, as_json: bool) -> None:
@@ -100,8 +92,6 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
         print_json([each._asdict() for each in found])
     elif found:
         marks = {"resolved": "", "possible": " (possible)"}
-        click.echo(
-            "\n".join(f"{each.path}:{each.line} {each.caller}{marks[each.certainty]}" for each in found)
-        )
+        click.echo("\n".join(f"{each.path}:{each.line} {each.caller}{marks[each.certainty]}" for each in found))
     else:
         click.echo("No callers found.", err=True)

@@ -32,9 +32,7 @@ def shared_options(command: Command) -> Command:
             "The workspace. Default: PROJECT_ROOT, the git top level, or the current folder.",
         ),
     ):
-        command = click.option(name, metavar=metavar, help=text, expose_value=False, callback=_remember)(
-            command
-        )
+        command = click.option(name, metavar=metavar, help=text, expose_value=False, callback=_remember)(command)
     return command
 
 

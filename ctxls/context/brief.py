@@ -44,24 +44,18 @@ def _project(material: Material, folder: Folder, files: list[File]) -> Section:
     folders = Counter(name for name, slash, _ in inside if slash and not name.startswith("."))
     if folders:
         entries.append(
-            Entry(
-                [Form(2, f"Folders: {listed((f'{name}/ ({n:,})' for name, n in folders.most_common()), 12)}")]
-            )
+            Entry([Form(2, f"Folders: {listed((f'{name}/ ({n:,})' for name, n in folders.most_common()), 12)}")])
         )
     return Section("Project", entries)
 
 
 def _about(material: Material, folder: Folder, files: list[File]) -> str:
     """The first paragraph of the README that is prose."""
-    readmes = (
-        f for f in files if f.path[len(folder.path) :].lower().partition(".")[0] == "readme" and not f.skipped
-    )
+    readmes = (f for f in files if f.path[len(folder.path) :].lower().partition(".")[0] == "readme" and not f.skipped)
     readme = min(readmes, key=lambda file: len(file.path), default=None)
     content = _MARKUP.sub("", material.text(readme.path).content[:20_000]) if readme else ""
     for paragraph in re.split(r"\n\s*\n", re.sub(r"\[([^\]]*)\][(\[][^)\]]*[)\]]", r"\1", content)):
-        lines = [
-            line for line in paragraph.splitlines() if not re.match(r"\s*(#|\.\. |:|\||[-=~*]{3})", line)
-        ]
+        lines = [line for line in paragraph.splitlines() if not re.match(r"\s*(#|\.\. |:|\||[-=~*]{3})", line)]
         words = " ".join(" ".join(lines).split()).lstrip("> ")
         if readme and len(words) > 10 and re.search(r"\w\w[.。](\s|$)|。", words) and "===" not in paragraph:
             sentences = re.match(rf".{{1,{_LONGEST_ABOUT}}}[.。](?=\s|$)", words)
@@ -83,8 +77,7 @@ def _working_set(material: Material, changed: list[str]) -> Section:
         if activity.cursor and activity.cursor.path == path:
             symbol = material.graph.around(path, activity.cursor.line)
             marks.append(
-                f"cursor at line {activity.cursor.line}"
-                + (f" in {symbol.definition.qualname}" if symbol else "")
+                f"cursor at line {activity.cursor.line}" + (f" in {symbol.definition.qualname}" if symbol else "")
             )
         elif path in activity.open or path in activity.visible:
             marks.append("open")
@@ -96,9 +89,7 @@ def _working_set(material: Material, changed: list[str]) -> Section:
                 Place(path, path, 1, len(text.lines) or 1),
             )
         )
-    return Section(
-        "Working set", entries, "## Being worked on", more(len(paths), entries, lambda n: f"({n:,} more.)")
-    )
+    return Section("Working set", entries, "## Being worked on", more(len(paths), entries, lambda n: f"({n:,} more.)"))
 
 
 def _central(material: Material, folder: Folder, files: list[File], changed: list[str]) -> Section:
@@ -106,19 +97,13 @@ def _central(material: Material, folder: Folder, files: list[File], changed: lis
     by_file: dict[str, list[Ranked]] = {}
     for each in material.ranking().symbols(focus):
         outermost = "." not in each.definition.qualname or each.definition.kind in CLASSES
-        if (
-            outermost
-            and each.path.startswith(folder.path)
-            and (each.path in by_file or len(by_file) < _MOST_FILES)
-        ):
+        if outermost and each.path.startswith(folder.path) and (each.path in by_file or len(by_file) < _MOST_FILES):
             by_file.setdefault(each.path, []).append(each)
     first_seen: dict[str, int] = {}
     placed = []
     for at, (path, symbols) in enumerate(by_file.items()):
         parent, name = posixpath.split(path)
-        names = list(
-            dict.fromkeys(each.definition.name for each in symbols if each.score >= symbols[0].score / 30)
-        )
+        names = list(dict.fromkeys(each.definition.name for each in symbols if each.score >= symbols[0].score / 30))
         lead = f"{'  ' * bool(parent)}{name}: "
         forms = [
             Form(3 + at / 10, lead + ", ".join(names[:2])),

@@ -29,9 +29,7 @@ def callee_sections(material: Material, region: Region) -> list[Section]:
     graph = material.graph
     uses = calls.uses_within(graph, region.path, region.start, region.end)
     known = [
-        use
-        for use in uses
-        if use.symbols and not region.holds(use.symbols[0].path, use.symbols[0].definition.line)
+        use for use in uses if use.symbols and not region.holds(use.symbols[0].path, use.symbols[0].definition.line)
     ]
     owner = graph.parent(region.symbol) if region.symbol else None
     known = [use for use in known if use.kind == CALLS or use.symbols[0] != owner]
@@ -43,13 +41,9 @@ def callee_sections(material: Material, region: Region) -> list[Section]:
         if use.kind == CALLS or (use.kind == REFERS and use.symbols[0].definition.kind in FUNCTIONS)
     ]
     made = {use.symbols[0] for use in called if use.symbols[0].definition.kind in CLASSES}
-    entries = [
-        _entry(graph, use, at, 2, graph.parent(use.symbols[0]) not in made) for at, use in enumerate(called)
-    ]
+    entries = [_entry(graph, use, at, 2, graph.parent(use.symbols[0]) not in made) for at, use in enumerate(called)]
     entries += _guesses(graph, region, [use for use in uses if not use.symbols], {use.name for use in known})
-    needed = [
-        _entry(graph, use, at, 4, True) for at, use in enumerate(each for each in known if each not in called)
-    ]
+    needed = [_entry(graph, use, at, 4, True) for at, use in enumerate(each for each in known if each not in called)]
     return [
         Section("Callees", entries, "## Calls", more(len(entries), entries, _more)),
         Section("Depends on", needed, "## Depends on", more(len(needed), needed, _more)),
@@ -90,9 +84,7 @@ def _callees_below(graph: Graph, symbol: Symbol) -> str:
         (
             each.qualname
             for each in found
-            if each.kind in ("function", "method")
-            and each != symbol.definition
-            and not each.name.startswith("__")
+            if each.kind in ("function", "method") and each != symbol.definition and not each.name.startswith("__")
         ),
         3,
     )

@@ -36,11 +36,7 @@ def subject_of(graph: Graph, region: Region) -> Symbol | None:
     if region.symbol is not None or region.whole_file:
         return region.symbol
     around = graph.around(region.path, region.start)
-    return (
-        around
-        if around and around.definition.end >= region.end and around.definition.kind in FUNCTIONS
-        else None
-    )
+    return around if around and around.definition.end >= region.end and around.definition.kind in FUNCTIONS else None
 
 
 def uses_of(graph: Graph, region: Region) -> list[Incoming]:
@@ -49,9 +45,7 @@ def uses_of(graph: Graph, region: Region) -> list[Incoming]:
     found = calls.users(graph, subject) if subject else []
     if subject is None or subject.definition.kind in CLASSES:
         inside = (each for each in graph.definitions(region.path) if region.start <= each.start <= region.end)
-        targets = [
-            Symbol(region.path, each).target for each in inside if not subject or each != subject.definition
-        ]
+        targets = [Symbol(region.path, each).target for each in inside if not subject or each != subject.definition]
         for target in list(dict.fromkeys(targets))[:_MOST_MEMBERS] + [(region.path, "")] * region.whole_file:
             found += graph.incoming(target)
     if subject is not None and subject.definition.kind not in CLASSES:
@@ -169,18 +163,11 @@ def _caller_entry(material: Material, region: Region, caller: _Caller, at: int) 
     if region.holds(caller.path, line):
         return Entry([Form(4, f"{short} (recursive)")], place, weight=len(caller.lines))
     forms = [Form((2 if at < 3 else 4) + at / 100, short)]
-    call = "\n".join(
-        f"  {number}: {code}" for number, code in _call_lines(text.between(line, line + 3), line)
-    )
+    call = "\n".join(f"  {number}: {code}" for number, code in _call_lines(text.between(line, line + 3), line))
     others = f" (also line {listed(map(str, caller.lines[1:]), 3)})" if caller.lines[1:] else ""
     if call:
         forms.append(Form(5 + at / 100, f"{short}{others}\n{call}"))
-    if (
-        caller.certain
-        and caller.symbol
-        and at < 3
-        and (above := _callers_above(material.graph, caller.symbol, region))
-    ):
+    if caller.certain and caller.symbol and at < 3 and (above := _callers_above(material.graph, caller.symbol, region)):
         forms.append(Form(7.5, f"{forms[-1].text}\n  ← called by {above}"))
     return Entry(forms, place, weight=len(caller.lines))
 
@@ -198,9 +185,7 @@ def _call_lines(lines: list[str], first: int) -> Iterator[tuple[int, str]]:
 
 def _callers_above(graph: Graph, symbol: Symbol, region: Region) -> str:
     uses = [
-        each
-        for each in graph.incoming(symbol.target)
-        if each.certain and each.kind == CALLS and each.role != Role.TEST
+        each for each in graph.incoming(symbol.target) if each.certain and each.kind == CALLS and each.role != Role.TEST
     ]
     found = (calls.caller_at(graph, each.path, line) for each in uses[:4] for line in each.lines[:4])
     names = list(dict.fromkeys(each.definition.qualname for each in found if each and each != symbol))
@@ -232,18 +217,14 @@ def _tests(
 
     def best_first(each: Incoming) -> Iterator[_Caller]:
         found = _grouped(graph, each)
-        yield from sorted(
-            found, key=lambda c: c.symbol is None or name not in _words(c.symbol.definition.name)
-        )
+        yield from sorted(found, key=lambda c: c.symbol is None or name not in _words(c.symbol.definition.name))
 
     chosen = _spread([best_first(each) for each in ordered[:_TESTS]], _TESTS)
     entries = []
     for at, caller in enumerate(chosen):
         line = caller.lines[0]
         place = place_of(caller.symbol) if caller.symbol else Place("(top level)", caller.path, line, line)
-        written = (
-            f"{place.path}:{place.start}-{place.end} {place.label}{'' if caller.certain else ' (possible)'}"
-        )
+        written = f"{place.path}:{place.start}-{place.end} {place.label}{'' if caller.certain else ' (possible)'}"
         entries.append(Entry([Form(2.2 if at == 0 else 4.5, written)], place, weight=len(caller.lines)))
     how = _listing(region, subject)
     rest = more(_total(uses, True) + _total(uses, False), entries, lambda n: f"({n:,} more: {how})")
@@ -255,16 +236,12 @@ def _indirect_tests(graph: Graph, region: Region, uses: list[Incoming]) -> Secti
     entries: dict[Symbol, Entry] = {}
     for caller in _spread([_grouped(graph, each) for each in uses if each.certain], _CALLERS):
         tests = (
-            [each for each in graph.incoming(caller.symbol.target) if each.role == Role.TEST]
-            if caller.symbol
-            else []
+            [each for each in graph.incoming(caller.symbol.target) if each.role == Role.TEST] if caller.symbol else []
         )
         for each in [each for each in tests if each.certain and each.kind == CALLS][:2]:
             test = calls.caller_at(graph, each.path, each.lines[0])
             if test is not None and caller.symbol is not None and len(entries) < _TESTS:
-                written = (
-                    f"{test.place} {test.definition.qualname}, through {caller.symbol.definition.qualname}"
-                )
+                written = f"{test.place} {test.definition.qualname}, through {caller.symbol.definition.qualname}"
                 entries.setdefault(test, Entry([Form(4.5, written)], place_of(test)))
     return Section("Tests", list(entries.values()), "## Tests: none uses it directly")
 
@@ -276,9 +253,7 @@ def relatives_section(material: Material, region: Region) -> Section:
     if symbol.definition.kind in CLASSES:
         groups = {"Extended by": calls.heirs(graph, symbol.target)}
     else:
-        overridden = (
-            each for target in calls.overridden_by(graph, symbol) for each in graph.defining(target)
-        )
+        overridden = (each for target in calls.overridden_by(graph, symbol) for each in graph.defining(target))
         groups = {"Overrides": list(overridden), "Overridden by": calls.overriding(graph, symbol)}
     groups["Also defined at"] = [
         each for each in graph.defining(symbol.target) if not region.holds(each.path, each.definition.line)
@@ -290,6 +265,4 @@ def relatives_section(material: Material, region: Region) -> Section:
             written = signature(each.definition) if label.startswith("Also") else each.definition.qualname
             entries.append(Entry([Form(4.2, f"{label} {each.place} {written}")], place_of(each)))
     total = sum(map(len, groups.values()))
-    return Section(
-        "Related", entries, "## Related", more(total, entries, lambda n: f"({counted(n, 'other')}.)")
-    )
+    return Section("Related", entries, "## Related", more(total, entries, lambda n: f"({counted(n, 'other')}.)"))

@@ -61,11 +61,7 @@ def _diff(hunk: Hunk) -> Iterator[str]:
 def _on_disk(region: Region, edits: list[Hunk], start: int, end: int) -> Section:
     """An agent outside the editor patches the saved file, so it must know how that reads."""
     where = f"this is {region.path}:{start}-{end}" if start <= end else "this code is not there yet"
-    entries = [
-        Entry(
-            [Form(0.8, f"The editor has unsaved edits. In the saved file, which you would patch, {where}.")]
-        )
-    ]
+    entries = [Entry([Form(0.8, f"The editor has unsaved edits. In the saved file, which you would patch, {where}.")])]
     for each in edits if start <= end else ():
         shown = f"lines {each.new_start}-{each.new_end} above"
         if each.old:

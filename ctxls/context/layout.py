@@ -91,19 +91,13 @@ def fit(sections: Sequence[Section], cap: int, count: Count) -> Fitted:
     announced = False
 
     def opening(section: Section) -> int:
-        return (
-            0 if section in open_sections else count(f"{section.heading}\n{section.rest(section.entries)}\n")
-        )
+        return 0 if section in open_sections else count(f"{section.heading}\n{section.rest(section.entries)}\n")
 
     for priority, _, level, entry in steps:
         if priority > REQUIRED and not announced:  # a count is the least that is said of anything
             announced = True
             for section in sections:
-                if (
-                    section not in open_sections
-                    and section.rest(section.entries)
-                    and used + opening(section) <= cap
-                ):
+                if section not in open_sections and section.rest(section.entries) and used + opening(section) <= cap:
                     used += opening(section)
                     open_sections.append(section)
         section, old = section_of[entry], chosen.get(entry)
@@ -160,16 +154,12 @@ def _render(section: Section, chosen: dict[Entry, _Choice]) -> str:
 
 def _part(section: Section, block: str, chosen: dict[Entry, _Choice], count: Count) -> Part:
     items = tuple(
-        Item(entry.place, chosen[entry].tokens)
-        for entry in section.entries
-        if entry.place and entry in chosen
+        Item(entry.place, chosen[entry].tokens) for entry in section.entries if entry.place and entry in chosen
     )
     return Part(section.name, count(block), items)
 
 
-def more(
-    total: int, shown_from: Sequence[Entry], sentence: Callable[[int], str]
-) -> Callable[[list[Entry]], str]:
+def more(total: int, shown_from: Sequence[Entry], sentence: Callable[[int], str]) -> Callable[[list[Entry]], str]:
     """A `rest` line for `total` things, of which only some were made entries."""
     beyond = total - sum(entry.weight for entry in shown_from)
 

@@ -22,7 +22,7 @@ _SOURCE_SHARE = 0.85  # of the cap: a class or a file that needs more is given a
 
 @dataclass(frozen=True)
 class Opening:
-    """Text from elsewhere that leads the pack. `required` is never cut; each of `fuller` replaces it if there is room."""
+    """Text from elsewhere that leads the pack. `required` is never cut; `fuller` forms replace it if they fit."""
 
     required: str = ""
     fuller: tuple[str, ...] = ()

@@ -17,9 +17,7 @@ from ctxls.graph.view import Graph, Symbol
 from ctxls.syntax.facts import CLASSES, VARIABLES
 
 LONGEST_SCOPE = 2000
-FORMS = (
-    "A scope is a name, Class.method, a dotted module path, a file, a folder, path:line or path:start-end."
-)
+FORMS = "A scope is a name, Class.method, a dotted module path, a file, a folder, path:line or path:start-end."
 
 _LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d+)?")
 _IN_FILE = re.compile(r"(.+?\.\w+)(?:::?|#)(.+)")
@@ -69,9 +67,7 @@ def path_in(scope: str, root: Path) -> str:
 
 def _tidy(scope: str) -> str:
     if len(scope) > LONGEST_SCOPE or "\0" in scope:
-        raise CtxlsError(
-            f"That is not a scope: one has at most {LONGEST_SCOPE:,} characters of text. {FORMS}"
-        )
+        raise CtxlsError(f"That is not a scope: one has at most {LONGEST_SCOPE:,} characters of text. {FORMS}")
     return scope.encode(errors="replace").decode().strip().strip("`'\"").removesuffix("()")
 
 
@@ -79,9 +75,7 @@ def _relative(path: str, root: Path) -> str:
     path = path.replace("\\", "/")
     if os.path.isabs(path):
         folder, name = os.path.split(path.rstrip("/"))
-        real = Path(
-            os.path.realpath(path if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name))
-        )
+        real = Path(os.path.realpath(path if os.path.isdir(path) else os.path.join(os.path.realpath(folder), name)))
         path = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
     return posixpath.normpath(path)
 
@@ -130,9 +124,7 @@ class Finder:
         last = max(1, file.lines)
         if not 1 <= start <= last + (end is None) or (end is not None and end < start):
             asked = f"lines {start}-{end}" if end is not None else f"line {start}"
-            raise UnknownScope(
-                f"{file.path} has {counted(file.lines, 'line')}, counted from 1, and no {asked}."
-            )
+            raise UnknownScope(f"{file.path} has {counted(file.lines, 'line')}, counted from 1, and no {asked}.")
         symbol = self._graph.around(file.path, start, frozenset({"field", "namespace"}))
         if end is None and symbol is not None:
             return self._region(symbol, line=start)
@@ -144,9 +136,7 @@ class Finder:
             if end - start < 2:
                 return self._whole(file)
         end = min(end, last)
-        exact = (
-            each for each in self._graph.definitions(file.path) if (each.start, each.end) == (start, end)
-        )
+        exact = (each for each in self._graph.definitions(file.path) if (each.start, each.end) == (start, end))
         if definition := next(exact, None):
             return Region(file.path, start, end, definition.qualname, Symbol(file.path, definition))
         return Region(file.path, start, end, f"{file.path}:{start}-{end}")
@@ -161,9 +151,7 @@ class Finder:
         for each in reversed(twins) if line is None else ():
             if each.end < start and start - each.end <= 3:
                 start = each.start
-        return Region(
-            symbol.path, start, end, symbol.definition.qualname, symbol, line=line, namesakes=namesakes
-        )
+        return Region(symbol.path, start, end, symbol.definition.qualname, symbol, line=line, namesakes=namesakes)
 
     # Names
 
@@ -173,9 +161,7 @@ class Finder:
         found = [each for each in definitions if f".{_comparable(each.qualname)}".endswith(f".{wanted}")]
         if not found:
             near = difflib.get_close_matches(name, [each.qualname for each in definitions], 5, 0.5)
-            raise UnknownScope(
-                f"{file.path} defines no {name!r}." + (f" Near: {', '.join(near)}." if near else "")
-            )
+            raise UnknownScope(f"{file.path} defines no {name!r}." + (f" Near: {', '.join(near)}." if near else ""))
         return self._choose(name, [Symbol(file.path, each) for each in found])
 
     def _named(self, scope: str) -> Region | Folder | None:
@@ -186,9 +172,7 @@ class Finder:
         rows = self._graph.named(name)
         matching = [row for row in rows if f".{row[2]}".endswith(f".{dotted}")] or self._graph.named(scope)
         if matching:
-            return self._choose(
-                scope, [Symbol(path, self._graph.definitions(path)[at]) for path, at, _ in matching]
-            )
+            return self._choose(scope, [Symbol(path, self._graph.definitions(path)[at]) for path, at, _ in matching])
         if all(each.isidentifier() for each in names):
             for path, key in self._graph.imported("_.py", names[0], tuple(names[1:])):
                 if not key:
@@ -196,14 +180,10 @@ class Finder:
                 if symbols := self._graph.defining((path, key)):
                     return self._choose(scope, symbols)
         if owners:
-            classes = [
-                each for each in self._graph.symbols_named(owners[-1]) if each.definition.kind in CLASSES
-            ]
+            classes = [each for each in self._graph.symbols_named(owners[-1]) if each.definition.kind in CLASSES]
             members = (target for each in classes[:50] for target in self._graph.member(each.target, name))
             inherited = [symbol for target in members for symbol in self._graph.defining(target)]
-            located = [
-                Symbol(p, self._graph.definitions(p)[at]) for p, at, q in rows if _follows(names, f"{p}/{q}")
-            ]
+            located = [Symbol(p, self._graph.definitions(p)[at]) for p, at, q in rows if _follows(names, f"{p}/{q}")]
             if located or inherited:
                 return self._choose(scope, located or inherited)
         return self._path_words(names)
@@ -222,17 +202,13 @@ class Finder:
             return None
         found = set()
         for file in self._graph.files(""):
-            if f"/{posixpath.splitext(file.path)[0]}".endswith(f"/{tail}") and self._graph.definitions(
-                file.path
-            ):
+            if f"/{posixpath.splitext(file.path)[0]}".endswith(f"/{tail}") and self._graph.definitions(file.path):
                 found.add(file.path)
             if (at := f"/{file.path}".find(f"/{tail}/")) >= 0:
                 found.add(file.path[: at + len(tail) + 1])
         if len(found) > 1:
             raise _ambiguous(".".join(names), sorted(found))
-        return next(
-            (Folder(each) if each.endswith("/") else self._whole(self._file(each)) for each in found), None
-        )
+        return next((Folder(each) if each.endswith("/") else self._whole(self._file(each)) for each in found), None)
 
     def _choose(self, scope: str, symbols: list[Symbol]) -> Region:
         """A name is ambiguous unless one reading is plainly the likeliest."""
@@ -258,9 +234,7 @@ class Finder:
     def _unknown(self, written: str, path: str) -> UnknownScope:
         if os.path.lexists(self._root / path):
             why = "is ignored by git, or excluded in the settings"
-            return UnknownScope(
-                f"{path} {'holds no indexed file' if os.path.isdir(self._root / path) else why}."
-            )
+            return UnknownScope(f"{path} {'holds no indexed file' if os.path.isdir(self._root / path) else why}.")
         paths = [file.path for file in self._graph.files("")]
         if not paths:
             return UnknownScope(f"Nothing is named {written!r}: {self._root} has no files to index.")
@@ -274,9 +248,7 @@ class Finder:
                     near.append(f"{Symbol(at, self._graph.definitions(at)[position]).place} {qualname}")
         if "." in path or "/" in path:
             names = _near(posixpath.basename(path), list({posixpath.basename(each) for each in paths}))
-            near += difflib.get_close_matches(
-                path, [p for p in paths if posixpath.basename(p) in names], 3, 0
-            )
+            near += difflib.get_close_matches(path, [p for p in paths if posixpath.basename(p) in names], 3, 0)
         hint = "Did you mean:\n" + "\n".join(near[:6]) if near else FORMS
         return UnknownScope(f"Nothing is named {written[:200]!r}. {hint}")
 
@@ -302,7 +274,5 @@ def _follows(names: list[str], location: str) -> bool:
 def _ambiguous(scope: str, candidates: list[str]) -> CtxlsError:
     lines = candidates[:_MOST_CANDIDATES]
     if len(candidates) > len(lines):
-        lines.append(
-            f"and {len(candidates) - len(lines):,} more: qualify the name with its class or its file."
-        )
+        lines.append(f"and {len(candidates) - len(lines):,} more: qualify the name with its class or its file.")
     return CtxlsError(f"{scope!r} is ambiguous. Ask for one of these by its path:\n" + "\n".join(lines))

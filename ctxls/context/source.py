@@ -21,9 +21,7 @@ def source_sections(material: Material, region: Region, room: int) -> list[Secti
     """`room` is the most that the whole source may take."""
     text = material.text(region.path)
     lines = text.between(region.start, region.end)
-    title = (
-        f"# {region.place}" + (f" {region.title}" if region.symbol else "") + (" (unsaved)" * text.unsaved)
-    )
+    title = f"# {region.place}" + (f" {region.title}" if region.symbol else "") + (" (unsaved)" * text.unsaved)
     place = Place(region.title, region.path, region.start, region.end)
     header = "\n".join([title, *_notes(material, region)])
     whole = f"{header}\n{fenced(region.path, lines) if lines else 'The file is empty.'}"
@@ -54,9 +52,7 @@ def _notes(material: Material, region: Region) -> list[str]:
         notes.append(f"In {around.place} {signature(around.definition)}")
     file = material.graph.file(region.path)
     if file is not None and file.broken:
-        notes.append(
-            f"The file has a syntax error near line {file.broken}, or syntax that ctxls cannot parse."
-        )
+        notes.append(f"The file has a syntax error near line {file.broken}, or syntax that ctxls cannot parse.")
     if file is not None and file.role.foreign:
         notes.append(f"This file is {file.role}.")
     if region.namesakes:
@@ -65,16 +61,15 @@ def _notes(material: Material, region: Region) -> list[str]:
     return notes
 
 
-def _partial(
-    material: Material, region: Region, header: str, lines: list[str]
-) -> Callable[[int], str | None]:
+def _partial(material: Material, region: Region, header: str, lines: list[str]) -> Callable[[int], str | None]:
     """The first lines, or those around the line that was asked for if it would be lost."""
 
     def written(first: int, count: int) -> str:
         start, end = region.start + first, region.start + first + count - 1
         gaps = [(region.start, start - 1), (end + 1, region.end)]
         left_out = " and ".join(f"{region.path}:{a}-{b}" for a, b in gaps if a <= b)
-        shown = f"{header}\nPart of it, {region.path}:{start}-{end}:\n{fenced(region.path, lines[first : first + count])}"
+        code = fenced(region.path, lines[first : first + count])
+        shown = f"{header}\nPart of it, {region.path}:{start}-{end}:\n{code}"
         return f"{shown}\n(Left out: {left_out}. Ask for that scope.)"
 
     def most(first_for: Callable[[int], int], tokens: int) -> int:

@@ -1,6 +1,6 @@
 """A folder: its structure, and its key code."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from ctxls.context.layout import REQUIRED, Entry, Form, Place, Section
 from ctxls.context.material import Material
@@ -22,7 +22,7 @@ _ROLE_ORDER = {Role.SOURCE: 0, Role.EXAMPLE: 1, Role.TEST: 2, Role.GENERATED: 3,
 def survey_sections(material: Material, folder: Folder, with_code: bool) -> list[Section]:
     files = material.graph.files(folder.path)
     ranked = [each for each in material.ranking().symbols() if each.path.startswith(folder.path)]
-    scores = Counter[str]()
+    scores = defaultdict[str, float](float)
     for each in ranked:
         scores[each.path] += each.score
     order = sorted(
@@ -30,20 +30,14 @@ def survey_sections(material: Material, folder: Folder, with_code: bool) -> list
         key=lambda f: (not language_of(f.path) or bool(f.skipped), _ROLE_ORDER[f.role], -scores[f.path]),
     )
     title = f"# {folder.title}: {counted(len(files), 'file')}, {counted(sum(f.lines for f in files), 'line')}"
-    head = Section(
-        "Folder", [Entry([Form(REQUIRED, title), Form(1, "\n".join([title, *_contents(folder, files)]))])]
-    )
+    head = Section("Folder", [Entry([Form(REQUIRED, title), Form(1, "\n".join([title, *_contents(folder, files)]))])])
     kept = order[:_MOST_FILES]
     entries = {file.path: _file_entry(material, file, at, len(kept)) for at, file in enumerate(kept)}
     unlisted = [file.path for file in order[_MOST_FILES:]]
 
     def rest(left_out: list[Entry]) -> str:
         paths = unlisted + [entry.place.path for entry in left_out if entry.place]
-        return (
-            f"({counted(len(paths), 'more file')}: ask for a subfolder, or raise max_tokens.)"
-            if paths
-            else ""
-        )
+        return f"({counted(len(paths), 'more file')}: ask for a subfolder, or raise max_tokens.)" if paths else ""
 
     structure = Section(
         "Structure",
@@ -57,9 +51,7 @@ def survey_sections(material: Material, folder: Folder, with_code: bool) -> list
 def _contents(folder: Folder, files: list[File]) -> list[str]:
     inside = (file.path[len(folder.path) :].partition("/") for file in files)
     counts = Counter(f"{name}/" for name, slash, _ in inside if slash)
-    return [f"Folders: {listed((f'{name} ({count})' for name, count in counts.most_common()), 30)}"] * bool(
-        counts
-    )
+    return [f"Folders: {listed((f'{name} ({count})' for name, count in counts.most_common()), 30)}"] * bool(counts)
 
 
 def _file_entry(material: Material, file: File, at: int, total: int) -> Entry:
@@ -68,13 +60,9 @@ def _file_entry(material: Material, file: File, at: int, total: int) -> Entry:
     lead = f"{file.path}:1-{file.lines}" if file.lines else file.path
     place = Place(file.path, file.path, 1, max(1, file.lines))
     if file.skipped or file.role.foreign:
-        return Entry(
-            [Form(8 + share, f"{file.path} ({file.role if file.role.foreign else 'not indexed'})")], place
-        )
+        return Entry([Form(8 + share, f"{file.path} ({file.role if file.role.foreign else 'not indexed'})")], place)
     definitions = material.graph.definitions(file.path)
-    outer = {
-        at for at, each in enumerate(definitions) if each.kind == "namespace" or each.kind == "module"
-    } | {-1}
+    outer = {at for at, each in enumerate(definitions) if each.kind == "namespace" or each.kind == "module"} | {-1}
     top = [each for each in definitions if each.parent in outer and each.kind != "namespace"]
     code = language_of(file.path) is not None
     delay = 0 if code and file.role == Role.SOURCE else 2
@@ -96,12 +84,8 @@ def _outline(head: str, definitions: list[Definition], top: list[Definition], de
             members.setdefault(definitions[each.parent], []).append(each)
     lines = [head]
     for each in top:
-        written = (
-            each.name if each.kind == "variable" and len(each.signature) > 60 else signature(each, False)
-        )
-        lines.append(
-            f"  {each.start}-{each.end} {described(each, False) if detailed and each.doc else written}"
-        )
+        written = each.name if each.kind == "variable" and len(each.signature) > 60 else signature(each, False)
+        lines.append(f"  {each.start}-{each.end} {described(each, False) if detailed and each.doc else written}")
         inside = [member for member in members.get(each, ()) if member not in top]
         methods = [member for member in inside if member.kind in FUNCTIONS] if detailed else []
         if names := [member.name for member in inside if member not in methods]:
@@ -114,15 +98,8 @@ def _key_code(material: Material, ranked: list[Ranked]) -> Section:
     chosen: list[Symbol] = []
     for each in ranked:
         start, end = each.definition.start, each.definition.end
-        if (
-            each.definition.kind in FUNCTIONS
-            and each.definition.has_body
-            and end - start < _LONGEST_KEY_FUNCTION
-        ):
-            if not any(
-                c.path == each.path and c.definition.start <= end and start <= c.definition.end
-                for c in chosen
-            ):
+        if each.definition.kind in FUNCTIONS and each.definition.has_body and end - start < _LONGEST_KEY_FUNCTION:
+            if not any(c.path == each.path and c.definition.start <= end and start <= c.definition.end for c in chosen):
                 chosen.append(Symbol(each.path, each.definition))
             if len(chosen) == _KEY_FUNCTIONS:
                 break

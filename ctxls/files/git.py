@@ -73,9 +73,7 @@ class Repository:
 
     def files(self, within: list[str]) -> list[str] | None:
         """Tracked files, and untracked ones that are not ignored. A nested repository is one entry."""
-        answer = _ask(
-            self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *within
-        )
+        answer = _ask(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *within)
         return None if answer is None else _names(answer)
 
     def stamp(self) -> tuple[int, ...]:

@@ -71,9 +71,7 @@ def _candidates(root: Path, repository: Repository | None, within: Sequence[str]
             nested = root / entry  # a submodule, or a repository inside this one
             if entry.endswith("/") and (nested / ".git").is_file():
                 continue  # another worktree: a second copy of everything
-            inside = (
-                f"{entry.rstrip('/')}/{path}" for path in _candidates(nested, Repository.around(nested), ())
-            )
+            inside = (f"{entry.rstrip('/')}/{path}" for path in _candidates(nested, Repository.around(nested), ()))
             yield from (path for path in inside if is_within(path, within))
 
 
@@ -84,9 +82,7 @@ def _up_to_repository(root: Path, path: str) -> str:
     return next((folder for folder in folders if os.path.exists(f"{root}/{folder}/.git")), path)
 
 
-def _walk(
-    root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]], within: Sequence[str]
-) -> Iterator[str]:
+def _walk(root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]], within: Sequence[str]) -> Iterator[str]:
     """`folder` is empty or ends in a slash. `rules` are the ignore files above it, nearest first."""
     try:
         entries = list(os.scandir(root / folder))

@@ -77,9 +77,7 @@ class Windows:
                 db.execute("DELETE FROM buffers WHERE window = ? AND path = ?", (self._id, path))
             for path, text in state.unsaved.items():
                 if self._published.get(path) != text:
-                    db.execute(
-                        "REPLACE INTO buffers VALUES (?, ?, ?, ?)", (self._id, path, now, text.content)
-                    )
+                    db.execute("REPLACE INTO buffers VALUES (?, ?, ?, ?)", (self._id, path, now, text.content))
         self._published = dict(state.unsaved)
 
     def merged(self) -> EditorState:
@@ -100,11 +98,7 @@ class Windows:
         cursor = next((Cursor(**each["cursor"]) for each in living.values() if each["cursor"]), None)
         return EditorState(
             Activity(union("open"), union("visible"), union("edited"), cursor),
-            {
-                path: Text(path, content, unsaved=True)
-                for window, path, content in buffers
-                if window in living
-            },
+            {path: Text(path, content, unsaved=True) for window, path, content in buffers if window in living},
         )
 
     def version(self) -> object:

@@ -70,11 +70,7 @@ def _direct(graph: Graph, symbol: Symbol) -> list[Incoming]:
 def _bodies(graph: Graph, target: Target) -> list[Symbol]:
     if target[1][:1] != SHARED:
         return []
-    return [
-        each
-        for each in graph.defining(target)
-        if each.definition.has_body and each.definition.kind in FUNCTIONS
-    ]
+    return [each for each in graph.defining(target) if each.definition.has_body and each.definition.kind in FUNCTIONS]
 
 
 def _nearest(paths: set[str], user: str) -> set[str]:
@@ -90,11 +86,7 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
     if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
         return  # no other file can name it
     if definition.kind == "constructor" or definition.name.startswith("__"):
-        names = [
-            (where, parent.definition.name)
-            for where in (ANY_NAME, ANY_MEMBER)
-            if parent and _constructs(symbol)
-        ]
+        names = [(where, parent.definition.name) for where in (ANY_NAME, ANY_MEMBER) if parent and _constructs(symbol)]
     elif definition.kind in ("method", "property", "field"):
         names = [(ANY_MEMBER, definition.name)]
     else:
@@ -166,9 +158,7 @@ def overriding(graph: Graph, symbol: Symbol) -> list[Symbol]:
     rows = graph.named(symbol.definition.name)
     if len(rows) > _MOST_NAMESAKES:  # a common name: going down from the class is cheaper
         parent = graph.parent(symbol)
-        near = (
-            {each.path for each in graph.incoming(parent.target) if each.kind == EXTENDS} if parent else set()
-        )
+        near = {each.path for each in graph.incoming(parent.target) if each.kind == EXTENDS} if parent else set()
         rows = [row for row in rows if row[0] in near][:_MOST_HEIRS]
     namesakes = (Symbol(path, graph.definitions(path)[at]) for path, at, _ in rows)
     return [each for each in namesakes if symbol.target in overridden_by(graph, each)]
@@ -180,11 +170,7 @@ def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
     for (where, key, kind, certain), lines in graph.outgoing(path).items():
         line = next((line for line in lines if start <= line <= end), None)
         known = found.get((where, key))
-        if (
-            line is None
-            or not key
-            or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain))
-        ):
+        if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):
             continue
         symbols = [] if where in (ANY_MEMBER, ANY_NAME) else graph.defining((where, key))
         if bodies := {each.path for each in _bodies(graph, (where, key))}:

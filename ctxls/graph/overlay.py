@@ -34,9 +34,7 @@ class Overlay:
         return self._stored.has_folder(path) or any(each.startswith(f"{path}/") for each in self._new)
 
     def ending(self, tail: str) -> list[str]:
-        return sorted(
-            [*self._stored.ending(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))]
-        )
+        return sorted([*self._stored.ending(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))])
 
     def interface(self, path: str) -> Interface:
         facts = self._facts.get(path)
@@ -46,9 +44,7 @@ class Overlay:
         saved = self._stored.holders(key)
         if not self._facts:
             return saved
-        edited = (
-            Holder(path, f.kinds[key], key in f.meanings) for path, f in self._facts.items() if key in f.kinds
-        )
+        edited = (Holder(path, f.kinds[key], key in f.meanings) for path, f in self._facts.items() if key in f.kinds)
         return sorted([*(each for each in saved if each.path not in self._facts), *edited])
 
     def file(self, path: str) -> File | None:
@@ -64,9 +60,7 @@ class Overlay:
     def named(self, name: str) -> list[tuple[str, int, str]]:
         found = [row for row in self._stored.named(name) if row[0] not in self._facts]
         for path, facts in self._facts.items():
-            found += [
-                (path, at, each.qualname) for at, each in enumerate(facts.definitions) if each.name == name
-            ]
+            found += [(path, at, each.qualname) for at, each in enumerate(facts.definitions) if each.name == name]
         return sorted(found)
 
     @cached_property
@@ -79,9 +73,7 @@ class Overlay:
             for read in changed_reads(stored, path, stored.interface(path), self.interface(path))
         }
         for path in self._new:
-            reads.update(
-                path_reads(path), map(path_read, set(folders_above(path)) - stored.folders(path) - {""})
-            )
+            reads.update(path_reads(path), map(path_read, set(folders_above(path)) - stored.folders(path) - {""}))
         uses = {path: stored.uses(path) for path in stored.dependents(reads) if path not in self._facts}
         uses |= {path: facts.uses for path, facts in self._facts.items()}
         return {path: self.linker.link(path, each).edges for path, each in uses.items()}

@@ -82,9 +82,7 @@ class Ranking:
     def _received(self, focus: Collection[str]) -> dict[int, float]:
         focused = [path for path in focus if path in self._start]
         total = sum(self._start.values()) or 1
-        start = {
-            path: weight / total * (1 - _FOCUS_SHARE * bool(focused)) for path, weight in self._start.items()
-        }
+        start = {path: weight / total * (1 - _FOCUS_SHARE * bool(focused)) for path, weight in self._start.items()}
         for path in focused:
             start[path] += _FOCUS_SHARE / len(focused)
         rank, received = start, dict[int, float]()
@@ -102,7 +100,5 @@ class Ranking:
 
 def _substance(definition: Definition) -> float:
     size = math.sqrt(min(definition.end - definition.start + 1, 1000))
-    kind = (
-        1 if definition.kind in CLASSES or definition.kind in FUNCTIONS or definition.kind == "type" else 0.3
-    )
+    kind = 1 if definition.kind in CLASSES or definition.kind in FUNCTIONS or definition.kind == "type" else 0.3
     return size * kind * (0.1 if definition.name.startswith(("_", "#")) else 1)

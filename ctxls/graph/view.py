@@ -93,9 +93,7 @@ class Graph:
         """The definitions with that key: more than one for overloads, or for a declaration and its body."""
         path, key = target
         paths = [each.path for each in self._world.holders(key)] if key[:1] == SHARED else [path]
-        return [
-            Symbol(path, each) for path in paths for each in self._world.definitions(path) if each.key == key
-        ]
+        return [Symbol(path, each) for path in paths for each in self._world.definitions(path) if each.key == key]
 
     @_on_trail
     def ancestors(self, target: Target) -> list[Target]:
@@ -111,9 +109,7 @@ class Graph:
     @_on_trail
     def imported(self, importer: str, specifier: str, names: tuple[str, ...]) -> list[Target]:
         """What a file would get by importing `specifier` and following `names`."""
-        return _targets(
-            self._world.linker.evaluator.refer(importer, dotted((MODULE, specifier), list(names)))
-        )
+        return _targets(self._world.linker.evaluator.refer(importer, dotted((MODULE, specifier), list(names))))
 
     def around(self, path: str, line: int, kinds_passed: frozenset[str] = frozenset()) -> Symbol | None:
         """The innermost definition at that line."""

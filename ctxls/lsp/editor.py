@@ -72,17 +72,13 @@ class Editor:
         if file := file_of(uri):
             self._put(file, text, False)
 
-    def change(
-        self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent], encoding: str
-    ) -> None:
+    def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent], encoding: str) -> None:
         if (file := file_of(uri)) is None or file not in self.view.documents:
             return
         text = self.view.documents[file].text
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
-                start, end = (
-                    _offset(text, each, encoding) for each in (change.range.start, change.range.end)
-                )
+                start, end = (_offset(text, each, encoding) for each in (change.range.start, change.range.end))
                 text = text[:start] + change.text + text[max(start, end) :]
             else:
                 text = change.text
@@ -100,9 +96,7 @@ class Editor:
         at = None
         if cursor and (file := file_of(cursor["uri"])):
             selection = cursor.get("selection")
-            first, last = (
-                lines_of(selection["start"], selection["end"]) if selection else lines_of(cursor["position"])
-            )
+            first, last = lines_of(selection["start"], selection["end"]) if selection else lines_of(cursor["position"])
             at = (file, first, last)
         self._set(
             tabs=tuple(filter(None, map(file_of, tabs))),

@@ -62,9 +62,7 @@ async def _pack(folder: Folder, params: Json) -> Json:
     mode, scope = params.get("mode", "scoped"), _scope(folder, params)
     cap = int(params["maxTokens"]) if "maxTokens" in params else None
     refresh = params.get("refresh", False)
-    pack = await folder.reading(
-        lambda: folder.workspace.pack(mode, scope, cap, in_editor=True, refresh=refresh)
-    )
+    pack = await folder.reading(lambda: folder.workspace.pack(mode, scope, cap, in_editor=True, refresh=refresh))
     folder.remember(pack)
     return pack_result(pack)
 
@@ -101,9 +99,7 @@ async def _task(folder: Folder, params: Json) -> Json:
 @_request("editTask", "action", action=STRING, text=STRING, detail=STRING)
 async def _edit_task(folder: Folder, params: Json) -> Json:
     def edit() -> Json:
-        state = folder.workspace.edit_task(
-            params["action"], params.get("text", ""), params.get("detail", ""), "panel"
-        )
+        state = folder.workspace.edit_task(params["action"], params.get("text", ""), params.get("detail", ""), "panel")
         return state.as_json() | {"advice": folder.workspace.advice_on(state)}
 
     return await folder.in_order(edit)
@@ -111,9 +107,7 @@ async def _edit_task(folder: Folder, params: Json) -> Json:
 
 @_request("updateTask", input={"type": "object"})
 async def _update_task(folder: Folder, params: Json) -> Json:
-    return {
-        "text": await folder.in_order(lambda: call_tool(folder.workspace, "update_task", params.get("input")))
-    }
+    return {"text": await folder.in_order(lambda: call_tool(folder.workspace, "update_task", params.get("input")))}
 
 
 @_request("status")

@@ -26,9 +26,7 @@ def pack_result(pack: Pack) -> dict[str, Any]:
     return _summary(pack) | {"id": pack.id, "text": pack.text, "cached": pack.cached}
 
 
-def context_result(
-    uri: str, base: Path, files: list[WorkingFile], staged: Staged, source: Source
-) -> dict[str, Any]:
+def context_result(uri: str, base: Path, files: list[WorkingFile], staged: Staged, source: Source) -> dict[str, Any]:
     """`base` is the folder as the editor spells it."""
     return {
         "files": [each._asdict() | {"uri": (base / each.path).as_uri()} for each in files],

@@ -154,9 +154,7 @@ def create_server(root: str | None) -> Server:
 
 def serve(root: str | None) -> None:
     """Until the client says exit, or stdin closes."""
-    logging.getLogger("pygls").setLevel(
-        logging.CRITICAL
-    )  # it logs a user's mistake with a traceback, and source
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a user's mistake with a traceback, and source
     server = create_server(root)
     try:
         server.start_io()

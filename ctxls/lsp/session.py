@@ -63,11 +63,7 @@ class Session:
 
     def _holding(self, file: Path | None) -> Folder | None:
         """The innermost, where folders are nested."""
-        return (
-            next((self.folders[each] for each in file.parents if each in self.folders), None)
-            if file
-            else None
-        )
+        return next((self.folders[each] for each in file.parents if each in self.folders), None) if file else None
 
     def folder_for(self, params: Mapping[str, Any]) -> Folder:
         if uri := params.get("folder"):

@@ -41,9 +41,7 @@ def create_server(workspace: Workspace, speaker: Speaker) -> Server[Any]:
             ]
         )
 
-    async def call(
-        context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    async def call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
         client = context.session.client_params
         name = client.client_info.name if client else ""
         work = partial(call_tool, workspace, params.name, params.arguments, speaker=speaker, client=name)
@@ -53,9 +51,7 @@ def create_server(workspace: Workspace, speaker: Speaker) -> Server[Any]:
             text, failed = str(error), True
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
-    return Server(
-        "ctxls", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call
-    )
+    return Server("ctxls", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call)
 
 
 def serve(workspace: Workspace, speaker: Speaker) -> None:

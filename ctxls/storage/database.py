@@ -23,9 +23,7 @@ class Database:
                 file.touch(mode=0o600)
         except OSError as error:
             raise CtxlsError(f"Cannot create {file}: {error.strerror}.") from None
-        self._connection = sqlite3.connect(
-            file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
+        self._connection = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

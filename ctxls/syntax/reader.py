@@ -296,10 +296,7 @@ def _in_order(definitions: list[Definition]) -> list[Definition]:
     order = sorted(range(len(definitions)), key=lambda at: definitions[at].start)
     moved = {old: new for new, old in enumerate(order)} | {-1: -1}
     ordered = (definitions[at] for at in order)
-    return [
-        each if moved[each.parent] == each.parent else each._replace(parent=moved[each.parent])
-        for each in ordered
-    ]
+    return [each if moved[each.parent] == each.parent else each._replace(parent=moved[each.parent]) for each in ordered]
 
 
 def _overloaded(one: Expr, other: Expr) -> Expr:

@@ -12,9 +12,7 @@ LONGEST_TEXT = 10_000
 
 def _verbatim(text: str, what: str) -> str:
     if len(text) > LONGEST_TEXT:
-        raise CtxlsError(
-            f"That is {len(text):,} characters; {what} may have {LONGEST_TEXT:,}. Nothing changed."
-        )
+        raise CtxlsError(f"That is {len(text):,} characters; {what} may have {LONGEST_TEXT:,}. Nothing changed.")
     if not text.strip():
         raise CtxlsError(f"Give the text of {what}.")
     if any("\ud800" <= character <= "\udfff" for character in text):
@@ -37,8 +35,7 @@ def _pick(name: str, among: Sequence[str], what: str) -> str:
         return among[int(name) - 1]
     known = "".join(f"\n{number}. {each[:100]}" for number, each in enumerate(among, 1))
     raise CtxlsError(
-        f"No {what} is {name[:100]!r}. "
-        + (f"Give its text or its number:{known}" if known else "There is none.")
+        f"No {what} is {name[:100]!r}. " + (f"Give its text or its number:{known}" if known else "There is none.")
     )
 
 
@@ -120,9 +117,7 @@ def _drop(state: TaskState, text: str, _: str = "") -> TaskState:
 
 def _constrain(state: TaskState, text: str, _: str = "") -> TaskState:
     rule = _verbatim(text, "a constraint")
-    return (
-        state if rule in state.constraints else replace(state, own_constraints=(*state.own_constraints, rule))
-    )
+    return state if rule in state.constraints else replace(state, own_constraints=(*state.own_constraints, rule))
 
 
 def _each_list(state: TaskState, change: Callable[[tuple[str, ...]], tuple[str, ...]]) -> TaskState:
@@ -146,9 +141,7 @@ def _retire(state: TaskState, text: str, _: str = "") -> TaskState:
 
 def _promote(state: TaskState, text: str, _: str = "") -> TaskState:
     rule = _pick(text, state.constraints, "constraint")
-    return replace(
-        _retire(state, rule), project_constraints=tuple(dict.fromkeys((*state.project_constraints, rule)))
-    )
+    return replace(_retire(state, rule), project_constraints=tuple(dict.fromkeys((*state.project_constraints, rule))))
 
 
 def _decide(state: TaskState, text: str, _: str = "") -> TaskState:
@@ -186,9 +179,7 @@ ACTIONS = {
     "constrain": Action(_constrain, ("RULE",), "Add a constraint, verbatim."),
     "reword": Action(_reword, ("CONSTRAINT", "TEXT"), "Give a constraint a new text."),
     "retire": Action(_retire, ("CONSTRAINT",), "Remove a constraint."),
-    "promote": Action(
-        _promote, ("CONSTRAINT",), "Make a constraint the project's, so that it outlives the task."
-    ),
+    "promote": Action(_promote, ("CONSTRAINT",), "Make a constraint the project's, so that it outlives the task."),
     "decide": Action(_decide, ("DECISION",), "Record a decision."),
     "reject": Action(_reject, ("APPROACH", "[WHY]"), "Record a rejected approach."),
     "phase": Action(_phase, ("PHASE",), f"Set the phase: {', '.join(PHASES)}."),
@@ -210,9 +201,7 @@ class Update:
 
     def apply(self, state: TaskState) -> TaskState:
         if self.why and not self.rejected and not self.decision:
-            raise CtxlsError(
-                "`why` explains `rejected` or `decision`: give one of them too. Nothing changed."
-            )
+            raise CtxlsError("`why` explains `rejected` or `decision`: give one of them too. Nothing changed.")
         if self.task:
             state = _goal(state, self.task)
         for step in (_line(each, "a step") for each in self.completed):
@@ -228,9 +217,7 @@ class Update:
             for step in self.pending:
                 state = _step(state, step)
         if self.decision:
-            state = _decide(
-                state, self.decision + (f" ({self.why})" if self.why and not self.rejected else "")
-            )
+            state = _decide(state, self.decision + (f" ({self.why})" if self.why and not self.rejected else ""))
         if self.rejected:
             state = _reject(state, self.rejected, self.why)
         return _phase(state, self.phase) if self.phase else state

@@ -26,9 +26,7 @@ class TaskState:
 
     @property
     def constraints(self) -> tuple[str, ...]:
-        return tuple(
-            dict.fromkeys(self.project_constraints + self.inherited_constraints + self.own_constraints)
-        )
+        return tuple(dict.fromkeys(self.project_constraints + self.inherited_constraints + self.own_constraints))
 
     @property
     def steps(self) -> tuple[str, ...]:

@@ -67,9 +67,7 @@ class TaskStore:
     def end(self, speaker: Speaker) -> TaskState:
         with self._tasks.writing() as tasks:
             _adopt(tasks, speaker)
-            tasks.execute(
-                "UPDATE tasks SET ended = ? WHERE id = ?", (time.time(), _open_task(tasks, speaker))
-            )
+            tasks.execute("UPDATE tasks SET ended = ? WHERE id = ?", (time.time(), _open_task(tasks, speaker)))
         return self.read(speaker)
 
     def version(self) -> object:
@@ -104,9 +102,7 @@ def _open_task(tasks: sqlite3.Connection, speaker: Speaker) -> int:
     return tasks.execute(query, (*speaker, time.time())).lastrowid or 0
 
 
-def _state(
-    tasks: sqlite3.Connection, project: sqlite3.Connection, speaker: Speaker, main: Speaker
-) -> TaskState:
+def _state(tasks: sqlite3.Connection, project: sqlite3.Connection, speaker: Speaker, main: Speaker) -> TaskState:
     state = TaskState(project_constraints=tuple(_constraints(project, _PROJECT)))
     if speaker != main and (row := _find(tasks, main)):
         state = replace(state, inherited_constraints=tuple(_constraints(tasks, row[0])))

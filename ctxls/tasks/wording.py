@@ -57,9 +57,7 @@ def numbered(state: TaskState) -> str:
     sections = {
         "Steps": [f"{next(number)}. [{marks.get(step, ' ')}] {step}" for step in state.steps],
         "Decisions": [f"{next(number)}. {each}" for each in state.decisions],
-        "Rejected": [
-            f"{next(number)}. {approach}" + f" ({why})" * bool(why) for approach, why in state.rejected
-        ],
+        "Rejected": [f"{next(number)}. {approach}" + f" ({why})" * bool(why) for approach, why in state.rejected],
         "Constraints": [
             f"{at}. {rule}" + " (project)" * (rule in state.project_constraints)
             for at, rule in enumerate(state.constraints, 1)

@@ -69,9 +69,7 @@ class Code:
                     ahead |= stale.paths
             except UnknownScope as error:
                 if not ready:
-                    raise UnknownScope(
-                        f"{error}\nIndexing is still under way: ask again soon, or by path."
-                    ) from None
+                    raise UnknownScope(f"{error}\nIndexing is still under way: ask again soon, or by path.") from None
                 if scanned:
                     raise
                 self.freshness.update()

@@ -64,17 +64,13 @@ class Packs:
         freshness = self._code.freshness
         if refresh and freshness.watching and freshness.state().ready:
             freshness.update()
-        return self._code.answer(
-            lambda snapshot: self._from(snapshot, order, counter, refresh), order.scope, wait=wait
-        )
+        return self._code.answer(lambda snapshot: self._from(snapshot, order, counter, refresh), order.scope, wait=wait)
 
     def _from(self, snapshot: Snapshot, order: Order, counter: Counter, refresh: bool) -> Pack:
         state = snapshot.state
         if not state.ready:
             share = f" ({100 * state.done // state.total}% done)" if state.total else ""
-            notice = (
-                f"Note: indexing is under way{share}, so symbols and callers are missing. Ask again soon."
-            )
+            notice = f"Note: indexing is under way{share}, so symbols and callers are missing. Ask again soon."
             order = order._replace(opening=replace(order.opening, notice=notice))
         history = self._code.history(snapshot.settings)
         key = (

@@ -67,26 +67,16 @@ class Snapshot:
             except Unreadable:
                 text = Text(path, "")
             file = self.graph.stored.file(path)
-            if (
-                path not in self._laid_over
-                and file is not None
-                and not file.skipped
-                and file.digest != text.digest
-            ):
+            if path not in self._laid_over and file is not None and not file.skipped and file.digest != text.digest:
                 raise Stale({path})
             self._saved[path] = text
         return self._saved[path]
 
     def check(self) -> None:
         """Watch events are only hints, so the files that the graph was asked about are compared with the disk."""
-        asked = {
-            arguments[0] for question, arguments in self.graph.trail if question in ("file", "definitions")
-        }
+        asked = {arguments[0] for question, arguments in self.graph.trail if question in ("file", "definitions")}
         asked.update(
-            each.path
-            for (question, _), found in self.graph.trail.items()
-            if question == "defining"
-            for each in found
+            each.path for (question, _), found in self.graph.trail.items() if question == "defining" for each in found
         )
         if stale := {path for path in asked - self._laid_over.keys() if self._differs(path)}:
             raise Stale(stale)

@@ -95,9 +95,7 @@ def call_tool(
     known = TOOLS[name].schema["properties"]
     if unknown := sorted(given.keys() - known.keys()):
         rule = " Only the user can change constraints." if "constraint" in unknown[0] else ""
-        raise BadArguments(
-            f"{name} has no argument {unknown[0][:100]!r}.{rule} It takes: {', '.join(known)}."
-        )
+        raise BadArguments(f"{name} has no argument {unknown[0][:100]!r}.{rule} It takes: {', '.join(known)}.")
     if name == "update_task":
         return wording.whole(workspace.update_task(Update(**given), speaker)) or "No task is recorded."
     pack = workspace.pack(

@@ -202,9 +202,7 @@ class Workspace:
     def task(self, speaker: Speaker = DRAFT) -> TaskState:
         return self._tasks.read(speaker)
 
-    def edit_task(
-        self, action: str, text: str, detail: str, origin: str, speaker: Speaker = DRAFT
-    ) -> TaskState:
+    def edit_task(self, action: str, text: str, detail: str, origin: str, speaker: Speaker = DRAFT) -> TaskState:
         if action == END:
             return self._tasks.end(speaker)
         if action not in ACTIONS:
@@ -212,9 +210,7 @@ class Workspace:
         return self._tasks.change(speaker, lambda state: ACTIONS[action].apply(state, text, detail), origin)
 
     def update_task(self, update: Update, speaker: Speaker = DRAFT) -> TaskState:
-        return (
-            self.task(speaker) if update == Update() else self._tasks.change(speaker, update.apply, "agent")
-        )
+        return self.task(speaker) if update == Update() else self._tasks.change(speaker, update.apply, "agent")
 
     def advice_on(self, task: TaskState) -> str | None:
         """For the user, after an edit."""

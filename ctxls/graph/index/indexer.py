@@ -82,9 +82,7 @@ class Indexer:
             self._update(settings, stamps, known, complete=False)
             return {path for path in new if path not in stamps and (self._root / path).is_file()}
 
-    def _update(
-        self, settings: Settings, stamps: dict[str, str], known: dict[str, str], complete: bool
-    ) -> None:
+    def _update(self, settings: Settings, stamps: dict[str, str], known: dict[str, str], complete: bool) -> None:
         stale = sorted(path for path, stamp in stamps.items() if not stamp or known.get(path) != stamp)
         removed = known.keys() - stamps.keys()
         with self._database.reading() as db:
@@ -122,9 +120,7 @@ class Indexer:
                 writer.report(db, 0, total)
                 writer.store_files(db, (), removed)
             done = 0
-            for batch in self._batches(
-                workers.map([("parse", self._root, settings, job) for job in _jobs(files)])
-            ):
+            for batch in self._batches(workers.map([("parse", self._root, settings, job) for job in _jobs(files)])):
                 done += len(batch)
                 with self._database.writing() as db:
                     writer.store_files(db, batch, ())
@@ -132,9 +128,7 @@ class Indexer:
             with self._database.reading() as db:
                 paths = writer.unlinked(db)
             done = 0
-            for batch in self._batches(
-                workers.map([("link", self._database.file, job) for job in _jobs(paths)])
-            ):
+            for batch in self._batches(workers.map([("link", self._database.file, job) for job in _jobs(paths)])):
                 done += len(batch)
                 with self._database.writing() as db:
                     writer.store_links(db, batch)

@@ -56,9 +56,7 @@ class Keeper:
         if not self._watching:
             self.hint(None)
         with self._changed:
-            return self._changed.wait_for(
-                lambda: not self._leader.held or not (self._paths or self._busy), seconds
-            )
+            return self._changed.wait_for(lambda: not self._leader.held or not (self._paths or self._busy), seconds)
 
     def _run(self) -> None:
         from ctxls.files.watcher import Watcher

@@ -75,9 +75,7 @@ def parse(root: Path, settings: Settings, path: str, known: File | None) -> Pars
             marshal.dumps(facts.uses),
         ),
         symbols=tuple((each.name, at, each.qualname) for at, each in enumerate(facts.definitions)),
-        holders=tuple(
-            (number(k), kind, k in facts.meanings) for k, kind in facts.kinds.items() if k[:1] == SHARED
-        ),
+        holders=tuple((number(k), kind, k in facts.meanings) for k, kind in facts.kinds.items() if k[:1] == SHARED),
     )
 
 

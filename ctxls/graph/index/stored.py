@@ -68,9 +68,7 @@ class Stored:
         self.ending = lru_cache(maxsize=10_000)(self._ending)
 
     def _blob(self, table: str, column: str, path: str) -> Any:
-        row = self.execute(
-            f"SELECT {column} FROM files JOIN {table} ON file = id WHERE path = ?", (path,)
-        ).fetchone()
+        row = self.execute(f"SELECT {column} FROM files JOIN {table} ON file = id WHERE path = ?", (path,)).fetchone()
         return marshal.loads(row[0]) if row else None
 
     def _interface(self, path: str) -> Interface:
@@ -87,9 +85,7 @@ class Stored:
         return self._blob("outgoing", "edges", path) or {}
 
     def all_outgoing(self) -> Iterator[tuple[str, dict[Edge, list[int]]]]:
-        for path, edges in self.execute(
-            "SELECT path, edges FROM files JOIN outgoing ON file = id ORDER BY path"
-        ):
+        for path, edges in self.execute("SELECT path, edges FROM files JOIN outgoing ON file = id ORDER BY path"):
             yield path, marshal.loads(edges)
 
     def incoming(self, target: Target) -> list[Incoming]:
@@ -110,9 +106,7 @@ class Stored:
         return self.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone() is not None
 
     def _has_folder(self, path: str) -> bool:
-        found = self.execute(
-            "SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0' LIMIT 1", (path,)
-        )
+        found = self.execute("SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0' LIMIT 1", (path,))
         return found.fetchone() is not None
 
     def folders(self, path: str) -> set[str]:
@@ -166,4 +160,4 @@ class Stored:
 
 
 def _file(row: tuple[Any, ...]) -> File:
-    return File(*row[:3], Role(row[3]), *row[4:])
+    return File._make((*row[:3], Role(row[3]), *row[4:]))

@@ -35,9 +35,7 @@ class Workers:
     def __init__(self, count: int) -> None:
         start = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import serve; serve()"
         self._processes = [
-            subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-            )
+            subprocess.Popen([sys.executable, "-I", "-S", "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             for _ in range(count)
         ]
 

@@ -100,9 +100,7 @@ def report(db: sqlite3.Connection, done: int, total: int) -> None:
 
 def finish(db: sqlite3.Connection, complete: bool) -> None:
     db.execute("UPDATE state SET done = 0, total = 0 WHERE total")
-    db.execute(
-        "UPDATE state SET complete = 1, generation = generation + 1 WHERE ? AND NOT complete", (complete,)
-    )
+    db.execute("UPDATE state SET complete = 1, generation = generation + 1 WHERE ? AND NOT complete", (complete,))
 
 
 def unlinked(db: sqlite3.Connection) -> list[str]:

@@ -81,11 +81,7 @@ class Evaluator(Members):
     def _held(self, path: str, key: str) -> Values:
         meanings = self.meanings(path, key)
         values = tuple(each for at, meaning in meanings for each in self.evaluate(at, meaning))
-        return (
-            distinct(tuple(ANYTHING[0] if each[0] == UNSURE else each for each in values))
-            if meanings
-            else ANYTHING
-        )
+        return distinct(tuple(ANYTHING[0] if each[0] == UNSURE else each for each in values)) if meanings else ANYTHING
 
     @remembered
     def _module(self, path: str, specifier: str) -> Values:
@@ -156,9 +152,7 @@ class Evaluator(Members):
         operators = self.settle(self.operators(value))
         if not operators and value[0] == SHAPE and value[2][0] == x.ALL:
             operators = tuple(each for part in value[2][1:] for each in self.evaluate(value[1], part))
-        return distinct(
-            tuple(each for operator in operators for each in self._signature_part(operator, position))
-        )
+        return distinct(tuple(each for operator in operators for each in self._signature_part(operator, position)))
 
     @remembered
     def _declared_part(self, path: str, key: str, position: int) -> Values:
@@ -178,9 +172,7 @@ class Evaluator(Members):
                 return self._shape_element(ancestor[1], ancestor[2], tag, position)
         names = ("__getitem__",) if tag == x.INDEX else ("__next__", "__iter__")
         for name in names:
-            results = tuple(
-                each for method in self.settle(self.member(value, name)) for each in self.call(method)
-            )
+            results = tuple(each for method in self.settle(self.member(value, name)) for each in self.call(method))
             if results and name != "__iter__":
                 return results
             shapes = (each for each in results if each[0] == SHAPE)
@@ -190,9 +182,7 @@ class Evaluator(Members):
 
     def _shape_element(self, path: str, shape: Expr, tag: int, position: int | None) -> Values:
         if shape[0] == x.MAP and tag == x.ITEM:
-            return self.evaluate(
-                path, shape[1] if language(path).family == "python" else (x.TUPLE, *shape[1:])
-            )
+            return self.evaluate(path, shape[1] if language(path).family == "python" else (x.TUPLE, *shape[1:]))
         if shape[0] in (x.MANY, x.MAP):
             return self.evaluate(path, shape[-1]) or ANYTHING
         if shape[0] == x.TUPLE:

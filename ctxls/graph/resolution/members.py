@@ -64,9 +64,7 @@ class Members(Questions, ABC):
 
     @remembered
     def _aliased(self, path: str, key: str) -> Values:
-        return distinct(
-            tuple(each for at, meaning in self.meanings(path, key) for each in self.refer(at, meaning))
-        )
+        return distinct(tuple(each for at, meaning in self.meanings(path, key) for each in self.refer(at, meaning)))
 
     @remembered
     def name(self, path: str, name: str, context: str, types_only: bool) -> Values:
@@ -95,9 +93,7 @@ class Members(Questions, ABC):
         tag = owner[0]
         if tag <= PARENTS:
             found = self._inherited(owner[1], owner[2], name, tag == PARENTS)
-            return tuple(
-                (*each[:3], owner, *each[4:]) if each[0] in (CALLABLE, VARIABLE) else each for each in found
-            )
+            return tuple((*each[:3], owner, *each[4:]) if each[0] in (CALLABLE, VARIABLE) else each for each in found)
         if tag == FILE:
             return self.exported(owner, name, False)
         if tag == NAMESPACE:
@@ -131,9 +127,7 @@ class Members(Questions, ABC):
                     return found
         if rules.exports and name not in ("=", "default"):
             whole = (
-                each
-                for _, meaning in self.meanings(path, f"{rules.exports}=")
-                for each in self.evaluate(path, meaning)
+                each for _, meaning in self.meanings(path, f"{rules.exports}=") for each in self.evaluate(path, meaning)
             )
             return tuple(each for owner in whole for each in self.member(owner, name))
         submodule = rules.find_submodule(self, path, name) if rules.find_submodule and not wildcard else None
@@ -208,8 +202,7 @@ class Members(Questions, ABC):
         for path, added in self.meanings(owner[1], extension_key(family, full_name.rpartition(".")[2], name)):
             for extended, key in added[1:]:
                 if any(
-                    each[0] in (OBJECT, ME, MY_CLASS) and each[2] == owner[2]
-                    for each in self.evaluate(path, extended)
+                    each[0] in (OBJECT, ME, MY_CLASS) and each[2] == owner[2] for each in self.evaluate(path, extended)
                 ):
                     found += self.entry(path, key)
         return distinct(tuple(found))

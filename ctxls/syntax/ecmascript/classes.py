@@ -19,9 +19,7 @@ class ClassReader(ValueReader):
             node = node.parent
         return node
 
-    def on_class_declaration(
-        self, node: Node, whole: Node | None = None, name: Node | str | None = None
-    ) -> Expr:
+    def on_class_declaration(self, node: Node, whole: Node | None = None, name: Node | str | None = None) -> Expr:
         name = name or node.child_by_field_name("name") or "default"
         for decorator in node.children_by_field_name("decorator"):
             self.visit(decorator)
@@ -94,9 +92,7 @@ class ClassReader(ValueReader):
     def _type_key(self, name: Node | None) -> str:
         """A type may share its name with a value."""
         word = self.text(name)
-        return (
-            self.scope.prefix + word + (TYPE_SIDE if self.scope is self.top and word in self.values else "")
-        )
+        return self.scope.prefix + word + (TYPE_SIDE if self.scope is self.top and word in self.values else "")
 
     def on_interface_declaration(self, node: Node) -> None:
         self._interface(node, [node.child_by_field_name("body")], parts(part(node, "extends_type_clause")))
@@ -117,9 +113,7 @@ class ClassReader(ValueReader):
         if given.type == "generic_type" and self.field_text(given, "name") == "Readonly":
             given = next(iter(parts(given.child_by_field_name("type_arguments"))), given)
         members = operands(given) if given.type == "intersection_type" else [given]
-        bodies = [
-            each for each in members if each.type == "object_type" and not part(each, "index_signature")
-        ]
+        bodies = [each for each in members if each.type == "object_type" and not part(each, "index_signature")]
         if bodies:
             self._interface(node, [*bodies], [each for each in members if each not in bodies])
             return

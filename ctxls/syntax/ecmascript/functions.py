@@ -60,9 +60,7 @@ class FunctionReader(TypeReader):
         self.function(node, inner, key, expected, getter=kind == "property")
         return (DEF, key)
 
-    def function(
-        self, node: Node, inner: Scope, key: str | None, expected: Expr, getter: bool = False
-    ) -> Expr:
+    def function(self, node: Node, inner: Scope, key: str | None, expected: Expr, getter: bool = False) -> Expr:
         with self.within(inner):
             self.type_parameters(node)
             single = node.child_by_field_name("parameter")
@@ -95,9 +93,7 @@ class FunctionReader(TypeReader):
         default = self.field(node, "value")
         pattern = node.child_by_field_name("pattern") or node
         if annotation is None and passed is UNKNOWN:
-            passed = (
-                default if pattern.type == "identifier" and self.path.endswith(("ts", "tsx")) else UNKNOWN
-            )
+            passed = default if pattern.type == "identifier" and self.path.endswith(("ts", "tsx")) else UNKNOWN
         value = passed if annotation is None else declared
         if pattern.type == "this":
             self.scope.names["this"] = declared

@@ -33,9 +33,7 @@ def _at(layout: Layout, folder: str, target: str) -> str | None:
     if stem != path and layout.exists(path):
         return path
     index = "index" if path == "." else f"{path}/index"
-    return next(
-        (base + end for base in (stem, index) for end in _SUFFIXES if layout.exists(base + end)), None
-    )
+    return next((base + end for base in (stem, index) for end in _SUFFIXES if layout.exists(base + end)), None)
 
 
 def _candidates(layout: Layout, importer: str, specifier: str) -> Iterator[tuple[str, str, bool]]:

@@ -33,9 +33,7 @@ from ctxls.syntax.reader import Reader, part, parts
 # Calling what one of these returns calls the function that it was given.
 _WRAPPERS = re.compile(r"(\w+\.)?(useCallback|memo|forwardRef|observer|debounce|throttle|memoize|once|cache)")
 _ASSIGNED = re.compile(r"(?:(module\.exports|exports)|([\w$]+)(\.prototype)?)\.([\w$]+)")
-_VALUE_NAMES = re.compile(
-    rb"^(?:export )?(?:declare )?(?:const|let|var|(?:async )?function) ([\w$]+)", re.MULTILINE
-)
+_VALUE_NAMES = re.compile(rb"^(?:export )?(?:declare )?(?:const|let|var|(?:async )?function) ([\w$]+)", re.MULTILINE)
 
 
 class _ModuleReader(ClassReader):
@@ -138,9 +136,7 @@ class _ModuleReader(ClassReader):
             value = self._default(right, node)
             self.enter(f"{EXPORTS}=", ALIAS, value)
             return value
-        if (target := _ASSIGNED.fullmatch(written)) and (
-            found := self._assign_member(node, left, right, target)
-        ):
+        if (target := _ASSIGNED.fullmatch(written)) and (found := self._assign_member(node, left, right, target)):
             return found
         value = self.value(right, self.visit(left))
         if left.type == "identifier" and not self.reassign(written, value):
@@ -200,9 +196,7 @@ class _ModuleReader(ClassReader):
             elif each.type == "named_imports":
                 for specifier in parts(each):
                     name = specifier.child_by_field_name("name")
-                    self._import(
-                        specifier.child_by_field_name("alias") or name, (ATTR, module, self.text(name))
-                    )
+                    self._import(specifier.child_by_field_name("alias") or name, (ATTR, module, self.text(name)))
 
     def _import(self, name: Node | None, target: Expr) -> None:
         if name is not None:

@@ -124,9 +124,7 @@ class ValueReader(FunctionReader):
             return False
         title = one_line(self.text(given[0])[1:-1], 80)
         with self.within(self.scope.block()):
-            inner = self.define(
-                call, title, "test", body=body.child_by_field_name("body"), key=self.fresh_key(title)
-            )
+            inner = self.define(call, title, "test", body=body.child_by_field_name("body"), key=self.fresh_key(title))
         inner.parent, inner.qualifier = self.scope, inner.qualifier[:-1] + " > "
         self.function(body, inner, None, UNKNOWN)
         return True
@@ -189,9 +187,7 @@ class ValueReader(FunctionReader):
             else:
                 if name is not None and name.type == "computed_property_name":
                     self.visit(name)
-                found = (
-                    self.anonymous(given) if given.type == "method_definition" else self.value(given, wanted)
-                )
+                found = self.anonymous(given) if given.type == "method_definition" else self.value(given, wanted)
                 fields.append((word, bounded(found)))
         return (ALL, record(fields), *reversed(spread)) if spread else record(fields)
 

@@ -61,9 +61,7 @@ def _roots(layout: Layout, importer: str, first: str) -> list[str]:
     )
     if roots or standard:
         return roots
-    return [
-        root for folder in above for root in (folder, f"{folder}src/") if _is_namespace(layout, root, first)
-    ]
+    return [root for folder in above for root in (folder, f"{folder}src/") if _is_namespace(layout, root, first)]
 
 
 def _is_namespace(layout: Layout, root: str, name: str) -> bool:

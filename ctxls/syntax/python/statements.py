@@ -124,9 +124,7 @@ class PythonReader(ValueReader):
         name = node.child_by_field_name("name") or node
         outer = self.scope
         colon = part(node, ":")
-        inner = self.define(
-            whole or node, name, kind, meaning, body=colon, head=node, doc=self._docstring(body)
-        )
+        inner = self.define(whole or node, name, kind, meaning, body=colon, head=node, doc=self._docstring(body))
         if outer.in_class:  # a class's names are in sight in its body, but not in what the body defines
             outer.names[self.text(name)] = (DEF, inner.prefix[:-1])
             inner.parent = outer.parent
@@ -145,27 +143,19 @@ class PythonReader(ValueReader):
         with self.within(self._define(node, whole, "class", (TUPLE, *(derived(INSTANCE, b) for b in bases)))):
             self.field(node, "body")
 
-    def on_function_definition(
-        self, node: Node, whole: Node | None = None, decorators: Iterable[str] = ()
-    ) -> None:
+    def on_function_definition(self, node: Node, whole: Node | None = None, decorators: Iterable[str] = ()) -> None:
         is_method = self.scope.in_class
         is_property = is_method and any(d.endswith("property") or d in _ACCESSORS for d in decorators)
         name = self.field_text(node, "name")
         receiver = None
         if is_method and "staticmethod" not in decorators:
             receiver = (SELF, self.scope.owner)
-            if (
-                "classmethod" in decorators
-                or name in ("__new__", "__init_subclass__")
-                or "classproperty" in decorators
-            ):
+            if "classmethod" in decorators or name in ("__new__", "__init_subclass__") or "classproperty" in decorators:
                 receiver = (CLASS_OF, receiver)
         takes_fixtures = name.startswith("test") or "fixture" in decorators
         parameters = self._parameters(node.child_by_field_name("parameters"), receiver, takes_fixtures)
         declared = self.annotation(node.child_by_field_name("return_type"))
-        inner = self._define(
-            node, whole, "property" if is_property else "method" if is_method else "function"
-        )
+        inner = self._define(node, whole, "property" if is_property else "method" if is_method else "function")
         inner.names.update(parameters)
         key = inner.prefix[:-1]
 
@@ -234,9 +224,7 @@ class PythonReader(ValueReader):
         strings = parts(names) if names is not None and names.type in ("list", "tuple") else None
         plain = strings is not None and all(each.type == "string" for each in strings)
         if plain and self.source.count(b"__all__") == 1:
-            self.facts.meanings[PUBLIC] = tuple(
-                self.text(part(each, "string_content")) for each in strings or ()
-            )
+            self.facts.meanings[PUBLIC] = tuple(self.text(part(each, "string_content")) for each in strings or ())
 
     def on_type_alias_statement(self, node: Node) -> None:
         name = self.field_text(node, "left").partition("[")[0]

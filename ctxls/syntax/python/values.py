@@ -117,9 +117,7 @@ class ValueReader(Reader):
         if indices and indices[0].type == "slice":
             return collection
         position = self.text(indices[0]) if indices and indices[0].type == "integer" else ""
-        return derived(
-            INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None
-        )
+        return derived(INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
 
     def on_list(self, node: Node) -> Expr:
         values = [self.visit(element) for element in parts(node)]
