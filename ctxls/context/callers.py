@@ -29,6 +29,15 @@ class _Caller(NamedTuple):
     symbol: Symbol | None  # None at a file's top level
     lines: list[int]
     certain: bool
+    kind: str
+
+    @property
+    def place(self) -> Place:
+        """A class's body is no caller to read whole."""
+        line = self.lines[0]
+        if self.symbol is None or self.symbol.definition.kind in CLASSES:
+            return Place(f"(in {self.symbol.definition.qualname})" if self.symbol else "(top level)", self.path, line, line)
+        return place_of(self.symbol)
 
 
 def subject_of(graph: Graph, region: Region) -> Symbol | None:
@@ -56,7 +65,10 @@ def uses_of(graph: Graph, region: Region) -> list[Incoming]:
         else each
         for each in found
     )
-    return [each for each in outside if each.lines and (subject is None or each.kind != IMPORTS)]
+    using = {each.path for each in found if each.kind != IMPORTS}  # of which the import says nothing more
+    return [
+        each for each in outside if each.lines and (each.kind != IMPORTS or not (subject or each.path in using))
+    ]
 
 
 def user_sections(material: Material, region: Region) -> list[Section]:
@@ -88,7 +100,7 @@ def _grouped(graph: Graph, uses: Incoming) -> Iterator[_Caller]:
     by_caller: dict[Symbol | None, list[int]] = {}
     for line in dict.fromkeys(uses.lines[:200]):
         by_caller.setdefault(calls.caller_at(graph, uses.path, line), []).append(line)
-    return (_Caller(uses.path, symbol, lines, uses.certain) for symbol, lines in by_caller.items())
+    return (_Caller(uses.path, symbol, lines, uses.certain, uses.kind) for symbol, lines in by_caller.items())
 
 
 def _spread(groups: list[Iterator[_Caller]], most: int) -> list[_Caller]:
@@ -114,7 +126,7 @@ def _callers(
             and not subject.definition.name.startswith("test")
         )
         none = "none found." if say_none else "none found outside tests."
-        return Section(name, [Entry([Form(4, f"## {name}: {none}")])] if callable_ else [])
+        return Section(name, [Entry([Form(4, f"## {name}: {none}")])] if callable_ and material.complete else [])
     ordered = sorted(
         (each for each in uses if each.kind != EXTENDS or subject is None),
         key=lambda each: (
@@ -129,6 +141,7 @@ def _callers(
     chosen = _spread([_grouped(graph, each) for each in ordered if each.certain], _CALLERS)
     guesses = min(_POSSIBLE_CALLERS, max(1, _CALLERS - len(chosen)))
     chosen += _spread([_grouped(graph, each) for each in ordered if not each.certain], guesses)
+    chosen.sort(key=lambda each: (not each.certain, each.place.label.startswith("(")))
     entries = [_caller_entry(material, region, each, at) for at, each in enumerate(chosen)]
     shown = {each.path for each in chosen}
     by_file = Counter[str]()
@@ -157,7 +170,7 @@ def _total_any(uses: list[Incoming]) -> bool:
 def _caller_entry(material: Material, region: Region, caller: _Caller, at: int) -> Entry:
     text = material.text(caller.path)
     line = caller.lines[0]
-    place = place_of(caller.symbol) if caller.symbol else Place("(top level)", caller.path, line, line)
+    place = caller.place
     marks = ("" if caller.certain else " (possible)") + (" (unsaved)" if text.unsaved else "")
     short = f"{place.path}:{place.start}-{place.end} {place.label}{marks}"
     if region.holds(caller.path, line):
@@ -167,7 +180,7 @@ def _caller_entry(material: Material, region: Region, caller: _Caller, at: int) 
     others = f" (also line {listed(map(str, caller.lines[1:]), 3)})" if caller.lines[1:] else ""
     if call:
         forms.append(Form(5 + at / 100, f"{short}{others}\n{call}"))
-    if caller.certain and caller.symbol and at < 3 and (above := _callers_above(material.graph, caller.symbol, region)):
+    if caller.certain and caller.symbol and caller.symbol.definition.kind in FUNCTIONS and at < 3 and (above := _callers_above(material.graph, caller.symbol, region)):
         forms.append(Form(7.5, f"{forms[-1].text}\n  ← called by {above}"))
     return Entry(forms, place, weight=len(caller.lines))
 
@@ -222,8 +235,7 @@ def _tests(
     chosen = _spread([best_first(each) for each in ordered[:_TESTS]], _TESTS)
     entries = []
     for at, caller in enumerate(chosen):
-        line = caller.lines[0]
-        place = place_of(caller.symbol) if caller.symbol else Place("(top level)", caller.path, line, line)
+        place = caller.place
         written = f"{place.path}:{place.start}-{place.end} {place.label}{'' if caller.certain else ' (possible)'}"
         entries.append(Entry([Form(2.2 if at == 0 else 4.5, written)], place, weight=len(caller.lines)))
     how = _listing(region, subject)

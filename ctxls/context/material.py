@@ -22,4 +22,5 @@ class Material:
     history: History | None
     activity: Activity
     count: Count
+    complete: bool  # every file has been indexed
     in_editor: bool  # the agent edits the editor's buffers, not the files on disk

@@ -33,6 +33,8 @@ def signature(definition: Definition, qualified: bool = True) -> str:
     if definition.kind in ("test", "heading"):
         return definition.qualname if qualified else definition.signature.partition(", ")[0]
     text = definition.signature.removeprefix("export ").removesuffix(" =>")
+    if definition.kind == "property" and text.startswith(("def ", "async def ")):
+        text = f"@property {text}"
     if not qualified or definition.qualname == definition.name or definition.qualname in text:
         return text
     pattern = rf"(?<![\w$.]){re.escape(definition.name)}(?![\w$])"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctxls.graph.index.stored import Incoming
-from ctxls.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
+from ctxls.graph.resolution.linker import ANY_MEMBER, ANY_NAME, THROUGH, Target
 from ctxls.graph.view import Graph, Symbol
 from ctxls.syntax import language_of
 from ctxls.syntax.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, REFERS, SHARED
@@ -82,7 +82,12 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
     """Calls that are known by name alone, and calls to a method that this one overrides."""
     definition, parent = symbol.definition, graph.parent(symbol)
     for overridden in (*overridden_by(graph, symbol), *_interfaces(graph, symbol)):
-        yield from (each for each in graph.incoming(overridden) if each.kind == CALLS)
+        above = {key for _, key in graph.ancestors(member[0])} if (member := _owner(symbol)) else set()
+        through = graph.incoming((overridden[0], overridden[1] + THROUGH))
+        elsewhere = {(each.path, line) for each in through if each.kind not in above for line in each.lines}
+        for each in graph.incoming(overridden):
+            if each.kind == CALLS:
+                yield each._replace(lines=[line for line in each.lines if (each.path, line) not in elsewhere])
     if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
         return  # no other file can name it
     if definition.kind == "constructor" or definition.name.startswith("__"):

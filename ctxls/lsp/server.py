@@ -81,11 +81,12 @@ class Server(LanguageServer):
         """In the log, not in a message box. A caller's mistake has been answered already."""
         mistakes = (types.LSPErrorCodes.RequestFailed, types.ErrorCodes.InvalidParams)
         if not (isinstance(error, JsonRpcException) and error.code in mistakes):
-            log.error("%s", getattr(error, "data", None) or error)
+            trace = (getattr(error, "data", None) or {}).get("traceback", ())
+            log.error("%s%s", "".join(trace), error)
 
 
-def _answering(server: Server, request: Request) -> Callable[[object], Awaitable[Json]]:
-    async def answer(raw: object) -> Json:
+def _answering(server: Server, request: Request) -> Callable[[Json | None], Awaitable[Json]]:
+    async def answer(raw: Json | None) -> Json:
         try:
             params = checked(raw, request.schema)
             folder = server.session.folder_for(params)
@@ -133,13 +134,13 @@ def create_server(root: str | None) -> Server:
         session.wake()
 
     @server.feature("ctxls/didChangeEditors")
-    def change_editors(raw: object) -> None:
+    def change_editors(raw: Json | None) -> None:
         params = checked(raw, NOTIFICATIONS["ctxls/didChangeEditors"])
         session.editor.show(params.get("open", ()), params.get("visible", ()), params.get("cursor"))
         session.wake()
 
     @server.feature("ctxls/didChangeModel")
-    def change_model(raw: object) -> None:
+    def change_model(raw: Json | None) -> None:
         params = checked(raw, NOTIFICATIONS["ctxls/didChangeModel"])
         session.set_model(Model(params.get("name"), params.get("window"), params.get("assumed", False)))
 

@@ -92,7 +92,7 @@ class Packs:
             snapshot.graph.trail = {}
             material = Material(
                 self._code.root, snapshot.graph, snapshot.text, snapshot.saved, ranking, history,
-                snapshot.activity, counter.count, order.in_editor,
+                snapshot.activity, counter.count, state.ready, order.in_editor,
             )  # fmt: skip
             built = build(material, order.mode, order.scope, order.cap, order.opening)
             kept = _Kept(built, snapshot.graph.trail, snapshot.texts_read, ranked[0] if ranked else None)

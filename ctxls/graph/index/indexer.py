@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ctxls.config import Settings
+from ctxls.errors import CtxlsError
 from ctxls.files.git import Repository
 from ctxls.files.listing import list_files
 from ctxls.files.text import refusal, stamp_of
@@ -24,7 +25,7 @@ _TRANSACTION = 400
 _PARSING_SHARE = 0.8  # of the time
 
 
-class Interrupted(Exception):
+class Interrupted(CtxlsError):
     """The process is closing. What was done is kept, and the next update does the rest."""
 
 
@@ -50,7 +51,7 @@ class Indexer:
 
     def _check(self) -> None:
         if self._closing.is_set():
-            raise Interrupted
+            raise Interrupted("ctxls is closing.")
 
     def reconcile(self, settings: Settings, *, rebuild: bool = False) -> None:
         """Compares every file with the index."""

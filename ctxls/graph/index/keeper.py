@@ -51,12 +51,14 @@ class Keeper:
                 self._events += 1
                 self._changed.notify_all()
 
-    def catch_up(self, seconds: float) -> bool:
+    def catch_up(self, seconds: float) -> None:
         """Waits until what has been reported is indexed, if this is the process that does it."""
         if not self._watching:
             self.hint(None)
         with self._changed:
-            return self._changed.wait_for(lambda: not self._leader.held or not (self._paths or self._busy), seconds)
+            self._changed.wait_for(
+                lambda: self._closing or not self._leader.held or not (self._paths or self._busy), seconds
+            )
 
     def _run(self) -> None:
         from ctxls.files.watcher import Watcher

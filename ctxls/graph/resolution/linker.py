@@ -14,6 +14,7 @@ from ctxls.graph.resolution.values import (
     MY_CLASS,
     NAMESPACE,
     OBJECT,
+    PARENTS,
     UNSURE,
     VARIABLE,
     Values,
@@ -25,6 +26,9 @@ from ctxls.syntax.facts import CALLS, SLOT
 # Homes for calls that are known only by their name.
 ANY_MEMBER = "?."
 ANY_NAME = "?"
+# After a method's key: its calls that were made on a subclass, whose key stands in place of the kind, or made without
+# dispatch, as on `super`. They tell which overriding methods a call could reach.
+THROUGH = " through"
 
 Target = tuple[str, str]  # a home (a path, for most) and a key; a file's own key is empty
 Edge = tuple[str, str, str, bool]  # a target, the kind of use, and whether it is certain
@@ -69,6 +73,10 @@ class Linker:
                 yield (ANY_MEMBER if each[1] else ANY_NAME, each[2], kind, False)
             elif each[0] == NAMESPACE and expr[0] == ATTR and not language(each[1]).open_namespaces:
                 yield (ANY_MEMBER, expr[2], kind, False)
+            elif each[0] == CALLABLE and each[3] and each[3][0] <= PARENTS:
+                receiver = "" if each[3][0] in (CLASS, PARENTS) else each[3][2]
+                if receiver != each[2].rpartition(".")[0]:
+                    yield (each[1], each[2] + THROUGH, receiver, True)
         if references and references[0][0] == CALLABLE and len(references) == 1:
             return
         # What the call runs: the function in a variable, a class's constructor, an object's call operator.

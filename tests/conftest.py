@@ -1,0 +1,69 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.editor import Window
+from tests.support.project import SHARED, SHOP, Project, scratch_environment
+
+pytest.register_assert_rewrite("tests.support.marks")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+IN_CI = bool(os.environ.get("CI"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    environment = scratch_environment(folder)
+    for name in os.environ.keys() - {"PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    return folder
+
+
+@pytest.fixture
+def shared():
+    """The data beside the checkout, which includes the tokenizer's vocabulary."""
+    if not SHARED.is_dir():
+        (pytest.fail if IN_CI else pytest.skip)(f"needs the shared data in {SHARED}")
+    return SHARED
+
+
+@pytest.fixture
+def new_project(tmp_path):
+    made = []
+
+    def make(name):
+        made.append(Project(tmp_path / name))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project("project")
+
+
+@pytest.fixture
+def shop(new_project):
+    return new_project("shop").add(SHOP).commit()
+
+
+@pytest.fixture
+async def open_window():
+    windows = []
+
+    async def start(*projects):
+        windows.append(await Window(*projects).start())
+        return windows[-1]
+
+    yield start
+    for each in windows:
+        await each.stop()

@@ -1,0 +1,85 @@
+from tests.support.marks import check_marks
+
+
+def test_imports_aliases_and_re_exports(project):
+    check_marks(project.add("""
+        --- src/lib/__init__.py
+        from .core import run as start
+        from .extra import *
+        --- src/lib/core.py
+        def run(): ...
+        --- src/lib/extra.py
+        __all__ = ["shown"]
+        def shown(): ...
+        def unlisted(): ...
+        --- src/lib/sub/deep.py
+        from .. import core
+        core.run()  # @calls core.py::run
+        --- other.py
+        def run(): ...
+        --- app.py
+        import lib.core as c, lib, subprocess
+        from lib import start, shown
+        from lib.extra import *
+        start()  # @calls core.py::run @not other.py::run
+        c.run()  # @calls core.py::run
+        lib.core.run()  # @calls core.py::run
+        shown()  # @calls shown
+        unlisted()  # @may unlisted
+        subprocess.run()  # @not core.py::run
+    """))
+
+
+def test_receivers(project):
+    check_marks(project.add("""
+        --- shapes.py
+        class Base:
+            def __init__(self): ...
+            def area(self): ...
+            def name(self): ...
+            @classmethod
+            def make(cls):
+                return cls()
+        class Square(Base):
+            def area(self):
+                self.name()  # @calls Base.name
+                return super().area()  # @calls Base.area @not Square.area
+        class Circle(Base): ...
+        Circle().area()  # @calls Base.area @not Square.area
+        class Other:
+            def area(self): ...
+        --- app.py
+        from typing import Optional
+        from shapes import Base, Square
+        def first() -> "Square": ...
+        class Holder:
+            typed: Square
+            def __init__(self, given: Optional[Square]):
+                self.given = given
+                self.made = Square()  # @calls Square @calls Base.__init__
+            def use(self, many: list[Square], base: Base, unknown):
+                self.typed.area()  # @calls Square.area @not Other.area
+                self.given.area()  # @calls Square.area
+                self.made.area()  # @calls Square.area
+                first().area()  # @calls Square.area
+                Square.make().area()  # @calls Square.area @calls Base.make
+                [each.area() for each in many]  # @calls Square.area
+                base.area()  # @calls Base.area @may Square.area @not Other.area
+                unknown.area()  # @may Square.area @may Other.area
+    """))
+
+
+def test_shadowing_decorators_and_values(project):
+    check_marks(project.add("""
+        --- a.py
+        def helper(): ...
+        def wrap(f): ...
+        @wrap  # @calls wrap
+        def by_parameter(helper):
+            helper()  # @not a.py:1
+        def by_definition():
+            def helper(): ...
+            helper()  # @not a.py:1 @calls by_definition.helper
+        def as_value():
+            return map(helper, [])  # @calls a.py:1
+    """))
