@@ -84,7 +84,9 @@ def _callees_below(graph: Graph, symbol: Symbol) -> str:
         (
             each.qualname
             for each in found
-            if each.kind in ("function", "method") and not f"{each.qualname}.".startswith(f"{symbol.definition.qualname}.") and not each.name.startswith("__")
+            if each.kind in ("function", "method")
+            and not f"{each.qualname}.".startswith(f"{symbol.definition.qualname}.")
+            and not each.name.startswith("__")
         ),
         3,
     )

@@ -36,7 +36,9 @@ class _Caller(NamedTuple):
         """A class's body is no caller to read whole."""
         line = self.lines[0]
         if self.symbol is None or self.symbol.definition.kind in CLASSES:
-            return Place(f"(in {self.symbol.definition.qualname})" if self.symbol else "(top level)", self.path, line, line)
+            return Place(
+                f"(in {self.symbol.definition.qualname})" if self.symbol else "(top level)", self.path, line, line
+            )
         return place_of(self.symbol)
 
 
@@ -66,9 +68,7 @@ def uses_of(graph: Graph, region: Region) -> list[Incoming]:
         for each in found
     )
     using = {each.path for each in found if each.kind != IMPORTS}  # of which the import says nothing more
-    return [
-        each for each in outside if each.lines and (each.kind != IMPORTS or not (subject or each.path in using))
-    ]
+    return [each for each in outside if each.lines and (each.kind != IMPORTS or not (subject or each.path in using))]
 
 
 def user_sections(material: Material, region: Region) -> list[Section]:
@@ -180,7 +180,13 @@ def _caller_entry(material: Material, region: Region, caller: _Caller, at: int) 
     others = f" (also line {listed(map(str, caller.lines[1:]), 3)})" if caller.lines[1:] else ""
     if call:
         forms.append(Form(5 + at / 100, f"{short}{others}\n{call}"))
-    if caller.certain and caller.symbol and caller.symbol.definition.kind in FUNCTIONS and at < 3 and (above := _callers_above(material.graph, caller.symbol, region)):
+    if (
+        caller.certain
+        and caller.symbol
+        and caller.symbol.definition.kind in FUNCTIONS
+        and at < 3
+        and (above := _callers_above(material.graph, caller.symbol, region))
+    ):
         forms.append(Form(7.5, f"{forms[-1].text}\n  ← called by {above}"))
     return Entry(forms, place, weight=len(caller.lines))
 

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
@@ -61,11 +61,11 @@ class Reader:
         self.scope = self.top = Scope()
         self.wildcards: list[Expr] = []  # places whose every name the file imports
         self._later: deque[tuple[Scope, Callable[[], object]]] = deque()
-        self._handlers = _handlers(type(self))
+        self._handlers = _handlers(cast(Any, type(self)))
 
     @classmethod
     def parse(cls, source: bytes) -> Tree:
-        return Parser(_grammar(cls)).parse(source)
+        return Parser(_grammar(cls.grammar)).parse(source)
 
     @classmethod
     def completions(cls, line: bytes) -> bytes:
@@ -306,17 +306,17 @@ def _overloaded(one: Expr, other: Expr) -> Expr:
 
 
 @cache
-def _grammar(reader: type[Reader]) -> Grammar:
-    return Grammar(reader.grammar())
+def _grammar(load: Callable[[], object]) -> Grammar:
+    return Grammar(load())
 
 
 @cache
-def _handlers(reader: type[Reader]) -> dict[int, Handler]:
+def _handlers(reader: Any) -> dict[int, Handler]:
     by_type: dict[str, Handler] = {}
     for types, value in ((reader.literals, OUTSIDE), (reader.nulls, NOTHING), (reader.skipped, UNKNOWN)):
         by_type |= dict.fromkeys(types, _constant(value))
     by_type |= {name[3:]: getattr(reader, name) for name in dir(reader) if name.startswith("on_")}
-    grammar = _grammar(reader)
+    grammar = _grammar(reader.grammar)
     named = (each for each in range(grammar.node_kind_count) if grammar.node_kind_is_named(each))
     return {each: by_type[name] for each in named if (name := grammar.node_kind_for_id(each)) in by_type}
 

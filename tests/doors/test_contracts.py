@@ -29,7 +29,10 @@ def test_every_setting_and_edit_is_documented():
 
 def test_the_extension_offers_the_servers_tools():
     manifest = json.loads((REPOSITORY / "client-vscode/package.json").read_text())
-    offered = {each["name"]: (each["modelDescription"], each["inputSchema"]) for each in manifest["contributes"]["languageModelTools"]}
+    offered = {
+        each["name"]: (each["modelDescription"], each["inputSchema"])
+        for each in manifest["contributes"]["languageModelTools"]
+    }
     assert offered == {name: (tool.description, tool.schema) for name, tool in TOOLS.items()}
 
 

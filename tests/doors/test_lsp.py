@@ -21,7 +21,8 @@ async def window(shop, open_window):
 
 async def test_declares_no_language_feature(window):
     declared = window.client.protocol._converter.unstructure(window.capabilities)
-    assert {name for name, value in declared.items() if name.endswith("Provider") and value} == set()
+    providers = {name: value for name, value in declared.items() if name.endswith("Provider") and value}
+    assert providers == {"executeCommandProvider": {"commands": []}}
     assert declared["textDocumentSync"]["change"] == types.TextDocumentSyncKind.Incremental
 
 
@@ -202,7 +203,7 @@ async def test_during_a_first_index_it_answers_from_what_is_ready_and_says_so(sh
 async def test_a_waiting_request_blocks_nothing_and_can_be_cancelled(shop, stalled, open_window):
     shop.write(".ctxls.toml", "first_index_wait_seconds = 3600")
     window = await open_window(shop)
-    waiting = window.client.protocol.send_request_async("ctxls/pack", {"scope": "Cart"}, msg_id="slow")
+    waiting = asyncio.wrap_future(window.client.protocol.send_request("ctxls/pack", {"scope": "Cart"}, msg_id="slow"))
     assert (await window.ask("editTask", action="goal", text="Go on"))["task"] == "Go on"
     window.client.cancel_request(types.CancelParams("slow"))
     with pytest.raises(JsonRpcException) as caught:

@@ -2,7 +2,9 @@ from tests.support.marks import check_marks
 
 
 def test_modules_barrels_and_manifests(project):
-    check_marks(project.add("""
+    check_marks(
+        project.add(
+            """
         --- tsconfig.json
         { // comments and trailing commas are allowed
           "compilerOptions": { "baseUrl": ".", "paths": { "@/*": ["src/*"], }, },
@@ -33,11 +35,14 @@ def test_modules_barrels_and_manifests(project):
         kit()  // @calls index.ts::kit
         legacy()  // @calls old.cjs:1
         theirs()  // @not sum.ts::sum
-    """.replace("index.ts::kit", "kit/src/index.ts::kit")))
+    """.replace("index.ts::kit", "kit/src/index.ts::kit")
+        )
+    )
 
 
 def test_receivers(project):
-    check_marks(project.add("""
+    check_marks(
+        project.add("""
         --- shapes.ts
         export interface Shape { area(): number }
         export class Base { constructor() {} name() {} }
@@ -61,11 +66,13 @@ def test_receivers(project):
             unknown.area()  // @may Other.area
           }
         }
-    """))
+    """)
+    )
 
 
 def test_jsx_shadowing_and_values(project):
-    check_marks(project.add("""
+    check_marks(
+        project.add("""
         --- ui.tsx
         export const Button = () => <button />
         export function format() {}
@@ -76,4 +83,5 @@ def test_jsx_shadowing_and_values(project):
           items.map((format) => format())  // @not format
           return <Button />  // @calls Button
         }
-    """))
+    """)
+    )

@@ -2,7 +2,8 @@ from tests.support.marks import check_marks
 
 
 def test_imports_aliases_and_re_exports(project):
-    check_marks(project.add("""
+    check_marks(
+        project.add("""
         --- src/lib/__init__.py
         from .core import run as start
         from .extra import *
@@ -27,11 +28,13 @@ def test_imports_aliases_and_re_exports(project):
         shown()  # @calls shown
         unlisted()  # @may unlisted
         subprocess.run()  # @not core.py::run
-    """))
+    """)
+    )
 
 
 def test_receivers(project):
-    check_marks(project.add("""
+    check_marks(
+        project.add("""
         --- shapes.py
         class Base:
             def __init__(self): ...
@@ -66,11 +69,13 @@ def test_receivers(project):
                 [each.area() for each in many]  # @calls Square.area
                 base.area()  # @calls Base.area @may Square.area @not Other.area
                 unknown.area()  # @may Square.area @may Other.area
-    """))
+    """)
+    )
 
 
 def test_shadowing_decorators_and_values(project):
-    check_marks(project.add("""
+    check_marks(
+        project.add("""
         --- a.py
         def helper(): ...
         def wrap(f): ...
@@ -82,4 +87,5 @@ def test_shadowing_decorators_and_values(project):
             helper()  # @not a.py:1 @calls by_definition.helper
         def as_value():
             return map(helper, [])  # @calls a.py:1
-    """))
+    """)
+    )

@@ -10,7 +10,12 @@ UPDATING = bool(os.environ.get("CTXLS_UPDATE"))
 
 @pytest.mark.parametrize(
     ("mode", "scope", "name"),
-    [("scoped", "Cart.total", "method"), ("scoped", "shop/cart.py", "file"), ("brief", "", "brief"), ("full", "shop", "full")],
+    [
+        ("scoped", "Cart.total", "method"),
+        ("scoped", "shop/cart.py", "file"),
+        ("brief", "", "brief"),
+        ("full", "shop", "full"),
+    ],
 )
 def test_the_shops_packs(shop, mode, scope, name):
     for action, text in (("goal", "Add discounts"), ("step", "Test it"), ("constrain", "Keep cents.")):

@@ -38,6 +38,10 @@ from ctxls.syntax.facts import (
 _MOST_ANCESTORS = 64
 
 
+def _may_be_type(reference: Value) -> bool:
+    return bool(reference[0] != CALLABLE and (reference[0] != VARIABLE or reference[4] == "type"))
+
+
 class Members(Questions, ABC):
     """These answer with references: a variable is not yet replaced by what it holds."""
 
@@ -73,9 +77,8 @@ class Members(Questions, ABC):
                 found = self.entry(path, name)
             else:
                 found = self.exported(place, name, True) if place[0] == FILE else self.member(place, name)
-            if found and (not types_only or found[0][0] != CALLABLE or place is None):
-                if not types_only or found[0][0] != VARIABLE or found[0][4] == "type" or place is None:
-                    return found
+            if found and (not types_only or place is None or _may_be_type(found[0])):
+                return found
         rules = language(path)
         return FOREIGN if name in rules.builtins else ((UNSURE, rules.implicit_self, name),)
 
@@ -122,9 +125,9 @@ class Members(Questions, ABC):
         path = file[1]
         rules = language(path)
         for source in self._with_wildcards(file):
-            if (source is file and not wildcard) or self._is_public(source[1], name):
-                if found := self.entry(source[1], rules.exports + name):
-                    return found
+            visible = (source is file and not wildcard) or self._is_public(source[1], name)
+            if visible and (found := self.entry(source[1], rules.exports + name)):
+                return found
         if rules.exports and name not in ("=", "default"):
             whole = (
                 each for _, meaning in self.meanings(path, f"{rules.exports}=") for each in self.evaluate(path, meaning)
