@@ -11,7 +11,7 @@ from ctxls.graph import calls
 from ctxls.graph.calls import Use
 from ctxls.graph.resolution.linker import ANY_MEMBER
 from ctxls.graph.view import Graph, Symbol
-from ctxls.syntax.facts import CALLS, CLASSES, FUNCTIONS, REFERS
+from ctxls.syntax.facts import CALLS, CLASSES, FUNCTIONS
 
 _DETAILED = 24  # more than this many are listed by file
 _DOCUMENTED = 10
@@ -35,11 +35,7 @@ def callee_sections(material: Material, region: Region) -> list[Section]:
     known = [use for use in known if use.kind == CALLS or use.symbols[0] != owner]
     if len(known) > _DETAILED or region.whole_file:
         return [_by_file(graph, region, known)]
-    called = [
-        use
-        for use in known
-        if use.kind == CALLS or (use.kind == REFERS and use.symbols[0].definition.kind in FUNCTIONS)
-    ]
+    called = [use for use in known if use.kind == CALLS]
     made = {use.symbols[0] for use in called if use.symbols[0].definition.kind in CLASSES}
     entries = [_entry(graph, use, at, 2, graph.parent(use.symbols[0]) not in made) for at, use in enumerate(called)]
     entries += _guesses(graph, region, [use for use in uses if not use.symbols], {use.name for use in known})

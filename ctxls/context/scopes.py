@@ -229,7 +229,7 @@ class Finder:
         first, *others = ordered
         if others and all(prefer(first) == prefer(others[0]) for prefer in preferences):
             raise _ambiguous(scope, [f"{each.place} {signature(each.definition)[:100]}" for each in ordered])
-        return self._region(first, namesakes=tuple(others))
+        return self._region(first, namesakes=tuple(filter(preferences[0], others)))
 
     def _unknown(self, written: str, path: str) -> UnknownScope:
         if os.path.lexists(self._root / path):

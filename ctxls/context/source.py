@@ -51,8 +51,10 @@ def _notes(material: Material, region: Region) -> list[str]:
     if around is not None and around.definition.end >= region.end:
         notes.append(f"In {around.place} {signature(around.definition)}")
     file = material.graph.file(region.path)
-    if file is not None and file.broken:
-        notes.append(f"The file has a syntax error near line {file.broken}, or syntax that ctxls cannot parse.")
+    if file is not None and file.broken > 0:
+        notes.append(f"The file has a syntax error near line {file.broken}: a bracket seems not to be closed.")
+    elif file is not None and region.holds(region.path, -file.broken):
+        notes.append(f"Line {-file.broken} has a syntax error, or syntax that ctxls cannot parse.")
     if file is not None and file.role.foreign:
         notes.append(f"This file is {file.role}.")
     if region.namesakes:

@@ -1,11 +1,12 @@
 """From a file's text to its definitions, imports and calls. The only package that knows tree-sitter.
 
 It sees one file at a time: joining files is the graph's work. Each language is a folder that exports
-`LANGUAGES`, and is named in `_FOLDERS`.
+`LANGUAGES`.
 """
 
 import fnmatch
 import importlib
+import pkgutil
 import posixpath
 from collections.abc import Callable
 from functools import cache
@@ -15,12 +16,14 @@ from ctxls.syntax.language import Language, Layout
 
 __all__ = ["Definition", "Facts", "Language", "Layout", "extract", "language_of"]
 
-_FOLDERS = ("python", "ecmascript")
-
 
 @cache
 def _by_suffix() -> dict[str, Language]:
-    folders = (importlib.import_module(f"{__name__}.{folder}") for folder in _FOLDERS)
+    folders = (
+        importlib.import_module(f"{__name__}.{folder}")
+        for _, folder, is_folder in pkgutil.iter_modules(__path__)
+        if is_folder
+    )
     return {suffix: each for folder in folders for each in folder.LANGUAGES for suffix in each.suffixes}
 
 
@@ -57,14 +60,14 @@ def _read_code(language: Language, path: str, source: bytes) -> Facts:
     root = reader.parse(source).root_node
     facts = reader(path, source).read(root)
     if root.has_error:
-        broken = first_error(root)
+        broken, unclosed = first_error(root), False
         best = (len(facts.definitions), False)
         for repaired in repairs(source, reader.hash_comments, reader.completions):
-            root = reader.parse(repaired).root_node
+            root, unclosed = reader.parse(repaired).root_node, True
             attempt = reader(path, repaired).read(root)
             if not root.has_error or (len(attempt.definitions), True) > best:
                 facts, best = attempt, (len(attempt.definitions), True)
             if not root.has_error:
                 break
-        facts.broken = broken
+        facts.broken = broken if unclosed else -broken
     return facts

@@ -19,7 +19,7 @@ _ATTACHED = frozenset({"decorator", "attribute_item"})
 def one_line(text: str, longest: int = _LONGEST_SIGNATURE) -> str:
     line = " ".join(text[: 8 * longest].split())
     if "\n" in text:
-        line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+        line = line.replace("( ", "(").replace(", )", ")").replace(" )", ")").replace("< ", "<").replace(", >", ">")
     return line if len(line) <= longest else line[:longest].rsplit(" ", 1)[0] + " …"
 
 

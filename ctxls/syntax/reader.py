@@ -256,7 +256,7 @@ class Reader:
                 head.start_point[0] + signature.count(b"\n") + 1,
                 max(first, last) + 1,
                 scope.index,
-                one_line(signature[:2000].decode(errors="replace")).rstrip(" :;={"),
+                one_line(self._uncommented(node, head.start_byte, signature[:2000])).rstrip(" :;={"),
                 doc,
                 body is not None,
             )
@@ -276,6 +276,18 @@ class Reader:
             local=local,
             in_class=holds_members,
         )
+
+    def _uncommented(self, node: Node, start: int, code: bytes) -> str:
+        """On one line, a comment would swallow what follows it."""
+        end = start + len(code)
+        waiting = [node] if b"\n" in code and (b"#" if self.hash_comments else b"//") in code else []
+        while waiting:  # from the right, so that offsets stay true
+            each = waiting.pop()
+            if each.type.endswith("comment"):
+                code = code[: each.start_byte - start] + code[each.end_byte - start :]
+            else:
+                waiting += (child for child in each.children if start <= child.end_byte and child.start_byte < end)
+        return code.decode(errors="replace")
 
     def inferred_result(self) -> Expr:
         return bounded(either(*self.scope.results)) if self.scope.results else NOTHING
