@@ -12,6 +12,7 @@ from ctxls.files.text import Text, Unreadable, is_minified, read, stamp_of
 from ctxls.graph.index.schema import number
 from ctxls.graph.index.stored import File, Stored
 from ctxls.graph.resolution.linker import Edge, Linker
+from ctxls.graph.search.words import Searchable, searchable
 from ctxls.syntax import Facts, extract
 from ctxls.syntax.facts import SHARED
 
@@ -29,6 +30,7 @@ class Parsed(NamedTuple):
     blobs: tuple[bytes, bytes, bytes] | None = None  # interface, definitions, uses
     symbols: tuple[tuple[str, int, str], ...] = ()
     holders: tuple[tuple[int, str, bool], ...] = ()
+    searchable: Searchable | None = None
 
 
 class Linked(NamedTuple):
@@ -64,8 +66,9 @@ def parse(root: Path, settings: Settings, path: str, known: File | None) -> Pars
         return Parsed(known._replace(stamp=stamp), unchanged=True)
     facts = extract(path, text.content)
     file = describe(text, facts, stamp)
+    words = searchable(path, file.role, text.content, facts.definitions)
     if not (facts.meanings or facts.definitions):
-        return Parsed(file)
+        return Parsed(file, searchable=words)
     definitions = list(map(tuple, facts.definitions))
     return Parsed(
         file,
@@ -76,6 +79,7 @@ def parse(root: Path, settings: Settings, path: str, known: File | None) -> Pars
         ),
         symbols=tuple((each.name, at, each.qualname) for at, each in enumerate(facts.definitions)),
         holders=tuple((number(k), kind, k in facts.meanings) for k, kind in facts.kinds.items() if k[:1] == SHARED),
+        searchable=words,
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctxls.storage import Database, open_disposable
 
-FORMAT = 1
+FORMAT = 2
 
 _SCHEMA = (
     # `generation` rises with every change. `complete` once a first index has ended. `total` is 0 at rest.
@@ -33,6 +33,16 @@ _SCHEMA = (
     """CREATE TABLE incoming (
         target INTEGER NOT NULL, file INTEGER NOT NULL, edges BLOB NOT NULL,
         PRIMARY KEY (target, file)) WITHOUT ROWID""",
+    # Search. The columns are those of a `Document`. FTS5 forgets a row only when it is given the row's terms again,
+    # so `documents` keeps them. Its tokenizer has only to split at spaces.
+    """CREATE VIRTUAL TABLE search USING fts5(
+        once, few, many, most, names, path,
+        content = '', columnsize = 0, detail = column, tokenize = "ascii tokenchars '_'")""",
+    "INSERT INTO search (search, rank) VALUES ('hashsize', 8000000), ('automerge', 16), ('crisismerge', 32)",
+    "CREATE VIRTUAL TABLE postings USING fts5vocab(search, instance)",
+    "CREATE TABLE documents (file INTEGER PRIMARY KEY, once, few, many, most, names, path)",
+    "CREATE TABLE lengths (file INTEGER PRIMARY KEY, words INTEGER NOT NULL)",
+    "CREATE TABLE bulk (file INTEGER PRIMARY KEY, content BLOB NOT NULL)",
 )
 
 

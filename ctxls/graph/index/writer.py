@@ -8,14 +8,18 @@ from ctxls.graph.index.records import Linked, Parsed
 from ctxls.graph.index.schema import number
 from ctxls.graph.index.stored import Stored
 from ctxls.graph.resolution.world import NO_INTERFACE, Interface, changed_reads, path_read, path_reads
+from ctxls.graph.search.words import Document, Searchable
 from ctxls.syntax.facts import SHARED
 
 _TABLES = ("files", "facts", "symbols", "holders", "unlinked", "reads", "outgoing", "incoming")
+_SEARCH_TABLES = ("documents", "lengths", "bulk")
+_FIELDS = ", ".join(Document._fields)
 
 
 def clear(db: sqlite3.Connection, settings: str) -> None:
-    for table in _TABLES:
+    for table in _TABLES + _SEARCH_TABLES:
         db.execute(f"DELETE FROM {table}")
+    db.execute("INSERT INTO search (search) VALUES ('delete-all')")
     db.execute("UPDATE state SET generation = generation + 1, complete = 0, settings = ?", (settings,))
 
 
@@ -25,6 +29,7 @@ def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Itera
     tracking = db.execute("SELECT 1 FROM reads LIMIT 1").fetchone() is not None
     reads: set[int] = set()
     changed = False
+    texts: dict[int, Searchable | None] = {}
     for path, record in (*((path, None) for path in removed), *((each.file.path, each) for each in parsed)):
         if record is not None and record.unchanged:
             db.execute("UPDATE files SET stamp = ? WHERE path = ?", (record.file.stamp, path))
@@ -39,12 +44,14 @@ def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Itera
             before.holders.cache_clear()
         if row is not None:
             _remove(db, before, row[0], path)
+            texts[row[0]] = None
         if record is not None:
-            _insert(db, row[0] if row else None, record)
+            texts[_insert(db, row[0] if row else None, record)] = record.searchable
         if comes_or_goes:
             reads.update(path_reads(path), map(path_read, folders ^ before.folders(path)))
     marks = ((path,) for path in before.dependents(reads))
     db.executemany("INSERT OR IGNORE INTO unlinked SELECT id FROM files WHERE path = ?", marks)
+    _store_texts(db, texts)
     if changed:
         db.execute("UPDATE state SET generation = generation + 1")
 
@@ -60,7 +67,7 @@ def _remove(db: sqlite3.Connection, before: Stored, file: int, path: str) -> Non
     db.execute("DELETE FROM files WHERE id = ?", (file,))
 
 
-def _insert(db: sqlite3.Connection, file: int | None, record: Parsed) -> None:
+def _insert(db: sqlite3.Connection, file: int | None, record: Parsed) -> int:
     path, *rest = record.file
     file = db.execute(
         "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (file, path, path[::-1], *rest)
@@ -70,6 +77,23 @@ def _insert(db: sqlite3.Connection, file: int | None, record: Parsed) -> None:
         db.execute("INSERT INTO unlinked VALUES (?)", (file,))
         db.executemany(f"INSERT INTO symbols VALUES (?, {file}, ?, ?)", record.symbols)
         db.executemany(f"INSERT INTO holders VALUES (?, {file}, ?, ?)", record.holders)
+    assert file is not None
+    return file
+
+
+def _store_texts(db: sqlite3.Connection, texts: dict[int, Searchable | None]) -> None:
+    """Together and by rising id, as FTS5 writes a segment whenever another statement or a lower id comes between."""
+    files = sorted(texts)
+    old = [row for file in files for row in db.execute("SELECT * FROM documents WHERE file = ?", (file,))]
+    for table in _SEARCH_TABLES:
+        db.executemany(f"DELETE FROM {table} WHERE file = ?", (row[:1] for row in old))
+    new = [(file, text) for file in files if (text := texts[file])]
+    documents = [(file, *text.document) for file, text in new]
+    db.executemany("INSERT INTO lengths VALUES (?, ?)", ((file, text.length) for file, text in new))
+    db.executemany("INSERT INTO bulk VALUES (?, ?)", ((file, text.bulk) for file, text in new if text.bulk))
+    db.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)", documents)
+    db.executemany(f"INSERT INTO search (search, rowid, {_FIELDS}) VALUES ('delete', ?, ?, ?, ?, ?, ?, ?)", old)
+    db.executemany(f"INSERT INTO search (rowid, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?)", documents)
 
 
 def _unlink(db: sqlite3.Connection, file: int) -> None:
