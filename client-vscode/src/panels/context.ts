@@ -27,7 +27,7 @@ function partRow({ name, tokens, items }: Part, folder: vscode.Uri, source: Sour
 
 function packRow({ pack, problem, folder }: Context): Row {
   if (!pack) {
-    return { label: problem ?? "Put the cursor in a function to see its pack.", icon: "info" };
+    return { label: problem ?? "Put the cursor in a function", icon: "info" };
   }
   const size = `${exact(pack.tokens, pack.source)} tokens`;
   return {

@@ -86,7 +86,10 @@ export class Connection {
 
   async request<Result>(method: string, params: object, token?: vscode.CancellationToken): Promise<Result> {
     try {
-      return await this.client.sendRequest<Result>(method, params, token);
+      // An undefined token would be sent as a second parameter, in an array.
+      return await (token
+        ? this.client.sendRequest<Result>(method, params, token)
+        : this.client.sendRequest<Result>(method, params));
     } catch (error) {
       if (error instanceof ResponseError && CONNECTION_LOST.includes(error.code)) {
         throw new Error("The ctxls server stopped before it answered. Try again.", { cause: error });

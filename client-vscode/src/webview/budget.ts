@@ -112,8 +112,7 @@ function chart(budget: Budget): HTMLElement[] {
       legend({ sent, staged }),
       element("p", "window muted", `${describeWindow(budget)} `, chooseModel),
     ),
-    breakdown("By zone", zones, total),
-    breakdown("By layer", layers, total),
+    element("div", "breakdowns", breakdown("By zone", zones, total), breakdown("By layer", layers, total)),
     element("p", "covers muted", covers),
     ...sentItems(budget),
   ];

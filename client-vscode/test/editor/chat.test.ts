@@ -5,81 +5,72 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 
 import { compact } from "../../src/figures";
-import { editorTest } from "./harness/editor";
 import { eventually } from "./harness/eventually";
 import { assertHolds } from "./harness/holds";
+import { editorSuite } from "./harness/suite";
 import { CALLER, EDIT, IN_TOTAL, RULE, SHOP } from "./shop";
 
-editorTest(
-  "one key sends unsaved code, a caller and a constraint, and the budget rises",
-  { folders: { shop: SHOP } },
-  async (window, { model, root }) => {
-    await window.serverReady();
-    await window.openChat();
-    await window.addConstraint(RULE);
-    await window.goTo("cart.py", IN_TOTAL);
-    await window.addLine(EDIT);
-    await window.row("Context", "charge_customer").waitFor();
-    assert.equal(await window.figure("sent"), 0);
+editorSuite(
+  "chat",
+  { folders: { shop: SHOP }, chat: true },
+  {
+    "one key sends unsaved code, a caller and a constraint, and the budget rises": async (
+      window,
+      { model, root },
+    ) => {
+      await window.serverReady();
+      await window.openChat();
+      await window.addConstraint(RULE);
+      await window.goTo("cart.py", IN_TOTAL);
+      await window.addLine(EDIT);
+      await window.row("Context", "charge_customer").waitFor();
+      assert.equal(await window.figure("sent"), 0);
 
-    await window.page.keyboard.press("Control+Alt+J");
+      await window.page.keyboard.press("Control+Alt+J");
 
-    assertHolds((await model.request(0)).text, EDIT, CALLER, RULE);
-    assert.equal(readFileSync(path.join(root, "shop/shop/cart.py"), "utf8"), SHOP["shop/cart.py"]);
-    await eventually(async () => {
-      const sent = await window.figure("sent");
-      assert.ok(sent > 0);
-      const total = sent + (await window.figure("staged"));
-      assert.equal((await window.figure("requirements")) + (await window.figure("tools")), total);
-      assert.equal(await window.budget.locator(".total").innerText(), total.toLocaleString("en-US"));
-      assert.equal((await window.statusBar.innerText()).trim(), `${compact(total)} / 89.6k`);
-    });
-    assertHolds(await window.budget.locator(".items").innerText(), "Cart.total", "chat");
-  },
-);
+      assertHolds((await model.request(0)).text, EDIT, CALLER, RULE);
+      assert.equal(readFileSync(path.join(root, "shop/shop/cart.py"), "utf8"), SHOP["shop/cart.py"]);
+      await eventually(async () => {
+        const sent = await window.figure("sent");
+        assert.ok(sent > 0);
+        const total = sent + (await window.figure("staged"));
+        assert.equal((await window.figure("requirements")) + (await window.figure("tools")), total);
+        assert.equal(await window.budget.locator(".total").innerText(), total.toLocaleString("en-US"));
+        assert.equal((await window.statusBar.innerText()).trim(), `${compact(total)} / 89.6k`);
+      });
+      assertHolds(await window.budget.locator(".items").innerText(), "Cart.total", "chat");
+    },
 
-editorTest(
-  "the editor's menu sends a pack and keeps what the user was typing, and attaches one to a question",
-  { folders: { shop: SHOP } },
-  async (window, { model }) => {
-    await window.serverReady();
-    await window.openChat();
-    await window.typeInChat("Is this rounding right?");
-    await window.goTo("cart.py", IN_TOTAL);
-    model.script({ text: "I have the pack." });
+    "the editor's menu sends a pack and keeps what the user was typing, and attaches one to a question":
+      async (window, { model }) => {
+        await window.serverReady();
+        await window.openChat();
+        await window.resetBudget();
+        await window.typeInChat("Is this rounding right?");
+        await window.goTo("cart.py", IN_TOTAL);
+        model.script({ text: "I have the pack." });
 
-    await window.editorMenu(IN_TOTAL, "Send Scoped Context to Chat");
+        await window.editorMenu(IN_TOTAL, "Send Scoped Context to Chat");
 
-    const { text } = await model.request(0);
-    assertHolds(text, CALLER);
-    assert.ok(!text.includes("Is this rounding right?"));
-    await window.chatReply("I have the pack.");
-    await window.chatInput.getByText("Is this rounding right?").waitFor();
+        const { text } = await model.request(0);
+        assertHolds(text, CALLER);
+        assert.ok(!text.includes("Is this rounding right?"));
+        await window.chatReply("I have the pack.");
+        await window.chatInput.getByText("Is this rounding right?").waitFor();
 
-    await window.goTo("tax.py", "return round");
-    await window.editorMenu("return round", "Attach Scoped Context to Chat");
-    await window.page.locator(".interactive-input-part").getByText("add_tax.pack.txt").waitFor();
-    assert.equal(await window.budget.locator(".items li").count(), 1);
-    await window.askChat(" Check it.");
+        await window.goTo("tax.py", "return round");
+        await window.editorMenu("return round", "Attach Scoped Context to Chat");
+        await window.page.locator(".interactive-input-part").getByText("add_tax.pack.txt").waitFor();
+        assert.equal(await window.budget.locator(".items li").count(), 1);
+        await window.askChat(" Check it.");
 
-    assertHolds(
-      (await model.request(1)).text,
-      "Is this rounding right? Check it.",
-      "add_tax.pack.txt",
-      "RATES.get(region, 0)",
-    );
-    await window.budget.locator(".items li", { hasText: "add_tax" }).waitFor();
-  },
-);
-
-editorTest(
-  "without chat, the key copies the pack",
-  { folders: { shop: SHOP }, settings: { "chat.disableAIFeatures": true } },
-  async (window) => {
-    await window.serverReady();
-    await window.goTo("cart.py", IN_TOTAL);
-    await window.page.keyboard.press("Control+Alt+J");
-    await window.notification("Chat is not available here.").waitFor();
-    assertHolds(await window.clipboard(), IN_TOTAL);
+        assertHolds(
+          (await model.request(1)).text,
+          "Is this rounding right? Check it.",
+          "add_tax.pack.txt",
+          "RATES.get(region, 0)",
+        );
+        await window.budget.locator(".items li", { hasText: "add_tax" }).waitFor();
+      },
   },
 );

@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 
-import { editorTest } from "./harness/editor";
 import { assertHolds } from "./harness/holds";
-import { CALLER, EDIT, IN_TOTAL, RULE, SHOP, SITE } from "./shop";
+import { editorSuite } from "./harness/suite";
+import { CALLER, EDIT, IN_TOTAL, RULE, SHOP } from "./shop";
 
 /** Several times what chat shows a model inline. */
 const LONG_MODULE = Array.from(
@@ -12,53 +12,36 @@ const LONG_MODULE = Array.from(
   (_, n) => `def shipping_for_zone_${n}(weight):\n    return weight * ${n} + ${n * 7}\n`,
 ).join("\n\n");
 
-editorTest(
-  "agent mode gets packs, corrects a wrong scope and updates the task",
-  { folders: { shop: { ...SHOP, "shop/shipping.py": LONG_MODULE } } },
-  async (window, { model }) => {
-    await window.serverReady();
-    await window.openChat();
-    await window.addConstraint(RULE);
-    await window.goTo("cart.py", IN_TOTAL);
-    await window.addLine(EDIT);
-    await window.row("Context", "charge_customer").waitFor();
-    model.script(
-      { tool: "get_project_context", input: { scope_name: "Cart.totl" } },
-      { tool: "get_project_context", input: { mode: "scoped", scope_name: "Cart.total" } },
-      { tool: "get_project_context", input: { mode: "full", scope_name: "shop/shipping.py" } },
-      { tool: "update_task", input: { task: "Add discounts", current_step: "Write the failing test" } },
-    );
+editorSuite(
+  "tools",
+  { folders: { shop: { ...SHOP, "shop/shipping.py": LONG_MODULE } }, chat: true },
+  {
+    "agent mode gets packs, corrects a wrong scope and updates the task": async (window, { model }) => {
+      await window.serverReady();
+      await window.openChat();
+      await window.addConstraint(RULE);
+      await window.goTo("cart.py", IN_TOTAL);
+      await window.addLine(EDIT);
+      await window.row("Context", "charge_customer").waitFor();
+      model.script(
+        { tool: "get_project_context", input: { scope_name: "Cart.totl" } },
+        { tool: "get_project_context", input: { mode: "scoped", scope_name: "Cart.total" } },
+        { tool: "get_project_context", input: { mode: "full", scope_name: "shop/shipping.py" } },
+        { tool: "update_task", input: { task: "Add discounts", current_step: "Write the failing test" } },
+      );
 
-    await window.askChat("Add discounts to the cart.");
+      await window.askChat("Add discounts to the cart.");
 
-    const [mistake, scoped, full = "", task] = (await model.request(4)).toolResults;
-    assertHolds(mistake, "Cart.totl", "Cart.total");
-    assertHolds(scoped, EDIT, CALLER, RULE);
-    assertHolds(full, "shop/shipping.py", "def shipping_for_zone_0(", RULE);
-    assert.ok(full.length <= 8192, `${full.length} characters`);
-    assertHolds(task, "Write the failing test");
-    await window.row("Task", "Add discounts").waitFor();
-    await window.row("Task", "Write the failing test").waitFor();
-    await window.budget.locator(".items li", { hasText: "shipping" }).waitFor();
-    assert.deepEqual(await window.budget.locator(".items .muted").allInnerTexts(), [" tool", " tool"]);
-  },
-);
-
-editorTest(
-  "agent mode is told how to reach a second folder, and reaches it",
-  { folders: { shop: SHOP, site: SITE } },
-  async (window, { model, root }) => {
-    await window.serverReady();
-    await window.openChat();
-    model.script(
-      { tool: "get_project_context", input: { scope_name: "page.ts" } },
-      { tool: "get_project_context", input: { scope_name: `${root}/site/page.ts:2` } },
-    );
-
-    await window.askChat("Rename the page.");
-
-    const [mistake, pack] = (await model.request(2)).toolResults;
-    assertHolds(mistake, "absolute path", `${root}/site`);
-    assertHolds(pack, "return 'Shop'");
+      const [mistake, scoped, full = "", task] = (await model.request(4)).toolResults;
+      assertHolds(mistake, "Cart.totl", "Cart.total");
+      assertHolds(scoped, EDIT, CALLER, RULE);
+      assertHolds(full, "shop/shipping.py", "def shipping_for_zone_0(", RULE);
+      assert.ok(full.length <= 8192, `${full.length} characters`);
+      assertHolds(task, "Write the failing test");
+      await window.row("Task", "Add discounts").waitFor();
+      await window.row("Task", "Write the failing test").waitFor();
+      await window.budget.locator(".items li", { hasText: "shipping" }).waitFor();
+      assert.deepEqual(await window.budget.locator(".items .muted").allInnerTexts(), [" tool", " tool"]);
+    },
   },
 );

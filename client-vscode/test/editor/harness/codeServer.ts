@@ -11,7 +11,9 @@ import { writeFiles } from "../../folders";
 import { codeServerEntry, preparedIn, VOCABULARY } from "./places";
 
 const SETTINGS = {
-  "chat.disableAIFeatures": false,
+  "chat.byokUtilityModelDefault": "mainAgent",
+  "chat.tips.enabled": false,
+  "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: false },
   "editor.suggestOnTriggerCharacters": false,
@@ -21,6 +23,7 @@ const SETTINGS = {
   "git.enabled": false,
   "telemetry.telemetryLevel": "off",
   "workbench.enableExperiments": false,
+  "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
@@ -56,7 +59,7 @@ export class CodeServer {
 
   /** Returns the address that it serves. */
   async start(settings: object, modelUrl: string): Promise<string> {
-    const { extensions, wheelhouse } = preparedIn();
+    const { extensions, offlineIndex } = preparedIn();
     writeFiles(path.join(this.data, "User"), {
       "settings.json": JSON.stringify({ ...SETTINGS, ...settings }),
       "chatLanguageModels.json": JSON.stringify([{ name: "Scripted", vendor: "scripted" }]),
@@ -76,10 +79,7 @@ export class CodeServer {
           // As when started from a terminal: no login shell adds to PATH.
           VSCODE_CLI: "1",
           EXTENSIONS_GALLERY: "{}",
-          PIP_NO_INDEX: "1",
-          PIP_FIND_LINKS: wheelhouse,
-          UV_OFFLINE: "1",
-          UV_FIND_LINKS: wheelhouse,
+          ...offlineIndex,
           CTXLS_OFFLINE: "1",
           TIKTOKEN_CACHE_DIR: VOCABULARY,
           SCRIPTED_MODEL_URL: modelUrl,

@@ -5,22 +5,25 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { test } from "node:test";
+import { inspect } from "node:util";
 
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
 
 import { findPrograms } from "../../../src/install/programs";
 import { writeFiles } from "../../folders";
 import { CodeServer } from "./codeServer";
 import { eventually, PATIENCE_MS } from "./eventually";
 import { ScriptedModel } from "./model";
-import { preparedIn, RESULTS } from "./places";
+import { preparedIn } from "./places";
 import { Window } from "./window";
 
 export interface Scene {
   /** The workspace's folders by name, each with its files. Each is a git repository with one commit. */
   folders: Record<string, Record<string, string>>;
+  /** Chat is off unless a test needs it, since it is slow to start. */
+  chat?: boolean;
   settings?: object;
+  screen?: Pick<BrowserContextOptions, "viewport" | "deviceScaleFactor">;
   /** A first start, with only these on PATH. Otherwise the tests share one installed server. */
   firstStart?: ("python" | "uv")[];
 }
@@ -31,19 +34,23 @@ export class Editor {
   readonly codeServer = new CodeServer(this.root);
   private browser: Browser | undefined;
   private url = "";
+  private screen: Scene["screen"];
 
-  async start({ folders, settings = {}, firstStart }: Scene): Promise<void> {
+  async start({ folders, chat, settings = {}, screen, firstStart }: Scene): Promise<void> {
+    this.screen = screen;
     const prepared = preparedIn();
-    for (const program of firstStart ?? (["python"] as const)) {
+    for (const program of firstStart ?? []) {
       this.codeServer.addProgram(prepared[program]);
     }
     if (!firstStart) {
       symlinkSync(prepared.environments, this.codeServer.environments);
     }
     const query = this.makeWorkspace(folders);
-    this.url = `${await this.codeServer.start(settings, await this.model.listen())}?${query}`;
+    this.url = `${await this.codeServer.start({ "chat.disableAIFeatures": !chat, ...settings }, await this.model.listen())}?${query}`;
     this.browser = await chromium.launch({
       executablePath: findPrograms("chromium", process.env)[0],
+      // An emulated GPU costs more than the editor itself.
+      args: ["--disable-gpu"],
       env: { HOME: path.join(this.root, "home"), PATH: process.env.PATH ?? "" },
     });
   }
@@ -55,6 +62,7 @@ export class Editor {
     const page = await this.browser.newPage({
       viewport: { width: 1440, height: 1000 },
       permissions: ["clipboard-read", "clipboard-write"],
+      ...this.screen,
     });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.goto(this.url);
@@ -63,23 +71,31 @@ export class Editor {
     return window;
   }
 
-  /** Waits until a lone window has logged this start of its server, and returns the process. The first is 0. */
-  serverPid(start: number): Promise<number> {
+  /** The process of each start of the server that a lone window has logged. */
+  serverStarts(): number[] {
     const { logs } = this.codeServer;
+    return readdirSync(logs, { recursive: true, encoding: "utf8" })
+      .filter((file) => path.basename(file) === "ctxls.log")
+      .flatMap((file) => [
+        ...readFileSync(path.join(logs, file), "utf8").matchAll(/Started .* \(pid (\d+)\)/g),
+      ])
+      .map((match) => Number(match[1]));
+  }
+
+  /** Waits for one of `serverStarts`. The first is 0. */
+  serverPid(start: number): Promise<number> {
     return eventually(() => {
-      const match = readdirSync(logs, { recursive: true, encoding: "utf8" })
-        .filter((file) => path.basename(file) === "ctxls.log")
-        .flatMap((file) => [
-          ...readFileSync(path.join(logs, file), "utf8").matchAll(/Started .* \(pid (\d+)\)/g),
-        ])
-        .at(start);
-      assert.ok(match, `The server has had no start number ${start}.`);
-      return Number(match[1]);
+      const pid = this.serverStarts()[start];
+      assert.ok(pid, `The server has had no start number ${start}.`);
+      return pid;
     });
   }
 
-  async saveEvidence(folder: string): Promise<void> {
-    writeFiles(folder, { "requests.json": JSON.stringify(this.model.requests, null, 2) });
+  async saveEvidence(folder: string, error: unknown): Promise<void> {
+    writeFiles(folder, {
+      "error.txt": inspect(error),
+      "requests.json": JSON.stringify(this.model.requests, null, 2),
+    });
     if (existsSync(this.codeServer.logs)) {
       cpSync(this.codeServer.logs, path.join(folder, "logs"), { recursive: true });
     }
@@ -116,23 +132,4 @@ export class Editor {
     });
     return `workspace=${this.root}/all.code-workspace`;
   }
-}
-
-export function editorTest(
-  name: string,
-  scene: Scene,
-  body: (window: Window, editor: Editor) => Promise<void>,
-): void {
-  test(name, async () => {
-    const editor = new Editor();
-    try {
-      await editor.start(scene);
-      await body(await editor.openWindow(), editor);
-    } catch (error) {
-      await editor.saveEvidence(path.join(RESULTS, name.replace(/\W+/g, "-"))).catch(console.error);
-      throw error;
-    } finally {
-      await editor.close();
-    }
-  });
 }

@@ -28,6 +28,10 @@ export class ScriptedModel {
     this.server.closeAllConnections();
   }
 
+  forget(): void {
+    this.requests.length = this.replies.length = 0;
+  }
+
   /** Queues the replies to the agent's next requests. After them, the model just acknowledges. */
   script(...replies: ModelReply[]): void {
     this.replies.push(...replies);

@@ -22,10 +22,18 @@ export function codeServerEntry(): string {
 
 /** What all the tests of one run share. */
 export function preparedIn(root = required("CTXLS_TEST_PREPARED", "Run: npm run test:editor")) {
+  const wheelhouse = path.join(root, "wheelhouse");
   return {
     extensions: path.join(root, "extensions"),
-    wheelhouse: path.join(root, "wheelhouse"),
-    /** The server's environment, which the first test to need it has the extension install. */
+    wheelhouse,
+    /** Makes pip and uv install from the wheelhouse. */
+    offlineIndex: {
+      PIP_NO_INDEX: "1",
+      PIP_FIND_LINKS: wheelhouse,
+      UV_OFFLINE: "1",
+      UV_FIND_LINKS: wheelhouse,
+    },
+    /** The installed server, for the tests that are not about a first start. */
     environments: path.join(root, "environments"),
     python: path.join(root, "python3"),
     uv: path.join(root, "bin/uv"),

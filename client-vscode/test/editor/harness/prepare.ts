@@ -1,12 +1,13 @@
-/** Fetches the server's dependencies and uv, and installs the .vsix and the scripted model into code-server. */
+/** Fetches the server's dependencies and uv, installs the server, and adds the .vsix and the scripted model to code-server. */
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, symlinkSync } from "node:fs";
 import path from "node:path";
 
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 
+import { install } from "../../../src/install/environment";
 import { codeServerEntry, EXTENSION, preparedIn } from "./places";
 
 function packaged(folder: string, suffix: string): string {
@@ -42,8 +43,9 @@ async function packageModel(folder: string): Promise<string> {
 export async function prepare(root: string): Promise<void> {
   const entry = codeServerEntry();
   const vsix = packaged(EXTENSION, ".vsix");
-  const { extensions, wheelhouse, environments, python } = preparedIn(root);
-  mkdirSync(environments);
+  const { extensions, wheelhouse, offlineIndex, environments, python, uv } = preparedIn(root);
+  const wheel = packaged(path.join(EXTENSION, "server"), ".whl");
+  const HOME = path.join(root, "home");
 
   // The interpreter itself: a shim or a virtual environment would not work in the editor's empty environment.
   const interpreter = execFileSync("python3", [
@@ -52,13 +54,18 @@ export async function prepare(root: string): Promise<void> {
   ]);
   symlinkSync(interpreter.toString().trim(), python);
   const pip = (...args: string[]) => execFileSync("python3", ["-m", "pip", ...args], { stdio: "pipe" });
-  pip("wheel", "--wheel-dir", wheelhouse, packaged(path.join(EXTENSION, "server"), ".whl"));
+  pip("wheel", "--wheel-dir", wheelhouse, wheel);
   pip("install", "--target", root, "uv");
+  const PATH = [uv, python].map((program) => path.dirname(program)).join(path.delimiter);
+  await install(
+    { wheel, storage: environments },
+    { cwd: root, env: { HOME, PATH, ...offlineIndex }, log: () => undefined },
+  );
 
   const packages = [vsix, await packageModel(path.join(root, "model"))];
   execFileSync(
     process.execPath,
     [entry, "--extensions-dir", extensions, ...packages.flatMap((file) => ["--install-extension", file])],
-    { env: { HOME: path.join(root, "home"), EXTENSIONS_GALLERY: "{}" }, stdio: "pipe" },
+    { env: { HOME, EXTENSIONS_GALLERY: "{}" }, stdio: "pipe" },
   );
 }

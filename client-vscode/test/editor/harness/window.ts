@@ -1,11 +1,16 @@
 /** Drives one VS Code window as a user would, by keyboard and mouse. */
 
+import assert from "node:assert/strict";
+
 import type { FrameLocator, Locator, Page } from "playwright-core";
+
+import { eventually } from "./eventually";
 
 export class Window {
   readonly budget: FrameLocator;
   readonly statusBar: Locator;
   private readonly quickInput: Locator;
+  private chats = 0;
 
   constructor(readonly page: Page) {
     this.budget = page.frameLocator("iframe.webview").frameLocator("#active-frame");
@@ -90,17 +95,22 @@ export class Window {
     await place.getByRole("button", { name, exact: true }).click();
   }
 
+  async addStep(text: string): Promise<void> {
+    await this.taskButton("Add Step", "Steps");
+    await this.answer("Add a step", text);
+    await this.row("Task", text).waitFor();
+  }
+
   async addConstraint(text: string): Promise<void> {
     await this.taskButton("Add Constraint");
     await this.answer("Add a constraint", text);
     await this.row("Task", text).waitFor();
   }
 
-  /** Opens chat in agent mode on the scripted model. */
+  /** Opens a new chat in agent mode on the scripted model. */
   async openChat(): Promise<void> {
     await this.command("Open Chat with the Scripted Model");
-    await this.page.getByText("Scripted model ready").waitFor();
-    await this.page.keyboard.press("Escape");
+    await this.page.getByText(`Scripted chat ${++this.chats}`).waitFor();
   }
 
   get chatInput(): Locator {
@@ -124,9 +134,24 @@ export class Window {
 
   /** Copies the pack for the cursor, which has this title, and returns what the clipboard then holds. */
   async copyPack(title: string): Promise<string> {
+    await this.forgetCopies();
     await this.command("ctxls: Copy Scoped Context");
     await this.notification(`Copied the pack for ${title}`).waitFor();
     return this.clipboard();
+  }
+
+  /** Empties the clipboard and the notifications, so that an earlier copy cannot pass for the next. */
+  async forgetCopies(): Promise<void> {
+    await this.page.evaluate(() => navigator.clipboard.writeText(""));
+    if (await this.notification("Copied").count()) {
+      await this.command("Notifications: Clear All Notifications");
+      await this.notification("Copied").first().waitFor({ state: "detached" });
+    }
+  }
+
+  async resetBudget(): Promise<void> {
+    await this.command("ctxls: Reset Budget");
+    await eventually(async () => assert.equal(await this.figure("sent"), 0));
   }
 
   clipboard(): Promise<string> {

@@ -58,17 +58,23 @@ async function respond(
   );
 }
 
+let chats = 0;
+
 async function openChat(): Promise<void> {
   // Until the model picker has been opened, chat asks for a sign-in.
   await vscode.commands.executeCommand("workbench.action.chat.manage");
   while (!vscode.extensions.getExtension("GitHub.copilot-chat")?.isActive) {
     await new Promise((resolve) => setTimeout(resolve, 100));
   }
+  await vscode.commands.executeCommand("workbench.action.closeModalEditor");
+  if (chats > 0) {
+    await vscode.commands.executeCommand("workbench.action.chat.newChat");
+  }
   await vscode.commands.executeCommand("workbench.action.chat.open", {
     mode: "agent",
     modelSelector: { vendor: "scripted", id: MODEL.id },
   });
-  vscode.window.setStatusBarMessage("Scripted model ready", 5000);
+  vscode.window.setStatusBarMessage(`Scripted chat ${++chats}`);
 }
 
 export function activate({ subscriptions }: vscode.ExtensionContext): void {
