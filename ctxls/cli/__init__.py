@@ -7,7 +7,7 @@ import sys
 import click
 
 from ctxls import __version__
-from ctxls.cli import budget, code, servers, task
+from ctxls.cli import budget, code, search, servers, task
 from ctxls.cli.options import shared_options
 from ctxls.errors import CtxlsError
 
@@ -22,7 +22,16 @@ def ctxls() -> None:
     """
 
 
-for command in (code.context, code.index, code.callers, task.task, budget.budget, servers.lsp, servers.mcp):
+for command in (
+    code.context,
+    code.index,
+    code.callers,
+    search.search,
+    task.task,
+    budget.budget,
+    servers.lsp,
+    servers.mcp,
+):
     ctxls.add_command(command)
 
 

@@ -8,6 +8,7 @@ from ctxls.files.live import Cursor
 from ctxls.lsp.editor import file_of, lines_of
 from ctxls.lsp.folder import Folder
 from ctxls.lsp.results import pack_result
+from ctxls.workspace.search import DEFAULT_LIMIT, search
 from ctxls.workspace.tools import call_tool, object_of
 
 Json = dict[str, Any]
@@ -15,6 +16,7 @@ Handler = Callable[[Folder, Json], Awaitable[Json]]
 
 STRING = {"type": "string"}
 _PLACE = {"type": "integer", "minimum": 0, "maximum": 999_999_998}
+_VIA = {"enum": ["chat", "tool", "clipboard"]}
 POSITION = object_of("line", "character", line=_PLACE, character=_PLACE)
 RANGE = object_of("start", "end", start=POSITION, end=POSITION)
 
@@ -67,12 +69,21 @@ async def _pack(folder: Folder, params: Json) -> Json:
     return pack_result(pack)
 
 
-@_request("recordSent", "id", "via", id=STRING, via={"enum": ["chat", "tool", "clipboard"]})
+@_request("recordSent", "id", "via", id=STRING, via=_VIA)
 async def _record_sent(folder: Folder, params: Json) -> Json:
     if (pack := folder.recent(params["id"])) is None:
         raise CtxlsError("No recent pack has that id.")
     await folder.in_order(lambda: folder.workspace.record_sent(pack, params["via"]))
     return await _budget(folder, params)
+
+
+@_request("search", "query", query=STRING, limit={"type": "integer"}, via=_VIA)
+async def _search(folder: Folder, params: Json) -> Json:
+    def find() -> Json:
+        found = search(folder.workspace, params["query"], int(params.get("limit", DEFAULT_LIMIT)))
+        return {"hits": [hit._asdict() for hit in found.hits], "text": found.for_agent(via=params.get("via"))}
+
+    return await folder.reading(find)
 
 
 @_request("context")

@@ -9,6 +9,7 @@ from ctxls.identity import DRAFT, Speaker
 from ctxls.tasks import wording
 from ctxls.tasks.edits import Update
 from ctxls.tasks.state import PHASES
+from ctxls.workspace.search import DEFAULT_LIMIT, search
 from ctxls.workspace.workspace import Workspace
 
 
@@ -62,6 +63,16 @@ TOOLS = {
         ),
         read_only=True,
     ),
+    "search_code": Tool(
+        "Find where something is when you do not know its exact name or file. Returns ranked symbols with "
+        "path:start-end, to pass to get_project_context.",
+        object_of(
+            "query",
+            query=_text("A name, a phrase, an error message, a traceback or a whole bug report"),
+            limit={"type": "integer", "default": DEFAULT_LIMIT},
+        ),
+        read_only=True,
+    ),
     "update_task": Tool(
         "Record the task's state, which the user sees and which outlasts this conversation's memory. Call it when "
         "you plan, finish a step, decide something or give up an approach. Give only what changed. With no "
@@ -98,6 +109,9 @@ def call_tool(
         raise BadArguments(f"{name} has no argument {unknown[0][:100]!r}.{rule} It takes: {', '.join(known)}.")
     if name == "update_task":
         return wording.whole(workspace.update_task(Update(**given), speaker)) or "No task is recorded."
+    if name == "search_code":
+        found = search(workspace, given["query"], int(given.get("limit", DEFAULT_LIMIT)))
+        return found.for_agent(via="tool", speaker=speaker)
     pack = workspace.pack(
         given.get("mode", "scoped"),
         given.get("scope_name", ""),

@@ -14,6 +14,8 @@ from ctxls.syntax import Definition
 
 CJK = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 
+CJK_LETTER = re.compile(f"[{CJK}]")
+
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _HUMPS = re.compile(rb"[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])")
 _SPACED = re.compile(rf"[^\W{CJK}]+")

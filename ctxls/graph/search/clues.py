@@ -1,0 +1,110 @@
+"""What a query names outright, and what the graph says is next to that."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ctxls.graph.search.corpus import Corpus
+from ctxls.graph.search.places import Place, located
+from ctxls.graph.search.query import Query
+from ctxls.graph.search.stems import stem_of
+from ctxls.graph.view import Graph
+
+WHOLE_FILE = -1
+_MOST_DEFINERS = 50  # files: a name that more define says nothing, unless it is the whole query
+_SEEDS = 8
+_MOST_USED = 40
+_MODULE = 0.5  # a dotted path is often only an import in an example
+
+Weights = dict[str, dict[int, float]]  # by path, then by the position of a definition or WHOLE_FILE
+
+
+def _weights() -> Weights:
+    return defaultdict(lambda: defaultdict(float))
+
+
+class Clues:
+    def __init__(self, graph: Graph, corpus: Corpus, query: Query) -> None:
+        self._graph = graph
+        self._corpus = corpus
+        self.named = _weights()  # from 0 to 1, like the others
+        self.pointed = _weights()
+        self.used = _weights()
+        self.lines: dict[str, list[tuple[int, float]]] = defaultdict(list)  # that are pointed at, weightiest first
+        for path, place in located(graph, query.places):
+            self._point(path, place)
+        self._name(query)
+        self._follow()
+
+    def _point(self, path: str, place: Place) -> None:
+        """A report may be of another version, so a frame's function is believed before its line."""
+        file, definitions = self._graph.file(path), self._graph.definitions(path)
+        line = place.line if file and place.line <= file.lines else 0
+        around = [at for at, each in enumerate(definitions) if each.start <= line <= each.end]
+        namesakes = [at for at, each in enumerate(definitions) if each.name == place.function]
+        if namesakes and not set(around) & set(namesakes):
+            around, line = [min(namesakes, key=lambda at: abs(definitions[at].line - place.line))], 0
+        for at in (WHOLE_FILE, *around[-1:]):
+            self.pointed[path][at] = max(self.pointed[path][at], place.weight)
+        if line:
+            self.lines[path].append((line, place.weight))
+
+    def _name(self, query: Query) -> None:
+        best: dict[tuple[str, int], float] = {}
+        for names, weight in query.names.items():
+            for end in range(1, len(names) + 1):
+                share = 1 if end == len(names) else 0.5
+                for path, at, worth in self._definitions(names[:end], query.is_name):
+                    best[path, at] = max(best.get((path, at), 0), share * weight * worth)
+                modules = self._corpus.modules(names[:end]) if end > 1 else []
+                for path in modules:
+                    pointed = self.pointed[path]
+                    pointed[WHOLE_FILE] = max(pointed[WHOLE_FILE], _MODULE / len(modules))
+        top = max(best.values(), default=1)
+        for (path, at), weight in best.items():
+            self.named[path][at] = weight / top
+
+    def _definitions(self, names: tuple[str, ...], alone: bool) -> Iterator[tuple[str, int, float]]:
+        """Each with a worth that falls with the files that define the name, and with those that use it."""
+        *owners, name = names
+        priors = self._corpus.priors
+        found = [each for each in self._graph.named(name) if each[0] in priors]
+        within = [
+            (path, at, qualname)
+            for path, at, qualname in (found if owners else ())
+            if f".{qualname}".endswith(f".{owners[-1]}.{name}")
+            or (qualname == name and owners[-1] in path.replace(".", "/").split("/"))
+        ]
+        files = {path for path, _, _ in within or found}
+        if not files or (len(files) > _MOST_DEFINERS and not alone):
+            return
+        rarity = self._corpus.rarity
+        rare = max(rarity.get(stem_of(each.lower()), 1) for each in (names[-2:] if within else [name]))
+        rivals = max(1, sum(priors[path] == 1 for path in files))
+        for path, at, qualname in within or found:
+            reached = within or alone or bool(owners) != (qualname == name)  # a bare name is seldom a member's
+            yield path, at, priors[path] * rare / math.sqrt(rivals) * (1 if reached else 0.5)
+
+    def _follow(self) -> None:
+        """What a report names is the way in: the fault is as often in something that it calls."""
+        seeds = sorted(
+            (-weight, path, at)
+            for weights in (self.named, self.pointed)
+            for path, inside in weights.items()
+            for at, weight in inside.items()
+            if at != WHOLE_FILE
+        )
+        for weight, path, at in seeds[:_SEEDS]:
+            seed = self._graph.definitions(path)[at]
+            targets = {
+                (home, key)
+                for (home, key, _, certain), lines in self._graph.outgoing(path).items()
+                if certain and key and any(seed.start <= line <= seed.end for line in lines)
+            }
+            for target in sorted(targets) if len(targets) <= _MOST_USED else ():
+                for symbol in self._graph.defining(target):
+                    used, position = (
+                        self.used[symbol.path],
+                        self._graph.definitions(symbol.path).index(symbol.definition),
+                    )
+                    used[position] = min(1, used[position] - weight / math.sqrt(len(targets)))

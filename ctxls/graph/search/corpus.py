@@ -1,0 +1,140 @@
+"""Which files hold which terms: the index, with the editors' unsaved text laid over it.
+
+Scores are worked out here and not by FTS5, which can neither weigh a query's terms nor see a buffer.
+"""
+
+import math
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ctxls.files.roles import Role
+from ctxls.files.text import Text
+from ctxls.graph.index.stored import Stored
+from ctxls.graph.search.stems import forms_of
+from ctxls.graph.search.words import CJK_LETTER, OCCURRENCES, Document, searchable
+from ctxls.graph.view import Graph
+from ctxls.syntax import language_of
+
+# How likely a file is to be what is wanted, beside the project's own code.
+_PRIORS = {Role.SOURCE: 1.0, Role.TEST: 0.5, Role.EXAMPLE: 0.5, Role.VENDORED: 0.5, Role.GENERATED: 0.25}
+_PROSE = 0.5
+_PROSE_SUFFIXES = (".md", ".markdown", ".mdx")
+
+_SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
+_FIELD_WEIGHTS = {"names": 0.5, "path": 1.0}  # where the body gives at most 1
+_MOST_SCANNED = 6  # terms: a longer query is not a search for one string
+
+
+class Entry(NamedTuple):
+    path: str
+    prior: float
+    length: int
+
+
+def _entry(path: str, role: Role, length: int) -> Entry:
+    is_code = language_of(path) is not None and not path.endswith(_PROSE_SUFFIXES)
+    return Entry(path, _PRIORS[role] if is_code else min(_PRIORS[role], _PROSE), length)
+
+
+_saved: "WeakKeyDictionary[Stored, dict[int, Entry]]" = WeakKeyDictionary()
+
+
+def _saved_entries(stored: Stored) -> dict[int, Entry]:
+    if stored not in _saved:
+        rows = stored.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
+        _saved[stored] = {file: _entry(path, role, words) for file, path, role, words in rows}
+    return _saved[stored]
+
+
+def saturated(count: float, length: int, usual_length: float) -> float:
+    """From 0 to 1."""
+    return count / (count + _SATURATION * (1 - _LENGTH + _LENGTH * length / usual_length))
+
+
+class Corpus:
+    def __init__(self, graph: Graph, laid_over: Mapping[str, Text]) -> None:
+        self._execute = graph.stored.execute
+        self._entries = _saved_entries(graph.stored)
+        self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
+        self._unsaved_bulk: dict[int, bytes] = {}
+        if laid_over:
+            self._entries = {file: each for file, each in self._entries.items() if each.path not in laid_over}
+        for at, (path, text) in enumerate(laid_over.items(), 1):
+            if file := graph.file(path):
+                document, length, self._unsaved_bulk[-at] = searchable(
+                    path, file.role, text.content, graph.definitions(path)
+                )
+                self._entries[-at] = _entry(path, file.role, length)
+                self._unsaved[-at] = {
+                    field: set(terms.decode().split()) for field, terms in zip(Document._fields, document, strict=True)
+                }
+        self.priors = {each.path: each.prior for each in self._entries.values()}
+        self.rarity: dict[str, float] = {}  # of the stems that `scores` was given, and that some file holds
+        self.forms: dict[bytes, str] = {}  # and the stem of each of their terms
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.priors:
+            found[path.rpartition("/")[2].partition(".")[0]].append(path)
+        return found
+
+    def modules(self, names: tuple[str, ...]) -> list[str]:
+        """The files that a dotted path can stand for."""
+        tail = f"/{'/'.join(names)}"
+        return [path for path in self._by_name.get(names[-1], ()) if f"/{posixpath.splitext(path)[0]}".endswith(tail)]
+
+    def scores(self, terms: Mapping[str, float]) -> dict[str, float]:
+        """BM25 of the body, and a share of each term's worth for standing in a defined name or in the path."""
+        entries = self._entries
+        lengths = [each.length for each in entries.values() if each.length]
+        usual = sum(lengths) / len(lengths) if lengths else 1
+        scores: dict[int, float] = defaultdict(float)
+        for stem, weight in terms.items():
+            fields = self._holders(stem)
+            if not any(fields.values()) and len(terms) <= _MOST_SCANNED:
+                fields["once"] = self._scan(stem)
+            if not (holders := set().union(*fields.values())):
+                continue
+            self.rarity[stem] = math.log(1 + (len(entries) - len(holders) + 0.5) / (len(holders) + 0.5))
+            worth = weight * self.rarity[stem]
+            counts: dict[int, int] = defaultdict(int)
+            for field, count in OCCURRENCES.items():
+                for file in fields[field]:
+                    counts[file] += count
+            for file, count in counts.items():
+                scores[file] += worth * saturated(count, entries[file].length, usual)
+            for field, share in _FIELD_WEIGHTS.items():
+                for file in fields[field]:
+                    scores[file] += worth * share
+        return {entries[file].path: score for file, score in scores.items()}
+
+    def _holders(self, stem: str) -> dict[str, set[int]]:
+        """By field. A lone Chinese character stands for every pair that starts with it."""
+        if CJK_LETTER.fullmatch(stem):
+            rows = self._execute("SELECT term FROM postings WHERE term >= ?1 AND term <= ?1 || char(1114111)", (stem,))
+            unsaved = (term for each in self._unsaved.values() for terms in each.values() for term in terms)
+            forms = {term for (term,) in rows} | {term for term in unsaved if term[0] == stem}
+        else:
+            forms = forms_of(stem)
+        self.forms |= dict.fromkeys(map(str.encode, forms), stem)
+        fields: dict[str, set[int]] = {field: set() for field in Document._fields}
+        if forms:
+            # One scan of the range costs less than a seek for each form, most of which are not words.
+            query = "SELECT col, doc FROM postings WHERE term >= ? AND term <= ? AND instr(?, ' ' || term || ' ')"
+            for field, file in self._execute(query, (min(forms), max(forms), f" {' '.join(forms)} ")):
+                fields[field].add(file)
+        for field, files in fields.items():
+            files &= self._entries.keys()
+            files.update(file for file, each in self._unsaved.items() if not forms.isdisjoint(each[field]))
+        return fields
+
+    def _scan(self, stem: str) -> set[int]:
+        """The generated files that hold it."""
+        wanted = stem.encode()
+        saved = {file for (file,) in self._execute("SELECT file FROM bulk WHERE instr(content, ?)", (wanted,))}
+        return saved & self._entries.keys() | {file for file, bulk in self._unsaved_bulk.items() if wanted in bulk}

@@ -1,0 +1,65 @@
+"""Search, the same through every door. The code wing is loaded by the first search."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ctxls.conversations.budget import Cost
+from ctxls.errors import CtxlsError
+from ctxls.identity import DRAFT, Speaker
+from ctxls.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ctxls.graph.search.searcher import Hit
+    from ctxls.workspace.snapshot import Snapshot
+
+DEFAULT_LIMIT = 10
+MOST_HITS = 500
+_LABEL = 60  # characters
+
+
+@dataclass(frozen=True)
+class Found:
+    workspace: Workspace
+    query: str
+    hits: "list[Hit]"
+    notices: list[str]  # why the hits may be fewer, or other, than they should be
+
+    def for_agent(self, *, via: str | None, speaker: Speaker = DRAFT) -> str:
+        """Under a cap. With `via`, the budget counts it."""
+        from ctxls.context.hits import capped
+
+        text = capped(self.hits, self.notices, self.workspace.vocabulary.counter().count)
+        if via:
+            self.record_sent(text, via, speaker)
+        return text
+
+    def record_sent(self, text: str, via: str, speaker: Speaker) -> None:
+        counter = self.workspace.vocabulary.counter()
+        label = f"Search: {self.query.strip().splitlines()[0][:_LABEL]}"
+        self.workspace.ledger(speaker).record_sent(label, via, Cost(counter.count(text), source=counter.source))
+
+
+def search(workspace: Workspace, text: str, limit: int = DEFAULT_LIMIT) -> Found:
+    from ctxls.graph.search.query import LONGEST, parse
+    from ctxls.graph.search.searcher import Searcher
+
+    if limit < 1:
+        raise CtxlsError(f"limit must be above 0, not {limit}.")
+    text = text.encode(errors="replace").decode()  # JSON and the command line both allow lone surrogates
+    query = parse(text)
+
+    def ask(snapshot: "Snapshot") -> Found:
+        hits = Searcher(snapshot.graph, snapshot._laid_over, snapshot.text, query).hits(min(limit, MOST_HITS))
+        notices, state = [], snapshot.state
+        if not state.ready:
+            share = f" ({100 * state.done // state.total}% done)" if state.total else ""
+            notices.append(f"Note: indexing is under way{share}, so hits are missing. Ask again soon.")
+        if query.shortened:
+            notices.append(f"Note: only the query's first and last {LONGEST // 2:,} characters were used.")
+        if limit > MOST_HITS == len(hits):
+            notices.append(f"Note: a search gives at most {MOST_HITS} hits.")
+        if unsaved := sorted({hit.path for hit in hits if snapshot.text(hit.path).unsaved}):
+            notices.append(f"Unsaved in the editor, and searched as it reads there: {', '.join(unsaved[:10])}")
+        return Found(workspace, text, hits, notices)
+
+    return workspace.code.answer(ask)
