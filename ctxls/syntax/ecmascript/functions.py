@@ -1,5 +1,8 @@
 """Functions, their parameters, and the patterns that give names to values."""
 
+import re
+from typing import ClassVar
+
 from tree_sitter import Node
 
 from ctxls.syntax.ecmascript.types import TypeReader
@@ -22,9 +25,12 @@ from ctxls.syntax.reader import part, parts
 from ctxls.syntax.scopes import Scope
 
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
+_BUILDS_ITSELF = re.compile(r"\bthis\.[\w$]+ = ")  # as a constructor function does
 
 
 class FunctionReader(TypeReader):
+    typed: ClassVar[bool] = False  # TypeScript, not JavaScript
+
     def value(self, node: Node | None, expected: Expr) -> Expr:
         """Reads an expression whose surroundings say what type it has."""
         if node is not None and node.type in FUNCTION_VALUES:
@@ -55,6 +61,8 @@ class FunctionReader(TypeReader):
         """Defines the function `node`, which `whole` gives its name."""
         key = key or self.fresh_key(name if isinstance(name, str) else self.text(name))
         inner = self.define(whole, name, kind, body=node.child_by_field_name("body"), key=key)
+        if kind == "function" and node.type != "arrow_function" and _BUILDS_ITSELF.search(self.text(node)[:2000]):
+            inner.owner = (DEF, key)
         if node.type != "method_definition" and (own_name := self.field_text(node, "name")):
             inner.names[own_name] = (DEF, key)
         self.function(node, inner, key, expected, getter=kind == "property")
@@ -93,7 +101,7 @@ class FunctionReader(TypeReader):
         default = self.field(node, "value")
         pattern = node.child_by_field_name("pattern") or node
         if annotation is None and passed is UNKNOWN:
-            passed = default if pattern.type == "identifier" and self.path.endswith(("ts", "tsx")) else UNKNOWN
+            passed = default if pattern.type == "identifier" and self.typed else UNKNOWN
         value = passed if annotation is None else declared
         if pattern.type == "this":
             self.scope.names["this"] = declared

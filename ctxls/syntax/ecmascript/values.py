@@ -9,6 +9,7 @@ from ctxls.syntax.expressions import (
     ALL,
     ATTR,
     CALL,
+    DEF,
     FIRST,
     FUNCTION,
     INDEX,
@@ -24,6 +25,7 @@ from ctxls.syntax.expressions import (
     SELF,
     SUPER,
     TUPLE,
+    TYPE,
     UNKNOWN,
     Expr,
     bounded,
@@ -42,7 +44,8 @@ class ValueReader(FunctionReader):
     nulls = ("null", "undefined")
     skipped = ("comment", "jsx_closing_element")
 
-    on_identifier = on_shorthand_property_identifier = Reader.mention
+    on_shorthand_property_identifier = Reader.mention
+    on_parenthesized_expression = Reader.inner
     on_await_expression = on_non_null_expression = on_instantiation_expression = Reader.inner
 
     def value(self, node: Node | None, expected: Expr) -> Expr:
@@ -50,8 +53,9 @@ class ValueReader(FunctionReader):
             return self.on_object(node, expected)
         return super().value(node, expected)
 
-    def on_parenthesized_expression(self, node: Node) -> Expr:
-        return self.inner(node)
+    def on_identifier(self, node: Node) -> Expr:
+        what = self.mention(node)
+        return (INSTANCE, (TYPE, "Window", "")) if what[:2] == (NAME, "window") else what
 
     def on_template_string(self, node: Node) -> Expr:
         self.children(node)
@@ -91,6 +95,9 @@ class ValueReader(FunctionReader):
         what = self.lookup(self.text(node)) if node.type == "identifier" else self.visit(node)
         if what[0] == SUPER:
             what = (ATTR, what, "constructor")
+        holder = self.scope.holder(self.text(node)) if node.type == "identifier" and what[0] in (NAME, DEF) else None
+        if holder is not None and self.text(node) in holder.declared:
+            what = either(what, UNKNOWN)  # `typeof f` admits any function like it
         self.use(kind, what, node)
         return what
 
