@@ -1,11 +1,16 @@
 /** The Context panel: the pack for the cursor and the working set, each with its tokens. */
 
+import path from "node:path";
+
 import * as vscode from "vscode";
 
 import type { Focus } from "../editor/focus";
 import { exact } from "../figures";
 import type { Context, Part, Source, Status, WorkingFile } from "../protocol";
 import { type Row, Tree } from "./tree";
+
+/** The other parts start folded, which leaves room for the working set. */
+const UNFOLDED = ["Callers", "Used by", "Callees", "Tests"];
 
 function open(uri: vscode.Uri, line?: number): vscode.Command {
   const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);
@@ -14,11 +19,13 @@ function open(uri: vscode.Uri, line?: number): vscode.Command {
 
 function partRow({ name, tokens, items }: Part, folder: vscode.Uri, source: Source): Row {
   return {
+    id: `part.${name}`,
     label: name,
-    description: exact(tokens, source),
+    description: `${exact(tokens, source)} tokens`,
+    folded: !UNFOLDED.includes(name),
     children: items.map((item) => ({
       label: item.label,
-      description: `${exact(item.tokens, source)} · ${item.path}:${item.start}`,
+      description: `${exact(item.tokens, source)} · ${path.posix.basename(item.path)}:${item.start}`,
       tooltip: `${item.label}\n${item.path}:${item.start}-${item.end}\n${exact(item.tokens)} tokens, ${source}`,
       command: open(vscode.Uri.joinPath(folder, item.path), item.start),
     })),

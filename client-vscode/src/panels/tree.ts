@@ -15,6 +15,8 @@ export interface Row extends Pick<
   icon?: string;
   tooltip?: string;
   children?: Row[];
+  /** Until the user unfolds it. */
+  folded?: boolean;
 }
 
 export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -39,9 +41,12 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     return row ? (row.children ?? []) : this.rows;
   }
 
-  getTreeItem({ label, icon, tooltip, children, ...rest }: Row): vscode.TreeItem {
-    const { Expanded, None } = vscode.TreeItemCollapsibleState;
-    return Object.assign(new vscode.TreeItem(oneLine(label), children?.length ? Expanded : None), rest, {
+  getTreeItem({ label, id, icon, tooltip, children, folded, ...rest }: Row): vscode.TreeItem {
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    const state = children?.length ? (folded ? Collapsed : Expanded) : None;
+    return Object.assign(new vscode.TreeItem(oneLine(label), state), rest, {
+      // VS Code would remember an empty group as folded, and hide its first rows.
+      id: state === None ? undefined : id,
       tooltip: tooltip ?? label,
       iconPath: icon ? new vscode.ThemeIcon(icon) : rest.resourceUri && vscode.ThemeIcon.File,
     });

@@ -1,12 +1,26 @@
 /** Takes docs/images/sidebar.png: `npm run screenshot`. */
 
+import assert from "node:assert/strict";
 import path from "node:path";
+
+import type { Page } from "playwright-core";
 
 import { EXTENSION } from "./harness/places";
 import { editorSuite } from "./harness/suite";
 import { EDIT, IN_TOTAL, RULE, SHOP } from "./shop";
 
 const REPLY = "I have Cart.total with its caller and its test, and will keep to your two constraints.";
+
+/** Drags one edge of a part of the workbench outwards. */
+async function widen(page: Page, part: string, edge: "left" | "right", pixels: number): Promise<void> {
+  const box = await page.locator(part).boundingBox();
+  assert.ok(box);
+  const [x, outwards] = edge === "left" ? [box.x - 1, -1] : [box.x + box.width + 1, 1];
+  await page.mouse.move(x, box.height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + outwards * pixels, box.height / 2);
+  await page.mouse.up();
+}
 
 editorSuite(
   "screenshot",
@@ -20,6 +34,8 @@ editorSuite(
     "the sidebar after a pack is sent": async (window, { model }) => {
       await window.serverReady();
       await window.openChat();
+      await widen(window.page, ".part.sidebar", "right", 70);
+      await widen(window.page, ".part.auxiliarybar", "left", 70);
       await window.command("ctxls: Set Goal");
       await window.answer("Goal", "Add discounts to the cart");
       for (const step of ["Write the failing test", "Apply the discount", "Show it on the receipt"]) {

@@ -12,6 +12,8 @@ import { codeServerEntry, preparedIn, VOCABULARY } from "./places";
 
 const SETTINGS = {
   "chat.byokUtilityModelDefault": "mainAgent",
+  // Otherwise chat saves every file, and nothing that it is sent would be unsaved.
+  "chat.saveBeforeSend": false,
   "chat.tips.enabled": false,
   "editor.cursorBlinking": "solid",
   "editor.minimap.enabled": false,

@@ -119,6 +119,7 @@ export class Window {
 
   async typeInChat(text: string): Promise<void> {
     await this.chatInput.click();
+    await this.page.keyboard.press("Control+End");
     await this.page.keyboard.insertText(text);
   }
 
