@@ -41,7 +41,8 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     scoped  SCOPE's source, callers, callees, tests and recent changes
     full    the structure and key code of a folder
 
-    SCOPE is a name, Class.method, a dotted module path, a file, a folder, path:line or path:start-end.
+    SCOPE is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end or
+    file.md#heading; or @changes for what is uncommitted, @changes:main for a branch's work, A..B for commits.
     """
     workspace, who = open_workspace(), speaker()
     with indexing_progress(workspace):

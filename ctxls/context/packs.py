@@ -9,7 +9,8 @@ from ctxls.context.callers import relatives_section, user_sections
 from ctxls.context.diffs import diff_sections
 from ctxls.context.layout import REQUIRED, Entry, Form, Part, Section, fit
 from ctxls.context.material import Material
-from ctxls.context.scopes import FORMS, Finder, Folder, Region
+from ctxls.context.review import Changes, review_sections
+from ctxls.context.scopes import FORMS, LONGEST_SCOPE, Finder, Folder, Region, UnknownScope
 from ctxls.context.source import source_sections
 from ctxls.context.survey import survey_sections
 from ctxls.errors import CtxlsError
@@ -35,13 +36,16 @@ class Built:
     text: str
     tokens: int
     parts: tuple[Part, ...]
+    lasting: bool  # it rests on nothing but the graph, the texts that it read and the last commit
 
 
 def build(material: Material, mode: Mode, scope: str, cap: int, opening: Opening) -> Built:
     if mode == "scoped" and not scope:
         raise CtxlsError(f"A scoped pack needs a scope. {FORMS} For an overview, use mode brief.")
-    found = Finder(material.root, material.graph).find(scope) if scope else Folder("")
-    if mode == "brief":
+    found = _find(material, scope) if scope else Folder("")
+    if isinstance(found, Changes):
+        title, sections = found.title, review_sections(material, found)
+    elif mode == "brief":
         folder = found if isinstance(found, Folder) else Folder(found.path[: found.path.rfind("/") + 1])
         title, sections = folder.path or material.root.name, brief_sections(material, folder)
     elif isinstance(found, Folder):
@@ -56,7 +60,18 @@ def build(material: Material, mode: Mode, scope: str, cap: int, opening: Opening
         Section("Task", [Entry(forms)] * bool(forms)),
         Section("Notice", [Entry([Form(REQUIRED, opening.notice)])] * bool(opening.notice)),
     ]
-    return Built(title, *fit([*leading, *sections], cap, material.count))
+    return Built(title, *fit([*leading, *sections], cap, material.count), not isinstance(found, Changes))
+
+
+def _find(material: Material, scope: str) -> Region | Folder | Changes:
+    if len(scope) <= LONGEST_SCOPE and (changes := Changes.named(scope)) and not material.graph.ending(scope):
+        return changes
+    try:
+        return Finder(material.root, material.graph).find(scope)
+    except UnknownScope:
+        if scope.lower() in ("changes", "diff", "uncommitted"):
+            return Changes("")
+        raise
 
 
 def _region_sections(material: Material, region: Region, room: int) -> list[Section]:

@@ -17,7 +17,10 @@ from ctxls.graph.view import Graph, Symbol
 from ctxls.syntax.facts import CLASSES, VARIABLES
 
 LONGEST_SCOPE = 2000
-FORMS = "A scope is a name, Class.method, a dotted module path, a file, a folder, path:line or path:start-end."
+FORMS = (
+    "A scope is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end, "
+    "file.md#heading, @changes (uncommitted) or a revision range (A..B)."
+)
 
 _LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d+)?")
 _IN_FILE = re.compile(r"(.+?\.\w+)(?:::?|#)(.+)")

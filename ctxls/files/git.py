@@ -4,8 +4,10 @@ Only plumbing that reads objects and lists names is used, because a repository's
 programs to anything that diffs or converts text.
 """
 
+import io
 import os
 import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +27,7 @@ class Commit:
     paths: frozenset[str]
 
 
-def _ask(folder: Path, *arguments: str) -> bytes | None:
+def _ask(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None:
     """What git printed, or None if it is missing or says no."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     try:
@@ -33,12 +35,12 @@ def _ask(folder: Path, *arguments: str) -> bytes | None:
             [*_COMMAND, *arguments],
             cwd=folder,
             env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=_TIME_LIMIT_SECONDS,
             check=True,
         ).stdout
-    except (OSError, subprocess.SubprocessError):
+    except (OSError, ValueError, subprocess.SubprocessError):
         return None
 
 
@@ -88,14 +90,14 @@ class Repository:
                 stamps += [status.st_mtime_ns, status.st_size, status.st_ino]
         return tuple(stamps)
 
-    def touched(self) -> list[str]:
-        """The files that may differ from the last commit, deleted ones included, and the untracked ones."""
+    def touched(self, commit: str = "HEAD") -> list[str]:
+        """The files that may differ from a commit, deleted ones included, and the untracked ones."""
         # Git reads a file whose times are in doubt through its filters, so every filter is turned off.
         keys = _names(_ask(self.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\."))
         if any("=" in key for key in keys):  # `-c` cannot name it
             return self.files([]) or []
         off = [word for key in keys for word in ("-c", f"{key}=")]
-        listing = ("-z", "--name-only", "--relative", "--ignore-submodules", "--no-ext-diff", "HEAD", "--")
+        listing = ("-z", "--name-only", "--relative", "--ignore-submodules", "--no-ext-diff", commit, "--")
         tracked = _ask(self.root, *off, "diff-index", *listing)
         return _names(tracked) + _names(_ask(self.root, "ls-files", "-z", "--others", "--exclude-standard"))
 
@@ -106,9 +108,25 @@ class Repository:
     def content(self, revision: str, path: str) -> bytes | None:
         return _ask(self.root, "cat-file", "blob", f"{revision}:./{path}")
 
-    def blobs(self) -> dict[str, str]:
-        """The object id of every file at HEAD."""
-        rows = (row.split("\t", 1) for row in _names(_ask(self.root, "ls-tree", "-r", "-z", "HEAD")))
+    def commit_id(self, revision: str) -> str | None:
+        """`revision` may be anyone's text."""
+        answer = _ask(self.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return answer.decode().strip() if answer and answer.strip().isalnum() else None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return (_ask(self.root, "merge-base", one, other) or b"").decode().strip() or None
+
+    def contents(self, ids: Iterable[str], most_bytes: int) -> dict[str, bytes]:
+        """Of those objects that are files, and no larger than that."""
+        listed = _ask(self.root, "cat-file", "--batch-check", given="\n".join(ids).encode()) or b""
+        rows = (row.split() for row in listed.decode().splitlines())
+        sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob" and int(row[2]) <= most_bytes}
+        stream = io.BytesIO(_ask(self.root, "cat-file", "--batch", given="\n".join(sizes).encode()) or b"")
+        return {name: stream.read(size + 1)[:-1] for name, size in sizes.items() if stream.readline()}
+
+    def blobs(self, commit: str = "HEAD") -> dict[str, str]:
+        """The object id of every file in a commit."""
+        rows = (row.split("\t", 1) for row in _names(_ask(self.root, "ls-tree", "-r", "-z", commit)))
         return {path: fields.split()[2] for fields, path in rows}
 
     def recent_commits(self, count: int) -> list[Commit]:

@@ -26,21 +26,21 @@ class History:
     """A view of one state of the repository. Make another when `Repository.stamp` changes."""
 
     def __init__(self, repository: Repository, settings: Settings) -> None:
-        self._repository = repository
-        self._settings = settings
+        self.repository = repository
+        self.settings = settings
         self.changes = lru_cache(maxsize=64)(self._changes)
 
     @cached_property
     def commits(self) -> list[Commit]:
-        return self._repository.recent_commits(self._settings.recent_commits)
+        return self.repository.recent_commits(self.settings.recent_commits)
 
     @cached_property
     def branch(self) -> str | None:
-        return self._repository.branch()
+        return self.repository.branch()
 
     @cached_property
     def _blobs(self) -> dict[str, str]:
-        return self._repository.blobs()
+        return self.repository.blobs()
 
     @property
     def has_commits(self) -> bool:
@@ -48,15 +48,15 @@ class History:
 
     def changed_files(self, counts: Callable[[str], bool]) -> list[str]:
         """Those that differ from the last commit or are in none, the latest change first."""
-        root = self._repository.root
+        root = self.repository.root
         dated = []
-        for path in filter(counts, self._repository.touched() if self.has_commits else ()):
+        for path in filter(counts, self.repository.touched() if self.has_commits else ()):
             with suppress(OSError):
                 dated.append((-(root / path).stat().st_mtime, path))
         found = []
         for _, path in sorted(dated)[:_MOST_COMPARED]:
             with suppress(Unreadable):
-                saved = read(root, path, self._settings)
+                saved = read(root, path, self.settings)
                 if self.may_differ(saved) and (not self.is_committed(path) or self.changes(saved)[0].hunks):
                     found.append(path)
         return found
@@ -85,6 +85,6 @@ class History:
 
     def _at(self, revision: str, path: str) -> Text:
         try:
-            return decode(path, self._repository.content(revision, path) or b"", self._settings.encoding)
+            return decode(path, self.repository.content(revision, path) or b"", self.settings.encoding)
         except Unreadable:
             return Text(path, "")

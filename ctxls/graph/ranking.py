@@ -9,7 +9,7 @@ from ctxls.files.roles import Role
 from ctxls.graph.index.stored import Stored
 from ctxls.graph.resolution.linker import ANY_MEMBER, Target
 from ctxls.graph.resolution.questions import home
-from ctxls.syntax import Definition
+from ctxls.syntax import Definition, language_of
 from ctxls.syntax.facts import CLASSES, FUNCTIONS, IMPORTS
 
 # Rank that is passed on for long collects in small helpers, which say little of what a project is.
@@ -32,7 +32,11 @@ class Ranking:
     def __init__(self, stored: Stored) -> None:
         files = {file.path: file for file in stored.files() if not file.role.foreign}
         # Tests vouch for source. They are ranked themselves only where there is nothing else.
-        own = [path for path, file in files.items() if file.role == Role.SOURCE and stored.definitions(path)]
+        own = [
+            path
+            for path, file in files.items()
+            if file.role == Role.SOURCE and language_of(path) and stored.definitions(path)
+        ]
         self._symbols = [(path, each) for path in own or files for each in stored.definitions(path)]
         by_target: dict[Target, int] = {}
         by_name: dict[str, list[int]] = defaultdict(list)

@@ -11,6 +11,7 @@ import posixpath
 from collections.abc import Callable
 from functools import cache
 
+from ctxls.syntax import headings
 from ctxls.syntax.facts import MANIFEST, Definition, Facts
 from ctxls.syntax.language import Language, Layout
 
@@ -37,10 +38,12 @@ def language_of(path: str) -> Language | None:
 
 
 def extract(path: str, text: str) -> Facts:
-    """Never fails: code with errors gives what can be made of it, and other text gives no facts."""
+    """Never fails: code with errors gives what can be made of it, and plain text gives no facts."""
     language = language_of(path)
     if language is not None:
         return _read_code(language, path, text.encode())
+    if path.lower().endswith(headings.SUFFIXES):
+        return headings.read_headings(text)
     for pattern, read in _manifests().items():
         if fnmatch.fnmatchcase(posixpath.basename(path), pattern):
             try:

@@ -49,7 +49,8 @@ class _Kept(NamedTuple):
 
     def holds_in(self, snapshot: Snapshot) -> bool:
         return (
-            self.generation in (None, snapshot.state.generation)
+            self.built.lasting
+            and self.generation in (None, snapshot.state.generation)
             and snapshot.graph.agrees(self.trail)
             and all(snapshot.version(path) == version for path, version in self.texts.items())
         )

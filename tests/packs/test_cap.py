@@ -31,7 +31,7 @@ def test_every_pack_keeps_its_cap_its_constraints_and_whole_lines(project, reque
     lines = {line for each in files for line in project.read(each.path).split("\n")}
     scopes = st.sampled_from(files).flatmap(
         lambda file: st.one_of(
-            st.sampled_from([file.path, file.path.rpartition("/")[0] or ".", "odd"]),
+            st.sampled_from([file.path, file.path.rpartition("/")[0] or ".", "odd", "@changes"]),
             st.integers(1, file.lines).map(lambda line: f"{file.path}:{line}"),
             st.integers(1, file.lines).map(lambda line: f"{file.path}:{line}-{line + 40}"),
         )

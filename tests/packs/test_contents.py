@@ -13,6 +13,7 @@ UPDATING = bool(os.environ.get("CTXLS_UPDATE"))
     [
         ("scoped", "Cart.total", "method"),
         ("scoped", "shop/cart.py", "file"),
+        ("scoped", "@changes", "changes"),
         ("brief", "", "brief"),
         ("full", "shop", "full"),
     ],
@@ -54,8 +55,12 @@ def test_a_syntax_error_is_named_and_costs_no_other_definition(shop):
 
 
 def test_brief_gives_no_space_to_other_peoples_code(project):
-    uses = "from vendor.lib import Borrowed\nfrom api_pb2 import Message\nfrom core import Own\nBorrowed(), Message(), Own()\n"
     project.add("""
+        --- app.py
+        from vendor.lib import Borrowed
+        from api_pb2 import Message
+        from core import Own
+        Borrowed(), Message(), Own()
         --- vendor/lib.py
         class Borrowed: ...
         --- api_pb2.py
@@ -66,7 +71,6 @@ def test_brief_gives_no_space_to_other_peoples_code(project):
         --- core.py
         class Own: ...
     """)
-    project.write("app.py", uses)
     project.write("bundle.js", "function packed(){" + "a();" * 2000 + "}")
     text = project.pack(mode="brief")
     assert "Own" in text

@@ -1,0 +1,75 @@
+import pytest
+
+from ctxls.errors import CtxlsError
+
+
+def test_it_names_what_was_added_changed_and_removed_and_who_still_calls_it(shop):
+    shop.replace("shop/cart.py", "def subtotal(self)", "def net(self)")
+    shop.replace("shop/tax.py", "(amount, region)", "(amount, region, exempt)")
+    shop.write("shop/gift.py", "def wrap():\n    pass\n")
+    changed, callers = shop.pack("@changes").split("## Callers")
+    assert changed.startswith("# Uncommitted changes: 3 files, +4 -2, 4 symbols")
+    for expected in ("Cart.subtotal: removed", "Cart.net: added", "add_tax: signature changed", "gift.py (new, +2 -0)"):
+        assert expected in changed
+    assert "Cart.subtotal (removed): 1 possible" in callers
+    assert "amount = self.subtotal()" in callers
+    assert "## Tests to run\ntests/test_cart.py: test_total_includes_tax" in callers
+
+
+def test_ranges_are_read_as_git_reads_them(shop):
+    shop.git("checkout", "-qb", "topic/1.0")
+    shop.replace("shop/tax.py", "round(", "int(")
+    shop.git("commit", "-qam", "Truncate")
+    shop.git("checkout", "-q", "main")
+    shop.replace("shop/cart.py", "sum(", "max(")
+    shop.git("commit", "-qam", "Largest")
+    shop.git("checkout", "-q", "topic/1.0")
+    shop.replace("shop/checkout.py", "anything.total()", "None")
+
+    def changed(scope):
+        text = shop.pack(scope)
+        return {name for name in ("add_tax", "Cart.subtotal", "report") if f"{name}: changed" in text}
+
+    assert changed("@changes") == changed("changes") == {"report"}
+    assert changed("HEAD~1..HEAD") == changed("HEAD~1..") == changed("main...topic/1.0") == {"add_tax"}
+    assert changed("main..topic/1.0") == {"add_tax", "Cart.subtotal"}
+    assert changed("@changes:main") == {"add_tax", "report"}
+
+
+def test_a_moved_file_is_one_change_and_line_ends_are_none(shop):
+    shop.git("mv", "shop/tax.py", "shop/vat.py")
+    shop.write("shop/cart.py", shop.read("shop/cart.py").replace("\n", "\r\n"))
+    assert shop.pack("@changes").endswith(
+        "1 file, +0 -0, 0 symbols\n\n## Changed\nshop/vat.py (was shop/tax.py, +0 -0)"
+    )
+
+
+def test_secrets_stay_out(shop):
+    shop.write(".env", "TOKEN=first")
+    shop.commit("Oops")
+    shop.write(".env", "TOKEN=second")
+    for scope in ("@changes", "HEAD~1..HEAD"):
+        assert "TOKEN" not in shop.pack(scope)
+        assert "Not shown: 1 file" in shop.pack(scope)
+
+
+@pytest.mark.parametrize("scope", ["nowhere..HEAD", "--output=made..HEAD", "@changes:--output=made"])
+def test_a_revision_is_never_an_option(shop, scope):
+    with pytest.raises(CtxlsError, match="has no commit"):
+        shop.pack(scope)
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_without_a_repository_or_a_commit(project):
+    project.write("a.py", "def first(): pass\n")
+    assert "not in a git repository" in project.refusal("context", "scoped", "@changes")
+    project.git("init", "-q")
+    assert "first: added" in project.out("context", "scoped", "@changes")
+
+
+async def test_unsaved_edits_count(shop, open_window):
+    window = await open_window(shop)
+    assert await window.text("@changes") == "# Uncommitted changes: none"
+    window.open("shop/cart.py")
+    window.type_above("shop/cart.py", "amount = self", "        audit()\n")
+    assert "shop/cart.py (unsaved, +1 -0)" in await window.text("@changes")
