@@ -14,6 +14,7 @@ from ctxls.files.roles import Role
 from ctxls.files.text import Unreadable, refusal
 from ctxls.graph.index.stored import File
 from ctxls.graph.view import Graph, Symbol
+from ctxls.syntax import Definition
 from ctxls.syntax.facts import CLASSES, VARIABLES
 
 LONGEST_SCOPE = 2000
@@ -159,16 +160,15 @@ class Finder:
     # Names
 
     def _named_in(self, file: File, name: str) -> Region:
-        wanted = _comparable(name)
         definitions = self._graph.definitions(file.path)
-        found = [each for each in definitions if f".{_comparable(each.qualname)}".endswith(f".{wanted}")]
+        found = [each for each in definitions if _is_named(each, name)]
         if not found:
             near = difflib.get_close_matches(name, [each.qualname for each in definitions], 5, 0.5)
             raise UnknownScope(f"{file.path} defines no {name!r}." + (f" Near: {', '.join(near)}." if near else ""))
         return self._choose(name, [Symbol(file.path, each) for each in found])
 
     def _named(self, scope: str) -> Region | Folder | None:
-        *owners, name = names = _SEPARATOR.split(scope)
+        *owners, name = names = _SEPARATOR.split(scope.removeprefix("::").removeprefix("\\"))
         if not all(names) or len(names) > 20:
             return self._choose(scope, whole) if (whole := self._graph.symbols_named(scope)) else None
         dotted = ".".join(names)
@@ -176,6 +176,9 @@ class Finder:
         matching = [row for row in rows if f".{row[2]}".endswith(f".{dotted}")] or self._graph.named(scope)
         if matching:
             return self._choose(scope, [Symbol(path, self._graph.definitions(path)[at]) for path, at, _ in matching])
+        namesakes = self._graph.symbols_named(name) if owners else []
+        if in_namespace := [each for each in namesakes if _in_full(each).endswith(f".{dotted}")]:
+            return self._choose(scope, in_namespace)
         if all(each.isidentifier() for each in names):
             for path, key in self._graph.imported("_.py", names[0], tuple(names[1:])):
                 if not key:
@@ -264,9 +267,17 @@ def _near(word: str, words: list[str]) -> list[str]:
     return list(dict.fromkeys(close + containing[:2]))
 
 
-def _comparable(name: str) -> str:
+def _in_full(symbol: Symbol) -> str:
+    """Its name with its namespace, which only its key has."""
+    return ".".join(["", *re.split(r"[.:\\]+", symbol.definition.key)[:-1], symbol.definition.name])
+
+
+def _is_named(definition: Definition, name: str) -> bool:
     """A heading may be written as its anchor."""
-    return re.sub(r"[\s-]+", "-", ".".join(_SEPARATOR.split(name.replace(" > ", ".")))).lower()
+    if definition.kind not in ("heading", "test"):
+        return f".{definition.qualname}".endswith(f".{'.'.join(_SEPARATOR.split(name))}")
+    ours, theirs = (re.sub(r"[^\w>]", "", f">{each.lower()}") for each in (definition.qualname, name))
+    return ours.endswith(theirs)
 
 
 def _follows(names: list[str], location: str) -> bool:

@@ -11,7 +11,7 @@ from ctxls.graph.index.stored import File
 from ctxls.graph.ranking import Ranked
 from ctxls.graph.view import Symbol
 from ctxls.syntax import Definition, language_of
-from ctxls.syntax.facts import CLASSES, FUNCTIONS
+from ctxls.syntax.facts import CLASSES, FUNCTIONS, HOLDERS
 
 _MOST_FILES = 500
 _KEY_FUNCTIONS = 40
@@ -80,7 +80,7 @@ def _file_entry(material: Material, file: File, at: int, total: int) -> Entry:
 def _outline(head: str, definitions: list[Definition], top: list[Definition], detailed: bool) -> str:
     members: dict[Definition, list[Definition]] = {}
     for each in definitions:
-        if each.parent >= 0 and definitions[each.parent].kind in CLASSES:
+        if each.parent >= 0 and definitions[each.parent].kind in HOLDERS:
             members.setdefault(definitions[each.parent], []).append(each)
     lines = [head]
     for each in top:

@@ -35,7 +35,8 @@ _VENDORED = re.compile(
 )
 _GENERATED = re.compile(
     r"(^|/)(dist|_*generated_*)/|[.-]min\.(js|css)$|\.(bundle|generated|gen|pb|g|designer)\.\w+$|\.map$"
-    r"|_pb2(_grpc)?\.pyi?$|(^|/)([^/]*[.-]lock(\.json|\.yaml)?|go\.sum)$|\.(po|mo|snap)$",
+    r"|_pb2(_grpc)?\.pyi?$|(^|/)([^/]*[.-]lock(\.json|\.yaml)?|go\.sum)$|\.(po|mo|snap)$"
+    r"|(^|/)db/schema\.rb$|_pb\.rb$",
     re.IGNORECASE,
 )
 _GENERATED_MARK = re.compile(
@@ -45,8 +46,8 @@ _GENERATED_MARK = re.compile(
 )
 _TEST = re.compile(
     r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|testdata|\w+[_.-][tT]ests|Tests)/|^test/|(^|/)src/\w*[tT]est/"
-    r"|(^|/)(test_[^/]*|tests|conftest)\.py$|[._-](test|spec)\.\w+$|[a-z]Tests?\.(java|kt|cs|swift|php)$"
-    r"|(^|/)test/.*\.[cm]?[jt]sx?$"
+    r"|(^|/)(test_[^/]*|tests|conftest)\.py$|[._-](test|unittest|spec)\.\w+$|[a-z]Tests?\.(java|kt|cs|swift|php)$"
+    r"|(^|/)test/.*\.([cm]?[jt]sx?|rb|php|c|cc|cpp)$|(^|/)test[-_][^/]*\.(c|cc|cpp|rb)$"
 )
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|benchmarks?|benches)/|^(docs?|scripts)/")
 

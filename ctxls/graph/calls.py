@@ -8,7 +8,7 @@ from ctxls.graph.index.stored import Incoming
 from ctxls.graph.resolution.linker import ANY_MEMBER, ANY_NAME, THROUGH, Target
 from ctxls.graph.view import Graph, Symbol
 from ctxls.syntax import language_of
-from ctxls.syntax.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, REFERS, SHARED
+from ctxls.syntax.facts import CALLS, CLASS_SIDE, CLASSES, EXTENDS, FUNCTIONS, HOLDERS, REFERS, SHARED, VARIABLES
 
 _MOST_HEIRS = 200
 _MOST_NAMESAKES = 200
@@ -81,9 +81,10 @@ def _nearest(paths: set[str], user: str) -> set[str]:
 def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
     """Calls that are known by name alone, and calls to a method that this one overrides."""
     definition, parent = symbol.definition, graph.parent(symbol)
-    for overridden in (*overridden_by(graph, symbol), *_interfaces(graph, symbol)):
+    replaced = overridden_by(graph, symbol)
+    for overridden in (*replaced, *_interfaces(graph, symbol)):
         above = {key for _, key in graph.ancestors(member[0])} if (member := _owner(symbol)) else set()
-        through = graph.incoming((overridden[0], overridden[1] + THROUGH))
+        through = graph.incoming((overridden[0], overridden[1] + THROUGH)) if overridden in replaced else []
         elsewhere = {(each.path, line) for each in through if each.kind not in above for line in each.lines}
         for each in graph.incoming(overridden):
             if each.kind == CALLS:
@@ -96,7 +97,7 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
         names = [(ANY_MEMBER, definition.name)]
     else:
         names = [(ANY_NAME, definition.name), (ANY_MEMBER, definition.name)]
-    if definition.name.startswith("__") and not _constructs(symbol):
+    if (definition.name == "init") if _constructs(symbol) else definition.name.startswith("__"):
         names.append((ANY_MEMBER, definition.name))
     for name in names:
         yield from (each for each in graph.incoming(name) if same_family(each.path, symbol.path))
@@ -129,7 +130,8 @@ def overridden_by(graph: Graph, symbol: Symbol) -> list[Target]:
 
 
 def _is_class(graph: Graph, target: Target) -> bool:
-    return any(each.definition.kind in CLASSES for each in graph.defining(target))
+    found = graph.defining((target[0], target[1].removesuffix(CLASS_SIDE)))
+    return any(each.definition.kind in HOLDERS for each in found)
 
 
 def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
@@ -148,7 +150,7 @@ def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
 def heirs(graph: Graph, target: Target) -> list[Symbol]:
     """The classes that extend or implement this one directly."""
     found = (
-        graph.around(each.path, line)
+        graph.around(each.path, line, FUNCTIONS | VARIABLES)
         for each in graph.incoming(target)
         if each.kind == EXTENDS and each.certain
         for line in each.lines

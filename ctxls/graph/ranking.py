@@ -10,7 +10,7 @@ from ctxls.graph.index.stored import Stored
 from ctxls.graph.resolution.linker import ANY_MEMBER, Target
 from ctxls.graph.resolution.questions import home
 from ctxls.syntax import Definition, language_of
-from ctxls.syntax.facts import CLASSES, FUNCTIONS, IMPORTS
+from ctxls.syntax.facts import CLASSES, EXTENSION, FUNCTIONS, HOLDERS, IMPORTS
 
 # Rank that is passed on for long collects in small helpers, which say little of what a project is.
 _DAMPING = 0.5
@@ -74,12 +74,12 @@ class Ranking:
             if at and path != self._symbols[at - 1][0]:
                 first_of_file = at
             scores[at] += received.get(at, 0.0)
-            if each.parent >= 0 and self._symbols[first_of_file + each.parent][1].kind in CLASSES:
+            if each.parent >= 0 and self._symbols[first_of_file + each.parent][1].kind in HOLDERS:
                 scores[first_of_file + each.parent] += received.get(at, 0.0)
         ranked = [
             Ranked(path, each, (score + 1e-9) * _substance(each))
             for (path, each), score in zip(self._symbols, scores, strict=True)
-            if each.kind not in ("heading", "test", "namespace")
+            if each.kind not in ("heading", "test", "namespace", EXTENSION)
         ]
         return sorted(ranked, key=lambda each: -each.score)
 

@@ -65,7 +65,7 @@ def _read_code(language: Language, path: str, source: bytes) -> Facts:
     if root.has_error:
         broken, unclosed = first_error(root), False
         best = (len(facts.definitions), False)
-        for repaired in repairs(source, reader.hash_comments, reader.completions):
+        for repaired in repairs(source, reader.hash_comments, reader.completions, reader.strings):
             root, unclosed = reader.parse(repaired).root_node, True
             attempt = reader(path, repaired).read(root)
             if not root.has_error or (len(attempt.definitions), True) > best:

@@ -26,6 +26,12 @@ PLACES: Final = "^"  # before a context: the key whose meaning lists where its n
 TYPE_SIDE: Final = "#"  # ends the key of a type that shares its name with a value
 PUBLIC: Final = "<public>"  # the key whose meaning lists the names that a wildcard import takes
 MANIFEST: Final = "<manifest>"  # the key whose meaning is what a manifest says
+BASES: Final = "<bases>"  # as the member of an `extension_key`: the keys in its pairs each mean a TUPLE of bases
+EXTENSION: Final = "extension"  # the kind of a block that adds members to a type
+HOLDERS: Final = CLASSES | {EXTENSION}  # the kinds that have members
+BODY: Final = "<body>"  # ends a declaration's key: an alias of a body that could not tell its own full name
+PREPENDED: Final = "<prepended>"  # ends a class's key: a TUPLE of the modules whose members go before its own
+CLASS_SIDE: Final = ".<self>"  # ends the key of the class of a class's own methods
 
 _RANKS = dict.fromkeys(CLASSES, 4) | dict.fromkeys(FUNCTIONS, 3) | {"property": 3, ALIAS: 2, "type": 2}
 

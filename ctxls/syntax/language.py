@@ -47,6 +47,10 @@ class Language:
     open_namespaces: bool = False  # a qualified name may pass through namespaces that no file declares
     extensions: bool = False  # members can be added to a type from outside it
     structural: bool = False  # a type may implement an interface without naming it
+    loose_bodies: bool = False  # a body may stand outside the namespace of its declaration
+    prepends: bool = False  # a module's members may go before a class's own
+    # What a member of a MANY, MAP or TUPLE is, where the common names would mislead. None: it has no such member.
+    collection_member: Callable[[Expr, str], Expr | None] | None = None
 
 
 def folders_above(path: str) -> Iterator[str]:

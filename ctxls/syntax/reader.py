@@ -53,6 +53,7 @@ class Reader:
     skipped: ClassVar[tuple[str, ...]] = ()  # node types with nothing to record
     doc_comments: ClassVar[bool] = True  # documentation stands above a definition
     hash_comments: ClassVar[bool] = False
+    strings: ClassVar[bytes | None] = None  # a pattern, where a quote does not always open a string
 
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path

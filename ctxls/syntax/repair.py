@@ -27,9 +27,11 @@ class _Open(NamedTuple):
     indent: int
 
 
-def repairs(source: bytes, hash_comments: bool, completions: Callable[[bytes], bytes]) -> Iterator[bytes]:
+def repairs(
+    source: bytes, hash_comments: bool, completions: Callable[[bytes], bytes], strings: bytes | None
+) -> Iterator[bytes]:
     """Versions of `source` with its brackets closed, the least changed first. None if they all are."""
-    hidden = _STRINGS + b"|" + (_HASH_COMMENTS if hash_comments else _SLASH_COMMENTS)
+    hidden = (strings or _STRINGS) + b"|" + (_HASH_COMMENTS if hash_comments else _SLASH_COMMENTS)
     masked = re.sub(hidden, _mask, source, flags=re.MULTILINE).split(b"\n")
     unclosed = _unclosed(masked)
     if not unclosed:

@@ -49,7 +49,7 @@ def search(workspace: Workspace, text: str, limit: int = DEFAULT_LIMIT) -> Found
     query = parse(text)
 
     def ask(snapshot: "Snapshot") -> Found:
-        hits = Searcher(snapshot.graph, snapshot._laid_over, snapshot.text, query).hits(min(limit, MOST_HITS))
+        hits = Searcher(snapshot.graph, snapshot.laid_over, snapshot.text, query).hits(min(limit, MOST_HITS))
         notices, state = [], snapshot.state
         if not state.ready:
             share = f" ({100 * state.done // state.total}% done)" if state.total else ""

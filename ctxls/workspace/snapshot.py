@@ -47,17 +47,17 @@ class Snapshot:
         self.activity = activity
         self.texts_read: dict[str, tuple[str, str, bool]] = {}
         self._root = root
-        self._laid_over = laid_over
+        self.laid_over = laid_over
         self._saved: dict[str, Text] = {}
 
     def text(self, path: str) -> Text:
         """As the user sees it."""
         self.texts_read[path] = self.version(path)
-        return self._laid_over.get(path) or self.saved(path)
+        return self.laid_over.get(path) or self.saved(path)
 
     def version(self, path: str) -> tuple[str, str, bool]:
         saved = self.saved(path)
-        seen = self._laid_over.get(path, saved)
+        seen = self.laid_over.get(path, saved)
         return saved.digest, seen.digest, seen.unsaved
 
     def saved(self, path: str) -> Text:
@@ -67,7 +67,7 @@ class Snapshot:
             except Unreadable:
                 text = Text(path, "")
             file = self.graph.stored.file(path)
-            if path not in self._laid_over and file is not None and not file.skipped and file.digest != text.digest:
+            if path not in self.laid_over and file is not None and not file.skipped and file.digest != text.digest:
                 raise Stale({path})
             self._saved[path] = text
         return self._saved[path]
@@ -78,7 +78,7 @@ class Snapshot:
         asked.update(
             each.path for (question, _), found in self.graph.trail.items() if question == "defining" for each in found
         )
-        if stale := {path for path in asked - self._laid_over.keys() if self._differs(path)}:
+        if stale := {path for path in asked - self.laid_over.keys() if self._differs(path)}:
             raise Stale(stale)
 
     def _differs(self, path: str) -> bool:

@@ -37,11 +37,11 @@ def test_it_reads_as_a_clean_file_does(project, data):
 
 
 def test_a_setting_names_the_encoding_of_a_short_file_and_leaves_unicode_alone(project):
-    project.write("a.py", "A = '税'\n".encode("gbk"))
+    project.write("a.py", "A = '总价'\n".encode("gbk"))
     project.write("b.py", "B = '价格'\n")
     project.pack("A")
     project.write(".ctxls.toml", 'encoding = "gbk"')
-    assert "A = '税'" in project.pack("A")
+    assert "A = '总价'" in project.pack("A")
     assert "B = '价格'" in project.pack("B")
 
 

@@ -5,19 +5,21 @@ from ctxls.syntax.expressions import FUNCTION, MANY, MAP, OUTSIDE, TUPLE, UNKNOW
 _ONE = frozenset(
     "pop popleft shift get at first last peek poll next find findlast front back single firstordefault "
     "lastordefault singleordefault firstornull lastornull findfirst findany getfirst getlast removefirst "
-    "removelast dequeue getmut popfront popback elementat min max".split()
+    "removelast dequeue getmut popfront popback elementat min max orelse orelsethrow orelseget getornull".split()
 )
 _SAME = frozenset(
     "filter slice splice concat copy clone sort sorted tosorted reverse reversed toreversed values iter itermut "
     "intoiter iterator stream where orderby distinct skip take limit tolist toarray toset tovec rev cloned "
-    "copied collect drain assequence asenumerable select reject uniq compact toa dup".split()
+    "copied collect drain assequence asenumerable select reject uniq compact toa dup sortedby filternot "
+    "orderbydescending thenby tomutablelist".split()
 )
 _VISITING = frozenset(
     "foreach map flatmap filtermap compactmap some every any all none anymatch allmatch findindex each "
-    "removeif count sum position".split()
+    "removeif count sum position ifpresent mapnotnull maptoint selectmany sumof associateby groupby".split()
 )
 _LOOKUP = frozenset(
-    "get pop setdefault getordefault remove getmut at fetch getvalue getvalueordefault computeifabsent".split()
+    "get pop setdefault getordefault remove getmut at fetch getvalue getvalueordefault computeifabsent getorput getorelse "
+    "getoradd".split()
 )
 
 
@@ -33,7 +35,7 @@ def collection_member(shape: Expr, name: str) -> Expr:
             return (FUNCTION, (MANY, key))
         if word in ("items", "entries", "iter"):
             return (FUNCTION, (MANY, (TUPLE, key, value)))
-        return (FUNCTION, shape if word in ("copy", "clone") else OUTSIDE)
+        return (FUNCTION, shape if word in ("copy", "clone") else UNKNOWN)
     element = shape[1] if shape[0] == MANY else either(*shape[1:])
     callback = (FUNCTION, UNKNOWN, element, element if "sort" in word else OUTSIDE)
     if word in _ONE:

@@ -24,7 +24,7 @@ from ctxls.graph.resolution.values import (
 )
 from ctxls.syntax import expressions as x
 from ctxls.syntax.expressions import Expr
-from ctxls.syntax.facts import SHARED, TYPE_SIDE
+from ctxls.syntax.facts import SHARED, TYPE_SIDE, extension_key
 
 _RETAGGED = {
     x.SELF: {CLASS: ME},
@@ -40,7 +40,10 @@ class Evaluator(Members):
             name = expr[2]
             found: Values = ()
             for owner in self.evaluate(path, expr[1]):
-                found += self.member(owner, name) or _missing(owner, name)
+                imported = self._in_sight(path, owner, name, expr[3]) if len(expr) > 3 else ()
+                found += imported or self.member(owner, name) or _missing(owner, name)
+                if owner is FOREIGN[0] and language(path).extensions:
+                    found += self._added_outside(path, name)
             return distinct(found) if found else ((UNSURE, True, name),)
         if tag <= x.TYPE:
             return self.name(path, expr[1], expr[2], tag == x.TYPE)
@@ -61,6 +64,26 @@ class Evaluator(Members):
         if tag <= x.ALL:
             return ((SHAPE, path, expr),)
         return FOREIGN if expr == x.OUTSIDE else ANYTHING
+
+    @remembered
+    def _added_outside(self, path: str, name: str) -> Values:
+        """The project's additions to types from outside. Which of those types a receiver has is not known."""
+        found: Values = ()
+        for at, added in self.meanings(path, extension_key(SHARED + language(path).suffixes[0][1:], "", name)):
+            for extended, key in added[1:]:
+                if all(each[0] > PARENTS for each in self.evaluate(at, extended)):
+                    found += self.entry(at, key)
+        return found + ANYTHING if found else ()
+
+    def _in_sight(self, path: str, owner: Value, name: str, context: str) -> Values:
+        """Extensions of what the project does not define: the namespace `+name` has them under their receiver's tag."""
+        if owner is not FOREIGN[0] and owner[0] != SHAPE and (owner[0] != NAMESPACE or self.member(owner, name)):
+            return ()
+        for group in self.name(path, f"+{name}", context, False):
+            if group[0] == NAMESPACE:
+                tag = owner[2][0] if owner[0] == SHAPE else x.OUTSIDE[0]
+                return (owner[0] != NAMESPACE and self.member(group, str(tag))) or ((UNSURE, True, name),)
+        return ()
 
     def evaluate(self, path: str, expr: Expr) -> Values:
         return self.settle(self.refer(path, expr))

@@ -21,7 +21,7 @@ from ctxls.graph.resolution.values import (
 )
 from ctxls.graph.resolution.world import World
 from ctxls.syntax.expressions import ATTR, Expr
-from ctxls.syntax.facts import CALLS, SLOT
+from ctxls.syntax.facts import BODY, CALLS, SHARED, SLOT
 
 # Homes for calls that are known only by their name.
 ANY_MEMBER = "?."
@@ -64,7 +64,7 @@ class Linker:
     def _edges(self, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
         targets = _targets(references)
         certain = len(targets) == 1 and not any(each[0] == UNSURE for each in references)
-        for target in targets:
+        for target in self._with_bodies(targets):
             yield (*target, kind, certain)
         if kind != CALLS:
             return
@@ -84,9 +84,15 @@ class Linker:
         certain = len(values) == 1
         for value in values:
             run = self.evaluator.operators(value) if value[0] in (CLASS, MY_CLASS, OBJECT, ME) else ()
-            for target in _targets((value, *run)):
-                if target not in targets:
-                    yield (*target, kind, certain)
+            for target in self._with_bodies([each for each in _targets((value, *run)) if each not in targets]):
+                yield (*target, kind, certain)
+
+    def _with_bodies(self, targets: list[Target]) -> list[Target]:
+        found = targets
+        for path, key in targets:
+            if key[:1] == SHARED and language(path).loose_bodies:
+                found = found + _targets(self.evaluator.entry(path, key + BODY))
+        return found
 
 
 def _targets(references: Values) -> list[Target]:

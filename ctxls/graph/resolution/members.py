@@ -25,9 +25,11 @@ from ctxls.graph.resolution.values import (
 from ctxls.syntax.expressions import ALL, FUNCTION, HERE, RECORD, Expr
 from ctxls.syntax.facts import (
     ALIAS,
+    BASES,
     CLASSES,
     FUNCTIONS,
     PLACES,
+    PREPENDED,
     PUBLIC,
     SHARED,
     SLOT,
@@ -116,7 +118,8 @@ class Members(Questions, ABC):
                 if found := tuple(each for owner in owners for each in self.member(owner, name)):
                     return found
             return ()
-        return () if shape[0] == FUNCTION else ((SHAPE, path, collection_member(shape, name)),)
+        member = None if shape[0] == FUNCTION else (language(path).collection_member or collection_member)(shape, name)
+        return () if member is None else self.refer(path, member)
 
     # Modules and namespaces
 
@@ -143,7 +146,9 @@ class Members(Questions, ABC):
 
     @remembered
     def _declared(self, namespace: Value, name: str) -> Values:
-        for source in self._with_wildcards(namespace):
+        if found := self.entry(namespace[1], f"{namespace[2]}.{name}"):  # its wildcards may start from this very name
+            return found
+        for source in self._reexported(namespace):
             if found := self.entry(source[1], f"{source[2]}.{name}"):
                 return found
         return ()
@@ -169,7 +174,8 @@ class Members(Questions, ABC):
     def ancestry(self, path: str, key: str) -> Values:
         """The class and its bases in the order of lookup: depth first, and a shared base after its heirs."""
         line: list[Value] = []
-        for at, bases in self.meanings(path, key):
+        sources = dict.fromkeys([(path, key), *self._added((CLASS, path, key), BASES)])
+        for at, bases in (each for source in sources for each in self.meanings(*source)):
             for expr in bases[1:]:
                 for base in self.evaluate(at, expr):
                     if base[0] == OBJECT and base[1:] != (path, key):
@@ -187,7 +193,11 @@ class Members(Questions, ABC):
             if ancestor[0] == SHAPE:
                 found = self._shape_member(ancestor[1], ancestor[2], name)
             else:
-                found = self.entry(ancestor[1], f"{ancestor[2]}.{name}") or self._extension(ancestor, name)
+                found = (
+                    self._prepended(ancestor, name)
+                    or self.entry(ancestor[1], f"{ancestor[2]}.{name}")
+                    or self._extension(ancestor, name)
+                )
             if not found:
                 continue
             kind = found[0][4] if found[0][0] == VARIABLE else None
@@ -196,16 +206,26 @@ class Members(Questions, ABC):
             slots += found
         return slots
 
-    def _extension(self, owner: Value, name: str) -> Values:
-        """Members that were added from outside are filed under the type's bare name, which others may share."""
-        if not language(owner[1]).extensions or owner[2][0] != SHARED:
+    def _prepended(self, owner: Value, name: str) -> Values:
+        if not language(owner[1]).prepends:
             return ()
-        found: list[Value] = []
+        listed = self.meanings(owner[1], owner[2] + PREPENDED)
+        modules = (each for at, bases in listed for base in bases[1:] for each in self.evaluate(at, base))
+        return next(
+            filter(None, (self.entry(each[1], f"{each[2]}.{name}") for each in modules if each[0] == OBJECT)), ()
+        )
+
+    def _extension(self, owner: Value, name: str) -> Values:
+        return distinct(tuple(each for added in self._added(owner, name) for each in self.entry(*added)))
+
+    def _added(self, owner: Value, name: str) -> list[tuple[str, str]]:
+        """What was added from outside is filed under the type's bare name, which others may share."""
+        if not language(owner[1]).extensions or owner[2][0] != SHARED:
+            return []
         family, _, full_name = owner[2].partition(":")
-        for path, added in self.meanings(owner[1], extension_key(family, full_name.rpartition(".")[2], name)):
-            for extended, key in added[1:]:
-                if any(
-                    each[0] in (OBJECT, ME, MY_CLASS) and each[2] == owner[2] for each in self.evaluate(path, extended)
-                ):
-                    found += self.entry(path, key)
-        return distinct(tuple(found))
+        return [
+            (path, key)
+            for path, added in self.meanings(owner[1], extension_key(family, full_name.rpartition(".")[2], name))
+            for extended, key in added[1:]
+            if any(each[0] in (OBJECT, ME, MY_CLASS) and each[2] == owner[2] for each in self.evaluate(path, extended))
+        ]
