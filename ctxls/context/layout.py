@@ -153,10 +153,10 @@ def _render(section: Section, chosen: dict[Entry, _Choice]) -> str:
 
 
 def _part(section: Section, block: str, chosen: dict[Entry, _Choice], count: Count) -> Part:
-    items = tuple(
-        Item(entry.place, chosen[entry].tokens) for entry in section.entries if entry.place and entry in chosen
-    )
-    return Part(section.name, count(block), items)
+    tokens = count(block)
+    shown = (entry for entry in section.entries if entry in chosen)
+    items = tuple(Item(entry.place, min(tokens, chosen[entry].tokens)) for entry in shown if entry.place)
+    return Part(section.name, tokens, items)
 
 
 def more(total: int, shown_from: Sequence[Entry], sentence: Callable[[int], str]) -> Callable[[list[Entry]], str]:

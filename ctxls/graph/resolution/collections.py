@@ -18,8 +18,8 @@ _VISITING = frozenset(
     "removeif count sum position ifpresent mapnotnull maptoint selectmany sumof associateby groupby".split()
 )
 _LOOKUP = frozenset(
-    "get pop setdefault getordefault remove getmut at fetch getvalue getvalueordefault computeifabsent getorput getorelse "
-    "getoradd".split()
+    "get pop setdefault getordefault remove getmut at fetch getvalue getvalueordefault computeifabsent getorput "
+    "getorelse getoradd".split()
 )
 
 
