@@ -37,6 +37,7 @@ from ctxls.syntax.scopes import Scope
 
 _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 _HEADER = re.compile(rb"(async\s+)?(def|class|if|elif|while|for|with|except|match|case)\b")
+_MAY_OPEN_WITH_STRING = re.compile(rb"\w{0,2}[\"']|[^\w@]")
 _ACCESSORS = ("setter", "deleter", "getter")
 
 
@@ -64,7 +65,9 @@ class PythonReader(ValueReader):
         super().finish()
 
     def _docstring(self, block: Node | None) -> str:
-        first = block.named_child(0) if block and block.named_child_count else None
+        if block is None or not _MAY_OPEN_WITH_STRING.match(self.source, block.start_byte):
+            return ""
+        first = block.named_child(0) if block.named_child_count else None
         while first is not None and first.is_extra:
             first = first.next_named_sibling
         if first is not None and first.type == "expression_statement":
@@ -123,7 +126,9 @@ class PythonReader(ValueReader):
         body = node.child_by_field_name("body")
         name = node.child_by_field_name("name") or node
         outer = self.scope
-        colon = part(node, ":")
+        colon = node.child(max(0, node.child_count - 2))
+        if colon is None or colon.type != ":":
+            colon = part(node, ":")
         inner = self.define(whole or node, name, kind, meaning, body=colon, head=node, doc=self._docstring(body))
         if outer.in_class:  # a class's names are in sight in its body, but not in what the body defines
             outer.names[self.text(name)] = (DEF, inner.prefix[:-1])
@@ -164,6 +169,9 @@ class PythonReader(ValueReader):
             result = declared
             if declared is UNKNOWN:
                 result = (MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
+            if not decorators:
+                self.mean(key, (FUNCTION, result))
+                return
             if any(each.endswith("contextmanager") for each in decorators):
                 result = managing(derived(ITEM, result))
             if "fixture" in decorators:
