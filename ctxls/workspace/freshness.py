@@ -77,7 +77,7 @@ class Freshness:
 
     def _is_small(self) -> bool:
         with self._database.reading() as db:
-            return Stored(db).size() <= _SMALL
+            return not Stored(db).has_more_files_than(_SMALL)
 
     def update(self, *, rebuild: bool = False) -> None:
         """Compares every file with the index. Progress is read from the index, as another process may do the work."""

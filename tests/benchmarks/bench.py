@@ -47,9 +47,19 @@ def unpack(requirement, root):
     return Project(root)
 
 
+def npm_program(package, program):
+    folder = _DOWNLOADS / program
+    if not (folder / "node_modules/.bin" / program).exists():
+        install("npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, package)
+    return folder / "node_modules/.bin" / program
+
+
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
 
 
 def measure(command, cwd, env=None):

@@ -2,6 +2,8 @@
 
 import argparse
 import asyncio
+import json
+import os
 import random
 import shutil
 import statistics
@@ -10,11 +12,12 @@ import time
 
 from ctxls.syntax.facts import FUNCTIONS
 from ctxls.tokens import Vocabulary
-from tests.benchmarks.bench import measure, report, scratch, spread, unpack
+from tests.benchmarks.bench import Cost, measure, npm_program, report, scratch, spread, unpack
 from tests.support.editor import Window
-from tests.support.project import CTXLS, Project
+from tests.support.project import CTXLS, SHARED, Project
 
 DJANGO = "django==5.2.7"
+PEER = "@colbymchenry/codegraph@1.6.1"
 RUNS = 3
 SAMPLES = 200
 EDITS = 30
@@ -23,6 +26,7 @@ QUERY = "django/db/models/query.py"
 
 def cold_index(project, state):
     shutil.rmtree(state, ignore_errors=True)
+    time.sleep(2)  # or every file would count as just modified
     return measure([*CTXLS, "index"], project.root)
 
 
@@ -55,6 +59,12 @@ async def served(project, folder):
     await window.text(f"{folder}{QUERY}:1")
     seconds = [await timed(window.text(f"{path}:{each.line}")) for path, each in functions]
     report("Scoped pack, each function asked for once", spread(seconds))
+    reports = [json.loads(line) for line in (SHARED / "data/localisation.jsonl").read_text().splitlines()]
+    for kind, queries in (
+        ("a name", [each.name for _, each in functions]),
+        ("a whole bug report", [each["problem_statement"] for each in reports]),
+    ):
+        report(f"Search for {kind}", spread([await timed(window.ask("search", query=each)) for each in queries]))
 
     # An edit adds a caller in a file that the pack did not use, so only the watcher or the editor can reveal it.
     scope = f"{folder}django/utils/text.py::phone2numeric"
@@ -94,17 +104,47 @@ def whole_process(project, scope):
     report("A whole `ctxls context scoped` process", f"median {statistics.median(seconds):.2f} s")
 
 
+def peer_index(project):
+    """With no network, and its telemetry, update check and daemon off."""
+    program = npm_program(PEER, "codegraph")
+    switches = ("CODEGRAPH_NO_DAEMON", "CODEGRAPH_NO_UPDATE_CHECK", "CODEGRAPH_NO_DOWNLOAD", "DO_NOT_TRACK")
+    environment = os.environ | dict.fromkeys(switches, "1") | {"CODEGRAPH_TELEMETRY": "0"}
+    cost = measure(["unshare", "--net", "--map-root-user", program, "init", "--yes"], project.root, environment)
+    project.git("clean", "-fdxq")
+    project.git("checkout", "-q", ".")
+    return cost
+
+
+def summary(costs):
+    return Cost(statistics.median(each.seconds for each in costs), max(each.megabytes for each in costs))
+
+
 def main():
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", action="store_true", help=f"also index with {PEER}, in turn")
+    parser.add_argument("--scale", action="store_true", help="also measure ten copies of Django in one workspace")
+    options = parser.parse_args()
     with scratch() as folder:
+        state = folder / "home/.local/state"
         project = unpack(DJANGO, folder / "django").commit()
-        time.sleep(2)  # or every file would count as just modified
-        costs = [cold_index(project, folder / "home/.local/state") for _ in range(RUNS)]
-        seconds = statistics.median(each.seconds for each in costs)
-        report("Cold index", f"{seconds:.1f} s, {max(each.megabytes for each in costs):.0f} MB")
+        ours, theirs = [], []
+        for _ in range(RUNS):
+            theirs += [peer_index(project)] if options.peer else []
+            ours.append(cold_index(project, state))
+        cold = summary(ours)
+        report("Cold index", cold)
+        if theirs:
+            report(PEER, f"{summary(theirs)}; ctxls is {summary(theirs).seconds / cold.seconds:.2f} times as fast")
         packs(project)
         whole_process(project, "QuerySet.get_or_create")
         asyncio.run(served(Project(project.root), ""))
+        if options.scale:
+            for number in range(10):
+                unpack(DJANGO, folder / f"large/copy{number}")
+            large = Project(folder / "large").commit()
+            cost = cold_index(large, state)
+            report("Cold index of ten copies", f"{cost}; {cost.seconds / cold.seconds:.1f} times as long")
+            asyncio.run(served(large, "copy3/"))
 
 
 if __name__ == "__main__":

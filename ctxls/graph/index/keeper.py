@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 _TAKEOVER_SECONDS = 0.5
 _SCAN_SECONDS = 2  # without a watcher
+_REST = 20  # times as long as a scan took, so that scanning a large workspace does not take a core
+_LONGEST_REST_SECONDS = 30
 _QUIET_SECONDS = 0.004  # a save is several events
 _LONGEST_BURST_SECONDS = 1
 _MOST_PATHS = 200  # beyond which one scan is cheaper
@@ -84,8 +86,12 @@ class Keeper:
                 settings = self._settings()
                 if not paths or None in paths or len(paths) > _MOST_PATHS:
                     self._ignored = set()
+                    started = time.monotonic()
                     self._indexer.reconcile(settings)
-                    due = time.monotonic() + (settings.reconcile_seconds if self._watching else _SCAN_SECONDS)
+                    rest = min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
+                    due = time.monotonic() + (
+                        settings.reconcile_seconds if self._watching else max(_SCAN_SECONDS, rest)
+                    )
                 else:
                     self._ignored |= self._indexer.refresh(settings, {path for path in paths if path})
                 self.failure = None

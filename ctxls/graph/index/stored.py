@@ -129,8 +129,8 @@ class Stored:
         query = f"SELECT {_FILE_COLUMNS} FROM files WHERE path >= ? AND path < ? ORDER BY path"
         return [_file(row) for row in self.execute(query, (folder, f"{folder}\U0010ffff"))]
 
-    def size(self) -> int:
-        return int(self.execute("SELECT count(*) FROM files").fetchone()[0])
+    def has_more_files_than(self, count: int) -> bool:
+        return self.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (count,)).fetchone() is not None
 
     def definition_count(self) -> int:
         return int(self.execute("SELECT count(*) FROM symbols").fetchone()[0])
