@@ -11,7 +11,7 @@ const MARKED_UP = "<img src=x> $(bug) **[a](command:ctxls.showLog)**";
 
 editorSuite(
   "panels",
-  { folders: { shop: { ...SHOP, [`${MARKED_UP}.py`]: "LIMIT = 3\n" } } },
+  { folders: { shop: { ...SHOP, [`${MARKED_UP}.py`]: "print(3)\n" } } },
   {
     "a preview is free, and a copy holds the same text and is counted": async (window) => {
       await window.serverReady();
@@ -117,7 +117,7 @@ editorSuite(
       await window.page.getByRole("treeitem", { name: MARKED_UP }).click();
       await window.showSidebar();
       await window.row("Context", `${MARKED_UP}.py`).first().waitFor();
-      await window.copyPack("<img src=x> $(bug) **[a](command:ctxls.showLog)**");
+      await window.copyPack(MARKED_UP);
       await window.budget.locator(".items").getByText(MARKED_UP).waitFor();
 
       assert.equal(await window.budget.locator("img, a").count(), 0);

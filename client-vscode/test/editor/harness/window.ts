@@ -19,7 +19,7 @@ export class Window {
   }
 
   async showSidebar(): Promise<void> {
-    await this.page.getByRole("tab", { name: "ctxls" }).click();
+    await this.page.getByRole("tab", { name: "CTXLS", exact: true }).click();
   }
 
   /** Waits until the server has sent the first budget. */
