@@ -1,0 +1,55 @@
+"""Supplying the `end`s that a person has not typed yet. Indentation shows where they belong."""
+
+import re
+
+_HIDDEN = re.compile(
+    rb"""^=begin(?s:.*?)(?:^=end|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|\#.*"""
+    rb"""|<<[~-]?['"]?(?P<tag>[A-Z_]+)\b(?s:.*?)(?:^[ \t]*(?P=tag)$|\Z)""",
+    re.MULTILINE,
+)
+_ENDLESS = rb"(?!\s+[\w.?!]+(?:\([^()]*\)\s*|\s+)=\s)"
+_OPENER = re.compile(
+    rb"(?:(?:^|[=(;]|<<|\|\||&&)\s*(?:class|module|if|unless|case|begin|(?P<loop>while|until|for))"
+    rb"|(?<![\w.:@$])(?:def" + _ENDLESS + rb"|(?P<do>do)|(?P<end>end)))(?![\w:?!])"
+)
+_SAME_LEVEL = re.compile(rb"(end|else|elsif|when|in|rescue|ensure|private|protected|public)\b|[)\]}]")
+
+
+def with_ends(source: bytes) -> bytes:
+    """Every line keeps its number."""
+    masked = _HIDDEN.sub(_mask, source).split(b"\n")
+    changes = [_change(line.strip()) for line in masked]
+    missing = sum(changes)
+    lines = source.split(b"\n")
+    indents: list[int] = []
+    ends: dict[int, int] = {}
+    last = indent = 0
+    for row, line in enumerate(masked):
+        code = line.lstrip()
+        if not code.strip(b"\0"):
+            continue
+        if not (row and masked[last].rstrip().endswith((b",", b"\\"))):
+            indent = len(line) - len(code)
+            while missing > 0 and indents and indent < indents[-1] + (not _SAME_LEVEL.match(code)):
+                ends[last] = ends.get(last, 0) + 1
+                missing -= 1
+                indents.pop()
+        if changes[row] < 0:
+            del indents[changes[row] :]
+        indents += [indent] * changes[row]
+        last = row
+    if missing > 0 and indents:
+        ends[last] = ends.get(last, 0) + min(missing, len(indents))
+    for row, count in ends.items():
+        lines[row] = lines[row][: len(masked[row].rstrip())] + b"; end" * count
+    return b"\n".join(lines)
+
+
+def _change(code: bytes) -> int:
+    """How many more blocks a line opens than it closes."""
+    found = [match.lastgroup for match in _OPENER.finditer(code)]
+    return len(found) - 2 * found.count("end") - ("loop" in found and "do" in found)
+
+
+def _mask(match: re.Match[bytes]) -> bytes:
+    return re.sub(rb"[^\n]", b" " if match[0][:1] in b"#=" else b"\0", match[0])
