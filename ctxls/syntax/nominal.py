@@ -1,7 +1,6 @@
 """What Java, Kotlin and C# have in common: declared types, classes in packages, and extensions.
 
-A function's meaning is `(FUNCTION, result, callback)`. Named and omitted arguments make positions unreliable, and
-parameters matter only for what they pass to a lambda.
+A function's meaning lists only the parameters that take a function: they give a lambda's parameters their types.
 """
 
 import re
@@ -23,6 +22,7 @@ FIELD = "$"  # starts a field's part of its key on the JVM, where a method may h
 EXTENSIONS = "+"  # before a name: the namespace of the extensions so named, by what they extend
 
 _FILE = "<file>"
+_UNNAMED = "<unnamed>"
 _MOST_PLACES = 24
 _LONGEST_NAME = 200
 _ANNOTATIONS = ("annotation", "marker_annotation", "attribute_list")
@@ -32,7 +32,9 @@ _SEQUENCE = re.compile(
 )
 _MAPPING = re.compile(r"(I|Mutable)?(ReadOnly|Immutable|Linked|Sorted|Concurrent)?(Hash|Tree|Enum)?(Map|Dictionary)")
 _QUALIFIED = re.compile(rb"([a-z]\w*)(\.[a-z]\w*)*\.[A-Z][A-Z0-9]*[a-z]\w*")
-_DOC_LINK = re.compile(r"\{@\w+ #?([^{}]*)\}|<(?:see|\w*paramref) \w+=\"([^\"]*)\" ?/>|</?(?:c|b|i|em|code|para)>")
+_DOC_LINK = re.compile(
+    r"\{@\w+ #?([^{}]*)\}|<(?:see|\w*paramref) \w+=\"([^\"]*)\" ?/>|</?(?:c|b|i|em|code|para|a)(?: href=[^<>]*)?>"
+)
 
 
 class NominalReader(Reader):
@@ -110,7 +112,8 @@ class NominalReader(Reader):
         """`define`, with a signature that starts after the annotations and a summary without markup."""
         heads = (each for child in node.children for each in (child.children if child.type == "modifiers" else [child]))
         head = next((each for each in heads if each.type not in _ANNOTATIONS and not each.is_extra), node)
-        inner = self.define(node, name, kind, meaning, head=head, **options)
+        word = name if isinstance(name, str) else self.text(name)
+        inner = self.define(node, name if word else _UNNAMED, kind, meaning, head=head, **options)
         definition = self.facts.definitions[-1]
         if definition.doc:
             doc = summary(_DOC_LINK.sub(lambda link: link[1] or link[2] or "", definition.doc))
@@ -140,8 +143,10 @@ class NominalReader(Reader):
         return value if value and value.end_point[0] > value.start_point[0] else None
 
     def signature(self, result: Expr, parameters: Sequence[Expr]) -> Expr:
-        callbacks = [each for each in map(shape_of, parameters) if each[0] == x.FUNCTION]
-        return (x.FUNCTION, result, either(*callbacks)) if callbacks else (x.FUNCTION, result)
+        callbacks = [each if each[0] == x.FUNCTION else x.NOTHING for each in map(shape_of, parameters)]
+        while callbacks and callbacks[-1] is x.NOTHING:
+            callbacks.pop()
+        return (x.FUNCTION, result, *callbacks)
 
     def extend(self, holder: str, receiver: Expr, name: str, key: str) -> None:
         """Files `key` as the member `name` of `receiver`, in sight wherever the prefix `holder` is."""
@@ -154,9 +159,10 @@ class NominalReader(Reader):
             self.enter(f"{group}.{written}", ALIAS, (x.DEF, key))
             filed = extension_key(self.root[:-1], written, name)
             self.enter(filed, ALIAS)
-            known = self.facts.meanings.get(filed, (x.TUPLE,))
-            if (receiver, key) not in known and len(known) < _MOST_PLACES:
-                self.facts.meanings[filed] = (*known, (receiver, key))
+            for listing in (filed, group):  # the group's serves where the receiver is written as an alias
+                known = self.facts.meanings.get(listing, (x.TUPLE,))
+                if (receiver, key) not in known and len(known) < _MOST_PLACES:
+                    self.facts.meanings[listing] = (*known, (receiver, key))
 
     # Uses
 
@@ -170,9 +176,9 @@ class NominalReader(Reader):
             self.use(kind, what, at)
         return what
 
-    def passed(self, callee: Expr, position: int) -> Expr:
-        """What `callee` passes to its callback."""
-        return bounded(derived(x.PARAMETER, derived(x.PARAMETER, callee, 0), position))
+    def passed(self, callback: Expr, position: int) -> Expr:
+        """What a lambda is given there, when it stands for a function of the type `callback`."""
+        return bounded(derived(x.PARAMETER, callback, position))
 
     def receiver(self, node: Node | None = None) -> Expr:
         found = self.lookup("this")

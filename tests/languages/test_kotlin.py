@@ -151,3 +151,27 @@ def test_definitions_survive_an_unclosed_bracket():
 def test_annotated_declarations_are_not_taken_for_expressions():
     facts = extract("a.kt", "@Since(1)\nfun old() {}\n@Retention\nannotation class Since\n")
     assert [(each.name, each.start) for each in facts.definitions] == [("old", 1), ("Since", 3)]
+
+
+def test_code_that_the_grammar_misreads():
+    source = """class Options
+@Inject
+constructor(val size: Int) {
+    interface Listener { fun changed() }
+    fun reset() {
+        inline = true
+        in1.close()
+    }
+}
+@Retention(RUNTIME) @Target(FUNCTION) annotation class Marked
+"""
+    facts = extract("a.kt", source)
+    assert not facts.broken
+    assert [(each.name, each.line) for each in facts.definitions] == [
+        ("Options", 1),
+        ("size", 3),
+        ("Listener", 4),
+        ("changed", 4),
+        ("reset", 5),
+        ("Marked", 10),
+    ]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 SYSTEM = frozenset(
     "Object String StringBuilder Console Math Convert Array Enum Guid DateTime DateTimeOffset TimeSpan Environment "
     "Activator GC Task ValueTask Thread Interlocked Volatile Monitor Debug Enumerable File Directory Encoding Regex "
-    "CultureInfo List Dictionary HashSet Exception ArgumentException ArgumentNullException "
+    "Assert CultureInfo List Dictionary HashSet Exception ArgumentException ArgumentNullException "
     "ArgumentOutOfRangeException InvalidOperationException NotSupportedException NotImplementedException nameof".split()
 )
 

@@ -194,8 +194,8 @@ class CSharpReader(ValueReader):
             self.type_parameters(node)
             self.attributes(node)
             inner.expected, parameters = self.typed(node), self.parameters(given)
-        self.mean(key, self.signature(inner.expected, parameters))
-        extends = parameters and any(self.text(each) == "this" for each in parts(first_part(given)))
+        extends = bool(parameters) and any(self.text(each) == "this" for each in parts(first_part(given)))
+        self.mean(key, self.signature(inner.expected, parameters[extends:]))
         self._offer(parameters[0] if extends else self._extended if kind == "method" else None)
         self.body(inner, lambda: [self.visit(each) for each in (part(node, "constructor_initializer"), body)])
 

@@ -113,9 +113,9 @@ class ValueReader(TypeReader):
         return result
 
     def arguments(self, call: Node, callee: Expr) -> None:
-        for each in parts(part(call, "argument_list")):
-            if each.child_count and each.children[-1].type in _FUNCTIONS:
-                self.on_lambda_expression(each.children[-1], callee)
+        for position, each in enumerate(parts(part(call, "argument_list"))):
+            if each.child_count == 1 and each.children[-1].type in _FUNCTIONS:
+                self.on_lambda_expression(each.children[-1], derived(x.PARAMETER, callee, position))
             else:
                 self.visit(each)
 
@@ -124,14 +124,14 @@ class ValueReader(TypeReader):
 
     on_attribute_argument = on_with_initializer = on_labeled_statement = on_argument
 
-    def on_lambda_expression(self, node: Node, callee: Expr = UNKNOWN) -> None:
+    def on_lambda_expression(self, node: Node, callback: Expr = UNKNOWN) -> None:
         given, inner = node.child_by_field_name("parameters"), self.scope.block()
         inner.expected = UNKNOWN
         with self.within(inner):
             if given is not None and given.type == "implicit_parameter":
-                self.bind(self.name(given), self.passed(callee, 0))
+                self.bind(self.name(given), self.passed(callback, 0))
             for position, each in enumerate(parts(given)):
-                self.on_declaration_expression(each, self.passed(callee, position))
+                self.on_declaration_expression(each, self.passed(callback, position))
             self.visit(node.children[-1])
 
     on_anonymous_method_expression = on_lambda_expression

@@ -127,12 +127,12 @@ class ValueReader(JvmReader):
 
     on_record_pattern_component = on_type_pattern
 
-    def on_lambda_expression(self, node: Node, callee: Expr = UNKNOWN) -> None:
+    def on_lambda_expression(self, node: Node, callback: Expr = UNKNOWN) -> None:
         given = node.child_by_field_name("parameters")
         with self.within(self.scope.block()):
             for position, each in enumerate([given] if given and given.type == "identifier" else parts(given)):
                 if each.type == "identifier":
-                    self.bind(self.text(each), self.passed(callee, position))
+                    self.bind(self.text(each), self.passed(callback, position))
                 else:
                     self.visit(each)
             self.field(node, "body")
@@ -164,9 +164,9 @@ class ValueReader(JvmReader):
         return UNKNOWN if self.text(name) == "collect" and target and target.type == node.type else (x.CALL, callee)
 
     def arguments(self, call: Node, callee: Expr) -> None:
-        for each in parts(call.child_by_field_name("arguments")):
+        for position, each in enumerate(parts(call.child_by_field_name("arguments"))):
             if each.type == "lambda_expression":
-                self.on_lambda_expression(each, callee)
+                self.on_lambda_expression(each, derived(x.PARAMETER, callee, position))
             else:
                 self.visit(each)
 

@@ -155,7 +155,7 @@ class KotlinReader(ValueReader):
     # Functions and properties
 
     def signature(self, result: Expr, parameters: Sequence[Expr]) -> Expr:
-        """A trailing lambda is the last parameter, whose type may be an alias."""
+        """Only the last parameter is listed, for a trailing lambda. Its type may be an alias."""
         last = [each for each in parameters[-1:] if shape_of(each)[0] in (x.FUNCTION, x.INSTANCE)]
         return (x.FUNCTION, result, *last)
 

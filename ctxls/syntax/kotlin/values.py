@@ -118,7 +118,7 @@ class ValueReader(TypeReader):
         if trailing and owner is None and name in _ENTERING:
             known = self._scoped(name, values[0] if values else self.receiver(), trailing)
         elif trailing:
-            result = self._lambda(trailing, callee, self.passed(callee, RECEIVER), name)
+            result = self._lambda(trailing, derived(x.PARAMETER, callee, 0), name)
             if name in ("map", "mapNotNull", "lazy"):
                 return (x.RECORD, (f"{FIELD}value", result)) if name == "lazy" else self._mapped(callee, result)
         return bounded((x.FIRST, (x.CALL, callee), known)) if known else derived(x.CALL, callee)
@@ -158,22 +158,22 @@ class ValueReader(TypeReader):
             result = self._statements(body)
         return subject if name in _RETURNING else result
 
-    def _lambda(self, node: Node, callee: Expr, receiver: Expr, label: str) -> Expr:
+    def _lambda(self, node: Node, callback: Expr, label: str) -> Expr:
         """What it returns."""
-        listed = part(node, "lambda_parameters")
+        listed, receiver = part(node, "lambda_parameters"), self.passed(callback, RECEIVER)
         with self.within(self.scope.block()):
             if receiver is not UNKNOWN:
                 outer = self.receiver()
                 self.receive(receiver, label)
                 self.bind("this", (x.FIRST, (x.INSTANCE, (x.CLASS_OF, receiver)), outer))
             if listed is None:
-                self.bind("it", self.passed(callee, 0))
+                self.bind("it", self.passed(callback, 0))
             for position, each in enumerate(parts(listed)):
-                self.assign(each, self.passed(callee, position) if position < RECEIVER else UNKNOWN)
+                self.assign(each, self.passed(callback, position) if position < RECEIVER else UNKNOWN)
             return self._statements(node)
 
     def on_lambda_literal(self, node: Node) -> Expr:
-        return (x.FUNCTION, self._lambda(node, UNKNOWN, UNKNOWN, ""))
+        return (x.FUNCTION, self._lambda(node, UNKNOWN, ""))
 
     def on_anonymous_function(self, node: Node) -> Expr:
         with self.within(self.scope.block()):
