@@ -52,7 +52,9 @@ class Clues:
     def _name(self, query: Query) -> None:
         best: dict[tuple[str, int], float] = {}
         for names, weight in query.names.items():
-            for end in range(1, len(names) + 1):
+            for end in range(len(names), 0, -1):
+                if query.is_name and best:  # what holds it was not asked for
+                    break
                 share = 1 if end == len(names) else 0.5
                 for path, at, worth in self._definitions(names[:end], query.is_name):
                     best[path, at] = max(best.get((path, at), 0), share * weight * worth)

@@ -5,8 +5,9 @@ Scores are worked out here and not by FTS5, which can neither weigh a query's te
 
 import math
 import posixpath
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -17,12 +18,14 @@ from ctxls.graph.index.stored import Stored
 from ctxls.graph.search.stems import forms_of
 from ctxls.graph.search.words import CJK_LETTER, OCCURRENCES, Document, searchable
 from ctxls.graph.view import Graph
-from ctxls.syntax import language_of
+from ctxls.syntax import Definition, language_of
+from ctxls.syntax.facts import FUNCTIONS
 
 # How likely a file is to be what is wanted, beside the project's own code.
 _PRIORS = {Role.SOURCE: 1.0, Role.TEST: 0.5, Role.EXAMPLE: 0.5, Role.VENDORED: 0.5, Role.GENERATED: 0.25}
 _PROSE = 0.5
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx")
+_TESTING = re.compile(r"(^|/)test(ing)?/")
 
 _SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
 _FIELD_WEIGHTS = {"names": 0.5, "path": 1.0}  # where the body gives at most 1
@@ -35,7 +38,10 @@ class Entry(NamedTuple):
     length: int
 
 
-def _entry(path: str, role: Role, length: int) -> Entry:
+def _entry(path: str, role: Role, length: int, definitions: Callable[[str], list[Definition]]) -> Entry:
+    if role is Role.SOURCE and _TESTING.search(path):  # tests, or a library for writing them
+        names = [each.name.lower() for each in definitions(path) if each.kind in FUNCTIONS]
+        role = Role.TEST if 2 * sum(name.startswith("test") for name in names) > len(names) else role
     is_code = language_of(path) is not None and not path.endswith(_PROSE_SUFFIXES)
     return Entry(path, _PRIORS[role] if is_code else min(_PRIORS[role], _PROSE), length)
 
@@ -46,7 +52,7 @@ _saved: "WeakKeyDictionary[Stored, dict[int, Entry]]" = WeakKeyDictionary()
 def _saved_entries(stored: Stored) -> dict[int, Entry]:
     if stored not in _saved:
         rows = stored.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
-        _saved[stored] = {file: _entry(path, role, words) for file, path, role, words in rows}
+        _saved[stored] = {file: _entry(path, role, words, stored.definitions) for file, path, role, words in rows}
     return _saved[stored]
 
 
@@ -68,7 +74,7 @@ class Corpus:
                 document, length, self._unsaved_bulk[-at] = searchable(
                     path, file.role, text.content, graph.definitions(path)
                 )
-                self._entries[-at] = _entry(path, file.role, length)
+                self._entries[-at] = _entry(path, file.role, length, graph.definitions)
                 self._unsaved[-at] = {
                     field: set(terms.decode().split()) for field, terms in zip(Document._fields, document, strict=True)
                 }

@@ -27,7 +27,7 @@ class Place(NamedTuple):
 
 
 def split_places(query: str) -> tuple[list[Place], str]:
-    """And the query without their folders, which mostly describe someone's machine."""
+    """And the query without their folders, which mostly describe someone's machine, or the files of frames."""
     found: list[Place] = []
 
     def take(match: re.Match[str]) -> str:
@@ -41,6 +41,8 @@ def split_places(query: str) -> tuple[list[Place], str]:
             if "/" not in path:  # the JVM gives the folders as a package
                 path = "/".join([*owners[:-1], path])
         found.append(Place(path, line, re.split(r"[.#]", function)[-1], 1))
+        if line or function:
+            return " "
         return f"{written.rpartition('/')[2]} " if "/" in written else match[0]
 
     rest = _PLACE.sub(take, query)

@@ -14,6 +14,7 @@ LONGEST = 20_000  # characters
 MOST_TERMS = 64
 _MOST_NAMES = 150
 _TITLE = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
+_PART = 0.2  # what the parts of a name count, when the name is all of the query
 _PROSE = 0.3  # what a name counts that may be an ordinary word
 
 _LETTER = rf"(?:[^\W{CJK}]|\$)"
@@ -40,10 +41,13 @@ def parse(written: str) -> Query:
         text = f"{text[: LONGEST // 2]}\n{text[-LONGEST // 2 :]}"
     is_name = _NAME.fullmatch(text.strip("`'\"").removesuffix("()")) is not None
     places, rest = split_places(text)
-    rest = _NOISE.sub(" ", rest).strip() or rest
+    rest = _NOISE.sub(" ", rest).strip()
     title = "" if rest.startswith("Traceback") else rest.partition("\n")[0]
-    if not (terms := _terms(title, rest)):
+    if not (terms := _terms(title, rest) or _terms("", text)):
         raise CtxlsError("The query has no word to look for. Punctuation is not searched.")
+    if is_name:
+        whole = {stem_of(word.decode()) for word in words_of(rest.lower())}
+        terms = {stem: weight if stem in whole else weight * _PART for stem, weight in terms.items()}
     words = words_of(rest.lower())
     phrases = frozenset([tuple(words)] if len(words) == 2 else zip(words, words[1:], words[2:], strict=False))
     return Query(terms, _names(title, text if is_name else rest), places, phrases, is_name, shortened)

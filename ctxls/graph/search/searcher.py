@@ -162,11 +162,12 @@ class Searcher:
         path, passage, lines = match.path, match.passage, self._text(match.path).lines
         definition = None if passage.position == OUTSIDE else self._graph.definitions(path)[passage.position]
         line = self._pointed(path, passage)[0]
-        if not line and definition and (self._worth_of(terms_in(definition.name)) or not match.terms):
+        if not line and definition and self._query.is_name and passage.position in self._clues.named.get(path, ()):
             line = definition.line
-        if not line:
-            numbers = chain.from_iterable(range(start, min(end, len(lines)) + 1) for start, end in passage.spans)
-            line = max(numbers, key=lambda number: self._of_line(lines[number - 1]), default=1)
+        if not line:  # of equals, the first
+            first = definition.line if definition else passage.spans[0][0]
+            numbers = chain([first], *(range(start, end + 1) for start, end in passage.spans))
+            line = max(numbers, key=lambda number: self._of_line("".join(lines[number - 1 : number])))
         symbol, start, end = (definition.qualname, definition.start, definition.end) if definition else ("", line, line)
         return Hit(path, line, symbol, round(score, 4), start, end, self._excerpt("".join(lines[line - 1 : line])))
 
