@@ -64,6 +64,10 @@ class Settings:
     model: str | None = _setting(None, "a model's name", lambda v: isinstance(v, str))
     ceiling_share: float = _number(0.7, 0.05, 0.9)
     budget_idle_minutes: int = _count(240)
+    # Tool output
+    page_lines: int = _count(200)
+    store_characters: int = _count(2_000)
+    result_characters: int = _count(5_000)
 
 
 def setting_files(root: Path) -> tuple[Path, Path]:

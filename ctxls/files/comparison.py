@@ -11,8 +11,9 @@ from ctxls.errors import CtxlsError
 from ctxls.files.changes import Hunk, hunks
 from ctxls.files.git import Repository
 from ctxls.files.listing import passes_settings
-from ctxls.files.roles import is_secret, role_of
+from ctxls.files.roles import role_of
 from ctxls.files.text import Text, Unreadable, decode
+from ctxls.privacy import is_secret
 
 MOST_FILES = 300
 

@@ -17,18 +17,6 @@ class Role(StrEnum):
         return self in (Role.VENDORED, Role.GENERATED)
 
 
-_SECRET = re.compile(
-    r"""(^|/)(
-        \.env(\.[^/]*)?(?<!\.example)(?<!\.sample)(?<!\.template) | [^/]*\.env | \.envrc | \.dev\.vars
-      | [^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|tfstate\.backup)
-      | id_(rsa|dsa|ecdsa|ed25519)(_[^/.]*)?
-      | [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.htpasswd | \.git-credentials | \.dockercfg | kubeconfig
-      | \.?(credentials|secrets?)(\.[^/]+)?\.(json|ya?ml|toml|ini|cfg|conf|txt|xml|csv|properties)
-      | \.?credentials | \.secrets | (client_secret|service[-_]?account)[^/]*\.json
-      | \.(ssh|aws|gnupg|kube)/.* | \.docker/config\.json
-    )$""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _VENDORED = re.compile(
     r"(^|/)(_?vendor(ed)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|site-packages|\.yarn)/",
     re.IGNORECASE,
@@ -50,10 +38,6 @@ _TEST = re.compile(
     r"|(^|/)test/.*\.([cm]?[jt]sx?|rb|php|c|cc|cpp)$|(^|/)test[-_][^/]*\.(c|cc|cpp|rb)$"
 )
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|benchmarks?|benches)/|^(docs?|scripts)/")
-
-
-def is_secret(path: str) -> bool:
-    return _SECRET.search(path) is not None
 
 
 def role_of(path: str, text: str = "") -> Role:

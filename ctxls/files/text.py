@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ctxls.config import Settings
 from ctxls.errors import CtxlsError
-from ctxls.files.roles import is_secret
+from ctxls.privacy import is_secret
 
 # A file written again within its file system's clock tick keeps its modification time.
 _SETTLED_NS = 2_000_000_000
