@@ -87,7 +87,8 @@ def test_extensions(project):
         package ext
         import java.io.File
         open class Cart { fun total() = 1 }
-        class Big : Cart()
+        class Big : Cart() { fun ship() {} }
+        fun <T : Cart> T.filled(): T = this
         class Order
         fun Cart.show() = total()  // @calls Cart.total
         fun Order.show() = 1
@@ -100,6 +101,7 @@ def test_extensions(project):
         import java.io.File
         fun main(big: Big, carts: List<Cart>, file: File) {
             big.show()  // @calls Cart.show @not Order.show
+            big.filled().ship()  // @calls Big.ship
             big.half  // @calls half
             "a".shout()  // @calls String.shout
             carts.sum()  // @calls List.sum

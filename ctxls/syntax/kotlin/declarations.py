@@ -9,7 +9,7 @@ from tree_sitter import Node, Tree
 
 from ctxls.syntax import expressions as x
 from ctxls.syntax.expressions import UNKNOWN, Expr, bounded, derived
-from ctxls.syntax.facts import ALIAS, CALLS, SHARED
+from ctxls.syntax.facts import ALIAS, CALLS, SHARED, TYPE_SIDE
 from ctxls.syntax.kotlin.parsing import parse_leniently
 from ctxls.syntax.kotlin.types import TYPES
 from ctxls.syntax.kotlin.values import ValueReader
@@ -186,6 +186,9 @@ class KotlinReader(ValueReader):
         with self.within(inner):
             parameters = self.parameters(part(node, "function_value_parameters"))
             declared = self.declared(node)
+            extended = self.text(self.extended(node))
+            if declared == (x.INSTANCE, inner.names.get(extended + TYPE_SIDE)):  # `fun <T : Base> T.f(): T`
+                declared = (x.SELF, inner.names[extended + TYPE_SIDE])
 
         def read() -> None:
             value = self.visit(body)

@@ -22,7 +22,7 @@ _DOLLARS = re.compile(rb'(?<=[\s(])\${2,9}(?=")')
 def parse_leniently(source: bytes, parse: Callable[[bytes], Tree]) -> Tree:
     tree = parse(source)
     faults = _faults(tree)
-    for rewrite in (_join_constructors, _end_members, _plain_names, _hide_annotations, _drop_annotations):
+    for rewrite in (_join_constructors, _plain_names, _end_members, _hide_annotations, _drop_annotations):
         if faults and (changed := rewrite(source)) != source:
             attempt = parse(changed)
             if (fewer := _faults(attempt)) < faults:
@@ -70,5 +70,7 @@ def _faults(tree: Tree) -> int:
         if node.is_error or node.is_missing:
             total += 1 + node.end_byte - node.start_byte
         elif node.has_error:
-            waiting += node.children
+            inside = [each for each in node.children if each.has_error]
+            total += not inside  # a token that the tree does not show is missing
+            waiting += inside
     return total
