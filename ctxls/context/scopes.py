@@ -28,6 +28,7 @@ _IN_FILE = re.compile(r"(.+?\.\w+)(?:::?|#)(.+)")
 _SEPARATOR = re.compile(r"\.|::|#|\\|->")
 _MOST_CANDIDATES = 12
 _AROUND_A_LINE = 20
+_REOPENED = CLASSES | {"namespace"}  # one thing, in however many files it is written
 
 
 class UnknownScope(CtxlsError):
@@ -231,9 +232,12 @@ class Finder:
             lambda each: each.definition.qualname == dotted,
             lambda each: each.definition.has_body,
         ]
-        ordered = sorted(distinct.values(), key=lambda each: [not prefer(each) for prefer in preferences])
+        ordered = sorted(
+            distinct.values(), key=lambda each: ([not prefer(each) for prefer in preferences], _main_part(each))
+        )
         first, *others = ordered
-        if others and all(prefer(first) == prefer(others[0]) for prefer in preferences):
+        rivals = [each for each in others if each.target != first.target or each.definition.kind not in _REOPENED]
+        if rivals and all(prefer(first) == prefer(rivals[0]) for prefer in preferences):
             raise _ambiguous(scope, [f"{each.place} {signature(each.definition)[:100]}" for each in ordered])
         return self._region(first, namesakes=tuple(filter(preferences[0], others)))
 
@@ -265,6 +269,14 @@ def _near(word: str, words: list[str]) -> list[str]:
     close = [similar[each] for each in difflib.get_close_matches(lower, similar, 3, 0.75)]
     containing = sorted((each for each in words if lower in each.lower()), key=len) if len(word) > 3 else []
     return list(dict.fromkeys(close + containing[:2]))
+
+
+def _main_part(symbol: Symbol) -> tuple[bool, int]:
+    """Of the parts of one class, that in a file of its name comes first, then the longest."""
+    definition, stem = symbol.definition, posixpath.splitext(posixpath.basename(symbol.path))[0]
+    if definition.kind not in CLASSES or symbol.target[0] == symbol.path:
+        return False, 0
+    return stem.replace("_", "").lower() != definition.name.lower(), definition.start - definition.end
 
 
 def _in_full(symbol: Symbol) -> str:

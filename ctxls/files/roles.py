@@ -37,11 +37,13 @@ _TEST = re.compile(
     r"|(^|/)(test_[^/]*|tests|conftest)\.py$|[._-](test|unittest|spec)\.\w+$|[a-z]Tests?\.(java|kt|cs|swift|php)$"
     r"|(^|/)test/.*\.([cm]?[jt]sx?|rb|php|c|cc|cpp)$|(^|/)test[-_][^/]*\.(c|cc|cpp|rb)$"
 )
+_PACKAGES = re.compile(r"((?:^|/)src/\w+/(?:java|kotlin)/)(?:[^/]+/)+")  # com/example/ is a name, not a role
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|benchmarks?|benches)/|^(docs?|scripts)/")
 
 
 def role_of(path: str, text: str = "") -> Role:
     """By the path, and by the mark that generators leave in a file's first lines."""
+    path = _PACKAGES.sub(r"\1", path)
     if _VENDORED.search(path):
         return Role.VENDORED
     if _GENERATED.search(path) or _GENERATED_MARK.search("\n".join(text[:1000].split("\n")[:5])):

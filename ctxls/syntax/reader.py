@@ -281,7 +281,7 @@ class Reader:
     def _uncommented(self, node: Node, start: int, code: bytes) -> str:
         """On one line, a comment would swallow what follows it."""
         end = start + len(code)
-        waiting = [node] if b"\n" in code and (b"#" if self.hash_comments else b"//") in code else []
+        waiting = [node] if b"\n" in code and (b"#" if self.hash_comments else b"/") in code else []
         while waiting:  # from the right, so that offsets stay true
             each = waiting.pop()
             if each.type.endswith("comment"):

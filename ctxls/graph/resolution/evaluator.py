@@ -77,6 +77,8 @@ class Evaluator(Members):
 
     def _in_sight(self, path: str, owner: Value, name: str, context: str) -> Values:
         """Extensions of what the project does not define: the namespace `+name` has them under their receiver's tag."""
+        if owner[0] in (OBJECT, ME):
+            return () if self.member(owner, name) else self._through_alias(path, owner, name, context)
         if owner is not FOREIGN[0] and owner[0] != SHAPE and (owner[0] != NAMESPACE or self.member(owner, name)):
             return ()
         for group in self.name(path, f"+{name}", context, False):
@@ -84,6 +86,17 @@ class Evaluator(Members):
                 tag = owner[2][0] if owner[0] == SHAPE else x.OUTSIDE[0]
                 return (owner[0] != NAMESPACE and self.member(group, str(tag))) or ((UNSURE, True, name),)
         return ()
+
+    def _through_alias(self, path: str, owner: Value, name: str, context: str) -> Values:
+        """An extension in sight whose receiver is written as another name for the owner's class, or for a base."""
+        line = {each[2] for each in self.ancestry(owner[1], owner[2]) if each[0] == CLASS}
+        groups = (each for each in self.name(path, f"+{name}", context, False) if each[0] == NAMESPACE)
+        found: Values = ()
+        for at, added in (listed for group in groups for listed in self.meanings(group[1], group[2])):
+            for extended, key in added[1:]:
+                if any(each[0] == OBJECT and each[2] in line for each in self.evaluate(at, extended)):
+                    found += self.entry(at, key)
+        return distinct(found)
 
     def evaluate(self, path: str, expr: Expr) -> Values:
         return self.settle(self.refer(path, expr))
@@ -179,7 +192,11 @@ class Evaluator(Members):
 
     @remembered
     def _declared_part(self, path: str, key: str, position: int) -> Values:
-        signatures = [(at, meaning) for at, meaning in self.meanings(path, key) if position < len(meaning)]
+        signatures = [
+            (at, meaning)
+            for at, meaning in self.meanings(path, key)
+            if meaning[0] == x.FUNCTION and position < len(meaning)
+        ]
         values = tuple(each for at, meaning in signatures for each in self.evaluate(at, meaning[position]))
         return distinct(values) if signatures else ANYTHING
 

@@ -20,7 +20,7 @@ from ctxls.graph.resolution.values import (
     Values,
 )
 from ctxls.graph.resolution.world import World
-from ctxls.syntax.expressions import ATTR, Expr
+from ctxls.syntax.expressions import ATTR, EITHER, Expr
 from ctxls.syntax.facts import BODY, CALLS, SHARED, SLOT
 
 # Homes for calls that are known only by their name.
@@ -64,6 +64,8 @@ class Linker:
     def _edges(self, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
         targets = _targets(references)
         certain = len(targets) == 1 and not any(each[0] == UNSURE for each in references)
+        if expr[0] == EITHER:  # a variable that may also hold something that has no definition
+            certain = certain and all(_targets((each,)) for each in references)
         for target in self._with_bodies(targets):
             yield (*target, kind, certain)
         if kind != CALLS:

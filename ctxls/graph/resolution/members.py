@@ -22,7 +22,7 @@ from ctxls.graph.resolution.values import (
     Values,
     distinct,
 )
-from ctxls.syntax.expressions import ALL, FUNCTION, HERE, RECORD, Expr
+from ctxls.syntax.expressions import ALL, FUNCTION, HERE, RECORD, TUPLE, Expr
 from ctxls.syntax.facts import (
     ALIAS,
     BASES,
@@ -109,6 +109,7 @@ class Members(Questions, ABC):
             return self.entry(owner[1], f"{owner[2]}.{name}") if language(owner[1]).exports else ()
         return FOREIGN if owner is FOREIGN[0] else ()
 
+    @remembered
     def _shape_member(self, path: str, shape: Expr, name: str) -> Values:
         if shape[0] == RECORD:
             return next((self.refer(path, field[1]) for field in shape[1:] if field[0] == name), ())
@@ -116,7 +117,7 @@ class Members(Questions, ABC):
             for part in shape[1:]:
                 owners = (owner for owner in self.evaluate(path, part) if owner is not FOREIGN[0])
                 if found := tuple(each for owner in owners for each in self.member(owner, name)):
-                    return found
+                    return distinct(found)
             return ()
         member = None if shape[0] == FUNCTION else (language(path).collection_member or collection_member)(shape, name)
         return () if member is None else self.refer(path, member)
@@ -176,7 +177,7 @@ class Members(Questions, ABC):
         line: list[Value] = []
         sources = dict.fromkeys([(path, key), *self._added((CLASS, path, key), BASES)])
         for at, bases in (each for source in sources for each in self.meanings(*source)):
-            for expr in bases[1:]:
+            for expr in bases[1:] if bases[0] == TUPLE else ():  # files may disagree on what a shared key is
                 for base in self.evaluate(at, expr):
                     if base[0] == OBJECT and base[1:] != (path, key):
                         line += self.ancestry(base[1], base[2])
