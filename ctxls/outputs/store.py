@@ -1,0 +1,155 @@
+"""Originals, byte for byte, each in a file that is named after its content."""
+
+import hashlib
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ctxls.errors import CtxlsError
+from ctxls.outputs.lines import encoded
+from ctxls.outputs.paging import page_of
+
+_DIGITS = 12
+_REFERENCE = re.compile(rf"(?:ref:)?([0-9a-f]{{{_DIGITS}}})")
+_FOLDER = "outputs"
+_EXPIRED = ".expired"
+
+
+class Draft:
+    """An original that is still arriving. It has no reference until it is finished."""
+
+    def __init__(self, folder: Path) -> None:
+        descriptor, name = tempfile.mkstemp(dir=folder, prefix="draft-")
+        self._path = Path(name)
+        self._hash = hashlib.sha256()
+        self._size = 0
+        self.file = open(descriptor, "w+b", buffering=0)  # noqa: SIM115 (closed by `close`)
+
+    def write(self, data: bytes) -> None:
+        """All or nothing: after an OSError, `file` holds exactly what earlier calls wrote."""
+        try:
+            rest = memoryview(data)
+            while rest:
+                rest = rest[self.file.write(rest) :]
+        except OSError:
+            self.file.truncate(self._size)
+            raise
+        self._hash.update(data)
+        self._size += len(data)
+
+    def finish(self) -> str:
+        name = self._hash.hexdigest()[:_DIGITS]
+        self.file.close()
+        os.replace(self._path, self._path.with_name(name))
+        return f"ref:{name}"
+
+    def close(self) -> None:
+        """Discards it, unless it was finished."""
+        self.file.close()
+        with suppress(OSError):
+            self._path.unlink()
+
+
+class OutputStore:
+    """`folder` gives the workspace's state folder, or raises CtxlsError if there can be none."""
+
+    def __init__(self, folder: Callable[[], Path]) -> None:
+        self._folder = folder
+
+    def put(self, data: bytes | str) -> str | None:
+        """The reference. None means that nothing is writable, and then the caller must cut nothing."""
+        for draft in self._drafts():
+            try:
+                draft.write(encoded(data))
+                return draft.finish()
+            except OSError:
+                draft.close()
+        return None
+
+    def draft(self) -> Draft | None:
+        """For output that may not fit in memory. None if nothing is writable."""
+        return next(self._drafts(), None)
+
+    def get(self, ref: str) -> bytes:
+        with self.open(ref) as file:
+            return file.read()
+
+    def page(self, ref: str, offset: int = 1, limit: int = 200, pattern: str | None = None) -> str:
+        """Up to `limit` lines from line `offset`, or those of them that match, and how to go on. Never trim it."""
+        with self.open(ref) as file:
+            return page_of(file, f"ref:{_name(ref)}", offset, limit, pattern)
+
+    def open(self, ref: str) -> BinaryIO:
+        name, expired = _name(ref), False
+        for folder in self._readable():
+            try:
+                return (folder / name).open("rb")
+            except OSError:
+                expired = expired or os.path.exists(folder / (name + _EXPIRED))
+        if expired:
+            raise CtxlsError(f"ref:{name} has expired: its output is no longer stored. Run the command again.")
+        raise CtxlsError(f"ref:{name} is unknown: no output was stored under it. Check the digits, and CTXLS_HOME.")
+
+    def expire(self, ref: str) -> None:
+        """Deletes this workspace's copy, and leaves a marker so that a later reader is told so."""
+        name = _name(ref)
+        for folder in self._own(make=False):
+            if os.path.exists(folder / name):
+                try:
+                    (folder / (name + _EXPIRED)).touch(mode=0o600)
+                    (folder / name).unlink(missing_ok=True)
+                except OSError as error:
+                    raise CtxlsError(f"Cannot expire ref:{name}: {error.strerror}.") from None
+
+    def _drafts(self) -> Iterator[Draft]:
+        for folder in self._own(make=True):
+            try:
+                draft = Draft(folder)
+            except OSError:
+                continue
+            yield draft
+
+    def _own(self, *, make: bool) -> Iterator[Path]:
+        """Where this workspace writes, best first."""
+        for find in (self._in_state, _spool):
+            try:
+                folder = find(make)
+            except (CtxlsError, OSError):
+                continue
+            yield folder
+
+    def _in_state(self, make: bool) -> Path:
+        folder = self._folder() / _FOLDER
+        if make and not folder.is_dir():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder
+
+    def _readable(self) -> Iterator[Path]:
+        """An agent changes folder between commands, so a reference may belong to any of the user's workspaces."""
+        yield from self._own(make=False)
+        with suppress(CtxlsError, OSError):
+            yield from (workspace / _FOLDER for workspace in self._folder().parent.iterdir())
+
+
+def _spool(make: bool) -> Path:
+    """Anyone can make a folder of this name first, so it is used only if it is the user's alone."""
+    user = os.getuid() if hasattr(os, "getuid") else None  # Windows gives each user a temporary folder
+    folder = Path(tempfile.gettempdir(), "ctxls-outputs" if user is None else f"ctxls-outputs-{user}")
+    if make:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    found = folder.lstat()
+    if not stat.S_ISDIR(found.st_mode) or (user is not None and (found.st_uid != user or found.st_mode & 0o077)):
+        raise PermissionError(folder)
+    return folder
+
+
+def _name(ref: str) -> str:
+    match = _REFERENCE.fullmatch(ref.strip().strip("`'\"[]().,;").lower())
+    if match is None:
+        raise CtxlsError(f"{ref[:60]!r} is not a reference. One is written ref: and {_DIGITS} hex digits.")
+    return match[1]
