@@ -54,6 +54,21 @@ def test_macros_and_function_pointers(project):
     )
 
 
+def test_a_name_may_be_a_macro_on_one_platform_and_a_function_or_type_on_another(project):
+    check_marks(
+        project.add("""
+        --- unix.h
+        #define handle other
+        #define acquire other
+        --- win.h
+        struct handle { void (*close)(void); };
+        struct handle *acquire(void);
+        --- main.c
+        void run(void) { acquire()->close(); }  // @calls handle.close
+    """)
+    )
+
+
 def test_every_branch_of_the_preprocessor_is_read(project):
     check_marks(
         project.add("""

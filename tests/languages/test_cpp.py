@@ -20,12 +20,15 @@ def test_namespaces_and_out_of_line_methods(project):
         --- cart.cc
         namespace shop {
         namespace { int round() { return 0; } }
-        Cart::Cart(int region) { count(); }  // @calls Cart::count
+        Cart::Cart(int region) { count(); }  // @calls count.cc::count
         int Cart::total() const { return tax() + round(); }  // @calls shop::tax @not deep::tax @calls cart.cc::round
         }
         --- clear.cc
         using namespace shop;
         void Cart::clear() { count(); }  // @calls Cart::count
+        --- count.cc
+        using shop::Cart;
+        int Cart::count() { return total(); }  // @calls cart.cc::total
         --- main.cc
         namespace od = other::deep;
         using shop::Cart;

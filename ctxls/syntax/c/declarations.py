@@ -10,10 +10,11 @@ import tree_sitter_cpp
 from tree_sitter import Node, Tree
 
 from ctxls.syntax.c.functions import FunctionReader
+from ctxls.syntax.c.names import ROOT
 from ctxls.syntax.c.preprocessor import prepared
 from ctxls.syntax.c.types import TYPE_NAMES, Declared
 from ctxls.syntax.expressions import DEF, INSTANCE, OUTSIDE, SELF, TUPLE, TYPE, UNKNOWN, Expr, bounded, derived
-from ctxls.syntax.facts import ALIAS, EXTENDS
+from ctxls.syntax.facts import ALIAS, EXTENDS, SHARED
 from ctxls.syntax.reader import part, parts
 
 _KINDS = {
@@ -77,7 +78,9 @@ class CReader(FunctionReader):
             return derived(INSTANCE, self.scope.owner)
         words, last = self.words(name)
         bases = [self._base(each) for each in parts(part(node, "base_class_clause")) if each.type in TYPE_NAMES]
-        key = self.qualified_key(words) if len(words) > 1 else self.key_for(words[0])
+        key = self.qualified_key(words) if len(words) > 1 else self.key_for(words[0], private=True)
+        if key[0] != SHARED and not self.anonymous and not self.scope.local and not self.scope.in_class:
+            self.enter(f"{ROOT}.{key}", ALIAS, (DEF, key))  # a header may name it, as an opaque type
         inner = self.define(
             whole or self.with_template(node),
             words[-1],
@@ -199,7 +202,7 @@ class CReader(FunctionReader):
             self.with_template(node),
             last,
             "field" if self.scope.in_class or len(words) > 1 else "variable",
-            None if meaning is OUTSIDE else meaning,
+            meaning,
             body=initial if long else None,
             key=key,
             qualifier=self.qualifier_for(words),

@@ -21,7 +21,7 @@ from ctxls.syntax.expressions import (
     Expr,
     derived,
 )
-from ctxls.syntax.facts import ALIAS, BODY, CALLS
+from ctxls.syntax.facts import ALIAS, BODY, CALLS, CLASSES
 from ctxls.syntax.reader import part, parts
 from ctxls.syntax.scopes import Scope
 
@@ -52,10 +52,11 @@ class FunctionReader(ValueReader):
 
     def _possible_keys(self, words: list[str]) -> list[str]:
         """The likeliest first. After `using namespace`, one file cannot tell whose class `A` is in `A::f`."""
+        words = self.imported.get(words[0], words[:1]) + words[1:]
         tail = ".".join(filter(None, words))
         for namespace in self.namespaces() if words[0] else [ROOT]:
             start = f"{namespace}.{words[0] or words[1]}"
-            if start.removeprefix(f"{ROOT}.") in self.facts.kinds:
+            if self.facts.kinds.get(start.removeprefix(f"{ROOT}.")) in CLASSES:
                 return [f"{namespace}.{tail}".removeprefix(f"{ROOT}.")]
             if start in self.facts.kinds or not words[0]:
                 return [f"{namespace}.{tail}"]

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from ctxls.syntax.expressions import DEF, FIRST, HERE, MODULE, NAME, OUTSIDE, SPACE, TUPLE, TYPE, Expr, dotted
-from ctxls.syntax.facts import ALIAS, ANNOTATES, IMPORTS
+from ctxls.syntax.expressions import DEF, FIRST, HERE, MODULE, NAME, OUTSIDE, SPACE, TUPLE, TYPE, UNKNOWN, Expr, dotted
+from ctxls.syntax.facts import ALIAS, ANNOTATES, IMPORTS, SHARED
 from ctxls.syntax.reader import Reader, part, parts
 from ctxls.syntax.scopes import Scope
 
@@ -28,6 +28,7 @@ class NameReader(Reader):
         self.namespace = ROOT
         self.anonymous = False  # within an unnamed namespace
         self.used: list[str] = []  # the keys that `using namespace` may have meant so far
+        self.imported: dict[str, list[str]] = {}  # by `using`, with the words of the qualified name
         self._contexts: dict[str, tuple[str | None, list[Expr]]] = {"": (None, [HERE, (SPACE, ROOT)])}
 
     def finish(self) -> None:
@@ -45,8 +46,12 @@ class NameReader(Reader):
         self._contexts[name] = (self.scope.context, places)
         return name
 
+    def lookup(self, name: str, tag: int = NAME) -> Expr:
+        """Where the grammar misreads code, anything can stand in the place of a name."""
+        return super().lookup(name, tag) if name[:1].isidentifier() else UNKNOWN
+
     def key_for(self, name: str, *, private: bool = False) -> str:
-        key = self.scope.prefix + name
+        key = self.scope.prefix + (name if name[:1] not in SHARED else "<unnamed>")
         own = key.removeprefix(f"{ROOT}.")
         hidden = self.is_source and not self.scope.in_class and (private or self.anonymous)
         return own if hidden or own in self.facts.kinds else key
@@ -134,6 +139,7 @@ class NameReader(Reader):
         elif len(words) > 1 and not self.scope.in_class:
             self.use(ANNOTATES, target := self.named(words), node)
             self._alias(words[-1], target)
+            self.imported[words[-1]] = words
 
     def on_namespace_alias_definition(self, node: Node) -> None:
         words, _ = self.words(parts(node)[-1])

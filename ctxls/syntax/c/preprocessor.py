@@ -37,9 +37,11 @@ _LEADING = re.compile(
 )
 _WORD = re.compile(rb"([\w:]+)(?:<.*>|" + _GROUP + rb")?")
 _TRAILING = re.compile(
-    rb"\)(?:\s++(?:const|noexcept|override|final)\b)*+((?:\s++" + _INVOKED + rb")++)\s*+(?=[;{=]|override|const)"
+    rb"\)(?:\s++(?:const|noexcept|override|final)\b)*+((?:\s++" + _INVOKED + rb")++)\s*+(?=[;{=]|: |override|const)"
 )
-_GUARD = re.compile(rb"(?<=[\w\]])\s((?:[A-Z]+_){0,3}(?:GUARDED_BY|ATTRIBUTE_\w+)" + _GROUP + rb")(?=\s*[;={])")
+_GUARD = re.compile(rb"(?<=[\w\]])\s++((?:[A-Z]+_){0,3}(?:GUARDED_BY|ATTRIBUTE_\w+)" + _GROUP + rb")(?=\s*[;={])")
+_CONVENTION = re.compile(rb"\((" + _MACRO + rb") ?\* ?\w+\)\s*\(")
+_TYPE_ARGUMENT = re.compile(rb",\s*+(struct|union)\s++\w++(?=[,)])")
 _CALLED = re.compile(rb"\s*(?!" + _MACRO + rb")\w+ ?\(")
 _NEXT = re.compile(rb"\s*+(.?)")
 _STATEMENTS = frozenset(b"return else case goto new delete throw do using namespace co_return co_await sizeof".split())
@@ -140,7 +142,7 @@ def _lone_macros(code: bytearray) -> Iterator[Span]:
 
 
 def _decorations(code: bytes) -> Iterator[Span]:
-    for pattern in (_TAGGED, _GUARD):
+    for pattern in (_TAGGED, _GUARD, _CONVENTION, _TYPE_ARGUMENT):
         yield from (match.span(1) for match in pattern.finditer(code))
     for match in _WRAPPED_TYPE.finditer(code):
         yield from (match.span(1), match.span(2))

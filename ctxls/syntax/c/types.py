@@ -95,14 +95,14 @@ class TypeReader(NameReader):
             elif kind == "function":
                 function = node
                 if trailing := part(node, "trailing_return_type"):
-                    value = self.type_of(trailing.named_child(0))
+                    value = self.type_of(next(iter(parts(trailing)), None))
             elif kind in ("pointer", "array", "reference"):
                 direct = False
                 self.field(node, "size")
                 if function is not None:
                     self.parameters(function)
                     function, value = None, (FUNCTION, value)
-                elif kind != "reference" and value is not UNKNOWN and value is not OUTSIDE:
+                elif kind != "reference" and value is not UNKNOWN:
                     value = (MANY, value)
             inner = node.child_by_field_name("declarator")
             if inner is None and kind in ("reference", "parenthesized", "variadic", "attributed"):

@@ -69,7 +69,7 @@ class ValueReader(TypeReader):
             owner = _pointee(owner)
         field = node.child_by_field_name("field")
         if field is not None and field.type == "dependent_name":
-            field = field.named_child(0)
+            field = next(iter(parts(field)), None)
         if field is not None and field.type == "qualified_identifier":
             return self._name(field, kind)
         if field is not None and field.type == "template_method":

@@ -148,7 +148,9 @@ class PhpReader(ValueReader):
 
     def _body(self, body: Node | None) -> None:
         for statement in body.named_children if body else ():
-            self.unconditional = statement.named_child(0) if statement.type == "expression_statement" else None
+            self.unconditional = (
+                next(iter(parts(statement)), None) if statement.type == "expression_statement" else None
+            )
             self.visit(statement)
 
     def on_anonymous_function(self, node: Node) -> Expr:

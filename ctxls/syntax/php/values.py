@@ -131,7 +131,7 @@ class ValueReader(NameReader):
         return derived(INSTANCE, what)
 
     def on_attribute(self, node: Node) -> None:
-        self.class_in(node.named_child(0), CALLS)
+        self.class_in(next(iter(parts(node)), None), CALLS)
         self.field(node, "parameters")
 
     def on_include_expression(self, node: Node) -> None:
@@ -209,7 +209,7 @@ class ValueReader(NameReader):
             elif certain or not self.reassign(name, value):
                 self.bind(name, value)
         elif target.type == "by_ref":
-            self.assign(target.named_child(0), value, certain=certain)
+            self.assign(next(iter(parts(target)), None), value, certain=certain)
         elif target.type == "list_literal":
             for element in parts(target):
                 self.assign(element, UNKNOWN, certain=certain)

@@ -15,6 +15,7 @@ from ctxls.syntax.expressions import (
     MANY,
     MAP,
     NAME,
+    OUTSIDE,
     SELF,
     SPACE,
     TUPLE,
@@ -29,6 +30,7 @@ from ctxls.syntax.scopes import Scope
 ROOT = "/rb:"
 CONSTANTS = ("constant", "scope_resolution")
 
+_CLASS = "<class>"  # a member that leads to the singleton, and that no module has, so none can hide it
 _LEXICAL = "<lexical>"  # ends a context that leaves out what the class inherits, for working out just that
 
 
@@ -64,7 +66,7 @@ class ConstantReader(Reader):
 
     def on_constant(self, node: Node) -> Expr:
         what = self.constant(node)
-        return UNKNOWN if what is UNKNOWN else (FIRST, class_of(derived(INSTANCE, what)), what)
+        return UNKNOWN if what is UNKNOWN else (FIRST, singleton(what), what)
 
     on_scope_resolution = on_constant
 
@@ -101,7 +103,7 @@ class ConstantReader(Reader):
             base = (DEF, f"{ROOT}.{word}") if self.text(parent) == word else self.constant(parent, "", lexical=True)
             self.use(EXTENDS, base, parent)
             self.inherit(key, derived(INSTANCE, base))
-            self.inherit(key + CLASS_SIDE, class_of(derived(INSTANCE, base)))
+            self.inherit(key + CLASS_SIDE, singleton(base))
         else:
             self.visit(parent)
         inner = self.define(node, word, kind, body=body, key=key, qualifier=f"{owners}." if owners else "")
@@ -109,6 +111,7 @@ class ConstantReader(Reader):
         self.enter(key + CLASS_SIDE, "class")
         if kind == "class":
             self.enter(f"{key}{CLASS_SIDE}.new", ALIAS, (DEF, key))
+            self.enter(f"{key}.{_CLASS}", ALIAS, (DEF, key + CLASS_SIDE))
         inner.parent, inner.context, inner.owner = None, key, (DEF, key + CLASS_SIDE)
         return inner
 
@@ -131,4 +134,14 @@ class ConstantReader(Reader):
 
 
 def class_of(instance: Expr) -> Expr:
-    return derived(INSTANCE, derived(ATTR, instance, CLASS_SIDE[1:]))
+    return derived(INSTANCE, derived(ATTR, instance, _CLASS))
+
+
+def core_instance(name: str) -> Expr:
+    """It has only the language's methods, unless the project reopens its class."""
+    return (FIRST, (INSTANCE, (DEF, f"{ROOT}.{name}")), OUTSIDE)
+
+
+def singleton(constant: Expr) -> Expr:
+    instance = derived(INSTANCE, constant)
+    return (FIRST, class_of(instance), derived(INSTANCE, derived(ATTR, instance, CLASS_SIDE[1:])))

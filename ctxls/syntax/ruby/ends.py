@@ -2,9 +2,12 @@
 
 import re
 
+STRINGS = (
+    rb""""(?:\\.|\#\{[^{}\n]*+\}|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+    rb"""|(?<=[(,~ ])/(?![ =])(?:\\.|[^/\\\n])++/|^=begin(?s:.*?)(?:^=end|\Z)"""
+)
 _HIDDEN = re.compile(
-    rb"""^=begin(?s:.*?)(?:^=end|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|\#.*"""
-    rb"""|<<[~-]?['"]?(?P<tag>[A-Z_]+)\b(?s:.*?)(?:^[ \t]*(?P=tag)$|\Z)""",
+    STRINGS + rb"""|\#.*|<<[~-]?['"]?(?P<tag>[A-Z_]+)\b.*(?P<text>(?s:.*?)(?:^[ \t]*(?P=tag)\r?$|\Z))""",
     re.MULTILINE,
 )
 _ENDLESS = rb"(?!\s+[\w.?!]+(?:\([^()]*\)\s*|\s+)=\s)"
@@ -26,9 +29,9 @@ def with_ends(source: bytes) -> bytes:
     last = indent = 0
     for row, line in enumerate(masked):
         code = line.lstrip()
-        if not code.strip(b"\0"):
+        if not code:
             continue
-        if not (row and masked[last].rstrip().endswith((b",", b"\\"))):
+        if line[0] != 0 and not (row and masked[last].rstrip().endswith((b",", b"\\"))):
             indent = len(line) - len(code)
             while missing > 0 and indents and indent < indents[-1] + (not _SAME_LEVEL.match(code)):
                 ends[last] = ends.get(last, 0) + 1
@@ -41,7 +44,10 @@ def with_ends(source: bytes) -> bytes:
     if missing > 0 and indents:
         ends[last] = ends.get(last, 0) + min(missing, len(indents))
     for row, count in ends.items():
-        lines[row] = lines[row][: len(masked[row].rstrip())] + b"; end" * count
+        if masked[row][:1] == b"\0" and row + 1 < len(lines):  # nothing may follow the end of a here document
+            lines[row + 1] = b"end; " * count + lines[row + 1]
+        else:
+            lines[row] = lines[row][: len(masked[row].rstrip())] + b"; end" * count
     return b"\n".join(lines)
 
 
@@ -52,4 +58,5 @@ def _change(code: bytes) -> int:
 
 
 def _mask(match: re.Match[bytes]) -> bytes:
-    return re.sub(rb"[^\n]", b" " if match[0][:1] in b"#=" else b"\0", match[0])
+    hidden = match["text"] or match[0]  # the line that starts a here document is code
+    return match[0][: -len(hidden)] + re.sub(rb"[^\n]", b" " if match[0][:1] in b"#=" else b"\0", hidden)

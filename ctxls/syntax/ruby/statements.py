@@ -27,7 +27,7 @@ from ctxls.syntax.expressions import (
 from ctxls.syntax.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
 from ctxls.syntax.reader import parts
 from ctxls.syntax.ruby.constants import CONSTANTS, ROOT
-from ctxls.syntax.ruby.ends import with_ends
+from ctxls.syntax.ruby.ends import STRINGS, with_ends
 from ctxls.syntax.ruby.values import RUNNING, ValueReader
 from ctxls.syntax.scopes import Scope
 
@@ -43,6 +43,7 @@ _RETURN = re.compile(r"@return +\[(.*?)\]")
 class RubyReader(ValueReader):
     grammar = tree_sitter_ruby.language
     hash_comments = True
+    strings = STRINGS
     doc_comments = False  # the grammar hangs those of a body's first statement elsewhere
 
     def read(self, root: Node) -> Facts:

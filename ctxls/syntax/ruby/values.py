@@ -25,7 +25,7 @@ from ctxls.syntax.expressions import (
 )
 from ctxls.syntax.facts import CALLS, REFERS, SLOT
 from ctxls.syntax.reader import part, parts
-from ctxls.syntax.ruby.constants import CONSTANTS, ROOT, ConstantReader, class_of
+from ctxls.syntax.ruby.constants import CONSTANTS, ROOT, ConstantReader, class_of, core_instance
 from ctxls.syntax.scopes import Scope
 
 RUNNING = "<method>"  # in a scope's names: the method that `super` calls
@@ -38,6 +38,7 @@ _KERNEL = frozenset(
 )
 _SENDING = frozenset({"send", "public_send", "__send__"})
 _SAME_OBJECT = frozenset({"freeze", "dup", "clone", "tap", "itself", "presence"})
+_PLAIN_RESULTS = frozenset({"to_s", "to_i", "inspect", "size", "length"})
 _OTHER_SELF = frozenset({"instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval"})
 _CORE_CLASSES = {"string": "String", "simple_symbol": "Symbol", "integer": "Integer", "float": "Float"}
 
@@ -52,9 +53,8 @@ class ValueReader(ConstantReader):
     unconditional: Node | None = None  # the statement being read, if it runs whenever its method gets that far
 
     def on_string(self, node: Node) -> Expr:
-        """A literal has only the language's methods, unless the project reopens its class."""
         self.children(node)
-        return (FIRST, (INSTANCE, (DEF, f"{ROOT}.{_CORE_CLASSES[node.type]}")), OUTSIDE)
+        return core_instance(_CORE_CLASSES[node.type])
 
     on_simple_symbol = on_integer = on_float = on_string
 
@@ -106,15 +106,17 @@ class ValueReader(ConstantReader):
                 callee = self.send(receiver, name, method)
         yielded = (PARAMETER, callee, 0)
         for argument in given:
-            if argument.type == "block_argument" and (word := self.word(argument.named_child(0))):
+            if argument.type == "block_argument" and (word := self.word(next(iter(parts(argument)), None))):
                 self.send((PARAMETER, yielded, 0), word, argument)
             else:
                 self.visit(argument)
         if block := node.child_by_field_name("block"):
             inner = self.scope.block()
-            if name in _OTHER_SELF:
-                inner.owner = UNKNOWN if receiver is not None else inner.owner
+            if name in _OTHER_SELF and receiver is not None:
+                inner.owner = UNKNOWN
             self.read_block(block, inner, (FUNCTION, UNKNOWN, receiver) if name == "tap" and receiver else yielded)
+        if name in _PLAIN_RESULTS:
+            return core_instance("Integer" if name in ("to_i", "size", "length") else "String")
         return receiver if receiver is not None and name in _SAME_OBJECT else bounded(derived(CALL, callee))
 
     def _construct(self, node: Node, written: Node, given: list[Node]) -> Expr:
