@@ -13,6 +13,10 @@ from ctxls.syntax.scopes import Scope
 class ExtendingReader(Reader):
     family: ClassVar[str]  # what its shared keys start with
 
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self.unlisted: dict[int, list[str]] = {}  # by a block's position, the keys of its aliases
+
     def member(self, owner: Expr, name: Node | None, kind: str = REFERS, mark: str = "") -> Expr:
         """Even a number or a string may have been given a method by the project."""
         if owner is not OUTSIDE or name is None or kind != CALLS:
@@ -43,8 +47,8 @@ class ExtendingReader(Reader):
             self.append(block.key, *bases)
         if self.declares(block.key):
             return
-        members = [each for each in self.facts.definitions[inner.index :] if each.parent == inner.index]
-        added = {each.key.removeprefix(inner.prefix): each.key for each in members}
+        members = [each.key for each in self.facts.definitions[inner.index :] if each.parent == inner.index]
+        added = {key.removeprefix(inner.prefix): key for key in members + self.unlisted.get(inner.index, [])}
         for type_name in (block.name, "") if may_be_outside else (block.name,):
             for name, key in (added | {BASES: block.key} if bases and type_name else added).items():
                 filed = extension_key(self.family, type_name, name)

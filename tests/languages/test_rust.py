@@ -98,6 +98,8 @@ def test_impls_traits_and_wrappers(project):
         impl Shape for Square {
             fn area(&self) { self.is_ok() } // @calls Square::is_ok
         }
+        struct Holder<T> { held: T }
+        impl<S: Shape> Holder<S> { fn f(&self) { self.held.name() } } // @calls Shape::name
         trait Loud { fn shout(&self); }
         impl Loud for str { fn shout(&self) {} }
     """)
@@ -130,7 +132,8 @@ def test_macros_shadowing_and_values(project):
 
 
 def test_definitions():
-    text = "/// Holds goods. Really.\n#[derive(Debug)]\npub struct Cart {\n    n: u8,\n}\nimpl Cart {\n    fn n(&self) {}\n}\n"
+    text = "/// Holds goods. Really.\n#[derive(Debug)]\npub struct Cart {\n    n: u8,\n}\n"
+    text += "impl Cart {\n    fn n(&self) {}\n}\n"
     assert [(d.qualname, d.start, d.end, d.signature, d.doc) for d in extract("a.rs", text).definitions] == [
         ("Cart", 1, 5, "pub struct Cart", "Holds goods."),
         ("Cart.n", 4, 4, "n: u8", ""),

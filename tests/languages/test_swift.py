@@ -85,6 +85,22 @@ def test_receivers_protocols_and_extensions(project):
     )
 
 
+def test_the_first_label_finds_an_overload_further_out(project):
+    check_marks(
+        project.add("""
+        --- a.swift
+        class Base { func load(path: String) {} }
+        class Child: Base {
+            func load(retries: Int = 1, url: String) {}
+            func f() {
+                load(path: "") // @calls Base.load @not a.swift:3
+                self.load(url: "") // @calls a.swift:3 @not Base.load
+            }
+        }
+    """)
+    )
+
+
 def test_shadowing_wrappers_and_values(project):
     check_marks(
         project.add("""
@@ -104,7 +120,8 @@ def test_shadowing_wrappers_and_values(project):
 
 
 def test_definitions():
-    text = "/// Holds goods. Really.\n@MainActor\npublic class Cart {\n  var n: Int { 1 }\n}\nextension Cart {\n  init() {}\n}\n"
+    text = "/// Holds goods. Really.\n@MainActor\npublic class Cart {\n  var n: Int { 1 }\n}\n"
+    text += "extension Cart {\n  init() {}\n}\n"
     assert [(d.qualname, d.start, d.end, d.signature, d.doc) for d in extract("a.swift", text).definitions] == [
         ("Cart", 1, 5, "public class Cart", "Holds goods."),
         ("Cart.n", 4, 4, "var n: Int", ""),

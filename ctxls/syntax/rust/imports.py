@@ -23,6 +23,7 @@ from ctxls.syntax.rust.modules import (
 )
 from ctxls.syntax.rust.types import CRATE
 
+_MOST_PLACES = 32
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)\.rs"')
 _INNER_DOC = re.compile(rb"(?:^//!.*\n?)+|^/\*!(?s:.*)", re.MULTILINE)
 
@@ -158,7 +159,9 @@ class ImportReader(MacroReader):
         places = self.facts.meanings[PLACES + scope.context][1:]
         if scope.local:
             scope.context = f"{scope.context}@{len(self.facts.meanings)}"
-        self.set_places(scope.context, [source, *places] if scope.local else [*places, source])
+        self.set_places(
+            scope.context, [source, *places[-_MOST_PLACES:]] if scope.local else [*places[:_MOST_PLACES], source]
+        )
 
 
 def _segments(path: str) -> list[str]:

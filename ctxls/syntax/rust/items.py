@@ -13,12 +13,17 @@ from ctxls.syntax.rust.modules import FIELD_MARK, MACRO_MARK, macros_key
 from ctxls.syntax.rust.types import OWN_TYPE
 from ctxls.syntax.scopes import Scope
 
+_MOST_FIELDS = 64  # each `impl` looks at them again
 _NAMED = ("type_identifier", "scoped_type_identifier", "generic_type")
 
 
 class RustReader(ImportReader):
     grammar = tree_sitter_rust.language
     strings = rb"\bb?r\#+\"(?s:.*?)\"\#+|\"(?s:\\.|[^\"\\])*\"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self._structs: dict[str, Node] = {}
 
     @classmethod
     def completions(cls, line: bytes) -> bytes:
@@ -83,7 +88,9 @@ class RustReader(ImportReader):
     on_associated_type = on_type_item
 
     def on_struct_item(self, node: Node) -> None:
-        with self.within(self._define(node, "enum" if node.type == "enum_item" else "struct")[0]):
+        inner, key = self._define(node, "enum" if node.type == "enum_item" else "struct")
+        self._structs[key] = node
+        with self.within(inner):
             self.field(node, "body")
 
     on_union_item = on_enum_item = on_struct_item
@@ -131,7 +138,18 @@ class RustReader(ImportReader):
         inner.names[OWN_TYPE] = (SELF, (DEF, key)) if self.declares(key) else extended
         with self.within(inner):
             bases = self._traits([trait] if trait else [])
+            if key in self._structs and (arguments := self.type_arguments(written)):
+                self._bind_generic_fields(self._structs[key], arguments)
             self.visit(body)
         if self.last_name(trait) == "Deref":
             bases.append(self.facts.meanings.get(f"{key}.Target", UNKNOWN))
         self.publish(inner, extended, bases, may_be_outside=trait is not None)
+
+    def _bind_generic_fields(self, struct: Node, arguments: list[Node]) -> None:
+        """Bounds usually stand on the `impl`, so only there is more known of a field whose type is a parameter."""
+        names = (self.field_text(each, "name") for each in self.declared_parameters(struct))
+        given = dict(zip(names, arguments, strict=False))
+        for field in parts(struct.child_by_field_name("body"))[:_MOST_FIELDS]:
+            argument = given.get(self.last_name(field.child_by_field_name("type")))
+            if argument is not None and (value := self.visit(argument)) is not UNKNOWN:
+                self.bind(f"self.{self.field_text(field, 'name')}", value)

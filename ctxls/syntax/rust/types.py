@@ -23,7 +23,7 @@ from ctxls.syntax.expressions import (
     derived,
 )
 from ctxls.syntax.extensions import ExtendingReader
-from ctxls.syntax.facts import ANNOTATES
+from ctxls.syntax.facts import ANNOTATES, CALLS
 from ctxls.syntax.reader import Reader, part, parts
 from ctxls.syntax.rust.modules import MODULE_MARK, STANDARD_CRATES, module_key
 from ctxls.syntax.rust.standard import HOLDERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
@@ -89,8 +89,8 @@ class TypeReader(ExtendingReader):
         if node.type in SCOPED:
             return self.member(self.qualifier(node.child_by_field_name("path")), node.child_by_field_name("name"), kind)
         what = self.type_named(self.text(node))
-        if what[0] != SELF:
-            self.use(kind, what, node)
+        if what[0] != SELF or kind == CALLS:
+            self.use(kind, what[1] if what[0] == SELF else what, node)
         return what
 
     def last_name(self, node: Node | None) -> str:
@@ -115,9 +115,7 @@ class TypeReader(ExtendingReader):
     def on_generic_type(self, node: Node) -> Expr:
         written = node.named_child(0) or node
         what, name = self.named(written, ANNOTATES), self.last_name(written)
-        given = [
-            self.visit(each) for each in parts(node.child_by_field_name("type_arguments")) if each.type != "lifetime"
-        ]
+        given = [self.visit(each) for each in self.type_arguments(node)]
         if not given:
             return derived(INSTANCE, what)
         if name in POINTERS or name == "Future":
@@ -167,8 +165,15 @@ class TypeReader(ExtendingReader):
             return derived(INSTANCE, self.named(node, ANNOTATES))
         return self.visit(node)
 
+    def type_arguments(self, node: Node | None) -> list[Node]:
+        listed = node.child_by_field_name("type_arguments") if node else None
+        return [each for each in parts(listed) if each.type != "lifetime"]
+
+    def declared_parameters(self, node: Node) -> list[Node]:
+        return [each for each in parts(node.child_by_field_name("type_parameters")) if each.type == "type_parameter"]
+
     def type_parameters(self, node: Node) -> None:
-        listed = [each for each in parts(node.child_by_field_name("type_parameters")) if each.type == "type_parameter"]
+        listed = self.declared_parameters(node)
         for each in listed:
             self.bind(_BOUND + self.field_text(each, "name"), UNKNOWN)
         for each in listed + parts(part(node, "where_clause")):

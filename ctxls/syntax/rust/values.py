@@ -65,7 +65,8 @@ class ValueReader(TypeReader):
         owner, name = self.field(node, "value"), node.child_by_field_name("field")
         if name is not None and name.type == "integer_literal":
             return _positional(owner, int(digits) if (digits := self.text(name)[:3]).isdecimal() else 0)
-        return self.member(owner, name, mark=FIELD_MARK)
+        what, narrowed = self.member(owner, name, mark=FIELD_MARK), f"self.{self.text(name)}"
+        return self.lookup(narrowed) if owner[0] == SELF and self.scope.holder(narrowed) else what
 
     def on_index_expression(self, node: Node) -> Expr:
         collection = self.inner(node)

@@ -28,7 +28,7 @@ from ctxls.syntax.facts import ALIAS, EXTENDS, MANIFEST, SLOT
 from ctxls.syntax.reader import part, parts
 from ctxls.syntax.scopes import Scope
 from ctxls.syntax.swift.modules import ANYWHERE, OWN_TARGET, PACKAGE, spaces
-from ctxls.syntax.swift.standard import marked
+from ctxls.syntax.swift.standard import labelled, marked
 from ctxls.syntax.swift.statements import StatementReader, payload_name
 from ctxls.syntax.swift.types import types_in
 
@@ -163,6 +163,9 @@ class SwiftReader(StatementReader):
         if node.type == "init_declaration":
             kind = "constructor"
         inner, key = self._define(node, keyword or node.child_by_field_name("name") or "_", kind, body)
+        for label in self._first_labels(node) if not self.scope.local else ():
+            self.enter(labelled(key, label), ALIAS, (DEF, key))
+            self.unlisted.setdefault(self.scope.index, []).append(labelled(key, label))
         with self.within(inner):
             last = UNKNOWN
             for default in node.children_by_field_name("default_value"):
@@ -176,6 +179,16 @@ class SwiftReader(StatementReader):
 
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
     on_deinit_declaration = on_subscript_declaration = on_function_declaration
+
+    def _first_labels(self, function: Node) -> list[str]:
+        """What a call can start with. The label is empty for `_`, for a trailing closure and for no argument."""
+        labels = []
+        for each in (each for each in parts(function) if each.type == "parameter"):
+            label = self.field_text(each, "external_name") or self.field_text(each, "name")
+            labels += ["" if label == "_" else label] + [""] * bool(part(each, "function_type"))
+            if each.next_sibling is None or each.next_sibling.type != "=":
+                return labels
+        return [*labels, ""]
 
     def _body(self, body: Node | None) -> None:
         """A lone expression is the result."""

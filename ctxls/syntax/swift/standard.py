@@ -5,7 +5,8 @@ from ctxls.syntax.expressions import FUNCTION, MANY, MAP, OUTSIDE, TUPLE, UNKNOW
 PROPERTY_MARK = "$"  # a property and a function may have the same name
 
 VALUE_TYPES = frozenset(
-    "Bool Character Double Float Int Int8 Int16 Int32 Int64 String Substring UInt UInt8 UInt16 UInt32 UInt64 Void".split()
+    "Bool Character Double Float Int Int8 Int16 Int32 Int64 String Substring UInt UInt8 UInt16 UInt32 UInt64 "
+    "Void".split()
 )
 SEQUENCES = frozenset(
     "Array ArraySlice AsyncStream AsyncThrowingStream Collection ContiguousArray Sequence Set".split()
@@ -24,6 +25,11 @@ _VISITING = frozenset("allSatisfy append contains firstIndex forEach insert last
 def marked(name: str) -> str:
     """Capitals are taken for types, which are found the same way whether they are called or not."""
     return name if name[:1].isupper() else PROPERTY_MARK + name
+
+
+def labelled(name: str, label: str) -> str:
+    """Overloads share a key. This name leads to it only where one of them can start with that argument label."""
+    return f"{name}({label}"
 
 
 def collection_member(shape: Expr, name: str) -> Expr | None:

@@ -25,7 +25,7 @@ from ctxls.syntax.expressions import (
 )
 from ctxls.syntax.facts import CALLS, REFERS
 from ctxls.syntax.reader import Reader, part, parts
-from ctxls.syntax.swift.standard import marked
+from ctxls.syntax.swift.standard import labelled, marked
 from ctxls.syntax.swift.types import TypeReader
 
 # The grammar binds these tighter than a call, so that it reads `a + b.c()` as `(a + b.c)()`.
@@ -40,6 +40,8 @@ class ValueReader(TypeReader):
     literals = ("integer_literal", "real_literal", "hex_literal", "boolean_literal")
     nulls = ("nil_literal",)
     skipped = ("comment", "multiline_comment", "value_argument_label", "directive", "availability_condition")
+
+    _label = ""  # of the first argument of the call whose callee is being read
 
     on_postfix_expression = on_directly_assignable_expression = Reader.inner
 
@@ -91,7 +93,13 @@ class ValueReader(TypeReader):
 
     def _either_name(self, function: Expr, variable: Expr, kind: str, at: Node) -> Expr:
         options = (function, variable) if kind == CALLS else (variable, function)
-        self.use(kind, function if function == variable else (FIRST, *options), at)
+        what = function if function == variable else (FIRST, *options)
+        if kind == CALLS and what is not function:
+            at_name = 2 if function[0] == ATTR else 1
+            name = function[at_name]
+            exact = (*function[:at_name], labelled(name, self._label), *function[at_name + 1 :])
+            what = (FIRST, (ATTR, UNKNOWN, name), exact, *options)  # the first is the name to go by if none is known
+        self.use(kind, what, at)
         return options[0]
 
     def on_simple_identifier(self, node: Node, kind: str = REFERS) -> Expr:
@@ -159,7 +167,14 @@ class ValueReader(TypeReader):
             self.visit(suffix)
             empty = self.visit(written)
             return (*empty[:-1], derived(CALL, empty[-1]))
+        if written is not None and written.type == "simple_identifier" and self.text(written) == "defer":
+            return self.visit(suffix)
+        first = next(iter(parts(part(suffix, "value_arguments"))), None)
+        outer, self._label = self._label, self.field_text(first, "name") if first else ""
         callee = self._operand(written, CALLS, expected)
+        self._label = outer
+        if callee[0] == SELF:
+            self.use(CALLS, (ATTR, callee, "init"), node)
         self._arguments(suffix, callee)
         if callee[0] == SELF or (callee[0] == ATTR and callee[2] == "init"):
             made = callee if callee[0] == SELF else callee[1]
