@@ -85,3 +85,167 @@ def test_jsx_shadowing_and_values(project):
         }
     """)
     )
+
+
+def test_overloaded_call_signatures_type_a_callback(project):
+    check_marks(
+        project.add("""
+        --- app.ts
+        class Context { text() {} }
+        class Other { text() {} }
+        interface Route {
+          <T>(handler: (c: Context) => T): Array<T>
+          <T>(path: string, handler: (c: Context) => T): Array<T>
+        }
+        declare const get: Route
+        get('/', (c) => c.text())  // @calls Context.text @not Other.text
+    """)
+    )
+
+
+def test_global_declarations(project):
+    check_marks(
+        project.add("""
+        --- globals.d.ts
+        declare function track(name: string): void
+        --- hook.ts
+        export class Editor { undo() {} }
+        declare global {
+          interface Window { editor: Editor }
+        }
+        --- app.ts
+        window.editor.undo()  // @calls Editor.undo
+        track('undo')  // @calls track
+        function own(track) {
+          track()  // @not track
+        }
+    """)
+    )
+
+
+def test_members_assigned_to_functions(project):
+    check_marks(
+        project.add("""
+        --- menu.tsx
+        const Entry = () => <li />
+        export const Menu = () => <ul />
+        Menu.Item = Entry
+        export function delayed() {
+          const run = () => {}
+          run.cancel = () => {}
+          return run
+        }
+        --- app.tsx
+        import { Menu, delayed } from './menu'
+        delayed().cancel()  // @calls menu.tsx:6
+        const item = <Menu.Item />  // @calls Entry
+    """)
+    )
+
+
+def test_a_variable_that_may_hold_another_function_is_not_certain(project):
+    check_marks(
+        project.add("""
+        --- a.ts
+        function join() {}
+        function run(like: typeof join, options: { join?: () => void }) {
+          like()  // @may a.ts:1
+          const chosen = options.join ?? join
+          chosen()  // @may a.ts:1
+        }
+    """)
+    )
+
+
+def test_values_that_hold_themselves(project):
+    check_marks(
+        project.add("""
+        --- a.js
+        function go() {}
+        let options = { go, next: options.next }
+        options = Object.assign(options, {})
+        options.next()
+        options.missing()
+        go()  // @calls a.js:1
+    """)
+    )
+
+
+def test_commonjs_and_constructor_functions(project):
+    check_marks(
+        project.add("""
+        --- package.json
+        { "name": "shop", "main": "lib/shop.js" }
+        --- lib/shop.js
+        const Cart = require('./cart')
+        exports.open = function () { return new Cart() }
+        --- lib/cart.js
+        function Till() {}
+        Till.prototype = {
+          ring() {},
+          close() { this.ring() },  // @calls Till.ring
+        }
+        function Cart() {
+          this.till = new Till()
+          this.clear = function () {}
+        }
+        Cart.prototype.pay = function () {
+          this.till.close()  // @calls Till.close
+          this.clear()  // @calls Cart.clear
+        }
+        module.exports = Cart
+        --- test/pay.js
+        require('..').open().pay()  // @calls Cart.pay @calls open
+    """)
+    )
+    pack = project.pack("Cart.pay")
+    assert "Cart.prototype.pay = function () {" in pack
+    assert "Till.close" in pack
+    assert "test/pay.js" in pack
+
+
+def test_declarations_beside_javascript_give_its_results(project):
+    check_marks(
+        project.add("""
+        --- server.js
+        function create() { return build() }
+        module.exports = create
+        --- server.d.ts
+        interface Server { listen(): void }
+        declare function create(): Server
+        export = create
+        --- app.js
+        require('./server')().listen()  // @calls Server.listen @calls server.js::create
+    """)
+    )
+
+
+def test_types_in_comments_and_plain_classes(project):
+    check_marks(
+        project.add("""
+        --- cart.js
+        module.exports = class Cart { total() {} }
+        --- order.js
+        /** @typedef {import('./cart')} Cart */
+        class Order {
+          /** @type {Cart} */
+          saved
+          /**
+           * @param {Cart[]} carts
+           * @param {?Order} [other]
+           */
+          constructor(carts, other) {
+            this.carts = carts
+            other.total()  // @calls Order.total @not Cart.total
+          }
+          /** @returns {Promise<Cart | null>} */
+          load() { return fetchIt() }
+          async total() {
+            this.saved.total()  // @calls Cart.total
+            this.carts[0].total();  // @calls Cart.total
+            (await this.load()).total()  // @calls Cart.total
+          }
+        }
+    """)
+    )
+    assert "async total() {" in project.pack("Order.total")

@@ -89,3 +89,59 @@ def test_shadowing_decorators_and_values(project):
             return map(helper, [])  # @calls a.py:1
     """)
     )
+
+
+def test_fixtures(project):
+    check_marks(
+        project.add("""
+        --- shop.py
+        class Cart:
+            def total(self): ...
+        class Order:
+            def total(self): ...
+        --- tests/conftest.py
+        import pytest
+        from shop import Cart
+        @pytest.fixture
+        def cart():
+            yield Cart()
+        --- tests/unit/test_cart.py
+        import pytest
+        from shop import Order
+        @pytest.fixture(scope="module")
+        def order():
+            return Order()
+        def test_totals(cart, order):
+            cart.total()  # @calls Cart.total @not Order.total
+            order.total()  # @calls Order.total
+    """)
+    )
+    assert "test_totals" in project.pack("Cart.total")
+
+
+def test_names_among_constant_arguments(project):
+    check_marks(
+        project.add('''
+        --- a.py
+        def helper(): ...
+        print("helper", helper=1)  # @not a.py:1
+        print("""a" """, helper, """ "b""")  # @calls a.py:1
+        print(1 == helper)  # @calls a.py:1
+        print(f"{helper()}")  # @calls a.py:1
+    ''')
+    )
+
+
+def test_a_guard_narrows_what_follows(project):
+    check_marks(
+        project.add("""
+        --- a.py
+        class Cart:
+            def total(self): ...
+        def pay(thing):
+            thing.total()  # @may Cart.total
+            if not isinstance(thing, Cart):
+                raise TypeError
+            thing.total()  # @calls Cart.total
+    """)
+    )

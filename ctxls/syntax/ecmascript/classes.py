@@ -82,11 +82,11 @@ class ClassReader(ValueReader):
             return
         key = self.scope.prefix + self.text(name)
         with self.within(self.define(member, name, "field")):
-            found = self.value(given, declared)
+            found = self.as_stated(member, self.value(given, declared))
         if member.child_by_field_name("type") is not None:
             self.top.declared[key] = declared
             self.facts.meanings[key] = declared
-        elif given is not None:
+        elif given is not None or found is not UNKNOWN:
             self.mean(key, bounded(found))
 
     def _type_key(self, name: Node | None) -> str:

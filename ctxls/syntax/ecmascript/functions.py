@@ -5,11 +5,13 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from ctxls.syntax.ecmascript import jsdoc
 from ctxls.syntax.ecmascript.types import TypeReader
 from ctxls.syntax.expressions import (
     ATTR,
     CALL,
     DEF,
+    FIRST,
     FUNCTION,
     INDEX,
     ITEM,
@@ -36,6 +38,10 @@ class FunctionReader(TypeReader):
         if node is not None and node.type in FUNCTION_VALUES:
             return self.anonymous(node, expected)
         return self.visit(node)
+
+    def as_stated(self, statement: Node, value: Expr) -> Expr:
+        found = self.stated(statement).get(jsdoc.VALUE)
+        return (FIRST, found, value) if found else value
 
     def fresh_key(self, name: str) -> str:
         """Blocks and callbacks have no names, so one function can hold two things of the same name."""
@@ -65,16 +71,30 @@ class FunctionReader(TypeReader):
             inner.owner = (DEF, key)
         if node.type != "method_definition" and (own_name := self.field_text(node, "name")):
             inner.names[own_name] = (DEF, key)
-        self.function(node, inner, key, expected, getter=kind == "property")
+        self.function(node, inner, key, expected, getter=kind == "property", stated=self.stated(whole))
         return (DEF, key)
 
-    def function(self, node: Node, inner: Scope, key: str | None, expected: Expr, getter: bool = False) -> Expr:
+    def stated(self, node: Node) -> dict[str, Expr]:
+        """The types in the comment above a piece of JavaScript."""
+        return {} if self.typed else jsdoc.stated_types(self.source, node.start_byte, self.lookup)
+
+    def function(
+        self,
+        node: Node,
+        inner: Scope,
+        key: str | None,
+        expected: Expr,
+        getter: bool = False,
+        stated: dict[str, Expr] | None = None,
+    ) -> Expr:
         with self.within(inner):
             self.type_parameters(node)
             single = node.child_by_field_name("parameter")
             given = [single] if single else parts(node.child_by_field_name("parameters"))
             types = [self._parameter(each, derived(PARAMETER, expected, at)) for at, each in enumerate(given)]
             declared = self.field_type(node, "return_type")
+        stated = stated or {}
+        inner.names.update((name, found) for name, found in stated.items() if name in inner.names)
         body = node.child_by_field_name("body")
         inner.expected = derived(CALL, expected) if declared is UNKNOWN else declared
 
@@ -88,6 +108,8 @@ class FunctionReader(TypeReader):
             result = declared
             if node.child_by_field_name("return_type") is None and body is not None:
                 result = (MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
+            if found := stated.get(jsdoc.RESULT) or (stated.get(jsdoc.VALUE) if getter else None):
+                result = (FIRST, found, result)
             self.mean(key, result if getter else self.signature(result, given, types))
 
         self.later(inner, read_body)

@@ -8,6 +8,7 @@ from typing import Any
 from ctxls.syntax.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.syntax.language import Layout, folders_above
 
+DECLARATIONS = "<declarations>"  # a specifier: the `.d.ts` file beside the importer
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 _WRITTEN_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|types|src))*/")
@@ -15,9 +16,13 @@ _DEEPEST_EXTENDS = 8
 
 
 def find_module(layout: Layout, importer: str, specifier: str) -> str | Expr:
+    if specifier == DECLARATIONS:
+        beside = _WRITTEN_SUFFIX.sub(".d.ts", importer)
+        return beside if layout.exists(beside) else UNKNOWN
     specifier = specifier.partition("?")[0]
     if specifier.startswith("."):
-        return _at(layout, posixpath.dirname(importer), specifier) or UNKNOWN
+        folder = posixpath.dirname(importer)
+        return _at(layout, folder, specifier) or _entry_point(layout, folder, specifier) or UNKNOWN
     claimed = False
     for folder, target, certain in _candidates(layout, importer, specifier):
         if found := _at(layout, folder, target):
@@ -34,6 +39,15 @@ def _at(layout: Layout, folder: str, target: str) -> str | None:
         return path
     index = "index" if path == "." else f"{path}/index"
     return next((base + end for base in (stem, index) for end in _SUFFIXES if layout.exists(base + end)), None)
+
+
+def _entry_point(layout: Layout, folder: str, target: str) -> str | None:
+    """Of a package that is imported by its folder."""
+    root = posixpath.normpath(posixpath.join(folder, target))
+    package = layout.manifest(posixpath.normpath(f"{root}/package.json"))
+    entries = _sources(package["exports"]["."]) if package else []
+    entries.sort(key=lambda each: each.endswith(".d.ts"))
+    return next(filter(None, (_at(layout, root, each) for each in entries)), None)
 
 
 def _candidates(layout: Layout, importer: str, specifier: str) -> Iterator[tuple[str, str, bool]]:

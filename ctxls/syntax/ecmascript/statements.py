@@ -9,8 +9,22 @@ from tree_sitter import Node, Tree
 from ctxls.syntax.ecmascript import EXPORTS
 from ctxls.syntax.ecmascript.functions import FUNCTION_VALUES
 from ctxls.syntax.ecmascript.gaps import reworded
+from ctxls.syntax.ecmascript.modules import DECLARATIONS
 from ctxls.syntax.ecmascript.variables import WRAPPERS, VariableReader, statement_of
-from ctxls.syntax.expressions import ATTR, FIRST, MODULE, SPACE, TUPLE, UNKNOWN, Expr, bounded
+from ctxls.syntax.expressions import (
+    ATTR,
+    CALL,
+    DEF,
+    FIRST,
+    FUNCTION,
+    MODULE,
+    NAME,
+    SPACE,
+    TUPLE,
+    UNKNOWN,
+    Expr,
+    bounded,
+)
 from ctxls.syntax.facts import ALIAS, IMPORTS, SHARED
 from ctxls.syntax.reader import Reader, part, parts
 from ctxls.syntax.scopes import Scope
@@ -30,7 +44,19 @@ class _ModuleReader(VariableReader):
     def finish(self) -> None:
         if self._stars:
             self.enter(f"{EXPORTS}*", ALIAS, (TUPLE, *self._stars))
+        if not self.typed:
+            self._take_declared_results()
         super().finish()
+
+    def _take_declared_results(self) -> None:
+        """What an exported function returns is best known from the `.d.ts` file beside it, if there is one."""
+        meanings = self.facts.meanings
+        for export, target in list(meanings.items()):
+            if export.startswith(EXPORTS) and target[:1] in ((NAME,), (DEF,)):
+                signature = meanings.get(target[1], UNKNOWN)
+                if signature[0] == FUNCTION and self.facts.kinds.get(target[1]) == "function":
+                    declared = (CALL, (ATTR, (MODULE, DECLARATIONS), export.removeprefix(EXPORTS)))
+                    meanings[target[1]] = (FUNCTION, (FIRST, declared, signature[1]), *signature[2:])
 
     def on_ambient_declaration(self, node: Node) -> None:
         body = part(node, "statement_block") if part(node, "global") else None

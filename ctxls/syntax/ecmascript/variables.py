@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from ctxls.syntax.ecmascript import jsdoc
 from ctxls.syntax.ecmascript.classes import ClassReader
 from ctxls.syntax.ecmascript.functions import FUNCTION_VALUES
 from ctxls.syntax.ecmascript.types import record
@@ -24,6 +25,9 @@ class VariableReader(ClassReader):
         self._added: dict[str, list[tuple[str, Expr]]] = {}  # members that are assigned to a variable
 
     def finish(self) -> None:
+        for name, meaning in () if self.typed else jsdoc.aliases(self.source, self.lookup):
+            if name not in self.facts.kinds:
+                self.enter(name, "type", meaning)
         for key, fields in self._added.items():
             if self.facts.kinds.get(key) == "variable":
                 self.facts.meanings[key] = (ALL, record(fields), self.facts.meanings.get(key, UNKNOWN))
@@ -66,7 +70,7 @@ class VariableReader(ClassReader):
         elif given is not None and given.type == "class":
             self.on_class_declaration(given, whole, name)
         elif self.scope.local or self.text(given).startswith("require("):
-            found = self.value(given, declared) if given else NOTHING
+            found = self.as_stated(whole, self.value(given, declared) if given else NOTHING)
             self.declare_name(name, declared if annotated and declared is not UNKNOWN else found, annotated)
         else:
             self._variable(whole, name, given, declared)
@@ -90,7 +94,7 @@ class VariableReader(ClassReader):
         inner = self.define(whole, name, "variable", body=literal)
         inner.literal = (DEF, key)
         with self.within(inner):
-            found = self.value(given, declared) if given else NOTHING
+            found = self.as_stated(whole, self.value(given, declared) if given else NOTHING)
         if declared is not UNKNOWN:
             self.top.declared[key] = declared
         self.mean(key, declared if declared is not UNKNOWN else found if literal else bounded(found))
@@ -153,7 +157,7 @@ class VariableReader(ClassReader):
                 value = self.value(right, self.member(holder, left.child_by_field_name("property")))
                 if key not in self.facts.kinds:
                     self.enter(key, SLOT)
-                self._assign_key(key, value)
+                self._assign_key(key, self.as_stated(node, value))
                 return value
             holder = holder[1]
         elif holder[0] not in (NAME, DEF) or (holder[0] == NAME and self.scope.index >= 0 and not prototype):

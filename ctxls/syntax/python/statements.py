@@ -264,7 +264,10 @@ class PythonReader(ValueReader):
             self.visit(condition)
             body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
             ends += self._branch(body, self._narrowed(condition))
+        leaves = not ends and len(clauses) == 1
         self._join(ends if clauses[-1].type == "else_clause" else [self.scope.names, *ends])
+        if leaves and self.scope.local and condition is not None and condition.type == "not_operator":
+            self.scope.names.update(self._narrowed(condition.child_by_field_name("argument")))
 
     def on_try_statement(self, node: Node) -> None:
         ends = []
