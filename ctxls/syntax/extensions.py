@@ -15,7 +15,7 @@ class ExtendingReader(Reader):
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self.unlisted: dict[int, list[str]] = {}  # by a block's position, the keys of its aliases
+        self.unlisted: dict[int, list[str]] = {}  # by a block's position, its keys that no definition has
 
     def member(self, owner: Expr, name: Node | None, kind: str = REFERS, mark: str = "") -> Expr:
         """Even a number or a string may have been given a method by the project."""

@@ -100,6 +100,9 @@ def test_impls_traits_and_wrappers(project):
         }
         struct Holder<T> { held: T }
         impl<S: Shape> Holder<S> { fn f(&self) { self.held.name() } } // @calls Shape::name
+        struct Later;
+        impl Future for Later { type Output = Square; }
+        async fn wait(later: Later) { later.await.is_ok() } // @calls Square::is_ok
         trait Loud { fn shout(&self); }
         impl Loud for str { fn shout(&self) {} }
     """)

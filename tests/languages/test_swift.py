@@ -91,10 +91,13 @@ def test_the_first_label_finds_an_overload_further_out(project):
         --- a.swift
         class Base { func load(path: String) {} }
         class Child: Base {
+            func find(base: Int) -> Base {}
+            func find(child: Int) -> Child {}
             func load(retries: Int = 1, url: String) {}
             func f() {
-                load(path: "") // @calls Base.load @not a.swift:3
-                self.load(url: "") // @calls a.swift:3 @not Base.load
+                load(path: "") // @calls Base.load @not a.swift:5
+                self.load(url: "") // @calls a.swift:5 @not Base.load
+                find(child: 1).f() // @calls Child.f
             }
         }
     """)

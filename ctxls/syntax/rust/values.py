@@ -38,7 +38,7 @@ class ValueReader(TypeReader):
     skipped = ("line_comment", "block_comment", "lifetime", "label", "visibility_modifier", "inner_attribute_item")
 
     on_identifier = Reader.mention
-    on_await_expression = on_unary_expression = on_unsafe_block = on_async_block = on_else_clause = Reader.inner
+    on_unary_expression = on_unsafe_block = on_async_block = on_else_clause = Reader.inner
     on_expression_statement = Reader.inner
     on_while_expression = Reader.block
 
@@ -57,6 +57,11 @@ class ValueReader(TypeReader):
     def on_type_cast_expression(self, node: Node) -> Expr:
         self.field(node, "value")
         return self.field(node, "type")
+
+    def on_await_expression(self, node: Node) -> Expr:
+        """An `async fn` is read as giving its result at once. A future of the project's own names its `Output`."""
+        value = self.inner(node)
+        return value if len(value) == 1 else bounded((FIRST, (ATTR, value, "Output"), value))
 
     def on_try_expression(self, node: Node) -> Expr:
         return derived(ITEM, self.inner(node))

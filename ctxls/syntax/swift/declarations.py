@@ -28,7 +28,7 @@ from ctxls.syntax.facts import ALIAS, EXTENDS, MANIFEST, SLOT
 from ctxls.syntax.reader import part, parts
 from ctxls.syntax.scopes import Scope
 from ctxls.syntax.swift.modules import ANYWHERE, OWN_TARGET, PACKAGE, spaces
-from ctxls.syntax.swift.standard import labelled, marked
+from ctxls.syntax.swift.standard import labelled, marked, typed
 from ctxls.syntax.swift.statements import StatementReader, payload_name
 from ctxls.syntax.swift.types import types_in
 
@@ -85,14 +85,18 @@ class SwiftReader(StatementReader):
         key, modifiers = self.scope.prefix + own, part(node, "modifiers")
         if self.scope is self.top and {"private", "fileprivate"} & set(map(self.text, parts(modifiers))):
             key = own
-        elif self.scope is self.top:
-            for space in self._wider:
-                self.enter(f"{space}.{own}", ALIAS, (DEF, key))
+        self._widen(key)
         self.visit(modifiers)
         inner = self.define(node, name, kind, body=body, key=key, head=_past_attributes(node))
         with self.within(inner):
             self.type_parameters(node)
         return inner, key
+
+    def _widen(self, key: str) -> None:
+        """The module may be a folder further out, so each of those knows the file's top-level names too."""
+        if self.scope is self.top and key.startswith(self.top.prefix):
+            for space in self._wider:
+                self.enter(f"{space}.{key.removeprefix(self.top.prefix)}", ALIAS, (DEF, key))
 
     # Types
 
@@ -163,9 +167,6 @@ class SwiftReader(StatementReader):
         if node.type == "init_declaration":
             kind = "constructor"
         inner, key = self._define(node, keyword or node.child_by_field_name("name") or "_", kind, body)
-        for label in self._first_labels(node) if not self.scope.local else ():
-            self.enter(labelled(key, label), ALIAS, (DEF, key))
-            self.unlisted.setdefault(self.scope.index, []).append(labelled(key, label))
         with self.within(inner):
             last = UNKNOWN
             for default in node.children_by_field_name("default_value"):
@@ -174,7 +175,14 @@ class SwiftReader(StatementReader):
                 last = (MANY, self.type_in(each)) if part(each, "...") else self.type_in(each)
                 self.bind(self.field_text(each, "name"), last)
             inner.expected = self.type_in(node) if types_in(node) else NOTHING
-            self.mean(key, (FUNCTION, inner.expected, last))
+        signature = (FUNCTION, inner.expected, last)
+        self.mean(key, signature)
+        for label in self._first_labels(node) if not self.scope.local else ():
+            self.enter(labelled(key, label), ALIAS, (DEF, key))
+            self.enter(typed(key, label), kind, signature)
+            for each in (labelled(key, label), typed(key, label)):
+                self.unlisted.setdefault(self.scope.index, []).append(each)
+                self._widen(each)
         self.later(inner, partial(self._body, body))
 
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
@@ -185,7 +193,9 @@ class SwiftReader(StatementReader):
         labels = []
         for each in (each for each in parts(function) if each.type == "parameter"):
             label = self.field_text(each, "external_name") or self.field_text(each, "name")
-            labels += ["" if label == "_" else label] + [""] * bool(part(each, "function_type"))
+            labels += ["" if label == "_" else label] + [""] * bool(
+                part(each, "function_type") or "@escaping" in self.text(each)
+            )
             if each.next_sibling is None or each.next_sibling.type != "=":
                 return labels
         return [*labels, ""]

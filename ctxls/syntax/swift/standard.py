@@ -32,7 +32,13 @@ def labelled(name: str, label: str) -> str:
     return f"{name}({label}"
 
 
+def typed(name: str, label: str) -> str:
+    """This name has the signature of just those overloads."""
+    return f"{name}){label}"
+
+
 def collection_member(shape: Expr, name: str) -> Expr | None:
+    name = name.partition(")")[0]
     if shape[0] == TUPLE:
         return None
     element = (TUPLE, *shape[1:]) if shape[0] == MAP and name != "removeValue" else shape[-1]

@@ -25,7 +25,7 @@ from ctxls.syntax.expressions import (
 )
 from ctxls.syntax.facts import CALLS, REFERS
 from ctxls.syntax.reader import Reader, part, parts
-from ctxls.syntax.swift.standard import labelled, marked
+from ctxls.syntax.swift.standard import labelled, marked, typed
 from ctxls.syntax.swift.types import TypeReader
 
 # The grammar binds these tighter than a call, so that it reads `a + b.c()` as `(a + b.c)()`.
@@ -92,15 +92,13 @@ class ValueReader(TypeReader):
     # Names. A call prefers a function and anything else a property, but each settles for the other.
 
     def _either_name(self, function: Expr, variable: Expr, kind: str, at: Node) -> Expr:
-        options = (function, variable) if kind == CALLS else (variable, function)
-        what = function if function == variable else (FIRST, *options)
-        if kind == CALLS and what is not function:
-            at_name = 2 if function[0] == ATTR else 1
-            name = function[at_name]
-            exact = (*function[:at_name], labelled(name, self._label), *function[at_name + 1 :])
-            what = (FIRST, (ATTR, UNKNOWN, name), exact, *options)  # the first is the name to go by if none is known
-        self.use(kind, what, at)
-        return options[0]
+        if function == variable or kind != CALLS:
+            self.use(kind, function if function == variable else (FIRST, variable, function), at)
+            return variable
+        name = self.text(at)
+        unsure = (ATTR, UNKNOWN, name)  # the name to go by if no option is known
+        self.use(kind, (FIRST, unsure, _renamed(function, labelled(name, self._label)), function, variable), at)
+        return function if name == "init" else _renamed(function, typed(name, self._label))
 
     def on_simple_identifier(self, node: Node, kind: str = REFERS) -> Expr:
         name = self.text(node)
@@ -221,3 +219,7 @@ class ValueReader(TypeReader):
             for each in arguments:
                 if each.next_sibling is None or each.next_sibling.type != ":":
                     self.visit(each)
+
+
+def _renamed(what: Expr, name: str) -> Expr:
+    return (ATTR, what[1], name) if what[0] == ATTR else (NAME, name, what[2])
