@@ -180,9 +180,9 @@ class SwiftReader(StatementReader):
         for label in self._first_labels(node) if not self.scope.local else ():
             self.enter(labelled(key, label), ALIAS, (DEF, key))
             self.enter(typed(key, label), kind, signature)
-            for each in (labelled(key, label), typed(key, label)):
-                self.unlisted.setdefault(self.scope.index, []).append(each)
-                self._widen(each)
+            for further in (labelled(key, label), typed(key, label)):
+                self.unlisted.setdefault(self.scope.index, []).append(further)
+                self._widen(further)
         self.later(inner, partial(self._body, body))
 
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
