@@ -108,6 +108,7 @@ def test_global_declarations(project):
         project.add("""
         --- globals.d.ts
         declare function track(name: string): void
+        interface String { shout(): string }
         --- hook.ts
         export class Editor { undo() {} }
         declare global {
@@ -116,6 +117,7 @@ def test_global_declarations(project):
         --- app.ts
         window.editor.undo()  // @calls Editor.undo
         track('undo')  // @calls track
+        String(1)  // @not String
         function own(track) {
           track()  // @not track
         }

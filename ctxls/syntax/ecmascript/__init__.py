@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 EXPORTS = "<export>."
 
-_GLOBALS = frozenset(
+GLOBALS = frozenset(
     "Array ArrayBuffer BigInt Boolean Buffer Date Error Intl JSON Map Math Number Object Promise Proxy Reflect "
     "RegExp Set String Symbol TypeError URL Uint8Array WeakMap WeakSet clearInterval clearTimeout console "
     "decodeURIComponent document encodeURIComponent isNaN navigator parseFloat parseInt process "
-    "queueMicrotask require setInterval setTimeout structuredClone".split()
+    "queueMicrotask require setInterval setTimeout structuredClone "
+    "Blob File FormData Headers Request Response URLSearchParams".split()
 )
 
 
@@ -36,7 +37,7 @@ def _language(name: str, *suffixes: str) -> Language:
         manifests=MANIFESTS,
         exports=EXPORTS,
         constructors=("constructor",),
-        builtins=_GLOBALS,
+        builtins=GLOBALS,
         structural=True,
     )
 

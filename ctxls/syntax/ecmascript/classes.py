@@ -2,11 +2,12 @@
 
 from tree_sitter import Node
 
+from ctxls.syntax.ecmascript import GLOBALS
 from ctxls.syntax.ecmascript.functions import FUNCTION_VALUES
 from ctxls.syntax.ecmascript.types import operands
 from ctxls.syntax.ecmascript.values import ValueReader
 from ctxls.syntax.expressions import DEF, HERE, INSTANCE, TUPLE, UNKNOWN, Expr, bounded, derived
-from ctxls.syntax.facts import EXTENDS, TYPE_SIDE
+from ctxls.syntax.facts import EXTENDS, SHARED, TYPE_SIDE
 from ctxls.syntax.reader import part, parts
 
 
@@ -92,7 +93,8 @@ class ClassReader(ValueReader):
     def _type_key(self, name: Node | None) -> str:
         """A type may share its name with a value."""
         word = self.text(name)
-        return self.scope.prefix + word + (TYPE_SIDE if self.scope is self.top and word in self.values else "")
+        values = self.values if self.scope is self.top else GLOBALS if self.scope.prefix[:1] == SHARED else ()
+        return self.scope.prefix + word + (TYPE_SIDE if word in values else "")
 
     def on_interface_declaration(self, node: Node) -> None:
         self._interface(node, [node.child_by_field_name("body")], parts(part(node, "extends_type_clause")))
