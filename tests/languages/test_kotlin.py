@@ -95,6 +95,8 @@ def test_extensions(project):
         fun String.shout() = this
         fun List<Cart>.sum() = first().total()
         fun File.wipe() {}
+        typealias Basket = Cart
+        fun Basket.weigh() = 1
         val Cart.half get() = total() / 2
         --- App.kt
         import ext.*
@@ -102,6 +104,7 @@ def test_extensions(project):
         fun main(big: Big, carts: List<Cart>, file: File) {
             big.show()  // @calls Cart.show @not Order.show
             big.filled().ship()  // @calls Big.ship
+            big.weigh()  // @calls weigh
             big.half  // @calls half
             "a".shout()  // @calls String.shout
             carts.sum()  // @calls List.sum
