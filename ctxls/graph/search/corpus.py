@@ -28,7 +28,7 @@ _PROSE_SUFFIXES = (".md", ".markdown", ".mdx")
 _TESTING = re.compile(r"(^|/)test(ing)?/")
 
 _SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
-_FIELD_WEIGHTS = {"names": 0.5, "path": 1.0}  # where the body gives at most 1
+_FIELD_WEIGHTS = {"names": 0.25, "path": 1.0}  # where the body gives at most 1
 _MOST_SCANNED = 6  # terms: a longer query is not a search for one string
 
 
@@ -52,7 +52,7 @@ _saved: "WeakKeyDictionary[Stored, dict[int, Entry]]" = WeakKeyDictionary()
 def _saved_entries(stored: Stored) -> dict[int, Entry]:
     if stored not in _saved:
         rows = stored.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
-        _saved[stored] = {file: _entry(path, role, words, stored.definitions) for file, path, role, words in rows}
+        _saved[stored] = {file: _entry(path, Role(role), words, stored.definitions) for file, path, role, words in rows}
     return _saved[stored]
 
 
@@ -62,7 +62,7 @@ def saturated(count: float, length: int, usual_length: float) -> float:
 
 
 class Corpus:
-    def __init__(self, graph: Graph, laid_over: Mapping[str, Text]) -> None:
+    def __init__(self, graph: Graph, laid_over: Mapping[str, Text], is_report: bool) -> None:
         self._execute = graph.stored.execute
         self._entries = _saved_entries(graph.stored)
         self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
@@ -78,7 +78,8 @@ class Corpus:
                 self._unsaved[-at] = {
                     field: set(terms.decode().split()) for field, terms in zip(Document._fields, document, strict=True)
                 }
-        self.priors = {each.path: each.prior for each in self._entries.values()}
+        # A report's example reads like a test and its prose like the manual, but its fault is in the source.
+        self.priors = {each.path: each.prior ** (2 if is_report else 1) for each in self._entries.values()}
         self.rarity: dict[str, float] = {}  # of the stems that `scores` was given, and that some file holds
         self.forms: dict[bytes, str] = {}  # and the stem of each of their terms
 

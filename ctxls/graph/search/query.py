@@ -13,6 +13,7 @@ from ctxls.graph.search.words import CJK, CJK_LETTER, terms_of, words_of
 LONGEST = 20_000  # characters
 MOST_TERMS = 64
 _MOST_NAMES = 150
+_SENTENCE = 25  # words
 _TITLE = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
 _PART = 0.2  # what the parts of a name count, when the name is all of the query
 _PROSE = 0.3  # what a name counts that may be an ordinary word
@@ -21,7 +22,10 @@ _LETTER = rf"(?:[^\W{CJK}]|\$)"
 _NAME = re.compile(rf"{_LETTER}++(?:(?:\.|::|#|->){_LETTER}++)*+")
 _JOINT = re.compile(r"\.|::|#|->")
 _CODE_LIKE = re.compile(r"[_$.:#>]|.[A-Z]|[A-Za-z]\d")
-_NOISE = re.compile(r"<!--.{0,2000}?-->|https?://\S+", re.DOTALL)  # of issue templates, and links
+# The comments of an issue template, links, and lists of installed packages.
+_NOISE = re.compile(
+    r"<!--[^<]*?-->|https?://\S+|(?:\n[ -]*+[\w.-]++[ :=@]++(?:v?\d++\.\d.*+|None)(?=\n|$)){3,}",
+)
 
 
 class Query(NamedTuple):
@@ -30,11 +34,12 @@ class Query(NamedTuple):
     places: list[Place]
     phrases: frozenset[tuple[bytes, ...]]  # each run of three words, or the two that are all of it
     is_name: bool  # and nothing else
+    is_report: bool  # more than a sentence
     shortened: bool
 
 
 def parse(written: str) -> Query:
-    text = written.replace("\r", "\n").strip()
+    text = written.replace("\r\n", "\n").strip()
     if not text:
         raise CtxlsError("The query is empty. Give a name, a phrase, a traceback or a bug report.")
     if shortened := len(text) > LONGEST:  # a report begins with its subject, and a log ends with its error
@@ -50,7 +55,8 @@ def parse(written: str) -> Query:
         terms = {stem: weight if stem in whole else weight * _PART for stem, weight in terms.items()}
     words = words_of(rest.lower())
     phrases = frozenset([tuple(words)] if len(words) == 2 else zip(words, words[1:], words[2:], strict=False))
-    return Query(terms, _names(title, text if is_name else rest), places, phrases, is_name, shortened)
+    names = _names(title, text if is_name else rest)
+    return Query(terms, names, places, phrases, is_name, len(words) > _SENTENCE, shortened)
 
 
 def _stems(text: str) -> Counter[str]:

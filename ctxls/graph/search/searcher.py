@@ -18,10 +18,10 @@ from ctxls.graph.view import Graph
 _FILES_READ = 20
 _PASSAGES_KEPT = 8  # of a file, unless the query has few phrases and so may be a quotation
 _FEW_PHRASES = 16
-_IN_NAME = 0.5  # the share of a term's worth that a definition gains by having it in its name
+_IN_NAME = 0.25  # the share of a term's worth that a definition gains by having it in its name
 _THE_NAME = 2  # when the query is a name, its definitions stand above all that merely use it
 _EXCERPT = 160  # characters
-_USUAL_PASSAGE = 150  # words
+_USUAL_PASSAGE = 300  # words
 _NEXT_IN_FILE = 0.7  # each further hit in a file keeps this share, so that one file does not fill the list
 
 
@@ -36,14 +36,15 @@ class Signals(NamedTuple):
     pointed: float = 0
     pointed_file: float = 0
     used: float = 0
-    used_file: float = 0
 
     @property
     def total(self) -> float:
         return sum(weight * signal for weight, signal in zip(_WEIGHTS, self, strict=True))
 
 
-_WEIGHTS = Signals(1, 0.5, 0.25, 0.25, 0.1, 0.25, 0.25, 0.1, 0.1)
+_WEIGHTS = Signals(
+    file=1, passage=0.5, phrase=0.25, named=0.1, named_file=0.1, pointed=0.25, pointed_file=0.5, used=0.1
+)
 
 
 class Hit(NamedTuple):
@@ -68,7 +69,7 @@ class Searcher:
 
     def __init__(self, graph: Graph, laid_over: Mapping[str, Text], text: Callable[[str], Text], query: Query) -> None:
         self._graph, self._text, self._query = graph, text, query
-        self._corpus = corpus = Corpus(graph, laid_over)
+        self._corpus = corpus = Corpus(graph, laid_over, query.is_report)
         self._files = corpus.scores(query.terms)
         self._best_file = max((corpus.priors[path] * score for path, score in self._files.items()), default=1)
         self._worth = {stem: query.terms[stem] * rarity for stem, rarity in corpus.rarity.items()}
@@ -116,7 +117,6 @@ class Searcher:
             file=prior * self._files.get(path, 0) / self._best_file,
             named_file=max(clues.named.get(path, {}).values(), default=0),
             pointed_file=prior * clues.pointed.get(path, {}).get(WHOLE_FILE, 0),
-            used_file=prior * max(clues.used.get(path, {}).values(), default=0),
         )
 
     def _pointed(self, path: str, passage: Passage) -> tuple[int, float]:
