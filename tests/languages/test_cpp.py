@@ -79,6 +79,26 @@ def test_receivers(project):
     )
 
 
+def test_a_library_that_is_wrapped_in_macros(project):
+    check_marks(
+        project.add("""
+        --- lib.h
+        #define LIB_BEGIN namespace lib { inline namespace v2 {
+        #define LIB_END } }
+        LIB_BEGIN
+        struct text {
+          LIB_CONSTEXPR text(int size);
+          template <typename T, LIB_IF(sizeof(T) == 1)>
+          LIB_INLINE auto append(T each) -> text&;
+          int size();
+        };
+        LIB_END
+        --- main.cc
+        int main() { lib::text(1).append('a').size(); }  // @calls text::text @calls append @calls size
+    """)
+    )
+
+
 def test_test_macros_define_tests(project):
     project.add("""
         --- cart_test.cc

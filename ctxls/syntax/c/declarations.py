@@ -13,7 +13,7 @@ from ctxls.syntax.c.functions import FunctionReader
 from ctxls.syntax.c.names import ROOT
 from ctxls.syntax.c.preprocessor import prepared
 from ctxls.syntax.c.types import TYPE_NAMES, Declared
-from ctxls.syntax.expressions import DEF, INSTANCE, OUTSIDE, SELF, TUPLE, TYPE, UNKNOWN, Expr, bounded, derived
+from ctxls.syntax.expressions import DEF, INSTANCE, OUTSIDE, SELF, SPACE, TUPLE, TYPE, UNKNOWN, Expr, bounded, derived
 from ctxls.syntax.facts import ALIAS, EXTENDS, SHARED
 from ctxls.syntax.reader import part, parts
 
@@ -60,12 +60,22 @@ class CReader(FunctionReader):
                 self.define(node, name, "macro", body=value, key=key)
             elif text != word:
                 self.define(node, name, "variable", self.lookup(text) if text.isidentifier() else None, key=key)
+        if text.startswith("namespace") and "}" not in text:
+            self._opens_namespace(text)
         if value is not None:
             self.scan(
                 value.start_byte, value.end_byte, value.start_point[0], {word, *map(self.text, parts(parameters))}
             )
 
     on_preproc_function_def = on_preproc_def
+
+    def _opens_namespace(self, text: str) -> None:
+        """What such a macro encloses is read as global, so the namespace passes global names on."""
+        key = ROOT
+        for name in re.findall(r"(?<!inline )namespace (\w+)", text):
+            self.enter(key := f"{key}.{name}", "namespace")
+        if key != ROOT:
+            self.enter(f"{key}.*", ALIAS, (TUPLE, (SPACE, ROOT)))
 
     # Types
 

@@ -81,7 +81,7 @@ class FunctionReader(ValueReader):
         name, typed = words[-1], node.child_by_field_name("type") is not None
         owner = words[-2] if len(words) > 1 else self.scope.prefix[:-1].rpartition(".")[2]
         member = self.scope.in_class or len(words) > 1
-        constructor = member and name == owner and not typed
+        constructor = member and name == owner and (not typed or self.scope.in_class)
         if not name or (not typed and not constructor and name.isupper()):
             self.scan(node.start_byte, node.end_byte, node.start_point[0], set())
             return

@@ -31,7 +31,8 @@ _WRAPPED_TYPE = re.compile(
     rb"^(?:static |extern )?(" + _MACRO + rb"\()[\w *]{1,80}(\))\s+\**(?!" + _MACRO + rb")\w+ ?\(", re.MULTILINE
 )
 _LEADING = re.compile(
-    rb"^[ \t]*+((?:[\w:]++(?:<[^;{}()\n]{0,120}>|(?<=[A-Z]{3})" + _GROUP + rb")?[ \t*&]*+(?:\r?\n[ \t]*+)?){2,9}?)"
+    rb"^[ \t]*+(?:template ?<[^;{}\n]{0,200}?> )?+"
+    rb"((?:[\w:]++(?:<[^;{}()\n]{0,120}>|(?<=[A-Z]{3})" + _GROUP + rb")?[ \t*&]*+(?:\r?\n[ \t]*+)?){1,9}?)"
     rb"(?<![\w:])(?:~?[\w:]++[ \t]*+[(;=\[]|operator\b)",
     re.MULTILINE,
 )
@@ -42,6 +43,8 @@ _TRAILING = re.compile(
 _GUARD = re.compile(rb"(?<=[\w\]])\s++((?:[A-Z]+_){0,3}(?:GUARDED_BY|ATTRIBUTE_\w+)" + _GROUP + rb")(?=\s*[;={])")
 _CONVENTION = re.compile(rb"\((" + _MACRO + rb") ?\* ?\w+\)\s*\(")
 _TYPE_ARGUMENT = re.compile(rb",\s*+(struct|union)\s++\w++(?=[,)])")
+_CONSTRAINT = re.compile(rb",\s*+" + _MACRO + _GROUP + rb"(?=>\s)")
+_CONSTRUCTOR = re.compile(rb"(?:\s+(?:explicit|inline))*\s+(?:~?\w+\(|operator )")
 _CALLED = re.compile(rb"\s*(?!" + _MACRO + rb")\w+ ?\(")
 _NEXT = re.compile(rb"\s*+(.?)")
 _STATEMENTS = frozenset(b"return else case goto new delete throw do using namespace co_return co_await sizeof".split())
@@ -72,7 +75,7 @@ def prepared(source: bytes) -> Prepared:
     conditions = [each for each in directives if each[1].startswith((b"if", b"el", b"endif"))]
     dropped = _outermost(list(_misfit_branches(bytes(code), conditions)))
     _blank(code, dropped)
-    alone = list(_lone_macros(code))
+    alone = [*_lone_macros(code), *(match.span() for match in _CONSTRAINT.finditer(code))]
     decorations = list(_decorations(bytes(code)))
     hidden = bytearray(source)
     _blank(hidden, [*dropped, *alone, *decorations])
@@ -178,5 +181,8 @@ def _leading_macros(words: list[re.Match[bytes]]) -> Iterator[Span]:
         previous = word[1]
     if macros and not typed:
         plain = [word for word in macros if not _DECORATION.search(word[1])]
-        macros.remove((plain or macros)[-1])
+        if (
+            plain or b"(" in macros[-1][0] or not _CONSTRUCTOR.match(macros[-1].string, macros[-1].end())
+        ):  # no constructor
+            macros.remove((plain or macros)[-1])
     yield from (word.span() for word in macros)

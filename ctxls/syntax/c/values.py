@@ -32,7 +32,7 @@ from ctxls.syntax.reader import part, parts
 _CASTS = re.compile(r"(static|dynamic|reinterpret|const)_cast")
 _MAKERS = frozenset({"make_unique", "make_shared", "make_optional", "static_pointer_cast", "dynamic_pointer_cast"})
 _PASSING_ON = frozenset({"move", "forward", "ref", "cref", "as_const"})
-_WORD = re.compile(rb"(\#\s*|->\s*|\.\s*|::\s*)?\b([A-Za-z_]\w*+)(\s*\(|\s*\#\#)?")
+_WORD = re.compile(rb"(\#\s*|->\s*|\.\s*|>::)?\b([A-Za-z_]\w*+(?:::\w++)*+)(\s*\(|\s*\#\#)?")
 _KEYWORDS = frozenset(
     "if else for while do switch case return sizeof defined void int char long short unsigned signed float double "
     "bool const static struct enum union typedef break continue goto extern inline volatile decltype typeof".split()
@@ -191,7 +191,7 @@ class ValueReader(TypeReader):
                 name, called = written.decode(), after.endswith(b"(")
                 if name in parameters or name in _KEYWORDS or b"#" in before + after or (before and not called):
                     continue
-                what = (ATTR, UNKNOWN, name) if before else self.lookup(name)
+                what = (ATTR, UNKNOWN, name) if before else self.named(name.split("::"))
                 if what[0] in (ATTR, NAME, TYPE, DEF):
                     self.facts.uses.setdefault((CALLS if called else REFERS, what), []).append(line)
 

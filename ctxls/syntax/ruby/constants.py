@@ -56,7 +56,7 @@ class ConstantReader(Reader):
         if node is None:
             return (SPACE, ROOT)
         if node.type == "scope_resolution":
-            owner = self.constant(node.child_by_field_name("scope"), lexical=lexical)
+            owner = self.constant(node.child_by_field_name("scope"), "", lexical=lexical)
             return self.member(owner, node.child_by_field_name("name"), kind)
         if node.type != "constant":
             return (DEF, self.scope.context) if node.type == "self" and self.scope.in_class else self.visit(node)
