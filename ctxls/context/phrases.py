@@ -35,7 +35,12 @@ def signature(definition: Definition, qualified: bool = True) -> str:
     text = definition.signature.removeprefix("export ").removesuffix(" =>")
     if definition.kind == "property" and text.startswith(("def ", "async def ")):
         text = f"@property {text}"
-    if not qualified or definition.qualname == definition.name or definition.qualname in text:
+    if (
+        not qualified
+        or definition.qualname == definition.name
+        or definition.qualname in text
+        or text.startswith("func (")
+    ):
         return text
     pattern = rf"(?<![\w$.]){re.escape(definition.name)}(?![\w$])"
     written, found = re.subn(pattern, lambda _: definition.qualname, text, count=1)

@@ -15,7 +15,7 @@ from ctxls.files.text import Unreadable, refusal
 from ctxls.graph.index.stored import File
 from ctxls.graph.view import Graph, Symbol
 from ctxls.syntax import Definition
-from ctxls.syntax.facts import CLASSES, VARIABLES
+from ctxls.syntax.facts import CLASS_SIDE, CLASSES, VARIABLES
 
 LONGEST_SCOPE = 2000
 FORMS = (
@@ -26,6 +26,8 @@ FORMS = (
 _LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d+)?")
 _IN_FILE = re.compile(r"(.+?\.\w+)(?:::?|#)(.+)")
 _SEPARATOR = re.compile(r"\.|::|#|\\|->")
+_RECEIVER = re.compile(r"(?<![\w/])\(\*?(\w+)(\[[^]]*\])?\)(?=\.)")  # as Go's stack traces write it: (*Cart).Total
+_LABELS = re.compile(r"(?<=\w)\((\w+:)+\)$")  # as Swift's documentation does: add(_:to:)
 _MOST_CANDIDATES = 12
 _AROUND_A_LINE = 20
 _REOPENED = CLASSES | {"namespace"}  # one thing, in however many files it is written
@@ -73,7 +75,8 @@ def path_in(scope: str, root: Path) -> str:
 def _tidy(scope: str) -> str:
     if len(scope) > LONGEST_SCOPE or "\0" in scope:
         raise CtxlsError(f"That is not a scope: one has at most {LONGEST_SCOPE:,} characters of text. {FORMS}")
-    return scope.encode(errors="replace").decode().strip().strip("`'\"").removesuffix("()")
+    scope = scope.encode(errors="replace").decode().strip().strip("`'\"").removesuffix("()")
+    return _LABELS.sub("", _RECEIVER.sub(r"\1", scope))
 
 
 def _relative(path: str, root: Path) -> str:
@@ -193,7 +196,10 @@ class Finder:
             located = [Symbol(p, self._graph.definitions(p)[at]) for p, at, q in rows if _follows(names, f"{p}/{q}")]
             if located or inherited:
                 return self._choose(scope, located or inherited)
-        return self._path_words(names)
+        if name.endswith("!") and not rows:  # a macro
+            return self._named(scope[:-1])
+        in_project = owners and owners[0].lower() == self._root.name.lower()
+        return self._path_words(names) or (self._named(".".join(names[1:])) if in_project else None)
 
     def _module(self, path: str) -> Region | Folder:
         file = self._graph.file(path)
@@ -231,6 +237,7 @@ class Finder:
             lambda each: roles[each.path] == Role.SOURCE,
             lambda each: each.definition.qualname == dotted,
             lambda each: each.definition.has_body,
+            lambda each: (f"{CLASS_SIDE}." in each.definition.key) != ("#" in scope),  # Ruby: Cart.open, Cart#total
         ]
         ordered = sorted(
             distinct.values(), key=lambda each: ([not prefer(each) for prefer in preferences], _main_part(each))

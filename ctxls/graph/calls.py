@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ctxls.files.roles import Role
 from ctxls.graph.index.stored import Incoming
 from ctxls.graph.resolution.linker import ANY_MEMBER, ANY_NAME, THROUGH, Target
 from ctxls.graph.view import Graph, Symbol
@@ -44,7 +45,21 @@ def users(graph: Graph, symbol: Symbol) -> list[Incoming]:
         if lines:
             seen.update((each.path, line) for line in lines)
             found.append(each._replace(certain=False, lines=lines))
-    return found
+    return [part for each in found for part in _apart_from_tests(graph, each)]
+
+
+def _apart_from_tests(graph: Graph, uses: Incoming) -> list[Incoming]:
+    """Rust keeps unit tests in the file that they test, in a module named `tests`."""
+    if not uses.path.endswith(".rs") or uses.role == Role.TEST:
+        return [uses]
+    spans = [
+        range(each.start, each.end + 1)
+        for each in graph.definitions(uses.path)
+        if each.name in ("tests", "test") and each.kind not in FUNCTIONS
+    ]
+    inside = [line for line in uses.lines if any(line in span for span in spans)]
+    outside = [line for line in uses.lines if line not in inside]
+    return [each for each in (uses._replace(lines=outside), uses._replace(role=Role.TEST, lines=inside)) if each.lines]
 
 
 def callers(graph: Graph, symbol: Symbol) -> list[Incoming]:
@@ -68,7 +83,8 @@ def _direct(graph: Graph, symbol: Symbol) -> list[Incoming]:
 
 
 def _bodies(graph: Graph, target: Target) -> list[Symbol]:
-    if target[1][:1] != SHARED:
+    rules = language_of(target[0])
+    if target[1][:1] != SHARED or (rules and rules.extensions):  # there, bodies in several files are overloads
         return []
     return [each for each in graph.defining(target) if each.definition.has_body and each.definition.kind in FUNCTIONS]
 

@@ -31,6 +31,7 @@ EXTENSION: Final = "extension"  # the kind of a block that adds members to a typ
 HOLDERS: Final = CLASSES | {EXTENSION}  # the kinds that have members
 BODY: Final = "<body>"  # ends a declaration's key: an alias of a body that could not tell its own full name
 PREPENDED: Final = "<prepended>"  # ends a class's key: a TUPLE of the modules whose members go before its own
+LABEL: Final = "("  # in a member's name, before the label of a call's first argument
 CLASS_SIDE: Final = ".<self>"  # ends the key of the class of a class's own methods
 
 _RANKS = dict.fromkeys(CLASSES, 4) | dict.fromkeys(FUNCTIONS, 3) | {"property": 3, ALIAS: 2, "type": 2}

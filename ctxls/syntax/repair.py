@@ -14,10 +14,11 @@ from tree_sitter import Node
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 _OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
 _STRINGS = rb'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''
-_SLASH_COMMENTS = rb"//.*|/\*(?s:.*?)\*/|^[ \t]*\#(?!\[).*|`(?:\\.|[^`\\])*`"
+_SLASH_COMMENTS = rb"//.*|/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*\#(?!\[).*|`(?:\\.|[^`\\])*`"
 _HASH_COMMENTS = rb"\#.*"
 # Lines that stand to the left of the code around them, and blocks whose contents are often not indented.
 _OUTDENTED = re.compile(rb"(case\b|default\b|\w+:\s*$|where\b)")
+_OPENS_BELOW = re.compile(rb"=>\s*$|\bnew\b")  # a lambda or an initialiser whose brace is on the next line
 _FLAT_BLOCK = re.compile(rb"(inline\s+)?(namespace|extern)\b")
 
 
@@ -61,6 +62,7 @@ def _unclosed(lines: list[bytes]) -> dict[int, list[_Open]]:
     stack: list[_Open] = []
     found: dict[int, list[_Open]] = {}
     last = indent = 0
+    in_bases = False
 
     def close() -> None:
         missing[stack[-1].bracket] -= 1
@@ -70,7 +72,10 @@ def _unclosed(lines: list[bytes]) -> dict[int, list[_Open]]:
         code = line.lstrip()
         if not code:
             continue
-        if code[0] != 0 and not _OUTDENTED.match(code):
+        below_opener = code[:1] == b"{" and _OPENS_BELOW.search(lines[last])
+        before = lines[last].rstrip()
+        in_bases = (before.endswith(b" :") and b"?" not in before) or (in_bases and before.endswith(b","))  # Kotlin's
+        if code[0] != 0 and not below_opener and not in_bases and not _OUTDENTED.match(code):
             indent = len(line) - len(code)
             while stack and missing[stack[-1].bracket] > 0 and _ends(stack[-1], indent, code[:1]):
                 close()
@@ -79,7 +84,9 @@ def _unclosed(lines: list[bytes]) -> dict[int, list[_Open]]:
                 flat = _FLAT_BLOCK.match(code) or (code == b"{" and _FLAT_BLOCK.match(lines[last].lstrip()))
                 stack.append(_Open(bracket, row, -1 if flat else indent))
             elif stack and stack[-1].bracket == _OPENERS[bracket]:
-                stack.pop()
+                opened = stack.pop()
+                if bracket == b")":  # a block after a wrapped condition belongs to the line where that began
+                    indent = min(indent, opened.indent)
         last = row
     while stack and missing[stack[-1].bracket] > 0:
         close()

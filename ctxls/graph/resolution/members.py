@@ -28,6 +28,7 @@ from ctxls.syntax.facts import (
     BASES,
     CLASSES,
     FUNCTIONS,
+    LABEL,
     PLACES,
     PREPENDED,
     PUBLIC,
@@ -201,6 +202,8 @@ class Members(Questions, ABC):
                 )
             if not found:
                 continue
+            if LABEL in name and ancestor[0] != SHAPE:  # an extension's overload is as likely as the type's own
+                found = distinct(found + self._extension(ancestor, name))
             kind = found[0][4] if found[0][0] == VARIABLE else None
             if kind != SLOT:  # assigning to an inherited field defines no new one
                 return found + slots if kind == "field" else found
