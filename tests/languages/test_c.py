@@ -102,10 +102,11 @@ BEGIN_DECLS
 EXPORT const char *first(void) NONNULL(1);
 static BOOL WINAPI second(DWORD a) { return 0; }
 PUBLIC(int) third(void) { return 0; }
+WRAPPED(void fourth(int a)) { }
 typedef struct { int size; } box;
 TEST_IMPL(opens) { }
 """
-    functions = [(name, "function") for name in ("first", "second", "third")]
+    functions = [(name, "function") for name in ("first", "second", "third", "fourth")]
     assert outline(text) == [*functions, ("box", "struct"), ("box.size", "field"), ("opens", "test")]
 
 

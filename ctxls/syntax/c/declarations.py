@@ -58,6 +58,8 @@ class CReader(FunctionReader):
             key = self.key_for(word, private=True)
             if parameters is not None:
                 self.define(node, name, "macro", body=value, key=key)
+                made = self.facts.definitions[-1]
+                self.facts.definitions[-1] = made._replace(signature=made.signature.rstrip(" \\"))
             elif text != word:
                 self.define(node, name, "variable", self.lookup(text) if text.isidentifier() else None, key=key)
         if text.startswith("namespace") and "}" not in text:

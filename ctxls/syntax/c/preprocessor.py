@@ -30,6 +30,9 @@ _ALONE = re.compile(rb"^[ \t]*(" + _INVOKED + rb")[ \t\r]*$", re.MULTILINE)
 _WRAPPED_TYPE = re.compile(
     rb"^(?:static |extern )?(" + _MACRO + rb"\()[\w *]{1,80}(\))\s+\**(?!" + _MACRO + rb")\w+ ?\(", re.MULTILINE
 )
+_WRAPPED_HEAD = re.compile(
+    rb"^(" + _MACRO + rb"\()(?!new )(?:\w++[ *]++){1,6}\w+" + _GROUP + rb"(\))(?=\s*[;{])", re.MULTILINE
+)
 _LEADING = re.compile(
     rb"^[ \t]*+(?:template ?<[^;{}\n]{0,200}?> )?+"
     rb"((?:[\w:]++(?:<[^;{}()\n]{0,120}>|(?<=[A-Z]{3})" + _GROUP + rb")?[ \t*&]*+(?:\r?\n[ \t]*+)?){1,9}?)"
@@ -147,7 +150,7 @@ def _lone_macros(code: bytearray) -> Iterator[Span]:
 def _decorations(code: bytes) -> Iterator[Span]:
     for pattern in (_TAGGED, _GUARD, _CONVENTION, _TYPE_ARGUMENT):
         yield from (match.span(1) for match in pattern.finditer(code))
-    for match in _WRAPPED_TYPE.finditer(code):
+    for match in (*_WRAPPED_TYPE.finditer(code), *_WRAPPED_HEAD.finditer(code)):
         yield from (match.span(1), match.span(2))
     for match in _TRAILING.finditer(code):
         if _ends_parameters(code, match.start()):
