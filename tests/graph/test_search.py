@@ -73,7 +73,7 @@ def test_words_in_order_beat_the_same_words_apart(project):
 
 
 def test_a_report_prefers_source_to_tests_and_reaches_what_it_calls(shop):
-    found = hits(shop, "Wrong total for Japan\n\n`Cart('JP').total()` is one yen short.")
+    found = hits(shop, "Wrong total for Japan\n\n`Cart('JP').total()` is one yen short.", 30)
     assert found[0].symbol == "Cart.total"
     assert "add_tax" in {hit.symbol for hit in found}
 

@@ -67,8 +67,9 @@ class Corpus:
         self._entries = _saved_entries(graph.stored)
         self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
         self._unsaved_bulk: dict[int, bytes] = {}
+        self._replaced = {file for file, each in self._entries.items() if each.path in laid_over}
         if laid_over:
-            self._entries = {file: each for file, each in self._entries.items() if each.path not in laid_over}
+            self._entries = {file: each for file, each in self._entries.items() if file not in self._replaced}
         for at, (path, text) in enumerate(laid_over.items(), 1):
             if file := graph.file(path):
                 document, length, self._unsaved_bulk[-at] = searchable(
@@ -79,7 +80,9 @@ class Corpus:
                     field: set(terms.decode().split()) for field, terms in zip(Document._fields, document, strict=True)
                 }
         # A report's example reads like a test and its prose like the manual, but its fault is in the source.
-        self.priors = {each.path: each.prior ** (2 if is_report else 1) for each in self._entries.values()}
+        self.priors = {
+            each.path: each.prior * each.prior if is_report else each.prior for each in self._entries.values()
+        }
         self.rarity: dict[str, float] = {}  # of the stems that `scores` was given, and that some file holds
         self.forms: dict[bytes, str] = {}  # and the stem of each of their terms
 
@@ -136,7 +139,7 @@ class Corpus:
             for field, file in self._execute(query, (min(forms), max(forms), f" {' '.join(forms)} ")):
                 fields[field].add(file)
         for field, files in fields.items():
-            files &= self._entries.keys()
+            files -= self._replaced
             files.update(file for file, each in self._unsaved.items() if not forms.isdisjoint(each[field]))
         return fields
 
@@ -144,4 +147,4 @@ class Corpus:
         """The generated files that hold it."""
         wanted = stem.encode()
         saved = {file for (file,) in self._execute("SELECT file FROM bulk WHERE instr(content, ?)", (wanted,))}
-        return saved & self._entries.keys() | {file for file, bulk in self._unsaved_bulk.items() if wanted in bulk}
+        return (saved - self._replaced) | {file for file, bulk in self._unsaved_bulk.items() if wanted in bulk}
