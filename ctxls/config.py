@@ -17,6 +17,13 @@ from ctxls.errors import CtxlsError
 
 WORKSPACE_FILE = ".ctxls.toml"
 
+# Other defaults, by kind of work. A setting that is given still wins.
+PROFILES: dict[str, dict[str, Any]] = {
+    "coding": {},
+    "review": {"tools_share": 0.6, "history_share": 0.21, "scoped_tokens": 12_000, "result_characters": 8_000},
+    "chat": {"tools_share": 0.2, "history_share": 0.61, "active_turns": 20, "early_slides": False},
+}
+
 
 def _setting(default: Any, wants: str, accepts: Callable[[Any], bool]) -> Any:
     return field(default=default, metadata={"wants": wants, "accepts": accepts})
@@ -64,6 +71,23 @@ class Settings:
     model: str | None = _setting(None, "a model's name", lambda v: isinstance(v, str))
     ceiling_share: float = _number(0.7, 0.05, 0.9)
     budget_idle_minutes: int = _count(240)
+    # The window
+    profile: str = _setting("coding", f"one of {', '.join(PROFILES)}", lambda v: isinstance(v, str) and v in PROFILES)
+    requirements_share: float = _number(0.15, 0, 1)
+    tools_share: float = _number(0.5, 0, 1)
+    history_share: float = _number(0.31, 0, 1)
+    high_watermark: float = _number(0.95, 0.1, 1)
+    low_watermark: float = _number(0.5, 0.05, 0.9)
+    least_freed: float = _number(0.1, 0, 0.9)
+    message_share: float = _number(0.15, 0.01, 1)
+    active_turns: int = _count(10)
+    summary_tokens: int = _count(300)
+    early_slides: bool = _setting(True, "true or false", lambda v: isinstance(v, bool))
+    cache_read_price: float = _number(0.1, 0, 1)
+    cache_write_price: float = _number(1.25, 1, 10)
+    notes_recalled: int = _count(3)
+    note_threshold: float = _number(0.2, 0, 1)
+    handoff_tokens: int = _count(1_000)
     # Tool output
     page_lines: int = _count(200)
     store_characters: int = _count(2_000)
@@ -75,12 +99,17 @@ def setting_files(root: Path) -> tuple[Path, Path]:
     return platformdirs.user_config_path("ctxls", appauthor=False) / "config.toml", root / WORKSPACE_FILE
 
 
-def load_settings(root: Path) -> Settings:
+def load_settings(root: Path, **given: Any) -> Settings:
+    """`given` are a program's own, which win."""
     values: dict[str, Any] = {}
     for file in setting_files(root):
         if file.is_file():
             values |= _read(file)
-    return Settings(**values)
+    values |= _checked(given, "Settings")
+    settings = Settings(**PROFILES[values.get("profile", Settings.profile)] | values)
+    if settings.low_watermark >= settings.high_watermark:
+        raise CtxlsError("The setting low_watermark must be below high_watermark.")
+    return settings
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -90,12 +119,16 @@ def _read(file: Path) -> dict[str, Any]:
         raise CtxlsError(f"{file} is not UTF-8, which TOML requires. Save it as UTF-8.") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise CtxlsError(f"Cannot read {file}: {error}") from None
+    return _checked(table, str(file))
+
+
+def _checked(table: dict[str, Any], source: str) -> dict[str, Any]:
     known = {setting.name: setting.metadata for setting in fields(Settings)}
     for name, value in table.items():
         if name not in known:
             near = difflib.get_close_matches(name, known, n=1)
             hint = f"Did you mean {near[0]}?" if near else f"The settings are: {', '.join(known)}."
-            raise CtxlsError(f"{file}: unknown setting {name!r}. {hint}")
+            raise CtxlsError(f"{source}: unknown setting {name!r}. {hint}")
         if not known[name]["accepts"](value):
-            raise CtxlsError(f"{file}: {name} must be {known[name]['wants']}, not {value!r}.")
+            raise CtxlsError(f"{source}: {name} must be {known[name]['wants']}, not {value!r}.")
     return {name: tuple(value) if isinstance(value, list) else value for name, value in table.items()}

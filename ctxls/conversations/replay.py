@@ -1,0 +1,69 @@
+"""Running a recorded conversation through a window."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from ctxls.conversations.scoring import Score, Scorer
+from ctxls.errors import CtxlsError
+from ctxls.hosts.transcripts import Transcript
+from ctxls.window.messages import BadMessage, Json, Message, exchanges
+from ctxls.window.reading import Malformed, read
+from ctxls.window.window import Window
+
+
+class Step(NamedTuple):
+    """The window is prepared for the request that `reply` answered."""
+
+    done: int  # messages
+    reply: Message
+
+
+class Replay:
+    def __init__(self, transcript: Transcript, window: Window) -> None:
+        self.window = window
+        self.skipped = transcript.unreadable
+        self._transcript = transcript
+        self._numbers: dict[int, int] = {}  # from positions in the window
+
+    def _steps(self, on_append: Callable[[object], None]) -> Iterator[Step]:
+        window = self.window
+        for number, (given, from_user) in enumerate(self._transcript.messages, 1):
+            try:
+                message = read(given)[0]
+                if message.role == "assistant" and window.state.messages:
+                    window.prepare()
+                    yield Step(number, message)
+                window.append(given, from_user=from_user)
+            except (Malformed, BadMessage):
+                self.skipped += 1
+            else:
+                self._numbers[window.state.appended - 1] = number
+                on_append(given)
+
+    def score(self, count: Callable[[str], int], on_progress: Callable[[int], object] = lambda done: None) -> Score:
+        window = self.window
+        scorer = Scorer(count, window.policy.ceiling)
+        for step in self._steps(scorer.appended):
+            scorer.requested(window.wires()[1], step.reply, list(window.desk.task().constraints))
+            on_progress(step.done)
+        scorer.score.slides, scorer.score.skipped = window.state.slides, self.skipped
+        return scorer.score
+
+    def at(self, turn: int) -> list[tuple[int | None, Message]]:
+        """The request of that turn: each message with its number in the transcript, unless ctxls wrote it."""
+        turns = 0
+        for turns, _ in enumerate(self._steps(lambda given: None), 1):
+            if turns == turn:
+                return [(self._numbers.get(each.position), each) for each in self.window.state.messages]
+        raise CtxlsError(f"The transcript has {turns:,} turns, counted from 1, and no turn {turn:,}.")
+
+    def export(self, turn: int, zones: Collection[str], numbers: Collection[int]) -> Json:
+        """A call and its results are left out together, so that the request stays valid."""
+        request = self.at(turn)
+        if missing := set(numbers) - {number for number, _ in request}:
+            raise CtxlsError(f"Message {min(missing)} is not in the request of turn {turn}. See which are with --list.")
+        unwanted = {id(each) for number, each in request if number in numbers or each.zone in zones}
+        groups = exchanges([each for _, each in request])
+        kept = [each for group in groups if unwanted.isdisjoint(map(id, group)) for each in group]
+        system, messages = self.window.wires(kept, system_apart=True)
+        return ({"system": system} if system else {}) | {"messages": messages}

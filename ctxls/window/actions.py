@@ -1,0 +1,100 @@
+"""What a tool call does to files, as far as its name and arguments tell. Agents name their tools alike."""
+
+import re
+
+from ctxls.privacy import is_secret, secret_named_in
+from ctxls.window.messages import Action, Json, strings_in
+
+_PATHS = ("file_path", "filePath", "path", "filename", "file", "notebook_path", "target_file")
+_COMMANDS = ("command", "cmd")
+_OLD = ("old_string", "old_str", "oldString", "old_text", "old")
+_NEW = ("new_string", "new_str", "newString", "new_text", "new")
+_CONTENTS = ("content", "file_text", "contents", "text")
+_READING = re.compile(r"read|view|open|cat$", re.IGNORECASE)
+_WRITING = re.compile(r"write|create|edit|replace|patch|insert|delete|remove|save|append", re.IGNORECASE)
+
+_FILE = r"""['"]?([\w./~@+-]*[\w-]\.\w+)['"]?"""
+_CHANGE_FOLDER = re.compile(r"\s*cd\s+(\S+)\s*(?:&&|;)\s*")
+_SHOWS = re.compile(
+    rf"(?:cat|nl|head)(?: -\w+| \d+)* {_FILE}(?: *\| *(?:head(?: -\w+| \d+)*|sed -n ['\"]?(\d{{1,9}}),\S+))?"
+    rf"|sed -n ['\"]?(\d{{1,9}}),\S+ {_FILE}(?: *\| *cat -n)?"
+)
+_HEREDOC = re.compile(r"""<<-? ?['"]?(\w+)['"]?""")
+_REDIRECT = re.compile(rf"(?:(?<![\d&=>-])(>>?)|\btee(?: (-a))?) *{_FILE}")
+_IN_PLACE = re.compile(r"\b(?:sed -\w*i|perl -\w*i|rm |mv |git (?:checkout|restore) )")
+_OPENED_TO_WRITE = re.compile(rf"open\({_FILE}, *['\"][wa]")
+_PATCHED = re.compile(r"^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ b/)(\S+)", re.MULTILINE)
+_LONGEST_LABEL = 160
+_LONGEST_COMMAND_LINE = 2000
+
+
+def _first(arguments: Json, names: tuple[str, ...]) -> str | None:
+    return next((arguments[name] for name in names if isinstance(arguments.get(name), str)), None)
+
+
+def _short(text: str) -> str:
+    line, _, rest = text.strip().partition("\n")
+    return line[:_LONGEST_LABEL] + (" …" if rest or len(line) > _LONGEST_LABEL else "")
+
+
+def action_of(tool: str, arguments: Json) -> Action:
+    path, command = _first(arguments, _PATHS), _first(arguments, _COMMANDS)
+    if isinstance(arguments.get("command"), list):  # ["bash", "-lc", "..."]
+        words = strings_in(arguments["command"])
+        command = words[-1] if len(words) == 3 and words[1].startswith("-") else " ".join(words)
+    if command is not None and path is None:
+        return _shell(tool, command)
+    shown = (
+        _short(value) if name in _PATHS else f"{name}={_short(str(value))}"
+        for name, value in arguments.items()
+        if isinstance(value, str | int) and name not in (*_OLD, *_NEW, *_CONTENTS)
+    )
+    action = Action(_short(" ".join([tool, *shown])))
+    if path is None:
+        action.changes = [each for text in strings_in(arguments) for each in _PATCHED.findall(text)]
+        return action
+    action.secret = path if is_secret(path.replace("\\", "/")) else None
+    verb = command or tool  # an editor tool has its verb as an argument
+    if _READING.search(verb):
+        offset = arguments.get("offset")
+        action.reads, action.first_line = path, max(1, offset) if isinstance(offset, int) else 1
+    elif _WRITING.search(verb):
+        action.changes = [path]
+        listed = arguments.get("edits")
+        for edit in listed if isinstance(listed, list) else [arguments]:
+            old, new = (_first(edit, _OLD), _first(edit, _NEW)) if isinstance(edit, dict) else (None, None)
+            action.edits += [(path, old, new)] if old and new is not None else []
+        if not action.edits and (content := _first(arguments, _CONTENTS)) is not None and "append" not in verb:
+            action.writes = {path: content}
+    return action
+
+
+def _shell(name: str, command: str) -> Action:
+    action = Action(f"{name}: {_short(command)}", command)
+    if moved := _CHANGE_FOLDER.match(command):
+        action.folder, command = moved[1], command[moved.end() :]
+    outside, lines = [], iter(command.split("\n"))
+    for line in (each[:_LONGEST_COMMAND_LINE] for each in lines):
+        outside.append(line)
+        target = _REDIRECT.search(line)
+        if heredoc := _HEREDOC.search(line):
+            body = "\n".join(iter(lambda end=heredoc[1]: next(lines, end), heredoc[1]))  # type: ignore[misc]
+            if target and target[1] != ">>" and not target[2] and re.search(r"\b(cat|tee)\b", line):
+                action.writes[located(action, target[3])] = body
+    plain = outside if action.writes else outside[:1]
+    changed = [match[3] for line in plain for match in _REDIRECT.finditer(line)]
+    for step in (step for line in plain for step in re.split(r"&&|\|\|", line) if _IN_PLACE.search(step)):
+        changed += re.findall(rf" {_FILE}\s*(?:;|$)", step)
+    changed += _OPENED_TO_WRITE.findall(command) if not action.writes else []
+    action.changes = list(dict.fromkeys([*(located(action, each) for each in changed), *_PATCHED.findall(command)]))
+    action.secret = secret_named_in("\n".join(outside))
+    if "\n" in command.strip() and not action.writes:
+        action.script = command
+    elif len(command) < _LONGEST_COMMAND_LINE and (shows := _SHOWS.fullmatch(command.strip())):
+        action.reads, action.first_line = located(action, shows[1] or shows[4]), int(shows[2] or shows[3] or 1)
+    return action
+
+
+def located(action: Action, path: str) -> str:
+    path = path.removeprefix("./")
+    return f"{action.folder.rstrip('/')}/{path}" if action.folder and not path.startswith(("/", "~")) else path

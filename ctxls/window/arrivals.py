@@ -1,0 +1,165 @@
+"""Taking a message in: checking it, pinning its rules, storing what is long, and pairing results with calls."""
+
+import re
+import time
+from dataclasses import replace
+
+from ctxls.outputs.failures import failure_lines
+from ctxls.outputs.store import OutputStore
+from ctxls.tasks.rules import is_users_own, rules_in
+from ctxls.tasks.state import TaskState
+from ctxls.window.compression import Compressor
+from ctxls.window.desk import Desk
+from ctxls.window.messages import BadMessage, Call, Format, Level, Message
+from ctxls.window.policy import Policy
+from ctxls.window.reading import Malformed, read
+from ctxls.window.state import State
+from ctxls.window.summaries import conclusions_in
+from ctxls.window.writing import for_anthropic, merged, result_wire
+
+_PACK = re.compile(r"(?:# Task\n(?:.+\n)*\n)?# \S.*?(?::\d+-\d+|: [\d,]+ files?\b)")
+_FAILED = re.compile(r"<returncode>-?[1-9]|(?:Error: )?Exit code [1-9]")
+_INTERRUPTED = "[ctxls] No result: the call was interrupted."
+_FAILURE_LINES = 6
+_PREVIEW_SHARE = 0.5  # of the largest message that may stay whole
+
+
+def _is_pack(text: str) -> bool:
+    return _PACK.match(text[:20_000]) is not None
+
+
+class Arrivals:
+    def __init__(self, state: State, policy: Policy, compressor: Compressor, store: OutputStore, desk: Desk) -> None:
+        self._state = state
+        self._policy = policy
+        self._compressor = compressor
+        self._store = store
+        self._desk = desk
+
+    def _open_calls(self) -> dict[str, Call]:
+        unanswered = self._state.unanswered
+        done = {result.id for message in unanswered for result in message.results}
+        return {call.id: call for call in unanswered[0].calls if call.id not in done} if unanswered else {}
+
+    def _checked(self, given: object) -> tuple[Message, Format | None]:
+        state = self._state
+        message, api = read(given)
+        if api and state.api and api != state.api:
+            raise Malformed(f"it is in {api}'s format, and the conversation is in {state.api}'s")
+        calls, waiting = [call.id for call in message.calls], self._open_calls()
+        if len(set(calls)) < len(calls) or not waiting.keys().isdisjoint(calls):
+            raise Malformed("two calls have the same id")
+        for result in message.results:
+            if waiting.pop(result.id, None) is None:
+                raise Malformed(f"it is the result of call {result.id[:100]!r}, and no such call is waiting for one")
+        return message, api or state.api
+
+    def add(self, given: object, from_user: bool) -> None:
+        state = self._state
+        try:
+            message, api = self._checked(given)
+        except Malformed as error:
+            raise BadMessage(f"Message {state.appended} (counted from 0) was refused: {error}.") from None
+        message.position, message.time = state.appended, time.time()
+        message.turn = state.unanswered[0].turn if message.results else state.turn
+        if message.role in ("user", "tool") and from_user and message.text and is_users_own(message.text):
+            self._pin(message)
+        state.appended, state.api = state.appended + 1, api
+        self._classify(message)
+        message = self._compressor.counted(for_anthropic(message) if api == "anthropic" else message)
+        self._keep_originals(message)
+        if message.role != "system":
+            state.archive.hear(message)
+            for result in message.results:
+                state.archive.observe(self._open_calls()[result.id], result, message.turn)
+        self._place(self._guarded(message))
+
+    def _pin(self, message: Message) -> None:
+        state = self._state
+        message.from_user, message.rules = True, rules_in(message.text)
+
+        def add_rules(task: TaskState) -> TaskState:
+            inherited = task.project_constraints + task.inherited_constraints
+            again = (rule for rule in message.rules if rule not in inherited)
+            earlier = (
+                rule for rule in task.own_constraints if rule not in message.rules
+            )  # said again, it is the later
+            return replace(task, own_constraints=(*earlier, *again))
+
+        if message.rules:
+            self._desk.change(add_rules, "prompt", message.turn)
+            state.rule_turns |= dict.fromkeys(message.rules, message.turn)
+            state.shown.rules += (rule for rule in message.rules if rule not in state.shown.rules)
+        if state.opening is None and not _is_pack(message.text):
+            state.opening = message.position
+
+    def _classify(self, message: Message) -> None:
+        if message.role == "system":
+            message.kind, message.level = "system", Level.PROTECTED
+        elif message.role == "assistant":
+            message.kind = "conclusion" if conclusions_in(message.text) else "dialogue"
+        elif message.role == "user":
+            message.kind = "pack" if _is_pack(message.text) else "instruction" if message.from_user else "dialogue"
+        calls = self._open_calls()
+        for result in message.results:
+            action = calls[result.id].action
+            result.secret = action.secret
+            failed = result.is_error or _FAILED.match(result.text)
+            if not result.secret and (failed or not action.reads):
+                result.failure = failure_lines(result.text, _FAILURE_LINES)
+                if result.is_error and not result.failure:
+                    result.failure = [line[:300] for line in result.text.strip().split("\n")[:2]]
+            kind = "pack" if calls[result.id].name.endswith("get_project_context") or _is_pack(result.text) else None
+            message.kind = kind or ("error" if result.failure else "file" if action.reads else "output")
+
+    def _keep_originals(self, message: Message) -> None:
+        """So that its summary can carry a reference."""
+        long = self._policy.settings.summary_tokens
+        if message.tokens <= long or message.role == "system":
+            return
+        if self._compressor.is_longer(message.text, long):
+            message.ref = self._store.put(message.text)
+        for result in message.results:
+            if not result.secret and self._compressor.is_longer(result.text, long):
+                result.ref = self._store.put(result.text)
+
+    def _guarded(self, message: Message) -> Message:
+        guard = self._policy.guard
+        if message.tokens <= guard or message.kind in ("system", "pack"):
+            return message
+        return self._compressor.previewed(message, int(guard * _PREVIEW_SHARE))
+
+    def _place(self, message: Message) -> None:
+        state = self._state
+        if state.unanswered and message.role == "assistant":
+            if state.api == "anthropic" and not state.waiting:  # one reply, appended block by block
+                message.turn = state.unanswered[0].turn
+                state.unanswered[0] = merged(state.unanswered[0], message)
+                return
+            self.interrupt()
+        if message.role == "assistant":
+            follows_reply = state.messages and state.messages[-1].role == "assistant"
+            state.replies += not follows_reply
+            message.turn = state.replies
+        if message.calls or message.results:
+            if state.api == "anthropic" and len(state.unanswered) > 1:
+                state.unanswered[-1] = merged(state.unanswered[-1], message)
+            else:
+                state.unanswered.append(message)
+            if not self._open_calls():
+                state.messages += state.unanswered + state.waiting
+                state.unanswered, state.waiting = [], []
+        elif (
+            message.text.strip()
+            or message.attachments
+            or (message.thinking and state.api == "anthropic")
+            or state.api == "openai"
+        ):
+            (state.waiting if state.unanswered else state.messages).append(message)
+
+    def interrupt(self) -> None:
+        """The conversation has gone on without some results. Neither API takes a call that has none."""
+        for call in self._open_calls().values():
+            message, _ = read(result_wire(self._state.api, call.id, _INTERRUPTED, True))
+            message.position, message.turn, message.kind = -1, self._state.unanswered[0].turn, "output"
+            self._place(self._compressor.counted(message))

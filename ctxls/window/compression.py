@@ -1,0 +1,115 @@
+"""Putting a preview and a reference in place of a message's content. Nothing is cut unless it has been stored."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ctxls.config import Settings
+from ctxls.outputs.store import OutputStore
+from ctxls.outputs.trimming import trim
+from ctxls.window.messages import Level, Message, Result, strings_in
+from ctxls.window.reading import tokens_of
+from ctxls.window.writing import rewritten
+
+_LEAST = 120  # characters: cutting less than this would save nothing
+
+
+def transcript(messages: list[Message], store: OutputStore) -> str:
+    """For reading and searching: every text exactly, less what came from a secret file."""
+    parts = []
+    for message in messages:
+        parts += [f"=== Turn {message.turn}, {message.role}"]
+        parts += [f"(thinking) {message.thinking}"] * bool(message.thinking) + [message.text] * bool(message.text)
+        for call in message.calls:
+            secret = call.action.secret
+            parts.append(f"--- Call of {call.name} ({call.id})" + f", on the secret file {secret}" * bool(secret))
+            for name, value in () if secret else call.arguments.items():
+                parts.append(f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
+        for result in message.results:
+            parts += [f"--- Result of {result.id}", without_secret(result) if result.secret else result.text]
+        for block in () if any(result.secret for result in message.results) else message.attachments:
+            parts.append(f"--- Attached {block['type']}: {store.put(json.dumps(block))}")
+    return "\n".join(parts)
+
+
+def without_secret(result: Result) -> str:
+    return f"[ctxls] This showed {result.secret}, which may hold secrets, so it was not kept. Read it again if need be."
+
+
+class Compressor:
+    def __init__(self, store: OutputStore, settings: Settings, count: Callable[[str], int]) -> None:
+        self._store = store
+        self._settings = settings
+        self._count = count
+
+    def counted(self, message: Message) -> Message:
+        return replace(message, tokens=tokens_of(message, self._count))
+
+    def is_longer(self, text: str, tokens: int) -> bool:
+        return len(text) > 6 * tokens or (len(text.encode()) > tokens and self._count(text) > tokens)
+
+    def previewed(self, message: Message, tokens: int, *, drastic: bool = False) -> Message:
+        """About `tokens` long, apart from its constraints. Only if `drastic` do secrets and attachments go too."""
+        pieces = [message.text, *(each.text for each in message.results if drastic or not each.secret)]
+        pieces += (text for call in message.calls for text in strings_in(call.arguments))
+        share = tokens / max(1, message.tokens)
+        most = _longest_allowed([len(each) for each in pieces], share * sum(map(len, pieces)))
+        whole = None
+        if (drastic and message.attachments) or (message.thinking and self._count(message.thinking) > tokens):
+            whole = self._store.put(transcript([message], self._store))
+        mark = f"\n[ctxls] Attachments or thinking left out: {whole}" if whole else ""
+        text = self._text(message.text, most, message.rules)
+        results = {each.id: self._result(each, most, drastic) + mark for each in message.results}
+        changed = rewritten(
+            message,
+            text=text + mark * (not results) if text != message.text or whole else None,
+            results={each.id: results[each.id] for each in message.results if results[each.id] != each.text},
+            arguments={
+                call.id: self._arguments(call.arguments, most, bool(call.action.secret))
+                for call in message.calls
+                if (drastic or not call.action.secret) and len(json.dumps(call.arguments)) > most
+            },
+            keep_thinking=not whole,
+            keep_attachments=not (whole and drastic),
+        )
+        changed = self.counted(replace(changed, level=Level.PREVIEW))
+        return changed if changed.tokens < message.tokens else message
+
+    def _text(self, text: str, most: int, rules: list[str] | tuple[()] = ()) -> str:
+        if len(text) <= most + _LEAST or (ref := self._store.put(text)) is None:
+            return text
+        head, tail = text[: most * 2 // 3], text[len(text) - most // 3 :]
+        head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+        kept = "".join(f"\n{rule}" for rule in rules if rule not in head and rule not in tail)
+        mark = f"[ctxls] {len(text) - len(head) - len(tail):,} characters left out; the whole is {ref}."
+        return f"{head}\n{mark}{f' They include:{kept}' if kept else ''}\n{tail}".strip()
+
+    def _result(self, result: Result, most: int, drastic: bool) -> str:
+        if result.secret:
+            return without_secret(result) if drastic else result.text
+        if len(result.text) <= most + _LEAST:
+            return result.text
+        trimmed = (
+            trim(result.text, self._store, self._settings, most_characters=most).text if most >= 500 else result.text
+        )
+        return self._text(result.text, most, result.failure[:1]) if len(trimmed) > most + _LEAST else trimmed
+
+    def _arguments(self, arguments: dict[str, Any], most: int, secret: bool) -> dict[str, Any]:
+        def shorter(value: Any) -> Any:
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            if len(text) <= most + _LEAST:
+                return value
+            return "[ctxls] Left out, as it may hold secrets." if secret else self._text(text, most)
+
+        return {name: shorter(value) for name, value in arguments.items()}
+
+
+def _longest_allowed(lengths: list[int], total: float) -> int:
+    """The length to which the long ones must be cut, for all to add up to `total`."""
+    lengths = sorted(lengths)
+    for at, length in enumerate(lengths):
+        if length * (len(lengths) - at) > total:
+            return int(total / (len(lengths) - at))
+        total -= length
+    return lengths[-1]

@@ -1,0 +1,28 @@
+"""What a window consults outside its messages. This one keeps it all in memory; a workspace's is durable."""
+
+from collections.abc import Callable
+
+from ctxls.tasks.state import TaskState
+
+
+class Desk:
+    def __init__(self, task: TaskState | None = None) -> None:
+        self._task = task or TaskState()
+
+    def task(self) -> TaskState:
+        return self._task
+
+    def change(self, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None) -> TaskState:
+        self._task = edit(self._task)
+        return self._task
+
+    def end_task(self) -> None:
+        self._task = TaskState(project_constraints=self._task.project_constraints)
+
+    def facts(self) -> list[str]:
+        """The notes that the user has pinned."""
+        return []
+
+    def recall(self, subject: str) -> list[str]:
+        """The notes that bear on it."""
+        return []

@@ -1,0 +1,140 @@
+"""A message in the window, in terms that do not depend on its API."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal
+
+from ctxls.errors import CtxlsError
+
+Json = dict[str, Any]
+Format = Literal["openai", "anthropic"]
+Role = Literal["system", "user", "assistant", "tool"]
+Kind = Literal[
+    "system", "instruction", "state", "conclusion", "error", "pack", "dialogue", "output", "file", "briefing", "record"
+]
+
+ZONES = ("system", "requirements", "tools", "history")
+LAYERS = ("fixed", "active", "archive", "tools_ref")
+
+
+class BadMessage(CtxlsError, ValueError):
+    """It was refused, and the window is unchanged."""
+
+
+class DoesNotFit(CtxlsError, ValueError):
+    """What may not be cut exceeds the ceiling."""
+
+
+class Level(IntEnum):
+    PROTECTED = 0  # never compressed or evicted
+    WHOLE = 1
+    PREVIEW = 2  # its original is stored
+
+
+# The lower, the longer it is kept whole.
+_PRIORITIES: dict[Kind, int] = {
+    **dict.fromkeys(("system", "state", "briefing", "record", "instruction"), 0),
+    **dict.fromkeys(("conclusion", "error"), 1),
+    "pack": 2,
+    **dict.fromkeys(("dialogue", "output"), 3),
+    "file": 4,
+}
+
+
+@dataclass
+class Action:
+    """What a call does."""
+
+    label: str  # the call, on one line
+    command: str = ""
+    folder: str = ""  # that the command changed to
+    reads: str = ""  # the file that the result shows
+    first_line: int = 1
+    writes: dict[str, str] = field(default_factory=dict)  # whole files
+    edits: list[tuple[str, str, str]] = field(default_factory=list)  # path, old, new
+    changes: list[str] = field(default_factory=list)  # every file that it changes, in whatever way
+    script: str = ""  # a command of several lines that writes no file
+    secret: str | None = None
+
+
+@dataclass
+class Call:
+    id: str
+    name: str
+    arguments: Json
+    action: Action  # by its arguments as they came
+
+
+@dataclass
+class Result:
+    id: str  # of its call
+    text: str
+    is_error: bool = False
+    ref: str | None = None
+    secret: str | None = None  # the path of the secret file that it may show
+    failure: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Message:
+    wire: Json  # as it is sent
+    role: Role  # "tool" for whatever carries results
+    text: str = ""
+    thinking: str = ""
+    calls: list[Call] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    attachments: list[Json] = field(default_factory=list)  # images, documents and blocks that we do not know
+    position: int = 0  # among those appended, from 0; -1 for what ctxls adds
+    turn: int = 0
+    time: float = 0
+    tokens: int = 0
+    kind: Kind = "dialogue"
+    level: Level = Level.WHOLE
+    ref: str | None = None  # of its text
+    rules: list[str] = field(default_factory=list)  # the constraints that it laid down
+    from_user: bool = False  # its text is the user's own
+
+    @property
+    def priority(self) -> int:
+        return _PRIORITIES[self.kind]
+
+    @property
+    def zone(self) -> str:
+        if self.kind in ("system", "state"):
+            return "system" if self.kind == "system" else "requirements"
+        return "tools" if self.calls or self.results or self.kind in ("pack", "record") else "history"
+
+    @property
+    def layer(self) -> str:
+        if self.kind in ("briefing", "record"):
+            return "archive"
+        return {Level.PROTECTED: "fixed", Level.WHOLE: "active", Level.PREVIEW: "tools_ref"}[self.level]
+
+
+def exchanges(messages: list[Message]) -> list[list[Message]]:
+    """Groups that stay or go together: a message, with the results of its calls."""
+    groups: list[list[Message]] = []
+    for message in messages:
+        if message.role == "tool":
+            groups[-1].append(message)
+        else:
+            groups.append([message])
+    return groups
+
+
+def answered(exchange: list[Message]) -> list[tuple[Call, Result]]:
+    results = {result.id: result for message in exchange for result in message.results}
+    return [(call, results[call.id]) for call in exchange[0].calls if call.id in results]
+
+
+def strings_in(value: object) -> list[str]:
+    """The texts inside a call's arguments."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for each in value for text in strings_in(each)]
+    return [value] if isinstance(value, str) else []
+
+
+def size_of(messages: list[Message]) -> int:
+    return sum(message.tokens for message in messages)

@@ -1,0 +1,72 @@
+"""The budget's arithmetic: how large each part may be, and when a slide is worth its cost."""
+
+from dataclasses import dataclass
+
+from ctxls.config import Settings
+from ctxls.window.archive import Allowances
+
+# Of the zones' shares, by phase: reading needs room for code, planning for dialogue.
+_PHASES = {"understand": (1.0, 1.0), "plan": (0.8, 1.4), "execute": (1.1, 0.85), "verify": (0.9, 1.15)}
+# The guides for the layers, of a ceiling of 90,000.
+_ARCHIVE_GUIDE, _PREVIEWS_GUIDE = 15 / 90, 10 / 90
+
+
+@dataclass(frozen=True)
+class Policy:
+    settings: Settings
+    ceiling: int
+
+    def share(self, share: float) -> int:
+        return int(self.ceiling * share)
+
+    @property
+    def high(self) -> int:
+        return self.share(self.settings.high_watermark)
+
+    @property
+    def low(self) -> int:
+        return self.share(self.settings.low_watermark)
+
+    @property
+    def guard(self) -> int:
+        return self.share(self.settings.message_share)
+
+    @property
+    def previews(self) -> int:
+        return self.share(_PREVIEWS_GUIDE)
+
+    def recent(self, phase: str) -> int:
+        """For the last turns, at a slide that goes deep."""
+        return self.share(0.3 * self.settings.tools_share * _PHASES[phase][0])
+
+    def allowances(self, phase: str, scale: float) -> Allowances:
+        """What a slide keeps of each zone's share. Under pressure, what the user said shrinks last."""
+        tools = self.ceiling * self.settings.tools_share * _PHASES[phase][0]
+        history = min(self.ceiling * self.settings.history_share / 2, self.ceiling * _ARCHIVE_GUIDE) * _PHASES[phase][1]
+        requirements = self.ceiling * self.settings.requirements_share
+        last, late = min(1, 4 * scale), min(1, 2 * scale)
+        return Allowances(
+            user=int(0.6 * requirements * last),
+            conclusions=int(0.2 * history * last),
+            errors=int(0.02 * tools * late),
+            changed=int(0.05 * tools * last),
+            calls=int(0.05 * tools * scale),
+            progress=int(0.12 * history * scale),
+            code=int(0.25 * tools * scale),
+            names=int(0.03 * tools * scale),
+        )
+
+    def rent(self, total: int, floor: int) -> float:
+        """What one request pays for the cached tokens that a slide would have removed."""
+        return self.settings.cache_read_price * max(0, total - floor)
+
+    def slide_is_due(self, total: int, floor: int, rent: float, lost: int) -> bool:
+        """`floor` is what a slide would leave, and `lost` how much of it would have to be cached afresh.
+
+        Sliding as soon as the rent paid since the last slide equals the price of the next one minimises the sum.
+        """
+        if total >= self.high:
+            return total > self.ceiling or total - floor >= self.share(self.settings.least_freed)
+        price = (self.settings.cache_write_price - self.settings.cache_read_price) * lost
+        worthwhile = total > self.low and total - floor >= self.share(self.settings.least_freed)
+        return self.settings.early_slides and worthwhile and rent >= price

@@ -1,0 +1,165 @@
+"""Reading OpenAI chat and Anthropic messages, as dictionaries or as the SDKs' objects."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ctxls.window.actions import action_of
+from ctxls.window.messages import Call, Format, Json, Message, Result, Role
+
+_ROLES: dict[str, Role] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "assistant",
+    "tool": "tool",
+}
+# What a request may hold. A response has more, which the API would refuse.
+_FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id", "refusal", "reasoning_content")
+_OPENAI_FIELDS = ("tool_calls", "tool_call_id", "refusal", "reasoning_content")
+_OPENAI_PARTS = ("image_url", "input_audio", "file", "refusal")
+THINKING = ("thinking", "redacted_thinking")
+
+_DEEPEST = 100
+_FRAME = 4  # tokens around each message, call and result
+_IMAGE = 1600  # the most that either API charges at its usual resolution
+_ENCODED_PER_TOKEN = 40  # characters of a document or of audio, roughly
+
+
+class Malformed(Exception):
+    pass
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """A copy that is only JSON."""
+    if depth > _DEEPEST:
+        raise Malformed(f"it is nested more than {_DEEPEST} deep")
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()  # no API takes a lone surrogate
+    if value is None or isinstance(value, int | float):
+        return value
+    if hasattr(value, "model_dump"):
+        value = value.model_dump(exclude_none=True, mode="json")
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each, depth + 1) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each, depth + 1) for each in value]
+    raise Malformed(f"it holds a {type(value).__name__}, which is not JSON")
+
+
+def _field(block: object, name: str, kind: type, what: str) -> Any:
+    if not isinstance(block, dict) or not isinstance(block.get(name), kind):
+        raise Malformed(f"{what} needs `{name}`, a {kind.__name__}")
+    return block[name]
+
+
+def _call(identifier: str, name: str, arguments: Json) -> Call:
+    return Call(identifier, name, arguments, action_of(name, arguments))
+
+
+def read(given: object) -> tuple[Message, Format | None]:
+    """The format is None when both APIs would take the message."""
+    raw = _plain(given)
+    if not isinstance(raw, dict):
+        raise Malformed(f"it is a {type(given).__name__}, not a message")
+    if not isinstance(raw.get("role"), str) or raw["role"] not in _ROLES:
+        raise Malformed(f"its role is {str(raw.get('role'))[:50]!r}, not one of {', '.join(_ROLES)}")
+    wire = {
+        name: raw[name] for name in _FIELDS if raw.get(name) not in (None, []) or (name == "content" and name in raw)
+    }
+    message = Message(wire, _ROLES[raw["role"]])
+    formats: set[Format] = {"anthropic"} if raw.get("type") == "message" and "stop_reason" in raw else set()
+    if raw["role"] in ("tool", "developer") or any(name in wire for name in _OPENAI_FIELDS):
+        formats.add("openai")
+    content = wire.get("content")
+    if isinstance(content, list):
+        message.text = _read_blocks(message, content, formats)
+    elif isinstance(content, str):
+        message.text = content
+    elif content is not None or message.role != "assistant" or not formats:
+        raise Malformed("its content must be text or a list of blocks")
+    _read_openai_fields(message)
+    if len(formats) > 1:
+        raise Malformed("it mixes OpenAI's format with Anthropic's")
+    if message.calls and raw["role"] != "assistant":
+        raise Malformed("only the assistant can call tools")
+    if message.results and raw["role"] not in ("user", "tool"):
+        raise Malformed("a tool result must come in the user's role")
+    if message.results:
+        message.role = "tool"
+    return message, next(iter(formats), None)
+
+
+def _read_blocks(message: Message, blocks: list[Any], formats: set[Format]) -> str:
+    texts = []
+    for block in blocks:
+        kind = _field(block, "type", str, "each block")
+        if block.pop("cache_control", None):  # there may be only four, and `build` places them
+            formats.add("anthropic")
+        if kind == "text":
+            texts.append(_field(block, "text", str, "a text block"))
+            continue
+        formats.add("openai" if kind in _OPENAI_PARTS else "anthropic")
+        if kind in THINKING:
+            message.thinking += (
+                _field(block, "thinking", str, "a thinking block") if kind == "thinking" else "(redacted)"
+            )
+        elif kind == "tool_use":
+            shape = (("id", str), ("name", str), ("input", dict))
+            message.calls.append(_call(*(_field(block, name, each, "a tool_use block") for name, each in shape)))
+        elif kind == "tool_result":
+            inner = block.get("content") or ""
+            if not isinstance(inner, str | list):
+                raise Malformed("a tool result's content must be text or a list of blocks")
+            text = inner if isinstance(inner, str) else _read_blocks(message, inner, formats)
+            call = _field(block, "tool_use_id", str, "a tool_result block")
+            message.results.append(Result(call, text, bool(block.get("is_error"))))
+        else:
+            message.attachments.append(block)
+    return "\n".join(texts)
+
+
+def _read_openai_fields(message: Message) -> None:
+    wire = message.wire
+    message.thinking += str(wire.get("reasoning_content", ""))
+    if wire["role"] == "tool":
+        message.results.append(Result(_field(wire, "tool_call_id", str, "a tool message"), message.text))
+        message.text = ""
+    for call in _field(wire, "tool_calls", list, "the message") if "tool_calls" in wire else ():
+        identifier = _field(call, "id", str, "each tool call")
+        call.pop("index", None)
+        if call.setdefault("type", "function") == "custom":
+            custom = _field(call, "custom", dict, "a custom tool call")
+            name, written = _field(custom, "name", str, "a tool call"), _field(custom, "input", str, "a tool call")
+        else:
+            function = _field(call, "function", dict, "each tool call")
+            function.pop("parsed_arguments", None)
+            name, written = (
+                _field(function, "name", str, "a tool call"),
+                _field(function, "arguments", str, "a tool call"),
+            )
+        try:
+            arguments = _plain(json.loads(written))
+        except (ValueError, RecursionError, Malformed):  # models do write broken JSON, and the API takes it back
+            arguments = None
+        message.calls.append(_call(identifier, name, arguments if isinstance(arguments, dict) else {"input": written}))
+
+
+def attachment_tokens(message: Message, count: Callable[[str], int]) -> int:
+    total = 0
+    for block in message.attachments:
+        source = block.get("source")
+        encoded = block["type"] in _OPENAI_PARTS or (isinstance(source, dict) and source.get("type") == "base64")
+        if block["type"] in ("image", "image_url"):
+            total += _IMAGE
+        else:
+            written = json.dumps(block, ensure_ascii=False)
+            total += len(written) // _ENCODED_PER_TOKEN if encoded else count(written)
+    return total
+
+
+def tokens_of(message: Message, count: Callable[[str], int]) -> int:
+    texts = [message.text, message.thinking, *(result.text for result in message.results)]
+    texts += (f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}" for call in message.calls)
+    frames = 1 + len(message.calls) + len(message.results)
+    return sum(count(text) for text in texts if text) + _FRAME * frames + attachment_tokens(message, count)

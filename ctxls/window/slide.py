@@ -1,0 +1,213 @@
+"""A slide: the one time at which history is rewritten.
+
+When aims collide the order is: the ceiling, what is protected, the newest turn, the low watermark, the last turns.
+"""
+
+from dataclasses import dataclass, replace
+
+from ctxls.outputs.store import OutputStore
+from ctxls.tasks.state import TaskState
+from ctxls.window import standing
+from ctxls.window.compression import Compressor, transcript
+from ctxls.window.messages import DoesNotFit, Kind, Level, Message, exchanges, size_of, strings_in
+from ctxls.window.policy import Policy
+from ctxls.window.stale import freshened
+from ctxls.window.state import State
+from ctxls.window.summaries import Period, line_of
+from ctxls.window.summariser import Background
+from ctxls.window.writing import note
+
+_NOTICE_TOKENS = 110  # and so many more for each period that it lists:
+_PERIOD_TOKENS = 14
+_OPENING_SHARE = 0.1  # of the ceiling: a longer first message does not stay in place
+_RECENT_SHARE = 0.65  # of the room that is left for the last turns and the briefing
+_LEAST_PREVIEW = 40
+
+
+@dataclass(frozen=True)
+class Slide:
+    """What the agent is told, for the callback and the timeline."""
+
+    turn: int
+    reason: str  # "watermark", "cost" or "phase"
+    before: int  # tokens
+    after: int
+    turns: tuple[int, int] | None  # the first and last that left
+    ref: str  # of what left, or was changed
+    notice: str
+
+
+class Slider:
+    def __init__(
+        self, state: State, policy: Policy, compressor: Compressor, store: OutputStore, summariser: Background | None
+    ) -> None:
+        self._state = state
+        self._policy = policy
+        self._compressor = compressor
+        self._store = store
+        self._summariser = summariser
+
+    def _notes(self, text: str, kind: Kind, level: Level = Level.WHOLE) -> list[Message]:
+        made = replace(note(text, kind, self._state.api), turn=self._state.turn, level=level)
+        return [self._compressor.counted(made)] if text else []
+
+    def _parts(self) -> tuple[list[Message], list[Message], list[list[Message]], int]:
+        """The system prompt, the opening message, the other exchanges, and how many of those are the newest turn."""
+        state = self._state
+        system = [each for each in state.messages if each.role == "system"]
+        others = [each for each in state.messages if each.kind not in ("system", "state", "briefing", "record")]
+        groups = exchanges(others)
+        replies = [at for at, group in enumerate(groups) if group[0].role == "assistant"]
+        newest = len(groups) - replies[-1] if replies else min(1, len(groups))
+        opening = [
+            group[0]
+            for group in groups[: len(groups) - newest][:5]
+            if group[0].position == state.opening and group[0].tokens <= self._policy.share(_OPENING_SHARE)
+        ]
+        return system, opening, [group for group in groups if not opening or group[0] is not opening[0]], newest
+
+    def forecast(self, tools: int, phase: str) -> tuple[int, int]:
+        """About what a slide would leave, and how much of that would have to be cached afresh."""
+        system, opening, groups, newest = self._parts()
+        sizes = [size_of(group) for group in groups]
+        lasting = (
+            tools
+            + size_of(system)
+            + sum(
+                each.tokens for each in self._state.messages if each.level == Level.PROTECTED and each.kind == "state"
+            )
+        )
+        must = lasting + sum(sizes[len(sizes) - newest :]) + _NOTICE_TOKENS
+        briefing = sum(each.tokens for each in self._state.messages if each.kind in ("briefing", "record"))
+        recent = min(sum(sizes[-self._policy.settings.active_turns : len(sizes) - newest]), self._policy.recent(phase))
+        wanted = size_of(opening) + recent + (briefing or sum(self._policy.allowances(phase, 0.5)))
+        floor = min(must + wanted, self._target(must, self._policy.ceiling))
+        return floor, max(0, floor - lasting - size_of(opening))
+
+    def _target(self, must: int, before: int) -> int:
+        """Where the low watermark is out of reach, some room is still spared for a briefing."""
+        policy = self._policy
+        target = policy.low if must <= policy.low else must + (policy.ceiling - must) // 4
+        return max(must, min(target, before - policy.share(policy.settings.least_freed)))
+
+    def slide(self, reason: str, task: TaskState, facts: list[str], tools: int) -> Slide | None:
+        """None, with nothing changed, if the originals cannot be stored."""
+        state, policy = self._state, self._policy
+        before = tools + size_of(state.messages)
+        system, opening, groups, newest = self._parts()
+        fixed = self._notes(standing.fixed_text(state, task, facts), "state", Level.PROTECTED)
+        task_text = standing.state_text(state, task)
+        protected = tools + size_of(system + fixed + self._notes(task_text, "state"))
+        protected += _NOTICE_TOKENS + _PERIOD_TOKENS * len(state.archive.periods)
+
+        older = max(0, len(groups) - newest - 3 * policy.settings.active_turns)
+        fresh = freshened(groups[older:], newest, self._compressor)
+        cut = len(fresh) - newest
+        fresh[cut:] = self._squeezed(fresh[cut:], protected)
+        must = protected + sum(map(size_of, fresh[cut:]))
+        room = self._target(must, policy.ceiling if reason == "phase" else before) - must
+        if opening and size_of(opening) > room * _RECENT_SHARE:
+            groups, older, opening = [opening, *groups], older + 1, []
+        room -= size_of(opening)
+        cut = self._earliest_kept(fresh, cut, int(room * _RECENT_SHARE), task.phase)
+        kept = [message for group in fresh[cut:] for message in group]
+        leaving = [message for group in groups[: older + cut] for message in group]
+        unchanged = set(map(id, kept))
+        altered = [
+            each for group in groups[older + cut :] if not unchanged.issuperset(map(id, group)) for each in group
+        ]
+
+        page = transcript(leaving + altered, self._store)
+        if (ref := self._store.put(page)) is None:
+            return None
+        if leaving or altered:
+            self._close_period(leaving, altered, ref, page, task)
+        notice = self._notice(leaving)
+        head = [*system, *opening, *fixed, *self._notes("\n".join(filter(None, [notice, task_text])), "state")]
+        room = room + must + size_of(opening) - tools - size_of(head + kept)
+        briefing = self._briefing(head + kept, kept, room, task.phase) if state.archive.periods else []
+        state.messages = [*head, *briefing, *kept]
+        state.sent, state.rent, state.slides = [len(system + opening + fixed)], 0, state.slides + 1
+        turns = (leaving[0].turn, leaving[-1].turn) if leaving else None
+        return Slide(state.turn, reason, before, tools + size_of(state.messages), turns, ref, notice)
+
+    def _squeezed(self, groups: list[list[Message]], protected: int) -> list[list[Message]]:
+        """The newest turn gives way only to the ceiling, its least important message first."""
+        room = self._policy.ceiling - protected
+        messages = [message for group in groups for message in group]
+        order = sorted(range(len(messages)), key=lambda at: (-messages[at].priority, -messages[at].tokens))
+        originals = list(messages)
+        for share, drastic in ((1 / 2, False), (1 / 4, False), (1 / 8, True), (0, True)):
+            for at in order:
+                if size_of(messages) > room:
+                    tokens = max(_LEAST_PREVIEW, int(share * room / len(messages)))
+                    messages[at] = self._compressor.previewed(originals[at], tokens, drastic=drastic)
+        if size_of(messages) > room:
+            raise DoesNotFit(
+                f"The request cannot fit the ceiling of {self._policy.ceiling:,} tokens: the system prompt, tool "
+                f"definitions, constraints and task state are protected and take {protected:,}, and the newest turn needs "
+                f"{size_of(messages):,}. Retire constraints, shorten the system prompt or use a larger window."
+            )
+        pieces = iter(messages)
+        return [[next(pieces) for _ in group] for group in groups]
+
+    def _earliest_kept(self, groups: list[list[Message]], cut: int, room: int, phase: str) -> int:
+        policy = self._policy
+        room, previews = min(room, policy.recent(phase)), policy.previews
+        while cut:
+            group = groups[cut - 1]
+            room -= size_of(group)
+            previews -= sum(each.tokens for each in group if each.level == Level.PREVIEW)
+            if min(room, previews) < 0 or (group and group[0].turn < self._state.turn - policy.settings.active_turns):
+                break
+            cut -= 1
+        return cut
+
+    def _close_period(
+        self, leaving: list[Message], altered: list[Message], ref: str, page: str, task: TaskState
+    ) -> None:
+        archive, stored = self._state.archive, leaving or altered
+        period = Period(stored[0].turn, stored[-1].turn, ref, list(filter(None, map(line_of, leaving))))
+        archive.close_period(period, self._store.put)
+        if self._summariser is not None:
+            self._summariser.take_up(archive.periods)
+            rules = [rule for message in leaving for rule in message.rules if rule in task.constraints]
+            if leaving:
+                self._summariser.start(period, page, rules, self._policy.allowances(task.phase, 1).progress // 2)
+
+    def _notice(self, leaving: list[Message]) -> str:
+        originals = self._state.archive.originals()
+        if not originals:
+            return f"{standing.MARK} The context was rebuilt; nothing was left out."
+        what = f"Turns up to {leaving[-1].turn} were" if leaving else "Earlier turns were"
+        return (
+            f"{standing.MARK} {what} compressed into the briefing below, which is a record and not a new request. "
+            f"You no longer hold their text or the files they showed. {originals} "
+            "Read a reference with read_ref, or `ctxls ref`."
+        )
+
+    def _briefing(self, rest: list[Message], kept: list[Message], room: int, phase: str) -> list[Message]:
+        state = self._state
+        texts = (
+            text
+            for each in rest
+            for text in (
+                each.text,
+                *(result.text for result in each.results),
+                *strings_in([c.arguments for c in each.calls]),
+            )
+        )
+        elsewhere, first_kept = "\n".join(texts), kept[0].turn if kept else state.turn
+        scale = min(1.0, 1.3 * room / max(1, sum(self._policy.allowances(phase, 1))))
+        while scale > 0.01:
+            history, record = state.archive.briefing(
+                state.turn, first_kept, elsewhere, self._policy.allowances(phase, scale)
+            )
+            made = [
+                *self._notes(history and f"{standing.MARK}\n{history}", "briefing"),
+                *self._notes(record and f"{standing.MARK}\n{record}", "record"),
+            ]
+            if size_of(made) <= room:
+                return made
+            scale *= 0.85 * room / size_of(made)
+        return []

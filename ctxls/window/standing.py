@@ -1,0 +1,68 @@
+"""How the protected things read: constraints, project facts and the task state."""
+
+from dataclasses import replace
+
+from ctxls.tasks import wording
+from ctxls.tasks.state import TaskState
+from ctxls.window.state import Shown, State
+
+MARK = "[ctxls]"
+_MOST_RETIRED = 10
+
+
+def _listed(heading: str, items: list[str]) -> str:
+    return "\n".join([heading, *(f"- {each}" for each in items)]) if items else ""
+
+
+def _joined(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def _rules(state: State, rules: list[str]) -> str:
+    dated = [rule + (f" (turn {state.rule_turns[rule]})" if rule in state.rule_turns else "") for rule in rules]
+    return _listed("The user's constraints, in order. They still bind you; later instructions win:", dated)
+
+
+def task_text(task: TaskState) -> str:
+    return wording.whole(replace(task, project_constraints=(), inherited_constraints=(), own_constraints=()))
+
+
+def fixed_text(state: State, task: TaskState, facts: list[str]) -> str:
+    """A retired rule may still be read in the user's old words, so it is named."""
+    retired = [rule for rule in state.rule_turns if rule not in task.constraints][-_MOST_RETIRED:]
+    text = _joined(
+        _rules(state, list(task.constraints)), _listed("No longer in force:", retired), _listed("Project facts:", facts)
+    )
+    return f"{MARK} {text}" if text else ""
+
+
+def state_text(state: State, task: TaskState) -> str:
+    checks = ""
+    if task.phase == "verify":
+        required = [*filter(None, [task.goal]), *task.constraints, *task.decisions]
+        changed = list(state.archive.ledger.changed)[-50:]
+        checks = _joined(
+            _listed("Verify each of these requirements:", required or ["what the user asked for"]),
+            _listed("against what changed:", changed or ["nothing, so far"]),
+        )
+    return _joined(task_text(task), checks, _listed("Notes from earlier work:", state.shown.recalled or []))
+
+
+def news(state: State, task: TaskState, facts: list[str], recalled: list[str], last: str) -> str:
+    """What has changed since the request last said. `last` is its latest message, which may have said it."""
+    shown, text = state.shown, task_text(task)
+    news = _joined(
+        (text or "The task has ended.") if text != shown.task and not (text and text in last) else "",
+        _rules(state, [rule for rule in task.constraints if rule not in shown.rules]),
+        _listed(
+            "No longer in force:",
+            [each for each in (*shown.rules, *shown.facts) if each not in (*task.constraints, *facts)],
+        ),
+        _listed("Project facts:", [fact for fact in facts if fact not in shown.facts]),
+        _listed("Notes from earlier work:", recalled),
+    )
+    return f"{MARK} From the task's record, not a new request:\n{news}" if news else ""
+
+
+def now_shown(state: State, task: TaskState, facts: list[str]) -> Shown:
+    return Shown(list(task.constraints), facts, task_text(task), task.phase, state.shown.recalled)

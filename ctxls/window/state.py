@@ -1,0 +1,40 @@
+"""Everything that a window knows, as plain data that can be saved."""
+
+from dataclasses import dataclass, field
+
+from ctxls.window.archive import Archive
+from ctxls.window.messages import Format, Message
+
+
+@dataclass
+class Shown:
+    """What the request says of the task, so that only changes need be added."""
+
+    rules: list[str] = field(default_factory=list)
+    facts: list[str] = field(default_factory=list)
+    task: str = ""
+    phase: str = ""  # empty before the first request
+    recalled: list[str] | None = None  # None until notes have been recalled for this task
+
+
+@dataclass
+class State:
+    window_tokens: int
+    api: Format | None = None
+    messages: list[Message] = field(default_factory=list)
+    unanswered: list[Message] = field(default_factory=list)  # a call and its first results, held until all have come
+    waiting: list[Message] = field(default_factory=list)  # what else came meanwhile
+    archive: Archive = field(default_factory=Archive)
+    shown: Shown = field(default_factory=Shown)
+    rule_turns: dict[str, int] = field(default_factory=dict)
+    opening: int | None = None  # the position of the message that set the task
+    appended: int = 0
+    replies: int = 0
+    sent: list[int] = field(default_factory=list)  # the lengths of the last two requests since the slide
+    slides: int = 0
+    rent: float = 0  # paid since the last slide, for cached tokens that a slide would have removed
+
+    @property
+    def turn(self) -> int:
+        """Of the request that would be built now."""
+        return self.replies + 1

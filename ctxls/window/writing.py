@@ -1,0 +1,142 @@
+"""Making and changing messages, and putting a request together, in either API's format."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ctxls.window.messages import Format, Json, Kind, Message, Result
+from ctxls.window.reading import THINKING
+
+_BREAKPOINT = {"type": "ephemeral"}
+
+
+def blocks_of(wire: Json) -> list[Json]:
+    content = wire.get("content") or []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def note(text: str, kind: Kind, api: Format | None) -> Message:
+    """Something that ctxls says. It goes in the user's role, the only one that both APIs take anywhere."""
+    content = [{"type": "text", "text": text}] if api == "anthropic" else text
+    return Message({"role": "user", "content": content}, "user", text, position=-1, kind=kind)
+
+
+def result_wire(api: Format | None, call_id: str, text: str, is_error: bool = False) -> Json:
+    if api != "anthropic":
+        return {"role": "tool", "tool_call_id": call_id, "content": text}
+    block = {"type": "tool_result", "tool_use_id": call_id, "content": text} | ({"is_error": True} if is_error else {})
+    return {"role": "user", "content": [block]}
+
+
+def for_anthropic(message: Message) -> Message:
+    """It refuses blank text, and wants results ahead of whatever comes with them."""
+    content = message.wire.get("content")
+    if isinstance(content, list):
+        kept = [block for block in content if block["type"] != "text" or block["text"].strip()]
+        content = sorted(kept, key=lambda block: block["type"] != "tool_result")
+    return replace(message, wire={"role": message.wire["role"], "content": content})
+
+
+def merged(first: Message, second: Message) -> Message:
+    """Two pieces of one Anthropic message."""
+    return for_anthropic(
+        replace(
+            first,
+            wire=first.wire | {"content": blocks_of(first.wire) + blocks_of(second.wire)},
+            text="\n".join(filter(None, (first.text, second.text))),
+            thinking=first.thinking + second.thinking,
+            calls=first.calls + second.calls,
+            results=first.results + second.results,
+            attachments=first.attachments + second.attachments,
+            rules=first.rules + second.rules,
+            tokens=first.tokens + second.tokens,
+            kind=min(first, second, key=lambda each: each.priority).kind,
+            level=max(first.level, second.level),
+            from_user=first.from_user or second.from_user,
+        )
+    )
+
+
+def _with_text(content: Any, text: str, keep_attachments: bool) -> Any:
+    if not isinstance(content, list):
+        return text
+    own = ("tool_use", "tool_result", *THINKING)
+    others = [b for b in content if b["type"] in own or (b["type"] != "text" and keep_attachments)]
+    at = next((at for at, block in enumerate(others) if block["type"] == "tool_use"), len(others))
+    return [*others[:at], *([{"type": "text", "text": text}] if text else []), *others[at:]]
+
+
+def rewritten(
+    message: Message,
+    *,
+    text: str | None = None,
+    results: Mapping[str, str] = {},
+    arguments: Mapping[str, Json] = {},
+    keep_thinking: bool = True,
+    keep_attachments: bool = True,
+) -> Message:
+    """`results` and `arguments` are by the id of the call. The caller counts its tokens again."""
+    wire = dict(message.wire)
+    if wire["role"] == "tool":
+        wire["content"] = results.get(wire["tool_call_id"], wire["content"])
+    elif text is not None:
+        wire["content"] = _with_text(wire.get("content"), text, keep_attachments)
+    if isinstance(wire.get("content"), list):
+        kept = (block for block in wire["content"] if keep_thinking or block["type"] not in THINKING)
+        wire["content"] = [_block(block, results, arguments, keep_attachments) for block in kept]
+    if "tool_calls" in wire:
+        wire["tool_calls"] = [_openai_call(call, arguments) for call in wire["tool_calls"]]
+    if not keep_thinking and "reasoning_content" in wire:  # some servers require the field
+        wire["reasoning_content"] = ""
+    return replace(
+        message,
+        wire=wire,
+        text=message.text if text is None else text,
+        thinking=message.thinking if keep_thinking else "",
+        calls=[replace(each, arguments=arguments.get(each.id, each.arguments)) for each in message.calls],
+        results=[_result(each, results) for each in message.results],
+        attachments=message.attachments if keep_attachments else [],
+    )
+
+
+def _result(result: Result, texts: Mapping[str, str]) -> Result:
+    return replace(result, text=texts.get(result.id, result.text))
+
+
+def _block(block: Json, results: Mapping[str, str], arguments: Mapping[str, Json], keep_attachments: bool) -> Json:
+    if block["type"] == "tool_result" and block["tool_use_id"] in results:
+        return block | {"content": _with_text(block.get("content"), results[block["tool_use_id"]], keep_attachments)}
+    if block["type"] == "tool_use" and block["id"] in arguments:
+        return block | {"input": arguments[block["id"]]}
+    return block
+
+
+def _openai_call(call: Json, arguments: Mapping[str, Json]) -> Json:
+    if call["id"] not in arguments:
+        return call
+    written = json.dumps(arguments[call["id"]], ensure_ascii=False)
+    if call["type"] == "custom":
+        return call | {"custom": call["custom"] | {"input": arguments[call["id"]].get("input", written)}}
+    return call | {"function": call["function"] | {"arguments": written}}
+
+
+def copied(value: Any) -> Any:
+    """So that what a caller does to a request cannot change the history."""
+    if type(value) is dict:
+        return {key: copied(each) for key, each in value.items()}
+    return [copied(each) for each in value] if type(value) is list else value
+
+
+def mark_for_cache(wires: list[Json], ends: list[int]) -> None:
+    """A breakpoint on the last block that can take one, within the first `end` messages, for each of `ends`."""
+    for end in ends:
+        blocks = (b for w in reversed(wires[:end]) if isinstance(w["content"], list) for b in reversed(w["content"]))
+        if block := next((each for each in blocks if each["type"] not in THINKING), None):
+            block["cache_control"] = dict(_BREAKPOINT)
+
+
+def tool_definition(api: Format | None, name: str, description: str, schema: Json) -> Json:
+    if api == "anthropic":
+        return {"name": name, "description": description, "input_schema": schema}
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}
