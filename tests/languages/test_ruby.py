@@ -41,7 +41,7 @@ def test_mixins_and_singleton_methods(project):
           def run; end
           def name; end
           def save; end
-          def self.again = run  # @calls a.rb:2 @not a.rb:3 @may Mail.run
+          def self.again = run  # @calls Job.run @not Job#run @may Mail.run
         end
         module Named
           def name; end
@@ -62,12 +62,12 @@ def test_mixins_and_singleton_methods(project):
           prepend Audited
           before_save :check  # @calls Mail#check
           class << self
-            def run = super  # @calls a.rb:2
+            def run = super  # @calls Job.run
           end
           def deliver; end
           def check
             name  # @calls Named#name @not Job#name
-            run  # @calls a.rb:3 @not a.rb:2
+            run  # @calls Job#run @not Job.run
             self.class.find  # @calls Finder#find
             deliver  # @calls Audited#deliver
           end
