@@ -1,7 +1,7 @@
 """Which sentences of a user's message lay down a rule.
 
-`hosted` and `pasted` set aside what the user did not write, `sentences` divides the rest, `lists` keeps an item with
-its lead-in, and `english` and `chinese` judge the wording. All of it takes time linear in the message.
+`hosted`, `pasted` and `skimming` set aside what the user did not write, `sentences` divides the rest, `lists` keeps
+an item with its lead-in, and `wording` has `english` or `chinese` judge it. The time is linear in the message.
 """
 
 from ctxls.tasks.rules.hosted import without_host_text

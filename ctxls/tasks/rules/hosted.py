@@ -2,22 +2,31 @@
 
 import re
 
+from ctxls.tasks.rules.spans import Span, blanked
+
 _WHOLE_MESSAGE = re.compile(
-    r"""\s*(?: \[ctxls | \[Request\ interrupted | This\ session\ is\ being\ continued\ from
+    r"""\s*+(?: \[ctxls | \[Request\ interrupted | This\ session\ is\ being\ continued\ from
     | Caveat:\ The\ messages\ below | Base\ directory\ for\ this\ skill: | Implement\ the\ following\ plan:\s*\n\#
-    | <command-(?:name|message)> | \#\ AGENTS\.md\ instructions | \w+(?::\w+)?\ hook\ (?:feedback|blocking|success)
+    | <command-(?:name|message)> | \#\ AGENTS\.md\ instructions | \w++(?::\w++)?\ hook\ (?:feedback|blocking|success)
     | Another\ language\ model\ started\ to\ solve | Your\ task\ is\ to\ create\ a\ detailed\ summary
     | (?:Here\ is\ a\ |\#+\ |\[)?(?:[Ss]ummary\ of\ (?:the\ |our\ )?(?:earlier\ |previous\ )?conversation
                                   | (?:Previous\ c|C)onversation\ [Ss]ummary)
-    | The\ user\ doesn't\ want\ to\ proceed )""",
+    | Implement\ the\ plan\ as\ specified,\ it\ is\ attached | Operation\ stopped\ by\ hook
+    | You\ are\ an\ expert\ code\ reviewer\.\ Follow\ these\ steps | The\ user\ doesn't\ want\ to\ proceed )""",
     re.VERBOSE,
 )
 # Where a host's message ends by passing on what the user typed.
 _HANDOVER = re.compile(r"^User feedback on this plan: |, the user said:\n", re.MULTILINE)
 _TAG = re.compile(r"<(/?)([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,300})?>")
-_USERS_TAGS = frozenset("user_query user_message user_request user_input userRequest task feedback answer".split())
-_HOST_TAGS = frozenset("output returncode warning error stdout stderr issue file attachment attachments log".split())
-_NEVER_LEFT_OPEN = ("system-reminder", "task-notification", "local-command-", "bash-std", "ide_", "pr_description")
+_USERS_TAG = re.compile(
+    r"user_(?:query|message|request|input)|userRequest|task|feedback|answer|important|instructions"
+    r"|(?!user_|system)\w*(?:rules|constraints|requirements|guidelines)"
+)
+_HOSTS_TAG = re.compile(
+    r"\w+[_-][\w-]+|output|returncode|warning|error|stdout|stderr|issue|file|attachments?|logs?|summary|plan|skill"
+    r"|document|code|diff|editorContext|reminderInstructions|INSTRUCTIONS"
+)
+_CUT_SHORT = ("system-reminder", "task-notification", "local-command-", "bash-std", "ide_", "pr_description")
 _PACK = re.compile(
     r"""^(?: \[ctxls | \#\ Task\r?\n(?:Goal:|Current\ step:|Completed:|Pending:|Decided:|Rejected:|Phase:|\(Goal\ and)
     | (?:\#\ Task\r?\n)?The\ user's\ constraints,\ binding
@@ -27,36 +36,30 @@ _PACK = re.compile(
 _PACK_GOES_ON = re.compile(r"#|```|\(|\s|[^\s:]+:\d")
 _PARAGRAPH = re.compile(r"(?:^```.*\n(?:(?!```).*\n)*+.*\n?|^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
 
-Span = tuple[int, int]
-
-
-def blanked(text: str, spans: list[Span]) -> str:
-    """Positions are kept, and nothing reads across a gap: it becomes empty lines."""
-    parts, at = [], 0
-    for start, end in sorted(spans):
-        if end > at:
-            parts += [text[at:start], "\n" * (end - max(start, at))]
-            at = end
-    return "".join([*parts, text[at:]])
-
 
 def _tagged(text: str) -> list[Span]:
+    """A host's elements, and the bare tags of those that wrap the user's words. A tag in mid-sentence is a mention."""
     spans: list[Span] = []
-    opened: dict[str, list[int]] = {}
+    opened: dict[str, list[Span]] = {}
     for tag in _TAG.finditer(text):
         closes, name = tag.groups()
-        if name in _USERS_TAGS:
-            spans.append(tag.span())
-        elif not (name in _HOST_TAGS or "_" in name or "-" in name):
-            continue
-        elif not closes:
-            opened.setdefault(name, []).append(tag.start())
+        if not closes:
+            if name == "system-reminder" or _starts_line(text, tag.start()):
+                opened.setdefault(name, []).append(tag.span())
         elif opened.get(name):
-            spans.append((opened[name].pop(), tag.end()))
-    for name, starts in opened.items():
-        if name.startswith(_NEVER_LEFT_OPEN):
-            spans += [(start, len(text)) for start in starts if start == 0 or text[start - 1] == "\n"]
+            opening = opened[name].pop()
+            if _USERS_TAG.fullmatch(name):
+                spans += [opening, tag.span()]
+            elif _HOSTS_TAG.fullmatch(name):
+                spans.append((opening[0], tag.end()))
+    for name, unclosed in opened.items():
+        if name.startswith(_CUT_SHORT):
+            spans += [(start, len(text)) for start, _ in unclosed if _starts_line(text, start)]
     return spans
+
+
+def _starts_line(text: str, at: int) -> bool:
+    return text[max(at - 16, 0) : at].rstrip(" \t")[-1:] in ("", "\n", ">")
 
 
 def _packs(text: str) -> list[Span]:
@@ -73,7 +76,7 @@ def _packs(text: str) -> list[Span]:
 
 def without_host_text(text: str) -> str:
     """Of the same length as `text`."""
-    if not text.lstrip().startswith("<command-") and "<" in text:
+    if not _WHOLE_MESSAGE.match(text):
         text = blanked(text, _tagged(text))
     if _WHOLE_MESSAGE.match(text):
         handover = _HANDOVER.search(text)

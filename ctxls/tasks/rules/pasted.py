@@ -1,77 +1,106 @@
-"""Tells what the user typed from what they pasted: code, logs, diffs, quotes and plans."""
+"""Tells what the user typed from what they pasted: code, logs, diffs, quotes, plans and other documents."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxls.tasks.rules.hosted import Span, blanked
+from ctxls.tasks.rules.skimming import skipped
+from ctxls.tasks.rules.spans import Span, blanked
 
-_FENCED = re.compile(r'(```++|~~~++|""")(?:.*?\1|(?=[\w+-]*\r?\n).*)', re.DOTALL)
+_FENCED = re.compile(r'(```|~~~|""")[`~]*+(?:.*?\1[`~]*+|(?=[\w+-]*+\r?\n).*)', re.DOTALL)
+_DIFF = re.compile(r"^(?:diff --git |@@ -\d|--- a/).*(?:\n(?:[-+ @\\]|index |diff |new file).*)*+", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
+_PLAN_TITLE = re.compile(r"\bplan\b|计划|方案", re.IGNORECASE)
+_RULES_TITLE = re.compile(r"(?:rules|constraints|规则|约束|要求)\W*", re.IGNORECASE)
+_STRUCTURE = re.compile(r"^(?:#{1,6} .*\s*.*|[ \t]*+(?:[-*|]|\d++\.) .*)", re.MULTILINE)
+_DOCUMENT_FROM = 1500  # characters
+
 _LINE = re.compile(r"^([^\S\n]*+)(\S(?:.*\S)?)", re.MULTILINE)
-_MARKER = re.compile(r"(?:[-*•·–]\s+(?:\[[ xX]\]\s+)?|\(?\d{1,2}[.)]\s+|[（(]?\d{1,2}[、）]\s*|\d{1,2}\.(?=[^\d\s]))")
+_MARKER = re.compile(r"[-*•·–]\s++(?:\[[ xX]\]\s++)?|\(?\d\d?[.)]\s++|（?\d\d?[、）]\s*+(?=.)|\d\d?\.(?=[^\d\s])")
 _MACHINE = re.compile(
-    r"""[>|│┃╭╰├└⎿⏺●✓✔✗✘×❯➜$%{}+@]\s | [>|│{}⎿⏺] | // | /\* | \*/ | \#! | <[/!?]?\w[^>]{0,200}>$ | --\ | E\ {3}
-    | \[?\d{2,4}[-/:]\d\d[-/:]\d\d | \[[\w:. -]{1,30}\][ :] | \d+(?:→|\ *\||\t)
-    | (?:[\w.]*(?:Error|Exception|Warning)|[Ee]rror|[Ww]arning|fatal|hint|help|note|panic|remote|usage|错误|警告)
+    r"""[$%+]\s | [>|│┃╭╰├└⎿⏺●✓✔✗✘×⨯❯➜{}] | // | /\* | \*/ | \#! | <[/!?]?\w.*>$ | --\ | E\ {3} | ={3}
+    | (?:\[|\w{3}\ +\d+\ )?\d{2,4}[-/:]\d\d[-/:]\d\d | \[(?!(?i:important|note|rule))[\w:. -]{1,30}\][ :]
+    | \d++(?:→|\ *\||\t|:\d+\s) | [^\s:(]++[:(]\d+[:,)] | \S+\.\w+:\d+\ [A-Z\[]
+    | (?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|help|panic|remote|usage|错误|警告)
       (?:\[\w+\]|\ TS\d+)?[:：]
-    | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|TRACE|Uncaught|Traceback)\b | npm\ (?:ERR|WARN|warn|error)
-    | File\ " | at\ \S+\ \( | \S{1,200}?[:(]\d+[:,)] | \d+:\d+\s
-    | (?:def|class|func|fn|function)\ \w+\ ?[(:{<] | (?:const|let|var)\ \w+\ ?[=:] | from\ [\w.]+\ import\b
-    | (?:raise|throw|assert|return)\ .*[("=] | [\w.\[\]]+\ ?[-+:]?=\  | [\w.]+\(.*\);?$ | "[^"]*":\  """,
+    | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|TRACE|Uncaught|Traceback)\b
+    | npm\ (?:ERR|WARN|warn|error)
+    | File\ " | at\ \S+\ \( | (?:def|class|func|fn|function)\ \w+\ ?[(:{<] | (?:const|let|var)\ \w+\ ?[=:]
+    | from\ [\w.]+\ import\b | import\ [\w.]+$ | use\ \w+:: | (?:raise|throw\ new)\ [\w.]+\( | assert\ .*(?:==|,\ f?["'])
+    | [\w.\[\]]++\ ?[-+:]?=\  | [\w.]++\((?:[^()]*+|["'].*)\)$ | "[^"]*":\  """,
     re.VERBOSE,
 )
-_DIFF = re.compile(r"^(?:diff --git |@@ -\d|--- a/).*(?:\n(?:[-+ @\\]|index |diff |new file).*)*+", re.MULTILINE)
-_PLAN = re.compile(r"^#{1,3} (?:.{0,80}\bPlan\b|.{0,40}(?:计划|方案))", re.MULTILINE)
-_STRUCTURED = re.compile(r"^(?:#{1,6} .*\s*.*|[ \t]*+(?:[-*|]|\d+\.) .*)", re.MULTILINE)
-_WRAPPED_FROM = 55  # characters: a shorter line ended because its writer ended it
-_LEAVES_OPEN = re.compile(r"(?:[,，、]|\b(?:the|a|an|to|of|in|and|or|not|never|don't|with|for|any|that))$")
+_CODE_ENDINGS = ("{", ");", "},", '",')
+_WRAPPED = range(55, 121)  # characters: a shorter or longer line ended because its writer ended it
+_LEAVES_OPEN = re.compile(r"(?:[,，、]|\b(?:the|an?|to|of|in|and|or|not|never|don't|with|for|any|must|under))$")
+_STARTS_AFRESH = re.compile(r"(?:also|please|do not|don['’]?t|never|always|make sure|no|can you|why|i)\b")
 
 
 class Passage(NamedTuple):
-    """A line, or several that were hard-wrapped."""
+    """A line, or several that were hard-wrapped, without its list marker."""
 
     start: int
     end: int
     is_item: bool
+    indent: int
+    gap: int  # line ends since the passage before, counting a paste between them as many
 
 
-def _plan(text: str) -> list[Span]:
-    """A plan runs from its title to its last heading or list."""
-    title = _PLAN.search(text)
-    return [(title.start(), max(part.end() for part in _STRUCTURED.finditer(text, title.start())))] if title else []
+def _document(text: str) -> list[Span]:
+    """A plan, or a long text under many headings, from its title to its last heading or list."""
+    headings = list(_HEADING.finditer(text))
+    if not headings:
+        return []
+    title = headings[0]
+    is_long = title.start() < 3 and len(headings) > 2 and len(text) > _DOCUMENT_FROM
+    # A section called "Constraints" marks a prompt that the user laid out with care.
+    if _PLAN_TITLE.search(title[1]) or (is_long and not any(_RULES_TITLE.fullmatch(each[1]) for each in headings)):
+        return [(title.start(), max(part.end() for part in _STRUCTURE.finditer(text, title.start())))]
+    return []
 
 
-def _continues(previous: str, line: str, is_indented_item: bool) -> bool:
-    if previous[-1] in ".!?:。！？：" or previous[0] == "#":
+def _continues(passage: Passage, previous: str, line: str, indent: int) -> bool:
+    if previous[-1] in ".!?:。！？：" or previous[0] == "#" or line[0] == "#":
         return False
-    if is_indented_item or _LEAVES_OPEN.search(previous[-8:]):
+    if passage.is_item and indent > passage.indent:
         return True
-    return _WRAPPED_FROM <= len(previous) <= 120 and line[0].islower()
+    if _LEAVES_OPEN.search(previous, max(len(previous) - 6, 0)):
+        return True
+    if "一" <= previous[-1] <= "鿿":
+        return 36 <= len(previous) <= 42 and not passage.is_item
+    return len(previous) in _WRAPPED and line[0].islower() and not _STARTS_AFRESH.match(line)
 
 
-def own_passages(text: str) -> Iterator[Passage]:
+def own_passages(text: str) -> list[Passage]:
     text = blanked(text, [fence.span() for fence in _FENCED.finditer(text) if "\n" in fence[0]])
-    text = blanked(text, [diff.span() for diff in _DIFF.finditer(text)] + _plan(text))
-    passage: Passage | None = None
-    previous, in_paste, last_end = "", False, -9
+    text = blanked(text, [diff.span() for diff in _DIFF.finditer(text)] + _document(text))
+    text = blanked(text, skipped(text))
+    passages: list[Passage] = []
+    previous, previous_end, margin = "", 0, -1
+    in_paste = False
+    before_paste = -1  # how many passages precede this paragraph's paste, if it has one
     for match in _LINE.finditer(text):
-        indent, line = match.groups()
-        start, end = match.span(2)
-        is_adjacent = text.count("\n", max(last_end, 0), start) == 1
-        last_end = end
+        (start, end), line, indent = match.span(2), match[2], len(match[1])
+        gap = text.count("\n", previous_end, start)
+        margin = indent if margin < 0 else margin
         marker = _MARKER.match(line)
-        in_paste = bool(
-            (in_paste and (indent or (is_adjacent and line[0] == "#")))
-            or _MACHINE.match(line[:300])
-            or line.endswith(("{", ");", "},", '",'))
+        if gap > 1:
+            before_paste = -1
+        follows_paste = in_paste
+        in_paste = (
+            (follows_paste and (indent > margin or (gap == 1 and line[0] == "#")))
+            or (gap > 1 and indent >= margin + 4 and not marker)
+            or (not marker and (line.endswith(_CODE_ENDINGS) or bool(_MACHINE.match(line, 0, 300))))
         )
-        if passage and is_adjacent and not in_paste and not marker:
-            if _continues(previous, line, passage.is_item and bool(indent)):
-                passage, previous = passage._replace(end=end), line
-                continue
-        if passage:
-            yield passage
-        passage = None if in_paste else Passage(start + (marker.end() if marker else 0), end, bool(marker))
-        previous = line
-    if passage:
-        yield passage
+        if in_paste:
+            # Prose between two pasted lines of one paragraph was pasted with them.
+            before_paste = len(passages) if before_paste < 0 else before_paste
+            del passages[before_paste:]
+        elif (
+            gap == 1 and passages and not (follows_paste or marker) and _continues(passages[-1], previous, line, indent)
+        ):
+            passages[-1] = passages[-1]._replace(end=end)
+        else:
+            start += marker.end() if marker else 0
+            passages.append(Passage(start, end, bool(marker), indent, 9 if follows_paste else gap))
+        previous, previous_end = line, end
+    return passages

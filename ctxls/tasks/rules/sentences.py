@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ctxls.tasks.rules.hosted import Span
+from ctxls.tasks.rules.spans import Span
 
 LONGEST = 1000
 # Code and quotations: no sentence ends inside one, and its words are not the user's.
