@@ -75,5 +75,5 @@ class Judge:
 
 def _is_decided(site, by_name):
     """An oracle that knows the variable called, but not what it holds, can refute only an edge of that name."""
-    direct = all(each.callable for each in site.declared) and site.name != "__class__"  # jedi takes that for a method
+    direct = all(each.callable for each in site.declared)
     return bool(site.declared) and (by_name or bool(site.held) or direct)
