@@ -1,11 +1,12 @@
 """Scoring a window's requests against sending everything.
 
 Grounding is the share of what the agent's next call uses, among what had appeared earlier, that the request still holds.
+Thinking is counted on neither side, as providers differ in what they charge for it.
 """
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 from typing import Any
 
@@ -93,7 +94,7 @@ class Scorer:
 
     def _see(self, message: Message) -> _Seen:
         texts = [message.text, *_arguments(message), *(result.text for result in message.results)]
-        return _Seen(message, "\n".join(texts), tokens_of(message, self.count), *_items(texts))
+        return _Seen(message, "\n".join(texts), tokens_of(replace(message, thinking=""), self.count), *_items(texts))
 
     def appended(self, given: object) -> None:
         seen = self._see(read(given)[0])

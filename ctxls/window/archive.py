@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ctxls.window.code import WorkingCode
-from ctxls.window.excerpts import packed_lines
 from ctxls.window.ledger import Ledger
 from ctxls.window.messages import Call, Message, Result, strings_in
 from ctxls.window.names import Heat, identifiers, names
+from ctxls.window.shown import packed_lines
 from ctxls.window.summaries import Line, Period, conclusions_in
 
 _DETAILED, _CONDENSED = 2, 12  # periods at the first level of summary, and at either; past that, only references

@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import replace
+from functools import partial
 
 from ctxls.outputs.failures import failure_lines
 from ctxls.outputs.store import OutputStore
@@ -22,6 +23,7 @@ _FAILED = re.compile(r"<returncode>-?[1-9]|(?:Error: )?Exit code [1-9]")
 _INTERRUPTED = "[ctxls] No result: the call was interrupted."
 _FAILURE_LINES = 6
 _PREVIEW_SHARE = 0.5  # of the largest message that may stay whole
+_FILE_SHARE = 0.97  # the same for a file, which the agent would otherwise ask for again at once
 
 
 def _is_pack(text: str) -> bool:
@@ -127,6 +129,10 @@ class Arrivals:
         guard = self._policy.guard
         if message.tokens <= guard or message.kind in ("system", "pack"):
             return message
+        if len(message.results) == 1 and (action := self._open_calls()[message.results[0].id].action).reads:
+            heat = partial(self._state.archive.focus.of, turn=message.turn)
+            if preview := self._compressor.file_preview(message, action, int(guard * _FILE_SHARE), heat):
+                return preview
         return self._compressor.previewed(message, int(guard * _PREVIEW_SHARE))
 
     def _place(self, message: Message) -> None:

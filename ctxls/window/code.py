@@ -5,54 +5,20 @@ seen, the more narrowly it was asked for, the nearer it is to an edit, and the m
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 
-from ctxls.window.excerpts import Lines, shown_lines
+from ctxls.window.excerpts import Excerpt, cut, telling, written_out
 from ctxls.window.messages import Action
 from ctxls.window.names import Heat, identifiers
+from ctxls.window.shown import Lines, shown_lines
 
 _HALF_LIFE = 20  # turns
-_SHORTEST, _LONGEST = 4, 12  # lines in an excerpt
-_LONGEST_LINE = 400
 _NARROW = 60  # lines: a read of no more than this was aimed at them
 _NEAR = 6  # lines around an edit
 _MOST_EXCERPTS = 400
 _MOST_LINES_READ = 3000
 _CHARACTERS_PER_TOKEN = 3.4
-_TELLING = 20  # characters: a shorter line says nothing by itself
-
-
-@dataclass
-class Excerpt:
-    start: int  # 0 where it is not known
-    lines: list[str]
-    turn: int
-    weight: float
-    names: list[str] | None = None
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.lines) - 1
-
-
-def _cut(lines: Lines, turn: int, weight: float) -> Iterator[Excerpt]:
-    """At gaps, and at blank lines where there are some."""
-    piece = Excerpt(0, [], turn, weight)
-    for number, line in sorted(lines.items()):
-        size = len(piece.lines)
-        paragraph_ends = size >= _SHORTEST and line.strip() and not piece.lines[-1].strip()
-        if not size or number != piece.end + 1 or size >= _LONGEST or paragraph_ends:
-            yield from [piece] if size else []
-            piece = Excerpt(number, [], turn, weight)
-        if len(line) <= _LONGEST_LINE:
-            piece.lines.append(line.rstrip("\r"))
-    yield from [piece] if piece.lines else []
-
-
-def telling(lines: list[str]) -> list[str]:
-    return [code for line in lines if len(code := line.strip()) >= _TELLING]
+_NUMBER = re.compile(r"^ *\d+(?:→|\t|:)")
 
 
 @dataclass
@@ -75,7 +41,7 @@ class WorkingCode:
             self.typed.add(telling(written.split("\n")), turn)
         if action.script:
             self.files[f"(script run in turn {turn})"] = list(
-                _cut(dict(enumerate(action.script.split("\n"), 1)), turn, 0.5)
+                cut(dict(enumerate(action.script.split("\n"), 1)), turn, 0.5)
             )
         if failed and not action.command:
             return
@@ -113,11 +79,11 @@ class WorkingCode:
             numbered = dict(enumerate(each.lines, each.start))
             moved = (differs or not each.start) and not shown.isdisjoint(telling(each.lines))
             if not moved and each.start and not lines.keys().isdisjoint(numbered):
-                kept += _cut({at: line for at, line in numbered.items() if at not in lines}, each.turn, each.weight)
+                kept += cut({at: line for at, line in numbered.items() if at not in lines}, each.turn, each.weight)
             elif not moved:
                 kept.append(each)
         aim = weight * min(1, (_NARROW / max(1, len(lines))) ** 0.5)
-        self.files[path] = kept + list(_cut(dict(list(lines.items())[:_MOST_LINES_READ]), turn, aim))
+        self.files[path] = kept + list(cut(dict(list(lines.items())[:_MOST_LINES_READ]), turn, aim))
 
     def _edit(self, path: str, old: str, new: str, turn: int) -> None:
         excerpts = self.files.pop(path, [])
@@ -140,12 +106,12 @@ class WorkingCode:
                 others = [each for each in excerpts if all(each is not one for one in near)]
                 for each in others:
                     each.start += shift * (each.start > last)
-                self.files[path] = others + list(_cut(lines | dict(enumerate(after, at)), turn, 1.5))
+                self.files[path] = others + list(cut(lines | dict(enumerate(after, at)), turn, 1.5))
                 return
         gone = set(telling(old.split("\n")))
         excerpts = [each for each in excerpts if gone.isdisjoint(telling(each.lines))]
         self.doubtful.update([path] if excerpts and new.count("\n") != span else [])
-        pieces = _cut(dict(enumerate(new.split("\n"), 1)), turn, 1.5)
+        pieces = cut(dict(enumerate(new.split("\n"), 1)), turn, 1.5)
         self.files[path] = excerpts + [Excerpt(0, each.lines, turn, each.weight) for each in pieces]
 
     def _worth(self, excerpt: Excerpt, file_turn: int, turn: int, names: Heat) -> float:
@@ -183,28 +149,5 @@ class WorkingCode:
                 room -= size
                 seen.update(lines)
                 chosen.setdefault(path, []).append(each)
-        return "\n".join(self._file(path, excerpts) for path, excerpts in chosen.items())
+        return "\n".join(written_out(path, excerpts, path in self.doubtful) for path, excerpts in chosen.items())
 
-    def _file(self, path: str, excerpts: list[Excerpt]) -> str:
-        runs: list[Excerpt] = []
-        for known, group in groupby(
-            sorted(excerpts, key=lambda each: (not each.start, each.start)), lambda each: each.start > 0
-        ):
-            for each in group:
-                if known and runs and runs[-1].end + 1 == each.start:
-                    runs[-1].lines += each.lines
-                else:
-                    runs.append(Excerpt(each.start, list(each.lines), 0, 0))
-        doubt = " (the file has changed since)" * (path in self.doubtful)
-        blocks = []
-        for run in runs:
-            while not run.lines[-1].strip():
-                run.lines.pop()
-            code = "\n".join(run.lines)
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`{3,}", code)), default=0))
-            place = f"{path}:{run.start}-{run.end}{doubt}" if run.start else f"{path} (as edited)"
-            blocks.append(f"{place}\n{fence}\n{code}\n{fence}")
-        return "\n".join(blocks)
-
-
-_NUMBER = re.compile(r"^ *\d+(?:→|\t|:)")

@@ -1,47 +1,79 @@
-"""Finding a file's lines in a tool's result."""
+"""Short runs of a file's lines, and how they are written out."""
 
 import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from ctxls.window.actions import located
-from ctxls.window.messages import Action
+from ctxls.window.names import identifiers
+from ctxls.window.shown import Lines
 
-Lines = dict[int, str]  # by number
-
-_NUMBERED = re.compile(r" *(\d{1,9})(?:→|\t|: ?|\| ?|-)(.*)")
-_HIT = re.compile(r"([\w./@+-]{1,300}\.\w{1,10})([:-])(\d{1,9})\2(.*)")
-_PACKED = re.compile(r"^(?:# )?(\S+):(\d{1,9})-\d+.*\n(?:[^`\n].*\n){0,4}(`{3,})(?!diff)\w*\n", re.MULTILINE)
-_WRAPPED = re.compile(r"<output>\n(.*)</output>", re.DOTALL)
-_FILE_AT_END = re.compile(r"\bgrep\b.* ([\w./-]+\.\w+)(?: *\|.*)?$")
-_LONGEST_COMMAND = 1000
+_SHORTEST, _LONGEST = 4, 12  # lines in an excerpt
+_LONGEST_LINE = 400
+_TELLING = 20  # characters: a shorter line says nothing by itself
+_TOP_LEVEL = re.compile(r"\s{0,4}(?:(?:export|pub|async|public|private|static) )*(?:def|class|func|fn|function|type|interface)\b")
 
 
-def shown_lines(action: Action, text: str) -> dict[str, Lines]:
-    """By path."""
-    if text.startswith("<returncode>"):
-        text = match[1] if (match := _WRAPPED.search(text)) else ""
-    rows = text.removesuffix("\n").split("\n")
-    path = action.reads
-    if not path and len(action.command) < _LONGEST_COMMAND and (match := _FILE_AT_END.search(action.command)):
-        path = located(action, match[1])
-    if path:
-        numbered = {int(match[1]): match[2] for row in rows if (match := _NUMBERED.match(row))}
-        if numbered and len(numbered) >= len(rows) / 2:
-            return {path: numbered}
-    if action.reads:
-        return {path: dict(enumerate(rows, action.first_line))} if text else {}
-    found: dict[str, Lines] = {}
-    for row in rows:
-        if hit := _HIT.match(row):
-            found.setdefault(located(action, hit[1]), {})[int(hit[3])] = hit[4]
-    searching = not action.command or re.search(r"\b(grep|rg|ag)\b", action.command)
-    return (found if searching else {}) | packed_lines(text)
+@dataclass
+class Excerpt:
+    start: int  # 0 where it is not known
+    lines: list[str]
+    turn: int
+    weight: float
+    names: list[str] | None = None
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.lines) - 1
 
 
-def packed_lines(text: str) -> dict[str, Lines]:
-    """The source in a pack."""
-    found: dict[str, Lines] = {}
-    for match in _PACKED.finditer(text) if "```" in text else ():
-        end = text.find(f"\n{match[3]}", match.end())
-        if end > 0 and "Part of it" not in match[0]:
-            found.setdefault(match[1], {}).update(enumerate(text[match.end() : end].split("\n"), int(match[2])))
-    return found
+def cut(lines: Lines, turn: int, weight: float) -> Iterator[Excerpt]:
+    """At gaps, and at blank lines where there are some."""
+    piece = Excerpt(0, [], turn, weight)
+    for number, line in sorted(lines.items()):
+        size = len(piece.lines)
+        paragraph_ends = size >= _SHORTEST and line.strip() and not piece.lines[-1].strip()
+        if not size or number != piece.end + 1 or size >= _LONGEST or paragraph_ends:
+            yield from [piece] if size else []
+            piece = Excerpt(number, [], turn, weight)
+        if len(line) <= _LONGEST_LINE:
+            piece.lines.append(line.rstrip("\r"))
+    yield from [piece] if piece.lines else []
+
+
+def telling(lines: list[str]) -> list[str]:
+    return [code for line in lines if len(code := line.strip()) >= _TELLING]
+
+
+def written_out(path: str, excerpts: list[Excerpt], changed: bool = False) -> str:
+    """In the file's order, with neighbours joined."""
+    runs: list[Excerpt] = []
+    for each in sorted(excerpts, key=lambda each: (not each.start, each.start)):
+        if each.start and runs and runs[-1].end + 1 == each.start:
+            runs[-1].lines += each.lines
+        else:
+            runs.append(Excerpt(each.start, list(each.lines), 0, 0))
+    blocks = []
+    for run in runs:
+        while run.lines and not run.lines[-1].strip():
+            run.lines.pop()
+        if code := "\n".join(run.lines):
+            fence = "`" * max(3, 1 + max(map(len, re.findall("`{3,}", code)), default=0))
+            place = f"{path}:{run.start}-{run.end}" if run.start else f"{path} (as edited)"
+            blocks.append(f"{place}{' (the file has changed since)' * changed}\n{fence}\n{code}\n{fence}")
+    return "\n".join(blocks)
+
+
+def best_of(lines: Lines, characters: int, heat: Callable[[str], float]) -> list[Excerpt]:
+    """Of a file that is too long: the definitions that name what is being worked on, and then its beginning."""
+    excerpts, carried = list(cut(lines, 0, 0)), 0.0
+    for at, each in enumerate(excerpts):
+        named = min(2.0, sum(map(heat, identifiers("\n".join(each.lines)))))
+        carried = max(named, 0 if any(map(_TOP_LEVEL.match, each.lines)) else 0.85 * carried)
+        each.weight = carried + 0.5 * (1 - at / len(excerpts))
+    chosen: dict[int, Excerpt] = {}
+    for at in sorted(range(len(excerpts)), key=lambda at: -excerpts[at].weight):
+        heading = 0 if at - 1 in chosen or at + 1 in chosen else 80
+        if (size := heading + sum(len(line) + 1 for line in excerpts[at].lines)) <= characters:
+            characters -= size
+            chosen[at] = excerpts[at]
+    return list(chosen.values())

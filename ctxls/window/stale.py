@@ -1,9 +1,9 @@
 """Results that later ones have made pointless. They are the first to go at a slide."""
 
 from ctxls.window.compression import Compressor, without_secret
-from ctxls.window.excerpts import shown_lines
 from ctxls.window.ledger import kind_of
 from ctxls.window.messages import Level, Message, answered
+from ctxls.window.shown import shown_lines
 from ctxls.window.writing import rewritten
 
 
