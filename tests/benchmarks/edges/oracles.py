@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,8 @@ class Answers(NamedTuple):
 def _jedi(folder):
     if not folder.exists():
         install(sys.executable, "-m", "pip", "install", "-q", "--target", folder, "jedi==0.20.2")
+    # With the stubs that it ships, jedi places Django's methods there and not in the repository.
+    shutil.rmtree(folder / "jedi/third_party/django-stubs", ignore_errors=True)
     return [sys.executable, "-S", "-P"], {"PYTHONPATH": str(folder)}
 
 
