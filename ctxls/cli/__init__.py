@@ -7,7 +7,7 @@ import sys
 import click
 
 from ctxls import __version__
-from ctxls.cli import budget, code, search, servers, task
+from ctxls.cli import budget, code, outputs, search, servers, task
 from ctxls.cli.options import shared_options
 from ctxls.errors import CtxlsError
 
@@ -28,6 +28,9 @@ for command in (
     code.callers,
     search.search,
     task.task,
+    outputs.trim,
+    outputs.run,
+    outputs.ref,
     budget.budget,
     servers.lsp,
     servers.mcp,

@@ -1,14 +1,24 @@
 """The few lines of a tool result that name a failure."""
 
-import re
+from io import BytesIO
 
-_FAILURE = re.compile(
-    r"^(?:FAILED |FAIL:? |ERROR:? |E {3}|--- FAIL|panic: |fatal: |error(?:\[\w+\])?: |[\w.]*(?:Error|Exception): "
-    r"|\S+:\d+(?::\d+)?: (?:fatal )?error).*",
-    re.MULTILINE,
-)
+from ctxls.outputs.lines import encoded, uncoloured
+from ctxls.outputs.roll import clipped
+from ctxls.outputs.sampling import sample_of
+from ctxls.outputs.sheet import Sheet
+from ctxls.outputs.signs import cued, tells_of_failure
 
 
 def failure_lines(text: str, most: int) -> list[str]:
-    """At most `most` lines, the most telling first. Empty for passing output, source code and search hits."""
-    return list(dict.fromkeys(line.strip()[:300] for line in _FAILURE.findall(text)))[:most]
+    """At most `most` lines: each failure's message, name and location, in that order.
+
+    Empty for passing output, source code and search hits, which seldom get as far as the filters.
+    """
+    if not any(tells_of_failure(line) for _, line in cued(uncoloured(text))):
+        return []
+    from ctxls.outputs.filters import apply_filters
+
+    sheet = Sheet(sample_of(BytesIO(encoded(text))))
+    apply_filters(sheet)
+    lines = dict.fromkeys(sheet.shown[at].strip() for failure in sheet.failures for at in failure.lines)
+    return [clipped(line, 300) for line in list(lines)[: max(most, 0)]]

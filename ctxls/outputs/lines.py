@@ -1,10 +1,27 @@
 """Stored bytes as numbered lines. Trimming and paging both count lines here, so their numbers agree."""
 
+import codecs
+import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from functools import partial
+from typing import BinaryIO, NamedTuple
 
 LONGEST = 8_000  # bytes; each such piece of a longer line counts as a line, so that an offset can reach it
-_BLOCK = 1 << 20
+_BLOCK = 1 << 16
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\)|[()][0-B]|[78=>M])")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f\x7f]")
+
+
+class Chunk(NamedTuple):
+    """Whole lines with their endings, or one line that has none."""
+
+    first: int
+    size: int  # in lines
+    data: bytes
+
+    def lines(self) -> list[str]:
+        """Without their line feeds."""
+        return decoded(self.data).split("\n")[: self.size]
 
 
 def encoded(data: bytes | str) -> bytes:
@@ -15,26 +32,48 @@ def decoded(data: bytes) -> str:
     return data.decode("utf-8", "backslashreplace")
 
 
-def blocks(file: BinaryIO) -> Iterator[list[bytes]]:
-    """Every line with its ending, a block at a time. Joined, they are the file."""
-    rest = b""
-    while block := file.read(_BLOCK):
-        *whole, rest = (rest + block).split(b"\n")
-        lines = [line + b"\n" for line in whole]
-        if lines and max(map(len, lines)) > LONGEST:
-            lines = [piece for line in lines for piece in _pieces(line)]
-        *full, rest = _pieces(rest)
-        if lines := lines + full:
-            yield lines
-    if rest:
-        yield [rest]
+def uncoloured(text: str) -> str:
+    return _ESCAPE.sub("", text) if "\x1b" in text else text
 
 
-def _pieces(line: bytes) -> Iterator[bytes]:
-    start = 0
-    while len(line) - start > LONGEST:
-        end = start + LONGEST
-        end = next((at for at in range(end, end - 4, -1) if line[at] & 0xC0 != 0x80), end)  # between characters
-        yield line[start:end]
-        start = end
-    yield line[start:]
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+
+
+def chunks(file: BinaryIO) -> Iterator[Chunk]:
+    """All of the file, from its start, in constant memory."""
+    number = 1
+    for data in _cut(_blocks(file)):
+        size = data.count(b"\n") or 1
+        yield Chunk(number, size, data)
+        number += size
+
+
+def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    file.seek(0)
+    wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as Windows PowerShell redirects
+    file.seek(0)
+    blocks = iter(partial(file.read, _BLOCK), b"")
+    return map(encoded, codecs.iterdecode(blocks, "utf-16", "backslashreplace")) if wide else blocks
+
+
+def _cut(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    data = b""
+    for block in blocks:
+        data += block
+        start = end = 0
+        while True:
+            if after := data.rfind(b"\n", end, end + LONGEST + 1) + 1:
+                end = after
+                continue
+            if start < end:
+                yield data[start:end]
+            if len(data) - end <= LONGEST:
+                break
+            limit = end + LONGEST
+            start = next((at for at in range(limit, limit - 4, -1) if data[at] & 0xC0 != 0x80), limit)
+            yield data[end:start]  # it ends between two characters
+            end = start
+        data = data[end:]
+    if data:
+        yield data

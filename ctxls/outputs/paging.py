@@ -1,30 +1,76 @@
 """One page of an original, and how to go on."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from ctxls.errors import CtxlsError
-from ctxls.outputs.lines import blocks, decoded
+from ctxls.outputs.lines import LONGEST, chunks, printable, uncoloured
 
 PAGE_CHARACTERS = 20_000
+_HIT = 500  # characters shown of a line that matches
+_OVERLAP = 200  # a match this long is found even across two pieces of one line
 
 
-def page_of(file: BinaryIO, ref: str, offset: int, limit: int, pattern: str | None) -> str:
+def page_of(file: BinaryIO, ref: str, offset: int, limit: int, pattern: str | None, most: int | None = None) -> str:
+    """Without `most`, a page holds at least one line, however long that is once its bytes are escaped."""
     if offset < 1 or limit < 1:
-        raise CtxlsError("offset and limit count lines from 1.")
-    wanted = re.compile(pattern) if pattern else None
+        raise CtxlsError(f"offset and limit must be 1 or more, not {offset} and {limit}.")
+    total = sum(chunk.size for chunk in chunks(file))
+    if offset > max(total, 1):
+        raise CtxlsError(f"{ref} has {total:,} lines, so there is none at offset {offset}.")
+    lines = _matches(file, offset, _compiled(pattern)) if pattern else _lines(file, offset)
     shown: list[str] = []
-    size = 0
-    for number, line in _numbered(file):
-        if number < offset or (wanted and not wanted.search(line)):
+    room, following = most or PAGE_CHARACTERS, None
+    for number, line in lines:
+        if len(shown) == limit or (len(line) > room and (shown or most)):
+            following = number
+            break
+        shown.append(line)
+        room -= len(line)
+    text = "".join(shown)
+    if pattern:
+        if following:
+            return f"{text}[More matches: ctxls ref {ref} --grep {shlex.quote(pattern)} --offset {following}]"
+        return text or f"[No match in lines {offset}-{total} of {ref}.]"
+    if offset == 1 and not following:
+        return text
+    extent = f"Lines {offset}-{offset + len(shown) - 1} of {total}" if shown else f"{total} lines"
+    if not text.endswith("\n") and shown:
+        text += "\n"
+        extent += f"; a line goes on after {LONGEST:,} bytes" if following else ""
+    return f"{text}[{extent}. " + (f"More: ctxls ref {ref} --offset {following}]" if following else "The end.]")
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """What is no regular expression, such as `total(`, is looked for as it stands."""
+    try:
+        return re.compile(pattern, re.MULTILINE)
+    except (re.error, OverflowError, RecursionError):
+        return re.compile(re.escape(pattern))
+
+
+def _lines(file: BinaryIO, offset: int) -> Iterator[tuple[int, str]]:
+    for chunk in chunks(file):
+        if chunk.first + chunk.size > offset:
+            ending = "\n" if chunk.data.endswith(b"\n") else ""
+            for number, line in enumerate(chunk.lines(), chunk.first):
+                if number >= offset:
+                    yield number, printable(line) + ending
+
+
+def _matches(file: BinaryIO, offset: int, wanted: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+    carried = ""  # the end of the previous piece of the same line
+    for chunk in chunks(file):
+        whole = chunk.data.endswith(b"\n")
+        if chunk.first + chunk.size < offset:
             continue
-        if shown and (len(shown) == limit or size + len(line) > PAGE_CHARACTERS):
-            return "".join(shown) + f"[More: ctxls ref {ref} --offset {number}]"
-        shown.append(f"{number}:{line}" if wanted else line)
-        size += len(line)
-    return "".join(shown)
-
-
-def _numbered(file: BinaryIO) -> Iterator[tuple[int, str]]:
-    return enumerate((decoded(line) for block in blocks(file) for line in block), 1)
+        for number, line in enumerate(chunk.lines(), chunk.first):
+            line = carried + uncoloured(line).removesuffix("\r")
+            found = wanted.search(line)
+            carried = "" if whole else line[max(found.end() if found else 0, len(line) - _OVERLAP) :]
+            if found and number >= offset:
+                start = max(0, min(found.start() - _HIT // 4, len(line) - _HIT))
+                hit = "…" * (start > 0) + line[start : start + _HIT] + "…" * (start + _HIT < len(line))
+                yield number, f"{number}:{printable(hit)}\n"

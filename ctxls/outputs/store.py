@@ -5,8 +5,9 @@ import os
 import re
 import stat
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +19,7 @@ _DIGITS = 12
 _REFERENCE = re.compile(rf"(?:ref:)?([0-9a-f]{{{_DIGITS}}})")
 _FOLDER = "outputs"
 _EXPIRED = ".expired"
+_ABANDONED_SECONDS = 7 * 86_400
 
 
 class Draft:
@@ -28,6 +30,7 @@ class Draft:
         self._path = Path(name)
         self._hash = hashlib.sha256()
         self._size = 0
+        self._finished = False
         self.file = open(descriptor, "w+b", buffering=0)  # noqa: SIM115 (closed by `close`)
 
     def write(self, data: bytes) -> None:
@@ -44,15 +47,18 @@ class Draft:
 
     def finish(self) -> str:
         name = self._hash.hexdigest()[:_DIGITS]
-        self.file.close()
+        if os.name == "nt":  # which renames no open file
+            self.file.close()
         os.replace(self._path, self._path.with_name(name))
+        self._finished = True
         return f"ref:{name}"
 
     def close(self) -> None:
         """Discards it, unless it was finished."""
         self.file.close()
-        with suppress(OSError):
-            self._path.unlink()
+        if not self._finished:
+            with suppress(OSError):
+                self._path.unlink()
 
 
 class OutputStore:
@@ -64,20 +70,26 @@ class OutputStore:
     def put(self, data: bytes | str) -> str | None:
         """The reference. None means that nothing is writable, and then the caller must cut nothing."""
         for draft in self._drafts():
-            try:
+            with closing(draft), suppress(OSError):
                 draft.write(encoded(data))
                 return draft.finish()
-            except OSError:
-                draft.close()
         return None
 
     def draft(self) -> Draft | None:
         """For output that may not fit in memory. None if nothing is writable."""
+        for folder in self._own(make=False):
+            for left in folder.glob("draft-*"):  # by a process that was killed
+                with suppress(OSError):
+                    if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                        left.unlink()
         return next(self._drafts(), None)
 
     def get(self, ref: str) -> bytes:
         with self.open(ref) as file:
-            return file.read()
+            data = file.read()
+        if not hashlib.sha256(data).hexdigest().startswith(_name(ref)):  # writes are not synced, and power can fail
+            raise CtxlsError(f"ref:{_name(ref)} is damaged: its file has changed. Run the command again.")
+        return data
 
     def page(self, ref: str, offset: int = 1, limit: int = 200, pattern: str | None = None) -> str:
         """Up to `limit` lines from line `offset`, or those of them that match, and how to go on. Never trim it."""

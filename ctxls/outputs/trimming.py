@@ -1,19 +1,34 @@
-"""Tool output to what an agent should see of it."""
+"""Tool output to what an agent should see of it. Nothing is cut before it is stored."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from io import BytesIO
+from typing import BinaryIO
 
 from ctxls.config import Settings
-from ctxls.outputs.failures import failure_lines
-from ctxls.outputs.lines import decoded
+from ctxls.outputs.filters import apply_filters
+from ctxls.outputs.filters.json_data import sketch_of
+from ctxls.outputs.fitting import fitted
+from ctxls.outputs.lines import chunks, decoded, encoded, uncoloured
+from ctxls.outputs.paging import PAGE_CHARACTERS, page_of
+from ctxls.outputs.roll import roll_of
+from ctxls.outputs.sampling import sample_of
+from ctxls.outputs.sheet import Sheet
+from ctxls.outputs.source import prints_source
 from ctxls.outputs.store import OutputStore
 from ctxls.privacy import secret_named_in
+
+_FOOTER = 60  # characters, with the reference
+_PAGE_FOOTER = 130
+_WORTH_CUTTING = 0.9  # output that fits is cut only if that leaves no more than this share of it
 
 
 @dataclass(frozen=True)
 class Trimmed:
-    text: str
+    text: str  # with the reference if lines were left out, and the exit status unless it is 0
     ref: str | None  # None if nothing was stored, and so nothing cut
-    kind: str
+    kind: str  # such as "pytest", "tsc+jest", "source" or "text"
+    cut: bool = False
 
 
 def trim(
@@ -25,14 +40,91 @@ def trim(
     exit_status: int | None = None,
     most_characters: int | None = None,
 ) -> Trimmed:
-    text = output if isinstance(output, str) else decoded(output)
-    most = most_characters or settings.result_characters
+    """The text is at most `most_characters` long, or by default `settings.result_characters` or a page of source.
+
+    It is longer only if it must pass whole (a secret, or nothing is writable), or the reference alone is.
+    """
+    data = encoded(output)
+    text = output if isinstance(output, str) else "".join(decoded(chunk.data) for chunk in chunks(BytesIO(data)))
     if secret_named_in(command):
         return Trimmed(text, None, "secret")
-    ref = store.put(output) if len(text) > min(most, settings.store_characters) else None
-    if ref is None or len(text) <= most:
-        return Trimmed(text, ref, "text")
-    footer = f"\n[Trimmed. All of it: ctxls ref {ref}]"
-    failures = "\n".join(failure_lines(text, 20))[: most // 2]
-    half = max(1, (most - len(footer) - len(failures) - 6) // 2)
-    return Trimmed(f"{text[:half]}\n…\n{failures}\n…\n{text[-half:]}{footer}", ref, "text")
+    trimming = Trimming(BytesIO(data), settings, command, exit_status, most_characters)
+    return trimming.result(text, lambda: store.put(data))
+
+
+def _joined(*parts: str) -> str:
+    *earlier, last = [part for part in parts if part] or [""]
+    return "".join(part if part.endswith("\n") else part + "\n" for part in earlier) + last
+
+
+class Trimming:
+    """One output, which may be larger than memory."""
+
+    def __init__(
+        self, file: BinaryIO, settings: Settings, command: str, exit_status: int | None, most: int | None
+    ) -> None:
+        self._file = file
+        self._settings = settings
+        self._status = f"[exit status {exit_status}]" if exit_status else ""
+        self._most = most or settings.result_characters
+        self._page = most or PAGE_CHARACTERS
+        self._sheet = Sheet(sample_of(file))
+        self._binary = _is_binary(self._sheet)
+        if not self._binary and prints_source(command):
+            self._sheet.saw("source")
+        else:
+            apply_filters(self._sheet)
+
+    def result(self, text: str | None, keep: Callable[[], str | None]) -> Trimmed:
+        """`text` is the whole output, or None if it is too large to show. `keep` stores it."""
+        kinds = self._sheet.kinds
+        kind = "binary" if self._binary else "source" if "source" in kinds else "+".join(kinds[:3]) or "text"
+        whole = _joined(text or "", self._status)
+        if kind == "source":
+            fits = len(whole) <= self._page and self._sheet.sample.total <= self._settings.page_lines
+            shorter = None if fits and text is not None else self._first_page
+        else:
+            shorter, kind = self._filtered(text, kind)
+        ref = keep() if shorter or len(text or "") > self._settings.store_characters else None
+        if shorter and ref:
+            return Trimmed(shorter(ref), ref, kind, cut=True)
+        led = _joined(*self._sheet.totals, whole)
+        return Trimmed(led if kind != "source" and len(led) <= self._most else whole, ref, kind)
+
+    def _filtered(self, text: str | None, kind: str) -> tuple[Callable[[str], str] | None, str]:
+        """What makes the shorter text of a reference; None if the output should pass as it is."""
+        plain = _joined(*self._sheet.totals, uncoloured(text or ""), self._status)
+        fits = text is not None and len(plain) <= self._most and not self._binary
+        room = max(0, self._most - _FOOTER - len(self._status))
+        body = sketch_of(uncoloured(text), room) if text and not self._binary else None
+        if body is not None:
+            kind = "json"
+        elif self._binary:
+            body = _joined(f"[Binary output, {self._file.seek(0, 2):,} bytes]", *self._failures(room - 40))[:room]
+        else:
+            body = fitted(self._sheet, room)
+        if fits and (kind == "json" or len(body) + _FOOTER + len(self._status) > _WORTH_CUTTING * len(plain)):
+            return (lambda ref: plain) if uncoloured(text or "") != text else None, kind
+        return lambda ref: _joined(body, self._status, f"[Trimmed. The original: ctxls ref {ref}]"), kind
+
+    def _first_page(self, ref: str) -> str:
+        """A command that prints code may go on to fail, after the end of the page."""
+        room = self._page - _PAGE_FOOTER - len(self._status)
+        failures = _joined(*self._failures(min(room // 2, self._most)))
+        page = page_of(self._file, ref, 1, self._settings.page_lines, None, max(1, room - len(failures)))
+        named = page if ref in page[-_PAGE_FOOTER:] else _joined(page, f"[The original: ctxls ref {ref}]")
+        return _joined(named, failures, self._status)
+
+    def _failures(self, room: int) -> list[str]:
+        return roll_of(self._sheet, room) if self._sheet.failures and room > 200 else []
+
+
+def _is_binary(sheet: Sheet) -> bool:
+    """A stray byte in a log does not make it binary, nor do the separators of `find -print0`."""
+    step = len(sheet.shown) // 200 + 1
+    seen = "".join(line[:2000] for line in sheet.shown[::step])
+    return (
+        "\\x00" in seen
+        and seen.count("\\x") * 8 > len(seen)
+        and any("\0" in line for line in sheet.sample.lines.values())
+    )

@@ -1,0 +1,129 @@
+"""`ctxls trim`, `ctxls run` and `ctxls ref`."""
+
+import logging
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from ctxls.cli.options import open_workspace, shared_options, speaker
+from ctxls.errors import CtxlsError
+from ctxls.privacy import is_secret
+
+if TYPE_CHECKING:
+    from ctxls.outputs.store import OutputStore
+    from ctxls.workspace import Workspace
+
+_most_option = click.option(
+    "--max-characters", "most", type=click.IntRange(min=200), metavar="N", help="The limit. Default: 5,000."
+)
+
+
+def _store(workspace: "Workspace") -> "OutputStore":
+    from ctxls.outputs.store import OutputStore
+
+    return OutputStore(lambda: workspace.folder)
+
+
+@contextmanager
+def _recording() -> Iterator[None]:
+    """The output is already delivered, so nothing that goes wrong with the timeline may change the result."""
+    sys.stdout.flush()
+    try:
+        yield
+    except Exception:
+        logging.getLogger(__name__).debug("Not recorded.", exc_info=True)
+
+
+def _relayer(most: int | None) -> Callable[[Iterator[bytes], str, Callable[[], int | None]], None]:
+    """A mistake in the options or settings shows here, before any command has run."""
+    from ctxls.outputs.streams import relay
+
+    workspace, who = open_workspace(), speaker()
+    store, settings = _store(workspace), workspace.settings()
+
+    def deliver(blocks: Iterator[bytes], command: str, status: Callable[[], int | None]) -> None:
+        trimmed, size = relay(
+            blocks, sys.stdout.buffer, store, settings, command=command, exit_status=status, most_characters=most
+        )
+        if trimmed and trimmed.ref:
+            with _recording():
+                if not trimmed.cut:
+                    click.echo(f"[Whole. Stored as {trimmed.ref}]", err=True)
+                workspace.record_trim(command[:200] or trimmed.kind, size, len(trimmed.text), trimmed.ref, who)
+
+    return deliver
+
+
+@click.command()
+@click.option("--command", default="", metavar="TEXT", help="What printed it, to tell source files and secrets.")
+@click.option("--exit-status", type=int, metavar="N", help="Its exit status, to be shown unless it is 0.")
+@_most_option
+@shared_options
+def trim(command: str, exit_status: int | None, most: int | None) -> None:
+    """Trim standard input to its failures and summary, and store the original.
+
+    For example: pytest 2>&1 | ctxls trim
+    """
+    if sys.stdin is None or sys.stdin.isatty():
+        raise CtxlsError("trim reads standard input. Use: COMMAND 2>&1 | ctxls trim, or: ctxls run -- COMMAND")
+    if is_secret(redirected := os.path.realpath("/dev/stdin")):
+        command = redirected
+    _relayer(most)(iter(partial(os.read, sys.stdin.fileno(), 1 << 20), b""), command, lambda: exit_status)
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True)
+@_most_option
+@shared_options
+def run(command: tuple[str, ...], most: int | None) -> None:
+    """Run COMMAND, print its output trimmed, and exit as it did.
+
+    For example: ctxls run -- pytest -x. No shell is involved, and standard error joins standard output.
+    """
+    from ctxls.outputs.running import CannotRun, Running
+
+    deliver = _relayer(most)
+    try:
+        running = Running(command)
+    except CannotRun as error:
+        click.echo(f"ctxls: {error}", err=True)
+        sys.exit(error.status)
+    with closing(running):
+        try:
+            deliver(running.blocks(), shlex.join(command), running.status)
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader has seen enough, and the status is still the command's
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(running.status())
+
+
+@click.command()
+@click.argument("reference", metavar="REF")
+@click.option("--offset", type=int, metavar="LINE", help="The first line, counted from 1.")
+@click.option("--limit", type=int, metavar="N", help="The most lines. Default: 200.")
+@click.option("--grep", "pattern", metavar="PATTERN", help="Only lines that match this regular expression, numbered.")
+@click.option("--all", "whole", is_flag=True, help="All of it, byte for byte.")
+@shared_options
+def ref(reference: str, offset: int | None, limit: int | None, pattern: str | None, whole: bool) -> None:
+    """Print a page of the original that was stored as REF."""
+    workspace, who = open_workspace(), speaker()
+    if whole:
+        if (offset, limit, pattern) != (None, None, None):
+            raise CtxlsError("--all prints everything. Leave it out to use --offset, --limit or --grep.")
+        with _store(workspace).open(reference) as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+            size = file.tell()
+    else:
+        lines = workspace.settings().page_lines if limit is None else limit
+        page = _store(workspace).page(reference, 1 if offset is None else offset, lines, pattern)
+        click.echo(page, nl=not page.endswith("\n"), color=True)
+        size = len(page)
+    with _recording():
+        workspace.record_fetch(reference, size, who)

@@ -1,0 +1,48 @@
+"""cargo's progress, its tests and Rust's panics. The compiler's errors are diagnostics."""
+
+import re
+
+from ctxls.outputs.filters.traces import place_among
+from ctxls.outputs.sheet import Part, Rank, Sheet
+
+_SUMMARY = re.compile(r"test result: | ++Finished .* in \d|error: (?:could not compile|test failed)")
+_NOISE = re.compile(
+    r" ++(?:Compiling|Checking|Downloaded|Downloading|Fresh|Adding) \S++ v\d| ++(?:Updating|Locking|Downloading) .*(?:index|crates|packages)"
+    r"|test .* \.\.\. (?:ok$|ignored)|running \d++ tests?$|[.i]{4,}(?: \d++/\d++)?$|stack backtrace:$|failures:$"
+    r"|note: .*`RUST_BACKTRACE=|For more information about (?:this|an) error|Some errors have detailed"
+    r"|test result: ok\. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered"
+)
+_TITLE = re.compile(r"---- (.+) stdout ----$")
+_PANIC = re.compile(r"thread '(.*)' (?:\(\d++\) )?panicked at (?:('.*'), )?(\S+:\d++:\d++):?$")
+_MESSAGE_END = re.compile(r"$|stack backtrace:|note: |thread '|---- ")
+_BACKTRACE = re.compile(r" ++\d++: | ++at ")
+_LIVE = re.compile(r"test (.+) \.\.\. FAILED$")
+_END = re.compile(r"---- |failures:$|test result: ")
+
+
+def mark(sheet: Sheet) -> None:
+    if not sheet.holds("test result: ", " Compiling ", " Checking ", "panicked at", "\nrunning "):
+        return
+    lines, reported = sheet.lines, set()
+    for at, panic in sheet.each(_PANIC):
+        words = sheet.until(at + 1, _MESSAGE_END, 40)
+        sheet.mark(words, Rank.CONTEXT)
+        if lines[words.stop : words.stop + 1] == ["stack backtrace:"]:
+            trace = sheet.run(words.stop + 1, _BACKTRACE)
+            sheet.mark(trace, Rank.NOISE)
+            place_among(sheet, [line for line in trace if lines[line].lstrip().startswith("at ")])
+        message = Part(panic[2]) if panic[2] else sheet.part(*words[:3])
+        sheet.fail(sheet.part(at, text=panic[1]), message, Part(panic[3]))
+        reported.add(panic[1])
+    for at, title in sheet.each(_TITLE):
+        words_of_test = [line for line in sheet.until(at + 1, _END) if lines[line] and sheet.free(line)]
+        sheet.mark(at, Rank.CONTEXT)
+        if title[1] not in reported:  # it returned an error, or did not panic when it should
+            sheet.fail(sheet.part(at, text=title[1]), sheet.part(*words_of_test[-1:]))
+            reported.add(title[1])
+    for at, found in sheet.each(_LIVE):
+        if found[1] in reported or not sheet.fail(sheet.part(at, text=found[1])):
+            sheet.mark(at, Rank.NOISE)
+    sheet.mark([at for at, line in enumerate(lines) if line[:4] == "    " and line[4:] in reported], Rank.NOISE)
+    if sheet.mark_all(_NOISE, Rank.NOISE) + sheet.mark_all(_SUMMARY, Rank.SUMMARY) or reported:
+        sheet.saw("cargo")

@@ -1,0 +1,139 @@
+"""Compilers and linters: gcc, clang, tsc, mypy, ruff, rustc, go, ESLint, and all that write as one of them does."""
+
+import re
+
+from ctxls.outputs.filters.traces import CARETS, LIBRARY
+from ctxls.outputs.sheet import Part, Rank, Sheet
+
+_PATH = r"(?:[A-Za-z]:)?[^\s:(][^:(]{0,300}?\.\w{1,8}"
+_LOCATED = re.compile(
+    rf"({_PATH}(?::\d++(?::\d++)?|\(\d++,\d++\)))(?::| -) ((?:fatal )?(error|warning|note)\b(?: ?\w++)?: .*)"
+    r"|([^\s:]+\.[a-z]{1,4}:\d++:\d++): (\S.*)|(\S+:\([^)]*+\)): ((?:undefined reference|multiple definition).*)"
+)
+_EXCERPT = re.compile(r" ++(?:\d++ )?\|(?: |$)| *+\+\+\+ \|")
+_LEAD_IN = re.compile(
+    r"In file included from | {10,}from \S+:\d|\S++ (?:In (?:\w++ ){1,3}[‘'`]|At (?:top level|global scope))"
+)
+_REQUIRED = re.compile(r"(\S+:\d++:\d++): ++required (?:from|by) ")
+_WRAPPED = re.compile(r"(?:\S.*)?\[[a-z-]++\]$")
+_ELABORATION = re.compile(r" {2,}[A-Z]")
+_ARROW = re.compile(r" *+--> (\S.*:\d++:\d++)$")
+_ARROW_HEAD = re.compile(r"(warning)\b|error\b|([A-Z]++\d++|[a-z-]++:) ")
+_ARROW_BODY = re.compile(r" *+(?:\d++ ++)?[|+~-](?: |$)| ++\|_| ++= |(?:help|note): |\.\.\.| *+(?:-->|:::) ")
+_LABEL = re.compile(r" ++\|[ |_]*+[-^]++.* \w| ++= (?:help|note): (?!`#\[)|help: ")
+_ESLINT = re.compile(r" ++(\d++:\d++) ++(error|warning) ++(\S.*)")
+_SUMMARY = re.compile(
+    r"Found \d++ errors?\b|Success: no issues|All checks passed|✖ \d++ problems? \(|\d++ (?:warnings?|errors?)\b.* generated\.$"
+    r"|\[\*\] \d++ fixable|\d++ issues[.:]$"
+)
+_PROGRAMS = (
+    ("tsc", re.compile(r"\w++ TS\d")),
+    ("ruff", re.compile(r"[A-Z]++\d++ ")),
+    ("mypy", re.compile(r".*\.pyi?:\d++(?::\d++)?$")),
+    ("cc", re.compile(r".*\.(?:[ch](?:pp|xx|c|h)?|mm?):")),
+)
+
+
+def mark(sheet: Sheet) -> None:
+    kinds = len(sheet.kinds)
+    if sheet.holds("--> "):
+        for at, arrow in sheet.each(_ARROW):
+            if at and sheet.free(at - 1) and (head := _ARROW_HEAD.match(sheet.lines[at - 1])):
+                _with_arrow(sheet, at, arrow[1], head)
+    _located(sheet)
+    if sheet.holds("  error  ", "  warning  "):
+        _eslint(sheet)
+    if len(sheet.kinds) > kinds or sheet.holds("Success: no issues", "All checks passed"):
+        sheet.mark_all(_SUMMARY, Rank.SUMMARY)
+    if "cc" in sheet.kinds:
+        sheet.mark_all(_LEAD_IN, Rank.CONTEXT)
+
+
+def _located(sheet: Sheet) -> None:
+    lines = sheet.lines
+    serious = False  # whether the notes that follow belong to an error
+    origin = Part()  # the project's line that instantiated a library's template
+    for at, found in sheet.each(_LOCATED):
+        place, message = found[1] or found[4] or found[6], found[2] or found[5] or found[7]
+        level = found[3] or "error"
+        sheet.saw(next((name for name, sign in _PROGRAMS if sign.match(message) or sign.match(place)), "lint"))
+        said = [at]
+        if " TS" in message[:12]:
+            sheet.mark(sheet.run(at + 1, _ELABORATION), Rank.DETAIL)
+        elif ".py" in place and not message.endswith("]"):  # mypy --pretty wraps its messages
+            said += _wrapped(sheet, at)
+        excerpt = list(sheet.run(said[-1] + 1, _EXCERPT)) or _underlined(sheet, said[-1] + 1)
+        if level == "note":
+            foreign = LIBRARY.search(place)
+            sheet.mark(said, Rank.CONTEXT if foreign or not serious else Rank.DETAIL)
+            sheet.mark(excerpt, Rank.CONTEXT if serious and not foreign else Rank.NOISE)
+            continue
+        serious = level == "error"
+        sheet.mark(said, Rank.WARNING)
+        sheet.mark(excerpt, Rank.CONTEXT if serious else Rank.NOISE)
+        if serious:
+            for line in range(at - 1, max(at - 30, -1), -1):
+                if not (required := _REQUIRED.match(lines[line])):
+                    break
+                sheet.mark(line, Rank.NOISE)
+                if not LIBRARY.search(required[1]):
+                    origin = sheet.part(line, text=f"from {required[1]}")
+            text = " ".join([message, *(lines[line] for line in said[1:])])
+            sheet.fail(origin, Part(text, tuple(said)), Part(place))
+            origin = Part()
+        elif at and _LEAD_IN.match(lines[at - 1]):
+            sheet.mark(at - 1, Rank.NOISE)
+
+
+def _wrapped(sheet: Sheet, at: int) -> range:
+    for last, line in enumerate(sheet.lines[at + 1 : at + 5], at + 1):
+        if _LOCATED.match(line):
+            break
+        if _WRAPPED.match(line):
+            return range(at + 1, last + 1)
+    return range(0)
+
+
+def _underlined(sheet: Sheet, start: int) -> list[int]:
+    """A line of source with marks under it, perhaps after a blank line."""
+    for at in range(start, min(start + 2, len(sheet.lines) - 1)):
+        if sheet.lines[at]:
+            known = CARETS.match(sheet.lines[at + 1]) and sheet.free(at) and not _LOCATED.match(sheet.lines[at])
+            return [at, at + 1] if known else []
+    return []
+
+
+def _with_arrow(sheet: Sheet, at: int, place: str, head: re.Match[str]) -> None:
+    """rustc's form, which ruff has too: the message, `--> place`, and an excerpt."""
+    sheet.saw("ruff" if head[2] else "cargo")
+    body = sheet.run(at + 1, _ARROW_BODY)
+    sheet.mark(body, Rank.NOISE)
+    sheet.mark([at - 1, at], Rank.WARNING)
+    if head[1]:
+        sheet.turns[at] = 0
+        return
+    flagged = place.split(":")[-2] + " |"
+    source = [line for line in body if sheet.lines[line].lstrip().startswith(flagged)]
+    if head[2]:
+        sheet.mark(source[:1], Rank.CONTEXT)
+    else:
+        sheet.mark([line for line in body if sheet.lines[line].strip() != "|"], Rank.CONTEXT)
+        sheet.mark([*source[:1], *(line for line in body if _LABEL.match(sheet.lines[line]))], Rank.DETAIL)
+    sheet.fail(message=sheet.part(at - 1), place=sheet.part(at, text=place))
+
+
+def _eslint(sheet: Sheet) -> None:
+    file = previous = -2
+    for at, found in sheet.each(_ESLINT):
+        if at != previous + 1:
+            file = next((line for line in range(at - 1, max(at - 30, -1), -1) if sheet.lines[line][:1].strip()), file)
+        previous = at
+        if file < 0:
+            continue
+        sheet.saw("eslint")
+        sheet.mark(file, Rank.DETAIL)
+        sheet.mark(at, Rank.WARNING)
+        message = re.sub(" {2,}", "  ", found[3])
+        sheet.shown[at] = f"  {found[1]} {found[2]} {message}" if len(sheet.shown[at]) < 1000 else sheet.shown[at]
+        if found[2] == "error":
+            sheet.fail(message=Part(message, (at,)), place=Part(f"{sheet.lines[file]}:{found[1]}", (file,)))

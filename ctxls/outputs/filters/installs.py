@@ -1,0 +1,43 @@
+"""Package installs: pip, uv, npm, pnpm, Yarn, apt, Go modules, Maven and Docker's layers."""
+
+import re
+
+from ctxls.outputs.sheet import Rank, Sheet
+
+_CUES = (
+    *("Collecting ", "Requirement already", " packages", " package in", "npm ", "go: downloading", "Unpacking "),
+    *("Pulling ", "Downloading from", "Progress: resolved", "[1/4] "),
+)
+_SUMMARY = re.compile(
+    r"Successfully (?:installed|built) |(?:added|removed|changed) \d++ packages?\b|up to date\b|found \d++ vulnerabilit"
+    r"|\d++ (?:\w++ severity )?vulnerabilit|(?:Installed|Audited) \d++ packages? in |\d++ upgraded, |Packages: [+-]\d"
+)
+_NOISE = re.compile(
+    r"""\ *+(?:Collecting\ [\w.\[\],-]++(?:[<>=!~]|\ \(from|$) | (?:Downloading|Using\ cached|Processing)\ \S+\.(?:whl|gz|zip|metadata)\b
+      | Looking\ in\ (?:indexes|links): | Installing\ collected\ packages: | Created\ wheel\ for\  | Stored\ in\ directory:
+      | (?:Installing|Getting|Preparing|Building|Checking)\ .*(?:\.\.\.\ done|:\ started|status\ 'done')$ | \[notice\]\ 
+      | Attempting\ uninstall: | Found\ existing\ installation: | Uninstalling\ \S++$ | Successfully\ uninstalled\ )
+      | npm\ (?:notice|http\ fetch\ GET\ [23]|timing) | \d++\ packages?\ (?:are|is)\ looking\ for | \ \ run\ `npm\ fund`
+      | Progress:\ resolved\  | \[\d/\d\]\ \w++\ .*packages\.\.\.$ | go:\ downloading\  | (?:Get|Hit):\d++\ 
+      | (?:Selecting\ previously|Preparing\ to\ unpack|Processing\ triggers|\(Reading\ database)\  | (?:Unpacking|Setting\ up)\ \S++\ \(
+      | (?:\[INFO\]\ )?Download(?:ing|ed)\ from\ \S++\  | [0-9a-f]{12}:\ (?:Pull|Wait|Download|Verifying|Extracting|Already)
+    """,
+    re.VERBOSE,
+)
+_SATISFIED = re.compile(r"Requirement already satisfied: ")
+_DEPRECATED = re.compile(r"npm (?:warn|WARN) deprecated ")
+
+
+def mark(sheet: Sheet) -> None:
+    if not sheet.holds(*_CUES):
+        return
+    known = sheet.mark_all(_SUMMARY, Rank.SUMMARY) + sheet.mark_all(_NOISE, Rank.NOISE)
+    for pattern, what in ((_SATISFIED, "requirements already satisfied"), (_DEPRECATED, "deprecated packages")):
+        alike = [at for at, _ in sheet.each(pattern)]
+        known += len(alike)
+        sheet.mark(alike, Rank.CONTEXT)
+        if len(alike) > 3:
+            sheet.mark(alike[2:], Rank.NOISE)
+            sheet.shown[alike[1]] = f"[{len(alike) - 1} more {what}]"
+    if known:
+        sheet.saw("install")

@@ -1,0 +1,49 @@
+"""Jest and Vitest."""
+
+import re
+
+from ctxls.outputs.filters.traces import explain
+from ctxls.outputs.sheet import Rank, Sheet
+
+_SUMMARY = re.compile(r"(?:Test Suites|Tests): ++\d| *+(?:Test Files|Tests|Errors) {2,}(?:\d|no tests)")
+_JEST_TITLE = re.compile(r" {1,4}● (?!Console$)(.+)")
+_JEST_END = re.compile(r" ?\S| {1,4}● |  console\.\w++$")
+_VITEST_TITLE = re.compile(r" FAIL  (.+(?: > | \[ ).+)")
+_VITEST_END = re.compile(r" FAIL  |⎯{3}| *+Test Files  ")
+_FILE = re.compile(r" ?FAIL ++\S")
+_LIVE = re.compile(r" ++[✕×] (.+?)(?: \(\d++ m?s\)| \d++m?s)?$")
+_REASON = re.compile(r" ++→ ")
+_NOISE = re.compile(
+    r" ?PASS ++\S| *+[✓√↓] | ++○ (?:skipped|todo) |Snapshots: ++0 total|Time: ++\d|Ran all test suites| RUN  v\d"
+    r"| ++(?:Start at|Duration)  \d|⎯++(?:\[\d++/\d++\]⎯)?$"
+)
+_GROUP = re.compile(r"(?:  )++\S")
+_CHECK = re.compile(r" ++[✓√○✕] ")
+
+
+def mark(sheet: Sheet) -> None:
+    vitest = sheet.holds(" Test Files  ", " RUN  v", "⎯⎯⎯")
+    if not vitest and not sheet.holds("Test Suites: ", "\nTests: ", "  ● ", "\nPASS ", " PASS  "):
+        return
+    before = len(sheet.failures)
+    names = set()
+    for title, end in ((_VITEST_TITLE, _VITEST_END), (_JEST_TITLE, _JEST_END)):
+        for at, found in sheet.each(title):
+            block = sheet.until(at + 1, end)
+            message, place = explain(sheet, block)
+            if not sheet.fail(sheet.part(at, text=found[1]), message, place):  # Jest's summary repeats them
+                sheet.mark([at, *(line for line in block if sheet.lines[line].startswith(" "))], Rank.NOISE)
+            steps = re.split(" [›>] ", found[1])
+            names |= {" > ".join(steps[start:]) for start in range(len(steps))}
+    for at, found in sheet.each(_LIVE):
+        reason = sheet.run(at + 1, _REASON)
+        if found[1] in names or not sheet.fail(sheet.part(at, text=found[1]), sheet.part(*reason)):
+            sheet.mark([at, *reason], Rank.NOISE)
+    if len(sheet.failures) > before:
+        sheet.mark_all(_FILE, Rank.DETAIL)
+    for at, _ in sheet.each(_GROUP):  # the name of a `describe`, between a file's line and its checks
+        above, below = sheet.lines[at - 1], "".join(sheet.lines[at + 1 : at + 2])
+        if _CHECK.match(below) and not _CHECK.match(sheet.lines[at]) and (_CHECK.match(above) or "PASS " in above[:6]):
+            sheet.mark(at, Rank.NOISE)
+    if sheet.mark_all(_SUMMARY, Rank.SUMMARY) + sheet.mark_all(_NOISE, Rank.NOISE) or len(sheet.failures) > before:
+        sheet.saw("vitest" if vitest else "jest")

@@ -1,0 +1,118 @@
+"""pytest, in any traceback style and verbosity, with or without xdist."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from ctxls.outputs.filters.traces import CARETS, LIBRARY, TRACEBACK, python_trace
+from ctxls.outputs.sheet import UNKNOWN, Part, Rank, Sheet
+
+_TOTALS = (
+    r"(?:=++ )?(?:\d++ (?:passed|failed|skipped|deselected|errors?|xfailed|xpassed|warnings?)\b.*|no tests ran) in \d"
+)
+_SUMMARY = re.compile(rf"{_TOTALS}|!{{3,}} .* !{{3,}}$")
+_TITLE = re.compile(r"_++ (?!_ )(.+) _++$")
+_END = re.compile(rf"{_TITLE.pattern}|={{3,}} .* ={{3,}}$|{_TOTALS}")
+_CAPTURED = re.compile(r"-{3,} Captured ")
+_PLACE = re.compile(r"(\S+:\d++):(?: in \S++| [\w.]++)?$")
+_FINE = r"(?:PASSED|SKIPPED|XFAIL|XPASS)"
+_NOISE = re.compile(
+    rf"\S+::\S.* {_FINE}(?: \(.*\))?(?: ++\[ *+\d++%\])?$|(?:\[gw\d++\] \[ *+\d++%\] )?{_FINE} (?:\S+::| *+\[)"
+    r"|(?:\S+\.py )?[.sxXFE]++ ++\[ *+\d++%\]$|\S+\.py [.sxX]++$|=++ (?:test session starts|short test summary info) =++$"
+    r"|platform \S++ -- Python|(?:cachedir|rootdir|configfile|plugins|testpaths|asyncio): |hypothesis profile |-- Docs: "
+    r"|(?:collecting \.\.\. )?collected \d++ items?$"
+)
+_NAMED = re.compile(r"(?:FAILED|ERROR) ([^\s:]+\.\w++(?:::\S.*?)?)(?: - (.*))?$")
+_LIVE = re.compile(r"(\S+::\S.*?) (?:FAILED|ERROR)(?: ++\[ *+\d++%\])?$|\[gw\d++\] \[ *+\d++%\] (?:FAILED|ERROR) (.+)")
+_STAGE = re.compile(r"ERROR (?:at \w++ of|collecting) ")
+
+
+def mark(sheet: Sheet) -> None:
+    if not sheet.holds("test session starts", " passed", " failed", " error in ", " errors in ", "%]", "= FAILURES ="):
+        return
+    if not sheet.mark_all(_SUMMARY, Rank.SUMMARY) and not sheet.holds("session starts =", "= FAILURES =", "::test"):
+        return
+    sheet.saw("pytest")
+    named: dict[str, deque[tuple[int, re.Match[str]]]] = defaultdict(deque)
+    for at, found in sheet.each(_NAMED):
+        named[found[1].split("::", 1)[-1].replace("::", ".")].append((at, found))
+    reported = {found[1] for entries in named.values() for _, found in entries}
+    has_failures = sheet.holds("= FAILURES =", "= ERRORS =")
+    for at, title in sheet.each(_TITLE):
+        message, place = _report(sheet, sheet.until(at + 1, _END))
+        name = title[1]
+        if entries := named.get(_STAGE.sub("", name).replace("::", ".")):
+            line, found = entries.popleft()
+            name = found[1]
+            sheet.mark(line, Rank.DETAIL)
+        elif not place.at and not has_failures:  # -rP reports passing tests in the same form
+            continue
+        if not sheet.fail(sheet.part(at, text=name), message, place):
+            sheet.mark(at, Rank.CONTEXT)
+    for entries in named.values():
+        for at, found in entries:
+            sheet.fail(sheet.part(at, text=found[1]), Part(found[2] or ""))
+    for at, found in sheet.each(_LIVE):
+        name = found[1] or found[2]
+        if name in reported or not sheet.fail(sheet.part(at, text=name)):
+            sheet.mark(at, Rank.NOISE)
+    sheet.mark_all(_NOISE, Rank.NOISE)
+
+
+def _report(sheet: Sheet, block: range) -> tuple[Part, Part]:
+    lines = sheet.lines
+    body = sheet.until(block.start, _CAPTURED, len(block))
+    sheet.mark(reversed(range(body.stop, block.stop)), Rank.CONTEXT)
+    errors = [at for at in body if lines[at].startswith("E  ") or lines[at] == "E"]
+    if not errors:
+        start = next((at for at in reversed(body) if TRACEBACK.match(lines[at])), None)
+        if start is not None:
+            return python_trace(sheet, start)[1:]
+        words = [at for at in body if lines[at]]
+        sheet.mark(words, Rank.CONTEXT)
+        return sheet.part(*words[:1]), _place(sheet, body)
+    raising = [at for at in body if lines[at].startswith(">")]
+    leading_up = {at - back for at in raising for back in (1, 2, 3)}
+    for at in body:
+        line = lines[at]
+        if line.startswith("_ _ _") or line == "E" or CARETS.match(line):
+            sheet.mark(at, Rank.NOISE)
+        elif line.startswith("    "):  # the function's source, up to the line that raised
+            under_place = _PLACE.match(lines[at - 1]) and not LIBRARY.search(lines[at - 1])
+            sheet.mark(at, Rank.CONTEXT if under_place or at in leading_up else Rank.NOISE)
+        else:
+            sheet.mark(at, Rank.CONTEXT)
+    for frame in _library_frames(sheet, body):
+        sheet.mark(frame, Rank.NOISE)
+    errors = [at for at in errors if lines[at] != "E"]
+    sheet.mark([*raising[-1:], *errors[:15], *raising[:1]], Rank.DETAIL)
+    # Of chained exceptions the last is the failure. A syntax error's message comes after its excerpt.
+    last = [at for at in errors if not lines[at - 1].startswith("E")][-1:]
+    if last and lines[last[0]][1:].lstrip().startswith('File "'):
+        last.append(errors[-1])
+    return sheet.part(*last, text=" ".join(lines[at][1:].strip() for at in last)), _place(sheet, body)
+
+
+def _library_frames(sheet: Sheet, body: range) -> Iterator[list[int]]:
+    """Those that were only passed through; and of one that raised, its source."""
+    start = body.start
+    for at in body:
+        line = sheet.lines[at]
+        if line.startswith("_ _ _"):
+            start = at
+        elif _PLACE.match(line):
+            if LIBRARY.search(line) and ": in " in line:
+                yield [at]
+            elif LIBRARY.search(line):
+                yield [each for each in range(start, at) if sheet.lines[each].startswith(("    ", "self = "))]
+            start = at + 1
+
+
+def _place(sheet: Sheet, body: range) -> Part:
+    """Where it was raised in the project's own code, and the line of the test that led there."""
+    places = [at for at in body if _PLACE.match(sheet.lines[at])]
+    own = [at for at in places if not LIBRARY.search(sheet.lines[at])] or places
+    if not own:
+        return UNKNOWN
+    sheet.mark(reversed(own), Rank.DETAIL)
+    return sheet.part(*{own[-1]: 0, own[0]: 0}, text=sheet.lines[own[-1]].rpartition(":")[0])

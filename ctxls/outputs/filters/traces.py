@@ -1,0 +1,130 @@
+"""Stack traces of Python, JavaScript, the JVM, .NET and Go. The project's own frames are what matters in them."""
+
+import re
+from collections.abc import Sequence
+
+from ctxls.outputs.sheet import UNKNOWN, Part, Rank, Sheet
+from ctxls.outputs.signs import EXCEPTION, STATED
+
+LIBRARY = re.compile(
+    r"(?:site|dist)-packages|[/\\][Ll]ib[/\\](?:python\d|unittest)|<frozen |node_modules|\bnode:|\((?:<anonymous>|index \d+)\)"
+    r"|/rustc/|\.cargo/registry|/pkg/mod/|/src/(?:runtime|testing|reflect)/|^/usr/(?:include|lib)/"
+    r"|\bat (?:javax?|jdk|sun|kotlin|org\.(?:junit|gradle|springframework|apache)|System|Microsoft)\."
+)
+CARETS = re.compile(r"\s*+[~^][~^ ]*+$")
+TRACEBACK = re.compile(r"(\s*+)Traceback \(most recent call last\):$")
+_PYTHON_START = re.compile(r'Traceback \(most recent call last\):$|  File "[^"]++", line \d')
+_PYTHON_FRAME = re.compile(r'\s*+File "([^"]++)", line (\d++)')
+_FRAME = re.compile(
+    r"\s++(?:at \S.*(?:\d|\)|\) \{|\d \{|[\]~])$|❯ (?:\S++ )?\S+:\d++:\d++$|\.\.\. \d++ (?:more|common))"
+)
+_PLACE = re.compile(r"[^\s(]+:(?:line )?\d++(?::\d++)?(?=\)?(?: \{| ~?\[.*)?$)")
+_EXCERPT = re.compile(r"\s*+(>)? *+\d*+ ?\|(?: |$)")
+_COMPARISON = re.compile(r"\s*+(?:[-+] (?!Expected|Received|actual|expected)|Expected\b.*:|Received\b.*:|.* [!=]== )")
+_THROWN = re.compile(rf"\s*+(?:.{{0,80}}? )?{EXCEPTION}(?::|$)")
+_PANIC = re.compile(r"panic: |fatal error: ")
+_GOROUTINE = re.compile(r"goroutine \d++ .*\]:$")
+_GO_FRAME = re.compile(r"\t(\S+\.(?:go|s):\d++)")
+_MOST_DETAILS = 12
+
+
+def mark(sheet: Sheet) -> None:
+    before = len(sheet.failures)
+    if sheet.holds('  File "'):
+        for at, _ in sheet.each(_PYTHON_START):
+            _, message, place = python_trace(sheet, at)
+            if message.at or not sheet.lines[at].startswith(" "):
+                sheet.fail(message=message, place=place)
+    if sheet.holds(" at ", "\tat "):
+        _frames_after_messages(sheet)
+    if sheet.holds("goroutine "):
+        _go_panics(sheet)
+    if len(sheet.failures) > before:
+        sheet.saw("trace")
+
+
+def python_trace(sheet: Sheet, start: int) -> tuple[int, Part, Part]:
+    """Marks the traceback at `start`. Gives the line after it, its message and its location."""
+    lines = sheet.lines
+    header = TRACEBACK.match(lines[start])
+    inside = (header[1] if header else "") + " "
+    frames: list[list[int]] = []
+    at = start + bool(header)
+    while at < len(lines) and lines[at].startswith(inside) and sheet.free(at):
+        if _PYTHON_FRAME.match(lines[at]) or not frames:
+            frames.append([])
+        frames[-1].append(at)
+        at += 1
+    sheet.mark(start, Rank.DETAIL)
+    own = [frame for frame in frames if not LIBRARY.search(lines[frame[0]])]
+    for frame in frames:
+        sheet.mark(frame, Rank.NOISE)
+    for turn, frame in enumerate(reversed(own if own and own[-1] is frames[-1] else own + frames[-1:])):
+        for line in frame:
+            if not CARETS.match(lines[line]):
+                sheet.ranks[line], sheet.turns[line] = Rank.DETAIL if turn < 4 else Rank.CONTEXT, turn
+    place = UNKNOWN
+    if frames and (found := _PYTHON_FRAME.match(lines[(own or frames)[-1][0]])):
+        place = sheet.part(*{(own or frames)[-1][0]: 0, frames[-1][0]: 0}, text=f"{found[1]}:{found[2]}")
+    if at == len(lines) or not lines[at] or not sheet.free(at):
+        return at, UNKNOWN, place
+    more = [line for line in sheet.until(at + 1, _PYTHON_START, 3) if sheet.free(line)]
+    if lines[at].endswith(":") and more:  # the message starts on the next line
+        return at + 1, sheet.part(at, *[line for line in more if lines[line]][:1]), place
+    return at + 1, sheet.part(at), place
+
+
+def explain(sheet: Sheet, lines: Sequence[int]) -> tuple[Part, Part]:
+    """Marks a report made of a message, excerpts and `at` frames. Gives its message and its location."""
+    words, frames = [], []
+    for at in lines:
+        line = sheet.lines[at]
+        if _FRAME.match(line):
+            frames.append(at)
+        elif excerpt := _EXCERPT.match(line):
+            sheet.mark(at, Rank.DETAIL if excerpt[1] else Rank.CONTEXT)
+        elif line:
+            words.append(at)
+    sheet.mark(words, Rank.CONTEXT)
+    sheet.mark([at for at in words[:_MOST_DETAILS] if not STATED.match(sheet.lines[at])], Rank.DETAIL)
+    compared = [at for at in words[1:] if _COMPARISON.match(sheet.lines[at])]
+    return sheet.part(*words[:1], *compared[:2]), place_among(sheet, frames)
+
+
+def place_among(sheet: Sheet, frames: Sequence[int], pattern: re.Pattern[str] = _PLACE) -> Part:
+    """Marks frames that run from the innermost outwards. Gives the first that is the project's."""
+    own = list({sheet.lines[at]: at for at in reversed(frames) if not LIBRARY.search(sheet.lines[at])}.values())
+    own.sort()
+    sheet.mark(frames, Rank.NOISE)
+    sheet.mark(own, Rank.CONTEXT)
+    sheet.mark(own[:4], Rank.DETAIL)
+    for at in (*own, *frames):
+        if found := pattern.search(sheet.lines[at][-300:]):
+            return sheet.part(at, text=found[0].strip())
+    return UNKNOWN
+
+
+def _frames_after_messages(sheet: Sheet) -> None:
+    for at, _ in sheet.each(_FRAME):
+        above = [line for line in range(at - 1, max(at - 20, -1), -1) if sheet.lines[line]]
+        above = above[: next((index for index, line in enumerate(above) if not sheet.free(line)), len(above))]
+        head = next((line for line in above if _THROWN.match(sheet.lines[line])), None)
+        if head is not None:
+            message, place = explain(sheet, range(head, sheet.run(at, _FRAME).stop))
+            sheet.fail(message=message, place=place)
+
+
+def _go_panics(sheet: Sheet) -> None:
+    lines = sheet.lines
+    for at, _ in sheet.each(_PANIC):
+        first = sheet.until(at + 1, _GOROUTINE, 12).stop
+        if first == len(lines) or not _GOROUTINE.match(lines[first]):
+            continue
+        frames = []
+        while first + 2 < len(lines) and _GO_FRAME.match(lines[first + 2]):
+            first += 2
+            frames.append(first)
+        place = place_among(sheet, frames, _GO_FRAME)
+        for frame in frames:  # the function's name stands on the line above
+            sheet.mark(frame - 1, sheet.ranks[frame])
+        sheet.fail(message=sheet.part(at), place=place)

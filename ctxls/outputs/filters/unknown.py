@@ -1,0 +1,82 @@
+"""What no other filter claimed: failures in any program's words, repeats, progress bars and blank lines."""
+
+import re
+from collections import Counter, defaultdict
+
+from ctxls.outputs.sheet import Rank, Sheet
+from ctxls.outputs.signs import CUES, STATED, SUSPECT, WEAK_CUES, cued, shape
+
+_PROGRESS = re.compile(
+    r".{0,80}?(?:[━█▉▊▋▌▍▎▏░▒▓]{4}|\[[=#]{3,}+>?[ .-]*+\]|\d%\|)|(?:remote: )?[A-Z][a-z ]++: ++\d++% \("
+)
+_PLACE = re.compile(r"[\w/\\-]\.[a-z]{1,5}(?::\d|\(\d|\", line \d)|\bline \d")
+_INDENTED = re.compile(r"\s++\S")
+_FLOOD = 30  # more stated failures of one shape than this are a log's routine
+
+
+def mark(sheet: Sheet) -> None:
+    _fold_repeats(sheet)
+    stated: dict[str, list[int]] = defaultdict(list)
+    suspects = []
+    for at, line in cued("\n".join(sheet.shown), (*CUES, *WEAK_CUES)):
+        if sheet.ranks[at] not in (Rank.PLAIN, Rank.CONTEXT):
+            continue
+        if at in sheet.quoted and (sheet.ranks[at] is not Rank.PLAIN or line[:1].isspace()):
+            continue
+        if STATED.match(sheet.lines[at]):
+            stated[shape(sheet.lines[at])].append(at)
+        elif sheet.free(at) and SUSPECT.search(line):
+            suspects.append(at)
+    for at in sorted(at for alike in stated.values() for at in (alike if len(alike) <= _FLOOD else alike[:1])):
+        _state(sheet, at)
+    seen: Counter[str] = Counter()
+    floods = [at for alike in stated.values() for at in alike if sheet.ranks[at] is not Rank.KEY]
+    for at in sorted(suspects + floods):  # one of each shape comes before a second of any
+        form = shape(sheet.lines[at])
+        if sheet.ranks[at] <= Rank.CONTEXT:
+            sheet.ranks[at], sheet.turns[at] = Rank.WARNING, seen[form]
+        if not seen[form]:
+            _surround(sheet, at)
+        seen[form] += 1
+    if sheet.holds("━", "█", "[=", "[#", "%"):
+        sheet.mark_all(_PROGRESS, Rank.NOISE)
+    for at, line in enumerate(sheet.shown):
+        if not line.strip() and sheet.free(at):
+            sheet.ranks[at] = Rank.NOISE
+
+
+def _state(sheet: Sheet, at: int) -> None:
+    """Its message may go on in the indented lines below, and its location stand there or just above."""
+    below = range(at + 1, min(at + 7, len(sheet.lines)))
+    below = below[: next((n for n, line in enumerate(below) if not _continues(sheet, line)), len(below))]
+    near = [line for line in (*below, at + 1, at - 1) if 0 <= line < len(sheet.lines) and sheet.free(line)]
+    places = [] if _PLACE.search(sheet.lines[at]) else [line for line in near if _PLACE.search(sheet.lines[line])]
+    places = [line for line in places if not STATED.match(sheet.lines[line])][:1]
+    words = [line for line in below if line not in places][:1]
+    if sheet.fail(message=sheet.part(at, *words), place=sheet.part(*places)):
+        sheet.mark(below, Rank.DETAIL)
+        _surround(sheet, at)
+
+
+def _continues(sheet: Sheet, at: int) -> bool:
+    return sheet.free(at) and bool(_INDENTED.match(sheet.lines[at])) and not STATED.match(sheet.lines[at])
+
+
+def _surround(sheet: Sheet, at: int) -> None:
+    for turn, line in enumerate((at + 1, at - 1, at + 2)):
+        if 0 <= line < len(sheet.lines) and sheet.free(line) and sheet.lines[line]:
+            located = _PLACE.search(sheet.lines[line]) or (line > at and _INDENTED.match(sheet.lines[line]))
+            if located or not _PROGRESS.match(sheet.lines[line]):
+                sheet.ranks[line], sheet.turns[line] = Rank.WARNING if located else Rank.CONTEXT, turn
+
+
+def _fold_repeats(sheet: Sheet) -> None:
+    shown, first = sheet.shown, 0
+    for at in range(1, len(shown) + 1):
+        if at < len(shown) and shown[at] == shown[first] and sheet.free(at) and sheet.free(first):
+            continue
+        if at - first > 2 and sheet.lines[first]:
+            times = sheet.numbers[at - 1] - sheet.numbers[first] + 1 == at - first or sheet.sample.complete
+            shown[first] += f" [{'' if times else 'at least '}{at - first:,} times]"
+            sheet.mark(range(first + 1, at), Rank.NOISE)
+        first = at

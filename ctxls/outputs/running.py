@@ -1,0 +1,92 @@
+"""A command whose output is captured, and which otherwise behaves as if it had been run directly."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ctxls.errors import CtxlsError
+
+_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+_FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
+_POLL_SECONDS = 0.2
+_LINGER_SECONDS = 1
+
+
+class CannotRun(CtxlsError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status  # as a shell would exit
+
+
+class Running:
+    """Takes over this process's signals until it is closed, so it belongs in the main thread of a command."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._early: list[int] = []
+        numbers = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
+        self._handlers = {
+            number: signal.signal(number, self._pass_on)
+            for number in numbers
+            if signal.getsignal(number) is not signal.SIG_IGN  # as under nohup: the command inherits that
+        }
+        try:
+            self._process = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        except OSError as error:
+            self.close()
+            if not isinstance(error, FileNotFoundError):
+                raise CannotRun(f"Cannot run {arguments[0]}: {error.strerror}.", 126) from None
+            hint = " For a shell line, use: ctxls run -- sh -c 'LINE'" if set(arguments[0]) & set(" =|") else ""
+            raise CannotRun(f"{arguments[0]}: command not found.{hint}", 127) from None
+        for number in self._early:
+            self._process.send_signal(number)
+
+    def blocks(self) -> Iterator[bytes]:
+        """Standard output and error, in the order written. It does not wait on what the command left running."""
+        assert self._process and self._process.stdout
+        pipe = self._process.stdout.fileno()
+        deadline = None
+        while deadline is None or time.monotonic() < deadline:
+            if deadline is None and self._process.poll() is not None:
+                deadline = time.monotonic() + _LINGER_SECONDS
+            if os.name == "nt" or select.select([pipe], [], [], _POLL_SECONDS)[0]:
+                if not (block := os.read(pipe, 1 << 20)):
+                    return
+                paused = time.monotonic()
+                yield block
+                if deadline:  # a slow reader must not cost the command its last lines
+                    deadline += time.monotonic() - paused
+
+    def status(self) -> int:
+        """Waits for the end. 128 + N stands for death by signal N."""
+        assert self._process
+        code = self._process.wait()
+        self._restore()
+        return code if code >= 0 else 128 - code
+
+    def close(self) -> None:
+        if self._process and self._process.stdout:
+            self._process.stdout.close()
+            self._process.wait()
+        self._restore()
+
+    def _restore(self) -> None:
+        while self._handlers:
+            signal.signal(*self._handlers.popitem())
+
+    def _pass_on(self, number: int, _: object) -> None:
+        if self._process is None:
+            self._early.append(number)
+        elif signal.Signals(number).name not in _FROM_KEYBOARD or not _in_foreground():
+            self._process.send_signal(number)
+
+
+def _in_foreground() -> bool:
+    """Then the terminal has sent Ctrl-C to the command too, and a second would cut its clean-up short."""
+    with suppress(OSError):
+        return os.name == "nt" or os.tcgetpgrp(0) == os.getpgrp()
+    return False

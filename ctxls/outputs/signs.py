@@ -1,0 +1,81 @@
+"""What a failure looks like in the output of any program."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+# Searching for each of these is many times faster than one regular expression, so they come first. Every line
+# that `STATED` or `MARKED` matches holds one, once in lower case.
+CUES = (
+    *("err", "fail", "exception", "fatal", "panic", "fault", "abort", "assert", "traceback", "critical", "killed"),
+    *("not ", "no such", "denied", "undefined", "e   ", "--> ", "●", "✖", "✕", "×"),
+)
+WEAK_CUES = ("cannot", "can't", "unable", "refused", "timed out", "timeout", "invalid", "expected", "错误", "失败")
+LOCATED = re.compile(r"\.[a-z]{1,4}:\d++:\d++: \S")  # a linter's line needs no word
+
+# What task runners, Compose, BuildKit and CI put before another program's lines.
+PREFIX = re.compile(
+    r"(?:[^\t\n]{1,80}+\t[^\t\n]{1,80}+\t)?\d{4}-\d\d-\d\dT[\d:.]++Z |\[(?!error|fatal|gw\d)[a-z][\w:./-]{0,40}+\] "
+    r"|[a-z][\w.-]{0,40}[-_]\d++ ++\| |#\d++ \d++\.\d++ |[\w@/-]{1,40}+:(?:test|build|lint|typecheck): "
+)
+EXCEPTION = r"(?:[\w$]++\.)*+(?:[A-Z][\w$]*)?(?:Error|Exception)(?: \[\w++\])?"
+_LEVEL = r"(?:ERROR|FATAL|CRITICAL|SEVERE|PANIC)"
+STATED = re.compile(  # a line that says by itself that something failed
+    rf"""(?:Uncaught\ |Unhandled\ exception\.\ |Caused\ by:\ |Exception\ in\ thread\ "[^"]*+"\ )?{EXCEPTION}(?::\ |$)
+      | \ {{0,4}}(?:FAIL(?:ED|URE)?|{_LEVEL})(?:!|:|\s++[^\s=]|$) | E\ {{3}}\s*+\S | BUILD\ FAIL
+      | (?:fatal\ error|error|fatal|panic)(?:\[\w++\]|\ [A-Z]++\d++)?:\ \S | \#\#\[error\]
+      | (?:[\[(]?\d[\d:.,/TZ+-]*+[\])]?\ ++(?:-\ )?){{0,3}}(?:\[[^\]]{{1,40}}\]\ |[\w.]++\ -\ )?\[?{_LEVEL}(?:[\]:]|\ ++[^\s=])
+      | [\w./+-]++:\ (?:fatal\ )?error:\  | \S+\.py:\d++:\ {EXCEPTION}$ | npm\ (?:ERR!|error)\ \S | g?make\S*+\ \*\*\*\ 
+      | [\w./-]++:\ (?:(?:line\ )?\d++:\ )?[^\s].{{0,200}}:\ (?:(?:command\ )?not\ found|Permission\ denied|No\ such\ file\ or\ directory)$
+      | (?:\S++\ line\ \d++:\ ++\d++\ )?(?:Segmentation\ fault|Bus\ error|Aborted|Killed)(?:\ ++\(core|$|\ \ )
+      | ==\d++==\ ?ERROR | \S++\ .{{0,200}}Assertion\ .{{1,300}}\ failed\.$ | <tool_use_error>
+    """,
+    re.VERBOSE,
+)
+MARKED = re.compile(  # a line that makes it worth asking the filters
+    r"\s*+(?:--- FAIL|not ok |[●✖✕×] |--> \S+:\d|\d++:\d++ ++error |thread '.* panicked|Traceback \(most|\w*Error\b.*: )"
+    r"|\S+(?:\d:|\):|\d -) (?:fatal )?error\b|[^\s:]++:\d++:\d++: \S|.*(?: FAILED|undefined reference to)"
+)
+SUSPECT = re.compile(  # a line that may tell of one
+    r"(?<!\b0 )(?<!\bno )(?<![a-z_/.-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic(?:ked)?|exception|traceback|critical"
+    r"|abort(?:ed|ing)?|killed|denied|refused|cannot|can't|unable to|could not|not found|no such|timed out|timeout"
+    r"|invalid|undefined|(?:un)?expected|assert(?:ion)?|segfault|segmentation fault|err!)"
+    r"(?![\w/-]|\.\w|\"?[=:] ?(?:0|null|none|false|\[\]|\"\")(?![\w.]))|(?-i:[a-z](?:Error|Exception)\b)|[✖✕✗]|错误|失败",
+    re.IGNORECASE,
+)
+_VARYING = str.maketrans("", "", "0123456789abcdef")
+
+
+def shape(line: str) -> str:
+    """The same for lines that differ only in numbers, times and hashes."""
+    return line[:200].translate(_VARYING)
+
+
+def cued(text: str, cues: Iterable[str] = CUES) -> Iterator[tuple[int, str]]:
+    """Each line that holds a cue or a location, with its index, in order."""
+    lower = text.lower()
+    if len(lower) != len(text):  # only İ grows
+        lower = text.replace("İ", "i").lower()
+    starts = {lower.rfind("\n", 0, found.start()) + 1 for found in LOCATED.finditer(lower)}
+    for cue in cues:
+        at = lower.find(cue)
+        while at >= 0:
+            starts.add(lower.rfind("\n", 0, at) + 1)
+            end = lower.find("\n", at)
+            at = lower.find(cue, end) if end >= 0 else -1
+    index = previous = 0
+    for start in sorted(starts):
+        index += text.count("\n", previous, start)
+        previous, end = start, text.find("\n", start)
+        yield index, text[start:end] if end >= 0 else text[start:]
+
+
+def bare(line: str) -> str:
+    """As the program itself wrote it, and short enough for any pattern to be quick."""
+    prefix = PREFIX.match(line)
+    start = prefix.end() if prefix else 0
+    return line[start : start + 1000].rstrip()
+
+
+def tells_of_failure(line: str) -> bool:
+    line = bare(line)
+    return bool(STATED.match(line) or MARKED.match(line))

@@ -1,0 +1,81 @@
+"""Whether output is source code, by the command that printed it or by how it reads."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+
+from ctxls.outputs.sheet import Failure, Rank, Sheet
+
+_FILE = re.compile(
+    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kts?|swift|rb|php|cs|[ch](?:pp|xx|h)?|cc|mm?|scala|dart|lua|exs?|hs|zig|pl|r|sh"
+    r"|ps1|sql|html?|s?css|vue|svelte|proto|toml|ya?ml|ini|cfg|md|rst|tf|gradle|cmake)(?![\w.])|\b(?:Make|Docker)file\b"
+    r"|\b(?:package|tsconfig|composer)\.json\b"
+)
+_STEPS = re.compile(r"&&|\|\|?|[;\n]")
+_QUOTED = re.compile(r"'[^']*+'|\"[^\"]*+\"")
+_SHELL = re.compile(r"\S*sh -l?c (['\"])(.*)\1$", re.DOTALL)
+_PRINTS = re.compile(r"(?:\S*/)?(?:cat|bat|head|tail|sed|nl|awk|less|more|type|Get-Content)\b|git show \S*:")
+_HARMLESS = re.compile(r"(?:cd|echo|printf|pwd)\b|$")
+_NUMBERED = re.compile(r" *+\d++(?:\t|→|[:-](?!\d)|$)")
+_CODE = re.compile(
+    r"""\s*+(?:
+        (?:async\ )?def\ \w++\( | class\ \w++\s*+(?:[(:{<]|extends|implements|$) | from\ [\w.]++\ import\  | import\ [\w.{(*"']
+      | (?:export|package|func|fn|pub|impl|use|const|let|var|val|fun|public|private|protected|static|namespace|using
+          |interface|struct|enum|typedef|module|require|function|type)
+        \ (?:[A-Za-z_][\w.:]*+$ | .*(?:[(,"']$|\w\(|\ =\ ))
+      | (?:if|elif|else|for|while|with|try|except|finally|switch|case|match)\b.*[:{]$ | (?:return|raise|throw|yield|assert|await)\b
+      | (?:end|pass|break|continue|fi|done|esac)$ | \#\s?(?:include|define|ifn?def|endif|pragma)\b | \#!/ | // | /\* | \"\"\" | @\w
+      | (?:SELECT|INSERT|CREATE|ALTER|FROM|WHERE)\  | </?[a-zA-Z][\w-]*+[\ >] | [\])}]++[;,)]*+$
+      | [A-Za-z_$][\w.$\[\]'"]*+(?:,\ \w++)*+(?::\ [\w\[\], |.]+?)?\ [-+*|:]?=\ \S | [A-Za-z_$][\w.$:>-]*+\(.*[(),;]$ | [^\s"].*[;{]$
+    )""",
+    re.VERBOSE,
+)
+_EITHER = re.compile(r"\s|[#*]|--$|$")  # prose within code looks like this, and so does much else
+_GAP = 8
+
+
+def prints_source(command: str) -> bool:
+    """True if the command does nothing but print source files, or parts of them."""
+    if shell := _SHELL.match(command):
+        command = shell[2]
+    steps = [step.strip() for step in _STEPS.split(_QUOTED.sub("''", command))]
+    printing = [step for step in steps if not _HARMLESS.match(step)]
+    return bool(printing) and all(map(_PRINTS.match, printing)) and _FILE.search(command) is not None
+
+
+def quote_source(sheet: Sheet) -> list[int]:
+    """Protects each stretch of code among the unclaimed lines. If the output as a whole is code, gives its lines."""
+    code: list[int] = []
+    other = 0
+    for at, line in enumerate(sheet.lines):
+        if not sheet.free(at):
+            other += bool(line)
+            continue
+        if number := _NUMBERED.match(line):
+            line = line[number.end() :]
+        if _CODE.match(line):
+            code.append(at)
+        elif not _EITHER.match(line):
+            other += 1
+    for stretch in _stretches(sheet, code):
+        sheet.quoted.update(stretch)
+    return code if len(code) > other and len(code) * 12 >= len(sheet.lines) else []
+
+
+def is_within(code: list[int], sheet: Sheet, failure: Failure) -> bool:
+    """Whether the code only quotes the failure, as a docstring or a test's expected output does."""
+    first, last = min(failure.lines), max(failure.lines)
+    if all(sheet.lines[at].startswith((" ", "\t")) for at in failure.lines):
+        return first < code[-1] + _GAP
+    after = bisect(code, last)
+    return 0 < after < len(code) and code[after] - code[after - 1] < 4 * _GAP
+
+
+def _stretches(sheet: Sheet, code: list[int]) -> Iterator[range]:
+    first = 0
+    for index, at in enumerate(code):
+        following = code[index + 1] if index + 1 < len(code) else None
+        if following is None or following - at > _GAP or set(sheet.ranks[at:following]) != {Rank.PLAIN}:
+            if index - first >= 2:
+                yield range(code[first], at + 1)
+            first = index + 1

@@ -1,0 +1,86 @@
+"""Trimming output as it arrives, in bounded memory."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import BinaryIO, NamedTuple
+
+from ctxls.config import Settings
+from ctxls.outputs.lines import decoded, encoded
+from ctxls.outputs.store import Draft, OutputStore
+from ctxls.outputs.trimming import Trimmed, Trimming, trim
+from ctxls.privacy import secret_named_in
+
+_IN_MEMORY = 4_000_000
+
+
+class Relayed(NamedTuple):
+    trimmed: Trimmed | None  # None if the output passed straight through
+    original_size: int  # in characters; for output that went to storage as it came, in bytes
+
+
+def relay(
+    blocks: Iterator[bytes],
+    out: BinaryIO,
+    store: OutputStore,
+    settings: Settings,
+    *,
+    command: str = "",
+    exit_status: Callable[[], int | None] = lambda: None,
+    most_characters: int | None = None,
+) -> Relayed:
+    """Writes the trimmed output to `out`; what is not cut keeps its exact bytes. `exit_status` is asked at the end."""
+    if secret_named_in(command):
+        return _pass_on(b"", blocks, out)
+    start = bytearray()
+    for block in blocks:
+        start += block
+        if len(start) > _IN_MEMORY:
+            break
+    else:
+        data, status = bytes(start), exit_status()
+        trimmed = trim(data, store, settings, command=command, exit_status=status, most_characters=most_characters)
+        text = decoded(data)
+        out.write(data if trimmed.text == text else encoded(trimmed.text.removesuffix("\n") + "\n"))
+        return Relayed(trimmed, len(text))
+    draft = store.draft()
+    if draft is None:
+        return _pass_on(bytes(start), blocks, out)
+    with closing(draft):
+        unwritten = _fill(draft, bytes(start), blocks)
+        size = draft.file.seek(0, 2)
+        ref = None if unwritten else _finished(draft)
+        if ref is None:  # the disk is full
+            draft.file.seek(0)
+            shutil.copyfileobj(draft.file, out)
+            return _pass_on(unwritten, blocks, out)
+    with store.open(ref) as file:
+        trimmed = Trimming(file, settings, command, exit_status(), most_characters).result(None, lambda: ref)
+    out.write(encoded(trimmed.text + "\n"))
+    return Relayed(trimmed, size)
+
+
+def _fill(draft: Draft, block: bytes, blocks: Iterator[bytes]) -> bytes:
+    """The block that could not be written, if there is one."""
+    while block:
+        try:
+            draft.write(block)
+        except OSError:
+            break
+        block = next(blocks, b"")
+    return block
+
+
+def _finished(draft: Draft) -> str | None:
+    try:
+        return draft.finish()
+    except OSError:
+        return None
+
+
+def _pass_on(start: bytes, blocks: Iterator[bytes], out: BinaryIO) -> Relayed:
+    out.write(start)
+    for block in blocks:
+        out.write(block)
+        out.flush()
+    return Relayed(None, 0)
