@@ -20,6 +20,9 @@ class Speaker(NamedTuple):
             raise CtxlsError(f"{written[:200]!r} is not a conversation. Write [HOST:]ID[/AGENT], without spaces.")
         return cls(match[1] or "", match[2], match[3] or "")
 
+    def __str__(self) -> str:
+        return f"{self.host}:" * bool(self.host) + self.conversation + f"/{self.agent}" * bool(self.agent)
+
     @property
     def main(self) -> "Speaker":
         return self._replace(agent="")

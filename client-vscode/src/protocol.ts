@@ -130,6 +130,7 @@ export interface Requests {
   "ctxls/recordSent": { params: { id: string; via: Via }; result: Budget };
   "ctxls/resetBudget": { params: object; result: Budget };
   "ctxls/editTask": { params: TaskEdit; result: Task };
+  "ctxls/search": { params: { query: string; limit?: number; via?: "tool" }; result: { text: string } };
   "ctxls/updateTask": { params: { input: object }; result: { text: string } };
 }
 

@@ -1,4 +1,4 @@
-/** The two tools that agent mode can call. Their descriptions and schemas are in package.json. */
+/** The tools that agent mode can call. Their descriptions and schemas are in package.json. */
 
 import * as vscode from "vscode";
 import { ErrorCodes, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
@@ -15,6 +15,11 @@ interface ContextInput {
   scope_name?: string;
   max_tokens?: number;
   refresh?: boolean;
+}
+
+interface SearchInput {
+  query: string;
+  limit?: number;
 }
 
 const CALLERS_MISTAKES: number[] = [LSPErrorCodes.RequestFailed, ErrorCodes.InvalidParams];
@@ -77,7 +82,16 @@ export function registerTools(server: Server, focus: Focus, recordSent: RecordSe
     return (await server.request("ctxls/updateTask", { folder, input }, token)).text;
   }
 
+  async function search({ query, limit }: SearchInput, token: vscode.CancellationToken): Promise<string> {
+    const folder = focus.folder?.uri.toString();
+    return (await server.request("ctxls/search", { folder, query, limit, via: "tool" }, token)).text;
+  }
+
   return vscode.Disposable.from(
+    vscode.lm.registerTool<SearchInput>("search_code", {
+      prepareInvocation: () => ({ invocationMessage: "Searching the code" }),
+      invoke: ({ input }, token) => answer(search(input, token)),
+    }),
     vscode.lm.registerTool<ContextInput>("get_project_context", {
       prepareInvocation: ({ input }) => ({
         invocationMessage: `Getting ${input.mode ?? "scoped"} context${input.scope_name ? ` for ${input.scope_name}` : ""}`,

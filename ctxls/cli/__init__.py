@@ -7,7 +7,7 @@ import sys
 import click
 
 from ctxls import __version__
-from ctxls.cli import budget, code, outputs, search, servers, task
+from ctxls.cli import budget, code, conversations, notes, outputs, search, servers, task
 from ctxls.cli.options import shared_options
 from ctxls.errors import CtxlsError
 
@@ -32,6 +32,9 @@ for command in (
     outputs.run,
     outputs.ref,
     budget.budget,
+    notes.notes,
+    conversations.replay,
+    conversations.timeline,
     servers.lsp,
     servers.mcp,
 ):

@@ -31,6 +31,10 @@ def budget(reset: bool, as_json: bool) -> None:
         )
     else:
         lines.append("Window: unknown. Set window_tokens or model in .ctxls.toml.")
+    if figures["conversation"]:
+        lines.append(f"Conversation: {figures['conversation']}")
+    if figures["saved"]:
+        lines.append(f"Saved: about {figures['saved']:,} tokens, net of what was added and fetched again")
     for name in ("zones", "layers"):
         lines.append(f"{name.title()}: " + ", ".join(f"{key} {tokens:,}" for key, tokens in figures[name].items()))
     lines += (f"{each['tokens']:>8,}  {each['label']} ({each['via']})" for each in figures["items"][:_MOST_ITEMS])

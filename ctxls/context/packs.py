@@ -28,6 +28,7 @@ class Opening:
     required: str = ""
     fuller: tuple[str, ...] = ()
     notice: str = ""
+    favours: tuple[str, ...] = ()  # the names of sections that get their room sooner
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def build(material: Material, mode: Mode, scope: str, cap: int, opening: Opening
     else:
         room = int((cap - material.count(opening.required)) * _SOURCE_SHARE)
         title, sections = found.title, _region_sections(material, found, room)
+    for entry in (entry for section in sections if section.name in opening.favours for entry in section.entries):
+        entry.forms = [form._replace(priority=1 + form.priority / 4) for form in entry.forms]
     forms = [Form(REQUIRED, opening.required)] * bool(opening.required) + [
         Form(0.9, each) for each in opening.fuller if each
     ]

@@ -1,17 +1,20 @@
 """A conversation's budget: what ctxls has sent and what it would send next, against the ceiling."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ctxls.config import Settings
 from ctxls.conversations.models import Model, Window, window_of
-from ctxls.conversations.timeline import MODEL, RESET, SENT, Timeline
+from ctxls.conversations.timeline import FETCH, MODEL, REQUEST, RESET, SENT, TRIM, Timeline
 from ctxls.identity import DRAFT, Speaker
 from ctxls.tokens import Source
 
 COVERS = "Covers what ctxls has sent and what is staged to send next, not the host's own prompt, tools or dialogue."
+_COVERS_ALL = "Covers the whole of the latest request that ChatMemory built."
 _MOST_ITEMS = 50
+_CHARACTERS_PER_TOKEN = 4
 
 
 class Cost(NamedTuple):
@@ -36,8 +39,21 @@ class Budget:
     ceiling: int | None
     items: tuple[Sent, ...]  # newest first
     staged: Cost
+    speaker: Speaker
+    saved: int  # by trimming, less what was fetched again; an estimate
+    request: Mapping[str, Any] | None = None  # the usage of the latest one, where ctxls builds them
 
     def as_json(self) -> dict[str, Any]:
+        figures = self._delivered() | {"conversation": str(self.speaker) or None, "saved": self.saved}
+        if self.request is None:
+            return figures
+        return (
+            figures
+            | dict(self.request)
+            | {"sent": self.request["total"], "staged": 0, "windowSource": "host", "covers": _COVERS_ALL}
+        )
+
+    def _delivered(self) -> dict[str, Any]:
         costs = [self.staged, *(each.cost for each in self.items)]
         total, task, constraints = (sum(each) for each in zip(*(cost[:3] for cost in costs), strict=True))
         return {
@@ -69,6 +85,15 @@ class Ledger:
     def record_sent(self, label: str, via: str, cost: Cost) -> None:
         self._timeline.record(self._speaker, SENT, label, via=via, **cost._asdict())
 
+    def record_trim(self, label: str, original: int, kept: int, ref: str | None) -> None:
+        """Sizes are in characters: trimming does not wait for the vocabulary."""
+        self._timeline.record(
+            self._speaker, TRIM, f"{label}; {ref}", (original - kept) // _CHARACTERS_PER_TOKEN, ref=ref
+        )
+
+    def record_fetch(self, ref: str, characters: int) -> None:
+        self._timeline.record(self._speaker, FETCH, ref, characters // _CHARACTERS_PER_TOKEN)
+
     def reset(self) -> None:
         self._timeline.record(self._speaker, RESET)
 
@@ -81,15 +106,27 @@ class Ledger:
         return Model(**event.detail) if event else Model()
 
     def budget(self, staged: Cost, settings: Settings) -> Budget:
-        items, later = [], time.time()
-        for event in self._timeline.latest(self._speaker, SENT, RESET):
+        items, later, saved = [], time.time(), 0
+        for event in self._timeline.latest(self._speaker, SENT, RESET, TRIM, FETCH):
             # Where the draft's chat ends cannot be seen. After a long silence it is taken to be another.
             silence = self._speaker == DRAFT and later - event.time > 60 * settings.budget_idle_minutes
             if event.kind == RESET or silence:
                 break
             detail, later = event.detail, event.time
+            if event.kind != SENT:
+                saved += event.tokens if event.kind == TRIM else -event.tokens
+                continue
             cost = Cost(event.tokens, detail["task"], detail["constraints"], detail["source"])
             items.append(Sent(event.label, detail["via"], event.time, cost))
         window = window_of(self._model(), settings)
         ceiling = round(window.tokens * settings.ceiling_share) if window.tokens else None
-        return Budget(window, ceiling, tuple(items), staged)
+        request = next(self._timeline.latest(self._speaker, REQUEST), None)
+        return Budget(window, ceiling, tuple(items), staged, self._speaker, saved, request.detail if request else None)
+
+
+def in_use(timeline: Timeline, settings: Settings) -> Speaker:
+    """Whose budget to show when none is named: a window's, while that is the latest thing to have happened."""
+    for speaker, event in timeline.newest_first(None, (REQUEST, SENT, RESET)):
+        recent = time.time() - event.time < 60 * settings.budget_idle_minutes
+        return speaker if event.kind == REQUEST and recent else DRAFT
+    return DRAFT

@@ -21,6 +21,7 @@ class Step(NamedTuple):
 class Replay:
     def __init__(self, transcript: Transcript, window: Window) -> None:
         self.window = window
+        self.length = len(transcript.messages)
         self.skipped = transcript.unreadable
         self._transcript = transcript
         self._numbers: dict[int, int] = {}  # from positions in the window

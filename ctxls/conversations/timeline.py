@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,10 @@ _SCHEMA = (
 SENT = "sent"
 RESET = "reset"
 MODEL = "model"
+REQUEST = "request"  # of a window that ctxls keeps
+SLIDE = "slide"  # its tokens are those that it freed
+TRIM = "trim"  # the same
+FETCH = "fetch"
 
 
 class Event(NamedTuple):
@@ -35,24 +39,38 @@ class Timeline:
         self._database = open_durable(folder / "timeline.db", [_SCHEMA])
 
     def record(self, speaker: Speaker, kind: str, label: str = "", tokens: int = 0, **detail: object) -> None:
+        self.record_all(speaker, [Event(time.time(), kind, label, tokens, detail)])
+
+    def record_all(self, speaker: Speaker, events: Iterable[Event]) -> None:
+        rows = [
+            (
+                each.time,
+                *speaker,
+                each.kind,
+                each.label.encode(errors="replace").decode(),
+                each.tokens,
+                json.dumps(each.detail),
+            )
+            for each in events
+        ]
         with self._database.writing() as db:
-            row = (time.time(), *speaker, kind, label, tokens, json.dumps(detail))
-            db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def latest(self, speaker: Speaker, *kinds: str) -> Iterator[Event]:
-        """Newest first. Read a page at a time, so that stopping early is cheap."""
+        return (event for _, event in self.newest_first(speaker, kinds))
+
+    def newest_first(self, speaker: Speaker | None, kinds: Sequence[str]) -> Iterator[tuple[Speaker, Event]]:
+        """By default everyone's, and of every kind. Read a page at a time, so that stopping early is cheap."""
+        tests = ["id < ?", *(["host = ? AND conversation = ? AND agent = ?"] if speaker else [])]
+        tests += [f"kind IN ({', '.join('?' * len(kinds))})"] if kinds else []
+        query = f"SELECT * FROM events WHERE {' AND '.join(tests)} ORDER BY id DESC LIMIT 100"
         before = 2**62
         while True:
             with self._database.reading() as db:
-                rows = db.execute(
-                    f"""SELECT id, time, kind, label, tokens, detail FROM events
-                    WHERE host = ? AND conversation = ? AND agent = ? AND id < ?
-                    AND kind IN ({", ".join("?" * len(kinds))}) ORDER BY id DESC LIMIT 200""",
-                    (*speaker, before, *kinds),
-                ).fetchall()
+                rows = db.execute(query, (before, *(speaker or ()), *kinds)).fetchall()
             if not rows:
                 return
-            yield from (Event._make((*row[1:5], json.loads(row[5]))) for row in rows)
+            yield from ((Speaker(*row[2:5]), Event._make((row[1], *row[5:8], json.loads(row[8])))) for row in rows)
             before = rows[-1][0]
 
     def version(self) -> object:

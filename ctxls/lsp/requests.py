@@ -8,8 +8,9 @@ from ctxls.files.live import Cursor
 from ctxls.lsp.editor import file_of, lines_of
 from ctxls.lsp.folder import Folder
 from ctxls.lsp.results import pack_result
+from ctxls.workspace.arguments import object_of
 from ctxls.workspace.search import DEFAULT_LIMIT, search
-from ctxls.workspace.tools import call_tool, object_of
+from ctxls.workspace.tool_calls import call_tool
 
 Json = dict[str, Any]
 Handler = Callable[[Folder, Json], Awaitable[Json]]

@@ -23,7 +23,7 @@ from ctxls.errors import CtxlsError
 from ctxls.lsp.requests import POSITION, RANGE, REQUESTS, STRING, Json, Request
 from ctxls.lsp.session import Session
 from ctxls.workspace import find_root
-from ctxls.workspace.tools import BadArguments, checked, object_of
+from ctxls.workspace.arguments import BadArguments, checked, object_of
 
 log = logging.getLogger(__name__)
 

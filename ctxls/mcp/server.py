@@ -14,7 +14,8 @@ from ctxls import __version__
 from ctxls.errors import CtxlsError
 from ctxls.identity import Speaker
 from ctxls.workspace import Workspace
-from ctxls.workspace.tools import TOOLS, call_tool
+from ctxls.workspace.tool_calls import Caller, call_tool
+from ctxls.workspace.tools import TOOLS
 
 _INSTRUCTIONS = (
     "ctxls knows this project's code graph and the user's task. To read or change a function, class or file, "
@@ -44,7 +45,7 @@ def create_server(workspace: Workspace, speaker: Speaker) -> Server[Any]:
     async def call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
         client = context.session.client_params
         name = client.client_info.name if client else ""
-        work = partial(call_tool, workspace, params.name, params.arguments, speaker=speaker, client=name)
+        work = partial(call_tool, workspace, params.name, params.arguments, Caller(speaker, name))
         try:
             text, failed = await anyio.to_thread.run_sync(work, abandon_on_cancel=True), False
         except CtxlsError as error:

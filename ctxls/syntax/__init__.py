@@ -6,6 +6,7 @@ It sees one file at a time: joining files is the graph's work. Each language is 
 
 import fnmatch
 import importlib
+import logging
 import pkgutil
 import posixpath
 from collections.abc import Callable
@@ -41,17 +42,18 @@ def extract(path: str, text: str) -> Facts:
     """Never fails: code with errors gives what can be made of it, and plain text gives no facts."""
     language = language_of(path)
     if language is not None:
-        return _read_code(language, path, text.encode())
+        try:
+            return _read_code(language, path, text.encode())
+        except Exception:  # a tree that a reader did not foresee must not stop the whole index
+            logging.getLogger(__name__).exception("Cannot read the definitions of %s", path)
+            return Facts(broken=-1)
     if path.lower().endswith(headings.SUFFIXES):
         return headings.read_headings(text)
     for pattern, read in _manifests().items():
         if fnmatch.fnmatchcase(posixpath.basename(path), pattern):
             try:
                 return Facts(meanings={MANIFEST: (read(text),)})
-            except (
-                ValueError,
-                RecursionError,
-            ):  # half typed, perhaps; the imports it explains stay unresolved
+            except (ValueError, RecursionError):  # half typed, perhaps: its imports stay unresolved
                 break
     return Facts()
 
@@ -63,14 +65,14 @@ def _read_code(language: Language, path: str, source: bytes) -> Facts:
     root = reader.parse(source).root_node
     facts = reader(path, source).read(root)
     if root.has_error:
-        broken, unclosed = first_error(root), False
+        broken = first_error(root)
         best = (len(facts.definitions), False)
         for repaired in repairs(source, reader.hash_comments, reader.completions, reader.strings):
-            root, unclosed = reader.parse(repaired).root_node, True
+            root = reader.parse(repaired).root_node
             attempt = reader(path, repaired).read(root)
             if not root.has_error or (len(attempt.definitions), True) > best:
                 facts, best = attempt, (len(attempt.definitions), True)
             if not root.has_error:
                 break
-        facts.broken = broken if unclosed else -broken
+        facts.broken = -broken if root.has_error else broken
     return facts

@@ -73,4 +73,4 @@ class Facts:
     meanings: dict[str, Expr] = field(default_factory=dict)
     uses: dict[tuple[str, Expr], list[int]] = field(default_factory=dict)  # (kind, what) -> lines
     doc: str = ""
-    broken: int = 0  # the line of the first syntax error; negative if brackets balance, as the grammar may be at fault
+    broken: int = 0  # the line of the first syntax error; negative if no repair mends it: the grammar may be at fault

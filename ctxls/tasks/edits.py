@@ -186,6 +186,12 @@ ACTIONS = {
 }
 
 
+def edit_named(action: str, text: str, detail: str) -> Callable[[TaskState], TaskState]:
+    if action not in ACTIONS:
+        raise CtxlsError(f"{action[:100]!r} is not an edit. The edits are: {', '.join([*ACTIONS, END])}.")
+    return lambda state: ACTIONS[action].apply(state, text, detail)
+
+
 @dataclass(frozen=True)
 class Update:
     """What an agent may change. None leaves a thing as it is."""

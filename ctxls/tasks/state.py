@@ -1,6 +1,6 @@
 """The task state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 PHASES = ("understand", "plan", "execute", "verify")
@@ -32,6 +32,17 @@ class TaskState:
     def steps(self) -> tuple[str, ...]:
         """In the order in which they are numbered."""
         return (*self.completed, *([self.current_step] if self.current_step else []), *self.pending)
+
+    def restored_over(self, now: "TaskState") -> "TaskState":
+        """This state where `now` stands, with the constraints of both."""
+        above = now.project_constraints + now.inherited_constraints
+        own = tuple(rule for rule in dict.fromkeys(self.constraints + now.own_constraints) if rule not in above)
+        return replace(
+            self,
+            project_constraints=now.project_constraints,
+            inherited_constraints=now.inherited_constraints,
+            own_constraints=own,
+        )
 
     def as_json(self) -> dict[str, Any]:
         return {

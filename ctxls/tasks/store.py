@@ -42,6 +42,10 @@ class TaskStore:
             main = DRAFT if _is_new(tasks, speaker) else speaker.main
             return _state(tasks, project, speaker if speaker.agent else main, main)
 
+    def knows(self, speaker: Speaker) -> bool:
+        with self._tasks.reading() as tasks:
+            return _find(tasks, speaker) is not None
+
     def adopt(self, speaker: Speaker) -> None:
         with self._tasks.reading() as tasks:
             if not _is_new(tasks, speaker):
@@ -49,7 +53,9 @@ class TaskStore:
         with self._tasks.writing() as tasks:
             _adopt(tasks, speaker)
 
-    def change(self, speaker: Speaker, edit: Callable[[TaskState], TaskState], origin: str) -> TaskState:
+    def change(
+        self, speaker: Speaker, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None
+    ) -> TaskState:
         # The project's file is committed first: a crash between the two leaves a promoted rule in both.
         with self._tasks.writing() as tasks, self._project.writing() as project:
             _adopt(tasks, speaker)
@@ -58,7 +64,7 @@ class TaskStore:
             task = _open_task(tasks, speaker)
             written = {name: getattr(after, name) for name in (*_TEXTS, *_LISTS, "rejected")}
             tasks.execute("UPDATE tasks SET state = ? WHERE id = ?", (json.dumps(written), task))
-            _set_constraints(tasks, task, after.own_constraints, origin)
+            _set_constraints(tasks, task, after.own_constraints, origin, turn)
             if speaker.agent:
                 _set_constraints(tasks, _open_task(tasks, speaker.main), after.inherited_constraints, origin)
             _set_constraints(project, _PROJECT, after.project_constraints, origin)
@@ -119,7 +125,9 @@ def _constraints(db: sqlite3.Connection, task: int) -> dict[str, int]:
     return dict(db.execute(query, (task,)))
 
 
-def _set_constraints(db: sqlite3.Connection, task: int, rules: Sequence[str], origin: str) -> None:
+def _set_constraints(
+    db: sqlite3.Connection, task: int, rules: Sequence[str], origin: str, turn: int | None = None
+) -> None:
     known, now = _constraints(db, task), time.time()
     if list(known) == list(rules):
         return
@@ -129,5 +137,5 @@ def _set_constraints(db: sqlite3.Connection, task: int, rules: Sequence[str], or
         if rule in known:
             db.execute("UPDATE constraints SET position = ? WHERE id = ?", (position, known[rule]))
         else:
-            query = "INSERT INTO constraints VALUES (NULL, ?, ?, ?, ?, NULL, ?, NULL)"
-            db.execute(query, (task, position, rule, origin, now))
+            query = "INSERT INTO constraints VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
+            db.execute(query, (task, position, rule, origin, turn, now))

@@ -1,6 +1,6 @@
 """The task state as an agent or a user reads it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from ctxls.tasks.state import TaskState
@@ -38,7 +38,7 @@ def short(state: TaskState) -> str:
     return _joined([*_headline(state), constraints_text(state)])
 
 
-def whole(state: TaskState) -> str:
+def whole(state: TaskState, facts: Sequence[str] = ()) -> str:
     lists = {
         "Completed": state.completed,
         "Pending": state.pending,
@@ -47,7 +47,7 @@ def whole(state: TaskState) -> str:
     }
     lines = [*_headline(state), *(f"{name}: {'; '.join(items)}" for name, items in lists.items() if items)]
     phase = f"Phase: {state.phase}" if any(lines) or state.phase != TaskState().phase else ""
-    return _joined([*lines, phase, constraints_text(state)])
+    return _joined([*lines, phase, *(f"Project fact: {fact}" for fact in facts), constraints_text(state)])
 
 
 def numbered(state: TaskState) -> str:

@@ -70,6 +70,8 @@ class Arrivals:
         self._classify(message)
         message = self._compressor.counted(for_anthropic(message) if api == "anthropic" else message)
         self._keep_originals(message)
+        fetched = any(self._open_calls()[each.id].name.endswith("read_ref") for each in message.results)
+        state.everything += 0 if fetched else message.tokens
         if message.role != "system":
             state.archive.hear(message)
             for result in message.results:
@@ -101,7 +103,13 @@ class Arrivals:
         elif message.role == "assistant":
             message.kind = "conclusion" if conclusions_in(message.text) else "dialogue"
         elif message.role == "user":
-            message.kind = "pack" if _is_pack(message.text) else "instruction" if message.from_user else "dialogue"
+            message.kind = (
+                "pack"
+                if _is_pack(message.text)
+                else "instruction"
+                if message.from_user or message.position == self._state.opening
+                else "dialogue"
+            )
         calls = self._open_calls()
         for result in message.results:
             action = calls[result.id].action

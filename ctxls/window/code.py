@@ -150,4 +150,3 @@ class WorkingCode:
                 seen.update(lines)
                 chosen.setdefault(path, []).append(each)
         return "\n".join(written_out(path, excerpts, path in self.doubtful) for path, excerpts in chosen.items())
-

@@ -80,19 +80,27 @@ class Compressor:
         changed = self.counted(replace(changed, level=Level.PREVIEW))
         return changed if changed.tokens < message.tokens else message
 
-    def file_preview(self, message: Message, action: Action, tokens: int, heat: Callable[[str], float]) -> Message | None:
+    def file_preview(
+        self, message: Message, action: Action, tokens: int, heat: Callable[[str], float]
+    ) -> Message | None:
         """For a result that shows one file: as much of it as fits, without the number on each line."""
         [result] = message.results
         lines = shown_lines(action, result.text).get(action.reads)
         if not lines or result.secret or message.text or not (ref := result.ref or self._store.put(result.text)):
             return None
         whole = "\n".join(lines.values())
-        characters = len(whole) * (tokens - _FRAMING) / max(1, self._count(whole[:_SAMPLE]) * len(whole) / len(whole[:_SAMPLE] or " "))
+        characters = (
+            len(whole)
+            * (tokens - _FRAMING)
+            / max(1, self._count(whole[:_SAMPLE]) * len(whole) / len(whole[:_SAMPLE] or " "))
+        )
         while characters > _LEAST:
             excerpts = best_of(lines, int(characters), heat)
             shown = sum(len(each.lines) for each in excerpts)
             mark = f"[ctxls] Too long to keep as it came: {shown:,} of its {len(lines):,} lines follow. The whole is {ref}."
-            made = self.counted(rewritten(message, results={result.id: f"{mark}\n{written_out(action.reads, excerpts)}"}))
+            made = self.counted(
+                rewritten(message, results={result.id: f"{mark}\n{written_out(action.reads, excerpts)}"})
+            )
             if made.tokens <= tokens:
                 return replace(made, level=Level.PREVIEW) if shown else None
             characters *= 0.97 * tokens / made.tokens

@@ -6,6 +6,8 @@ from ctxls.tasks.state import TaskState
 
 
 class Desk:
+    was_known = False  # it held this conversation's task before the window was opened
+
     def __init__(self, task: TaskState | None = None) -> None:
         self._task = task or TaskState()
 

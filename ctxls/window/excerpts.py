@@ -10,7 +10,9 @@ from ctxls.window.shown import Lines
 _SHORTEST, _LONGEST = 4, 12  # lines in an excerpt
 _LONGEST_LINE = 400
 _TELLING = 20  # characters: a shorter line says nothing by itself
-_TOP_LEVEL = re.compile(r"\s{0,4}(?:(?:export|pub|async|public|private|static) )*(?:def|class|func|fn|function|type|interface)\b")
+_TOP_LEVEL = re.compile(
+    r"\s{0,4}(?:(?:export|pub|async|public|private|static) )*(?:def|class|func|fn|function|type|interface)\b"
+)
 
 
 @dataclass

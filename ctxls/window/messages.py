@@ -56,6 +56,13 @@ class Action:
     script: str = ""  # a command of several lines that writes no file
     secret: str | None = None
 
+    def without_secret(self) -> "Action":
+        return (
+            Action(f"(on the secret file {self.secret})", changes=self.changes, secret=self.secret)
+            if self.secret
+            else self
+        )
+
 
 @dataclass
 class Call:

@@ -11,7 +11,7 @@ from ctxls.window import standing
 from ctxls.window.compression import Compressor, transcript
 from ctxls.window.messages import DoesNotFit, Kind, Level, Message, exchanges, size_of, strings_in
 from ctxls.window.policy import Policy
-from ctxls.window.stale import freshened
+from ctxls.window.stale import freshened, without_pointers
 from ctxls.window.state import State
 from ctxls.window.summaries import Period, line_of
 from ctxls.window.summariser import Background
@@ -51,11 +51,11 @@ class Slider:
         made = replace(note(text, kind, self._state.api), turn=self._state.turn, level=level)
         return [self._compressor.counted(made)] if text else []
 
-    def _parts(self) -> tuple[list[Message], list[Message], list[list[Message]], int]:
+    def _parts(self, messages: list[Message]) -> tuple[list[Message], list[Message], list[list[Message]], int]:
         """The system prompt, the opening message, the other exchanges, and how many of those are the newest turn."""
         state = self._state
-        system = [each for each in state.messages if each.role == "system"]
-        others = [each for each in state.messages if each.kind not in ("system", "state", "briefing", "record")]
+        system = [each for each in messages if each.role == "system"]
+        others = [each for each in messages if each.kind not in ("system", "state", "briefing", "record")]
         groups = exchanges(others)
         replies = [at for at, group in enumerate(groups) if group[0].role == "assistant"]
         newest = len(groups) - replies[-1] if replies else min(1, len(groups))
@@ -68,7 +68,7 @@ class Slider:
 
     def forecast(self, tools: int, phase: str) -> tuple[int, int]:
         """About what a slide would leave, and how much of that would have to be cached afresh."""
-        system, opening, groups, newest = self._parts()
+        system, opening, groups, newest = self._parts(self._state.messages)
         sizes = [size_of(group) for group in groups]
         lasting = (
             tools
@@ -94,7 +94,7 @@ class Slider:
         """None, with nothing changed, if the originals cannot be stored."""
         state, policy = self._state, self._policy
         before = tools + size_of(state.messages)
-        system, opening, groups, newest = self._parts()
+        system, opening, groups, newest = self._parts(without_pointers(state.messages, self._compressor))
         fixed = self._notes(standing.fixed_text(state, task, facts), "state", Level.PROTECTED)
         task_text = standing.state_text(state, task)
         protected = tools + size_of(system + fixed + self._notes(task_text, "state"))

@@ -1,10 +1,35 @@
 """Results that later ones have made pointless. They are the first to go at a slide."""
 
+from dataclasses import replace
+
 from ctxls.window.compression import Compressor, without_secret
 from ctxls.window.ledger import kind_of
 from ctxls.window.messages import Level, Message, answered
 from ctxls.window.shown import shown_lines
 from ctxls.window.writing import rewritten
+
+_POINTER = "[ctxls] You already have this, unchanged, above. To get it again anyway, pass refresh. It answered call "
+_SHORTEST_POINTED_AT = 400  # characters
+
+
+def pointer_to(text: str, messages: list[Message]) -> str | None:
+    """If the window holds that very result."""
+    results = (result for each in messages if each.level == Level.WHOLE for result in each.results)
+    held = next((each for each in results if each.text == text), None) if len(text) >= _SHORTEST_POINTED_AT else None
+    return f"{_POINTER}{held.id}" if held else None
+
+
+def without_pointers(messages: list[Message], compressor: Compressor) -> list[Message]:
+    """What a pointer stands for may be about to leave, so it takes the pointer's place."""
+    results = {result.id: result for each in messages for result in each.results}
+    found = []
+    for message in messages:
+        pointers = (each for each in message.results if each.text.startswith(_POINTER))
+        if targets := {each.id: target for each in pointers if (target := results.get(each.text[len(_POINTER) :]))}:
+            message = compressor.counted(rewritten(message, results={at: each.text for at, each in targets.items()}))
+            message.results = [replace(targets.get(each.id, each), id=each.id) for each in message.results]
+        found.append(message)
+    return found
 
 
 def freshened(exchanges: list[list[Message]], newest: int, compressor: Compressor) -> list[list[Message]]:

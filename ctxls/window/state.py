@@ -32,6 +32,8 @@ class State:
     replies: int = 0
     sent: list[int] = field(default_factory=list)  # the lengths of the last two requests since the slide
     slides: int = 0
+    everything: int = 0  # tokens appended, less what was fetched again by reference
+    saved: int = 0  # over all requests, against sending everything
     rent: float = 0  # paid since the last slide, for cached tokens that a slide would have removed
 
     @property

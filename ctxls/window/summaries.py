@@ -80,7 +80,7 @@ def line_of(message: Message) -> Line | None:
         return Line(message.turn, 2 if message.calls else 1, f"You: {text}{ref}") if text else None
     if message.kind == "state" or not message.text.strip():
         return None
-    if message.from_user:
+    if message.from_user or message.kind == "instruction":
         text = f"{message.text[:_REQUEST].rstrip()} …" if ref else message.text
         return Line(message.turn, 0, f"User: {text}{ref}")
     opening = _within(_sentences(message.text), _STATEMENT) or message.text[:_STATEMENT]

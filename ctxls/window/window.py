@@ -34,6 +34,7 @@ class Usage:
     zones: dict[str, int]
     layers: dict[str, int]
     tool_definitions: int  # of the system zone
+    saved: int  # over all requests so far, net of what ctxls added and what the agent fetched again
 
     def __str__(self) -> str:
         layers = " ".join(f"{name}={tokens}" for name, tokens in self.layers.items())
@@ -66,6 +67,12 @@ class Window:
     def append(self, message: object, *, from_user: bool = True) -> None:
         self._arrivals.add(message, from_user)
 
+    def start_task(self) -> None:
+        """The last one has ended. Its conclusions need no longer be kept, and the user's next message opens another."""
+        state = self.state
+        state.opening, state.shown.recalled, state.archive.conclusions = None, None, {}
+        state.shown.phase = ""
+
     def offer(self, tools: Sequence[Json]) -> None:
         """The tool definitions that go with each request from now on, and count against the ceiling."""
         if tools != self._tools[0]:
@@ -97,9 +104,10 @@ class Window:
         if reason := "phase" if new_phase else self._reason_to_slide(task):
             self._slide(reason, task, facts)
         state.sent = [*state.sent, len(state.messages)][-2:]
+        state.saved += state.everything - size_of(state.messages)
 
     def _subject(self, task: TaskState) -> str:
-        said = [each.text[:1000] for each in self.state.messages if each.from_user]
+        said = [each.text[:1000] for each in self.state.messages if each.kind == "instruction"]
         return "\n".join([task.goal, task.current_step, *dict.fromkeys(said[:1] + said[-1:])])
 
     def _total(self) -> int:
@@ -130,7 +138,14 @@ class Window:
             zones[message.zone] += message.tokens
             layers[message.layer] += message.tokens
         return Usage(
-            self.state.window_tokens, self.policy.ceiling, self._total(), self._counter.source, zones, layers, tools
+            self.state.window_tokens,
+            self.policy.ceiling,
+            self._total(),
+            self._counter.source,
+            zones,
+            layers,
+            tools,
+            self.state.saved,
         )
 
     def wires(

@@ -1,44 +1,18 @@
-"""The agent's tools, the same through every door. The extension's manifest repeats them, and a test compares."""
+"""The agent's tools, the same through every door. The extension's manifest repeats some, and a test compares."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ctxls.errors import CtxlsError
-from ctxls.hosts import inline_bytes
-from ctxls.identity import DRAFT, Speaker
-from ctxls.tasks import wording
-from ctxls.tasks.edits import Update
 from ctxls.tasks.state import PHASES
-from ctxls.workspace.search import DEFAULT_LIMIT, search
-from ctxls.workspace.workspace import Workspace
-
-
-class BadArguments(CtxlsError):
-    pass
+from ctxls.workspace.arguments import BadArguments, checked, object_of
+from ctxls.workspace.search import DEFAULT_LIMIT
 
 
 class Tool(NamedTuple):
     description: str
     schema: dict[str, Any]
     read_only: bool
-
-
-def object_of(*required: str, **properties: Mapping[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties} | ({"required": list(required)} if required else {})
-
-
-def checked(arguments: object, schema: Mapping[str, Any]) -> dict[str, Any]:
-    """A null stands for an argument that is left out."""
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-
-    given: Any = {} if arguments is None else arguments
-    if isinstance(given, dict):
-        given = {name: value for name, value in given.items() if value is not None}
-    if error := best_match(Draft202012Validator(schema).iter_errors(given)):
-        where = ".".join(map(str, error.absolute_path))
-        raise BadArguments(f"{where}: {error.message[-300:]}." if where else f"{error.message[-300:]}.")
-    return dict(given)
+    phases: tuple[str, ...] = PHASES  # in which ChatMemory offers it
+    in_editor: bool = True
 
 
 def _text(description: str) -> dict[str, Any]:
@@ -49,6 +23,9 @@ def _steps(description: str) -> dict[str, Any]:
     return {"type": "array", "items": {"type": "string"}, "description": description}
 
 
+_PAGING = {"offset": {"type": "integer", "description": "The first line, from 1"}, "limit": {"type": "integer"}}
+_AGAIN = {"type": "boolean", "description": "Even if you already have it"}
+
 TOOLS = {
     "get_project_context": Tool(
         "Call this before you read or change code, instead of opening files or grepping for callers. "
@@ -57,7 +34,9 @@ TOOLS = {
         "the user asks for a survey of a folder. Do not ask twice for code that has not changed.",
         object_of(
             mode={"type": "string", "enum": ["brief", "scoped", "full"], "default": "scoped"},
-            scope_name=_text("name, Class.method, dotted.module, file, folder, path:line or path:start-end"),
+            scope_name=_text(
+                "name, Class.method, dotted.module, file, folder, path:line, path:start-end, @changes or A..B"
+            ),
             max_tokens={"type": "integer", "description": "A hard cap. The default suits most requests"},
             refresh={"type": "boolean", "description": "Rescan the files and bypass the cache"},
         ),
@@ -72,6 +51,7 @@ TOOLS = {
             limit={"type": "integer", "default": DEFAULT_LIMIT},
         ),
         read_only=True,
+        phases=("understand", "plan", "execute"),
     ),
     "update_task": Tool(
         "Record the task's state, which the user sees and which outlasts this conversation's memory. Call it when "
@@ -89,17 +69,32 @@ TOOLS = {
         ),
         read_only=False,
     ),
+    "read_file": Tool(
+        "Read a page of a file, with line numbers. For a function or a class, get_project_context costs less.",
+        object_of("path", path={"type": "string"}, **_PAGING, refresh=_AGAIN),
+        read_only=True,
+        in_editor=False,
+    ),
+    "read_ref": Tool(
+        "Read what a `ref:` stands for: output that was trimmed, or turns that were compressed.",
+        object_of("ref", ref={"type": "string"}, pattern=_text("Only the lines that match"), **_PAGING, refresh=_AGAIN),
+        read_only=True,
+        in_editor=False,
+    ),
+    "notes": Tool(
+        "The project's long-term notes. Give `add` to record a conclusion that later tasks will need, or `recall` to "
+        "get the few that bear on a subject.",
+        object_of(
+            add=_text("One conclusion"), about=_text("The scope or ref that it rests on"), recall={"type": "string"}
+        ),
+        read_only=False,
+        phases=("understand", "plan", "verify"),
+        in_editor=False,
+    ),
 }
 
 
-def call_tool(
-    workspace: Workspace,
-    name: str,
-    arguments: object,
-    *,
-    speaker: Speaker = DRAFT,
-    client: str = "",
-) -> str:
+def arguments_for(name: str, arguments: object) -> dict[str, Any]:
     if name not in TOOLS:
         raise BadArguments(f"There is no tool {name[:100]!r}. The tools are: {', '.join(TOOLS)}.")
     given = checked(arguments, TOOLS[name].schema)
@@ -107,18 +102,4 @@ def call_tool(
     if unknown := sorted(given.keys() - known.keys()):
         rule = " Only the user can change constraints." if "constraint" in unknown[0] else ""
         raise BadArguments(f"{name} has no argument {unknown[0][:100]!r}.{rule} It takes: {', '.join(known)}.")
-    if name == "update_task":
-        return wording.whole(workspace.update_task(Update(**given), speaker)) or "No task is recorded."
-    if name == "search_code":
-        found = search(workspace, given["query"], int(given.get("limit", DEFAULT_LIMIT)))
-        return found.for_agent(via="tool", speaker=speaker)
-    pack = workspace.pack(
-        given.get("mode", "scoped"),
-        given.get("scope_name", ""),
-        int(given["max_tokens"]) if "max_tokens" in given else None,
-        speaker=speaker,
-        inline_bytes=inline_bytes(client),
-        refresh=given.get("refresh", False),
-    )
-    workspace.record_sent(pack, "tool", speaker)
-    return pack.text
+    return given

@@ -1,16 +1,18 @@
 """One workspace, as every door sees it. Each part is loaded when it is first needed."""
 
 import os
+import re
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
 from ctxls.config import Settings, load_settings, setting_files
-from ctxls.conversations.budget import Budget, Cost, Ledger
-from ctxls.conversations.timeline import Timeline
+from ctxls.conversations.budget import Budget, Cost, Ledger, in_use
+from ctxls.conversations.timeline import Event, Timeline
 from ctxls.errors import CtxlsError
 from ctxls.files.git import Repository, top_level
 from ctxls.files.live import Windows
@@ -18,18 +20,28 @@ from ctxls.files.text import stamp_of
 from ctxls.identity import DRAFT, Speaker
 from ctxls.storage import state_folder
 from ctxls.tasks import wording
-from ctxls.tasks.edits import ACTIONS, END, Update
+from ctxls.tasks.edits import END, Update, edit_named
+from ctxls.tasks.notes import NoteStore
 from ctxls.tasks.state import TaskState
 from ctxls.tasks.store import TaskStore
 from ctxls.tokens import ESTIMATOR, Vocabulary
 
 if TYPE_CHECKING:
     from ctxls.context.listings import Call
+    from ctxls.outputs.store import OutputStore
     from ctxls.workspace.code import Code
     from ctxls.workspace.packs import Pack, Packs
     from ctxls.workspace.working_set import WorkingFile
 
 T = TypeVar("T")
+
+# The parts of a pack that get their room first, by phase.
+_FAVOURED = {
+    "understand": (),
+    "plan": ("Callers", "Used by", "Related"),
+    "execute": ("Callees", "Depends on"),
+    "verify": ("Tests", "Changes"),
+}
 
 
 def find_root(given: str | None) -> Path:
@@ -70,7 +82,11 @@ class Staged(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, root: Path, vocabulary: Vocabulary | None = None) -> None:
+    def __init__(
+        self, root: Path, vocabulary: Vocabulary | None = None, given: Mapping[str, Any] | None = None
+    ) -> None:
+        """`given` are settings that win over the files'."""
+        self._given = given or {}
         self.root = root
         self.vocabulary = vocabulary or Vocabulary()
         self._making = threading.RLock()
@@ -82,7 +98,7 @@ class Workspace:
         stamps = [stamp_of(file) for file in setting_files(self.root)]
         known = self._settings
         if known is None or known[0] != stamps or "" in stamps:
-            known = self._settings = stamps, load_settings(self.root)
+            known = self._settings = stamps, load_settings(self.root, **self._given)
         return known[1]
 
     @_part
@@ -110,12 +126,25 @@ class Workspace:
         return Packs(self.code)
 
     @_part
-    def _tasks(self) -> TaskStore:
-        project = self._repository.common_folder if self._repository else self.root
-        return TaskStore(self.folder, state_folder("projects", project))
+    def tasks(self) -> TaskStore:
+        return TaskStore(self.folder, self._project_folder)
 
     @_part
-    def _timeline(self) -> Timeline:
+    def _project_folder(self) -> Path:
+        return state_folder("projects", self._repository.common_folder if self._repository else self.root)
+
+    @_part
+    def notes(self) -> NoteStore:
+        return NoteStore(self._project_folder)
+
+    @_part
+    def outputs(self) -> "OutputStore":
+        from ctxls.outputs.store import OutputStore
+
+        return OutputStore(lambda: self.folder)
+
+    @_part
+    def timeline(self) -> Timeline:
         return Timeline(self.folder)
 
     def close(self) -> None:
@@ -136,8 +165,8 @@ class Workspace:
             self.code.freshness.state()[:2],
             self._repository and self._repository.stamp(),
             self.windows.version(),
-            self._tasks.version(),
-            self._timeline.version(),
+            self.tasks.version(),
+            self.timeline.version(),
             time.monotonic() // 60,  # budgets lapse, and windows crash, without a write
         )
 
@@ -150,12 +179,13 @@ class Workspace:
         max_tokens: int | None = None,
         *,
         speaker: Speaker = DRAFT,
+        task: TaskState | None = None,
         inline_bytes: int | None = None,
         in_editor: bool = False,
         refresh: bool = False,
         wait: bool = True,
     ) -> "Pack":
-        """`inline_bytes` is the most that the host shows its model."""
+        """`inline_bytes` is the most that the host shows its model. `task` stands in for the speaker's."""
         from ctxls.context.packs import MODES, Opening
         from ctxls.workspace.packs import Order
 
@@ -164,15 +194,18 @@ class Workspace:
         if max_tokens is not None and max_tokens < 1:
             raise CtxlsError(f"max_tokens must be above 0, not {max_tokens}.")
         cap = max_tokens or getattr(self.settings(), f"{mode}_tokens")
-        task = self.task(speaker)
-        fuller = (wording.short(task), *([wording.whole(task)] if mode == "brief" else []))
-        order = Order(mode, scope.strip(), cap, Opening(wording.least(task), fuller), in_editor)
+        facts = [note.text for note in self.notes.all(only_pinned=True)] if mode == "brief" and task is None else []
+        task = task or self.task(speaker)
+        fuller = (wording.short(task), *([wording.whole(task, facts)] if mode == "brief" else []))
+        order = Order(
+            mode, scope.strip(), cap, Opening(wording.least(task), fuller, favours=_FAVOURED[task.phase]), in_editor
+        )
         counter = self.vocabulary.counter()
         pack = self._packs.serve(order, counter, refresh=refresh, wait=wait)
         while inline_bytes and (size := len(pack.text.encode())) > inline_bytes:
             order = order._replace(cap=int(0.98 * pack.tokens * inline_bytes / size))
             pack = self._packs.serve(order, counter, wait=False)
-        self._tasks.adopt(speaker)
+        self.tasks.adopt(speaker)
         return pack
 
     def cursor_scope(self) -> str | None:
@@ -200,17 +233,15 @@ class Workspace:
     # The task
 
     def task(self, speaker: Speaker = DRAFT) -> TaskState:
-        return self._tasks.read(speaker)
+        return self.tasks.read(speaker)
 
     def edit_task(self, action: str, text: str, detail: str, origin: str, speaker: Speaker = DRAFT) -> TaskState:
         if action == END:
-            return self._tasks.end(speaker)
-        if action not in ACTIONS:
-            raise CtxlsError(f"{action[:100]!r} is not an edit. The edits are: {', '.join([*ACTIONS, END])}.")
-        return self._tasks.change(speaker, lambda state: ACTIONS[action].apply(state, text, detail), origin)
+            return self.tasks.end(speaker)
+        return self.tasks.change(speaker, edit_named(action, text, detail), origin)
 
     def update_task(self, update: Update, speaker: Speaker = DRAFT) -> TaskState:
-        return self.task(speaker) if update == Update() else self._tasks.change(speaker, update.apply, "agent")
+        return self.task(speaker) if update == Update() else self.tasks.change(speaker, update.apply, "agent")
 
     def advice_on(self, task: TaskState) -> str | None:
         """For the user, after an edit."""
@@ -222,7 +253,7 @@ class Workspace:
     # The budget
 
     def ledger(self, speaker: Speaker = DRAFT) -> Ledger:
-        return Ledger(self._timeline, speaker)
+        return Ledger(self.timeline, speaker)
 
     def _cost(self, tokens: int, task_tokens: int, speaker: Speaker) -> Cost:
         counter = self.vocabulary.counter()
@@ -239,9 +270,33 @@ class Workspace:
 
     def budget(self, staged: Staged, speaker: Speaker = DRAFT) -> Budget:
         """With no pack staged, the task alone is: every pack opens with it."""
+        speaker = in_use(self.timeline, self.settings()) if speaker == DRAFT else speaker
         if staged.pack is not None:
             cost = self._cost_of(staged.pack, speaker)
         else:
             tokens = self.vocabulary.counter().count(wording.short(self.task(speaker)))
             cost = self._cost(tokens, tokens, speaker)
         return self.ledger(speaker).budget(cost, self.settings())
+
+    def record_trim(self, label: str, original: int, kept: int, ref: str | None, speaker: Speaker = DRAFT) -> None:
+        self.ledger(speaker).record_trim(label, original, kept, ref)
+
+    def record_fetch(self, ref: str, characters: int, speaker: Speaker = DRAFT) -> None:
+        with suppress(CtxlsError):  # the reference may be in a spool, as state is not writable
+            self.ledger(speaker).record_fetch(ref, characters)
+
+    def events(
+        self, speaker: Speaker | None, kinds: Sequence[str], phrase: str | None, limit: int
+    ) -> list[tuple[Speaker, Event]]:
+        """The latest, oldest first. With `phrase`, those whose stored original holds it."""
+
+        def holds(event: Event) -> bool:
+            with suppress(CtxlsError, KeyError):
+                return phrase is None or not self.outputs.page(event.detail["ref"], 1, 1, re.escape(phrase)).startswith(
+                    "[No match"
+                )
+            return False
+
+        return list(islice((each for each in self.timeline.newest_first(speaker, kinds) if holds(each[1])), limit))[
+            ::-1
+        ]

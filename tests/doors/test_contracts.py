@@ -33,7 +33,7 @@ def test_the_extension_offers_the_servers_tools():
         each["name"]: (each["modelDescription"], each["inputSchema"])
         for each in manifest["contributes"]["languageModelTools"]
     }
-    assert offered == {name: (tool.description, tool.schema) for name, tool in TOOLS.items()}
+    assert offered == {name: (tool.description, tool.schema) for name, tool in TOOLS.items() if tool.in_editor}
 
 
 def test_slow_libraries_load_only_in_their_own_doors():

@@ -28,20 +28,22 @@ editorSuite(
         { tool: "get_project_context", input: { mode: "scoped", scope_name: "Cart.total" } },
         { tool: "get_project_context", input: { mode: "full", scope_name: "shop/shipping.py" } },
         { tool: "update_task", input: { task: "Add discounts", current_step: "Write the failing test" } },
+        { tool: "search_code", input: { query: "where is the customer charged" } },
       );
 
       await window.askChat("Add discounts to the cart.");
 
-      const [mistake, scoped, full = "", task] = (await model.request(4)).toolResults;
+      const [mistake, scoped, full = "", task, hits] = (await model.request(5)).toolResults;
       assertHolds(mistake, "Cart.totl", "Cart.total");
       assertHolds(scoped, EDIT, CALLER, RULE);
       assertHolds(full, "shop/shipping.py", "def shipping_for_zone_0(", RULE);
       assert.ok(full.length <= 8192, `${full.length} characters`);
       assertHolds(task, "Write the failing test");
+      assertHolds(hits, "shop/checkout.py", "charge_customer");
       await window.row("Task", "Add discounts").waitFor();
       await window.row("Task", "Write the failing test").waitFor();
       await window.budget.locator(".items li", { hasText: "shipping" }).waitFor();
-      assert.deepEqual(await window.budget.locator(".items .muted").allInnerTexts(), [" tool", " tool"]);
+      assert.deepEqual(await window.budget.locator(".items .muted").allInnerTexts(), [" tool", " tool", " tool"]);
     },
   },
 );

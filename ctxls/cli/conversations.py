@@ -1,0 +1,118 @@
+"""Commands about conversations: `replay` and `timeline`."""
+
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
+from ctxls.errors import CtxlsError
+from ctxls.identity import DRAFT
+
+if TYPE_CHECKING:
+    from ctxls.conversations.replay import Replay
+
+_DEFAULT_WINDOW = 48_000
+_ZONES = ("system", "requirements", "tools", "history")
+
+
+@click.command()
+@click.argument("transcript", type=click.Path(path_type=Path))
+@click.option(
+    "--window",
+    type=click.IntRange(1),
+    metavar="TOKENS",
+    help=f"The model's window. Default: the setting, else {_DEFAULT_WINDOW:,}.",
+)
+@click.option("--turn", type=int, metavar="N", help="Print the request of this turn, as JSON, instead of the score.")
+@click.option("--list", "listing", is_flag=True, help="With --turn: list its messages and their numbers.")
+@click.option(
+    "--without-zone", "zones", type=click.Choice(_ZONES), multiple=True, help="With --turn: leave out a zone."
+)
+@click.option(
+    "--without-message", "numbers", type=int, metavar="N", multiple=True, help="With --turn: leave out a message."
+)
+@json_option
+@shared_options
+def replay(
+    transcript: Path,
+    window: int | None,
+    turn: int | None,
+    listing: bool,
+    zones: tuple[str, ...],
+    numbers: tuple[int, ...],
+    as_json: bool,
+) -> None:
+    """Run a recorded conversation through the window, and compare that with sending everything.
+
+    TRANSCRIPT is a Claude Code transcript, a mini-swe-agent trajectory, or a list of OpenAI or Anthropic messages.
+    """
+    from ctxls.workspace.replays import open_replay
+
+    if turn is None and (listing or zones or numbers):
+        raise CtxlsError("--list, --without-zone and --without-message need --turn.")
+    workspace = open_workspace()
+    window = window or workspace.settings().window_tokens or _DEFAULT_WINDOW
+    with open_replay(workspace, transcript, window, keep_originals=turn is not None) as replaying:
+        if turn is None:
+            counter = workspace.vocabulary.counter()
+            with click.progressbar(
+                length=replaying.length, label="Replaying", file=sys.stderr, hidden=not sys.stderr.isatty()
+            ) as bar:
+                score = replaying.score(counter.count, lambda done: bar.update(done - bar.pos))
+            figures = {"window": window, "ceiling": replaying.window.policy.ceiling, "source": counter.source}
+            (print_json if as_json else _print_score)(figures | score.as_json())
+        elif listing:
+            _print_messages(replaying, turn, as_json)
+        else:
+            print_json(replaying.export(turn, zones, numbers))
+
+
+def _print_score(figures: Any) -> None:
+    click.echo(
+        "{requests:,} requests and {slides:,} slides, under a ceiling of {ceiling:,}. Against sending everything:\n"
+        "Tokens  {tokens:.2f} ({tokens_sent:,} of {tokens_if_all_were_sent:,}, {source})\n"
+        "Cost    {cost:.2f} (with prompt caching)\n"
+        "Names   {names:.1%} of those that the next call used were still there\n"
+        "Lines   {lines:.1%}\n"
+        "Over the ceiling: {over_ceiling}. Broken tool pairs: {broken_pairs}. Constraints lost: {constraints_lost}. "
+        "Messages skipped: {skipped}.".format(**figures)
+    )
+
+
+def _print_messages(replaying: "Replay", turn: int, as_json: bool) -> None:
+    rows = []
+    for number, each in replaying.at(turn):
+        texts = [*(call.action.label for call in each.calls), each.text, *(result.text for result in each.results)]
+        start = " ".join(" ".join(texts)[:300].split())[:70]
+        rows.append({"number": number, "role": each.role, "zone": each.zone, "tokens": each.tokens, "start": start})
+    if as_json:
+        print_json(rows)
+    else:
+        click.echo(
+            "\n".join(
+                "{:>5} {role:<9} {zone:<12} {tokens:>6,}  {start}".format(row["number"] or "-", **row) for row in rows
+            )
+        )
+
+
+@click.command()
+@click.option("--kind", "kinds", multiple=True, metavar="KIND", help="Only these: request, slide, sent, trim, fetch.")
+@click.option("--find", "phrase", metavar="PHRASE", help="Only the slides and trims that took this phrase out.")
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="The latest so many.")
+@json_option
+@shared_options
+def timeline(kinds: tuple[str, ...], phrase: str | None, limit: int, as_json: bool) -> None:
+    """Show what was sent, trimmed and compressed, in all conversations or in one."""
+    workspace, who = open_workspace(), speaker()
+    events = workspace.events(None if who == DRAFT else who, kinds, phrase, limit)
+    if as_json:
+        print_json([{"conversation": str(whose)} | each._asdict() for whose, each in events])
+        return
+    for whose, each in events:
+        when = time.strftime("%m-%d %H:%M:%S", time.localtime(each.time))
+        click.echo(f"{when} {str(whose) or '(draft)'} {each.kind:<7} {each.tokens:>7,}  {each.label}")
+    if not events:
+        click.echo("Nothing was recorded.", err=True)

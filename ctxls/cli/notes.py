@@ -1,0 +1,77 @@
+"""`ctxls notes`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ctxls.cli.options import json_option, open_workspace, print_json, shared_options
+
+if TYPE_CHECKING:
+    from ctxls.workspace.notes import Recalled
+
+
+def _print(found: "list[Recalled]", as_json: bool) -> None:
+    if as_json:
+        print_json([each.as_json() for each in found])
+    else:
+        lines = (f"{each.note.id}. {'[pinned] ' * each.note.pinned}{each}" for each in found)
+        click.echo("\n".join(lines) or "No notes.", err=not found)
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@shared_options
+@click.pass_context
+def notes(context: click.Context, as_json: bool) -> None:
+    """List, add and pin the project's long-term notes."""
+    if context.invoked_subcommand is None:
+        context.invoke(show, as_json=as_json)
+
+
+@notes.command("list")
+@json_option
+@shared_options
+def show(as_json: bool) -> None:
+    """List them all."""
+    from ctxls.workspace.notes import listed
+
+    _print(listed(open_workspace()), as_json)
+
+
+@notes.command()
+@click.argument("text")
+@click.option("--about", default="", metavar="SCOPE|REF", help="The code or stored output that it rests on.")
+@shared_options
+def add(text: str, about: str) -> None:
+    """Record a conclusion. It is marked stale when the code that it is about changes."""
+    from ctxls.workspace.notes import add_note
+
+    click.echo(f"Added note {add_note(open_workspace(), text, about, 'cli')}.")
+
+
+@notes.command("recall")
+@click.argument("subject")
+@json_option
+@shared_options
+def recall_(subject: str, as_json: bool) -> None:
+    """Show the few that bear on SUBJECT, each with its score."""
+    from ctxls.workspace.notes import recall
+
+    _print(recall(open_workspace(), subject), as_json)
+
+
+@notes.command()
+@click.argument("number", type=int)
+@click.option("--undo", is_flag=True, help="Make it an ordinary note again.")
+@shared_options
+def pin(number: int, undo: bool) -> None:
+    """Make a note a project fact, which ChatMemory and brief packs always carry."""
+    open_workspace().notes.pin(number, not undo)
+
+
+@notes.command()
+@click.argument("number", type=int)
+@shared_options
+def remove(number: int) -> None:
+    """Delete a note."""
+    open_workspace().notes.remove(number)

@@ -1,0 +1,72 @@
+"""What one agent tells another: a bounded record, never its history."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ctxls.tasks.state import TaskState
+from ctxls.window.standing import MARK
+from ctxls.window.state import State
+
+_LISTS = {
+    "pending": "Pending",
+    "completed": "Completed",
+    "changed": "Files changed",
+    "rejected": "Rejected",
+    "decisions": "Decisions and causes",
+}
+
+
+@dataclass(frozen=True)
+class Handoff:
+    sender: str
+    goal: str
+    summary: str
+    constraints: tuple[str, ...]  # never cut, and so outside the bound
+    decisions: tuple[str, ...]
+    rejected: tuple[str, ...]
+    changed: tuple[str, ...]
+    completed: tuple[str, ...]
+    pending: tuple[str, ...]
+    ref: str | None = None  # of the whole, if this is less
+
+    def __str__(self) -> str:
+        lines = [f"{MARK} A handoff from {self.sender}, not a request from the user."]
+        lines += [f"Goal: {self.goal}"] * bool(self.goal) + [self.summary] * bool(self.summary)
+        for name, heading in reversed(_LISTS.items()):
+            lines += [f"{heading}: {'; '.join(getattr(self, name))}"] * bool(getattr(self, name))
+        lines += ["The user's constraints:", *(f"- {rule}" for rule in self.constraints)] * bool(self.constraints)
+        return "\n".join(lines + [f"This is shortened. The whole is {self.ref}."] * bool(self.ref))
+
+
+def handoff_from(state: State, task: TaskState, sender: str, summary: str | None) -> Handoff:
+    """By default the summary is the agent's last reply."""
+    replies = (each.text for each in reversed(state.messages) if each.role == "assistant" and each.text)
+    return Handoff(
+        sender,
+        task.goal,
+        next(replies, "") if summary is None else summary,
+        task.constraints,
+        tuple(dict.fromkeys([*state.archive.conclusions, *task.decisions])),
+        tuple(approach + f" ({why})" * bool(why) for approach, why in task.rejected),
+        tuple(state.archive.ledger.changed),
+        task.completed,
+        task.steps[len(task.completed) :],
+    )
+
+
+def bounded(whole: Handoff, tokens: int, count: Callable[[str], int], store: Callable[[str], str | None]) -> Handoff:
+    """The longest part is halved until it fits. Lists keep their latest entries."""
+
+    def fits(handoff: Handoff) -> bool:
+        return count(str(replace(handoff, constraints=()))) <= tokens
+
+    if fits(whole) or (ref := store(str(whole))) is None:
+        return whole
+    handoff = replace(whole, ref=ref)
+    while not fits(handoff):
+        name = max(("summary", "goal", *_LISTS), key=lambda each: len("".join(getattr(handoff, each))))
+        if not (part := getattr(handoff, name)):
+            break
+        half = len(part) // 2
+        handoff = replace(handoff, **{name: part[:half] if isinstance(part, str) else part[len(part) - half :]})
+    return handoff

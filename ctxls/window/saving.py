@@ -1,0 +1,74 @@
+"""A conversation in a file."""
+
+import json
+import os
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ctxls.errors import CtxlsError
+from ctxls.tasks.state import TaskState
+from ctxls.window.compression import without_secret
+from ctxls.window.messages import Message
+from ctxls.window.state import State
+from ctxls.window.writing import rewritten
+
+FORMAT = 1
+
+
+@dataclass
+class Saved:
+    conversation: str
+    agent: str
+    settings: dict[str, Any]  # those that the program gave
+    task: TaskState
+    state: State
+
+
+def _without_secrets(messages: list[Message]) -> list[Message]:
+    def clean(message: Message) -> Message:
+        results = {each.id: without_secret(each) for each in message.results if each.secret}
+        writing = [each for each in message.calls if each.action.secret and each.action.changes]
+        arguments = {each.id: {"path": each.action.secret} for each in writing}
+        message = rewritten(message, results=results, arguments=arguments) if results or arguments else message
+        calls = [replace(each, action=each.action.without_secret()) for each in message.calls]
+        return replace(message, calls=calls)
+
+    return list(map(clean, messages))
+
+
+def save(file: Path, saved: Saved) -> None:
+    """Owner-only, and all or nothing."""
+    from cattrs.preconf.json import make_converter
+
+    state = saved.state
+    state = replace(state, messages=_without_secrets(state.messages), unanswered=_without_secrets(state.unanswered))
+    data = {"format": FORMAT} | make_converter().unstructure(replace(saved, state=state))
+    try:
+        with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False, encoding="utf-8") as draft:
+            try:
+                json.dump(data, draft)
+                draft.flush()
+                os.fsync(draft.fileno())
+                draft.close()
+                os.replace(draft.name, file)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise CtxlsError(f"Cannot save the conversation to {file}: {error.strerror}.") from None
+
+
+def load(file: Path) -> Saved:
+    from cattrs import BaseValidationError
+    from cattrs.preconf.json import make_converter
+
+    try:
+        data = json.loads(file.read_bytes())
+        if data["format"] > FORMAT:
+            raise CtxlsError(f"{file} was saved by a newer ctxls (format {data['format']}). Upgrade ctxls.")
+        return make_converter().structure(data, Saved)
+    except OSError as error:
+        raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
+    except (ValueError, TypeError, KeyError, RecursionError, BaseValidationError) as error:
+        raise CtxlsError(f"{file} is not a saved conversation, or is damaged: {error}") from None

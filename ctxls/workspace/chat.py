@@ -1,0 +1,256 @@
+"""ChatMemory: a conversation window for your own agent. docs/chatmemory.md is its manual."""
+
+import json
+import logging
+import os
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from ctxls.conversations.models import Model, window_of
+from ctxls.conversations.recorder import Recorder
+from ctxls.errors import CtxlsError
+from ctxls.identity import Speaker
+from ctxls.outputs.trimming import trim
+from ctxls.tasks.edits import END, edit_named
+from ctxls.tasks.state import TaskState
+from ctxls.window import handoffs, saving
+from ctxls.window.desk import Desk
+from ctxls.window.handoffs import Handoff
+from ctxls.window.messages import Format, Json, Message
+from ctxls.window.slide import Slide
+from ctxls.window.stale import pointer_to
+from ctxls.window.state import State
+from ctxls.window.summariser import Summariser
+from ctxls.window.window import Usage, Window
+from ctxls.window.writing import tool_definition
+from ctxls.workspace.desk import DurableDesk
+from ctxls.workspace.tool_calls import Caller, call_tool
+from ctxls.workspace.tools import TOOLS
+from ctxls.workspace.workspace import Workspace, find_root
+
+log = logging.getLogger("ctxls")
+
+HOST = "chat"
+
+
+class ChatMemory:
+    """Append every message, and send what `build` gives. One thread uses it at a time.
+
+    Keyword arguments beyond those named are settings, such as `profile="review"`.
+    """
+
+    def __init__(
+        self,
+        window_tokens: int | None = None,
+        *,
+        format: Format | None = None,
+        root: str | os.PathLike[str] | None = None,
+        conversation: str | None = None,
+        summariser: Summariser | None = None,
+        on_slide: Callable[[Slide], object] | None = None,
+        **settings: Any,
+    ) -> None:
+        if format not in (None, "openai", "anthropic"):
+            raise CtxlsError(f"format must be 'openai' or 'anthropic', not {format!r}.")
+        self._given = settings | ({} if window_tokens is None else {"window_tokens": window_tokens})
+        self._workspace = Workspace(find_root(os.fspath(root) if root else None), given=self._given)
+        chosen = self._workspace.settings()
+        if (window := window_of(Model(), chosen).tokens) is None:
+            raise CtxlsError("The model's window is not known. Give window_tokens.")
+        self._speaker = Speaker.parse(f"{HOST}:{conversation or uuid.uuid4().hex[:12]}")
+        self._summariser, self._on_slide = summariser, on_slide
+        self._recorder: Recorder | None = None
+        self._advised = False
+        try:
+            self._desk: Desk = DurableDesk(self._workspace, self._speaker)
+            self._recorder = Recorder(self._workspace.timeline, self._speaker)
+        except CtxlsError as error:
+            log.warning("%s This conversation's task is kept in memory only.", error)
+            self._desk = Desk()
+        self._open(State(window, format))
+
+    def _open(self, state: State) -> None:
+        workspace = self._workspace
+        counter = workspace.vocabulary.counter()
+        self._window = Window(
+            state, workspace.settings(), counter, workspace.outputs, self._desk, self._summariser, self._slid
+        )
+
+    def _slid(self, slide: Slide) -> None:
+        if self._recorder is not None:
+            self._recorder.slide(slide)
+        if self._on_slide is not None:
+            self._on_slide(slide)
+
+    # Messages and requests
+
+    def append(self, message: object, *, from_user: bool = True) -> None:
+        """Pass `from_user=False` for text in the user's role that the user did not write, so that none of it is pinned."""
+        rules = len(self._window.state.rule_turns)
+        self._window.append(message, from_user=from_user)
+        if len(self._window.state.rule_turns) > rules and not self._advised and (advice := self.advice):
+            self._advised = True
+            log.warning("%s", advice)
+
+    def build(self) -> list[Json]:
+        """The messages to send, in the format in which they were appended."""
+        self._prepare()
+        return self._window.wires()[1]
+
+    def request(self, tools: Sequence[Json] = (), *, own_tools: bool = True) -> Json:
+        """Arguments for the SDK's `create`: `messages`, `tools` and Anthropic's `system`. `tools` are your own."""
+        offered = [*tools, *(self.tools() if own_tools else ())]
+        self._window.offer(offered)
+        self._prepare()
+        system, messages = self._window.wires(system_apart=True)
+        return {name: value for name, value in (("system", system), ("tools", offered)) if value} | {
+            "messages": messages
+        }
+
+    def _prepare(self) -> None:
+        self._window.prepare()
+        usage = self.usage
+        log.info("%s", usage)
+        if self._recorder is not None:
+            self._recorder.request(self._window.state.turn, usage)
+
+    @property
+    def usage(self) -> Usage:
+        """As a string, the `[CTX]` line."""
+        return self._window.usage()
+
+    @property
+    def messages(self) -> list[Message]:
+        """What the window holds, each with its role, kind, tokens, time, priority and level. Do not change them."""
+        return list(self._window.state.messages)
+
+    @property
+    def conversation(self) -> str:
+        """As `--conversation` takes it."""
+        return str(self._speaker)
+
+    # The task
+
+    @property
+    def task(self) -> TaskState:
+        return self._desk.task()
+
+    @property
+    def constraints(self) -> list[str]:
+        return list(self.task.constraints)
+
+    @property
+    def advice(self) -> str | None:
+        """For the user, when the constraints have grown too long."""
+        return self._workspace.advice_on(self.task)
+
+    def edit_task(self, action: str, text: str = "", detail: str = "") -> TaskState:
+        """One of the user's edits, as `ctxls task` makes them."""
+        if action != END:
+            return self._desk.change(edit_named(action, text, detail), "library", self._window.state.turn)
+        self._desk.end_task()
+        self._window.start_task()
+        return self.task
+
+    # Tools
+
+    def tools(self) -> list[Json]:
+        """The definitions of ctxls's tools for the present phase."""
+        phase, api = self.task.phase, self._window.state.api
+        return [
+            tool_definition(api, name, tool.description, tool.schema)
+            for name, tool in TOOLS.items()
+            if phase in tool.phases
+        ]
+
+    def call_tool(self, name: str, arguments: str | Mapping[str, Any] | None = None) -> str:
+        """Runs one of ctxls's tools. A mistake is answered with how to ask again, as that is what the model needs."""
+        try:
+            given = json.loads(arguments or "{}") if isinstance(arguments, str) else dict(arguments or {})
+            text = call_tool(
+                self._workspace, name, given, Caller(self._speaker, "", self._desk, self._window.policy.low // 2)
+            )
+        except json.JSONDecodeError as error:
+            return f"The arguments are not JSON: {error}."
+        except CtxlsError as error:
+            return str(error)
+        repeatable = TOOLS[name].read_only and not (given or {}).get("refresh")
+        return (repeatable and pointer_to(text, self._window.state.messages)) or text
+
+    def trim(self, output: str | bytes, *, command: str = "", exit_status: int | None = None) -> str:
+        """What to give the model of your own tool's output."""
+        workspace = self._workspace
+        trimmed = trim(output, workspace.outputs, workspace.settings(), command=command, exit_status=exit_status)
+        if trimmed.ref and self._recorder is not None:
+            workspace.record_trim(command or trimmed.kind, len(output), len(trimmed.text), trimmed.ref, self._speaker)
+        return trimmed.text
+
+    # Several agents
+
+    def handoff(self, summary: str | None = None) -> Handoff:
+        """Where this agent has got to, for another."""
+        whole = handoffs.handoff_from(self._window.state, self.task, self._speaker.agent or "the main agent", summary)
+        workspace = self._workspace
+        return handoffs.bounded(
+            whole, workspace.settings().handoff_tokens, workspace.vocabulary.counter().count, workspace.outputs.put
+        )
+
+    def receive(self, handoff: Handoff) -> None:
+        """Another conversation's constraints are the user's words too, and bind this one from now on."""
+        for rule in handoff.constraints:
+            if rule not in self.task.constraints:
+                self.edit_task("constrain", rule)
+        self.append({"role": "user", "content": str(replace(handoff, constraints=()))}, from_user=False)
+
+    def sub_agent(self, name: str, prompt: str, window_tokens: int | None = None) -> "ChatMemory":
+        """A window, ledger and task of its own, under this conversation's constraints. Its prompt pins none."""
+        state = self._window.state
+        settings = self._given | {"window_tokens": window_tokens or state.window_tokens}
+        agent = ".".join(filter(None, [self._speaker.agent, name]))
+        conversation = f"{self._speaker.conversation}/{agent}"
+        child = ChatMemory(
+            format=state.api,
+            root=self._workspace.root,
+            conversation=conversation,
+            summariser=self._summariser,
+            **settings,
+        )
+        if child._desk.was_known:
+            child._desk.end_task()
+        for rule in self.constraints:
+            child.edit_task("constrain", rule)
+        child._window.state.opening = 0
+        child.append({"role": "user", "content": prompt}, from_user=False)
+        return child
+
+    # Saving
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """What references stand for stays in the workspace's state, and what secret files showed is left out."""
+        saving.save(Path(file), saving.Saved(*self._speaker[1:], self._given, self.task, self._window.state))
+
+    @classmethod
+    def load(cls, file: str | os.PathLike[str], **options: Any) -> Self:
+        """`options` are those of a new one. If the workspace still has the task, edits made since the save hold."""
+        saved = saving.load(Path(file))
+        speaker = Speaker(HOST, saved.conversation, saved.agent)
+        given = saved.settings | {"window_tokens": saved.state.window_tokens} | options
+        memory = cls(conversation=str(speaker).partition(":")[2], **given)
+        if not memory._desk.was_known:
+            memory._desk.change(saved.task.restored_over, "library")
+        memory._open(replace(saved.state, window_tokens=memory._window.state.window_tokens))
+        return memory
+
+    def close(self) -> None:
+        if self._recorder is not None:
+            self._recorder.flush()
+        self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
