@@ -24,26 +24,22 @@ from ctxls.syntax.expressions import (
     derived,
     either,
 )
-from ctxls.syntax.facts import ANNOTATES, SLOT
+from ctxls.syntax.facts import ANNOTATES, CALLS, SLOT
 from ctxls.syntax.python.annotations import Annotation
-from ctxls.syntax.python.names import NameReader
 from ctxls.syntax.reader import Reader, parts
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _COLLECTING = frozenset({"list", "set", "tuple", "frozenset", "sorted", "reversed", "iter"})
-_PLAIN = frozenset({"str", "repr", "int", "len", "bytes", "float"})
-_COPYING = frozenset({"copy", "deepcopy", "replace"})
-_PICKING = frozenset({"next", "min", "max"})
-_UNDERSTOOD = _COLLECTING | _PLAIN | _COPYING | _PICKING | {"enumerate", "zip", "type", "super", "TypeVar"}
 _STANDARD_MODULES = frozenset((NAME, name) for name in ("copy", "dataclasses", "typing", "t"))
 _LONGEST_TUPLE = 6
 
 
-class ValueReader(NameReader):
+class ValueReader(Reader):
     literals = ("integer", "float", "true", "false")
     nulls = ("none", "ellipsis")
     skipped = ("comment",)
 
+    on_identifier = Reader.mention
     on_parenthesized_expression = on_await = Reader.inner
 
     def annotation(self, node: Node | None) -> Expr:
@@ -56,14 +52,35 @@ class ValueReader(NameReader):
         return value
 
     def on_string(self, node: Node) -> Expr:
-        start = node.start_byte
-        if self.source[start] not in b"\"'" and self.source.find(b"{", start, node.end_byte) > 0:
+        if self.source[node.start_byte] not in b"\"'":  # it has a prefix, so perhaps interpolations
             self.children(node)
         return OUTSIDE
 
     def on_concatenated_string(self, node: Node) -> Expr:
         self.children(node)
         return OUTSIDE
+
+    def on_attribute(self, node: Node) -> Expr:
+        owner = self._owner(node)
+        what = self.member(owner, node.child_by_field_name("attribute"))
+        return derived(CLASS_OF, owner) if what[-1] == "__class__" else what
+
+    def _owner(self, attribute: Node) -> Expr:
+        return self.visit(attribute.child_by_field_name("object"))
+
+    def callee(self, node: Node | None, kind: str = CALLS) -> Expr:
+        if node is None:
+            return UNKNOWN
+        if node.type == "attribute":
+            owner = self._owner(node)
+            name = node.child_by_field_name("attribute")
+            if self.text(name) != "__class__":
+                return self.member(owner, name, kind)
+            what = derived(CLASS_OF, owner)
+        else:
+            what = self.lookup(self.text(node)) if node.type == "identifier" else self.visit(node)
+        self.use(kind, what, node)
+        return what
 
     def on_call(self, node: Node) -> Expr:
         callee = self.callee(node.child_by_field_name("function"))
@@ -76,11 +93,11 @@ class ValueReader(NameReader):
             return (FIRST, (CALL, callee), self.annotation(given[0]))
         if arguments.type != "argument_list":
             values = [self.visit(arguments)]
-        elif name in _UNDERSTOOD and (callee[0] == NAME or callee[1][:2] in _STANDARD_MODULES):
+        elif callee[0] == NAME or (callee[0] == ATTR and callee[1][:2] in _STANDARD_MODULES):
             values = [self.visit(argument) for argument in arguments.named_children]
         else:
-            self.on_argument_list(arguments)
-            return UNKNOWN if callee is UNKNOWN else (CALL, callee)
+            self.children(arguments)
+            return derived(CALL, callee)
         if name == "super":
             named = len(values) == 2 and values[0][0] in (NAME, DEF, ATTR)
             return derived(SUPER, values[0] if named else self.scope.owner)
@@ -102,32 +119,28 @@ class ValueReader(NameReader):
         position = self.text(indices[0]) if indices and indices[0].type == "integer" else ""
         return derived(INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
 
-    def _values(self, node: Node) -> list[Expr]:
-        visit = self.visit
-        return [visit(child) for child in node.named_children if not child.is_extra]
-
     def on_list(self, node: Node) -> Expr:
-        values = self._values(node)
+        values = [self.visit(element) for element in parts(node)]
         return (MANY, either(*values) if values else UNKNOWN)
 
     on_set = on_list
 
     def on_tuple(self, node: Node) -> Expr:
-        values = self._values(node)
+        values = [self.visit(element) for element in parts(node)]
         return (TUPLE, *values) if len(values) <= _LONGEST_TUPLE else (MANY, either(*values))
 
     on_expression_list = on_tuple
 
     def on_dictionary(self, node: Node) -> Expr:
-        values = self._values(node)
+        values = [self.visit(pair) for pair in parts(node)]
         return (MAP, UNKNOWN, either(*values) if values else UNKNOWN)
 
     def on_pair(self, node: Node) -> Expr:
-        self.visit(node.child_by_field_name("key"))
-        return self.visit(node.child_by_field_name("value"))
+        self.field(node, "key")
+        return self.field(node, "value")
 
     def on_conditional_expression(self, node: Node) -> Expr:
-        values = self._values(node)
+        values = [self.visit(each) for each in parts(node)]
         return either(values[0], values[-1])
 
     def on_boolean_operator(self, node: Node) -> Expr:
@@ -167,7 +180,7 @@ class ValueReader(NameReader):
         if kind == "identifier":
             self.assign_name(self.text(target), value, declared)
         elif kind == "attribute":
-            owner = self.field(target, "object")
+            owner = self._owner(target)
             what = self.member(owner, target.child_by_field_name("attribute"))
             if owner[0] == SELF and owner[1][0] == DEF and what is not UNKNOWN:
                 self.assign_key(f"{owner[1][1]}.{what[2]}", SLOT, value, declared)
@@ -214,15 +227,15 @@ class ValueReader(NameReader):
 def _builtin_result(name: object, arguments: list[Expr]) -> Expr | None:
     """What the standard function of that name returns, for those that pass their argument on."""
     first = arguments[0]
-    if name in _PLAIN:
+    if name in ("str", "repr", "int", "len", "bytes", "float"):
         return OUTSIDE
     if first is UNKNOWN or first is NOTHING:
         return None
     if name in _COLLECTING:
         return (MANY, (ITEM, first))
-    if name in _COPYING:
+    if name in ("copy", "deepcopy", "replace"):
         return first
-    if name in _PICKING:
+    if name in ("next", "min", "max"):
         return (ITEM, first)
     if name == "enumerate":
         return (MANY, (TUPLE, OUTSIDE, (ITEM, first)))
