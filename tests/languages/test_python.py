@@ -145,3 +145,19 @@ def test_a_guard_narrows_what_follows(project):
             thing.total()  # @calls Cart.total
     """)
     )
+
+
+def test_attributes_assigned_on_the_class(project):
+    check_marks(
+        project.add("""
+        --- a.py
+        class Client:
+            def get(self): ...
+        class Case:
+            @classmethod
+            def prepare(cls):
+                cls.client = Client()
+            def run(self):
+                self.client.get()  # @calls Client.get
+    """)
+    )

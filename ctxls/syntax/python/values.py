@@ -182,6 +182,7 @@ class ValueReader(Reader):
         elif kind == "attribute":
             owner = self._owner(target)
             what = self.member(owner, target.child_by_field_name("attribute"))
+            owner = owner[1] if owner[0] == CLASS_OF else owner
             if owner[0] == SELF and owner[1][0] == DEF and what is not UNKNOWN:
                 self.assign_key(f"{owner[1][1]}.{what[2]}", SLOT, value, declared)
         elif kind in _SEQUENCES:
