@@ -19,27 +19,29 @@ PREFIX = re.compile(
 )
 EXCEPTION = r"(?:[\w$]++\.)*+(?:[A-Z][\w$]*)?(?:Error|Exception)(?: \[\w++\])?"
 _LEVEL = r"(?:ERROR|FATAL|CRITICAL|SEVERE|PANIC)"
+_TIME = r"(?:[\[(]?\d[\d:.,/TZ+-]*+[\])]? ++(?:- )?){0,3}"
 STATED = re.compile(  # a line that says by itself that something failed
-    rf"""(?:Uncaught\ |Unhandled\ exception\.\ |Caused\ by:\ |Exception\ in\ thread\ "[^"]*+"\ )?{EXCEPTION}(?::\ |$)
-      | \ {{0,4}}(?:FAIL(?:ED|URE)?|{_LEVEL})(?:!|:|\s++[^\s=]|$) | E\ {{3}}\s*+\S | BUILD\ FAIL
-      | (?:fatal\ error|error|fatal|panic)(?:\[\w++\]|\ [A-Z]++\d++)?:\ \S | \#\#\[error\]
-      | (?:[\[(]?\d[\d:.,/TZ+-]*+[\])]?\ ++(?:-\ )?){{0,3}}(?:\[[^\]]{{1,40}}\]\ |[\w.]++\ -\ )?\[?{_LEVEL}(?:[\]:]|\ ++[^\s=])
-      | [\w./+-]++:\ (?:fatal\ )?error:\  | \S+\.py:\d++:\ {EXCEPTION}$ | npm\ (?:ERR!|error)\ \S | g?make\S*+\ \*\*\*\ 
-      | [\w./-]++:\ (?:(?:line\ )?\d++:\ )?[^\s].{{0,200}}:\ (?:(?:command\ )?not\ found|Permission\ denied|No\ such\ file\ or\ directory)$
-      | (?:\S++\ line\ \d++:\ ++\d++\ )?(?:Segmentation\ fault|Bus\ error|Aborted|Killed)(?:\ ++\(core|$|\ \ )
-      | ==\d++==\ ?ERROR | \S++\ .{{0,200}}Assertion\ .{{1,300}}\ failed\.$ | <tool_use_error>
-    """,
-    re.VERBOSE,
+    rf'(?:Uncaught |Unhandled exception\. |Caused by: |Exception in thread "[^"]*+" )?{EXCEPTION}(?:: |$)'
+    rf"| {{0,4}}(?:FAIL(?:ED|URE)?|{_LEVEL})(?:!|:|\s++[^\s=]|$)|E   \s*+\S|BUILD FAIL|##\[error\]|<tool_use_error>"
+    r"|(?:fatal error|error|fatal|panic)(?:\[\w++\]| [A-Z]++\d++)?: \S|[\w./+-]++: (?:fatal )?error: "
+    rf"|{_TIME}(?:\[[^\]]{{1,40}}\] |[\w.]++ - )?\[?{_LEVEL}(?:[\]:]| ++[^\s=])"
+    rf"|\S+\.py:\d++: {EXCEPTION}(?:$|: )|npm (?:ERR!|error) \S|g?make\S*+ \*\*\* |==\d++== ?ERROR"
+    r"|[\w./-]++: \S.{0,200}: (?:(?:command )?not found|Permission denied|No such file or directory)$"
+    r"|(?:zsh|\(eval\)):(?:\d++:)? (?:command not found|no such file|permission denied)"
+    r"|(?:\S++ line \d++: ++\d++ )?(?:Segmentation fault|Bus error|Aborted|Killed)(?: ++\(core|$|  )"
+    r"|[\w.-]++: \S++ .{0,200}Assertion .{1,300} failed\.$"
 )
 MARKED = re.compile(  # a line that makes it worth asking the filters
-    r"\s*+(?:--- FAIL|not ok |[●✖✕×] |--> \S+:\d|\d++:\d++ ++error |thread '.* panicked|Traceback \(most|\w*Error\b.*: )"
-    r"|\S+(?:\d:|\):|\d -) (?:fatal )?error\b|[^\s:]++:\d++:\d++: \S|.*(?: FAILED|undefined reference to)"
+    r"\s*+(?:--- FAIL|not ok |[●✖✕×] |--> \S+:\d|\d++:\d++ ++error |thread '.* panicked|Traceback \(most"
+    r"|\w*Error\b.*: )|\S+(?:\d:|\):|\d -) (?:fatal )?error\b|[^\s:]++:\d++:\d++: \S"
+    r"|.*(?: FAILED|\.\.\. (?:FAIL|ERROR)$|undefined reference to)"
 )
 SUSPECT = re.compile(  # a line that may tell of one
-    r"(?<!\b0 )(?<!\bno )(?<![a-z_/.-])(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic(?:ked)?|exception|traceback|critical"
-    r"|abort(?:ed|ing)?|killed|denied|refused|cannot|can't|unable to|could not|not found|no such|timed out|timeout"
-    r"|invalid|undefined|(?:un)?expected|assert(?:ion)?|segfault|segmentation fault|err!)"
-    r"(?![\w/-]|\.\w|\"?[=:] ?(?:0|null|none|false|\[\]|\"\")(?![\w.]))|(?-i:[a-z](?:Error|Exception)\b)|[✖✕✗]|错误|失败",
+    r"(?<![a-z_/.-])(?<!\b0 )(?<!\bno )(?:errors?|fail(?:s|ed|ures?|ing)?|fatal|panic(?:ked)?|exception|traceback"
+    r"|critical|abort(?:ed|ing)?|killed|denied|refused|cannot|can't|unable to|could not|not found|no such|timed out"
+    r"|timeout|invalid|undefined|(?:un)?expected|assert(?:ion)?|segfault|segmentation fault|err!)"
+    r"(?![\w/-]|\.\w|\"?[=:] ?(?:0|null|none|false|\[\]|\"\")(?![\w.]))"
+    r"|(?-i:[a-z](?:Error|Exception)\b)|[✖✕✗]|错误|失败",
     re.IGNORECASE,
 )
 _VARYING = str.maketrans("", "", "0123456789abcdef")

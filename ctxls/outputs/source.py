@@ -18,18 +18,19 @@ _PRINTS = re.compile(r"(?:\S*/)?(?:cat|bat|head|tail|sed|nl|awk|less|more|type|G
 _HARMLESS = re.compile(r"(?:cd|echo|printf|pwd)\b|$")
 _NUMBERED = re.compile(r" *+\d++(?:\t|→|[:-](?!\d)|$)")
 _CODE = re.compile(
-    r"""\s*+(?:
-        (?:async\ )?def\ \w++\( | class\ \w++\s*+(?:[(:{<]|extends|implements|$) | from\ [\w.]++\ import\  | import\ [\w.{(*"']
-      | (?:export|package|func|fn|pub|impl|use|const|let|var|val|fun|public|private|protected|static|namespace|using
-          |interface|struct|enum|typedef|module|require|function|type)
-        \ (?:[A-Za-z_][\w.:]*+$ | .*(?:[(,"']$|\w\(|\ =\ ))
-      | (?:if|elif|else|for|while|with|try|except|finally|switch|case|match)\b.*[:{]$ | (?:return|raise|throw|yield|assert|await)\b
-      | (?:end|pass|break|continue|fi|done|esac)$ | \#\s?(?:include|define|ifn?def|endif|pragma)\b | \#!/ | // | /\* | \"\"\" | @\w
-      | (?:SELECT|INSERT|CREATE|ALTER|FROM|WHERE)\  | </?[a-zA-Z][\w-]*+[\ >] | [\])}]++[;,)]*+$
-      | [A-Za-z_$][\w.$\[\]'"]*+(?:,\ \w++)*+(?::\ [\w\[\], |.]+?)?\ [-+*|:]?=\ \S | [A-Za-z_$][\w.$:>-]*+\(.*[(),;]$ | [^\s"].*[;{]$
-    )""",
-    re.VERBOSE,
+    r"\s*+(?:(?:async )?def \w++\(|class \w++\s*+(?:[(:{<]|extends|implements|$)|from [\w.]++ import "
+    r"|(?:import|export|package|func|fn|pub|impl|use|const|let|var|val|fun|public|private|protected|static|namespace"
+    r"|using|interface|struct|enum|typedef|module|require|function|type)"
+    r" (?:[A-Za-z_][\w.:]*+(?: as \w++)?$|.*(?:[(,\"']$|\w\(| = ))"
+    r"|(?:if|elif|else|for|while|with|try|except|finally|switch|case|match)\b.*[:{]$"
+    r"|(?:return|raise|throw|yield|assert|await)\b|(?:end|pass|break|continue|fi|done|esac)$"
+    r"|#\s?(?:include|define|ifn?def|endif|pragma)\b|#!/|//|/\*|\"\"\"|@\w|(?:SELECT|INSERT|CREATE|ALTER|FROM|WHERE) "
+    r"|</?[a-zA-Z][a-zA-Z\d-]*+[ >]|[\])}]++[;,)]*+$|[^\s\"].*[;{]$"
+    r"|[A-Za-z_$][\w.$\[\]'\"]*+(?:, \w++)*+(?:: [\w\[\], |.]+?)? [-+*|:]?= \S"  # an assignment
+    r"|[A-Za-z_$][\w.$:>-]*+\(.*[(),;]$"  # a call
+    r"|(?<=\s)(?:[(\[{'\"\d].*,$|\| ['\"]))"  # a row of a table
 )
+_READ = re.compile(r" *+(\d++)(?:\t|→|$)")  # as `cat -n` and agents' tools number a file
 _EITHER = re.compile(r"\s|[#*]|--$|$")  # prose within code looks like this, and so does much else
 _GAP = 8
 
@@ -53,13 +54,18 @@ def quote_source(sheet: Sheet) -> list[int]:
             continue
         if number := _NUMBERED.match(line):
             line = line[number.end() :]
-        if _CODE.match(line):
+        if _CODE.match(line) or (number and _follows(sheet.lines[at - 1], sheet.lines[at])):
             code.append(at)
         elif not _EITHER.match(line):
             other += 1
     for stretch in _stretches(sheet, code):
         sheet.quoted.update(stretch)
     return code if len(code) > other and len(code) * 12 >= len(sheet.lines) else []
+
+
+def _follows(above: str, line: str) -> bool:
+    first, second = _READ.match(above), _READ.match(line)
+    return bool(first and second and line.startswith(" ") and int(second[1]) == int(first[1]) + 1)
 
 
 def is_within(code: list[int], sheet: Sheet, failure: Failure) -> bool:

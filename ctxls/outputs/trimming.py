@@ -67,10 +67,12 @@ class Trimming:
         self._settings = settings
         self._status = f"[exit status {exit_status}]" if exit_status else ""
         self._most = most or settings.result_characters
+        self._room = max(0, self._most - _FOOTER - len(self._status))
         self._page = most or PAGE_CHARACTERS
         self._sheet = Sheet(sample_of(file))
         self._binary = _is_binary(self._sheet)
-        if not self._binary and prints_source(command):
+        self._printed = not self._binary and prints_source(command)
+        if self._printed:
             self._sheet.saw("source")
         else:
             apply_filters(self._sheet)
@@ -80,32 +82,33 @@ class Trimming:
         kinds = self._sheet.kinds
         kind = "binary" if self._binary else "source" if "source" in kinds else "+".join(kinds[:3]) or "text"
         whole = _joined(text or "", self._status)
+        sketch = None if self._printed or self._binary else sketch_of(uncoloured(text or ""), self._room)
+        kind = kind if sketch is None else "json"
+        shorter: Callable[[str], str] | None
         if kind == "source":
             fits = len(whole) <= self._page and self._sheet.sample.total <= self._settings.page_lines
             shorter = None if fits and text is not None else self._first_page
         else:
-            shorter, kind = self._filtered(text, kind)
+            shorter = self._filtered(text, sketch)
         ref = keep() if shorter or len(text or "") > self._settings.store_characters else None
         if shorter and ref:
             return Trimmed(shorter(ref), ref, kind, cut=True)
         led = _joined(*self._sheet.totals, whole)
         return Trimmed(led if kind != "source" and len(led) <= self._most else whole, ref, kind)
 
-    def _filtered(self, text: str | None, kind: str) -> tuple[Callable[[str], str] | None, str]:
+    def _filtered(self, text: str | None, sketch: str | None) -> Callable[[str], str] | None:
         """What makes the shorter text of a reference; None if the output should pass as it is."""
-        plain = _joined(*self._sheet.totals, uncoloured(text or ""), self._status)
+        colourless = uncoloured(text or "")
+        plain = _joined(*self._sheet.totals, colourless, self._status)
         fits = text is not None and len(plain) <= self._most and not self._binary
-        room = max(0, self._most - _FOOTER - len(self._status))
-        body = sketch_of(uncoloured(text), room) if text and not self._binary else None
-        if body is not None:
-            kind = "json"
-        elif self._binary:
-            body = _joined(f"[Binary output, {self._file.seek(0, 2):,} bytes]", *self._failures(room - 40))[:room]
+        if self._binary:
+            size = f"[Binary output, {self._file.seek(0, 2):,} bytes]"
+            body = _joined(size, *self._failures(self._room - len(size) - 1))[: self._room]
         else:
-            body = fitted(self._sheet, room)
-        if fits and (kind == "json" or len(body) + _FOOTER + len(self._status) > _WORTH_CUTTING * len(plain)):
-            return (lambda ref: plain) if uncoloured(text or "") != text else None, kind
-        return lambda ref: _joined(body, self._status, f"[Trimmed. The original: ctxls ref {ref}]"), kind
+            body = fitted(self._sheet, self._room) if sketch is None else sketch
+        if fits and (sketch or len(body) + _FOOTER + len(self._status) > _WORTH_CUTTING * len(plain)):
+            return None if colourless == text else lambda ref: plain
+        return lambda ref: _joined(body, self._status, f"[Trimmed. The original: ctxls ref {ref}]")
 
     def _first_page(self, ref: str) -> str:
         """A command that prints code may go on to fail, after the end of the page."""

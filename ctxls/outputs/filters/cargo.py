@@ -7,7 +7,8 @@ from ctxls.outputs.sheet import Part, Rank, Sheet
 
 _SUMMARY = re.compile(r"test result: | ++Finished .* in \d|error: (?:could not compile|test failed)")
 _NOISE = re.compile(
-    r" ++(?:Compiling|Checking|Downloaded|Downloading|Fresh|Adding) \S++ v\d| ++(?:Updating|Locking|Downloading) .*(?:index|crates|packages)"
+    r" ++(?:Compiling|Checking|Downloaded|Downloading|Fresh|Adding) \S++ v\d"
+    r"| ++(?:Updating|Locking|Downloading) .*(?:index|crates|packages)"
     r"|test .* \.\.\. (?:ok$|ignored)|running \d++ tests?$|[.i]{4,}(?: \d++/\d++)?$|stack backtrace:$|failures:$"
     r"|note: .*`RUST_BACKTRACE=|For more information about (?:this|an) error|Some errors have detailed"
     r"|test result: ok\. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered"

@@ -23,8 +23,8 @@ _ARROW_BODY = re.compile(r" *+(?:\d++ ++)?[|+~-](?: |$)| ++\|_| ++= |(?:help|not
 _LABEL = re.compile(r" ++\|[ |_]*+[-^]++.* \w| ++= (?:help|note): (?!`#\[)|help: ")
 _ESLINT = re.compile(r" ++(\d++:\d++) ++(error|warning) ++(\S.*)")
 _SUMMARY = re.compile(
-    r"Found \d++ errors?\b|Success: no issues|All checks passed|✖ \d++ problems? \(|\d++ (?:warnings?|errors?)\b.* generated\.$"
-    r"|\[\*\] \d++ fixable|\d++ issues[.:]$"
+    r"Found \d++ errors?\b|Success: no issues|All checks passed|✖ \d++ problems? \(|\[\*\] \d++ fixable"
+    r"|\d++ (?:warnings?|errors?)\b.* generated\.$|\d++ issues[.:]$"
 )
 _PROGRAMS = (
     ("tsc", re.compile(r"\w++ TS\d")),

@@ -13,16 +13,15 @@ _SUMMARY = re.compile(
     r"|\d++ (?:\w++ severity )?vulnerabilit|(?:Installed|Audited) \d++ packages? in |\d++ upgraded, |Packages: [+-]\d"
 )
 _NOISE = re.compile(
-    r"""\ *+(?:Collecting\ [\w.\[\],-]++(?:[<>=!~]|\ \(from|$) | (?:Downloading|Using\ cached|Processing)\ \S+\.(?:whl|gz|zip|metadata)\b
-      | Looking\ in\ (?:indexes|links): | Installing\ collected\ packages: | Created\ wheel\ for\  | Stored\ in\ directory:
-      | (?:Installing|Getting|Preparing|Building|Checking)\ .*(?:\.\.\.\ done|:\ started|status\ 'done')$ | \[notice\]\ 
-      | Attempting\ uninstall: | Found\ existing\ installation: | Uninstalling\ \S++$ | Successfully\ uninstalled\ )
-      | npm\ (?:notice|http\ fetch\ GET\ [23]|timing) | \d++\ packages?\ (?:are|is)\ looking\ for | \ \ run\ `npm\ fund`
-      | Progress:\ resolved\  | \[\d/\d\]\ \w++\ .*packages\.\.\.$ | go:\ downloading\  | (?:Get|Hit):\d++\ 
-      | (?:Selecting\ previously|Preparing\ to\ unpack|Processing\ triggers|\(Reading\ database)\  | (?:Unpacking|Setting\ up)\ \S++\ \(
-      | (?:\[INFO\]\ )?Download(?:ing|ed)\ from\ \S++\  | [0-9a-f]{12}:\ (?:Pull|Wait|Download|Verifying|Extracting|Already)
-    """,
-    re.VERBOSE,
+    r" *+(?:Collecting [\w.\[\],-]++(?:[<>=!~]| \(from|$)|Looking in (?:indexes|links):|Installing collected packages:"
+    r"|(?:Downloading|Using cached|Processing) \S+\.(?:whl|gz|zip|metadata)\b|Created wheel for |Stored in directory:"
+    r"|(?:Installing|Getting|Preparing|Building|Checking) .*(?:\.\.\. done|: started|status 'done')$|\[notice\] "
+    r"|Attempting uninstall:|Found existing installation:|Uninstalling \S++$|Successfully uninstalled )"
+    r"|npm (?:notice|http fetch GET [23]|timing)|\d++ packages? (?:are|is) looking for|  run `npm fund`"
+    r"|Progress: resolved |\[\d/\d\] \w++ .*packages\.\.\.$|go: downloading |(?:Get|Hit):\d++ "
+    r"|(?:Selecting previously|Preparing to unpack|Processing triggers|\(Reading database) "
+    r"|(?:Unpacking|Setting up) \S++ \(|(?:\[INFO\] )?Download(?:ing|ed) from \S++ "
+    r"|[0-9a-f]{12}: (?:Pull|Wait|Download|Verifying|Extracting|Already)"
 )
 _SATISFIED = re.compile(r"Requirement already satisfied: ")
 _DEPRECATED = re.compile(r"npm (?:warn|WARN) deprecated ")

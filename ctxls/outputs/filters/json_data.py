@@ -97,4 +97,4 @@ def _listed(failures: list[tuple[str, object]], room: int) -> str:
         if len(line) <= room:
             room -= len(line)
             shown.append(line)
-    return f"\n[{len(failures):,} values tell of a failure; {len(shown)} are listed]{''.join(shown)}"
+    return f"\n[Failures: {len(failures):,}, with {len(shown)} listed]{''.join(shown)}"

@@ -61,7 +61,7 @@ def _point(sheet: Sheet, at: int, point: re.Match[str]) -> None:
     place = place_among(sheet, fields.get("stack", [])[1:])
     if not place.at:
         place = sheet.part(*fields["location"]) if "location" in fields else UNKNOWN
-    words = [line for line in fields.get("error") or fields.get("message", ()) if not lines[line].endswith("|-")]
+    words = [line for line in fields.get("error") or fields.get("message", []) if not lines[line].endswith("|-")]
     sheet.fail(sheet.part(at, text=point[3]), sheet.part(*words[:3]), place)
 
 

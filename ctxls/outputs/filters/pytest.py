@@ -18,9 +18,9 @@ _PLACE = re.compile(r"(\S+:\d++):(?: in \S++| [\w.]++)?$")
 _FINE = r"(?:PASSED|SKIPPED|XFAIL|XPASS)"
 _NOISE = re.compile(
     rf"\S+::\S.* {_FINE}(?: \(.*\))?(?: ++\[ *+\d++%\])?$|(?:\[gw\d++\] \[ *+\d++%\] )?{_FINE} (?:\S+::| *+\[)"
-    r"|(?:\S+\.py )?[.sxXFE]++ ++\[ *+\d++%\]$|\S+\.py [.sxX]++$|=++ (?:test session starts|short test summary info) =++$"
-    r"|platform \S++ -- Python|(?:cachedir|rootdir|configfile|plugins|testpaths|asyncio): |hypothesis profile |-- Docs: "
-    r"|(?:collecting \.\.\. )?collected \d++ items?$"
+    r"|(?:\S+\.py )?[.sxXFE]++ ++\[ *+\d++%\]$|\S+\.py [.sxX]++$|(?:collecting \.\.\. )?collected \d++ items?$"
+    r"|=++ (?:test session starts|short test summary info) =++$|platform \S++ -- Python|hypothesis profile |-- Docs: "
+    r"|(?:cachedir|rootdir|configfile|plugins|testpaths|asyncio): "
 )
 _NAMED = re.compile(r"(?:FAILED|ERROR) ([^\s:]+\.\w++(?:::\S.*?)?)(?: - (.*))?$")
 _LIVE = re.compile(r"(\S+::\S.*?) (?:FAILED|ERROR)(?: ++\[ *+\d++%\])?$|\[gw\d++\] \[ *+\d++%\] (?:FAILED|ERROR) (.+)")

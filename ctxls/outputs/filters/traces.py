@@ -7,7 +7,8 @@ from ctxls.outputs.sheet import UNKNOWN, Part, Rank, Sheet
 from ctxls.outputs.signs import EXCEPTION, STATED
 
 LIBRARY = re.compile(
-    r"(?:site|dist)-packages|[/\\][Ll]ib[/\\](?:python\d|unittest)|<frozen |node_modules|\bnode:|\((?:<anonymous>|index \d+)\)"
+    r"(?:site|dist)-packages|[/\\][Ll]ib[/\\](?:python\d|unittest)|<frozen "
+    r"|node_modules|\bnode:|\((?:<anonymous>|index \d+)\)"
     r"|/rustc/|\.cargo/registry|/pkg/mod/|/src/(?:runtime|testing|reflect)/|^/usr/(?:include|lib)/"
     r"|\bat (?:javax?|jdk|sun|kotlin|org\.(?:junit|gradle|springframework|apache)|System|Microsoft)\."
 )

@@ -1,0 +1,116 @@
+"""Seeded properties: a failure survives wherever it stands, the limit holds, and the original comes back."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctxls.outputs.failures import failure_lines
+from ctxls.outputs.lines import encoded
+from tests.outputs.samples import CAPTURES, FAILING, PASSING, capture, log, missing
+
+_QUIET = [*PASSING, "git-diff", "git-log", "git-status", "grep", "listing", "json"]
+_LINES = sorted({line for file in CAPTURES.glob("*.txt") for line in capture(file.stem).splitlines(keepends=True)})
+
+harmless = st.lists(st.sampled_from(_QUIET).map(capture) | st.integers(0, 1500).map(log), max_size=3).map("".join)
+excerpts = st.builds(
+    lambda name, start, size: "".join(capture(name).splitlines(keepends=True)[start : start + size]),
+    st.sampled_from([*FAILING, *_QUIET]),
+    st.integers(0, 100),
+    st.integers(1, 200),
+)
+pieces = (
+    (excerpts | st.sampled_from(_LINES) | st.text()).map(encoded)
+    | st.binary()
+    | st.builds(bytes.__mul__, st.binary(min_size=1, max_size=9), st.integers(1, 4000))
+)
+anything = st.lists(pieces, max_size=8).map(b"".join)
+
+
+@settings(max_examples=200)
+@given(harmless, st.lists(st.sampled_from(sorted(FAILING)), min_size=1, max_size=2), harmless, harmless)
+def test_reports_survive_among_other_output(trimmed, before, names, between, after):
+    text = trimmed(before + between.join(map(capture, names)) + after).text
+    assert not missing([fact for name in names for fact in FAILING[name][1]], text)
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from([*PASSING, "git-status", "grep", "listing", "pytest-fail", "jest-fail", "go-fail", "gcc-fail"]),
+    st.floats(0, 1),
+    st.sampled_from(
+        [
+            "billing.c:41:7: error: planted fault",
+            "ERROR billing.py:41 planted fault",
+            "ValueError: planted fault\n    at charge (billing.js:41:7)",
+            'Traceback (most recent call last):\n  File "billing.py", line 41, in charge\nOops: planted fault',
+            "thread 'charge' panicked at billing.rs:41:7:\nplanted fault\n",
+        ]
+    ),
+)
+def test_a_failure_survives_between_any_two_lines(trimmed, name, share, failure):
+    lines = capture(name).splitlines(keepends=True)
+    lines.insert(round(share * len(lines)), failure + "\n")
+    assert not missing(["billing.", "41", "planted fault"], trimmed(log(300) + "".join(lines) + log(300)).text)
+
+
+def test_reports_survive_in_the_middle_of_a_huge_output(trimmed):
+    filler = log(40_000)
+    for name, (_, facts) in FAILING.items():
+        assert not missing(facts, trimmed(filler + capture(name) + filler).text), name
+
+
+@settings(max_examples=400)
+@given(anything, st.integers(200, 6000), st.sampled_from([None, 0, 1, 137]), st.sampled_from(["", "cat a.py"]))
+def test_the_limit_holds_and_nothing_is_cut_unstored(trimmed, store, output, most, status, command):
+    result = trimmed(output, most_characters=most, exit_status=status, command=command)
+    assert len(result.text) <= most
+    assert not status or result.text.endswith(f"[exit status {status}]") or f"[exit status {status}]\n[" in result.text
+    if result.ref:
+        assert store.get(result.ref) == output
+    else:
+        assert not result.cut
+    assert len(failure_lines(output.decode(errors="replace"), 3)) <= 3
+
+
+@given(st.lists(st.tuples(st.text("ab é漢😀\n", min_size=1), st.integers(1, 4000)), max_size=4), st.integers(500, 9000))
+def test_pages_add_up_to_the_original(store, runs, limit):
+    text = "".join(piece * times for piece, times in runs)
+    ref, offset, read = store.put(text), 1, ""
+    while offset:
+        page = store.page(ref, offset, limit)
+        assert len(page) < 20_200
+        body, _, footer = page.partition("[")
+        read += body[:-1] if "goes on" in footer else body
+        offset = int(more[1]) if (more := re.search(r"--offset (\d+)", footer)) else 0
+    assert read in (text, text + "\n")
+
+
+@pytest.mark.parametrize("command", ["cat .env", "sh -c 'grep KEY ~/.aws/credentials'"])
+def test_a_secret_passes_whole_and_is_never_stored(command, trimmed, tmp_path):
+    result = trimmed(log(900), command=command)
+    assert (result.text, result.ref) == (log(900), None)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_short_output_is_stored_only_if_it_is_cut(trimmed, store):
+    assert trimmed("fine\n").ref is None
+    coloured = trimmed("\x1b[32mfine\x1b[0m\n")
+    assert (coloured.text, store.get(coloured.ref)) == ("fine\n", b"\x1b[32mfine\x1b[0m\n")
+
+
+def test_long_output_that_fits_is_stored_and_whole(trimmed, store):
+    result = trimmed(log(80))
+    assert result.text == store.get(result.ref).decode() == log(80)
+
+
+def test_binary_output_is_described(trimmed, store):
+    data = bytes(range(256)) * 40
+    result = trimmed(data)
+    assert result.text.startswith("[Binary output, 10,240 bytes]")
+    assert store.get(result.ref) == data
+
+
+def test_utf_16_is_read_as_text(trimmed):
+    assert not missing(FAILING["pytest-fail"][1], trimmed(capture("pytest-fail").encode("utf-16")).text)

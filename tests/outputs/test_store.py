@@ -1,0 +1,91 @@
+import errno
+import io
+import os
+
+import pytest
+
+from ctxls.config import Settings
+from ctxls.errors import CtxlsError
+from ctxls.outputs.store import Draft, OutputStore
+from ctxls.outputs.streams import relay
+from ctxls.outputs.trimming import trim
+from tests.outputs.samples import log
+
+
+def _no_state():
+    raise CtxlsError("Cannot keep state.")
+
+
+def test_a_reference_is_stable_and_the_owners_alone(store, tmp_path):
+    assert store.put("é") == store.put("é".encode()) != store.put("e")
+    assert {path.stat().st_mode & 0o777 for path in (tmp_path / "workspaces/shop").rglob("*")} == {0o700, 0o600}
+
+
+def test_another_workspaces_reference_is_found(store, tmp_path):
+    assert OutputStore(lambda: tmp_path / "workspaces/other").get(store.put("hello")) == b"hello"
+
+
+def test_unwritable_state_spools_where_any_reader_looks(store):
+    assert store.get(OutputStore(_no_state).put("hello")) == b"hello"
+
+
+def test_nothing_is_cut_when_the_spool_is_not_private_either(temporary):
+    spool = temporary / f"ctxls-outputs-{os.getuid()}"
+    spool.mkdir()
+    spool.chmod(0o777)
+    result = trim(log(900), OutputStore(_no_state), Settings())
+    assert (result.text, result.ref, list(spool.iterdir())) == (log(900), None, [])
+
+
+def test_a_disk_that_fills_up_lets_everything_through(store, monkeypatch, tmp_path):
+    write = Draft.write
+
+    def until_full(draft, data):
+        if draft.file.tell() > 5_000_000:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(draft, data)
+
+    monkeypatch.setattr(Draft, "write", until_full)
+    blocks, out = [bytes([65 + n]) * 1_000_000 for n in range(9)], io.BytesIO()
+    relay(iter(blocks), out, store, Settings())
+    assert out.getvalue() == b"".join(blocks)
+    assert not list(tmp_path.rglob("draft-*"))
+
+
+def test_each_bad_reference_says_what_is_wrong(store, tmp_path):
+    expired, damaged = store.put("old"), store.put("torn")
+    store.expire(expired)
+    next(tmp_path.rglob(damaged[4:])).write_bytes(b"")
+    problems = {"../tasks.db": "not a reference", "ref:" + "0" * 12: "unknown", expired: "expired", damaged: "damaged"}
+    for ref, problem in problems.items():
+        with pytest.raises(CtxlsError, match=problem):
+            store.get(ref)
+    assert store.get(store.put("old")) == b"old"
+
+
+def test_a_search_is_numbered_and_paged(store):
+    ref = store.put(log(100))
+    first = store.page(ref, limit=1, pattern=r"request \d5 ")
+    assert first.splitlines() == [
+        "16:worker 1 handled request 15 in 55 ms",
+        rf"[More matches: ctxls ref {ref} --grep 'request \d5 ' --offset 26]",
+    ]
+    assert store.page(ref, 97, pattern=r"request \d5 ").startswith("[No match")
+
+
+def test_a_search_takes_plain_text_and_looks_across_the_pieces_of_a_line(store):
+    page = store.page(store.put("x" * 7997 + "total(" + "x" * 90_000), pattern="total(")
+    assert page.count("total(") == 1
+    assert len(page) < 600
+
+
+def test_a_page_of_binary_data_is_bounded_and_printable(store):
+    page = store.page(store.put(b"\x00\xff" * 100_000))
+    assert page.startswith(r"\x00\xff")
+    assert len(page) < 33_000
+
+
+@pytest.mark.parametrize(("offset", "limit"), [(0, 5), (1, 0), (4, 5)])
+def test_a_page_outside_the_output_is_refused(store, offset, limit):
+    with pytest.raises(CtxlsError, match="offset"):
+        store.page(store.put(log(3)), offset, limit)
