@@ -56,7 +56,7 @@ _OPENS_A_RULE = _any_of(rf"""
     ask (?:me|before|first|for)|check with me|wait (?:for|until) (?:me|my|i)|(?:tell me|let me know|confirm) before
     (?:answer|reply|respond|write|speak)(?: \w+){{0,3}} in (?:english|chinese|british|american|plain|\w+script|python)
     (?:whenever|every time|each time|any ?time|before|after|when|if) you(?:'re)? (?:{_DOING}|finish|start|need to|must)
-    (?:all|every|each|any|everything|new)(?: [^ ]+){{0,6}} (?:should|needs?|has to|have to|go(?:es)? \w+|stays?|gets? an?)
+    (?:all|every|each|any|everything|new)(?: [^ ]+){{0,6}} (?:should|needs?|ha(?:s|ve) to|go(?:es)?|stays?|gets? an?)
     (?!the |th[eo]se )(?:\w+ )?\w+[^\Wsi]s (?:should|{_NEED}|(?:go|live|belong) (?:in|under|through|next))
     (?:we|you) (?:always|never|only) {_PLAIN}|we (?:use|do ?n[o']?t (?:use|do|allow|support|commit|mock)|prefer|target)
     (?:we|you)(?:'re| are) (?:not (?:to|going to|using|doing|changing|adding)|stuck|pinned|locked|sticking|keeping)

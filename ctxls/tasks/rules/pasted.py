@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ctxls.tasks.rules.skimming import skipped
 from ctxls.tasks.rules.spans import Span, blanked
 
-_FENCED = re.compile(r'(```|~~~|""")[`~]*+(?:.*?\1[`~]*+|(?=[\w+-]*+\r?\n).*)', re.DOTALL)
+_FENCED = re.compile(r'(```|~~~|""")(?<![`~]{4})[`~]*+(?:.*?\1[`~]*+|(?=[\w+-]*+\r?\n).*)', re.DOTALL)
 _DIFF = re.compile(r"^(?:diff --git |@@ -\d|--- a/).*(?:\n(?:[-+ @\\]|index |diff |new file).*)*+", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,6} (.*)", re.MULTILINE)
 _PLAN_TITLE = re.compile(r"\bplan\b|计划|方案", re.IGNORECASE)
@@ -25,7 +25,8 @@ _MACHINE = re.compile(
     | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|TRACE|Uncaught|Traceback)\b
     | npm\ (?:ERR|WARN|warn|error)
     | File\ " | at\ \S+\ \( | (?:def|class|func|fn|function)\ \w+\ ?[(:{<] | (?:const|let|var)\ \w+\ ?[=:]
-    | from\ [\w.]+\ import\b | import\ [\w.]+$ | use\ \w+:: | (?:raise|throw\ new)\ [\w.]+\( | assert\ .*(?:==|,\ f?["'])
+    | from\ [\w.]+\ import\b | import\ [\w.]+$ | use\ \w+:: | (?:raise|throw\ new)\ [\w.]+\(
+    | assert\ .*(?:==|,\ f?["'])
     | [\w.\[\]]++\ ?[-+:]?=\  | [\w.]++\((?:[^()]*+|["'].*)\)$ | "[^"]*":\  """,
     re.VERBOSE,
 )
