@@ -6,7 +6,7 @@ from ctxls.context.hits import CAP
 from ctxls.graph.index import writer
 from ctxls.graph.index.schema import open_index
 from ctxls.workspace.search import search
-from ctxls.workspace.tools import call_tool
+from ctxls.workspace.tool_calls import call_tool
 from ctxls.workspace.workspace import Staged
 
 

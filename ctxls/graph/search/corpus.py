@@ -3,6 +3,7 @@
 Scores are worked out here and not by FTS5, which can neither weigh a query's terms nor see a buffer.
 """
 
+import json
 import math
 import posixpath
 import re
@@ -29,7 +30,12 @@ _TESTING = re.compile(r"(^|/)test(ing)?/")
 
 _SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
 _FIELD_WEIGHTS = {"names": 0.25, "path": 1.0}  # where the body gives at most 1
+_ALWAYS_USED = 12  # of the weightiest terms
+_COMMONPLACE = 500  # files, or a tenth of them all
 _MOST_SCANNED = 6  # terms: a longer query is not a search for one string
+
+_BY_FIELD = ", ".join(f"group_concat(doc) FILTER (WHERE col = '{field}')" for field in Document._fields)
+_HOLDERS = f"SELECT {_BY_FIELD} FROM postings WHERE term >= ? AND term <= ? AND instr(?, ' ' || term || ' ')"
 
 
 class Entry(NamedTuple):
@@ -56,9 +62,9 @@ def _saved_entries(stored: Stored) -> dict[int, Entry]:
     return _saved[stored]
 
 
-def saturated(count: float, length: int, usual_length: float) -> float:
-    """From 0 to 1."""
-    return count / (count + _SATURATION * (1 - _LENGTH + _LENGTH * length / usual_length))
+def halfway(length: int, usual_length: float) -> float:
+    """How often a term must occur in a text of that length to gain half of its worth."""
+    return _SATURATION * (1 - _LENGTH + _LENGTH * length / usual_length)
 
 
 class Corpus:
@@ -103,8 +109,11 @@ class Corpus:
         entries = self._entries
         lengths = [each.length for each in entries.values() if each.length]
         usual = sum(lengths) / len(lengths) if lengths else 1
+        half = {file: halfway(each.length, usual) for file, each in entries.items()}
         scores: dict[int, float] = defaultdict(float)
-        for stem, weight in terms.items():
+        for at, (stem, weight) in enumerate(terms.items()):
+            if at >= _ALWAYS_USED and self._is_commonplace(stem):
+                continue
             fields = self._holders(stem)
             if not any(fields.values()) and len(terms) <= _MOST_SCANNED:
                 fields["once"] = self._scan(stem)
@@ -112,16 +121,25 @@ class Corpus:
                 continue
             self.rarity[stem] = math.log(1 + (len(entries) - len(holders) + 0.5) / (len(holders) + 0.5))
             worth = weight * self.rarity[stem]
-            counts: dict[int, int] = defaultdict(int)
+            counts: dict[int, int] = {}
             for field, count in OCCURRENCES.items():
-                for file in fields[field]:
-                    counts[file] += count
+                again = {file: counts[file] + count for file in counts.keys() & fields[field]}
+                counts |= dict.fromkeys(fields[field], count) | again
             for file, count in counts.items():
-                scores[file] += worth * saturated(count, entries[file].length, usual)
+                scores[file] += worth * count / (count + half[file])
             for field, share in _FIELD_WEIGHTS.items():
                 for file in fields[field]:
                     scores[file] += worth * share
         return {entries[file].path: score for file, score in scores.items()}
+
+    def _is_commonplace(self, stem: str) -> bool:
+        """Such a term says little, and its files take long to list."""
+        most = max(_COMMONPLACE, len(self._entries) // 10)
+        if len(self._entries) <= most or not stem.isalpha():
+            return False
+        plain = f'"{stem}" OR "{stem}e" OR "{stem}y"'
+        beyond = self._execute("SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?", (plain, most))
+        return beyond.fetchone() is not None
 
     def _holders(self, stem: str) -> dict[str, set[int]]:
         """By field. A lone Chinese character stands for every pair that starts with it."""
@@ -134,10 +152,13 @@ class Corpus:
         self.forms |= dict.fromkeys(map(str.encode, forms), stem)
         fields: dict[str, set[int]] = {field: set() for field in Document._fields}
         if forms:
-            # One scan of the range costs less than a seek for each form, most of which are not words.
-            query = "SELECT col, doc FROM postings WHERE term >= ? AND term <= ? AND instr(?, ' ' || term || ' ')"
-            for field, file in self._execute(query, (min(forms), max(forms), f" {' '.join(forms)} ")):
-                fields[field].add(file)
+            # A scan costs less than a seek for each form, most of which are not words. It leaves out the stretch
+            # after the bare stem, where every `stem_...` lies.
+            bare, *others = sorted(forms)
+            for first, last in [(bare, bare), *([(others[0], others[-1])] if others else [])]:
+                row = self._execute(_HOLDERS, (first, last, f" {' '.join(forms)} ")).fetchone()
+                for files, listed in zip(fields.values(), row, strict=True):
+                    files.update(json.loads(f"[{listed or ''}]"))
         for field, files in fields.items():
             files -= self._replaced
             files.update(file for file, each in self._unsaved.items() if not forms.isdisjoint(each[field]))

@@ -44,7 +44,7 @@ def _cut(text: Text, ranges: tuple[tuple[int, int, str], ...]) -> list[Passage]:
 
 
 def _passage(text: Text, position: int, spans: list[tuple[int, int]], name: str) -> Passage:
-    words = words_of(" ".join([line for span in spans for line in text.between(*span)]))
+    words = words_of(" ".join([" ".join(text.between(*span)) for span in spans]))
     return Passage(
         position, spans, b" ".join(words).lower(), len(words), terms_of(set(words)), terms_of(words_of(name))
     )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ctxls.files.text import Text
 from ctxls.graph.search.clues import WHOLE_FILE, Clues
-from ctxls.graph.search.corpus import Corpus, saturated
+from ctxls.graph.search.corpus import Corpus, halfway
 from ctxls.graph.search.passages import OUTSIDE, Passage, passages_of
 from ctxls.graph.search.query import Query
 from ctxls.graph.search.words import terms_in, words_of
@@ -18,6 +18,7 @@ from ctxls.graph.view import Graph
 _FILES_READ = 20
 _PASSAGES_KEPT = 8  # of a file, unless the query has few phrases and so may be a quotation
 _FEW_PHRASES = 16
+_LEAST_PHRASE = 0.25  # of the query's worth: a chance run of words does not count in full for being the only one
 _IN_NAME = 0.25  # the share of a term's worth that a definition gains by having it in its name
 _THE_NAME = 2  # when the query is a name, its definitions stand above all that merely use it
 _EXCERPT = 160  # characters
@@ -72,7 +73,7 @@ class Searcher:
         self._corpus = corpus = Corpus(graph, laid_over, query.is_report)
         self._files = corpus.scores(query.terms)
         self._best_file = max((corpus.priors[path] * score for path, score in self._files.items()), default=1)
-        self._worth = {stem: query.terms[stem] * rarity for stem, rarity in corpus.rarity.items()}
+        self._worth = {stem: weight * corpus.rarity.get(stem, 0) for stem, weight in query.terms.items()}
         self._clues = Clues(graph, corpus, query)
 
     def hits(self, limit: int) -> list[Hit]:
@@ -94,7 +95,8 @@ class Searcher:
         order = sorted(paths, key=lambda path: (path not in defining, -files[path].total, path))
         matches = [each for path in order[:_FILES_READ] for each in self._matches(path)]
         best_terms = max((priors[each.path] * each.terms for each in matches), default=0) or 1
-        best_phrases = max((priors[each.path] * each.phrases for each in matches), default=0) or 1
+        least = _LEAST_PHRASE * math.fsum(self._worth.values()) or 1
+        best_phrases = max([least, *(priors[each.path] * each.phrases for each in matches)])
         for path in order[_FILES_READ:limit]:
             if len(matches) < limit or path in defining:
                 matches += self._matches(path)
@@ -128,8 +130,7 @@ class Searcher:
 
     def _worth_of(self, terms: Iterable[bytes]) -> float:
         forms = self._corpus.forms
-        stems = {forms[term] for term in filter(forms.__contains__, terms)}
-        return math.fsum(self._worth.get(stem, 0) for stem in stems)
+        return math.fsum(map(self._worth.__getitem__, set(map(forms.__getitem__, filter(forms.__contains__, terms)))))
 
     def _matches(self, path: str) -> list[_Match]:
         clues, definitions = self._clues, self._graph.definitions(path)
@@ -137,7 +138,7 @@ class Searcher:
         chosen = {*clues.named.get(path, ()), *clues.used.get(path, ())}
         found, others = [], []
         for passage in passages:
-            score = self._worth_of(passage.terms.split()) * saturated(1, passage.length, _USUAL_PASSAGE)
+            score = self._worth_of(passage.terms.split()) / (1 + halfway(passage.length, _USUAL_PASSAGE))
             if score:
                 score += _IN_NAME * self._worth_of(passage.name.split())
             if passage.position in chosen or (path in clues.pointed and self._pointed(path, passage)[1]):

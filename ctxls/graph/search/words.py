@@ -5,7 +5,7 @@ Every file passes through here when it is indexed, so the work on each occurrenc
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" el
 _HUMPS = re.compile(rb"[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])")
 _SPACED = re.compile(rf"[^\W{CJK}]+")
 _PAIRS = re.compile(rf"(?=([{CJK}]{{1,2}}))")
+_but: Callable[[Callable[[bytes], bool], Iterable[bytes]], Iterable[bytes]] = filterfalse
 
 
 class Document(NamedTuple):
@@ -50,12 +51,12 @@ def terms_of(words: Collection[bytes]) -> bytes:
     """Between spaces, in no useful order. In Chinese, Japanese and Korean each character makes a term with the next."""
     joined, pairs = b" ".join(words), ""
     if not joined.isascii():
-        other = b" ".join(filterfalse(bytes.isascii, words)).decode()
+        other = b" ".join([word for word in words if not word.isascii()]).decode()
         spaced = (word if word.isascii() else word.lower() for word in _SPACED.findall(other))
         words = [*filter(bytes.isascii, words), *map(str.encode, spaced)]
         joined, pairs = b" ".join(words), " ".join(_PAIRS.findall(other))
-    camels = b" ".join(filterfalse(bytes.isupper, filterfalse(bytes.istitle, filterfalse(bytes.islower, words))))
-    snakes = b" ".join(filterfalse(bytes.isalnum, words)).replace(b"_", b" ")
+    camels = b" ".join(_but(bytes.isupper, _but(bytes.istitle, _but(bytes.islower, words))))
+    snakes = b" ".join(_but(bytes.isalnum, words)).replace(b"_", b" ")
     return b" ".join([joined, snakes, *_HUMPS.findall(camels), pairs.encode()]).lower()
 
 
