@@ -1,7 +1,7 @@
 """The wording of a rule in English.
 
 The same word orders or reports according to where it stands: "never retry" against "it never retries". So most
-wordings count only where they open a clause, as an imperative does.
+wordings count only where they open a clause, as an imperative does. A request is a rule when it carries a limit.
 """
 
 import re
@@ -23,7 +23,8 @@ _REPORTS = (
 _NEED = r"(?:needs?|has|have|got) to"
 _LASTING = (
     r"(?:not|never|always|only|all|still|stay|remain|keep|match|follow|respect|use|preserve|avoid|continue|support"
-    r"|work (?:on|with|in|offline|without)|live|be (?:kept|(?:the )?same|consistent|identical|compatible|backwards?"
+    r"|work (?:on|with|in|offline|without)|live"
+    r"|be (?:kept|(?:the )?same|using|consistent|identical|compatible|backwards?"
     r"|idempotent|unique|exactly|written|no|just|under|able|done))"
 )
 _CHANGING = (
@@ -33,14 +34,16 @@ _CHANGING = (
 _DOING = (
     r"(?:put|write|run|do|make|call|name|store|import|return|log|throw|raise|commit|push|test|edit|change|fix|work|add"
     r"|update|touch|modify|show|implement|install|indent|create|build|apply|read|handle|wrap|format|pin|branch|give"
-    r"|document|validate|place|prefix|send|squash|rebase|address|move|focus|go|deploy|refactor|check|lint)"
+    r"|document|validate|place|prefix|send|squash|rebase|address|move|focus|go|deploy|refactor|check|lint|review"
+    r"|verify|remove|delete|replace|rename|set|get|try|let|continue|proceed|plan|explain|think|look|save|include|convert"
+    r"|generate|adjust|rewrite|split|merge|define|have|take|provide|display|allow|pass|start|be|design|mark)"
 )
 
 _CLAUSE_BREAK = re.compile(r"[,;:()—–!…]|\.\.+| (?:-+>?|and|but|so|then|&)(?= )| (?=please |pls |just |don'?t change )")
 _FILLERS = re.compile(
-    r"[^\w§]*+(?:(?:please|pls|plz|just|also|and|but|so|then|now|ok|okay|yes|yeah|oh|actually|again|btw|hey|well|still"
-    r"|simply|definitely|absolutely|ideally|maybe|for now|let'?s|let us|try to|try and|we'?ll|we will|you can(?= use)"
-    r"|i (?:want|need) you to|i'?d like you to|we (?:should|need to|want to)) ++)*+"
+    r"^[^\w§]*+(?:(?:please|pls|plz|just|also|and|but|so|then|now|ok|okay|yes|yeah|oh|actually|again|btw|hey|well|still"
+    r"|simply|definitely|absolutely|ideally|maybe|for now|let'?s|let us|try to|try and|we'?ll|we will"
+    r"|you can(?= use| continue)|i (?:want|need) you to|i'?d like you to|we (?:should|need to|want to)) ++)*+"
 )
 _OPENS_A_RULE = _any_of(rf"""
     (?:do ?n[o']?t|never) (?!{_REPORTS}){_PLAIN}|don'?t$|(?:don'?t|do not) worry about|try not to|never ever
@@ -53,7 +56,8 @@ _OPENS_A_RULE = _any_of(rf"""
     (?:stop|quit) (?!during)\w+ing|enough with|hands off|hold off|steer clear|skip|ignore|exclude|limit|restrict|re-?use
     ensure|be (?:sure|careful|concise|brief|terse|consistent|strict|mindful|explicit)|take care|remember (?:to|that|we)
     use(?! case)|go with|default to|treat|assume|target|mirror|match (?:the|our|existing)|go easy|minimi[sz]e|cap
-    ask (?:me|before|first|for)|check with me|wait (?:for|until) (?:me|my|i)|(?:tell me|let me know|confirm) before
+    ask (?:me|before|first|for|if|when|\w* ?questions)
+    check with me|wait (?:for|until) (?:me|my|i)|(?:tell me|let me know|confirm) before
     (?:answer|reply|respond|write|speak)(?: \w+){{0,3}} in (?:english|chinese|british|american|plain|\w+script|python)
     (?:whenever|every time|each time|any ?time|before|after|when|if) you(?:'re)? (?:{_DOING}|finish|start|need to|must)
     (?:all|every|each|any|everything|new)(?: [^ ]+){{0,6}} (?:should|needs?|ha(?:s|ve) to|go(?:es)?|stays?|gets? an?)
@@ -62,9 +66,7 @@ _OPENS_A_RULE = _any_of(rf"""
     (?:we|you)(?:'re| are) (?:not (?:to|going to|using|doing|changing|adding)|stuck|pinned|locked|sticking|keeping)
     you (?:can'?t|cannot|may not|can only|may only|should|need to|have to) (?!{_REPORTS})\w+
     (?:minimal|small|minimum|atomic) (?:changes?|diffs?|commits?)|one \w+ per|max(?:imum)?(?: \w+){{0,2}} \d+|zero \w+s
-    {_DOING} .{{0,80}}?\b(?:only|everywhere|every|whenever|at a time|as you go|with no|instead of|rather than|first$)
-    {_DOING} .{{0,60}}?\b(?:before (?:you|\w+ing)|as (?:\w+ ){{1,2}}as possible|consistent|(?:minimal|simple|concise)$)
-    first (?:plan|write|explain)
+    first (?:plan|write|explain)|(?:if|when) (?:in doubt|(?:you're |you are )?(?:unsure|not sure|unclear))|feel free
 """)
 # "No new files" forbids, unless "no" answers or reports: "no idea", "no files were found".
 _NO_AS_CHAT = _any_of(r"""
@@ -88,7 +90,8 @@ _STATES_A_RULE = _any_of(rf"""
     without (?:{_CHANGING}|my (?:ok|approval|permission|say))|while (?:keeping|preserving|maintaining)
     before (?:you )?(?:committing|pushing|merging)|(?:after|before) (?:each|every|any)|one at a time
     unless (?:i|you|asked|told|explicitly|absolutely|necessary|needed)|stays? (?:as|untouched|intact|put|the same)
-    as.is|no more than|(?:can'?t|cannot) (?:change|break|exceed|add|afford)
+    (?:we're|we are) using|(?:i'm|we're|we are|i am) not (?:planning|going to use|interested)|no more than
+    (?:can'?t|cannot) (?:change|break|exceed|add|afford)
     (?:told|asked) you (?:not|to never|to always)|i said (?:no|not|don'?t|never)
 """)
 # These have no verb of their own, or limit the whole turn: "tabs, not spaces", "stdlib only", "just explain it".
@@ -99,20 +102,34 @@ _IS_A_RULE = _any_of(rf"""
     (?:rules?|constraints?|requirements?|convention|important): .+
     (?:for now,? )?just (?:write the|plan|explain|answer|tell|review|analy[sz]e|discuss|research|investigate|report)
 """)
+_REQUESTS = _any_of(rf"""
+    should|ought to|{_NEED}|(?:i|we)(?: \w+)? (?:want|need)|(?:i|we)(?:'?d| would) like|please|let'?s|for now
+""")
+_ORDERS = _any_of(_DOING)
+_LIMITS = _any_of(r"""
+    only|always|never|ensure|without|with no|but no|and no|nothing|except|unless|until|exactly|strictly|minimal(?:ly)?
+    instead of|rather than|everywhere|anywhere|wherever|whenever|every|each time|at a time|as you go|step by step
+    before (?:you|we|\w+ing|any\w*)|first$|first,? (?:and )?then|one by one|consistent(?:ly)?|to match|in line with
+    (?:the )?same (?:\w+ )?(?:as|style|patterns?|way|format)|existing (?:style|patterns?|conventions?)|best practices
+    as (?:\w+ ){1,2}as possible|(?:where|if|when) possible|simpl[ey]|simplest|concise|unchanged|intact|compatible
+""")
 _ASKS = re.compile(
     r"\W*+(?:(?:and|but|so|also|ok|okay|hmm|wait|or|now|question|q)\W++)*+(?:why|how|where|which|who|what(?! i | we )"
     r"|(?:is|are|was|were|does|did|do|should|shall|must|can|could|would|will)(?:n?'?t)? (?:i|we|you|it(?! [iw])|there)"
     r"|(?:is|are|does|did|should) (?:this|that|the|they))\b"
 )
+_CONDITIONS = ("if ", "when ", "after ", "before ")
 _ASKS_POLITELY = _any_of(rf"""
     (?:can|could|would) (?:you|we)(?: please| also| just)* (?:not|never|always|only|avoid|stop \w+ing|keep|stick|leave)
     (?:can|could|would) you(?: please| also| just)* (?:make sure|ensure|.{{1,100}}? (?:without {_CHANGING}|but don'?t))
 """)
 
 
-def _opens_a_rule(clause: str) -> bool:
-    fillers = _FILLERS.match(clause)
-    words = clause[fillers.end() if fillers else 0 :].rstrip()
+def _clauses(sentence: str) -> list[str]:
+    return [_FILLERS.sub("", clause).rstrip() for clause in _CLAUSE_BREAK.split(sentence)]
+
+
+def _opens_a_rule(words: str) -> bool:
     if words.startswith("no "):
         return not _NO_AS_CHAT.search(words)
     return bool(_OPENS_A_RULE.match(words))
@@ -123,8 +140,12 @@ def is_rule(sentence: str) -> bool:
     sentence = sentence.rstrip(".! ")
     if _ASKS.match(sentence):
         return bool(_ASKS_POLITELY.search(sentence))
-    clauses = _CLAUSE_BREAK.split(sentence)
+    clauses = _clauses(sentence)
     if sentence.rstrip(")").endswith("?"):
         # "Don't touch the tests, ok?" is a rule with a question after it.
-        return (len(clauses) > 1 and _opens_a_rule(clauses[0])) or bool(_ASKS_POLITELY.search(sentence))
+        return (len(clauses) > 1 and _opens_a_rule(clauses[0]) and not sentence.startswith(_CONDITIONS)) or bool(
+            _ASKS_POLITELY.search(sentence)
+        )
+    if _LIMITS.search(sentence) and (_REQUESTS.search(sentence) or any(map(_ORDERS.match, clauses))):
+        return True
     return any(map(_opens_a_rule, clauses)) or bool(_IS_A_RULE.match(sentence) or _STATES_A_RULE.search(sentence))
