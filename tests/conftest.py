@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.editor import Window
 from tests.support.project import SHARED, SHOP, Project, scratch_environment
 
-pytest.register_assert_rewrite("tests.support.marks")
+pytest.register_assert_rewrite("tests.support.marks", "tests.support.chat")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 

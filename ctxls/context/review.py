@@ -88,7 +88,7 @@ def review_sections(material: Material, changes: Changes) -> list[Section]:
 
 
 def _changed(files: list[FileChange], touched: dict[str, list[Touched]]) -> Section:
-    entries = []
+    entries: list[Entry] = []
     for at, file in enumerate(files):
         how = "new" if not file.old else "deleted" if not file.new else ""
         how = f"was {file.old.path}" if file.old and file.old.path != file.path else how

@@ -1,6 +1,6 @@
 """Scoring a window's requests against sending everything.
 
-Grounding is the share of what the agent's next call uses, among what had appeared earlier, that the request still holds.
+Of what the agent's next call uses and had appeared earlier, grounding is the share that the request still holds.
 Thinking is counted on neither side, as providers differ in what they charge for it.
 """
 

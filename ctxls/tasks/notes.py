@@ -21,8 +21,8 @@ _SCHEMA = (
 )
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|(?=([\u4e00-\u9fff]{2}))")
 _COMMON = frozenset(
-    "the and for that this with are was not but from have has its into when then than you your can will all any is it in "
-    "of to on be by as at or an if do we so no use please".split()
+    "the and for that this with are was not but from have has its into when then than you your can will all any is "
+    "it in of to on be by as at or an if do we so no use please".split()
 )
 
 
@@ -47,7 +47,7 @@ def _terms(text: str) -> set[str]:
 
 
 def most_relevant(notes: list[Note], subject: str, most: int, threshold: float) -> list[tuple[Note, float]]:
-    """A score is the share of the note's terms, or of the subject's if it has fewer, that both have. Rare terms weigh more."""
+    """A score is the share of the note's terms, or of the subject's if it has fewer, that both have, by rarity."""
     terms = {note.id: _terms(f"{note.text} {note.reference}") for note in notes}
     spread, wanted = Counter(term for each in terms.values() for term in each), _terms(subject[:20_000])
 

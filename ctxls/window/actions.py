@@ -1,6 +1,7 @@
 """What a tool call does to files, as far as its name and arguments tell. Agents name their tools alike."""
 
 import re
+from itertools import takewhile
 
 from ctxls.privacy import is_secret, secret_named_in
 from ctxls.window.messages import Action, Json, strings_in
@@ -45,7 +46,7 @@ def action_of(tool: str, arguments: Json) -> Action:
     if command is not None and path is None:
         return _shell(tool, command)
     shown = (
-        _short(value) if name in _PATHS else f"{name}={_short(str(value))}"
+        _short(str(value)) if name in _PATHS else f"{name}={_short(str(value))}"
         for name, value in arguments.items()
         if isinstance(value, str | int) and name not in (*_OLD, *_NEW, *_CONTENTS)
     )
@@ -78,7 +79,7 @@ def _shell(name: str, command: str) -> Action:
         outside.append(line)
         target = _REDIRECT.search(line)
         if heredoc := _HEREDOC.search(line):
-            body = "\n".join(iter(lambda end=heredoc[1]: next(lines, end), heredoc[1]))  # type: ignore[misc]
+            body = "\n".join(takewhile(heredoc[1].__ne__, lines))
             if target and target[1] != ">>" and not target[2] and re.search(r"\b(cat|tee)\b", line):
                 action.writes[located(action, target[3])] = body
     plain = outside if action.writes else outside[:1]

@@ -120,7 +120,7 @@ class Archive:
         return sorted(kept, key=order.__getitem__)
 
     def briefing(self, turn: int, first_kept: int, elsewhere: str, allowances: Allowances) -> tuple[str, str]:
-        """Of the dialogue, and of the tools. `elsewhere` is the text of the rest of the request, which is not repeated."""
+        """Of the dialogue, and of the tools. `elsewhere` is the rest of the request, which is not repeated."""
         ledger = self.ledger
         found = (f"- {text} (turn {at})" for text, at in self.conclusions.items() if text not in elsewhere)
         conclusions = _kept_from_both_ends(list(found), allowances.conclusions)

@@ -119,8 +119,8 @@ class Arrivals:
                 result.failure = failure_lines(result.text, _FAILURE_LINES)
                 if result.is_error and not result.failure:
                     result.failure = [line[:300] for line in result.text.strip().split("\n")[:2]]
-            kind = "pack" if calls[result.id].name.endswith("get_project_context") or _is_pack(result.text) else None
-            message.kind = kind or ("error" if result.failure else "file" if action.reads else "output")
+            packed = calls[result.id].name.endswith("get_project_context") or _is_pack(result.text)
+            message.kind = "pack" if packed else "error" if result.failure else "file" if action.reads else "output"
 
     def _keep_originals(self, message: Message) -> None:
         """So that its summary can carry a reference."""

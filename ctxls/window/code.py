@@ -1,7 +1,8 @@
 """The code being worked on, which outlives the turns that showed it.
 
 It is kept as short excerpts, once each, and follows the agent's edits. An excerpt is worth more the more lately it was
-seen, the more narrowly it was asked for, the nearer it is to an edit, and the more the agent has typed its lines and names.
+seen, the more narrowly it was asked for, the nearer it is to an edit, and the more the agent has typed its
+lines and names.
 """
 
 import re
@@ -74,7 +75,7 @@ class WorkingCode:
             older = []
         elif differs:
             self.doubtful.add(path)
-        shown, kept = set(telling(list(lines.values()))), []
+        shown, kept = set(telling(list(lines.values()))), list[Excerpt]()
         for each in older:
             numbered = dict(enumerate(each.lines, each.start))
             moved = (differs or not each.start) and not shown.isdisjoint(telling(each.lines))

@@ -97,7 +97,7 @@ class Compressor:
         while characters > _LEAST:
             excerpts = best_of(lines, int(characters), heat)
             shown = sum(len(each.lines) for each in excerpts)
-            mark = f"[ctxls] Too long to keep as it came: {shown:,} of its {len(lines):,} lines follow. The whole is {ref}."
+            mark = f"[ctxls] Too long as it came: {shown:,} of its {len(lines):,} lines follow. The whole is {ref}."
             made = self.counted(
                 rewritten(message, results={result.id: f"{mark}\n{written_out(action.reads, excerpts)}"})
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ctxls.tasks.state import TaskState
 from ctxls.window.standing import MARK
@@ -68,5 +69,6 @@ def bounded(whole: Handoff, tokens: int, count: Callable[[str], int], store: Cal
         if not (part := getattr(handoff, name)):
             break
         half = len(part) // 2
-        handoff = replace(handoff, **{name: part[:half] if isinstance(part, str) else part[len(part) - half :]})
+        shorter: Any = part[:half] if isinstance(part, str) else part[len(part) - half :]
+        handoff = replace(handoff, **{name: shorter})
     return handoff

@@ -41,12 +41,15 @@ class Ledger:
     changed: dict[str, Made] = field(default_factory=dict)
     calls: dict[str, Made] = field(default_factory=dict)
     by_tool: dict[str, int] = field(default_factory=dict)
+    secrets: list[str] = field(default_factory=list)
     failures: dict[str, Failure] = field(default_factory=dict)
 
     def observe(self, call: Call, result: Result, turn: int) -> None:
         action = call.action
         self.by_tool[call.name] = self.by_tool.get(call.name, 0) + 1
         label = f"{call.name} {action.secret} (a secret file: not kept)" if action.secret else action.label
+        if action.secret and action.secret not in self.secrets:
+            self.secrets = [*self.secrets, action.secret][-_MOST_ERRORS:]
         for path in action.changes if action.command or not result.failure else ():
             self.changed[path] = Made(self.changed.pop(path, Made(0, 0)).times + 1, turn)
         size = result.text.count("\n") + 1
@@ -63,7 +66,8 @@ class Ledger:
 
     def totals(self) -> str:
         by_tool = ", ".join(f"{name} {count:,}" for name, count in Counter(self.by_tool).most_common(20))
-        return f"{sum(self.by_tool.values()):,} calls so far: {by_tool}." if by_tool else ""
+        secrets = f" Not kept, as they may hold secrets: {', '.join(self.secrets)}." * bool(self.secrets)
+        return f"{sum(self.by_tool.values()):,} calls so far: {by_tool}.{secrets}" if by_tool else ""
 
     def changed_lines(self) -> list[str]:
         """Newest first."""

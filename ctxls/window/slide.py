@@ -145,8 +145,8 @@ class Slider:
         if size_of(messages) > room:
             raise DoesNotFit(
                 f"The request cannot fit the ceiling of {self._policy.ceiling:,} tokens: the system prompt, tool "
-                f"definitions, constraints and task state are protected and take {protected:,}, and the newest turn needs "
-                f"{size_of(messages):,}. Retire constraints, shorten the system prompt or use a larger window."
+                f"definitions, constraints and task state are protected and take {protected:,}, and the newest turn "
+                f"needs {size_of(messages):,}. Retire constraints, shorten the system prompt or use a larger window."
             )
         pieces = iter(messages)
         return [[next(pieces) for _ in group] for group in groups]

@@ -12,7 +12,8 @@ _CONCLUSION = re.compile(
     r"|\b(?:the|real|actual) (?:bug|problem|issue|cause|culprit|fix) (?:is|was)\b(?! (?:now|fixed|resolved))"
     r"|\b(?:is|was|are) caused by\b|\b(?:fails?|failed|happens|breaks|crashes) because\b"
     r"|^\W*(?:decision|decided|conclusion|rejected)\b|\b(?:i|we)(?:'ve| have)? (?:decided|chose|rejected|ruled out)\b"
-    r"|\b(?:i|we)(?:'ll| will) (?:go with|use\b.*\b(?:because|instead|rather than))|\b(?:won't|doesn't|didn't|does not|did not) work,? because\b"
+    r"|\b(?:i|we)(?:'ll| will) (?:go with|use\b.*\b(?:because|instead|rather than))"
+    r"|\b(?:won't|doesn't|didn't|does not|did not) work,? because\b"
     r"|根本原因|根因|原因是|问题(?:在于|出在)|我们?决定|决定[:：采使]|结论[:：是]|行不通",
     re.IGNORECASE,
 )

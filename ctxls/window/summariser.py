@@ -44,7 +44,9 @@ class Background:
     def start(self, period: Period, turns: str, rules: list[str], tokens: int) -> None:
         """A model that hangs holds a thread, not the conversation or its exit."""
         if self._free.acquire(blocking=False):
-            threading.Thread(target=self._run, args=(period.ref, turns, rules, tokens), daemon=True).start()
+            threading.Thread(
+                target=self._run, args=(period.ref, turns, rules, tokens), name="ctxls-summary", daemon=True
+            ).start()
 
     def _run(self, ref: str, turns: str, rules: list[str], tokens: int) -> None:
         listed = "".join(f"\n- {rule}" for rule in rules)
@@ -75,7 +77,8 @@ class OpenAISummariser:
         except ImportError:
             raise CtxlsError("OpenAISummariser needs the OpenAI SDK: pip install 'ctxls[openai]'") from None
         self._model = model
-        self._client = client or openai.OpenAI(**{"timeout": 120} | options)
+        options.setdefault("timeout", 120)
+        self._client = client or openai.OpenAI(**options)
 
     def __call__(self, prompt: str) -> str:
         reply = self._client.chat.completions.create(model=self._model, messages=[{"role": "user", "content": prompt}])

@@ -88,7 +88,7 @@ class ChatMemory:
     # Messages and requests
 
     def append(self, message: object, *, from_user: bool = True) -> None:
-        """Pass `from_user=False` for text in the user's role that the user did not write, so that none of it is pinned."""
+        """Pass `from_user=False` for text in the user's role that is not the user's, so that none is pinned."""
         rules = len(self._window.state.rule_turns)
         self._window.append(message, from_user=from_user)
         if len(self._window.state.rule_turns) > rules and not self._advised and (advice := self.advice):
@@ -208,7 +208,7 @@ class ChatMemory:
     def sub_agent(self, name: str, prompt: str, window_tokens: int | None = None) -> "ChatMemory":
         """A window, ledger and task of its own, under this conversation's constraints. Its prompt pins none."""
         state = self._window.state
-        settings = self._given | {"window_tokens": window_tokens or state.window_tokens}
+        settings: dict[str, Any] = self._given | {"window_tokens": window_tokens or state.window_tokens}
         agent = ".".join(filter(None, [self._speaker.agent, name]))
         conversation = f"{self._speaker.conversation}/{agent}"
         child = ChatMemory(
@@ -237,7 +237,7 @@ class ChatMemory:
         """`options` are those of a new one. If the workspace still has the task, edits made since the save hold."""
         saved = saving.load(Path(file))
         speaker = Speaker(HOST, saved.conversation, saved.agent)
-        given = saved.settings | {"window_tokens": saved.state.window_tokens} | options
+        given: dict[str, Any] = saved.settings | {"window_tokens": saved.state.window_tokens} | options
         memory = cls(conversation=str(speaker).partition(":")[2], **given)
         if not memory._desk.was_known:
             memory._desk.change(saved.task.restored_over, "library")

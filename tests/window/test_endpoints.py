@@ -1,0 +1,104 @@
+"""With the real SDKs, against scripted endpoints."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import anthropic
+import pytest
+
+from ctxls import ChatMemory, OpenAISummariser
+from tests.support.chat import check_valid, prose, text_of
+from tests.support.endpoint import completion, endpoint
+from tests.support.project import REPOSITORY, eventually
+
+RULE = "Never touch the migrations folder."
+
+
+def test_the_example_agent_keeps_the_first_turns_rule_for_200_turns(shop):
+    def script(request):
+        turn = len(requests)
+        calls = [(f"a{turn}", "shell", {"command": f"seq -f 'row %g of {turn}' 60"})]
+        calls += [(f"b{turn}", "get_project_context", {"scope_name": "Cart.total"})] * (turn % 7 == 0)
+        return completion("All done.") if turn == 200 else completion(None, calls)
+
+    with endpoint(script) as (url, requests):
+        done = subprocess.run(
+            [sys.executable, REPOSITORY / "docs/examples/agent.py", "scripted", "16000"],
+            input=f"Tidy the shop. {RULE}\n" + "y\n" * 199 + "\n",
+            env=os.environ | {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"},
+            cwd=shop.root,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+    assert (done.returncode, done.stderr, len(requests)) == (0, "", 200)
+    assert done.stdout.count("tokens)") > 5
+    for request in requests:
+        check_valid("openai", request["messages"])
+        assert RULE in text_of(request["messages"])
+    assert "charge_customer" in text_of(requests[7])
+
+
+def test_anthropics_own_objects_go_in_and_its_requests_come_out(shop):
+    def script(request):
+        thinking = {"type": "thinking", "thinking": "Look.", "signature": "signed"}
+        calls = [{"type": "tool_use", "id": f"{each}{len(requests)}", "name": "ls", "input": {}} for each in "ab"]
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        return {
+            "id": "m",
+            "type": "message",
+            "role": "assistant",
+            "model": "m",
+            "stop_reason": "tool_use",
+            "usage": usage,
+            "content": [thinking, *calls],
+        }
+
+    with endpoint(script) as (url, requests), ChatMemory(12_000, format="anthropic", root=shop.root) as memory:
+        client = anthropic.Anthropic(base_url=url, api_key="none")
+        memory.append({"role": "system", "content": "Be brief."})
+        memory.append({"role": "user", "content": RULE})
+        for turn in range(30):
+            reply = client.messages.create(model="m", max_tokens=100, **memory.request())
+            memory.append(reply if turn % 2 else {"role": "assistant", "content": reply.content})
+            results = [
+                {"type": "tool_result", "tool_use_id": each.id, "content": prose(200, each.id)}
+                for each in reply.content[1:]
+            ]
+            memory.append({"role": "user", "content": results})
+    for request in requests:
+        check_valid("anthropic", request["messages"])
+        assert request["system"] == [{"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}]
+    assert requests[1]["messages"][1]["content"][0] == {"type": "thinking", "thinking": "Look.", "signature": "signed"}
+    assert "compressed" in text_of(requests[-1])
+
+
+@pytest.mark.parametrize("api", ["openai"])
+@pytest.mark.parametrize(
+    ("answer", "warning"),
+    [
+        (completion(f"Surveyed tax_table. {RULE}"), None),
+        (500, "it failed"),
+        (completion("Surveyed tax_table."), "it drops a constraint"),
+        (completion(f"Surveyed tax_table and vat_table. {RULE}"), "it invents a name"),
+    ],
+)
+def test_a_models_summary_delays_nothing_is_checked_and_is_taken_up_at_a_slide(new_chat, caplog, answer, warning):
+    release = threading.Event()
+    with endpoint(lambda request: release.wait() and answer) as (url, requests):
+        chat = new_chat(30_000, summariser=OpenAISummariser("m", base_url=url, api_key="none", max_retries=0))
+        chat.user("Start.")
+        chat.reply("I see tax_table.")
+        chat.user(RULE)
+        chat.until_slide()
+        eventually(lambda: requests)
+        chat.work(2)  # while the model hangs
+        release.set()
+        eventually(lambda: not any(each.name == "ctxls-summary" for each in threading.enumerate()))
+        assert "Surveyed" not in chat.text
+        assert ("Summary: Surveyed tax_table." in text_of(chat.until_slide())) == (warning is None)
+    assert "I see tax_table." in text_of(requests[0])
+    assert (warning or "") in caplog.text
+    assert RULE in chat.text
