@@ -33,7 +33,7 @@ _GENERATED_MARK = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _TEST = re.compile(
-    r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|testdata|\w+[_.-][tT]ests|Tests)/|^test/|(^|/)src/\w*[tT]est/"
+    r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|testdata|\w+[_.-][tT]ests|Tests)/|^test/|(^|/)src/(test|\w+Test)/"
     r"|(^|/)(test_[^/]*|tests|conftest)\.py$|[._-](test|unittest|spec)\.\w+$|[a-z]Tests?\.(java|kt|cs|swift|php)$"
     r"|(^|/)test/.*\.([cm]?[jt]sx?|rb|php|c|cc|cpp)$|(^|/)test[-_][^/]*\.(c|cc|cpp|rb)$"
 )

@@ -48,7 +48,7 @@ def action_of(tool: str, arguments: Json) -> Action:
     shown = (
         _short(str(value)) if name in _PATHS else f"{name}={_short(str(value))}"
         for name, value in arguments.items()
-        if isinstance(value, str | int) and name not in (*_OLD, *_NEW, *_CONTENTS)
+        if type(value) in (str, int) and name not in (*_OLD, *_NEW, *_CONTENTS, "description")
     )
     action = Action(_short(" ".join([tool, *shown])))
     if path is None:

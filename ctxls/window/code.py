@@ -112,8 +112,8 @@ class WorkingCode:
         gone = set(telling(old.split("\n")))
         excerpts = [each for each in excerpts if gone.isdisjoint(telling(each.lines))]
         self.doubtful.update([path] if excerpts and new.count("\n") != span else [])
-        pieces = cut(dict(enumerate(new.split("\n"), 1)), turn, 1.5)
-        self.files[path] = excerpts + [Excerpt(0, each.lines, turn, each.weight) for each in pieces]
+        added = new.split("\n")
+        self.files[path] = excerpts + [Excerpt(0, added[at : at + 30], turn, 1.5) for at in range(0, len(added), 30)]
 
     def _worth(self, excerpt: Excerpt, file_turn: int, turn: int, names: Heat) -> float:
         if excerpt.names is None:

@@ -61,7 +61,7 @@ def written_out(path: str, excerpts: list[Excerpt], changed: bool = False) -> st
         if code := "\n".join(run.lines):
             fence = "`" * max(3, 1 + max(map(len, re.findall("`{3,}", code)), default=0))
             place = f"{path}:{run.start}-{run.end}" if run.start else f"{path} (as edited)"
-            blocks.append(f"{place}{' (the file has changed since)' * changed}\n{fence}\n{code}\n{fence}")
+            blocks.append(f"{place}{' (the file has changed since)' * bool(changed and run.start)}\n{fence}\n{code}\n{fence}")
     return "\n".join(blocks)
 
 

@@ -54,7 +54,8 @@ class Ledger:
             self.changed[path] = Made(self.changed.pop(path, Made(0, 0)).times + 1, turn)
         size = result.text.count("\n") + 1
         outcome = "failed" if result.failure else f"{size:,} lines" if result.ref else ""
-        self.calls[label] = Made(self.calls.pop(label, Made(0, 0)).times + 1, turn, outcome, result.ref)
+        if result.failure or not (action.writes or action.edits):  # those are told by the file
+            self.calls[label] = Made(self.calls.pop(label, Made(0, 0)).times + 1, turn, outcome, result.ref)
         if result.failure:
             earlier = self.failures.pop(kind := kind_of(result.failure), None)
             self.failures[kind] = Failure(label, result.failure, earlier.times + 1 if earlier else 1, turn, result.ref)

@@ -7,7 +7,8 @@ from ctxls.window.messages import Action
 
 Lines = dict[int, str]  # by number
 
-_NUMBERED = re.compile(r" *(\d{1,9})(?:→|\t|: ?|\| ?|-)(.*)")
+_NUMBERED = re.compile(r" *(\d{1,9})(?:→|\t|: |\| ?)(.*)")
+_GREPPED = re.compile(r"(\d{1,9})[:-](.*)")
 _HIT = re.compile(r"([\w./@+-]{1,300}\.\w{1,10})([:-])(\d{1,9})\2(.*)")
 _PACKED = re.compile(r"^(?:# )?(\S+):(\d{1,9})-\d+.*\n(?:[^`\n].*\n){0,4}(`{3,})(?!diff)\w*\n", re.MULTILINE)
 _WRAPPED = re.compile(r"<output>\n(.*)</output>", re.DOTALL)
@@ -24,7 +25,8 @@ def shown_lines(action: Action, text: str) -> dict[str, Lines]:
     if not path and len(action.command) < _LONGEST_COMMAND and (match := _FILE_AT_END.search(action.command)):
         path = located(action, match[1])
     if path:
-        numbered = {int(match[1]): match[2] for row in rows if (match := _NUMBERED.match(row))}
+        form = _NUMBERED if action.reads else _GREPPED
+        numbered = {int(match[1]): match[2] for row in rows if (match := form.match(row))}
         if numbered and len(numbered) >= len(rows) / 2:
             return {path: numbered}
     if action.reads:

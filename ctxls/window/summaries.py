@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ctxls.window.messages import Message
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[A-Z*`\"'(\[])|(?<=[。！？])|\n+")
-_CODE = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.MULTILINE | re.DOTALL)
+_CODE = re.compile(r"^ *```.*?(?:^ *```|\Z)|^#+ (?=\S)", re.MULTILINE | re.DOTALL)
 _CONCLUSION = re.compile(
     r"\broot cause\b(?! (?:of|analysis)\b(?!.*\b(?:is|was)\b))(?=.*(?:\bis\b|\bwas\b|:)...)"
     r"|\b(?:the|real|actual) (?:bug|problem|issue|cause|culprit|fix) (?:is|was)\b(?! (?:now|fixed|resolved))"
