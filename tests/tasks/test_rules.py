@@ -16,6 +16,8 @@ use pnpm, not npm
 tabs, not spaces
 stdlib only
 no new deps
+Refactor freely as long as the tests pass.
+extend the existing pipeline rather than making a new one
 No mocks in the integration tests.
 leave the tests alone
 I'd rather we didn't mock the db
@@ -54,6 +56,7 @@ Never use <my-button></my-button> in forms.
 先不提交，你看看哪里有问题？
 請勿刪除舊的設定檔
 接口不能改
+原有功能不能丢
 Never rename the 订单 table.
 """.strip().splitlines()
 

@@ -13,23 +13,23 @@ def _any_of(lines: str) -> re.Pattern[str]:
 
 
 # Not an inflected verb, as in "never works" or "only failed".
-_PLAIN = r"(?!(?:\w*[^\Wsu]s|\w\w+[^\We]ed|used|seen|been|had|got|saw|ran|did|thought|heard|knew|\w{3,}ing)\b)[\w§]+"
+_PLAIN = r"(?!(?:\w*[^\Wsu]s|(?!embed)\w\w+[^\We]ed|used|seen|been|had|got|saw|ran|did|thought|heard|knew|\w{3,}ing)\b)[\w§]+"
 # After a negation, these tell of a state of mind or of a fault.
 _REPORTS = (
-    r"(?:(?:really|even|quite|actually|fully) )?(?:know|think|see|understand|get|mind|worry|care|remember|recall|seem"
-    r"|believe|feel|like|have|work(?! on| in| around)|exist|appear|match|pass(?! \w)|matter|hesitate|find|agree"
-    r"|we|you|i|they)\b"
+    r"(?:(?:really|even|quite|actually|fully) )?(?:know|think|see|understand|get (?:it|why|how|any?|the)|mind|worry|care|remember"
+    r"|recall|seem|believe|feel|like|have (?:an?|to|much|access|time)|work(?! on| in| around)|exist|appear"
+    r"|match|pass(?! \w)|matter|hesitate|find|agree|we|you|i|they)\b"
 )
 _NEED = r"(?:needs?|has|have|got) to"
 _LASTING = (
     r"(?:not|never|always|only|all|still|stay|remain|keep|match|follow|respect|use|preserve|avoid|continue|support"
-    r"|work (?:on|with|in|offline|without)|live"
+    r"|(?:work|run|build) (?:on|with|in|offline|without)|live|pass|\w+ (?:only|every)"
     r"|be (?:kept|(?:the )?same|using|consistent|identical|compatible|backwards?"
-    r"|idempotent|unique|exactly|written|no|just|under|able|done))"
+    r"|idempotent|unique|exactly|written|no|just|under|able|done|\w+.safe))"
 )
 _CHANGING = (
     r"(?:chang|touch|break|modify|edit|add|us|introduc|alter|affect|remov|delet|los|creat|duplicat|ask|commit|push"
-    r"|mak|writ|rewrit|install|run|impact|expos|implement|disturb|mess|rely|mock)\w*ing"
+    r"|do|mak|writ|rewrit|install|run|impact|expos|implement|disturb|mess|rely|mock)\w*ing"
 )
 _DOING = (
     r"(?:put|write|run|do|make|call|name|store|import|return|log|throw|raise|commit|push|test|edit|change|fix|work|add"
@@ -39,11 +39,14 @@ _DOING = (
     r"|generate|adjust|rewrite|split|merge|define|have|take|provide|display|allow|pass|start|be|design|mark)"
 )
 
-_CLAUSE_BREAK = re.compile(r"[,;:()—–!…]|\.\.+| (?:-+>?|and|but|so|then|&)(?= )| (?=please |pls |just |don'?t change )")
+_CLAUSE_BREAK = re.compile(
+    r"[,;:()—–!…]|\.\.+|\. | (?:-+>?|and|but|so|then|&)(?= )| (?=please |pls |just |don'?t change )"
+)
 _FILLERS = re.compile(
-    r"^[^\w§]*+(?:(?:please|pls|plz|just|also|and|but|so|then|now|ok|okay|yes|yeah|oh|actually|again|btw|hey|well|still"
+    r"^(?: ?@\S+)*+[^\w§]*+(?:(?:go ahead|have it|make it"
+    r"|please|pls|plz|just|also|and|but|so|then|now|ok|okay|yes|yeah|oh|actually|again|btw|hey|well|still"
     r"|simply|definitely|absolutely|ideally|maybe|for now|let'?s|let us|try to|try and|we'?ll|we will"
-    r"|you can(?= use| continue)|i (?:want|need) you to|i'?d like you to|we (?:should|need to|want to)) ++)*+"
+    r"|you can(?= use| continue)|i (?:want|need) you to|i'?d like you to|we (?:should|need to|want to)|i want) ++)*+"
 )
 _OPENS_A_RULE = _any_of(rf"""
     (?:do ?n[o']?t|never) (?!{_REPORTS}){_PLAIN}|don'?t$|(?:don'?t|do not) worry about|try not to|never ever
@@ -54,7 +57,8 @@ _OPENS_A_RULE = _any_of(rf"""
     avoid|refrain|prefer|favou?r|preserve|retain|maintain|stick|adhere|obey|respect|honou?r|conform|comply|prioriti[sz]e
     keep(?! (?:going|getting|seeing|having|it up|up the|failing|trying)\b)|leave|stay|remain|follow(?! up| these steps)
     (?:stop|quit) (?!during)\w+ing|enough with|hands off|hold off|steer clear|skip|ignore|exclude|limit|restrict|re-?use
-    ensure|be (?:sure|careful|concise|brief|terse|consistent|strict|mindful|explicit)|take care|remember (?:to|that|we)
+    ensure|be (?:sure|careful|specific|concise|brief|terse|consistent|strict|mindful|explicit|thorough)
+    tak(?:e|ing) care|being careful|remember (?:to|that|we)
     use(?! case)|go with|default to|treat|assume|target|mirror|match (?:the|our|existing)|go easy|minimi[sz]e|cap
     ask (?:me|before|first|for|if|when|\w* ?questions)
     check with me|wait (?:for|until) (?:me|my|i)|(?:tell me|let me know|confirm) before
@@ -71,12 +75,13 @@ _OPENS_A_RULE = _any_of(rf"""
 # "No new files" forbids, unless "no" answers or reports: "no idea", "no files were found".
 _NO_AS_CHAT = _any_of(r"""
     no (?:idea|problem|worries|luck|clue|change$|difference|errors?|longer|wait|thanks|not?|i|its?|that|this|the|such)
-    no (?:matter|one|way|rush|sorry|output|response|effect|results?|still)
+    no (?:good|better|matter|one|way|rush|sorry|output|response|effect|results?|still)
     (?:is|are)(?! allowed| needed)|was|were|it's|that's|i'm|there's|found|happens?|appears?|shows?|available|let's
 """)
 _STATES_A_RULE = _any_of(rf"""
     must(?! (?:have (?:been|\w+ed)|be (?:something|a bug|missing|wrong|why|because)))(?<!there must)|mustn'?t|shall
-    mak(?:e|ing) sure|be sure to|should(?:n'?t| not)(?! (?:have \w+(?:ed|en)|be (?:too )?hard|matter|we|it|that|this))
+    mak(?:e|ing) sure|be sure to
+    should(?:n'?t| not)(?! (?:have \w+e[dn]|be (?:too hard|hard|an? issue|a problem)|(?:be )?happen\w*|matter|we|it))
     (?:should|{_NEED}|ought to) {_LASTING}|(?:i|we)(?:'?d| would)?(?: much| really)? (?:rather|prefer)
     (?:i|we)(?: really| actually| also| just)? (?:don'?t|do not|never|no longer|won'?t)(?: \w+ly| ever)? (?:want|need)
     (?:i|we) (?:only|always) (?:want|need)|(?:i|we) (?:hate|dislike)|want no|no need
@@ -91,13 +96,15 @@ _STATES_A_RULE = _any_of(rf"""
     before (?:you )?(?:committing|pushing|merging)|(?:after|before) (?:each|every|any)|one at a time
     unless (?:i|you|asked|told|explicitly|absolutely|necessary|needed)|stays? (?:as|untouched|intact|put|the same)
     (?:we're|we are) using|(?:i'm|we're|we are|i am) not (?:planning|going to use|interested)|no more than
-    (?:can'?t|cannot) (?:change|break|exceed|add|afford)
-    (?:told|asked) you (?:not|to never|to always)|i said (?:no|not|don'?t|never)
+    (?:can'?t|cannot) (?:change|break|exceed|add|afford|upgrade|touch|go away|be (?:changed|modified|removed|touched))
+    [as][so] long as|only allowed|(?:is|are) required (?:for|on) (?:every|all|each)|(?:are|is) always(?= \w+ (?:in|here))
+    (?:told|asked) you (?:not|to never|to always)|so as not to|try(?:ing)? not to
+    i (?:already |just )?said (?:no|not|don'?t|never)
 """)
 # These have no verb of their own, or limit the whole turn: "tabs, not spaces", "stdlib only", "just explain it".
 _IS_A_RULE = _any_of(rf"""
     (?:[^ ]+ ){{1,4}}(?:only|over [^ ]+$)(?=$|[,;]| [—-]| please| for now)
-    (?:[^ ]+ )?[^ ]+, (?:not|never) (?:an? )?[^ ]+$
+    (?:[^ ]+ )?[^ ]+, (?:not|never) (?:an? )?[^ ]+$|(?:[^ ]+ ){{1,3}}(?:on everything|everywhere|for indentation)$
     (?:please )?{_DOING} .{{1,100}}?(?:,| \(| and| but) ?not (?!sure|yet)[\w§.@/]+
     (?:rules?|constraints?|requirements?|convention|important): .+
     (?:for now,? )?just (?:write the|plan|explain|answer|tell|review|analy[sz]e|discuss|research|investigate|report)
@@ -105,12 +112,19 @@ _IS_A_RULE = _any_of(rf"""
 _REQUESTS = _any_of(rf"""
     should|ought to|{_NEED}|(?:i|we)(?: \w+)? (?:want|need)|(?:i|we)(?:'?d| would) like|please|let'?s|for now
 """)
-_ORDERS = _any_of(_DOING)
+# Any plain word can be a verb in the imperative, unless it is one of these or has a verb of its own after it.
+_ORDERS = _any_of(rf"""
+    (?!(?:i|we|you|it|he|she|they|there|here|that|this|these|those|the|an?|my|our|your|their|if|when|while|because|since
+    although|though|even|after|before|for|in|on|at|to|of|by|with|without|from|as|like|or|which|who|what|where|why|how
+    not?|only|always|never|every|each|all|some|one|both|nothing|instead|rather|however|otherwise|can|could|would|will
+    consider|\w+ly|\d+)\b){_PLAIN}(?<!§) (?!(?:is|are|was|were|has|have|had|does|did|can|will|would|\w+ed)\b)[\w§]+
+""")
 _LIMITS = _any_of(r"""
     only|always|never|ensure|without|with no|but no|and no|nothing|except|unless|until|exactly|strictly|minimal(?:ly)?
     instead of|rather than|everywhere|anywhere|wherever|whenever|every|each time|at a time|as you go|step by step
     before (?:you|we|\w+ing|any\w*)|first$|first,? (?:and )?then|one by one|consistent(?:ly)?|to match|in line with
     (?:the )?same (?:\w+ )?(?:as|style|patterns?|way|format)|existing (?:style|patterns?|conventions?)|best practices
+    conventions?|(?:my|our|the) existing|where(?:ver)? (?:we|you) can
     as (?:\w+ ){1,2}as possible|(?:where|if|when) possible|simpl[ey]|simplest|concise|unchanged|intact|compatible
 """)
 _ASKS = re.compile(
@@ -138,14 +152,15 @@ def _opens_a_rule(words: str) -> bool:
 def is_rule(sentence: str) -> bool:
     """`sentence` is as `wording.plain` gives it."""
     sentence = sentence.rstrip(".! ")
+    if sentence.startswith("without ") and _STATES_A_RULE.match(sentence):
+        return True  # "Without changing anything: what does it do?"
     if _ASKS.match(sentence):
         return bool(_ASKS_POLITELY.search(sentence))
     clauses = _clauses(sentence)
     if sentence.rstrip(")").endswith("?"):
         # "Don't touch the tests, ok?" is a rule with a question after it.
-        return (len(clauses) > 1 and _opens_a_rule(clauses[0]) and not sentence.startswith(_CONDITIONS)) or bool(
-            _ASKS_POLITELY.search(sentence)
-        )
+        leads = len(clauses) > 1 and not sentence.startswith(_CONDITIONS) and _opens_a_rule(clauses[0])
+        return leads or bool(_ASKS_POLITELY.search(sentence))
     if _LIMITS.search(sentence) and (_REQUESTS.search(sentence) or any(map(_ORDERS.match, clauses))):
         return True
     return any(map(_opens_a_rule, clauses)) or bool(_IS_A_RULE.match(sentence) or _STATES_A_RULE.search(sentence))

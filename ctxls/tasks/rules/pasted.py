@@ -19,7 +19,7 @@ _MARKER = re.compile(r"[-*•·–]\s++(?:\[[ xX]\]\s++)?|\(?\d\d?[.)]\s++|（?\
 _MACHINE = re.compile(
     r"""[$%+]\s | [>|│┃╭╰├└⎿⏺●✓✔✗✘×⨯❯➜{}] | // | /\* | \*/ | \#! | <[/!?]?\w.*>$ | --\ | E\ {3} | ={3}
     | (?:\[|\w{3}\ +\d+\ )?\d{2,4}[-/:]\d\d[-/:]\d\d | \[(?!(?i:important|note|rule))[\w:. -]{1,30}\][ :]
-    | \d++(?:→|\ *\||\t|:\d+\s) | [^\s:(]++[:(]\d+[:,)] | \S+\.\w+:\d+\ [A-Z\[]
+    | \d++(?:→|\ *\||\t|:\d+\s) | (?:\w:)?[^\s:(]++[:(]\d+[:,)] | \S+\.\w+:\d+\ [A-Z\[]
     | (?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|help|panic|remote|usage|错误|警告)
       (?:\[\w+\]|\ TS\d+)?[:：]
     | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|TRACE|Uncaught|Traceback)\b
