@@ -7,12 +7,13 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from ctxls.outputs.lines import Chunk, chunks, decoded, uncoloured
+from ctxls.outputs.lines import Chunk, chunks, decoded, encoded, uncoloured
 from ctxls.outputs.signs import CUES, SUSPECT, WEAK_CUES, cued, shape, tells_of_failure
 
 _END = 1_000_000  # the weight of the head, and of the tail
 _LINE = 40  # what a line weighs beyond its characters
 _BEFORE, _AFTER = 12, 30
+_HEADING = 300  # how far above an indented line its heading is looked for
 _ALIKE = 20  # lines of one shape, after which a failure is taken without its surroundings
 _MOST_ALIKE = 500
 _CUES = (*CUES, *WEAK_CUES, "___ ", ".go:")
@@ -51,7 +52,9 @@ def sample_of(file: BinaryIO) -> Sample:
 
 
 def _weight(chunk: Chunk) -> int:
-    return len(chunk.data) + _LINE * chunk.size
+    """About what it takes in memory, where a byte may become an escape and a carriage return a line."""
+    data = chunk.data
+    return len(data) * (1 if data.isascii() and b"\0" not in data else 4) + _LINE * max(chunk.size, data.count(b"\r"))
 
 
 class _Middle:
@@ -60,18 +63,18 @@ class _Middle:
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         self._room = {"failures": 2 * _END, "surroundings": 2 * _END, "suspects": _END}
-        self._seen: Counter[str] = Counter()
-        self._verdicts: dict[str, str | None] = {}
+        self._seen: Counter[int] = Counter()
+        self._verdicts: dict[int, str | None] = {}
         self._previous: Chunk | None = None
 
     def search(self, chunk: Chunk, following: Chunk) -> None:
         near: dict[int, str] = {}
         previous, self._previous = self._previous, chunk
-        text = uncoloured(decoded(chunk.data))
+        text = uncoloured(chunk.data.decode(errors="replace"))
         if not chunk.data.endswith(b"\n"):  # a word may stand across two pieces of one line
             text += decoded(following.data[:40]).partition("\n")[0]
         for index, line in cued(text, _CUES):
-            form = shape(line) if len(line) < 1000 else line
+            form = hash(shape(line) if len(line) < 200 else line)
             if form not in self._verdicts:
                 if len(self._verdicts) > 2000:
                     self._verdicts.clear()
@@ -89,14 +92,16 @@ class _Middle:
                 if not near:
                     for each in filter(None, (previous, chunk, following)):
                         near.update(enumerate(each.lines(), each.first))
-                for other in range(number - before, number + after + 1):
+                above = range(number, number - _HEADING, -1)
+                heading = next((other for other in above if uncoloured(near.get(other, ""))[:1].strip()), number)
+                for other in (heading, *range(number - before, number + after + 1)):
                     if other in near:
                         self._take(other, near[other], room)
 
     def _take(self, number: int, line: str, room: str) -> None:
         if number not in self._sample.lines:
             self._sample.lines[number] = line
-            self._room[room] -= len(line) + _LINE
+            self._room[room] -= _weight(Chunk(number, 1, encoded(line)))
 
 
 def _verdict(line: str) -> str | None:

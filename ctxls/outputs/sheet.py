@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from itertools import compress, count
 from typing import NamedTuple
 
 from ctxls.outputs.lines import printable, uncoloured
@@ -62,6 +63,8 @@ class Sheet:
         self.overview: list[str] = []  # these follow them, if not everything fits
         self.kinds: list[str] = []
         self._known: set[tuple[str, ...]] = set()
+        if sample.passed_over:
+            self.totals.append(f"[{sample.passed_over:,} more lines look like failures, and are only in the original]")
 
     def holds(self, *cues: str) -> bool:
         return any(cue in self.text for cue in cues)
@@ -75,8 +78,8 @@ class Sheet:
 
     def each(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
         """The lines that start with `pattern`, and that no filter has claimed by the time they come up."""
-        for at, found in enumerate(map(pattern.match, self.lines)):
-            if found and self.free(at):
+        for at in compress(count(), map(pattern.match, self.lines)):
+            if self.free(at) and (found := pattern.match(self.lines[at])):
                 yield at, found
 
     def until(self, start: int, stop: re.Pattern[str], most: int | None = None) -> range:

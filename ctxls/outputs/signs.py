@@ -44,12 +44,11 @@ SUSPECT = re.compile(  # a line that may tell of one
     r"|(?-i:[a-z](?:Error|Exception)\b)|[✖✕✗]|错误|失败",
     re.IGNORECASE,
 )
-_VARYING = str.maketrans("", "", "0123456789abcdef")
 
 
 def shape(line: str) -> str:
     """The same for lines that differ only in numbers, times and hashes."""
-    return line[:200].translate(_VARYING)
+    return line[:200].encode(errors="replace").translate(None, b"0123456789abcdef").decode()
 
 
 def cued(text: str, cues: Iterable[str] = CUES) -> Iterator[tuple[int, str]]:

@@ -25,11 +25,11 @@ _CODE = re.compile(
     r"|(?:if|elif|else|for|while|with|try|except|finally|switch|case|match)\b.*[:{]$"
     r"|(?:return|raise|throw|yield|assert|await)\b|(?:end|pass|break|continue|fi|done|esac)$"
     r"|#\s?(?:include|define|ifn?def|endif|pragma)\b|#!/|//|/\*|\"\"\"|@\w|(?:SELECT|INSERT|CREATE|ALTER|FROM|WHERE) "
-    r"|</?[a-zA-Z][a-zA-Z\d-]*+[ >]|[\])}]++[;,)]*+$|[^\s\"].*[;{]$"
+    r"|</?[a-zA-Z][a-zA-Z\d-]*+[ >]|[^\s\"].*[;{]$"
     r"|[A-Za-z_$][\w.$\[\]'\"]*+(?:, \w++)*+(?:: [\w\[\], |.]+?)? [-+*|:]?= \S"  # an assignment
-    r"|[A-Za-z_$][\w.$:>-]*+\(.*[(),;]$"  # a call
-    r"|(?<=\s)(?:[(\[{'\"\d].*,$|\| ['\"]))"  # a row of a table
+    r"|[A-Za-z_$][\w.$:>-]*+\(.*[(),;]$)"  # a call
 )
+_DATA = re.compile(r"\s*+[\])}]++[;,)]*+$|\s++(?:[(\[{'\"\d].*,$|\| ['\"])")  # JSON has such lines too
 _READ = re.compile(r" *+(\d++)(?:\t|→|$)")  # as `cat -n` and agents' tools number a file
 _EITHER = re.compile(r"\s|[#*]|--$|$")  # prose within code looks like this, and so does much else
 _GAP = 8
@@ -47,7 +47,7 @@ def prints_source(command: str) -> bool:
 def quote_source(sheet: Sheet) -> list[int]:
     """Protects each stretch of code among the unclaimed lines. If the output as a whole is code, gives its lines."""
     code: list[int] = []
-    other = 0
+    other = data = 0
     for at, line in enumerate(sheet.lines):
         if not sheet.free(at):
             other += bool(line)
@@ -56,11 +56,14 @@ def quote_source(sheet: Sheet) -> list[int]:
             line = line[number.end() :]
         if _CODE.match(line) or (number and _follows(sheet.lines[at - 1], sheet.lines[at])):
             code.append(at)
+        elif _DATA.match(line):
+            code.append(at)
+            data += 1
         elif not _EITHER.match(line):
             other += 1
     for stretch in _stretches(sheet, code):
         sheet.quoted.update(stretch)
-    return code if len(code) > other and len(code) * 12 >= len(sheet.lines) else []
+    return code if len(code) - data > other and len(code) * 12 >= len(sheet.lines) else []
 
 
 def _follows(above: str, line: str) -> bool:

@@ -1,4 +1,4 @@
-"""What the real programs printed for a tiny shop, and what must remain of it: each failure's name, message and place."""
+"""What real programs printed for a tiny shop, and what must remain: each failure's name, message and place."""
 
 from pathlib import Path
 

@@ -55,10 +55,11 @@ def test_a_failure_survives_between_any_two_lines(trimmed, name, share, failure)
     assert not missing(["billing.", "41", "planted fault"], trimmed(log(300) + "".join(lines) + log(300)).text)
 
 
-def test_reports_survive_in_the_middle_of_a_huge_output(trimmed):
-    filler = log(40_000)
-    for name, (_, facts) in FAILING.items():
-        assert not missing(facts, trimmed(filler + capture(name) + filler).text), name
+@pytest.mark.parametrize("name", FAILING)
+def test_reports_survive_in_the_middle_of_a_huge_output(name, trimmed, monkeypatch):
+    monkeypatch.setattr("ctxls.outputs.sampling._END", 20_000)  # which makes less output huge
+    filler = log(6000)
+    assert not missing(FAILING[name][1], trimmed(filler + capture(name) + filler).text)
 
 
 @settings(max_examples=400)

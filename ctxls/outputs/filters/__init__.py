@@ -18,7 +18,7 @@ from ctxls.outputs.filters import (
     unittest,
     unknown,
 )
-from ctxls.outputs.sheet import Sheet
+from ctxls.outputs.sheet import Rank, Sheet
 from ctxls.outputs.source import is_within, quote_source
 
 # What quotes other text goes first, and a test runner before the traces within its report.
@@ -32,4 +32,5 @@ def apply_filters(sheet: Sheet) -> None:
     unknown.mark(sheet)
     if code:
         sheet.saw("source")
+    if code and Rank.SUMMARY not in sheet.ranks:  # with a summary, a program did run
         sheet.failures = [failure for failure in sheet.failures if not is_within(code, sheet, failure)]
