@@ -13,12 +13,15 @@ def _any_of(lines: str) -> re.Pattern[str]:
 
 
 # Not an inflected verb, as in "never works" or "only failed".
-_PLAIN = r"(?!(?:\w*[^\Wsu]s|(?!embed)\w\w+[^\We]ed|used|seen|been|had|got|saw|ran|did|thought|heard|knew|\w{3,}ing)\b)[\w§]+"
+_PLAIN = (
+    r"(?!(?:\w*[^\Wsu]s|(?!embed)\w\w+[^\We]ed|used|seen|been|had|got|saw|ran|did|thought"
+    r"|heard|knew|\w{3,}ing)\b)[\w§]+"
+)
 # After a negation, these tell of a state of mind or of a fault.
 _REPORTS = (
-    r"(?:(?:really|even|quite|actually|fully) )?(?:know|think|see|understand|get (?:it|why|how|any?|the)|mind|worry|care|remember"
-    r"|recall|seem|believe|feel|like|have (?:an?|to|much|access|time)|work(?! on| in| around)|exist|appear"
-    r"|match|pass(?! \w)|matter|hesitate|find|agree|we|you|i|they)\b"
+    r"(?:(?:really|even|quite|actually|fully) )?(?:know|think|see|understand|get (?:it|why|how|any?|the)"
+    r"|mind|worry|care|remember|recall|seem|believe|feel|like|have (?:an?|to|much|access|time)"
+    r"|work(?! on| in| around)|exist|appear|match|pass(?! \w)|matter|hesitate|find|agree|we|you|i|they)\b"
 )
 _NEED = r"(?:needs?|has|have|got) to"
 _LASTING = (
@@ -97,7 +100,8 @@ _STATES_A_RULE = _any_of(rf"""
     unless (?:i|you|asked|told|explicitly|absolutely|necessary|needed)|stays? (?:as|untouched|intact|put|the same)
     (?:we're|we are) using|(?:i'm|we're|we are|i am) not (?:planning|going to use|interested)|no more than
     (?:can'?t|cannot) (?:change|break|exceed|add|afford|upgrade|touch|go away|be (?:changed|modified|removed|touched))
-    [as][so] long as|only allowed|(?:is|are) required (?:for|on) (?:every|all|each)|(?:are|is) always(?= \w+ (?:in|here))
+    [as][so] long as|only allowed
+    (?:is|are) required (?:for|on) (?:every|all|each)|(?:are|is) always(?= \w+ (?:in|here))
     (?:told|asked) you (?:not|to never|to always)|so as not to|try(?:ing)? not to
     i (?:already |just )?said (?:no|not|don'?t|never)
 """)
