@@ -15,6 +15,9 @@ Never log tokens.
 use pnpm, not npm
 tabs, not spaces
 stdlib only
+build with make not cmake
+[Image #2] keep this layout
+reuse the parser (the old one?) and add a flag
 no new deps
 Refactor freely as long as the tests pass.
 extend the existing pipeline rather than making a new one
@@ -85,6 +88,7 @@ It prints "never call this twice" and exits.
 是不是必须重启
 这两个函数有什么区别
 页面不能正常显示
+数据没有正确保存
 帮我加一个导出按钮。
 我不知道为什么
 别的页面都正常

@@ -46,7 +46,7 @@ _CLAUSE_BREAK = re.compile(
     r"[,;:()—–!…]|\.\.+|\. | (?:-+>?|and|but|so|then|&)(?= )| (?=please |pls |just |don'?t change )"
 )
 _FILLERS = re.compile(
-    r"^(?: ?@\S+)*+[^\w§]*+(?:(?:go ahead|have it|make it"
+    r"^(?: ?@\S+| ?\[image #\d+\])*+[^\w§]*+(?:(?:go ahead|have it|make it"
     r"|please|pls|plz|just|also|and|but|so|then|now|ok|okay|yes|yeah|oh|actually|again|btw|hey|well|still"
     r"|simply|definitely|absolutely|ideally|maybe|for now|let'?s|let us|try to|try and|we'?ll|we will"
     r"|you can(?= use| continue)|i (?:want|need) you to|i'?d like you to|we (?:should|need to|want to)|i want) ++)*+"
@@ -102,7 +102,8 @@ _STATES_A_RULE = _any_of(rf"""
     (?:can'?t|cannot) (?:change|break|exceed|add|afford|upgrade|touch|go away|be (?:changed|modified|removed|touched))
     [as][so] long as|only allowed
     (?:is|are) required (?:for|on) (?:every|all|each)|(?:are|is) always(?= \w+ (?:in|here))
-    (?:told|asked) you (?:not|to never|to always)|so as not to|try(?:ing)? not to
+    told you (?:to|not)|asked you (?:not|to never|to always|to use)|not to (?!mention)\w+|to not \w+
+    my instructions?|i'?m not (?:saying|asking)|i did ?n[o']?t ask (?:for|you)|(?:so|that) (?:we|you) don'?t break
     i (?:already |just )?said (?:no|not|don'?t|never)
 """)
 # These have no verb of their own, or limit the whole turn: "tabs, not spaces", "stdlib only", "just explain it".
@@ -128,6 +129,7 @@ _LIMITS = _any_of(r"""
     instead of|rather than|everywhere|anywhere|wherever|whenever|every|each time|at a time|as you go|step by step
     before (?:you|we|\w+ing|any\w*)|first$|first,? (?:and )?then|one by one|consistent(?:ly)?|to match|in line with
     (?:the )?same (?:\w+ )?(?:as|style|patterns?|way|format)|existing (?:style|patterns?|conventions?)|best practices
+    not (?!sure|yet|work|been|\w+(?:ing|ed)\b)[\w§]+$|, not (?!sure)\w+|a single|lightweight|no (?:new|more|other|extra)
     conventions?|(?:my|our|the) existing|where(?:ver)? (?:we|you) can
     as (?:\w+ ){1,2}as possible|(?:where|if|when) possible|simpl[ey]|simplest|concise|unchanged|intact|compatible
 """)

@@ -11,7 +11,7 @@ from ctxls.tasks.rules.wording import is_rule, plain
 
 _NAMES_RULES = re.compile(
     r"(?:\b(?:rules|constraints?|requirements|guidelines|conventions|restrictions|in mind)(?: \w+){0,4}"
-    r"|^(?:important|remember|rule)|规则|要求|约束|限制|规范|注意|注意事项|原则)(?:如下)?$"
+    r"|^(?:important|remember|rule)|^(?:具体|其他|技术|代码)?要求|规则|约束|限制|规范|注意|注意事项|原则)(?:如下)?$"
 )
 _FORBIDS = re.compile(
     r"\b(?:never|do ?n[o']?ts?|must ?n[o']t|not to|avoid|forbidden|not allowed|off.limits|out of scope|alone)\b"

@@ -10,7 +10,7 @@ LONGEST = 1000
 QUOTED = r"""`[^`\n]{1,300}`|"(?<!\w")[^"\n]{1,400}"|“[^“”\n]{1,400}”|「[^「」\n]{1,400}」"""
 _END = re.compile(rf"""{QUOTED}|([.!?](?<![.!?]{{2}})[.!?]*+["'”’)*]*+(?=\s|[一-鿿])|[。！？]++[”）]*+)""")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.?g|i\.?e|vs|cf|approx|incl|esp|mr|mrs|dr|fig)|\s)\.$", re.IGNORECASE)
-_GOES_ON = re.compile(r"(?:etc\.|\.\.)\)? [a-z(]")
+_GOES_ON = re.compile(r"(?:(?:etc\.|\.\.)\)?|[?!]\)) [a-z(]")
 
 
 def _within_limit(text: str, start: int, end: int) -> Iterator[Span]:
