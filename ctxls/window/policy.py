@@ -36,8 +36,8 @@ class Policy:
         return self.share(_PREVIEWS_GUIDE)
 
     def recent(self, phase: str) -> int:
-        """For the last turns, at a slide that goes deep."""
-        return self.share(0.3 * self.settings.tools_share * _PHASES[phase][0])
+        """The most that the last turns keep at a slide."""
+        return self.share(0.75 * self.settings.tools_share * _PHASES[phase][0])
 
     def allowances(self, phase: str, scale: float) -> Allowances:
         """What a slide keeps of each zone's share. Under pressure, what the user said shrinks last."""
@@ -50,10 +50,10 @@ class Policy:
             conclusions=int(0.2 * history * last),
             errors=int(0.02 * tools * late),
             changed=int(0.05 * tools * last),
-            calls=int(0.05 * tools * scale),
+            calls=int(0.03 * tools * scale),
             progress=int(0.12 * history * scale),
-            code=int(0.25 * tools * scale),
-            names=int(0.03 * tools * scale),
+            code=int(0.22 * tools * scale),
+            names=int(0.06 * tools * scale),
         )
 
     def rent(self, total: int, floor: int) -> float:

@@ -77,7 +77,7 @@ def measure(command, cwd, env=None):
 
 def spread(seconds):
     median, high = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
-    return f"median {1000 * median:.0f} ms, 95th percentile {1000 * high:.0f} ms"
+    return f"median {1000 * median:.1f} ms, 95th percentile {1000 * high:.1f} ms"
 
 
 def report(name, figure):
