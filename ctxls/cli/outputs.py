@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
@@ -16,19 +15,9 @@ from ctxls.cli.options import open_workspace, shared_options, speaker
 from ctxls.errors import CtxlsError
 from ctxls.privacy import is_secret
 
-if TYPE_CHECKING:
-    from ctxls.outputs.store import OutputStore
-    from ctxls.workspace import Workspace
-
 _most_option = click.option(
     "--max-characters", "most", type=click.IntRange(min=200), metavar="N", help="The limit. Default: 5,000."
 )
-
-
-def _store(workspace: "Workspace") -> "OutputStore":
-    from ctxls.outputs.store import OutputStore
-
-    return OutputStore(lambda: workspace.folder)
 
 
 @contextmanager
@@ -46,7 +35,7 @@ def _relayer(most: int | None) -> Callable[[Iterator[bytes], str, Callable[[], i
     from ctxls.outputs.streams import relay
 
     workspace, who = open_workspace(), speaker()
-    store, settings = _store(workspace), workspace.settings()
+    store, settings = workspace.outputs, workspace.settings()
 
     def deliver(blocks: Iterator[bytes], command: str, status: Callable[[], int | None]) -> None:
         trimmed, size = relay(
@@ -56,7 +45,8 @@ def _relayer(most: int | None) -> Callable[[Iterator[bytes], str, Callable[[], i
             with _recording():
                 if not trimmed.cut:
                     click.echo(f"[Whole. Stored as {trimmed.ref}]", err=True)
-                workspace.record_trim(command[:200] or trimmed.kind, size, len(trimmed.text), trimmed.ref, who)
+                program = command.partition(" ")[0][-100:] or "stdin"  # its arguments may hold a token
+                workspace.record_trim(f"{program} ({trimmed.kind})", size, len(trimmed.text), trimmed.ref, who)
 
     return deliver
 
@@ -117,12 +107,12 @@ def ref(reference: str, offset: int | None, limit: int | None, pattern: str | No
     if whole:
         if (offset, limit, pattern) != (None, None, None):
             raise CtxlsError("--all prints everything. Leave it out to use --offset, --limit or --grep.")
-        with _store(workspace).open(reference) as file:
+        with workspace.outputs.open(reference) as file:
             shutil.copyfileobj(file, sys.stdout.buffer)
             size = file.tell()
     else:
         lines = workspace.settings().page_lines if limit is None else limit
-        page = _store(workspace).page(reference, 1 if offset is None else offset, lines, pattern)
+        page = workspace.outputs.page(reference, 1 if offset is None else offset, lines, pattern)
         click.echo(page, nl=not page.endswith("\n"), color=True)
         size = len(page)
     with _recording():

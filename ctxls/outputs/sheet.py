@@ -58,6 +58,7 @@ class Sheet:
         self.ranks = [Rank.PLAIN] * len(self.lines)
         self.turns: dict[int, int] = {}  # within a rank, lines of a lower turn get room first
         self.quoted: set[int] = set()  # code or data: never altered, and its words tell of no failure
+        self.after_code = range(0)  # if the output is source, what follows the last of it
         self.failures: list[Failure] = []
         self.totals: list[str] = []  # these always lead
         self.overview: list[str] = []  # these follow them, if not everything fits
@@ -133,4 +134,6 @@ def _as_seen(line: str) -> list[str]:
     if line.isprintable():
         return [line]
     *earlier, last = printable(uncoloured(line)).removeprefix("\ufeff").rstrip("\r").split("\r")
-    return [*(state for state in earlier if not _REDRAWN.search(state) or SUSPECT.search(state)), last]
+    lasting = [state for state in earlier if not _REDRAWN.search(state) or SUSPECT.search(state)]
+    only_line_ends = len(earlier) > 10 and len(lasting) * 2 > len(earlier) + earlier.count("")
+    return [*(earlier if only_line_ends else lasting), last]

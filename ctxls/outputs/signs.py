@@ -27,7 +27,7 @@ STATED = re.compile(  # a line that says by itself that something failed
     rf"|{_TIME}(?:\[[^\]]{{1,40}}\] |[\w.]++ - )?\[?{_LEVEL}(?:[\]:]| ++[^\s=])"
     rf"|\S+\.py:\d++: {EXCEPTION}(?:$|: )|npm (?:ERR!|error) \S|g?make\S*+ \*\*\* |==\d++== ?ERROR"
     r"|[\w./-]++: \S.{0,200}: (?:(?:command )?not found|Permission denied|No such file or directory)$"
-    r"|(?:zsh|\(eval\)):(?:\d++:)? (?:command not found|no such file|permission denied)"
+    r"| *+Failure/Error: |(?:zsh|\(eval\)):(?:\d++:)? (?:command not found|no such file|permission denied)"
     r"|(?:\S++ line \d++: ++\d++ )?(?:Segmentation fault|Bus error|Aborted|Killed)(?: ++\(core|$|  )"
     r"|[\w.-]++: \S++ .{0,200}Assertion .{1,300} failed\.$"
 )

@@ -47,7 +47,8 @@ def prints_source(command: str) -> bool:
 def quote_source(sheet: Sheet) -> list[int]:
     """Protects each stretch of code among the unclaimed lines. If the output as a whole is code, gives its lines."""
     code: list[int] = []
-    other = data = 0
+    data: list[int] = []
+    other = 0
     for at, line in enumerate(sheet.lines):
         if not sheet.free(at):
             other += bool(line)
@@ -57,13 +58,12 @@ def quote_source(sheet: Sheet) -> list[int]:
         if _CODE.match(line) or (number and _follows(sheet.lines[at - 1], sheet.lines[at])):
             code.append(at)
         elif _DATA.match(line):
-            code.append(at)
-            data += 1
+            data.append(at)
         elif not _EITHER.match(line):
             other += 1
     for stretch in _stretches(sheet, code):
         sheet.quoted.update(stretch)
-    return code if len(code) - data > other and len(code) * 12 >= len(sheet.lines) else []
+    return sorted(code + data) if len(code) > other and len(code + data) * 12 >= len(sheet.lines) else []
 
 
 def _follows(above: str, line: str) -> bool:

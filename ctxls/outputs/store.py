@@ -145,7 +145,9 @@ class OutputStore:
         """An agent changes folder between commands, so a reference may belong to any of the user's workspaces."""
         yield from self._own(make=False)
         with suppress(CtxlsError, OSError):
-            yield from (workspace / _FOLDER for workspace in self._folder().parent.iterdir())
+            parent = self._folder().parent
+            if parent.name == "workspaces":  # the neighbours of any other folder may be anyone's
+                yield from (workspace / _FOLDER for workspace in parent.iterdir())
 
 
 def _spool(make: bool) -> Path:

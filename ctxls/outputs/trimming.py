@@ -11,9 +11,9 @@ from ctxls.outputs.filters.json_data import sketch_of
 from ctxls.outputs.fitting import fitted
 from ctxls.outputs.lines import chunks, decoded, encoded, uncoloured
 from ctxls.outputs.paging import PAGE_CHARACTERS, page_of
-from ctxls.outputs.roll import roll_of
+from ctxls.outputs.roll import clipped, roll_of
 from ctxls.outputs.sampling import sample_of
-from ctxls.outputs.sheet import Sheet
+from ctxls.outputs.sheet import Rank, Sheet
 from ctxls.outputs.source import prints_source
 from ctxls.outputs.store import OutputStore
 from ctxls.privacy import secret_named_in
@@ -113,7 +113,10 @@ class Trimming:
     def _first_page(self, ref: str) -> str:
         """A command that prints code may go on to fail, after the end of the page."""
         room = self._page - _PAGE_FOOTER - len(self._status)
-        failures = _joined(*self._failures(min(room // 2, self._most)))
+        sheet = self._sheet
+        suspects = [at for at in sheet.after_code if sheet.ranks[at] is Rank.WARNING and sheet.lines[at][:1].isalnum()]
+        alarms = [clipped(sheet.shown[at], room // 12 + 8) for at in suspects[-3:] if room > 200]
+        failures = _joined(*self._failures(min(room // 2, self._most)), *alarms)
         page = page_of(self._file, ref, 1, self._settings.page_lines, None, max(1, room - len(failures)))
         named = page if ref in page[-_PAGE_FOOTER:] else _joined(page, f"[The original: ctxls ref {ref}]")
         return _joined(named, failures, self._status)

@@ -30,6 +30,14 @@ def test_trim_then_ref(project, new_project):
     assert new_project("other").out("ref", ref, "--grep", "request 77 ") == "78:" + log(1, 77)
 
 
+def test_trims_and_reads_are_recorded(project):
+    ref = _reference(project.out("trim", input=log(900)))
+    project.out("ref", ref)
+    fetch, trim = (event for _, event in project.workspace.timeline.newest_first(None, ()))
+    assert (trim.detail["ref"], fetch.label) == (ref, ref)
+    assert trim.tokens > fetch.tokens > 0
+
+
 def test_invalid_bytes_come_back_exactly(project):
     assert _bytes(project, "trim", input=b"caf\xe9") == b"caf\xe9"
     data = b"caf\xe9 \x00\r\n" * 3000

@@ -137,6 +137,11 @@ def test_a_failure_after_the_first_page_of_source_remains(trimmed):
     result = trimmed(CODE + capture("python-chained"))
     assert result.text.startswith(CODE[:2000])
     assert not missing(FAILING["python-chained"][1], result.text)
+    assert trimmed(CODE + "the upload failed twice\n").text.endswith("]\nthe upload failed twice")
+
+
+def test_a_failure_remains_in_json_among_other_lines(trimmed):
+    assert not missing(['"id": 57', "failed", "card declined"], trimmed("> shop orders\n" + capture("json")).text)
 
 
 def test_code_that_quotes_a_failure_tells_of_none():
@@ -151,3 +156,14 @@ def test_the_most_telling_lines_come_first():
         "ERROR: test_france (unit_bad.Regions.test_france)",
         'File "/home/dev/shop/shop.py", line 7, in rate',
     ]
+
+
+def test_carriage_returns_alone_end_lines(trimmed):
+    diff = capture("git-diff").partition("diff --git a/shop/tax.py")[0]
+    assert trimmed(diff.replace("\n", "\r")).text.startswith("2 files changed, +26 -26")
+
+
+def test_an_unknown_runners_name_for_a_failure_remains(trimmed):
+    report = "  1) regions\n       knows France:\n     TypeError: no rate\n      at total (shop.js:3:76)\n"
+    varied = "".join(f"{'ghijklmnop'[n % 10] * (n % 37)} {'qrstuvw'[n % 7]}\n" for n in range(500))
+    assert not missing(["regions", "knows France", "no rate", "shop.js:3:76"], trimmed(varied + report + varied).text)

@@ -32,5 +32,6 @@ def apply_filters(sheet: Sheet) -> None:
     unknown.mark(sheet)
     if code:
         sheet.saw("source")
+        sheet.after_code = range(code[-1] + 1, len(sheet.lines))
     if code and Rank.SUMMARY not in sheet.ranks:  # with a summary, a program did run
         sheet.failures = [failure for failure in sheet.failures if not is_within(code, sheet, failure)]

@@ -38,6 +38,9 @@ def mark(sheet: Sheet) -> None:
         if not seen[form]:
             _surround(sheet, at)
         seen[form] += 1
+    for failure in sheet.failures:  # an unknown program's name for it stands above, and a message may go on below
+        _surround(sheet, min(failure.lines))
+        _surround(sheet, max(failure.lines))
     if sheet.holds("━", "█", "[=", "[#", "%"):
         sheet.mark_all(_PROGRESS, Rank.NOISE)
     for at, line in enumerate(sheet.shown):
@@ -55,7 +58,6 @@ def _state(sheet: Sheet, at: int) -> None:
     words = [line for line in below if line not in places][:1]
     if sheet.fail(message=sheet.part(at, *words), place=sheet.part(*places)):
         sheet.mark(below, Rank.DETAIL)
-        _surround(sheet, at)
 
 
 def _continues(sheet: Sheet, at: int) -> bool:
@@ -63,7 +65,7 @@ def _continues(sheet: Sheet, at: int) -> bool:
 
 
 def _surround(sheet: Sheet, at: int) -> None:
-    for turn, line in enumerate((at + 1, at - 1, at + 2)):
+    for turn, line in enumerate((at + 1, at - 1, at + 2, at - 2, at - 3)):
         if 0 <= line < len(sheet.lines) and sheet.free(line) and sheet.lines[line]:
             located = _PLACE.search(sheet.lines[line]) or (line > at and _INDENTED.match(sheet.lines[line]))
             if located or not _PROGRESS.match(sheet.lines[line]):
