@@ -123,9 +123,9 @@ class Scorer:
         names, lines = _items(_arguments(reply))
         names, lines = names & self._names, lines & self._lines
         score.names_needed += len(names)
-        score.names_kept += len(names) - len(names.difference(*(each.names for each in seen)))
+        score.names_kept += sum(any(name in each.text for each in seen) for name in names)
         score.lines_needed += len(lines)
-        score.lines_kept += len(lines) - len(lines.difference(*(each.lines for each in seen)))
+        score.lines_kept += sum(any(line in each.text for each in seen) for line in lines)
         score.over_ceiling += total > self.ceiling
         score.broken_pairs += not is_paired(messages)
         score.constraints_lost += sum(not any(rule in each.text for each in seen) for rule in constraints)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple
 
 from ctxls.window.code import WorkingCode
@@ -13,8 +14,10 @@ from ctxls.window.summaries import Line, Period, conclusions_in
 
 _DETAILED, _CONDENSED = 2, 12  # periods at the first level of summary, and at either; past that, only references
 _MOST_USER_LINES = 400
+_MOST_WHOLE = 20
 _MOST_CONCLUSIONS = 200
 _ERROR_TURNS = 25
+_SUBJECT = 0.5
 _LONGEST_SCAN = 30_000  # characters of one text in which names are looked for
 _CHARACTERS_PER_TOKEN = 3.6
 
@@ -57,10 +60,14 @@ class Archive:
     code: WorkingCode = field(default_factory=WorkingCode)
     names: Heat = field(default_factory=Heat)  # seen anywhere
     focus: Heat = field(default_factory=Heat)  # identifiers that the agent or the user wrote
+    subject: set[str] = field(default_factory=set)  # identifiers in the message that set the task, which never cool
     conclusions: dict[str, int] = field(default_factory=dict)  # with their turns
     user_lines: list[Line] = field(default_factory=list)
     periods: list[Period] = field(default_factory=list)
     index: str | None = None  # the reference of the list of earlier periods
+
+    def interest(self, identifier: str, turn: int) -> float:
+        return self.focus.of(identifier, turn) + _SUBJECT * (identifier in self.subject)
 
     def hear(self, message: Message) -> None:
         written = "\n".join([message.text, message.thinking])[:_LONGEST_SCAN]
@@ -88,6 +95,8 @@ class Archive:
 
     def close_period(self, period: Period, store: Callable[[str], str | None]) -> None:
         self.user_lines = [*self.user_lines, *(each for each in period.lines if not each.priority)][-_MOST_USER_LINES:]
+        for each in self.user_lines[:-_MOST_WHOLE]:
+            each.whole = None
         period.lines = [each for each in period.lines if each.priority]
         self.periods.append(period)
         self.conclusions = dict(list(self.conclusions.items())[-_MOST_CONCLUSIONS:])
@@ -104,8 +113,12 @@ class Archive:
 
     def _dialogue(self, user_tokens: int, tokens: int) -> list[str]:
         """Newest first within each priority, then put back in order."""
-        rank = {id(each): at for at, each in enumerate(self.user_lines)}
-        requests = {f"{each.turn}. {each.text}": (each.turn, 0, rank[id(each)]) for each in self.user_lines[::-1]}
+        requests: dict[str, tuple[int, int, int]] = {}
+        spare = user_tokens - sum(_size(each.text) for each in self.user_lines)
+        for at, each in reversed(list(enumerate(self.user_lines))):
+            whole = each.whole if each.whole and _size(each.whole) <= spare else None
+            spare -= _size(whole) if whole else 0
+            requests[f"{each.turn}. {whole or each.text}"] = (each.turn, 0, at)
         said: list[tuple[int, int, str]] = []
         for age, period in enumerate(self.periods[: -_CONDENSED - 1 : -1]):
             if period.summary:
@@ -137,7 +150,9 @@ class Archive:
             _section("Files that you changed", changed),
             _section("Ledger of calls, by turn", [ledger.totals(), *calls]),
         ]
-        code = self.code.written(self.code.ranked(turn, self.focus), elsewhere, allowances.code)
+        code = self.code.written(
+            self.code.ranked(turn, cache(partial(self.interest, turn=turn))), elsewhere, allowances.code
+        )
         tools.append(_section("Code as you last saw or wrote it (excerpts)", [code]))
         present = "\n".join([elsewhere, *history, *tools])
         others = _fitting((name for name in self.names.hottest(turn)[:600] if name not in present), allowances.names)

@@ -12,8 +12,10 @@ from ctxls.tasks.state import TaskState
 from ctxls.window.compression import Compressor
 from ctxls.window.desk import Desk
 from ctxls.window.messages import BadMessage, Call, Format, Level, Message
+from ctxls.window.names import identifiers
 from ctxls.window.policy import Policy
 from ctxls.window.reading import Malformed, read
+from ctxls.window.standing import MARK
 from ctxls.window.state import State
 from ctxls.window.summaries import conclusions_in
 from ctxls.window.writing import for_anthropic, merged, result_wire
@@ -22,8 +24,8 @@ _PACK = re.compile(r"(?:# Task\n(?:.+\n)*\n)?# \S.*?(?::\d+-\d+|: [\d,]+ files?\
 _FAILED = re.compile(r"<returncode>-?[1-9]|(?:Error: )?Exit code [1-9]")
 _INTERRUPTED = "[ctxls] No result: the call was interrupted."
 _FAILURE_LINES = 6
+_LONGEST_NOTICE = 300  # characters
 _PREVIEW_SHARE = 0.5  # of the largest message that may stay whole
-_FILE_SHARE = 0.97  # the same for a file, which the agent would otherwise ask for again at once
 
 
 def _is_pack(text: str) -> bool:
@@ -67,7 +69,14 @@ class Arrivals:
         if message.role in ("user", "tool") and from_user and message.text and is_users_own(message.text):
             self._pin(message)
         state.appended, state.api = state.appended + 1, api
-        self._classify(message)
+        # A pasted plan pins nothing, but it is what the user asks for. What a host adds is short, or marked.
+        asks = message.from_user or (
+            from_user and len(message.text) > _LONGEST_NOTICE and not message.text.startswith(("<", MARK))
+        )
+        self._classify(message, asks or message.position == state.opening)
+        if message.kind == "instruction" and state.opening in (None, message.position):
+            state.opening = message.position
+            state.archive.subject = set(identifiers(message.text))
         message = self._compressor.counted(for_anthropic(message) if api == "anthropic" else message)
         self._keep_originals(message)
         fetched = any(self._open_calls()[each.id].name.endswith("read_ref") for each in message.results)
@@ -94,22 +103,14 @@ class Arrivals:
             self._desk.change(add_rules, "prompt", message.turn)
             state.rule_turns |= dict.fromkeys(message.rules, message.turn)
             state.shown.rules += (rule for rule in message.rules if rule not in state.shown.rules)
-        if state.opening is None and not _is_pack(message.text):
-            state.opening = message.position
 
-    def _classify(self, message: Message) -> None:
+    def _classify(self, message: Message, asks: bool) -> None:
         if message.role == "system":
             message.kind, message.level = "system", Level.PROTECTED
         elif message.role == "assistant":
             message.kind = "conclusion" if conclusions_in(message.text) else "dialogue"
         elif message.role == "user":
-            message.kind = (
-                "pack"
-                if _is_pack(message.text)
-                else "instruction"
-                if message.from_user or message.position == self._state.opening
-                else "dialogue"
-            )
+            message.kind = "pack" if _is_pack(message.text) else "instruction" if asks else "dialogue"
         calls = self._open_calls()
         for result in message.results:
             action = calls[result.id].action
@@ -138,8 +139,8 @@ class Arrivals:
         if message.tokens <= guard or message.kind in ("system", "pack"):
             return message
         if len(message.results) == 1 and (action := self._open_calls()[message.results[0].id].action).reads:
-            heat = partial(self._state.archive.focus.of, turn=message.turn)
-            if preview := self._compressor.file_preview(message, action, int(guard * _FILE_SHARE), heat):
+            heat = partial(self._state.archive.interest, turn=message.turn)
+            if preview := self._compressor.file_preview(message, action, guard, heat):
                 return preview
         return self._compressor.previewed(message, int(guard * _PREVIEW_SHARE))
 

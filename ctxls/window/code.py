@@ -6,6 +6,7 @@ lines and names.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ctxls.window.excerpts import Excerpt, cut, telling, written_out
@@ -13,7 +14,7 @@ from ctxls.window.messages import Action
 from ctxls.window.names import Heat, identifiers
 from ctxls.window.shown import Lines, shown_lines
 
-_HALF_LIFE = 20  # turns
+_HALF_LIFE = 30  # turns
 _NARROW = 60  # lines: a read of no more than this was aimed at them
 _NEAR = 6  # lines around an edit
 _MOST_EXCERPTS = 400
@@ -115,22 +116,22 @@ class WorkingCode:
         added = new.split("\n")
         self.files[path] = excerpts + [Excerpt(0, added[at : at + 30], turn, 1.5) for at in range(0, len(added), 30)]
 
-    def _worth(self, excerpt: Excerpt, file_turn: int, turn: int, names: Heat) -> float:
+    def _worth(self, excerpt: Excerpt, file_turn: int, turn: int, interest: Callable[[str], float]) -> float:
         if excerpt.names is None:
             excerpt.names = identifiers("\n".join(excerpt.lines))
         lines = telling(excerpt.lines)
         fresh = 0.5 ** ((turn - excerpt.turn) / _HALF_LIFE) + 0.5 * 0.5 ** ((turn - file_turn) / _HALF_LIFE)
         typed = sum(self.typed.of(line, turn) for line in lines) / max(1, len(lines))
-        named = max((names.of(name, turn) for name in excerpt.names), default=0)
+        named = min(2, sum(map(interest, excerpt.names)))
         density = sum(map(len, lines)) / (20 + sum(len(line) + 1 for line in excerpt.lines))
-        return float(density * (excerpt.weight * fresh * (1 + min(named, 2)) + typed))
+        return float(density * (excerpt.weight * fresh * (1 + named) + typed))
 
-    def ranked(self, turn: int, names: Heat) -> list[tuple[str, Excerpt]]:
+    def ranked(self, turn: int, interest: Callable[[str], float]) -> list[tuple[str, Excerpt]]:
         """Best first. The rest are forgotten."""
         scored = []
         for path, excerpts in self.files.items():
             latest = max((each.turn for each in excerpts), default=0)
-            scored += [(self._worth(each, latest, turn, names), path, each) for each in excerpts]
+            scored += [(self._worth(each, latest, turn, interest), path, each) for each in excerpts]
         best = [(path, each) for worth, path, each in sorted(scored, key=lambda row: -row[0])[:_MOST_EXCERPTS] if worth]
         self.files = {}
         for path, each in best:

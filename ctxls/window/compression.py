@@ -8,7 +8,7 @@ from typing import Any
 from ctxls.config import Settings
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
-from ctxls.window.excerpts import best_of, written_out
+from ctxls.window.excerpts import best_of, outline, written_out
 from ctxls.window.messages import Action, Level, Message, Result, strings_in
 from ctxls.window.reading import tokens_of
 from ctxls.window.shown import shown_lines
@@ -98,12 +98,14 @@ class Compressor:
             excerpts = best_of(lines, int(characters), heat)
             shown = sum(len(each.lines) for each in excerpts)
             mark = f"[ctxls] Too long as it came: {shown:,} of its {len(lines):,} lines follow. The whole is {ref}."
+            if others := outline(lines, excerpts, int(characters) // 10):
+                mark += f" Left out, by line: {others}"
             made = self.counted(
                 rewritten(message, results={result.id: f"{mark}\n{written_out(action.reads, excerpts)}"})
             )
             if made.tokens <= tokens:
                 return replace(made, level=Level.PREVIEW) if shown else None
-            characters *= 0.97 * tokens / made.tokens
+            characters *= 0.99 * tokens / made.tokens
         return None
 
     def _text(self, text: str, most: int, rules: list[str] | tuple[()] = ()) -> str:

@@ -13,6 +13,7 @@ _TELLING = 20  # characters: a shorter line says nothing by itself
 _TOP_LEVEL = re.compile(
     r"\s{0,4}(?:(?:export|pub|async|public|private|static) )*(?:def|class|func|fn|function|type|interface)\b"
 )
+_DEFINED = re.compile(rf"{_TOP_LEVEL.pattern} (?:\([^)]*\) )?(\w+)")
 
 
 @dataclass
@@ -61,8 +62,18 @@ def written_out(path: str, excerpts: list[Excerpt], changed: bool = False) -> st
         if code := "\n".join(run.lines):
             fence = "`" * max(3, 1 + max(map(len, re.findall("`{3,}", code)), default=0))
             place = f"{path}:{run.start}-{run.end}" if run.start else f"{path} (as edited)"
-            blocks.append(f"{place}{' (the file has changed since)' * bool(changed and run.start)}\n{fence}\n{code}\n{fence}")
+            blocks.append(
+                f"{place}{' (the file has changed since)' * bool(changed and run.start)}\n{fence}\n{code}\n{fence}"
+            )
     return "\n".join(blocks)
+
+
+def outline(lines: Lines, shown: list[Excerpt], characters: int) -> str:
+    """Where the definitions are that the excerpts leave out."""
+    numbers = {number for each in shown for number in range(each.start, each.end + 1)}
+    found = (f"{match[1]}:{at}" for at, line in lines.items() if at not in numbers and (match := _DEFINED.match(line)))
+    listed = " ".join(found)
+    return listed if len(listed) <= characters else listed[:characters].rpartition(" ")[0] + " …"
 
 
 def best_of(lines: Lines, characters: int, heat: Callable[[str], float]) -> list[Excerpt]:

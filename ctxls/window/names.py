@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 _WORD = re.compile(r"[A-Za-z_][\w./-]{4,200}", re.ASCII)
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,100}", re.ASCII)
 _NOT_PROSE = re.compile(r"[_/]|\w[.-]\w|[a-z\d][A-Z]")
-_HALF_LIFE = 15  # turns
+_HALF_LIFE = 30  # turns
 _MOST = 3000
 
 

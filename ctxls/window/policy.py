@@ -37,7 +37,7 @@ class Policy:
 
     def recent(self, phase: str) -> int:
         """The most that the last turns keep at a slide."""
-        return self.share(0.75 * self.settings.tools_share * _PHASES[phase][0])
+        return self.share(0.4 * self.settings.tools_share * _PHASES[phase][0])
 
     def allowances(self, phase: str, scale: float) -> Allowances:
         """What a slide keeps of each zone's share. Under pressure, what the user said shrinks last."""
@@ -52,7 +52,7 @@ class Policy:
             changed=int(0.05 * tools * last),
             calls=int(0.03 * tools * scale),
             progress=int(0.12 * history * scale),
-            code=int(0.22 * tools * scale),
+            code=int(0.3 * tools * scale),
             names=int(0.06 * tools * scale),
         )
 

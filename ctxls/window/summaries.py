@@ -31,6 +31,7 @@ class Line:
     turn: int
     priority: int  # 0 the user's words, 1 the agent's report at the end of its work, 2 what it said on the way
     text: str
+    whole: str | None = None  # of a long message of the user's, for when there is room
 
 
 @dataclass
@@ -83,6 +84,6 @@ def line_of(message: Message) -> Line | None:
         return None
     if message.from_user or message.kind == "instruction":
         text = f"{message.text[:_REQUEST].rstrip()} …" if ref else message.text
-        return Line(message.turn, 0, f"User: {text}{ref}")
+        return Line(message.turn, 0, f"User: {text}{ref}", f"User: {message.text}" if ref else None)
     opening = _within(_sentences(message.text), _STATEMENT) or message.text[:_STATEMENT]
     return Line(message.turn, 2, f"Given to you: {opening}{ref}")
