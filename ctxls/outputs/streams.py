@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 from ctxls.config import Settings
 from ctxls.outputs.lines import decoded, encoded
 from ctxls.outputs.store import Draft, OutputStore
-from ctxls.outputs.trimming import Trimmed, Trimming, trim
+from ctxls.outputs.trimming import Trimmed, trim
 from ctxls.privacy import secret_named_in
 
 _IN_MEMORY = 4_000_000
@@ -54,8 +54,10 @@ def relay(
             draft.file.seek(0)
             shutil.copyfileobj(draft.file, out)
             return _pass_on(unwritten, blocks, out)
+    from ctxls.outputs.gates import Gates
+
     with store.open(ref) as file:
-        trimmed = Trimming(file, settings, command, exit_status(), most_characters).result(None, lambda: ref)
+        trimmed = Gates(file, settings, command, exit_status(), most_characters).result(None, lambda: ref)
     out.write(encoded(trimmed.text + "\n"))
     return Relayed(trimmed, size)
 

@@ -1,34 +1,16 @@
 """Tool output to what an agent should see of it. Nothing is cut before it is stored."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from io import BytesIO
-from typing import BinaryIO
 
 from ctxls.config import Settings
-from ctxls.outputs.filters import apply_filters
-from ctxls.outputs.filters.json_data import sketch_of
-from ctxls.outputs.fitting import fitted
-from ctxls.outputs.lines import chunks, decoded, encoded, uncoloured
-from ctxls.outputs.paging import PAGE_CHARACTERS, page_of
-from ctxls.outputs.roll import clipped, roll_of
-from ctxls.outputs.sampling import sample_of
-from ctxls.outputs.sheet import Rank, Sheet
-from ctxls.outputs.source import prints_source
+from ctxls.outputs.lines import chunks, decoded, encoded
+from ctxls.outputs.results import Trimmed, joined, status_line
 from ctxls.outputs.store import OutputStore
 from ctxls.privacy import secret_named_in
 
-_FOOTER = 60  # characters, with the reference
-_PAGE_FOOTER = 130
-_WORTH_CUTTING = 0.9  # output that fits is cut only if that leaves no more than this share of it
+__all__ = ["Trimmed", "trim"]
 
-
-@dataclass(frozen=True)
-class Trimmed:
-    text: str  # with the reference if lines were left out, and the exit status unless it is 0
-    ref: str | None  # None if nothing was stored, and so nothing cut
-    kind: str  # such as "pytest", "tsc+jest", "source" or "text"
-    cut: bool = False
+_TINY = 200  # characters; a reference would cost most of what cutting could save
 
 
 def trim(
@@ -48,89 +30,11 @@ def trim(
     text = output if isinstance(output, str) else "".join(decoded(chunk.data) for chunk in chunks(BytesIO(data)))
     if secret_named_in(command):
         return Trimmed(text, None, "secret")
-    trimming = Trimming(BytesIO(data), settings, command, exit_status, most_characters)
-    return trimming.result(text, lambda: store.put(data))
+    whole = joined(text, status_line(exit_status))
+    tiny = min(_TINY, settings.store_characters, most_characters or settings.result_characters)
+    if len(whole) <= tiny and not any(sign in text for sign in ("\x1b", "\0", "\n@@ -")):
+        return Trimmed(whole, None, "text")
+    from ctxls.outputs.gates import Gates  # loading the filters takes longer than most hooks do
 
-
-def _joined(*parts: str) -> str:
-    *earlier, last = [part for part in parts if part] or [""]
-    return "".join(part if part.endswith("\n") else part + "\n" for part in earlier) + last
-
-
-class Trimming:
-    """One output, which may be larger than memory."""
-
-    def __init__(
-        self, file: BinaryIO, settings: Settings, command: str, exit_status: int | None, most: int | None
-    ) -> None:
-        self._file = file
-        self._settings = settings
-        self._status = f"[exit status {exit_status}]" if exit_status else ""
-        self._most = most or settings.result_characters
-        self._room = max(0, self._most - _FOOTER - len(self._status))
-        self._page = most or PAGE_CHARACTERS
-        self._sheet = Sheet(sample_of(file))
-        self._binary = _is_binary(self._sheet)
-        self._printed = not self._binary and prints_source(command)
-        if self._printed:
-            self._sheet.saw("source")
-        else:
-            apply_filters(self._sheet)
-
-    def result(self, text: str | None, keep: Callable[[], str | None]) -> Trimmed:
-        """`text` is the whole output, or None if it is too large to show. `keep` stores it."""
-        kinds = self._sheet.kinds
-        kind = "binary" if self._binary else "source" if "source" in kinds else "+".join(kinds[:3]) or "text"
-        whole = _joined(text or "", self._status)
-        sketch = None if self._printed or self._binary else sketch_of(uncoloured(text or ""), self._room)
-        kind = kind if sketch is None else "json"
-        shorter: Callable[[str], str] | None
-        if kind == "source":
-            fits = len(whole) <= self._page and self._sheet.sample.total <= self._settings.page_lines
-            shorter = None if fits and text is not None else self._first_page
-        else:
-            shorter = self._filtered(text, sketch)
-        ref = keep() if shorter or len(text or "") > self._settings.store_characters else None
-        if shorter and ref:
-            return Trimmed(shorter(ref), ref, kind, cut=True)
-        led = _joined(*self._sheet.totals, whole)
-        return Trimmed(led if kind != "source" and len(led) <= self._most else whole, ref, kind)
-
-    def _filtered(self, text: str | None, sketch: str | None) -> Callable[[str], str] | None:
-        """What makes the shorter text of a reference; None if the output should pass as it is."""
-        colourless = uncoloured(text or "")
-        plain = _joined(*self._sheet.totals, colourless, self._status)
-        fits = text is not None and len(plain) <= self._most and not self._binary
-        if self._binary:
-            size = f"[Binary output, {self._file.seek(0, 2):,} bytes]"
-            body = _joined(size, *self._failures(self._room - len(size) - 1))[: self._room]
-        else:
-            body = fitted(self._sheet, self._room) if sketch is None else sketch
-        if fits and (sketch or len(body) + _FOOTER + len(self._status) > _WORTH_CUTTING * len(plain)):
-            return None if colourless == text else lambda ref: plain
-        return lambda ref: _joined(body, self._status, f"[Trimmed. The original: ctxls ref {ref}]")
-
-    def _first_page(self, ref: str) -> str:
-        """A command that prints code may go on to fail, after the end of the page."""
-        room = self._page - _PAGE_FOOTER - len(self._status)
-        sheet = self._sheet
-        suspects = [at for at in sheet.after_code if sheet.ranks[at] is Rank.WARNING and sheet.lines[at][:1].isalnum()]
-        alarms = [clipped(sheet.shown[at], room // 12 + 8) for at in suspects[-3:] if room > 200]
-        failures = _joined(*self._failures(min(room // 2, self._most)), *alarms)
-        page = page_of(self._file, ref, 1, self._settings.page_lines, None, max(1, room - len(failures)))
-        named = page if ref in page[-_PAGE_FOOTER:] else _joined(page, f"[The original: ctxls ref {ref}]")
-        return _joined(named, failures, self._status)
-
-    def _failures(self, room: int) -> list[str]:
-        return roll_of(self._sheet, room) if self._sheet.failures and room > 200 else []
-
-
-def _is_binary(sheet: Sheet) -> bool:
-    """A stray byte in a log does not make it binary, nor do the separators of `find -print0`."""
-    step = len(sheet.shown) // 200 + 1
-    seen = "".join(line[:2000] for line in sheet.shown[::step])
-    return (
-        "\\x00" in seen
-        and seen.count("\\x") * 8 > len(seen)
-        and any("\0" in line for line in sheet.sample.lines.values())
-    )
+    gates = Gates(BytesIO(data), settings, command, exit_status, most_characters)
+    return gates.result(text, lambda: store.put(data))

@@ -14,7 +14,7 @@ CODE = "".join(
 @pytest.mark.parametrize("name", FAILING)
 def test_failures_remain(name, trimmed):
     kind, facts = FAILING[name]
-    result = trimmed(capture(name), exit_status=1)
+    result = trimmed(log(5) + capture(name), exit_status=1)
     assert result.kind.split("+")[0] == kind
     assert not missing([*facts, "[exit status 1]"], result.text)
     assert "\x1b" not in result.text
