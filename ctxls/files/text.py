@@ -14,6 +14,8 @@ from ctxls.privacy import is_secret
 
 # A file written again within its file system's clock tick keeps its modification time.
 _SETTLED_NS = 2_000_000_000
+# Among all the encodings there are, a guess takes ten times as long and goes wrong more often.
+_USUAL = "ascii utf_8 utf_16 utf_32 gb18030 big5 cp932 euc_jp cp949 cp1250 cp1251 cp1252".split()
 
 
 class Unreadable(CtxlsError):
@@ -42,6 +44,10 @@ class Text:
         """Split as editors and tree-sitter do: a form feed ends no line."""
         return self.content.removesuffix("\n").split("\n") if self.content else []
 
+    @property
+    def line_count(self) -> int:
+        return self.content.count("\n") + (self.content[-1:] not in ("", "\n"))
+
     @cached_property
     def digest(self) -> str:
         return hashlib.blake2b(self.content.encode(), digest_size=12).hexdigest()
@@ -54,7 +60,7 @@ def decode(path: str, data: bytes, encoding: str | None) -> Text:
     """`encoding` is what the project's files are in when they are not Unicode."""
     from charset_normalizer import from_bytes
 
-    candidates = ["utf_8", "utf_16", encoding] if encoding else None
+    candidates = ["utf_8", "utf_16", encoding] if encoding else _USUAL
     # Source code can look like noise, so no reading is dropped for its looks, and valid UTF-8 ranks first.
     readings = from_bytes(data, threshold=100, cp_isolation=candidates, preemptive_behaviour=False)
     best = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
@@ -79,11 +85,11 @@ def stamp_of(file: str | Path) -> str | None:
 
 def refusal(root: Path, path: str) -> str | None:
     """Why `path` must never be served, whatever it holds. `root` is a real path."""
-    real = Path(os.path.realpath(root / path))
-    if not real.is_relative_to(root):
+    top, real = os.path.join(root, ""), os.path.join(os.path.realpath(os.path.join(root, path)), "")
+    if not os.path.normcase(real).startswith(os.path.normcase(top)):
         return "it lies outside the workspace"
-    inside = real.relative_to(root)
-    if is_secret(path) or is_secret(inside.as_posix()) or ".git" in inside.parts:
+    inside = real[len(top) : -1].replace(os.sep, "/")
+    if is_secret(path) or (inside != path and is_secret(inside)) or "/.git/" in f"/{inside}/":
         return "it may hold secrets"
     return None
 
@@ -92,7 +98,7 @@ def read(root: Path, path: str, settings: Settings) -> Text:
     if reason := refusal(root, path):
         raise Unreadable(path, reason)
     try:
-        with open(root / path, "rb") as file:
+        with open(os.path.join(root, path), "rb") as file:
             data = file.read(settings.max_file_bytes + 1)
     except OSError as error:
         raise Unreadable(path, (error.strerror or "it cannot be read").lower()) from None
@@ -103,5 +109,7 @@ def read(root: Path, path: str, settings: Settings) -> Text:
 
 def is_minified(text: Text) -> bool:
     """Nearly all of it stands in lines that no person wrote. One long literal does not make it so."""
+    if len(text.content) < 200 * text.content.count("\n"):
+        return False
     packed = [line for line in text.lines if len(line) > 1000 and line.count(";") + line.count("{") > 20]
     return sum(map(len, packed)) > 0.8 * len(text.content) > 0

@@ -36,14 +36,18 @@ editorSuite(
       const [mistake, scoped, full = "", task, hits] = (await model.request(5)).toolResults;
       assertHolds(mistake, "Cart.totl", "Cart.total");
       assertHolds(scoped, EDIT, CALLER, RULE);
-      assertHolds(full, "shop/shipping.py", "def shipping_for_zone_0(", RULE);
+      assertHolds(full, "shop/shipping.py", "1-2 shipping_for_zone_0", "more definitions", RULE);
       assert.ok(full.length <= 8192, `${full.length} characters`);
       assertHolds(task, "Write the failing test");
       assertHolds(hits, "shop/checkout.py", "charge_customer");
       await window.row("Task", "Add discounts").waitFor();
       await window.row("Task", "Write the failing test").waitFor();
       await window.budget.locator(".items li", { hasText: "shipping" }).waitFor();
-      assert.deepEqual(await window.budget.locator(".items .muted").allInnerTexts(), [" tool", " tool", " tool"]);
+      assert.deepEqual(await window.budget.locator(".items .muted").allInnerTexts(), [
+        " tool",
+        " tool",
+        " tool",
+      ]);
     },
   },
 );

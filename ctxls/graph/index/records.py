@@ -52,7 +52,7 @@ def load(root: Path, path: str, settings: Settings) -> Text:
 
 def describe(text: Text, facts: Facts, stamp: str = "") -> File:
     role = role_of(text.path, text.content)
-    return File(text.path, stamp, text.digest, role, len(text.lines), facts.doc, facts.broken, "")
+    return File(text.path, stamp, text.digest, role, text.line_count, facts.doc, facts.broken, "")
 
 
 def parse(root: Path, settings: Settings, path: str, known: File | None) -> Parsed:
