@@ -40,10 +40,13 @@ def given_root() -> str | None:
     return click.get_current_context().meta.get("root")
 
 
-def open_workspace() -> "Workspace":
+def open_workspace(*, briefly: bool = True) -> "Workspace":
+    from ctxls.tokens import Vocabulary
     from ctxls.workspace import Workspace, find_root
 
-    return click.get_current_context().with_resource(closing(Workspace(find_root(given_root()))))
+    return click.get_current_context().with_resource(
+        closing(Workspace(find_root(given_root()), Vocabulary(briefly=briefly)))
+    )
 
 
 def speaker() -> Speaker:

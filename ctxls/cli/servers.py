@@ -19,7 +19,7 @@ def lsp() -> None:
 @shared_options
 def mcp() -> None:
     """Serve an agent over stdio, with the Model Context Protocol."""
-    workspace = open_workspace()
+    workspace = open_workspace(briefly=False)
     workspace.watch()
     from ctxls.mcp import serve
 

@@ -46,7 +46,8 @@ def role_of(path: str, text: str = "") -> Role:
     path = _PACKAGES.sub(r"\1", path)
     if _VENDORED.search(path):
         return Role.VENDORED
-    if _GENERATED.search(path) or _GENERATED_MARK.search("\n".join(text[:1000].split("\n")[:5])):
+    head = "\n".join(text[:1000].split("\n")[:5])
+    if _GENERATED.search(path) or ("generated" in head.lower() and _GENERATED_MARK.search(head)):
         return Role.GENERATED
     if _TEST.search(path):
         return Role.TEST

@@ -70,7 +70,7 @@ def measure(command, cwd, env=None):
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
         with suppress(psutil.TimeoutExpired):
-            status = process.wait(0.1)
+            status = process.wait(0.25)
             assert status == 0, f"{command} ended with {status}"
             return Cost(time.perf_counter() - started, peak / 1e6)
 

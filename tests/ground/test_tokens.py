@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ctxls.tokens import ESTIMATOR, Vocabulary
 from tests.support.project import REPOSITORY
@@ -16,6 +18,21 @@ def test_the_estimate_errs_high(shared, kind):
     counter = Vocabulary().counter()
     assert counter.source == "counted"
     assert 1 <= ESTIMATOR.count(SAMPLES[kind]) / counter.count(SAMPLES[kind]) < 1.8
+
+
+def test_a_commands_quick_counts_equal_tiktokens(shared):
+    quick, thorough = Vocabulary(briefly=True).counter().count, Vocabulary().counter().count
+    assert list(map(quick, SAMPLES.values())) == list(map(thorough, SAMPLES.values()))
+    pieces = st.sampled_from(
+        [" ", "\n", "\t", "'S", "'ll", "/", "Ab", "12", "é", "😀", "\x1c", "\x85", "<|endoftext|>"]
+    )
+
+    @settings(max_examples=500)
+    @given(st.lists(pieces | st.text(max_size=8), max_size=20).map("".join))
+    def check(text):
+        assert quick(text) == thorough(text)
+
+    check()
 
 
 def test_a_damaged_vocabulary_gives_estimates(shared, tmp_path, monkeypatch):

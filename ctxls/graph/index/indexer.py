@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 _FEW = 40  # files that this process handles sooner than it could start others
 _JOB = 24
-_TRANSACTION = 400
+_TRANSACTION = 800
 _PARSING_SHARE = 0.8  # of the time
 
 

@@ -54,6 +54,7 @@ def index_name() -> str:
 def open_index(folder: Path) -> Database:
     database = open_disposable(folder / f"{index_name()}.db", _SCHEMA)
     database.pragma("cache_size = -16000")
+    database.pragma("wal_autocheckpoint = 8000")  # pages: a first index writes most of them again and again
     return database
 
 

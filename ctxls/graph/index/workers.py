@@ -82,7 +82,7 @@ def _feed(
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers an interrupt
-    gc.set_threshold(200_000, 50, 1000)  # what is made here lives long, or holds no cycles
+    gc.set_threshold(1_000_000, 50, 1000)  # what is made here lives long, or holds no cycles
     linking: tuple[Stored, Linker] | None = None
     while True:
         try:
