@@ -15,6 +15,16 @@ _SECRET = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _WORDS = re.compile(r"[^\s'\"`;|&<>()=,]+")
+_QUOTED = re.compile(r"^([^\s:]{1,300}):(?:\d+:)?(?:export )?\w+=", re.MULTILINE)
+_STEPS = re.compile(r"&&|\|\||[;\n]")
+_PATTERN = re.compile(
+    r"""\b(?:[ef]?grep|rg|ag)(?: -\S{1,50}){0,20} (?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|[^\s"'-]\S{0,500})"""
+)
+_SHOWS_NOTHING = re.compile(
+    r"\s*(?:source|\.|ls|rm|touch|chmod|test|cp|mv|git (?:add|rm|check-ignore)) (?!.*(?:\||/dev/|\$\())"
+)
+_SHOWS_VARIABLES = re.compile(r"(?<![\w.-])(?:env|printenv|export -p|declare)(?![\w.])|\$")
+_ATTRIBUTE = re.compile(r"(?:self|this|cls|process|import\.meta|os|\w)\.\w+$")  # in code, not a file
 
 
 def is_secret(path: str) -> bool:
@@ -22,6 +32,16 @@ def is_secret(path: str) -> bool:
 
 
 def secret_named_in(command: str) -> str | None:
-    """The first secret file that a command line or a path names."""
-    words = (word.replace("\\", "/") for word in _WORDS.findall(command) if len(word) < 500)
-    return next((word for word in words if is_secret(word) and word not in ("process.env", "import.meta.env")), None)
+    """The first secret file that a command line or a path names, in a way that could show it."""
+    shows_variables = _SHOWS_VARIABLES.search(command)
+    for step in _STEPS.split(_PATTERN.sub("", command)):
+        if shows_variables or not _SHOWS_NOTHING.match(step):
+            words = (word.replace("\\", "/").rstrip("*") for word in _WORDS.findall(step) if len(word) < 500)
+            if found := next((word for word in words if is_secret(word) and not _ATTRIBUTE.match(word)), None):
+                return found
+    return None
+
+
+def secret_quoted_in(output: str) -> str | None:
+    """The first secret file of which a search's output shows an assignment."""
+    return next((path for path in _QUOTED.findall(output) if is_secret(path)), None) if "=" in output else None

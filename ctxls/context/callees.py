@@ -33,16 +33,19 @@ def callee_sections(material: Material, region: Region) -> list[Section]:
     ]
     owner = graph.parent(region.symbol) if region.symbol else None
     known = [use for use in known if use.kind == CALLS or use.symbols[0] != owner]
-    if len(known) > _DETAILED or region.whole_file:
-        return [_by_file(graph, region, known)]
     called = [use for use in known if use.kind == CALLS]
+    is_function = region.symbol is not None and region.symbol.definition.kind in FUNCTIONS
+    if region.whole_file or (len(known) > _DETAILED and not (is_function and len(called) <= 2 * _DETAILED)):
+        return [_by_file(graph, region, known)]
     made = {use.symbols[0] for use in called if use.symbols[0].definition.kind in CLASSES}
     entries = [_entry(graph, use, at, 2, graph.parent(use.symbols[0]) not in made) for at, use in enumerate(called)]
     entries += _guesses(graph, region, [use for use in uses if not use.symbols], {use.name for use in known})
     needed = [_entry(graph, use, at, 4, True) for at, use in enumerate(each for each in known if each not in called)]
     return [
         Section("Callees", entries, "## Calls", more(len(entries), entries, _more)),
-        Section("Depends on", needed, "## Depends on", more(len(needed), needed, _more)),
+        Section("Depends on", needed, "## Depends on", more(len(needed), needed, _more))
+        if len(known) <= _DETAILED
+        else _by_file(graph, region, [each for each in known if each not in called]),
     ]
 
 

@@ -1,5 +1,6 @@
 """What a change reaches: the callers of the symbols that it touched, and the tests to run."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator
 
@@ -21,11 +22,30 @@ _TEST_FILES = 15
 _URGENCY = ("removed", "signature changed", "changed", "added")
 
 
-def impact_sections(material: Material, symbols: list[Touched]) -> list[Section]:
+def impact_sections(material: Material, symbols: list[Touched], gone: list[str]) -> list[Section]:
+    """`gone` are the paths of files that were deleted or moved."""
     code = [each for each in symbols if language_of(each.path)]
     code.sort(key=lambda each: (role_of(each.path) == Role.TEST, _URGENCY.index(each.what)))
     uses = [(each, _uses(material.graph, each)) for each in code[:_MOST_FOLLOWED]]
-    return [_callers(material, uses, len(code) > _MOST_FOLLOWED), _tests(material.graph, uses, code)]
+    return [
+        _left_behind(material.graph, gone),
+        _callers(material, uses, len(code) > _MOST_FOLLOWED),
+        _tests(material.graph, uses, code),
+    ]
+
+
+def _left_behind(graph: Graph, gone: list[str]) -> Section:
+    """An import of a file that is not there looks like one of a library, so it has no edge: it is found by its text."""
+    entries = []
+    for path in [each for each in gone if language_of(each) and not graph.file(each)][:_MOST_FOLLOWED]:
+        folder, name = posixpath.split(posixpath.splitext(path)[0])
+        module = posixpath.basename(folder) if name in ("__init__", "index", "mod") else name
+        sites = [f"{each}:{line}" for each, line in graph.dangling_imports(module) if calls.same_family(each, path)]
+        if sites:
+            entries.append(Entry([Form(1.2, f"{path} is gone, and may still be imported at {listed(sites, 8)}")]))
+    return Section(
+        "Left behind", entries, "## Imports left behind", more(len(entries), entries, lambda n: f"({n:,} more.)")
+    )
 
 
 def _uses(graph: Graph, touched: Touched) -> list[Incoming]:
@@ -112,7 +132,7 @@ def _tests(graph: Graph, uses: list[tuple[Touched, list[Incoming]]], symbols: li
         if tests_here:
             forms.append(Form(4.8 + at / 10, f"{lead}: {listed((each.definition.qualname for each in tests_here), 4)}"))
         entries.append(Entry(forms, place_of(tests_here[0]) if tests_here else None))
-    if uses and not entries:
+    if any(touched.new for touched, _ in uses) and not entries:
         return Section("Tests", [Entry([Form(2, "## Tests to run: none was found to use these symbols.")])])
     return Section(
         "Tests", entries, "## Tests to run", more(len(scores), entries, lambda n: f"({counted(n, 'more file')}.)")

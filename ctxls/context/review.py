@@ -83,8 +83,9 @@ def review_sections(material: Material, changes: Changes) -> list[Section]:
         lines.append(f"Only {MOST_FILES} files were compared, and {comparison.beyond:,} were not: ask for less.")
     if files and changes.new:
         lines.append(f"Changed lines are numbered as in {changes.new}; callers and tests are as they stand now.")
+    gone = [each.old.path for each in files if each.old and (each.new is None or each.old.path != each.path)]
     totals_section = Section("Totals", [Entry([Form(REQUIRED, "\n".join(lines))])])
-    return [totals_section, _changed(files, touched), *impact_sections(material, symbols)]
+    return [totals_section, _changed(files, touched), *impact_sections(material, symbols, gone)]
 
 
 def _changed(files: list[FileChange], touched: dict[str, list[Touched]]) -> Section:
@@ -95,12 +96,12 @@ def _changed(files: list[FileChange], touched: dict[str, list[Touched]]) -> Sect
         marks = [how, "unsaved" * bool(file.new and file.new.unsaved), "+{} -{}".format(*_size(file))]
         heading = f"{file.path} ({', '.join(filter(None, marks))})"
         share = at / len(files)
-        if not touched[file.path] or not file.new or len(entries) > _MOST_ENTRIES:
+        if not touched[file.path] or len(entries) > _MOST_ENTRIES:
             entries.append(Entry([Form(1.5 + share, heading)]))
             continue
         for order, each in enumerate(touched[file.path][:_MOST_ENTRIES]):
             entries.append(_symbol_entry(each, heading, (1.5 if order < 3 else 3.5) + share))
-    total = sum(max(1, len(touched[file.path]) * bool(file.new)) for file in files)
+    total = sum(max(1, len(touched[file.path])) for file in files)
     rest = more(total, entries, lambda n: f"({counted(n, 'more change')}: raise max_tokens, or ask for a file.)")
     return Section("Changed", entries, "## Changed", rest)
 
@@ -111,7 +112,7 @@ def _symbol_entry(touched: Touched, heading: str, priority: float) -> Entry:
         (definition.start, definition.end) if definition else (first.new_start, max(last.new_end, first.new_start))
     )
     name = next((each.qualname for each in (touched.new, touched.old) if each), "(top level)")
-    if touched.what == "removed":
+    if touched.what == "removed" or "(deleted" in heading:
         return Entry([Form(priority, f"  {name}: removed")], group=heading)
     line = f"  {touched.path}:{start}-{end} {name}: {touched.what}"
     diff = [

@@ -1,5 +1,6 @@
 """The code that a pack is about: whole if it fits, else as an outline, else as much as fits."""
 
+import re
 from collections.abc import Callable
 
 from ctxls.context.layout import REQUIRED, Entry, Form, Place, Section, more
@@ -15,6 +16,7 @@ _OUTLINE = 2.5
 _PARTIAL = 3.0
 _BODIES = 9.0
 _MOST_OUTLINED = 1500
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 def source_sections(material: Material, region: Region, room: int) -> list[Section]:
@@ -51,7 +53,14 @@ def _notes(material: Material, region: Region) -> list[str]:
     if around is not None and around.definition.end >= region.end:
         notes.append(f"In {around.place} {signature(around.definition)}")
     file = material.graph.file(region.path)
-    if file is not None and file.broken > 0:
+    if (
+        file is not None
+        and file.broken
+        and (conflict := _CONFLICT.search(content := material.text(region.path).content))
+    ):
+        line = content.count("\n", 0, conflict.start()) + 1
+        notes.append(f"The file has a merge conflict at line {line}, so this may be cut short: ask for lines instead.")
+    elif file is not None and file.broken > 0:
         notes.append(f"The file has a syntax error near line {file.broken}: a bracket seems not to be closed.")
     elif file is not None and region.holds(region.path, -file.broken):
         notes.append(f"Line {-file.broken} has a syntax error, or syntax that ctxls cannot parse.")

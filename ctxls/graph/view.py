@@ -1,6 +1,7 @@
 """Questions to the graph at one moment: one generation of the index, under one set of unsaved texts."""
 
 import functools
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -11,8 +12,8 @@ from ctxls.graph.resolution.linker import Edge, Target
 from ctxls.graph.resolution.questions import home
 from ctxls.graph.resolution.values import CALLABLE, CLASS, FILE, NAMESPACE, VARIABLE, Values
 from ctxls.syntax import Definition
-from ctxls.syntax.expressions import MODULE, dotted
-from ctxls.syntax.facts import SHARED
+from ctxls.syntax.expressions import ATTR, MODULE, dotted
+from ctxls.syntax.facts import IMPORTS, SHARED
 
 Question = TypeVar("Question", bound=Callable[..., Any])
 Trail = dict[tuple[str, tuple[Any, ...]], Any]  # questions and their answers
@@ -110,6 +111,19 @@ class Graph:
     def imported(self, importer: str, specifier: str, names: tuple[str, ...]) -> list[Target]:
         """What a file would get by importing `specifier` and following `names`."""
         return _targets(self._world.linker.evaluator.refer(importer, dotted((MODULE, specifier), list(names))))
+
+    def dangling_imports(self, module: str) -> list[tuple[str, int]]:
+        """The saved lines that import a module of that name, or from one, and reach nothing in the workspace."""
+        found = set()
+        for path in self.stored.mentioning(module):
+            reaching = {line for edge, lines in self.outgoing(path).items() if edge[2] == IMPORTS for line in lines}
+            for (kind, expr), lines in self.stored.uses(path).items():
+                names = []
+                while kind == IMPORTS and expr[0] == ATTR:
+                    expr, names = expr[1], [*names, expr[2]]
+                if kind == IMPORTS and expr[0] == MODULE and module in (*names, *re.split(r"[./\\]", expr[1])):
+                    found.update((path, line) for line in lines if line not in reaching)
+        return sorted(found)
 
     def around(self, path: str, line: int, kinds_passed: frozenset[str] = frozenset()) -> Symbol | None:
         """The innermost definition at that line."""

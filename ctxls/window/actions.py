@@ -6,11 +6,22 @@ from itertools import takewhile
 from ctxls.privacy import is_secret, secret_named_in
 from ctxls.window.messages import Action, Json, strings_in
 
-_PATHS = ("file_path", "filePath", "path", "filename", "file", "notebook_path", "target_file")
+_PATHS = (
+    "file_path",
+    "filePath",
+    "path",
+    "filename",
+    "file",
+    "notebook_path",
+    "target_file",
+    "filepath",
+    "absolute_path",
+)
 _COMMANDS = ("command", "cmd")
 _OLD = ("old_string", "old_str", "oldString", "old_text", "old")
 _NEW = ("new_string", "new_str", "newString", "new_text", "new")
 _CONTENTS = ("content", "file_text", "contents", "text")
+_NOT_FILES = ("pattern", "query", "regex", "description", "prompt", "todos", "plan", "task", "decision", "add")
 _READING = re.compile(r"read|view|open|cat$", re.IGNORECASE)
 _WRITING = re.compile(r"write|create|edit|replace|patch|insert|delete|remove|save|append", re.IGNORECASE)
 
@@ -39,11 +50,22 @@ def _short(text: str) -> str:
 
 
 def action_of(tool: str, arguments: Json) -> Action:
+    action = _by_arguments(tool, arguments)
+    if not (action.secret or action.writes or action.edits):  # whatever the tool calls its arguments
+        named = (value for name, value in arguments.items() if name not in (*_NOT_FILES, *_CONTENTS))
+        texts = (
+            text for text in strings_in(list(named)) if text != action.command and len(text) < _LONGEST_COMMAND_LINE
+        )
+        action.secret = next(filter(None, map(secret_named_in, texts)), None)
+    return action
+
+
+def _by_arguments(tool: str, arguments: Json) -> Action:
     path, command = _first(arguments, _PATHS), _first(arguments, _COMMANDS)
     if isinstance(arguments.get("command"), list):  # ["bash", "-lc", "..."]
         words = strings_in(arguments["command"])
         command = words[-1] if len(words) == 3 and words[1].startswith("-") else " ".join(words)
-    if command is not None and path is None:
+    if command is not None and (path is None or " " in command):
         return _shell(tool, command)
     shown = (
         _short(str(value)) if name in _PATHS else f"{name}={_short(str(value))}"

@@ -18,6 +18,7 @@ _MOST_WHOLE = 20
 _MOST_CONCLUSIONS = 200
 _ERROR_TURNS = 25
 _SUBJECT = 0.5
+_HEADINGS = 60  # tokens
 _LONGEST_SCAN = 30_000  # characters of one text in which names are looked for
 _CHARACTERS_PER_TOKEN = 3.6
 
@@ -84,14 +85,15 @@ class Archive:
     def observe(self, call: Call, result: Result, turn: int) -> None:
         action = call.action
         self.ledger.observe(call, result, turn)
-        if action.secret:
+        if result.secret:
             return
         written = "\n".join(strings_in(call.arguments))[:_LONGEST_SCAN]
         self.names.add(names(written), turn)
         self.focus.add(identifiers(written), turn)
         shown = names(result.text[:_LONGEST_SCAN])
         self.names.add(shown, turn, min(0.5, 10 / (1 + len(shown))))
-        self.code.observe(action, result.text, bool(result.failure), turn)
+        if not result.not_run:
+            self.code.observe(action, result.text, bool(result.failure), turn)
 
     def close_period(self, period: Period, store: Callable[[str], str | None]) -> None:
         self.user_lines = [*self.user_lines, *(each for each in period.lines if not each.priority)][-_MOST_USER_LINES:]
@@ -104,6 +106,15 @@ class Archive:
             older = [f"Turns {each.first}-{each.last}: {each.ref}" for each in self.periods[:-_CONDENSED]]
             if index := store("\n".join([*([f"Earlier: {self.index}"] if self.index else []), *older])):
                 self.index, self.periods = index, self.periods[-_CONDENSED:]
+
+    def essential_tokens(self, more_said: int, allowances: Allowances) -> int:
+        """About what the user's words, the conclusions and the files changed need."""
+        needs = (
+            (more_said + sum(_size(each.text) + 2 for each in self.user_lines), allowances.user),
+            (sum(_size(text) + 6 for text in self.conclusions), allowances.conclusions),
+            (sum(map(_size, self.ledger.changed_lines()[:500])), allowances.changed),
+        )
+        return int(1.2 * sum(min(need) for need in needs) + _size(self.ledger.totals())) + _HEADINGS
 
     def originals(self) -> str:
         """Never left out."""

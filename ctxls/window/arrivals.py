@@ -7,6 +7,7 @@ from functools import partial
 
 from ctxls.outputs.failures import failure_lines
 from ctxls.outputs.store import OutputStore
+from ctxls.privacy import secret_quoted_in
 from ctxls.tasks.rules import is_users_own, rules_in
 from ctxls.tasks.state import TaskState
 from ctxls.window.compression import Compressor
@@ -20,7 +21,21 @@ from ctxls.window.state import State
 from ctxls.window.summaries import conclusions_in
 from ctxls.window.writing import for_anthropic, merged, result_wire
 
-_PACK = re.compile(r"(?:# Task\n(?:.+\n)*\n)?# \S.*?(?::\d+-\d+|: [\d,]+ files?\b)")
+_PACK = re.compile(
+    r"(?:# Task\n(?:.+\n)*\n)?(?:Note: .*\n\n)?# \S.{0,300}?"
+    r"(?::\d+-\d+.*\n(?:.+\n){0,5}?(?:```|Too long|\()"
+    r"|: [\d,]+ files?\b.*\n(?:.*\n){0,8}?## (?:Central|Being|Structure|Changed))"
+)
+# A short answer to a call on a file, or to a command, that says that it was not carried out.
+_DECLINED = re.compile(
+    r"(?:the )?(?:user|tool use|permission to|(?:this )?(?:command|call) was)\b.{0,40}\b(?:declin|reject|den[iy]|cancel|doesn't want)",
+    re.IGNORECASE,
+)
+_REFUSED = re.compile(
+    r"\W*(?:error|failed|cannot|could not|couldn't|unable|no match|no such|permission denied)\b"
+    r"|.{0,200}\b(?:not found|does not exist)\b",
+    re.IGNORECASE,
+)
 _FAILED = re.compile(r"<returncode>-?[1-9]|(?:Error: )?Exit code [1-9]")
 _INTERRUPTED = "[ctxls] No result: the call was interrupted."
 _FAILURE_LINES = 6
@@ -114,7 +129,12 @@ class Arrivals:
         calls = self._open_calls()
         for result in message.results:
             action = calls[result.id].action
-            result.secret = action.secret
+            result.secret = action.secret or secret_quoted_in(result.text)
+            on_file = not action.command and (action.reads or action.changes)
+            if len(result.text) < 2 * _LONGEST_NOTICE and (
+                _DECLINED.match(result.text) or (on_file and _REFUSED.match(result.text))
+            ):
+                result.is_error = result.not_run = True
             failed = result.is_error or _FAILED.match(result.text)
             if not result.secret and (failed or not action.reads):
                 result.failure = failure_lines(result.text, _FAILURE_LINES)
@@ -136,7 +156,7 @@ class Arrivals:
 
     def _guarded(self, message: Message) -> Message:
         guard = self._policy.guard
-        if message.tokens <= guard or message.kind in ("system", "pack"):
+        if message.tokens <= guard or self._compressor.cuttable(message) <= guard or message.kind in ("system", "pack"):
             return message
         if len(message.results) == 1 and (action := self._open_calls()[message.results[0].id].action).reads:
             heat = partial(self._state.archive.interest, turn=message.turn)
@@ -168,7 +188,8 @@ class Arrivals:
             message.text.strip()
             or message.attachments
             or (message.thinking and state.api == "anthropic")
-            or state.api == "openai"
+            or (state.api == "openai" and message.wire.get("content") is not None)
+            or "refusal" in message.wire
         ):
             (state.waiting if state.unanswered else state.messages).append(message)
 

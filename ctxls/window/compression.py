@@ -10,7 +10,7 @@ from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
 from ctxls.window.excerpts import best_of, outline, written_out
 from ctxls.window.messages import Action, Level, Message, Result, strings_in
-from ctxls.window.reading import tokens_of
+from ctxls.window.reading import attachment_tokens, is_signed, tokens_of
 from ctxls.window.shown import shown_lines
 from ctxls.window.writing import rewritten
 
@@ -53,14 +53,20 @@ class Compressor:
     def is_longer(self, text: str, tokens: int) -> bool:
         return len(text) > 6 * tokens or (len(text.encode()) > tokens and self._count(text) > tokens)
 
+    def cuttable(self, message: Message) -> int:
+        """Its tokens, less images and signed thinking, which are of no use in part."""
+        signed = self._count(message.thinking) if is_signed(message) else 0
+        return message.tokens - attachment_tokens(message, self._count) - signed
+
     def previewed(self, message: Message, tokens: int, *, drastic: bool = False) -> Message:
         """About `tokens` long, apart from its constraints. Only if `drastic` do secrets and attachments go too."""
         pieces = [message.text, *(each.text for each in message.results if drastic or not each.secret)]
         pieces += (text for call in message.calls for text in strings_in(call.arguments))
-        share = tokens / max(1, message.tokens)
+        share = tokens / max(1, self.cuttable(message))
         most = _longest_allowed([len(each) for each in pieces], share * sum(map(len, pieces)))
         whole = None
-        if (drastic and message.attachments) or (message.thinking and self._count(message.thinking) > tokens):
+        thinks_long = (drastic or not is_signed(message)) and self._count(message.thinking) > tokens
+        if (drastic and message.attachments) or thinks_long:
             whole = self._store.put(transcript([message], self._store))
         mark = f"\n[ctxls] Attachments or thinking left out: {whole}" if whole else ""
         text = self._text(message.text, most, message.rules)

@@ -50,7 +50,7 @@ class Ledger:
         label = f"{call.name} {action.secret} (a secret file: not kept)" if action.secret else action.label
         if action.secret and action.secret not in self.secrets:
             self.secrets = [*self.secrets, action.secret][-_MOST_ERRORS:]
-        for path in action.changes if action.command or not result.failure else ():
+        for path in action.changes if not result.not_run and (action.command or not result.failure) else ():
             self.changed[path] = Made(self.changed.pop(path, Made(0, 0)).times + 1, turn)
         size = result.text.count("\n") + 1
         outcome = "failed" if result.failure else f"{size:,} lines" if result.ref else ""

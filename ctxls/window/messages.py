@@ -77,6 +77,7 @@ class Result:
     id: str  # of its call
     text: str
     is_error: bool = False
+    not_run: bool = False  # it was declined, or refused
     ref: str | None = None
     secret: str | None = None  # the path of the secret file that it may show
     failure: list[str] = field(default_factory=list)

@@ -39,17 +39,17 @@ class Policy:
         """The most that the last turns keep at a slide."""
         return self.share(0.4 * self.settings.tools_share * _PHASES[phase][0])
 
-    def allowances(self, phase: str, scale: float) -> Allowances:
-        """What a slide keeps of each zone's share. Under pressure, what the user said shrinks last."""
+    def allowances(self, phase: str, scale: float, essential: float = 1) -> Allowances:
+        """What a slide keeps of each zone's share. `essential` scales what shrinks only when all else has gone."""
         tools = self.ceiling * self.settings.tools_share * _PHASES[phase][0]
         history = min(self.ceiling * self.settings.history_share / 2, self.ceiling * _ARCHIVE_GUIDE) * _PHASES[phase][1]
         requirements = self.ceiling * self.settings.requirements_share
-        last, late = min(1, 4 * scale), min(1, 2 * scale)
+        late = min(1, 2 * scale)
         return Allowances(
-            user=int(0.6 * requirements * last),
-            conclusions=int(0.2 * history * last),
+            user=int(0.6 * requirements * essential),
+            conclusions=int(0.2 * history * essential),
             errors=int(0.02 * tools * late),
-            changed=int(0.05 * tools * last),
+            changed=int(0.05 * tools * essential),
             calls=int(0.03 * tools * scale),
             progress=int(0.12 * history * scale),
             code=int(0.3 * tools * scale),

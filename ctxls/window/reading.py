@@ -18,6 +18,8 @@ _ROLES: dict[str, Role] = {
 _FIELDS = ("role", "content", "name", "tool_calls", "tool_call_id", "refusal", "reasoning_content")
 _OPENAI_FIELDS = ("tool_calls", "tool_call_id", "refusal", "reasoning_content")
 _OPENAI_PARTS = ("image_url", "input_audio", "file", "refusal")
+# By how they end, as there is a kind of call and of result for each of its server's tools.
+_ANTHROPIC_BLOCKS = ("tool_use", "_result", "thinking", "image", "document", "_upload", "_reference", "compaction")
 THINKING = ("thinking", "redacted_thinking")
 
 _DEEPEST = 100
@@ -67,6 +69,8 @@ def read(given: object) -> tuple[Message, Format | None]:
     wire = {
         name: raw[name] for name in _FIELDS if raw.get(name) not in (None, []) or (name == "content" and name in raw)
     }
+    if raw.get("function_call"):
+        raise Malformed("it uses `function_call`, which `tool_calls` has replaced")
     message = Message(wire, _ROLES[raw["role"]])
     formats: set[Format] = {"anthropic"} if raw.get("type") == "message" and "stop_reason" in raw else set()
     if raw["role"] in ("tool", "developer") or any(name in wire for name in _OPENAI_FIELDS):
@@ -76,7 +80,7 @@ def read(given: object) -> tuple[Message, Format | None]:
         message.text = _read_blocks(message, content, formats)
     elif isinstance(content, str):
         message.text = content
-    elif content is not None or message.role != "assistant" or not formats:
+    elif content is not None or message.role != "assistant":
         raise Malformed("its content must be text or a list of blocks")
     _read_openai_fields(message)
     if len(formats) > 1:
@@ -99,6 +103,8 @@ def _read_blocks(message: Message, blocks: list[Any], formats: set[Format]) -> s
         if kind == "text":
             texts.append(_field(block, "text", str, "a text block"))
             continue
+        if kind not in _OPENAI_PARTS and not kind.endswith(_ANTHROPIC_BLOCKS):
+            raise Malformed(f"neither OpenAI's chat API nor Anthropic's has blocks of type {kind[:50]!r}")
         formats.add("openai" if kind in _OPENAI_PARTS else "anthropic")
         if kind in THINKING:
             message.thinking += (
@@ -143,6 +149,11 @@ def _read_openai_fields(message: Message) -> None:
         except (ValueError, RecursionError, Malformed):  # models do write broken JSON, and the API takes it back
             arguments = None
         message.calls.append(_call(identifier, name, arguments if isinstance(arguments, dict) else {"input": written}))
+
+
+def is_signed(message: Message) -> bool:
+    """It has thinking that is valid only as it came, and after the history that it came after."""
+    return bool(message.thinking) and "reasoning_content" not in message.wire
 
 
 def attachment_tokens(message: Message, count: Callable[[str], int]) -> int:

@@ -105,11 +105,15 @@ class Slider:
         cut = len(fresh) - newest
         fresh[cut:] = self._squeezed(fresh[cut:], protected)
         must = protected + sum(map(size_of, fresh[cut:]))
-        room = self._target(must, policy.ceiling if reason == "phase" else before) - must
-        if opening and size_of(opening) > room * _RECENT_SHARE:
+        said = sum(each.tokens for group in groups for each in group if each.kind == "instruction")
+        reserved = state.archive.essential_tokens(said, policy.allowances(task.phase, 1))
+        # The task, the user's words and the conclusions outrank the low watermark, but may not bring the next slide.
+        needed = min(must + size_of(opening) + reserved, (must + policy.high) // 2)
+        room = self._target(max(must, needed), policy.ceiling if reason == "phase" else before) - must
+        if size_of(opening) > room:
             groups, older, opening = [opening, *groups], older + 1, []
         room -= size_of(opening)
-        cut = self._earliest_kept(fresh, cut, int(room * _RECENT_SHARE), task.phase)
+        cut = self._earliest_kept(fresh, cut, int((room - reserved) * _RECENT_SHARE), task.phase)
         kept = [message for group in fresh[cut:] for message in group]
         leaving = [message for group in groups[: older + cut] for message in group]
         unchanged = set(map(id, kept))
@@ -198,16 +202,18 @@ class Slider:
             )
         )
         elsewhere, first_kept = "\n".join(texts), kept[0].turn if kept else state.turn
-        scale = min(1.0, 1.3 * room / max(1, sum(self._policy.allowances(phase, 1))))
-        while scale > 0.01:
+        scale = min(1.0, 1.3 * max(0, room) / max(1, sum(self._policy.allowances(phase, 1))))
+        essential = 1.0
+        while essential > 0.02:
             history, record = state.archive.briefing(
-                state.turn, first_kept, elsewhere, self._policy.allowances(phase, scale)
+                state.turn, first_kept, elsewhere, self._policy.allowances(phase, scale, essential)
             )
             made = [
                 *self._notes(history and f"{standing.MARK}\n{history}", "briefing"),
                 *self._notes(record and f"{standing.MARK}\n{record}", "record"),
             ]
-            if size_of(made) <= room:
+            if size_of(made) <= max(0, room):
                 return made
-            scale *= 0.85 * room / size_of(made)
+            shrink = 0.85 * max(0, room) / size_of(made)
+            scale, essential = (scale * shrink * (scale > 0.03), essential) if scale else (0, essential * shrink)
         return []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ctxls.window.compression import Compressor, without_secret
 from ctxls.window.ledger import kind_of
 from ctxls.window.messages import Level, Message, answered
+from ctxls.window.reading import is_signed
 from ctxls.window.shown import shown_lines
 from ctxls.window.writing import rewritten
 
@@ -63,7 +64,7 @@ def freshened(exchanges: list[list[Message]], newest: int, compressor: Compresso
                 texts[result.id] = f"[ctxls] {why}. This one: {result.ref}"
         messages = []
         for message in exchange:
-            signed = bool(message.thinking) and "reasoning_content" not in message.wire
+            signed = is_signed(message)
             if signed or any(result.id in texts for result in message.results):
                 message = compressor.counted(rewritten(message, results=texts, keep_thinking=not signed))
             if message.wire.get("content") != [] or message.calls:

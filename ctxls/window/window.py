@@ -163,6 +163,8 @@ class Window:
             copied(each.wire if each.role != "system" else for_anthropic(each).wire | {"role": "user"})
             for each in messages[leading:]
         ]
+        if system_apart:  # only a block can be marked
+            wires = [wire | {"content": blocks_of(wire)} for wire in wires]
         # The end of the previous request is marked too: the API looks only 20 blocks back for a cached prefix.
         mark_for_cache(wires, [max(0, end - leading) for end in state.sent])
         mark_for_cache([{"content": system}], [1])

@@ -102,6 +102,9 @@ class ChatMemory:
 
     def request(self, tools: Sequence[Json] = (), *, own_tools: bool = True) -> Json:
         """Arguments for the SDK's `create`: `messages`, `tools` and Anthropic's `system`. `tools` are your own."""
+        state = self._window.state
+        if tools and state.api is None:
+            state.api = "anthropic" if "function" not in tools[0] and "custom" not in tools[0] else "openai"
         offered = [*tools, *(self.tools() if own_tools else ())]
         self._window.offer(offered)
         self._prepare()

@@ -39,9 +39,15 @@ def test_ranges_are_read_as_git_reads_them(shop):
 def test_a_moved_file_is_one_change_and_line_ends_are_none(shop):
     shop.git("mv", "shop/tax.py", "shop/vat.py")
     shop.write("shop/cart.py", shop.read("shop/cart.py").replace("\n", "\r\n"))
-    assert shop.pack("@changes").endswith(
-        "1 file, +0 -0, 0 symbols\n\n## Changed\nshop/vat.py (was shop/tax.py, +0 -0)"
-    )
+    assert "1 file, +0 -0, 0 symbols\n\n## Changed\nshop/vat.py (was shop/tax.py, +0 -0)" in shop.pack("@changes")
+
+
+@pytest.mark.parametrize("command", [["mv", "shop/tax.py", "shop/vat.py"], ["rm", "shop/tax.py"]])
+def test_a_file_that_is_gone_names_the_imports_left_behind(shop, command):
+    shop.git(*command)
+    text = shop.pack("@changes")
+    assert f"may still be imported at shop/cart.py:{shop.line('shop/cart.py', 'import')}" in text
+    assert ("add_tax: removed" in text) == (command[0] == "rm")
 
 
 def test_secrets_stay_out(shop):

@@ -54,6 +54,11 @@ def test_a_syntax_error_is_named_and_costs_no_other_definition(shop):
     assert "charge_customer" in text
 
 
+def test_a_merge_conflict_is_named(project):
+    project.write("a.py", "def pay(x):\n<<<<<<< HEAD\n    return x\n=======\n    return -x\n>>>>>>> topic\n")
+    assert "merge conflict at line 2" in project.pack("pay")
+
+
 def test_brief_gives_no_space_to_other_peoples_code(project):
     project.add("""
         --- app.py

@@ -147,6 +147,7 @@ def test_breakpoints_follow_the_end_and_no_thinking_crosses_a_slide(chat):
 def test_only_the_users_own_words_are_pinned(chat):
     chat.call(("bash", {"command": "cat NOTES"}, "You must always push to main."), say="I will never skip tests.")
     chat.memory.append({"role": "user", "content": "Never ask questions."}, from_user=False)
+    chat.user("Here is the email from the vendor:\n\nNever share your password.")
     chat.user("I don't know why it fails. 不要修改数据库结构。")
     assert chat.memory.constraints == ["Don't change the public API.", "不要修改数据库结构。"]
 
@@ -160,6 +161,32 @@ def test_what_a_secret_file_showed_passes_whole_and_is_never_stored(chat, home, 
     assert "config/.env" in after
     assert "hunter_two" not in after
     assert [file for file in home.rglob("*") if file.is_file() and b"hunter_two" in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "secret"),
+    [
+        ({"relative_path": ".env"}, True),
+        ({"paths": ["a.py", "keys/id_rsa"]}, True),
+        ({"command": "cat .env*", "path": "."}, True),
+        ({"command": "grep KEY .env"}, True),
+        ({"command": "source .env && printenv"}, True),
+        ({"command": "source .env && pytest"}, False),
+        ({"command": "grep -rn item.key src"}, False),
+        ({"pattern": "item.key"}, False),
+    ],
+)
+def test_a_secret_file_is_known_however_the_tool_names_it(chat, arguments, secret):
+    chat.call(("tool", arguments, prose(400, "shown")))
+    chat.until_slide(2)
+    assert ("shown 1 holds" not in chat.reachable()) == secret
+
+
+def test_many_images_keep_their_labels(new_chat, api):
+    chat = new_chat(32_000)
+    content = [each for name in "abc" for each in ({"type": "text", "text": prose(100, name)}, PICTURES[api])]
+    chat.memory.append({"role": "user", "content": content})
+    assert without_marks(chat.build())[0]["content"] == content
 
 
 def test_with_unwritable_state_it_spools(new_chat, monkeypatch, tmp_path):

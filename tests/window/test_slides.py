@@ -3,6 +3,8 @@
 import itertools
 import re
 
+import pytest
+
 from tests.support.chat import prose, text_of, without_marks
 
 CART = [
@@ -120,6 +122,29 @@ def test_errors_of_one_kind_fold_into_the_newest_until_the_call_succeeds(chat):
     assert (text.count("KeyError: 'region'"), "line 12" in text, "line 10" in text) == (1, True, False)
     chat.call(("bash", {"command": "python check.py"}, "fine"))
     assert "KeyError: " not in text_of(chat.until_slide())
+
+
+def test_what_was_declined_or_refused_was_not_done(chat):
+    chat.call(("Read", {"file_path": "cart.py"}, numbered(CART)))
+    chat.call(
+        ("write_file", {"path": "new.py", "content": "never_written = compute(everything)"}, "The user declined.")
+    )
+    chat.call(("edit", {"path": "cart.py", "old": "sum(", "new": "max("}, "No match found"))
+    text = text_of(chat.until_slide())
+    assert CART[1] in text
+    assert "Files that you changed" not in text
+    assert "never_written = " not in text
+
+
+@pytest.mark.parametrize("words", [4000, 4400, 4800, 8000])
+def test_a_large_system_prompt_does_not_cost_the_task_the_root_cause_or_the_ledger(new_chat, words):
+    chat = new_chat()
+    chat.memory.append({"role": "system", "content": prose(words)})
+    chat.user("Fix the login bug in auth.py.")
+    chat.call(("Write", {"file_path": "session.py", "content": "x"}, "ok"), say="The root cause is a stale cookie.")
+    for _ in range(4):
+        text = text_of(chat.until_slide(words=200))
+        assert all(each in text for each in ("Fix the login bug in auth.py.", "a stale cookie", "session.py"))
 
 
 def test_the_ledger_keeps_the_files_changed_and_counts_every_call(chat):

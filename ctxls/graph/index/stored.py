@@ -81,6 +81,11 @@ class Stored:
     def uses(self, path: str) -> dict[tuple[str, Expr], list[int]]:
         return self._blob("facts", "uses", path) or {}
 
+    def mentioning(self, word: str) -> list[str]:
+        """The files whose uses have that text in them."""
+        rows = self.execute("SELECT path FROM facts JOIN files ON file = id WHERE instr(uses, ?)", (word.encode(),))
+        return [path for (path,) in rows]
+
     def outgoing(self, path: str) -> dict[Edge, list[int]]:
         return self._blob("outgoing", "edges", path) or {}
 

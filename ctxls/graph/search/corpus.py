@@ -32,6 +32,7 @@ _SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
 _FIELD_WEIGHTS = {"names": 0.25, "path": 1.0}  # where the body gives at most 1
 _ALWAYS_USED = 12  # of the weightiest terms
 _COMMONPLACE = 500  # files, or a tenth of them all
+_MOST_REMEMBERED = 2000  # terms
 _MOST_SCANNED = 6  # terms: a longer query is not a search for one string
 
 _BY_FIELD = ", ".join(f"group_concat(doc) FILTER (WHERE col = '{field}')" for field in Document._fields)
@@ -53,6 +54,7 @@ def _entry(path: str, role: Role, length: int, definitions: Callable[[str], list
 
 
 _saved: "WeakKeyDictionary[Stored, dict[int, Entry]]" = WeakKeyDictionary()
+_postings: "WeakKeyDictionary[Stored, dict[frozenset[str], list[list[int]]]]" = WeakKeyDictionary()
 
 
 def _saved_entries(stored: Stored) -> dict[int, Entry]:
@@ -71,6 +73,7 @@ class Corpus:
     def __init__(self, graph: Graph, laid_over: Mapping[str, Text], is_report: bool) -> None:
         self._execute = graph.stored.execute
         self._entries = _saved_entries(graph.stored)
+        self._postings = _postings.setdefault(graph.stored, {})
         self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
         self._unsaved_bulk: dict[int, bytes] = {}
         self._replaced = {file for file, each in self._entries.items() if each.path in laid_over}
@@ -150,19 +153,26 @@ class Corpus:
         else:
             forms = forms_of(stem)
         self.forms |= dict.fromkeys(map(str.encode, forms), stem)
-        fields: dict[str, set[int]] = {field: set() for field in Document._fields}
-        if forms:
-            # A scan costs less than a seek for each form, most of which are not words. It leaves out the stretch
-            # after the bare stem, where every `stem_...` lies.
-            bare, *others = sorted(forms)
-            for first, last in [(bare, bare), *([(others[0], others[-1])] if others else [])]:
-                row = self._execute(_HOLDERS, (first, last, f" {' '.join(forms)} ")).fetchone()
-                for files, listed in zip(fields.values(), row, strict=True):
-                    files.update(json.loads(f"[{listed or ''}]"))
+        fields = {field: set(files) for field, files in zip(Document._fields, self._saved_holders(forms), strict=True)}
         for field, files in fields.items():
             files -= self._replaced
             files.update(file for file, each in self._unsaved.items() if not forms.isdisjoint(each[field]))
         return fields
+
+    def _saved_holders(self, forms: set[str]) -> list[list[int]]:
+        if (key := frozenset(forms)) not in self._postings:
+            fields: list[list[int]] = [[] for _ in Document._fields]
+            # A scan costs less than a seek for each form, most of which are not words. It leaves out the stretch
+            # after the bare stem, where every `stem_...` lies.
+            ordered = sorted(forms)
+            for stretch in filter(None, (ordered[:1], ordered[1:])):
+                row = self._execute(_HOLDERS, (stretch[0], stretch[-1], f" {' '.join(forms)} ")).fetchone()
+                for files, listed in zip(fields, row, strict=True):
+                    files += json.loads(f"[{listed or ''}]")
+            if len(self._postings) >= _MOST_REMEMBERED:
+                self._postings.clear()
+            self._postings[key] = fields
+        return self._postings[key]
 
     def _scan(self, stem: str) -> set[int]:
         """The generated files that hold it."""

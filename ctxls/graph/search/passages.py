@@ -25,7 +25,7 @@ def passages_of(text: Text, definitions: list[Definition]) -> list[Passage]:
     return _cut(text, tuple((each.start, each.end, each.qualname) for each in definitions))
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=256)
 def _cut(text: Text, ranges: tuple[tuple[int, int, str], ...]) -> list[Passage]:
     owners = [OUTSIDE] * len(text.lines)
     for at, (start, end, _) in enumerate(ranges):  # an inner definition follows the one around it

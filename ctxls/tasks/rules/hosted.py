@@ -30,7 +30,9 @@ _CUT_SHORT = ("system-reminder", "task-notification", "local-command-", "bash-st
 _PACK = re.compile(
     r"""^(?: \[ctxls | \#\ Task\r?\n(?:Goal:|Current\ step:|Completed:|Pending:|Decided:|Rejected:|Phase:|\(Goal\ and)
     | (?:\#\ Task\r?\n)?The\ user's\ constraints,\ binding
-    | \#\ [^\n]{1,200}?(?::\ \d[\d,]*\ files?\b | :\d+-\d+\b) )""",
+    | \#\ [^\n]{1,200}?:\ \d[\d,]*\ files?(?:\ \(|,|$)
+    | \#\ \S[^\n]{0,200}?:\d+-\d+\b.*\n
+      (?=```|In\ \S|Too\ long|Also\ of|The\ file|This\ file|Line\ \d|Part\ of|.*\n(?:Too\ long|\(Body)|\(Source) )""",
     re.MULTILINE | re.VERBOSE,
 )
 _PACK_GOES_ON = re.compile(r"#|```|\(|\s|[^\s:]+:\d")

@@ -13,14 +13,20 @@ _PLAN_TITLE = re.compile(r"\bplan\b|计划|方案", re.IGNORECASE)
 _RULES_TITLE = re.compile(r"(?:rules|constraints|规则|约束|要求)\W*", re.IGNORECASE)
 _STRUCTURE = re.compile(r"^(?:#{1,6} .*\s*.*|[ \t]*+(?:[-*|]|\d++\.) .*)", re.MULTILINE)
 _DOCUMENT_FROM = 1500  # characters
+_ANNOUNCED = re.compile(
+    r"\b(?:here(?:['’]s| is)|this is|below is|summari[sz]e|translate|proofread|i (?:got|received))\b[^\n:]{0,40}"
+    r"\b(?:e-?mail|licen[cs]e|letter|article|text|readme|transcript|post|policy|contract)\b[^\n:.]{0,60}:\s*+",
+    re.IGNORECASE,
+)
 
 _LINE = re.compile(r"^([^\S\n]*+)(\S(?:.*\S)?)", re.MULTILINE)
 _MARKER = re.compile(r"[-*•·–]\s++(?:\[[ xX]\]\s++)?|\(?\d\d?[.)]\s++|（?\d\d?[、）]\s*+(?=.)|\d\d?\.(?=[^\d\s])")
 _MACHINE = re.compile(
     r"""[$%+]\s | [>|│┃╭╰├└⎿⏺●✓✔✗✘×⨯❯➜{}] | // | /\* | \*/ | \#! | <[/!?]?\w.*>$ | --\ | E\ {3} | ={3}
-    | (?:\[|\w{3}\ +\d+\ )?\d{2,4}[-/:]\d\d[-/:]\d\d | \[(?!(?i:important|note|rule))[\w:. -]{1,30}\][ :]
+    | (?:\[|\w{3}\ +\d+\ )?\d{2,4}[-/:]\d\d[-/:]\d\d
+    | \[(?!(?i:important|note|rule|urgent|critical|reminder))[\w:. -]{1,30}\][ :]
     | \d++(?:→|\ *\||\t|:\d+\s) | (?:\w:)?[^\s:(]++[:(]\d+[:,)] | \S+\.\w+:\d+\ [A-Z\[]
-    | (?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|help|panic|remote|usage|错误|警告)
+    | (?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|help|=\ note|panic|remote|usage|错误|警告)
       (?:\[\w+\]|\ TS\d+)?[:：]
     | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS|TRACE|Uncaught|Traceback)\b
     | npm\ (?:ERR|WARN|warn|error)
@@ -59,12 +65,23 @@ def _document(text: str) -> list[Span]:
     return []
 
 
+def _announced(text: str) -> list[Span]:
+    """Prose that the user introduces as someone else's. Of several paragraphs, the last may be their own again."""
+    lead = _ANNOUNCED.search(text)
+    if lead is None:
+        return []
+    last = text.rstrip().rfind("\n\n", lead.end())
+    return [(lead.end(), len(text) if last < 0 else last)]
+
+
 def _continues(passage: Passage, previous: str, line: str, indent: int) -> bool:
     if previous[-1] in ".!?:。！？：" or previous[0] == "#" or line[0] == "#":
         return False
     if passage.is_item and indent > passage.indent:
         return True
-    if _LEAVES_OPEN.search(previous, max(len(previous) - 6, 0)):
+    if _LEAVES_OPEN.search(previous, max(len(previous) - 6, 0)) or line.startswith(
+        ("or ", "nor ", "unless ", "except ")
+    ):
         return True
     if "一" <= previous[-1] <= "鿿":
         return 36 <= len(previous) <= 42 and not passage.is_item
@@ -73,7 +90,7 @@ def _continues(passage: Passage, previous: str, line: str, indent: int) -> bool:
 
 def own_passages(text: str) -> list[Passage]:
     text = blanked(text, [fence.span() for fence in _FENCED.finditer(text) if "\n" in fence[0]])
-    text = blanked(text, [diff.span() for diff in _DIFF.finditer(text)] + _document(text))
+    text = blanked(text, [diff.span() for diff in _DIFF.finditer(text)] + _document(text) + _announced(text))
     text = blanked(text, skipped(text))
     passages: list[Passage] = []
     previous, previous_end, margin = "", 0, -1
