@@ -44,4 +44,4 @@ def secret_named_in(command: str) -> str | None:
 
 def secret_quoted_in(output: str) -> str | None:
     """The first secret file of which a search's output shows an assignment."""
-    return next((path for path in _QUOTED.findall(output) if is_secret(path)), None) if "=" in output else None
+    return next((str(path) for path in _QUOTED.findall(output) if is_secret(path)), None) if "=" in output else None

@@ -68,6 +68,9 @@ def replay(
             _print_messages(replaying, turn, as_json)
         else:
             print_json(replaying.export(turn, zones, numbers))
+        if replaying.skipped:
+            why = "not JSON, malformed, or results without their calls"
+            click.echo(f"Skipped {replaying.skipped:,} of the transcript's records: {why}.", err=True)
 
 
 def _print_score(figures: Any) -> None:

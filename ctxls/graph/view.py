@@ -114,11 +114,11 @@ class Graph:
 
     def dangling_imports(self, module: str) -> list[tuple[str, int]]:
         """The saved lines that import a module of that name, or from one, and reach nothing in the workspace."""
-        found = set()
+        found: set[tuple[str, int]] = set()
         for path in self.stored.mentioning(module):
             reaching = {line for edge, lines in self.outgoing(path).items() if edge[2] == IMPORTS for line in lines}
             for (kind, expr), lines in self.stored.uses(path).items():
-                names = []
+                names: list[str] = []
                 while kind == IMPORTS and expr[0] == ATTR:
                     expr, names = expr[1], [*names, expr[2]]
                 if kind == IMPORTS and expr[0] == MODULE and module in (*names, *re.split(r"[./\\]", expr[1])):

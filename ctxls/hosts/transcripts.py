@@ -40,7 +40,7 @@ def read_transcript(file: Path) -> Transcript:
             records = [{"role": "system", "content": whole["system"]}, *records]
     except (ValueError, RecursionError) as error:
         problem = f"it is not JSON ({error})"
-        for line in filter(str.strip, text.split("\n")):
+        for line in filter(str.strip, text.replace("\r", "\n").split("\n")):
             try:
                 records.append(json.loads(line))
             except (ValueError, RecursionError):

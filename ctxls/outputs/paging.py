@@ -1,13 +1,15 @@
 """One page of an original, and how to go on."""
 
-import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from ctxls.errors import CtxlsError
 from ctxls.outputs.lines import LONGEST, chunks, printable, uncoloured
 
+Search = Callable[[str], tuple[int, int] | None]
+
+_SECONDS_A_LINE = 1
 PAGE_CHARACTERS = 20_000
 _HIT = 500  # characters shown of a line that matches
 _OVERLAP = 200  # a match this long is found even across two pieces of one line
@@ -43,12 +45,23 @@ def page_of(file: BinaryIO, ref: str, offset: int, limit: int, pattern: str | No
     return f"{text}[{extent}. " + (f"More: ctxls ref {ref} --offset {following}]" if following else "The end.]")
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
+def _compiled(pattern: str) -> Search:
     """What is no regular expression, such as `total(`, is looked for as it stands."""
+    import regex  # unlike `re`, it can be given a time limit
+
     try:
-        return re.compile(pattern, re.MULTILINE)
-    except (re.error, OverflowError, RecursionError):
-        return re.compile(re.escape(pattern))
+        compiled = regex.compile(pattern, regex.MULTILINE)
+    except (regex.error, OverflowError, RecursionError):
+        compiled = regex.compile(regex.escape(pattern))
+
+    def search(line: str) -> tuple[int, int] | None:
+        try:
+            found = compiled.search(line, timeout=_SECONDS_A_LINE)
+        except TimeoutError:
+            raise CtxlsError("That pattern takes too long to match. Give a simpler one.") from None
+        return found.span() if found else None
+
+    return search
 
 
 def _lines(file: BinaryIO, offset: int) -> Iterator[tuple[int, str]]:
@@ -60,7 +73,7 @@ def _lines(file: BinaryIO, offset: int) -> Iterator[tuple[int, str]]:
                     yield number, printable(line) + ending
 
 
-def _matches(file: BinaryIO, offset: int, wanted: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+def _matches(file: BinaryIO, offset: int, search: Search) -> Iterator[tuple[int, str]]:
     carried = ""  # the end of the previous piece of the same line
     for chunk in chunks(file):
         whole = chunk.data.endswith(b"\n")
@@ -68,9 +81,9 @@ def _matches(file: BinaryIO, offset: int, wanted: re.Pattern[str]) -> Iterator[t
             continue
         for number, line in enumerate(chunk.lines(), chunk.first):
             line = carried + uncoloured(line).removesuffix("\r")
-            found = wanted.search(line)
-            carried = "" if whole else line[max(found.end() if found else 0, len(line) - _OVERLAP) :]
+            found = search(line)
+            carried = "" if whole else line[max(found[1] if found else 0, len(line) - _OVERLAP) :]
             if found and number >= offset:
-                start = max(0, min(found.start() - _HIT // 4, len(line) - _HIT))
+                start = max(0, min(found[0] - _HIT // 4, len(line) - _HIT))
                 hit = "…" * (start > 0) + line[start : start + _HIT] + "…" * (start + _HIT < len(line))
                 yield number, f"{number}:{printable(hit)}\n"

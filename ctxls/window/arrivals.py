@@ -28,7 +28,8 @@ _PACK = re.compile(
 )
 # A short answer to a call on a file, or to a command, that says that it was not carried out.
 _DECLINED = re.compile(
-    r"(?:the )?(?:user|tool use|permission to|(?:this )?(?:command|call) was)\b.{0,40}\b(?:declin|reject|den[iy]|cancel|doesn't want)",
+    r"(?:the )?(?:user|tool use|permission to|(?:this )?(?:command|call) was)"
+    r"\b.{0,40}\b(?:declin|reject|den[iy]|cancel|doesn't want)",
     re.IGNORECASE,
 )
 _REFUSED = re.compile(
@@ -151,7 +152,8 @@ class Arrivals:
         if self._compressor.is_longer(message.text, long):
             message.ref = self._store.put(message.text)
         for result in message.results:
-            if not result.secret and self._compressor.is_longer(result.text, long):
+            alone = len(message.results) == 1 and not message.text and not message.attachments  # so, counted already
+            if not result.secret and (alone or self._compressor.is_longer(result.text, long)):
                 result.ref = self._store.put(result.text)
 
     def _guarded(self, message: Message) -> Message:

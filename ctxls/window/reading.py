@@ -37,8 +37,9 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if depth > _DEEPEST:
         raise Malformed(f"it is nested more than {_DEEPEST} deep")
     if isinstance(value, str):
+        value = value if type(value) is str else "".join(value)  # not an enumeration's member
         return value if value.isascii() else value.encode(errors="replace").decode()  # no API takes a lone surrogate
-    if value is None or isinstance(value, int | float):
+    if value is None or type(value) in (bool, int, float):
         return value
     if hasattr(value, "model_dump"):
         value = value.model_dump(exclude_none=True, mode="json")

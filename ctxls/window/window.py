@@ -156,7 +156,7 @@ class Window:
         state = self.state
         messages = state.messages if messages is None else messages
         if state.api != "anthropic":
-            return [], [copied(each.wire) for each in messages]
+            return [], copied([each.wire for each in messages])
         leading = next((at for at, each in enumerate(messages) if each.role != "system"), len(messages)) * system_apart
         system = [copied(block) for each in messages[:leading] for block in blocks_of(each.wire)]
         wires = [

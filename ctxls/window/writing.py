@@ -1,6 +1,7 @@
 """Making and changing messages, and putting a request together, in either API's format."""
 
 import json
+import marshal
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -123,9 +124,7 @@ def _openai_call(call: Json, arguments: Mapping[str, Json]) -> Json:
 
 def copied(value: Any) -> Any:
     """So that what a caller does to a request cannot change the history."""
-    if type(value) is dict:
-        return {key: copied(each) for key, each in value.items()}
-    return [copied(each) for each in value] if type(value) is list else value
+    return marshal.loads(marshal.dumps(value, 2))  # the fastest deep copy; this version shares nothing
 
 
 def mark_for_cache(wires: list[Json], ends: list[int]) -> None:

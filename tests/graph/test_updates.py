@@ -48,7 +48,60 @@ KINDS = {
         ['{"compilerOptions": {"paths": {"@/*": ["./lib/*"]}}}', '{"compilerOptions": {"paths": {"@/*": ["./*"]}}}'],
     ),
     "md": (["a", "lib/notes"], ["# Thing", "## make"]),
+    "go": (
+        ["a", "b", "lib/a", "lib/b"],
+        [
+            "package p\ntype Thing struct { Base }",
+            "package p\ntype Base struct{}\nfunc (b Base) Run() Thing { return Make() }",
+            "func (t *Thing) Run() Base { return t.Base }",
+            "func Make() Thing { return Thing{} }",
+            "package p\nfunc use() { Make().Run().Run() }",
+        ],
+    ),
+    "java": (
+        ["p/Thing", "p/Base", "q/Thing", "q/Use"],
+        [
+            "package p; public class Thing extends Base { static Thing make() { return new Thing(); } }",
+            "package p; public class Base { Base run() { return Thing.make(); } }",
+            "package q; class Thing { void run() {} }",
+            "package q; import p.*; class Use { void go(Thing t) { t.run(); Thing.make().run().run(); } }",
+        ],
+    ),
+    "rs": (
+        ["src/lib", "src/a", "src/b", "src/a/mod"],
+        [
+            "pub mod a; pub mod b;",
+            "pub use crate::a::*;",
+            "use crate::b::Thing;",
+            "pub struct Thing;",
+            "impl Thing { pub fn run(&self) -> Thing { make() } }",
+            "pub fn make() -> Thing { Thing }",
+            "fn go() { crate::make().run().run(); }",
+        ],
+    ),
+    "cpp": (
+        ["a", "b", "lib/a"],
+        [
+            "namespace n { struct Thing : Base { void run(); }; }",
+            "namespace n { struct Base { void run(); void go(); }; }",
+            "using namespace n;",
+            "void Thing::run() { go(); }",
+            "static void go() {}",
+            "void use(n::Thing t) { t.run(); t.go(); go(); }",
+        ],
+    ),
+    "rb": (
+        ["a", "b", "lib/a"],
+        [
+            "class Thing < Base\n  include Extra\nend",
+            "class Thing\n  def run; go; end\nend",
+            "class Base\n  def go; end\nend",
+            "module Extra\n  def go; end\nend",
+            "Thing.new.run\nThing.new.go",
+        ],
+    ),
 }
+TERMS = "SELECT DISTINCT term, col, path FROM postings JOIN files ON postings.doc = id ORDER BY 1, 2, 3"
 
 
 def step(suffix):
@@ -71,6 +124,7 @@ def contents(workspace):
             "names": {name: stored.named(name) for name in stored.names()},
             "outgoing": edges,
             "incoming": {target: sorted(stored.incoming(target)) for target in targets},
+            "terms": stored.execute(TERMS).fetchall(),
             "rows": stored.execute("SELECT count(*) FROM incoming").fetchone(),
         }
 
