@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from dataclasses import asdict
 
 from ctxls.conversations.timeline import REQUEST, SLIDE, Event, Timeline
 from ctxls.errors import CtxlsError
@@ -27,7 +26,7 @@ class Recorder:
         self._thread: threading.Thread | None = None
 
     def request(self, turn: int, usage: Usage) -> None:
-        self._add(Event(time.time(), REQUEST, f"turn {turn}", usage.total, asdict(usage)))
+        self._add(Event(time.time(), REQUEST, f"turn {turn}", usage.total, vars(usage)))
 
     def slide(self, slide: Slide) -> None:
         left = "turns {}-{} left".format(*slide.turns) if slide.turns else "nothing left"

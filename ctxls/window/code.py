@@ -76,7 +76,7 @@ class WorkingCode:
             older = []
         elif differs:
             self.doubtful.add(path)
-        shown, kept = set(telling(list(lines.values()))), list[Excerpt]()
+        shown, kept = set(telling(list(lines.values()) if older else [])), list[Excerpt]()
         for each in older:
             numbered = dict(enumerate(each.lines, each.start))
             moved = (differs or not each.start) and not shown.isdisjoint(telling(each.lines))

@@ -31,16 +31,20 @@ class Excerpt:
 
 def cut(lines: Lines, turn: int, weight: float) -> Iterator[Excerpt]:
     """At gaps, and at blank lines where there are some."""
-    piece = Excerpt(0, [], turn, weight)
+    start = following = 0
+    piece: list[str] = []
+    after_blank = False
     for number, line in sorted(lines.items()):
-        size = len(piece.lines)
-        paragraph_ends = size >= _SHORTEST and line.strip() and not piece.lines[-1].strip()
-        if not size or number != piece.end + 1 or size >= _LONGEST or paragraph_ends:
-            yield from [piece] if size else []
-            piece = Excerpt(number, [], turn, weight)
+        size, blank = number - start, not line or line.isspace()
+        if number != following or size >= _LONGEST or (after_blank and not blank and size >= _SHORTEST):
+            if piece:
+                yield Excerpt(start, piece, turn, weight)
+            start, piece = number, []
         if len(line) <= _LONGEST_LINE:
-            piece.lines.append(line.rstrip("\r"))
-    yield from [piece] if piece.lines else []
+            piece.append(line.rstrip("\r"))
+            following, after_blank = number + 1, blank
+    if piece:
+        yield Excerpt(start, piece, turn, weight)
 
 
 def telling(lines: list[str]) -> list[str]:

@@ -13,11 +13,11 @@ _MOST = 3000
 
 def names(text: str) -> list[str]:
     """Those that no sentence would have by chance."""
-    return [word.rstrip(".-") for word in dict.fromkeys(_WORD.findall(text)) if _NOT_PROSE.search(word)]
+    return [word.rstrip(".-") for word in filter(_NOT_PROSE.search, dict.fromkeys(_WORD.findall(text)))]
 
 
 def identifiers(text: str) -> list[str]:
-    return [word for word in dict.fromkeys(_IDENTIFIER.findall(text)) if _NOT_PROSE.search(word)]
+    return list(filter(_NOT_PROSE.search, dict.fromkeys(_IDENTIFIER.findall(text))))
 
 
 @dataclass
