@@ -33,13 +33,12 @@ def is_secret(path: str) -> bool:
 
 def secret_named_in(command: str) -> str | None:
     """The first secret file that a command line or a path names, in a way that could show it."""
-    found: str | None
     shows_variables = _SHOWS_VARIABLES.search(command)
     for step in _STEPS.split(_PATTERN.sub("", command)):
         if shows_variables or not _SHOWS_NOTHING.match(step):
             words = (word.replace("\\", "/").rstrip("*") for word in _WORDS.findall(step) if len(word) < 500)
             if found := next((word for word in words if is_secret(word) and not _ATTRIBUTE.match(word)), None):
-                return found
+                return str(found)
     return None
 
 
