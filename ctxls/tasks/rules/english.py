@@ -28,12 +28,17 @@ _LASTING = (
     r"(?:not|never|always|only|all|still|stay|remain|keep|match|follow|respect|use|preserve|avoid|continue|support"
     r"|(?:work|run|build) (?:on|with|in|offline|without)|live|pass|\w+ (?:only|every)"
     r"|be (?:kept|(?:the )?same|using|consistent|identical|compatible|backwards?"
+    r"|preserved|retained|maintained|left (?:as|alone)|un(?:affected|touched|changed)"
     r"|idempotent|unique|exactly|written|no|just|under|able|done|\w+.safe))"
 )
 _CHANGING = (
     r"(?:chang|touch|break|modify|edit|add|us|introduc|alter|affect|remov|delet|los|creat|duplicat|ask|commit|push"
     r"|do|mak|writ|rewrit|install|run|impact|expos|implement|disturb|mess|rely|mock)\w*ing"
 )
+_HARMING = r"(?:use|depend|rely|need|require|touch|change|affect|break|lock|block|modify|alter|expose|leak)"
+# Where a writer leaves out the punctuation, an order is known by the lack of a subject or "to" before it.
+_NO_SUBJECT = r"(?<!\bi )(?<!\bwe )(?<!you )(?<!they )(?<!that )(?<!which )(?<!who )(?<!\bto )(?<!s )(?<!ly )(?<!ll )"
+_TROUBLE = r"(?:too hard|hard|an? issue|a problem|a thing)"
 _DOING = (
     r"(?:put|write|run|do|make|call|name|store|import|return|log|throw|raise|commit|push|test|edit|change|fix|work|add"
     r"|update|touch|modify|show|implement|install|indent|create|build|apply|read|handle|wrap|format|pin|branch|give"
@@ -42,27 +47,36 @@ _DOING = (
     r"|generate|adjust|rewrite|split|merge|define|have|take|provide|display|allow|pass|start|be|design|mark)"
 )
 
-_CLAUSE_BREAK = re.compile(
-    r"[,;:()—–!…]|\.\.+|\. | (?:-+>?|and|but|so|then|&)(?= )| (?=please |pls |just |don'?t change )"
-)
+_MISSPELT = _any_of(r"""
+    (dnt|do nt|dont'?t|dpn'?t|dnot)|(should'nt|shoudl?n'?t|shouldn)|(u)|(ur)|(wanna)|(can not)
+""")
+_SPELT = ("don't", "shouldn't", "you", "you're", "want to", "cannot")
+_CLAUSE_BREAK = re.compile(r"[,;:()—–!…]|\.\.+|\. | (?:-+>?|and|but|so|then|&)(?= )| (?=please |pls |just )")
 _FILLERS = re.compile(
     r"^(?: ?@\S+| ?\[image #\d+\])*+[^\w§]*+(?:(?:go ahead|have it|make it"
     r"|please|pls|plz|just|also|and|but|so|then|now|ok|okay|yes|yeah|oh|actually|again|btw|hey|well|still"
+    r"|in (?:the )?future|next time|this time|for the love of \w+|for \w+'?s sake|honestly|seriously|obviously"
+    r"|nah|nope|wait(?= do| no)|hmm|anyway|cool|great|perfect|thanks|(?:like|as) i said(?: before)?|right now"
     r"|simply|definitely|absolutely|ideally|maybe|for now|let'?s|let us|try to|try and|we'?ll|we will"
     r"|you can(?= use| continue)|i (?:want|need) you to|i'?d like you to|we (?:should|need to|want to)|i want) ++)*+"
 )
 _OPENS_A_RULE = _any_of(rf"""
-    (?:do ?n[o']?t|never) (?!{_REPORTS}){_PLAIN}|don'?t$|(?:don'?t|do not) worry about|try not to|never ever
-    (?:always|only|strictly|exclusively) (?!(?:one|the|a|thing|problem|issue|\d+)\b){_PLAIN}
-    only (?:\w+s|the \w+)$
+    (?:do ?n[o']?t|never) (?!{_REPORTS}){_PLAIN}|do(?:n'?t| not)(?:$| (?:over)?think too)
+    (?:don'?t|do not) worry about|try not to|never ever
+    (?:always|only|strictly|exclusively) (?!(?:one|the|a|now|thing|problem|issue|\d+)\b){_PLAIN}
+    only (?:\w+s|the \w+(?: (?:i|we|that) .+)?)$|only \w+s (?:can|may|should)|preferably|at least \d+
+    enough \w+ing$|stop (?:it )?with|go by|copy the (?:style|pattern)|we (?:decided on|agreed|settled on)|be honest
+    wait for (?:confirmation|approval|the go)|(?:answer|reply|respond) (?:in|with|briefly|concisely)|prefix|suffix
+    remember i'?m
+    (?:put|place|store|name) (?:all|new|any|every\w*|the \w+s in \w+ case)|(?:tests?|docs|types) first|not a single
     not (?:to )?{_DOING}|not (?:use|break|worry|mock|include|remove|delete|rename|bother|over\w+)
-    nothing (?:fancy|complicated|complex|else|more|should|may|outside|goes)|under no circumstances|at most
+    nothing (?:fancy|complicated|complex|else|more|should|may|outside|goes)|under no circumstances
     avoid|refrain|prefer|favou?r|preserve|retain|maintain|stick|adhere|obey|respect|honou?r|conform|comply|prioriti[sz]e
-    keep(?! (?:going|getting|seeing|having|it up|up the|failing|trying)\b)|leave|stay|remain|follow(?! up| these steps)
-    (?:stop|quit) (?!during)\w+ing|enough with|hands off|hold off|steer clear|skip|ignore|exclude|limit|restrict|re-?use
+    keep(?! (?:going|getting|seeing|having|it up|up the|failing|trying)\b)|remain|follow(?! up| these steps)
+    (?:stop|quit) (?!during)\w+ing|enough with|hands off|hold off|steer clear|exclude|limit|restrict|re-?use
     ensure|be (?:sure|careful|specific|concise|brief|terse|consistent|strict|mindful|explicit|thorough)
     tak(?:e|ing) care|being careful|remember (?:to|that|we)
-    use(?! case)|go with|default to|treat|assume|target|mirror|match (?:the|our|existing)|go easy|minimi[sz]e|cap
+    use(?! case)|go with|default to|assume|mirror|match (?:the|our|existing)|go easy|minimi[sz]e|cap
     ask (?:me|before|first|for|if|when|\w* ?questions)
     check with me|wait (?:for|until) (?:me|my|i)|(?:tell me|let me know|confirm) before
     (?:answer|reply|respond|write|speak)(?: \w+){{0,3}} in (?:english|chinese|british|american|plain|\w+script|python)
@@ -72,8 +86,23 @@ _OPENS_A_RULE = _any_of(rf"""
     (?:we|you) (?:always|never|only) {_PLAIN}|we (?:use|do ?n[o']?t (?:use|do|allow|support|commit|mock)|prefer|target)
     (?:we|you)(?:'re| are) (?:not (?:to|going to|using|doing|changing|adding)|stuck|pinned|locked|sticking|keeping)
     you (?:can'?t|cannot|may not|can only|may only|should|need to|have to) (?!{_REPORTS})\w+
-    (?:minimal|small|minimum|atomic) (?:changes?|diffs?|commits?)|one \w+ per|max(?:imum)?(?: \w+){{0,2}} \d+|zero \w+s
+    (?:minimal|small|minimum|atomic) (?:changes?|diffs?|commits?)|max(?:imum)?(?: \w+){{0,2}} \d+|zero \w+s
     first (?:plan|write|explain)|(?:if|when) (?:in doubt|(?:you're |you are )?(?:unsure|not sure|unclear))|feel free
+    leave(?! an? (?:comment|note|review))|stay(?! tuned)|skip(?! to| ahead)|ignore(?! (?:that|this|me)$)
+    (?:treat|target) (?!is|was|yourself)\S+|(?:focus|concentrate) (?:only|just|on(?! finding))|forget (?:about|the)
+    drop the idea|beware|careful|mind the
+    watch out|bear in mind|remember (?:the|this|it|you)|make (?:no|as few|minimal|the (?:smallest|fewest))
+    (?:ensuring|keeping|leaving|preserving|maintaining|avoiding|following|respecting|sticking|retaining) \S+
+    (?:for|in) (?:\S+ ){{1,3}}(?:use|prefer|always|never|only use)|(?:for|in) (?:all|every|any) (?:new|future)
+    in (?:this|our) (?:repo|project|codebase|team) we|prior to \w+ing
+    (?:nobody|no one|none of \w+) (?:should|may|touch\w*)|(?:base|model) (?:it|this|them) (?:on|after)
+    work (?:in|on|from|within) (?:a (?:separate|new)|the \S+ (?:branch|folder))
+    (?:stop|pause) (?:if|when|after|before|there|here|at)|stop$|report back|work with what|whatever happens
+    rule of thumb|you (?:just|may) {_DOING}|we(?:'re| are) (?:on \w+ v?\d+|an? \w+ shop)
+    (?:this|our) (?:project|repo|codebase|team) uses
+    (?:when|once) you(?:'re| are) (?:done|finished)|if \S+ is (?:unclear|ambiguous)|one [\w/]+(?: \w+)? per
+    (?:write|do|build|implement|code|redo|style) (?:it|this|them|everything|(?:the|all|your) \w+) (?:in|with|using|via)
+    i(?:'?ll| will| can) (?:handle|take care of|deal with|.{{1,60}}? (?:myself|manually|by hand|on my own))
 """)
 # "No new files" forbids, unless "no" answers or reports: "no idea", "no files were found".
 _NO_AS_CHAT = _any_of(r"""
@@ -84,7 +113,7 @@ _NO_AS_CHAT = _any_of(r"""
 _STATES_A_RULE = _any_of(rf"""
     must(?! (?:have (?:been|\w+ed)|be (?:something|a bug|missing|wrong|why|because)))(?<!there must)|mustn'?t|shall
     mak(?:e|ing) sure|be sure to
-    should(?:n'?t| not)(?! (?:have \w+e[dn]|be (?:too hard|hard|an? issue|a problem)|(?:be )?happen\w*|matter|we|it))
+    should(?:n'?t| not)(?! (?:have \w+e[dn]|be {_TROUBLE}|(?:be )?happen\w*|take this|we|it))(?! matter)
     (?:should|{_NEED}|ought to) {_LASTING}|(?:i|we)(?:'?d| would)?(?: much| really)? (?:rather|prefer)
     (?:i|we)(?: really| actually| also| just)? (?:don'?t|do not|never|no longer|won'?t)(?: \w+ly| ever)? (?:want|need)
     (?:i|we) (?:only|always) (?:want|need)|(?:i|we) (?:hate|dislike)|want no|no need
@@ -95,16 +124,36 @@ _STATES_A_RULE = _any_of(rf"""
     off.limits|out of scope|non.negotiable|no.go|(?:be|as|is) (?:the )?(?:\w+ )?source of truth
     hard (?:requirement|rule|limit)
     from now on|from here on|going forward|at all times|at all costs|no matter what|as a rule|whatever you do
-    without (?:{_CHANGING}|my (?:ok|approval|permission|say))|while (?:keeping|preserving|maintaining)
+    without (?:{_CHANGING}|my (?:ok|approval|permission|say))|while (?:leaving|keeping|preserving|maintaining)
     before (?:you )?(?:committing|pushing|merging)|(?:after|before) (?:each|every|any)|one at a time
     unless (?:i|you|asked|told|explicitly|absolutely|necessary|needed)|stays? (?:as|untouched|intact|put|the same)
-    (?:we're|we are) using|(?:i'm|we're|we are|i am) not (?:planning|going to use|interested)|no more than
+    (?:we're|we are) using(?! the wrong)|(?:i'm|we're|we are|i am) not (?:planning|going to use|interested)|no more than
     (?:can'?t|cannot) (?:change|break|exceed|add|afford|upgrade|touch|go away|be (?:changed|modified|removed|touched))
     [as][so] long as|only allowed
     (?:is|are) required (?:for|on) (?:every|all|each)|(?:are|is) always(?= \w+ (?:in|here))
     told you (?:to|not)|asked you (?:not|to never|to always|to use)|not to (?!mention)\w+|to not \w+
     my instructions?|i'?m not (?:saying|asking)|i did ?n[o']?t ask (?:for|you)|(?:so|that) (?:we|you) don'?t break
-    i (?:already |just )?said (?:no|not|don'?t|never)
+    i (?:already |just )?said (?:no|not|don'?t|never)|you were (?:told|asked)
+    i (?:don'?t|do not) like (?:it when|\w+s in)
+    (?:aren'?t|isn'?t|not) (?:allowed|supposed|meant) to|never to be|are (?:supposed|meant) to be|tests are required
+    (?:is|are) (?:not ok(?:ay)?|unacceptable|a bad idea|enough(?! to)|sufficient|for later)
+    fine as (?:it is|is|they are)
+    (?:will|would) (?:do|suffice)(?= for now|$|,)(?<!i will do)(?<!^will do)|can wait|worry about .{{1,30}} later
+    no reason to|not necessary to|(?:don'?t|doesn'?t|do not|does not) need (?:to (?:change|be \w+ed)|\w+ing)
+    still {_NEED}
+    (?:can'?t|cannot) (?:be (?:\w+er|more|less) than|take (?:longer|more)|go (?:over|above))
+    (?:can'?t|cannot) be (?:lost|null|empty|negative)
+    we (?:can'?t|cannot) (?:use|have|rely|depend|lose)|(?:ok|okay|fine) to .{{1,60}}? but not|just not the
+    (?:so|way|such)(?: that)? (?:it |they |we )?(?:does ?n[o']?t|do ?n[o']?t|never|won'?t) {_HARMING}
+    (?:has|have|needs?) to (?:be (?:\w+[ai]ble|fast|secure|safe|responsive|small)|work|fit)
+    should (?:\w+ )?the same|should .{{1,60}}? (?:even (?:if|when)|regardless)|run(?:ning)? it by me
+    {_NO_SUBJECT}(?:do ?n[o']?t|never) (?:{_HARMING}|add|remove|delete|create|commit|push|edit|forget|rename)
+    {_NO_SUBJECT}(?:keep (?:it|the|them|everything|all)|(?:only|always) (?:use|change|modify|edit|touch))
+    can (?:be only|only (?:see|be|have|edit|access) (?:their|one|a single))|at most|my preference|top priority
+    (?:is|are|it'?s)(?: \w+ly| very| super)? (?:critical|crucial|essential|vital|important)(?= here| that| we| to|$)
+    (?:is|are) (?:read.only|set in stone|final)$|matters here|(?:goal|idea|point) is to (?:keep|avoid|preserve)
+    if (?:you|we) (?:didn'?t {_PLAIN} every\w*|could (?:avoid|keep|stick|not))
+    (?:want|need) (?:every|all the) \w+ (?:in|\w+ed)|(?:need|want|make) (?:it|this) (?:to )?work (?:on|in|with|offline)
 """)
 # These have no verb of their own, or limit the whole turn: "tabs, not spaces", "stdlib only", "just explain it".
 _IS_A_RULE = _any_of(rf"""
@@ -113,6 +162,10 @@ _IS_A_RULE = _any_of(rf"""
     (?:please )?{_DOING} .{{1,100}}?(?:,| \(| and| but) ?not (?!sure|yet)[\w§.@/]+
     (?:rules?|constraints?|requirements?|convention|important): .+
     (?:for now,? )?just (?:write the|plan|explain|answer|tell|review|analy[sz]e|discuss|research|investigate|report)
+    just (?:{_DOING} (?:the|me|it|this|that)|the (?!same)[^,]{{1,30}}(?:please|pls|for now))
+    (?:(?:all|everything|\w+(?: \w+)?s) )?(?:in|under|less|fewer|shorter) [^,]{{1,30}} (?:please|pls|plz)$
+    (?:\S+ ){{1,3}}(?:throughout|compatible(?: please)?)$|(?:snake|camel|pascal|kebab).?case|all \S+ \S+ for now
+    (?:the )?\w+s stay \w+$|i want \S+ for the|anything but|with(?:out| no) [^,]{{1,30}}$|{_DOING} the \w+ using
 """)
 _REQUESTS = _any_of(rf"""
     should|ought to|{_NEED}|(?:i|we)(?: \w+)? (?:want|need)|(?:i|we)(?:'?d| would) like|please|let'?s|for now
@@ -125,23 +178,37 @@ _ORDERS = _any_of(rf"""
     consider|\w+ly|\d+)\b){_PLAIN}(?<!§) (?!(?:is|are|was|were|has|have|had|does|did|can|will|would|\w+ed)\b)[\w§]+
 """)
 _LIMITS = _any_of(r"""
-    only|always|never|ensure|without|with no|but no|and no|nothing|except|unless|until|exactly|strictly|minimal(?:ly)?
-    instead of|rather than|everywhere|anywhere|wherever|whenever|every|each time|at a time|as you go|step by step
-    before (?:you|we|\w+ing|any\w*)|first$|first,? (?:and )?then|one by one|consistent(?:ly)?|to match|in line with
-    (?:the )?same (?:\w+ )?(?:as|style|patterns?|way|format)|existing (?:style|patterns?|conventions?)|best practices
-    not (?!sure|yet|work|been|\w+(?:ing|ed)\b)[\w§]+$|, not (?!sure)\w+|a single|lightweight|no (?:new|more|other|extra)
+    only|always|never|ensure|without|with no|but no|and no|except|unless|strictly|minimal(?:ly)?|exclusively|solely
+    nothing(?! happens| shows| is)|exactly(?! how| wh)|until (?:i|you|we|all)|according to|as per
+    the way (?:the|we|i|it)|instead of \w+ing|rather than|everywhere|anywhere|whenever|every (?:time|\w+ you)|each time
+    at a time|as you go|step by step
+    before (?:you|we|\w+ing|any\w*)|first$|first,? (?:and )?then|one by one|consistent(?:ly)?|in line with
+    same (?:\w+ )?(?:style|patterns?|way|format|approach|structure)|existing (?:style|patterns?|conventions?)
+    best practices
+    not (?!sure|yet|work|been|\w+(?:ing|ed)\b)[\w§]+$|, not (?!sure)\w+|lightweight|no (?:new|more|other|extra)
     conventions?|(?:my|our|the) existing|where(?:ver)? (?:we|you) can
-    as (?:\w+ ){1,2}as possible|(?:where|if|when) possible|simpl[ey]|simplest|concise|unchanged|intact|compatible
+    as (?:\w+ ){1,2}as possible|(?:where|if|when) possible|(?:it|very|super) simple|simplest|concise|unchanged|intact
+    compatible
 """)
 _ASKS = re.compile(
     r"\W*+(?:(?:and|but|so|also|ok|okay|hmm|wait|or|now|question|q)\W++)*+(?:why|how|where|which|who|what(?! i | we )"
-    r"|(?:is|are|was|were|does|did|do|should|shall|must|can|could|would|will)(?:n?'?t)? (?:i|we|you|it(?! [iw])|there)"
+    r"|(?:is|are|was|were|does|did|do|should|shall|must|can|could|would|will)(?:n?'?t)?"
+    r" (?:i|we|you|(?<!do )it(?! [iw])|there)"
     r"|(?:is|are|does|did|should) (?:this|that|the|they))\b"
 )
+_TELLS_WHAT_WAS_SEEN = _any_of(r"""
+    still no \w+$|(?:it|the (?:error|message|log|warning)) (?:says|said|tells me) [^,;]+$
+""")
 _CONDITIONS = ("if ", "when ", "after ", "before ")
+_WITHIN = r"(?:without|(?:but|and) (?:keep|leave|make sure|ensure)|(?:using|with) (?:just|only|plain)|only(?=\?|$))"
 _ASKS_POLITELY = _any_of(rf"""
     (?:can|could|would) (?:you|we)(?: please| also| just)* (?:not|never|always|only|avoid|stop \w+ing|keep|stick|leave)
     (?:can|could|would) you(?: please| also| just)* (?:make sure|ensure|.{{1,100}}? (?:without {_CHANGING}|but don'?t))
+    (?:would|do) you mind (?:not|keeping|leaving)
+    (?:can|could|would) (?:you|we)(?: please| also| just)* (?:{_DOING}|redo|tidy) .{{1,100}}?{_WITHIN}
+""")
+_FORBIDS_AFTER_ASKING = _any_of(rf"""
+    (?:do ?n[o']?t|never) (?:{_DOING}|touch|code)|no (?:code|changes|edits)
 """)
 
 
@@ -157,12 +224,14 @@ def _opens_a_rule(words: str) -> bool:
 
 def is_rule(sentence: str) -> bool:
     """`sentence` is as `wording.plain` gives it."""
-    sentence = sentence.rstrip(".! ")
+    sentence = _MISSPELT.sub(lambda word: _SPELT[(word.lastindex or 1) - 1], sentence.rstrip(".! "))
+    if _TELLS_WHAT_WAS_SEEN.match(sentence):
+        return False
     if sentence.startswith("without ") and _STATES_A_RULE.match(sentence):
         return True  # "Without changing anything: what does it do?"
-    if _ASKS.match(sentence):
-        return bool(_ASKS_POLITELY.search(sentence))
     clauses = _clauses(sentence)
+    if _ASKS.match(sentence):
+        return bool(_ASKS_POLITELY.search(sentence)) or any(map(_FORBIDS_AFTER_ASKING.match, clauses[1:]))
     if sentence.rstrip(")").endswith("?"):
         # "Don't touch the tests, ok?" is a rule with a question after it.
         leads = len(clauses) > 1 and not sentence.startswith(_CONDITIONS) and _opens_a_rule(clauses[0])
