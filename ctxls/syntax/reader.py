@@ -58,7 +58,6 @@ class Reader:
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
         self.source = source
-        self._ascii = source.decode() if source.isascii() else ""  # where offsets are characters too
         self.facts = Facts()
         self.scope = self.top = Scope()
         self.wildcards: list[Expr] = []  # places whose every name the file imports
@@ -135,11 +134,7 @@ class Reader:
             self.children(node)
 
     def text(self, node: Node | None) -> str:
-        if node is None:
-            return ""
-        if self._ascii:
-            return self._ascii[node.start_byte : node.end_byte]
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
 
     def field_text(self, node: Node, name: str) -> str:
         return self.text(node.child_by_field_name(name))
