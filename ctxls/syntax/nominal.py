@@ -14,7 +14,7 @@ from ctxls.syntax import expressions as x
 from ctxls.syntax.comments import summary
 from ctxls.syntax.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, dotted, either
 from ctxls.syntax.facts import ALIAS, ANNOTATES, CALLS, EXTENDS, IMPORTS, REFERS, TYPE_SIDE, extension_key
-from ctxls.syntax.reader import Reader, parts
+from ctxls.syntax.reader import Reader
 from ctxls.syntax.scopes import Scope
 
 INIT = "<init>"
@@ -267,10 +267,6 @@ def accessed(method: str) -> str:
 def statement_end(line: bytes) -> bytes:
     """A semicolon completes a statement, and also a method that has no body yet."""
     return b"" if line.endswith(b"{") and b"(" not in line else b";"
-
-
-def first_part(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
 
 
 def _type_name(value: Expr) -> str:

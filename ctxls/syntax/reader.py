@@ -299,6 +299,10 @@ def parts(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra] if node else []
 
 
+def first_part(node: Node | None) -> Node | None:
+    return next(iter(parts(node)), None)
+
+
 def part(node: Node | None, *types: str) -> Node | None:
     """The first child of one of these types."""
     return next((child for child in node.children if child.type in types), None) if node else None

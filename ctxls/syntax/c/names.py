@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from ctxls.syntax.expressions import DEF, FIRST, HERE, MODULE, NAME, OUTSIDE, SPACE, TUPLE, TYPE, UNKNOWN, Expr, dotted
 from ctxls.syntax.facts import ALIAS, ANNOTATES, IMPORTS, SHARED
-from ctxls.syntax.reader import Reader, part, parts
+from ctxls.syntax.reader import Reader, first_part, part, parts
 from ctxls.syntax.scopes import Scope
 
 ROOT = "/c:"
@@ -125,7 +125,7 @@ class NameReader(Reader):
         return [".".join([start, *filter(None, words)]) for start in starts]
 
     def on_using_declaration(self, node: Node) -> None:
-        words, _ = self.words(next(iter(parts(node)), None))
+        words, _ = self.words(first_part(node))
         if part(node, "namespace", "enum"):
             keys = self._candidates(words) if words[0] != "std" else []
             spaces = [(SPACE, key) for key in keys]

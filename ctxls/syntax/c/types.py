@@ -20,7 +20,7 @@ from ctxls.syntax.expressions import (
     derived,
 )
 from ctxls.syntax.facts import ANNOTATES
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.reader import first_part, part, parts
 
 TYPE_NAMES = ("type_identifier", "qualified_identifier", "template_type")
 
@@ -95,7 +95,7 @@ class TypeReader(NameReader):
             elif kind == "function":
                 function = node
                 if trailing := part(node, "trailing_return_type"):
-                    value = self.type_of(next(iter(parts(trailing)), None))
+                    value = self.type_of(first_part(trailing))
             elif kind in ("pointer", "array", "reference"):
                 direct = False
                 self.field(node, "size")

@@ -27,7 +27,7 @@ from ctxls.syntax.expressions import (
     either,
 )
 from ctxls.syntax.facts import CALLS, REFERS
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.reader import first_part, part, parts
 
 _CASTS = re.compile(r"(static|dynamic|reinterpret|const)_cast")
 _MAKERS = frozenset({"make_unique", "make_shared", "make_optional", "static_pointer_cast", "dynamic_pointer_cast"})
@@ -69,7 +69,7 @@ class ValueReader(TypeReader):
             owner = _pointee(owner)
         field = node.child_by_field_name("field")
         if field is not None and field.type == "dependent_name":
-            field = next(iter(parts(field)), None)
+            field = first_part(field)
         if field is not None and field.type == "qualified_identifier":
             return self._name(field, kind)
         if field is not None and field.type == "template_method":

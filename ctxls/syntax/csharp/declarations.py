@@ -12,8 +12,8 @@ from ctxls.syntax.csharp.types import GLOBAL
 from ctxls.syntax.csharp.values import ValueReader
 from ctxls.syntax.expressions import UNKNOWN, Expr, derived
 from ctxls.syntax.facts import ALIAS, CALLS, IMPORTS
-from ctxls.syntax.nominal import INIT, first_part, statement_end
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.nominal import INIT, statement_end
+from ctxls.syntax.reader import first_part, part, parts
 from ctxls.syntax.scopes import Scope
 
 _CONDITIONS = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)

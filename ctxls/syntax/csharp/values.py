@@ -9,8 +9,8 @@ from ctxls.syntax.csharp import SYSTEM
 from ctxls.syntax.csharp.types import AWAITED, TypeReader
 from ctxls.syntax.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.syntax.facts import CALLS, REFERS
-from ctxls.syntax.nominal import first_part, shape_of
-from ctxls.syntax.reader import Reader, part, parts
+from ctxls.syntax.nominal import shape_of
+from ctxls.syntax.reader import Reader, first_part, part, parts
 
 _ACCESSED = "?."  # the local that holds what stands before `?.`
 _MEMBERS = ("member_access_expression", "member_binding_expression")

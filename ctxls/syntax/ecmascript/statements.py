@@ -26,7 +26,7 @@ from ctxls.syntax.expressions import (
     bounded,
 )
 from ctxls.syntax.facts import ALIAS, IMPORTS, SHARED
-from ctxls.syntax.reader import Reader, part, parts
+from ctxls.syntax.reader import Reader, first_part, part, parts
 from ctxls.syntax.scopes import Scope
 
 _GLOBAL = f"{SHARED}ts:global"
@@ -122,7 +122,7 @@ class _ModuleReader(VariableReader):
                 self._export(self.text(namespace).split()[-1], module)
             else:
                 self._stars.append(module)
-        elif given := node.child_by_field_name("value") or next(iter(parts(node)), None):
+        elif given := node.child_by_field_name("value") or first_part(node):
             self._export("=" if part(node, "=") else "default", self._default(given, node))
 
     def _export(self, name: str, target: Expr) -> None:

@@ -9,8 +9,8 @@ from ctxls.syntax import expressions as x
 from ctxls.syntax.expressions import UNKNOWN, Expr, derived
 from ctxls.syntax.facts import ALIAS, CALLS
 from ctxls.syntax.java.values import ValueReader
-from ctxls.syntax.nominal import FIELD, INIT, accessed, first_part, statement_end
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.nominal import FIELD, INIT, accessed, statement_end
+from ctxls.syntax.reader import first_part, part, parts
 from ctxls.syntax.scopes import Scope
 
 _KINDS = {"interface_declaration": "interface", "annotation_type_declaration": "interface", "enum_declaration": "enum"}

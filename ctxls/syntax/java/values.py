@@ -5,8 +5,8 @@ from tree_sitter import Node
 from ctxls.syntax import expressions as x
 from ctxls.syntax.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.syntax.facts import CALLS
-from ctxls.syntax.nominal import FIELD, JvmReader, first_part
-from ctxls.syntax.reader import Reader, part, parts
+from ctxls.syntax.nominal import FIELD, JvmReader
+from ctxls.syntax.reader import Reader, first_part, part, parts
 
 _TAKING = frozenset({"Consumer", "BiConsumer", "Predicate", "BiPredicate", "UnaryOperator"})
 _GIVING = frozenset({"Function", "BiFunction", "Supplier", "Callable"})

@@ -13,8 +13,8 @@ from ctxls.syntax.facts import ALIAS, CALLS, SHARED, TYPE_SIDE
 from ctxls.syntax.kotlin.parsing import parse_leniently
 from ctxls.syntax.kotlin.types import TYPES
 from ctxls.syntax.kotlin.values import ValueReader
-from ctxls.syntax.nominal import FIELD, INIT, first_part, shape_of
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.nominal import FIELD, INIT, shape_of
+from ctxls.syntax.reader import first_part, part, parts
 from ctxls.syntax.scopes import Scope
 
 _JVM_NAME = re.compile(rb'@file:\s*JvmName\("(\w+)"\)')

@@ -21,7 +21,7 @@ from ctxls.syntax.expressions import (
 from ctxls.syntax.facts import ALIAS, EXTENDS
 from ctxls.syntax.php.names import NAMES, key_of, tagged_types
 from ctxls.syntax.php.values import ValueReader
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.reader import first_part, part, parts
 from ctxls.syntax.scopes import Scope
 
 
@@ -148,9 +148,7 @@ class PhpReader(ValueReader):
 
     def _body(self, body: Node | None) -> None:
         for statement in body.named_children if body else ():
-            self.unconditional = (
-                next(iter(parts(statement)), None) if statement.type == "expression_statement" else None
-            )
+            self.unconditional = first_part(statement) if statement.type == "expression_statement" else None
             self.visit(statement)
 
     def on_anonymous_function(self, node: Node) -> Expr:
@@ -195,7 +193,7 @@ class PhpReader(ValueReader):
 
     def on_if_statement(self, node: Node) -> None:
         """In the body of `if ($x instanceof A)`, `$x` is an A."""
-        test = next(iter(parts(node.child_by_field_name("condition"))), None)
+        test = first_part(node.child_by_field_name("condition"))
         while test is not None and self.field_text(test, "operator") == "&&":
             test = test.child_by_field_name("left")
         tested = test is not None and self.field_text(test, "operator") == "instanceof"

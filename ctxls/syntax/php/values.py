@@ -23,7 +23,7 @@ from ctxls.syntax.expressions import (
 )
 from ctxls.syntax.facts import ANNOTATES, CALLS, IMPORTS, REFERS, SLOT
 from ctxls.syntax.php.names import NAMES, NameReader, tagged_types
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.reader import first_part, part, parts
 
 _INCLUDED = re.compile(r"""[\s(]*(?:(__DIR__|dirname\(__(?:DIR|FILE)__\))\s*\.\s*)?['"]([^'"$]+)['"][\s)]*""")
 _TAKE_CALLBACKS = re.compile(r"call_user_func|array_(map|filter|walk|reduce)|u[ak]?sort|add_|register_|\w+_callback")
@@ -123,7 +123,7 @@ class ValueReader(NameReader):
         return self.visit(parts(node)[-1]) if node.named_child_count else UNKNOWN
 
     def on_object_creation_expression(self, node: Node) -> Expr:
-        made = next(iter(parts(node)), None)
+        made = first_part(node)
         what = self.class_in(made, CALLS)
         self.visit(part(node, "arguments"))
         if made is not None and made.type in NAMES and what[0] == FIRST:
@@ -131,12 +131,12 @@ class ValueReader(NameReader):
         return derived(INSTANCE, what)
 
     def on_attribute(self, node: Node) -> None:
-        self.class_in(next(iter(parts(node)), None), CALLS)
+        self.class_in(first_part(node), CALLS)
         self.field(node, "parameters")
 
     def on_include_expression(self, node: Node) -> None:
         self.children(node)
-        if match := _INCLUDED.fullmatch(self.text(next(iter(parts(node)), None))):
+        if match := _INCLUDED.fullmatch(self.text(first_part(node))):
             base = "" if not match[1] else ".." if match[1] == "dirname(__DIR__)" else "."
             self.use(IMPORTS, (MODULE, base + match[2]), node)
 
@@ -209,7 +209,7 @@ class ValueReader(NameReader):
             elif certain or not self.reassign(name, value):
                 self.bind(name, value)
         elif target.type == "by_ref":
-            self.assign(next(iter(parts(target)), None), value, certain=certain)
+            self.assign(first_part(target), value, certain=certain)
         elif target.type == "list_literal":
             for element in parts(target):
                 self.assign(element, UNKNOWN, certain=certain)

@@ -25,7 +25,7 @@ from ctxls.syntax.expressions import (
     either,
 )
 from ctxls.syntax.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
-from ctxls.syntax.reader import parts
+from ctxls.syntax.reader import first_part, parts
 from ctxls.syntax.ruby.constants import CONSTANTS, ROOT
 from ctxls.syntax.ruby.ends import STRINGS, with_ends
 from ctxls.syntax.ruby.values import RUNNING, ValueReader
@@ -65,9 +65,7 @@ class RubyReader(ValueReader):
         name, superclass = node.child_by_field_name("name"), node.child_by_field_name("superclass")
         if name is None:
             return self.children(node)
-        inner = self.open_class(
-            node, name, node.type, next(iter(parts(superclass)), None), (superclass or name).next_sibling
-        )
+        inner = self.open_class(node, name, node.type, first_part(superclass), (superclass or name).next_sibling)
         self._document(node, inner)
         with self.within(inner):
             self.field(node, "body")

@@ -24,7 +24,7 @@ from ctxls.syntax.expressions import (
     either,
 )
 from ctxls.syntax.facts import CALLS, REFERS, SLOT
-from ctxls.syntax.reader import part, parts
+from ctxls.syntax.reader import first_part, part, parts
 from ctxls.syntax.ruby.constants import CONSTANTS, ROOT, ConstantReader, class_of, core_instance
 from ctxls.syntax.scopes import Scope
 
@@ -106,7 +106,7 @@ class ValueReader(ConstantReader):
                 callee = self.send(receiver, name, method)
         yielded = (PARAMETER, callee, 0)
         for argument in given:
-            if argument.type == "block_argument" and (word := self.word(next(iter(parts(argument)), None))):
+            if argument.type == "block_argument" and (word := self.word(first_part(argument))):
                 self.send((PARAMETER, yielded, 0), word, argument)
             else:
                 self.visit(argument)
@@ -270,7 +270,7 @@ class ValueReader(ConstantReader):
     def on_rescue(self, node: Node) -> Expr:
         classes = [self.constant(each) for each in parts(node.child_by_field_name("exceptions"))]
         caught = either(*(derived(INSTANCE, each) for each in classes)) if classes else UNKNOWN
-        self.assign(next(iter(parts(node.child_by_field_name("variable"))), None), caught, certain=True)
+        self.assign(first_part(node.child_by_field_name("variable")), caught, certain=True)
         return self.field(node, "body")
 
     def on_in_clause(self, node: Node) -> None:

@@ -24,7 +24,7 @@ from ctxls.syntax.expressions import (
     either,
 )
 from ctxls.syntax.facts import CALLS, REFERS
-from ctxls.syntax.reader import Reader, part, parts
+from ctxls.syntax.reader import Reader, first_part, part, parts
 from ctxls.syntax.swift.standard import labelled, marked, typed
 from ctxls.syntax.swift.types import TypeReader
 
@@ -167,7 +167,7 @@ class ValueReader(TypeReader):
             return (*empty[:-1], derived(CALL, empty[-1]))
         if written is not None and written.type == "simple_identifier" and self.text(written) == "defer":
             return self.visit(suffix)
-        first = next(iter(parts(part(suffix, "value_arguments"))), None)
+        first = first_part(part(suffix, "value_arguments"))
         outer, self._label = self._label, self.field_text(first, "name") if first else ""
         callee = self._operand(written, CALLS, expected)
         self._label = outer
