@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from ctxls.context.layout import Place
+from ctxls.fences import in_fence
 from ctxls.graph.view import Symbol
 from ctxls.syntax import Definition, language_of
 
@@ -21,11 +22,8 @@ def listed(names: Iterable[str], most: int) -> str:
 
 
 def fenced(path: str, lines: Sequence[str], label: str | None = None) -> str:
-    """With a fence that nothing inside can close."""
-    code = "\n".join(lines)
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`{3,}", code)), default=0))
     language = language_of(path)
-    return f"{fence}{label or (language.name if language else '')}\n{code}\n{fence}"
+    return in_fence("\n".join(lines), label or (language.name if language else ""))
 
 
 def signature(definition: Definition, qualified: bool = True) -> str:

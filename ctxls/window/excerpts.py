@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from ctxls.fences import in_fence
 from ctxls.window.names import identifiers
 from ctxls.window.shown import Lines
 
@@ -64,11 +65,8 @@ def written_out(path: str, excerpts: list[Excerpt], changed: bool = False) -> st
         while run.lines and not run.lines[-1].strip():
             run.lines.pop()
         if code := "\n".join(run.lines):
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`{3,}", code)), default=0))
             place = f"{path}:{run.start}-{run.end}" if run.start else f"{path} (as edited)"
-            blocks.append(
-                f"{place}{' (the file has changed since)' * bool(changed and run.start)}\n{fence}\n{code}\n{fence}"
-            )
+            blocks.append(f"{place}{' (the file has changed since)' * bool(changed and run.start)}\n{in_fence(code)}")
     return "\n".join(blocks)
 
 

@@ -13,13 +13,13 @@ from ctxls.files.git import Repository
 from ctxls.files.history import History
 from ctxls.files.listing import list_files, passes_settings
 from ctxls.files.live import EditorState, Windows
-from ctxls.files.text import Text, Unreadable, refusal
+from ctxls.files.text import Text, refusal
 from ctxls.graph.index.schema import open_index
 from ctxls.graph.index.stored import Stored, state_of
 from ctxls.graph.ranking import Ranking
 from ctxls.graph.view import Graph
 from ctxls.workspace.freshness import Freshness
-from ctxls.workspace.snapshot import Snapshot, Stale, saved_text
+from ctxls.workspace.snapshot import Snapshot, Stale, saved_or_empty
 
 T = TypeVar("T")
 
@@ -88,7 +88,7 @@ class Code:
             if self._stored is None or self._stored[0] != state.generation:
                 self._stored, self._graph, self._ranking = (state.generation, Stored(db)), None, None
             stored = self._stored[1]
-            texts = {path: self._on_disk(path, settings) for path in ahead}
+            texts = {path: saved_or_empty(self.root, path, settings) for path in ahead}
             texts |= self._unsaved(editors, stored, settings, ahead)
             if self._graph is None or self._graph[0] != texts:
                 self._graph = texts, Graph(stored, texts)
@@ -103,12 +103,6 @@ class Code:
             snapshot.check()
             return result
 
-    def _on_disk(self, path: str, settings: Settings) -> Text:
-        try:
-            return saved_text(self.root, path, settings)
-        except Unreadable:
-            return Text(path, "")
-
     def _unsaved(
         self, editors: EditorState, stored: Stored, settings: Settings, ahead: Collection[str]
     ) -> dict[str, Text]:
@@ -119,7 +113,7 @@ class Code:
                 continue
             file = stored.file(path)
             counts = not file.skipped if file else path in ahead or not os.path.lexists(self.root / path)
-            if counts and text.digest != self._on_disk(path, settings).digest:
+            if counts and text.digest != saved_or_empty(self.root, path, settings).digest:
                 texts[path] = text
         return texts
 

@@ -70,8 +70,7 @@ class Packs:
     def _from(self, snapshot: Snapshot, order: Order, counter: Counter, refresh: bool) -> Pack:
         state = snapshot.state
         if not state.ready:
-            share = f" ({100 * state.done // state.total}% done)" if state.total else ""
-            notice = f"Note: indexing is under way{share}, so symbols and callers are missing. Ask again soon."
+            notice = snapshot.notice("symbols and callers")
             order = order._replace(opening=replace(order.opening, notice=notice))
         history = self._code.history(snapshot.settings)
         key = (

@@ -50,10 +50,7 @@ def search(workspace: Workspace, text: str, limit: int = DEFAULT_LIMIT) -> Found
 
     def ask(snapshot: "Snapshot") -> Found:
         hits = Searcher(snapshot.graph, snapshot.laid_over, snapshot.text, query).hits(min(limit, MOST_HITS))
-        notices, state = [], snapshot.state
-        if not state.ready:
-            share = f" ({100 * state.done // state.total}% done)" if state.total else ""
-            notices.append(f"Note: indexing is under way{share}, so hits are missing. Ask again soon.")
+        notices = [] if snapshot.state.ready else [snapshot.notice("hits")]
         if query.shortened:
             notices.append(f"Note: only the query's first and last {LONGEST // 2:,} characters were used.")
         if limit > MOST_HITS == len(hits):

@@ -31,6 +31,13 @@ def saved_text(root: Path, path: str, settings: Settings) -> Text:
     return _settled(root, path, settings, stamp) if stamp else load(root, path, settings)
 
 
+def saved_or_empty(root: Path, path: str, settings: Settings) -> Text:
+    try:
+        return saved_text(root, path, settings)
+    except Unreadable:
+        return Text(path, "")
+
+
 class Snapshot:
     def __init__(
         self,
@@ -50,6 +57,11 @@ class Snapshot:
         self.laid_over = laid_over
         self._saved: dict[str, Text] = {}
 
+    def notice(self, missing: str) -> str:
+        """For an answer given while the index is not ready."""
+        share = f" ({100 * self.state.done // self.state.total}% done)" if self.state.total else ""
+        return f"Note: indexing is under way{share}, so {missing} are missing. Ask again soon."
+
     def text(self, path: str) -> Text:
         """As the user sees it."""
         self.texts_read[path] = self.version(path)
@@ -62,10 +74,7 @@ class Snapshot:
 
     def saved(self, path: str) -> Text:
         if path not in self._saved:
-            try:
-                text = saved_text(self._root, path, self.settings)
-            except Unreadable:
-                text = Text(path, "")
+            text = saved_or_empty(self._root, path, self.settings)
             file = self.graph.stored.file(path)
             if path not in self.laid_over and file is not None and not file.skipped and file.digest != text.digest:
                 raise Stale({path})
