@@ -145,8 +145,9 @@ def _callers(
     entries = [_caller_entry(material, region, each, at) for at, each in enumerate(chosen)]
     shown = {each.path for each in chosen}
     by_file = Counter[str]()
+    any_certain = any(each.certain for each in uses)
     for each in uses:
-        by_file[each.path] += len(each.lines) * (each.certain or not _total_any(uses))
+        by_file[each.path] += len(each.lines) * (each.certain or not any_certain)
     if len(by_file.keys() - shown) > 1:
         most = ", ".join(f"{path} ({count})" for path, count in by_file.most_common(_FILES) if count)
         entries.append(Entry([Form(6, f"Most in: {most}")], weight=0))
@@ -161,10 +162,6 @@ def _listing(region: Region, subject: Symbol | None) -> str:
         return command("callers", region.path if region.whole_file else region.place)
     wide = ["--all"] * (subject.definition.kind not in FUNCTIONS)
     return command("callers", f"{subject.path}:{subject.definition.line}", *wide)
-
-
-def _total_any(uses: list[Incoming]) -> bool:
-    return any(each.certain for each in uses)
 
 
 def _caller_entry(material: Material, region: Region, caller: _Caller, at: int) -> Entry:

@@ -1,6 +1,7 @@
 """A slide: the one time at which history is rewritten.
 
-When aims collide the order is: the ceiling, what is protected, the newest turn, the low watermark, the last turns.
+When aims collide the order is: the ceiling, what is protected, the newest turn, the user's words with the
+conclusions and the files changed, the low watermark, the last turns.
 """
 
 from dataclasses import dataclass, replace

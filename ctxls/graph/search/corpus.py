@@ -25,7 +25,6 @@ from ctxls.syntax.facts import FUNCTIONS
 # How likely a file is to be what is wanted, beside the project's own code.
 _PRIORS = {Role.SOURCE: 1.0, Role.TEST: 0.5, Role.EXAMPLE: 0.5, Role.VENDORED: 0.5, Role.GENERATED: 0.25}
 _PROSE = 0.5
-_PROSE_SUFFIXES = (".md", ".markdown", ".mdx")
 _TESTING = re.compile(r"(^|/)test(ing)?/")
 
 _SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
@@ -49,7 +48,7 @@ def _entry(path: str, role: Role, length: int, definitions: Callable[[str], list
     if role is Role.SOURCE and _TESTING.search(path):  # tests, or a library for writing them
         names = [each.name.lower() for each in definitions(path) if each.kind in FUNCTIONS]
         role = Role.TEST if 2 * sum(name.startswith("test") for name in names) > len(names) else role
-    is_code = language_of(path) is not None and not path.endswith(_PROSE_SUFFIXES)
+    is_code = language_of(path) is not None
     return Entry(path, _PRIORS[role] if is_code else min(_PRIORS[role], _PROSE), length)
 
 
