@@ -54,7 +54,6 @@ class Definition(NamedTuple):
     kind: str
     start: int  # with decorators and the comment above
     line: int  # of the name
-    head_end: int  # the last line before the body
     end: int
     parent: int  # the position of the enclosing definition, or -1
     signature: str

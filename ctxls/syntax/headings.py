@@ -55,8 +55,6 @@ def read_headings(text: str) -> Facts:
             parent = around[-1][1] if around else -1
             path = f"{sections[parent].qualname} > {title}" if around else title
             around.append((level, len(sections)))
-            sections.append(
-                Definition(title, path, f"#{path}", "heading", line, line, line, line, parent, title, "", True)
-            )
+            sections.append(Definition(title, path, f"#{path}", "heading", line, line, line, parent, title, "", True))
     end_sections(0, len(lines))
     return Facts(sections)

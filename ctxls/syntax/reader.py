@@ -254,7 +254,6 @@ class Reader:
                 kind,
                 first + 1,
                 (head if isinstance(name, str) else name).start_point[0] + 1,
-                head.start_point[0] + signature.count(b"\n") + 1,
                 max(first, last) + 1,
                 scope.index,
                 one_line(self._uncommented(node, head.start_byte, signature[:2000])).rstrip(" :;={"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctxls.storage import Database, open_disposable
 
-FORMAT = 2
+FORMAT = 3
 
 _SCHEMA = (
     # `generation` rises with every change. `complete` once a first index has ended. `total` is 0 at rest.
