@@ -5,14 +5,14 @@ Every door starts by importing this module, so it imports a public name only whe
 
 TYPE_CHECKING = False  # as type checkers read it, without the cost of importing `typing`
 if TYPE_CHECKING:
-    from ctxls.errors import CtxlsError
-    from ctxls.window.handoffs import Handoff
-    from ctxls.window.messages import BadMessage, DoesNotFit
-    from ctxls.window.slide import Slide
-    from ctxls.window.summariser import OpenAISummariser
-    from ctxls.window.window import Usage
-    from ctxls.workspace.chat import ChatMemory
-    from ctxls.workspace.library import read_ref, trim
+    from ctxls.base.errors import CtxlsError
+    from ctxls.library.chat_memory import ChatMemory
+    from ctxls.library.trimming import read_ref, trim
+    from ctxls.memory.handoffs import Handoff
+    from ctxls.memory.messages import BadMessage, DoesNotFit
+    from ctxls.memory.slide import Slide
+    from ctxls.memory.summariser import OpenAISummariser
+    from ctxls.memory.window import Usage
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,16 +29,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "BadMessage": "window.messages",
-    "ChatMemory": "workspace.chat",
-    "CtxlsError": "errors",
-    "DoesNotFit": "window.messages",
-    "Handoff": "window.handoffs",
-    "OpenAISummariser": "window.summariser",
-    "Slide": "window.slide",
-    "Usage": "window.window",
-    "read_ref": "workspace.library",
-    "trim": "workspace.library",
+    "BadMessage": "memory.messages",
+    "ChatMemory": "library.chat_memory",
+    "CtxlsError": "base.errors",
+    "DoesNotFit": "memory.messages",
+    "Handoff": "memory.handoffs",
+    "OpenAISummariser": "memory.summariser",
+    "Slide": "memory.slide",
+    "Usage": "memory.window",
+    "read_ref": "library.trimming",
+    "trim": "library.trimming",
 }
 
 

@@ -8,10 +8,10 @@ import sys
 import click
 
 from ctxls import __version__
+from ctxls.base.errors import CtxlsError
+from ctxls.base.secrets import mask_secrets
 from ctxls.cli import budget, code, notes, outputs, replay, search, servers, setup, state, task, timeline
 from ctxls.cli.options import shared_options
-from ctxls.errors import CtxlsError
-from ctxls.privacy import mask_secrets
 
 
 class _MaskingGroup(click.Group):

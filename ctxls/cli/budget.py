@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ctxls.base.agent_key import DRAFT
+from ctxls.base.errors import CtxlsError
 from ctxls.cli.budget_text import UNKNOWN, Json, report, status_line
 from ctxls.cli.lifetime import end_with_parent
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
-from ctxls.errors import CtxlsError
-from ctxls.identity import DRAFT
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 
 if TYPE_CHECKING:
-    from ctxls.conversations.sessions import Session
+    from ctxls.activity.sessions import Session
     from ctxls.workspace import Workspace
 
 _WATCH_SECONDS = 0.3
@@ -35,8 +35,8 @@ def budget(transcript: Path | None, watch: bool, line: bool, listing: bool, rese
 
     With - for TRANSCRIPT, the conversation is that of the JSON which a host gives its status line on stdin.
     """
-    from ctxls.storage import Busy, Database
-    from ctxls.workspace import conversations
+    from ctxls.base.storage import Busy, Database
+    from ctxls.budget import conversations
 
     if listing:
         (print_json if as_json else _print_list)(conversations.listed(open_workspace()))
@@ -53,12 +53,12 @@ def budget(transcript: Path | None, watch: bool, line: bool, listing: bool, rese
 def _show(
     transcript: Path | None, *, line: bool, watch: bool = False, reset: bool = False, as_json: bool = False
 ) -> None:
-    from ctxls.workspace import conversations
+    from ctxls.budget import conversations
 
     if watch:
         end_with_parent()
     workspace = open_workspace(briefly=not watch)
-    who = conversations.named(workspace, speaker())
+    who = conversations.named(workspace, agent_key())
     if who != DRAFT and not (transcript or workspace.sessions.find(who) or workspace.tasks.knows(who)):
         click.echo(f"Nothing is known of {who} yet. --list names the recent conversations.", err=True)
     if reset:
@@ -68,7 +68,7 @@ def _show(
     def figures() -> Json:
         if given and not given.seen:
             return {"conversation": None, "saved": 0, "items": []} | conversations.host_budget(workspace, given)
-        shown = given.speaker if given else conversations.active(workspace) if who == DRAFT else who
+        shown = given.agent_key if given else conversations.active(workspace) if who == DRAFT else who
         staged = workspace.staged(workspace.cursor_scope() if shown == DRAFT else None, wait=False)
         return conversations.budget(workspace, shown, staged)
 
@@ -87,18 +87,18 @@ def _show(
 
 
 def _session_in(workspace: "Workspace", transcript: Path) -> "Session":
-    from ctxls.conversations.sessions import Session
+    from ctxls.activity.sessions import Session
+    from ctxls.budget.transcript_tail import session_of_file
     from ctxls.hosts.fields import count, mapping
-    from ctxls.workspace.following import session_of_file
 
     if str(transcript) != "-":
-        return session_of_file(transcript, speaker())
+        return session_of_file(transcript, agent_key())
     try:
         told = json.loads(sys.stdin.buffer.read())
         conversation, file = told["session_id"], Path(told["transcript_path"])
     except (ValueError, KeyError, TypeError):
         raise CtxlsError("Standard input must be a JSON object with session_id and transcript_path.") from None
-    known = (each for each in workspace.sessions.since(0) if each.speaker[1:] == (conversation, ""))
+    known = (each for each in workspace.sessions.since(0) if each.agent_key[1:] == (conversation, ""))
     if session := next(known, None):
         return session
     try:

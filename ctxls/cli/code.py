@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctxls.cli.options import complete_as, json_option, open_workspace, print_json, shared_options, speaker
+from ctxls.cli.options import agent_key, complete_as, json_option, open_workspace, print_json, shared_options
 from ctxls.cli.progress import indexing_progress
 
 if TYPE_CHECKING:
-    from ctxls.context.listings import Listing
+    from ctxls.code.packs.listings import Listing
     from ctxls.workspace import Workspace
 
 
@@ -46,9 +46,9 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     file.md#heading; or @changes for what is uncommitted, @changes:main for a branch's work, A..B for commits;
     or @uses:NAME for every line that uses or holds a name.
     """
-    workspace, who = open_workspace(), speaker()
+    workspace, who = open_workspace(), agent_key()
     with indexing_progress(workspace):
-        pack = workspace.pack(mode, _from_here(workspace, scope), max_tokens, speaker=who, refresh=refresh)
+        pack = workspace.pack(mode, _from_here(workspace, scope), max_tokens, agent_key=who, refresh=refresh)
     click.echo(pack.text, color=True)  # or click would strip escape codes from the source
     if sys.stdout.isatty():
         click.echo(f"\n{pack.tokens:,} tokens ({pack.source}), of at most {pack.cap:,}", err=True)
@@ -94,7 +94,7 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
     A call that is only a match by name is marked `possible`. Other lines that hold the name as a whole word are
     counted, and the first few follow. Before a rename, list them with --all.
     """
-    from ctxls.workspace.callers import list_callers
+    from ctxls.code.service.callers import list_callers
 
     workspace = open_workspace()
     with indexing_progress(workspace):
@@ -117,8 +117,8 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
 
 def _print_others(listing: "Listing", as_results: bool) -> None:
     """Standard output holds only the places that were asked for, one to a line."""
-    from ctxls.context.mentions import tally
-    from ctxls.files.text import shown_path
+    from ctxls.code.files.text import shown_path
+    from ctxls.code.packs.mentions import tally
 
     click.echo(f"Other occurrences of `{listing.others.name}`: {tally(listing.others)}", err=True)
     lines = (f"{shown_path(call.path)}:{call.line} {call.caller} (other)  {code}" for call, code in listing.shown)

@@ -7,7 +7,7 @@ import click
 from ctxls.cli.options import json_option, open_workspace, print_json, shared_options
 
 if TYPE_CHECKING:
-    from ctxls.workspace.notes import Recalled
+    from ctxls.task.note_service import Recalled
 
 
 def _print(found: "list[Recalled]", as_json: bool) -> None:
@@ -33,7 +33,7 @@ def notes(context: click.Context, as_json: bool) -> None:
 @shared_options
 def show(as_json: bool) -> None:
     """List them all."""
-    from ctxls.workspace.notes import listed
+    from ctxls.task.note_service import listed
 
     _print(listed(open_workspace()), as_json)
 
@@ -44,7 +44,7 @@ def show(as_json: bool) -> None:
 @shared_options
 def add(text: str, about: str) -> None:
     """Record a conclusion. It is marked stale when the code that it is about changes."""
-    from ctxls.workspace.notes import add_note
+    from ctxls.task.note_service import add_note
 
     click.echo(f"Added note {add_note(open_workspace(), text, about, 'cli')}.")
 
@@ -55,7 +55,7 @@ def add(text: str, about: str) -> None:
 @shared_options
 def recall_(subject: str, as_json: bool) -> None:
     """Show the few that bear on SUBJECT, each with its score."""
-    from ctxls.workspace.notes import recall
+    from ctxls.task.note_service import recall
 
     _print(recall(open_workspace(), subject), as_json)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from ctxls.identity import DRAFT, Speaker
+from ctxls.base.agent_key import DRAFT, AgentKey
 
 if TYPE_CHECKING:
     from ctxls.workspace import Workspace
@@ -49,17 +49,18 @@ def given_root() -> str | None:
 
 
 def open_workspace(*, briefly: bool = True) -> "Workspace":
-    from ctxls.tokens import Vocabulary
-    from ctxls.workspace import Workspace, find_root
+    from ctxls.base.tokens import Vocabulary
+    from ctxls.stores import find_root
+    from ctxls.workspace import Workspace
 
     return click.get_current_context().with_resource(
         closing(Workspace(find_root(given_root()), Vocabulary(briefly=briefly)))
     )
 
 
-def speaker() -> Speaker:
+def agent_key() -> AgentKey:
     written = click.get_current_context().meta.get("conversation")
-    return DRAFT if written is None else Speaker.parse(written)
+    return DRAFT if written is None else AgentKey.parse(written)
 
 
 def print_json(value: object) -> None:

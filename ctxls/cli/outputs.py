@@ -11,12 +11,12 @@ from functools import partial
 
 import click
 
-from ctxls.cli.options import open_workspace, shared_options, speaker
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
+from ctxls.base.pausing import is_paused
+from ctxls.base.secrets import is_secret, program_of
+from ctxls.cli.options import agent_key, open_workspace, shared_options
 from ctxls.hosts import host_of_shell
-from ctxls.hosts.pausing import is_paused
 from ctxls.outputs.limits import NO_CAP, Cap, cap_within
-from ctxls.privacy import is_secret, program_of
 
 _most_option = click.option(
     "--max-characters",
@@ -51,12 +51,12 @@ def _host_cap(exit_status: int | None) -> Cap:
 
 def _relayer(most: int | None) -> Callable[[Iterator[bytes], str, Callable[[], int | None]], None]:
     """A mistake in the options or settings shows here, before any command has run."""
+    from ctxls.attach.upkeep import prune_if_due
     from ctxls.outputs.streams import relay
-    from ctxls.workspace.upkeep import prune_if_due
 
     if is_paused():
         return lambda blocks, command, status: _pass_on(blocks)
-    workspace, who = open_workspace(), speaker()
+    workspace, who = open_workspace(), agent_key()
     store, settings = workspace.outputs.of(who), workspace.settings()
 
     def deliver(blocks: Iterator[bytes], command: str, status: Callable[[], int | None]) -> None:
@@ -134,7 +134,7 @@ def run(command: tuple[str, ...], most: int | None) -> None:
 @shared_options
 def ref(reference: str, offset: int | None, limit: int | None, pattern: str | None, whole: bool) -> None:
     """Print a page of the original that was stored as REF."""
-    workspace, who = open_workspace(), speaker()
+    workspace, who = open_workspace(), agent_key()
     if whole:
         if (offset, limit, pattern) != (None, None, None):
             raise CtxlsError("--all prints everything. Leave it out to use --offset, --limit or --grep.")

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 
 _DEFAULT_WINDOW = 48_000
 _ZONES = ("system", "requirements", "tools", "history")
@@ -44,13 +44,15 @@ def replay(
 
     TRANSCRIPT is any host's, or a list of OpenAI or Anthropic messages.
     """
-    from ctxls.workspace.replays import open_replay
+    from ctxls.memory.transcript_replay import open_replay
 
     if turn is None and (listing or zones or numbers):
         raise CtxlsError("--list, --without-zone and --without-message need --turn.")
     workspace = open_workspace()
     window = window or workspace.settings().window_tokens or _DEFAULT_WINDOW
-    with open_replay(workspace, transcript, window, speaker=speaker(), keep_originals=turn is not None) as replaying:
+    with open_replay(
+        workspace, transcript, window, agent_key=agent_key(), keep_originals=turn is not None
+    ) as replaying:
         if turn is None:
             counter = workspace.vocabulary.counter()
             with click.progressbar(

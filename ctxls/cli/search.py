@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 from ctxls.cli.progress import indexing_progress
 
 _JSON_FIELDS = ("path", "line", "symbol", "score")
@@ -27,10 +27,10 @@ def search(query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     QUERY is a name, a phrase, a traceback or a whole bug report. With `-` it is read from stdin. Put `--` before one
     that starts with a dash.
     """
-    from ctxls.context.hits import NOTHING, written
-    from ctxls.workspace import search as searching
+    from ctxls.code.packs.hits import NOTHING, written
+    from ctxls.code.service import search as searching
 
-    workspace, who = open_workspace(), speaker()
+    workspace, who = open_workspace(), agent_key()
     text = _standard_input() if query == ("-",) else " ".join(query)
     with indexing_progress(workspace):
         found = searching.search(workspace, text, searching.DEFAULT_LIMIT if limit is None else limit)

@@ -5,9 +5,9 @@ import sys
 
 import click
 
+from ctxls.base.errors import CtxlsError
 from ctxls.cli.lifetime import end_with, end_with_parent
-from ctxls.cli.options import given_root, open_workspace, shared_options, speaker
-from ctxls.errors import CtxlsError
+from ctxls.cli.options import agent_key, given_root, open_workspace, shared_options
 
 _M_ARENA_MAX = -8
 
@@ -25,8 +25,8 @@ def _share_one_heap() -> None:
 @shared_options
 def lsp() -> None:
     """Serve an editor over stdio, with the Language Server Protocol."""
-    from ctxls.hosts.launcher import refresh_launcher
     from ctxls.lsp import serve
+    from ctxls.setup.launcher import refresh_launcher
 
     _share_one_heap()
     refresh_launcher(create=True)  # the extension's hooks need it
@@ -53,8 +53,8 @@ def mcp() -> None:
         workspace.watch()
     except CtxlsError as error:  # a host shows no more than "failed" for a server that exits. Each call says why
         logging.getLogger(__name__).warning("%s", error)
-    from ctxls.hosts.launcher import refresh_launcher
     from ctxls.mcp import serve
+    from ctxls.setup.launcher import refresh_launcher
 
     refresh_launcher()
-    serve(workspace, speaker())
+    serve(workspace, agent_key())

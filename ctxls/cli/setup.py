@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ctxls.base.pausing import is_paused, set_paused
 from ctxls.cli.options import given_root, json_option, print_json, shared_options
 from ctxls.hosts import names_with
-from ctxls.hosts.pausing import is_paused, set_paused
 
 if TYPE_CHECKING:
-    from ctxls.workspace.doctor import Check
-    from ctxls.workspace.setup import HostStatus, Outcome
+    from ctxls.setup.doctor import Check
+    from ctxls.setup.service import HostStatus, Outcome
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _LEVEL_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
@@ -77,8 +77,8 @@ def _print_checks(checks: "list[Check]") -> None:
 @shared_options
 def setup(host: str | None, user: bool, dry_run: bool, remove: bool, as_json: bool) -> None:
     """Attach ctxls to an agent: its MCP server, hooks and instructions. With no HOST, list the hosts."""
-    from ctxls.workspace import find_root
-    from ctxls.workspace.setup import host_statuses, set_up
+    from ctxls.setup.service import host_statuses, set_up
+    from ctxls.stores import find_root
 
     root = find_root(given_root())
     if host is not None:
@@ -112,8 +112,8 @@ def resume() -> None:
 @shared_options
 def doctor(as_json: bool) -> None:
     """Check the whole chain, and name the fix for each problem. It exits with 1 if there is one."""
-    from ctxls.workspace import find_root
-    from ctxls.workspace.doctor import diagnose
+    from ctxls.setup.doctor import diagnose
+    from ctxls.stores import find_root
 
     diagnosis = diagnose(find_root(given_root()))
     print_json(diagnosis) if as_json else _print_checks(diagnosis["checks"])

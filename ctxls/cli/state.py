@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
-from ctxls.errors import CtxlsError
-from ctxls.identity import DRAFT
+from ctxls.base.agent_key import DRAFT
+from ctxls.base.errors import CtxlsError
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 
 
 @click.group(invoke_without_command=True, short_help="Show, export, prune or erase what ctxls holds.")
@@ -14,7 +14,7 @@ from ctxls.identity import DRAFT
 @shared_options
 def state(as_json: bool) -> None:
     """Show the disk use of every workspace; export, prune or erase what ctxls holds."""
-    from ctxls.workspace.disk_use import usage
+    from ctxls.base.storage.disk_use import usage
 
     if click.get_current_context().invoked_subcommand is not None:
         return
@@ -37,10 +37,10 @@ def state(as_json: bool) -> None:
 @shared_options
 def export() -> None:
     """Print the task, with where each constraint came from, your prompts and the notes, as JSON."""
-    from ctxls.workspace import conversations
+    from ctxls.budget import conversations
 
     workspace = open_workspace()
-    who = conversations.named(workspace, speaker())
+    who = conversations.named(workspace, agent_key())
     prompts = [
         {"turn": each.turn, "kind": each.kind, "time": each.time, "text": each.text, "reply_to": each.reply_to}
         for each in workspace.tasks.prompts(who, undone_too=True)
@@ -56,7 +56,7 @@ def adopt(earlier: Path) -> None:
 
     A move needs none of this. It is for a new clone, or a plain copy, that replaces the original.
     """
-    from ctxls.workspace import state_folders
+    from ctxls.base.storage import state_folders
 
     workspace = open_workspace()
     state_folders.adopt(earlier.expanduser().resolve(), workspace.root, workspace.project_path)
@@ -67,7 +67,7 @@ def adopt(earlier: Path) -> None:
 @shared_options
 def prune() -> None:
     """Apply keep_days and keep_megabytes now. It is otherwise done once a day."""
-    from ctxls.workspace import upkeep
+    from ctxls.attach import upkeep
 
     upkeep.prune(open_workspace())
 
@@ -80,9 +80,11 @@ def prune() -> None:
 @shared_options
 def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
     """Erase what ctxls holds about the --conversation, or more. It cannot be undone."""
-    from ctxls.workspace import conversations, disk_use, upkeep
+    from ctxls.attach import upkeep
+    from ctxls.base.storage import disk_use
+    from ctxls.budget import conversations
 
-    if (speaker() != DRAFT) + (whole or project) + gone != 1:
+    if (agent_key() != DRAFT) + (whole or project) + gone != 1:
         raise CtxlsError("Say what to erase: one of --conversation, --workspace, --project and --gone.")
 
     def confirm(what: str) -> None:
@@ -99,7 +101,7 @@ def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
         confirm(f"all about {workspace.root}" + ", its notes and project constraints too" * project)
         upkeep.erase_workspace(workspace, project_too=project)
         return
-    who = conversations.named(workspace, speaker()).main
+    who = conversations.named(workspace, agent_key()).main
     confirm(f"the task, constraints, timeline and stored output of {who} and its sub-agents")
     if not upkeep.erase_conversation(workspace, who):
         raise CtxlsError(f"Nothing is known of {who} in {workspace.root}. `ctxls budget --list` lists recent ones.")

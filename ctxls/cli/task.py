@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
-from ctxls.identity import DRAFT, Speaker
-from ctxls.tasks import wording
-from ctxls.tasks.edits import ACTIONS, END
-from ctxls.tasks.state import TaskState
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
+from ctxls.task import task_text
+from ctxls.task.edits import ACTIONS, END
+from ctxls.task.state import TaskState
 
 if TYPE_CHECKING:
     from ctxls.workspace import Workspace
@@ -19,15 +19,15 @@ def _print(state: TaskState, as_json: bool) -> None:
     if as_json:
         print_json(state.as_json())
     else:
-        click.echo(wording.numbered(state))
+        click.echo(task_text.numbered(state))
 
 
-def _whose(workspace: "Workspace", quietly: bool) -> Speaker:
-    from ctxls.workspace.conversations import named, recent
+def _whose(workspace: "Workspace", quietly: bool) -> AgentKey:
+    from ctxls.budget.conversations import named, recent
 
-    who = named(workspace, speaker())
+    who = named(workspace, agent_key())
     if who == DRAFT and not quietly and (live := next(iter(recent(workspace)), None)):
-        hint = f"For the one at work, add --conversation {live.speaker.main}"
+        hint = f"For the one at work, add --conversation {live.agent_key.main}"
         click.echo(f"This is the draft, which the next new conversation takes over. {hint}", err=True)
     return who
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options, speaker
-from ctxls.conversations.timeline import KINDS
-from ctxls.identity import DRAFT
+from ctxls.base.agent_key import DRAFT
+from ctxls.budget.timeline import KINDS
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 
 _transcript = click.argument("transcript", required=False, type=click.Path(path_type=Path))
 
@@ -25,14 +25,14 @@ def timeline(
     transcript: Path | None, kinds: tuple[str, ...], phrase: str | None, file: str | None, limit: int, as_json: bool
 ) -> None:
     """Show requests, trims, injections, slides and compactions: of all conversations, of one, or of a TRANSCRIPT."""
-    from ctxls.workspace.conversations import named
-    from ctxls.workspace.events import Question, events
-    from ctxls.workspace.following import session_of_file
+    from ctxls.budget.conversations import named
+    from ctxls.budget.merged_timeline import Question, events
+    from ctxls.budget.transcript_tail import session_of_file
 
     if phrase is not None and file is not None:
         raise click.UsageError("Give --find or --file, not both.")
     workspace = open_workspace()
-    who = named(workspace, speaker())
+    who = named(workspace, agent_key())
     question = Question(None if who == DRAFT else who, kinds, phrase, file, limit)
     found = events(workspace, question, session_of_file(transcript, who) if transcript else None)
     workspace.follower.save()
@@ -59,15 +59,15 @@ def audit(transcript: Path | None, as_json: bool) -> None:
 
     It changes nothing.
     """
-    from ctxls.workspace.audits import audited
-    from ctxls.workspace.conversations import named
-    from ctxls.workspace.following import session_of_file
+    from ctxls.budget.audit_service import audited
+    from ctxls.budget.conversations import named
+    from ctxls.budget.transcript_tail import session_of_file
 
     workspace = open_workspace()
-    who = named(workspace, speaker())
+    who = named(workspace, agent_key())
     session = session_of_file(transcript, who) if transcript else workspace.sessions.find(who)
     if session is None and who == DRAFT:
-        session = next((each for each in workspace.sessions.since(0) if not each.speaker.agent), None)
+        session = next((each for each in workspace.sessions.since(0) if not each.agent_key.agent), None)
     elif session is None:
         raise click.UsageError(f"No attached conversation is {who}. `ctxls budget --list` lists them.")
     (print_json if as_json else _print_audit)(audited(workspace, session))

@@ -10,14 +10,14 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from ctxls.errors import CtxlsError, loggable
+from ctxls.attach.hook_handler import HookHandler
+from ctxls.base.errors import CtxlsError, loggable
+from ctxls.base.pausing import is_paused
+from ctxls.base.storage import Database
 from ctxls.hosts import module_of, names_with
 from ctxls.hosts.events import Dialect, Reply
 from ctxls.hosts.health import note_failure, note_success
-from ctxls.hosts.pausing import is_paused
-from ctxls.storage import Database
-from ctxls.workspace.attached import Hook
-from ctxls.workspace.stores import Stores, find_root
+from ctxls.stores import Stores, find_root
 
 _MOST_BYTES = 100_000_000
 _BOM = b"\xef\xbb\xbf"  # on Windows, Cursor and the PowerShell between us may each add one
@@ -54,7 +54,7 @@ def serve(host: str) -> None:
 
         Database.patience = _LOCK_SECONDS
         with closing(Stores(root)) as stores:
-            Hook(stores, host, event).run(deliver)
+            HookHandler(stores, host, event).run(deliver)
         note_success(root, host, kind)
         note_success(None, host, kind)
     except Exception as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from ctxls.hosts.entries import STANDING, THINKING, Compaction, Entry, Item, Mark, Request
+from ctxls.hosts.entries import STANDING, THINKING, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Json
 
 Api = Literal["anthropic", "openai"]
@@ -21,9 +21,9 @@ class _Exchange:
     """One reply, and all that came in before the next."""
 
     is_counted: bool = False  # a request was recorded for it, so the next request marks its end
-    reply: list[Item] = field(default_factory=list)
-    results: list[Item] = field(default_factory=list)
-    texts: list[Item] = field(default_factory=list)
+    reply: list[TranscriptItem] = field(default_factory=list)
+    results: list[TranscriptItem] = field(default_factory=list)
+    texts: list[TranscriptItem] = field(default_factory=list)
 
     def has_ended(self) -> bool:
         """Some hosts record a call's result before the next call of the same reply."""
@@ -34,8 +34,10 @@ class _Exchange:
 
 def dialogue_of(entries: list[Entry], api: Api) -> list[Recorded]:
     """Thinking is left out, as it cannot be sent without its signature, and so are the tools' definitions."""
-    start = max((at for at, each in enumerate(entries) if each is Mark.RESTART), default=0)
-    items = (each for each in entries[start:] if isinstance(each, Item) and each.kind in ("system", "instructions"))
+    start = max((at for at, each in enumerate(entries) if each is TranscriptMark.RESTART), default=0)
+    items = (
+        each for each in entries[start:] if isinstance(each, TranscriptItem) and each.kind in ("system", "instructions")
+    )
     standing: dict[tuple[str, str], str] = {}
     for item in items:
         standing.setdefault((item.kind, item.name), item.text)
@@ -47,38 +49,38 @@ def dialogue_of(entries: list[Entry], api: Api) -> list[Recorded]:
     return messages
 
 
-def _without_repeats(entries: Iterable[Entry]) -> Iterator[Item | Request]:
+def _without_repeats(entries: Iterable[Entry]) -> Iterator[TranscriptItem | ModelRequest]:
     """After a compaction, readers give again what it kept. That lasts until the next request or new reply."""
     seen: set[tuple[str, str]] = set()
     is_repeating = is_answered = False
-    prompt: Item | None = None  # the last that looked like a repeat
+    prompt: TranscriptItem | None = None  # the last that looked like a repeat
     for entry in entries:
         if isinstance(entry, Compaction):
             is_repeating, prompt = True, None
-        elif isinstance(entry, Item) and (entry.kind in STANDING or entry.name == THINKING):
+        elif isinstance(entry, TranscriptItem) and (entry.kind in STANDING or entry.name == THINKING):
             continue
-        elif isinstance(entry, Item) and is_repeating and _identity(entry) in seen:
+        elif isinstance(entry, TranscriptItem) and is_repeating and _identity(entry) in seen:
             prompt = entry if entry.kind == "user" else prompt
-        elif isinstance(entry, Item | Request):
-            if is_repeating and (isinstance(entry, Request) or entry.kind in ("assistant", "call")):
+        elif isinstance(entry, TranscriptItem | ModelRequest):
+            if is_repeating and (isinstance(entry, ModelRequest) or entry.kind in ("assistant", "call")):
                 is_repeating = False
                 if prompt and is_answered:  # nothing else asks for this reply, so the user typed the same words again
                     yield prompt
-            if isinstance(entry, Item):
+            if isinstance(entry, TranscriptItem):
                 seen.add(_identity(entry))
                 is_answered = is_answered if entry.kind in ("notice", "summary") else entry.kind == "assistant"
             yield entry
 
 
-def _identity(item: Item) -> tuple[str, str]:
+def _identity(item: TranscriptItem) -> tuple[str, str]:
     """A compaction may shorten a result that it keeps, so that is known by its call."""
     return (item.kind, item.id) if item.id else ("text", item.text)
 
 
-def _exchanges(entries: Iterable[Item | Request]) -> list[_Exchange]:
+def _exchanges(entries: Iterable[TranscriptItem | ModelRequest]) -> list[_Exchange]:
     exchanges, request_id = [_Exchange()], ""
     for entry in entries:
-        if isinstance(entry, Request):
+        if isinstance(entry, ModelRequest):
             if not entry.id or entry.id != request_id:
                 exchanges.append(_Exchange(is_counted=True))
             request_id = entry.id

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ctxls.errors import CtxlsError
-from ctxls.hosts.entries import Cursor, Entry, Mark
+from ctxls.base.errors import CtxlsError
+from ctxls.hosts.entries import Cursor, Entry, TranscriptMark
 from ctxls.hosts.faults import UNFORESEEN, cause_of, salvaged
 from ctxls.hosts.transcript_files import stamp_of, text_of_file
 
@@ -29,14 +29,14 @@ def follow_document(
     cursor["stamp"] = stamp
     try:
         document = parse(text_of_file(file))
-        yield Mark.RESTART
+        yield TranscriptMark.RESTART
         yield from read(document)
     except CtxlsError as error:
         cursor["fault"] = str(error).rstrip(".")
-        yield Mark.SKIPPED
+        yield TranscriptMark.SKIPPED
     except UNFORESEEN as error:
         cursor["fault"] = f"{file}:{getattr(error, 'lineno', 1)}: {cause_of(error)}"
-        yield Mark.SKIPPED
+        yield TranscriptMark.SKIPPED
 
 
 def each_message(
@@ -45,7 +45,7 @@ def each_message(
     """Give the entries of a whole conversation. A message that cannot be read costs no other."""
     if not isinstance(messages, list):
         raise TypeError("The messages are not a list.")
-    yield Mark.OPENING
+    yield TranscriptMark.OPENING
     for number, message in enumerate(messages, 1):
         found, cause = salvaged(partial(read, message))
         if cause:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
-from ctxls.identity import Speaker
+from ctxls.base.agent_key import AgentKey
 
 Cursor = dict[str, Any]  # a reader's place: empty at first, and plain JSON. `fault` names the first record skipped
 WAITING = "waiting"  # in a cursor: the fields of items that the reader holds back until their request is recorded
@@ -17,7 +17,7 @@ _MOST_TOKENS = 10**9
 _LATEST = 10**10  # seconds
 
 
-class Item(NamedTuple):
+class TranscriptItem(NamedTuple):
     """Something that is in the window from now on."""
 
     kind: Literal["system", "definition", "instructions", "user", "assistant", "call", "result", "notice", "summary"]
@@ -29,7 +29,7 @@ class Item(NamedTuple):
     failed: bool = False  # of a result
 
 
-class Request(NamedTuple):
+class ModelRequest(NamedTuple):
     """The provider's own figures. It comes after what the request held and before the items of its reply.
 
     One with the `id` of the last corrects it.
@@ -56,14 +56,14 @@ class Cleared(NamedTuple):
     time: float = 0
 
 
-class Mark(Enum):
+class TranscriptMark(Enum):
     OPENING = auto()  # the conversation begins here, so all that its first request holds besides is the host's prompt
     RESTART = auto()  # the transcript was rewritten: all entries so far are void
     UNCOUNTED = auto()  # a request was made, and its figures cannot be read
     SKIPPED = auto()  # a record could not be read
 
 
-Entry = Item | Request | Compaction | Cleared | Mark
+Entry = TranscriptItem | ModelRequest | Compaction | Cleared | TranscriptMark
 
 
 def _is_count(value: object) -> bool:
@@ -72,16 +72,18 @@ def _is_count(value: object) -> bool:
 
 def vetted(entry: Entry) -> Entry:
     """Readers copy fields as they find them. This one's are of the declared types."""
-    if isinstance(entry, Mark):
+    if isinstance(entry, TranscriptMark):
         return entry
     if not 0 <= entry.time < _LATEST:
         entry = entry._replace(time=0)
-    if isinstance(entry, Item) and not all(isinstance(each, str) for each in (entry.text, entry.name, entry.id)):
-        return Mark.SKIPPED
-    if not isinstance(entry, Request):
+    if isinstance(entry, TranscriptItem) and not all(
+        isinstance(each, str) for each in (entry.text, entry.name, entry.id)
+    ):
+        return TranscriptMark.SKIPPED
+    if not isinstance(entry, ModelRequest):
         return entry
     if not _is_count(entry.input):
-        return Mark.UNCOUNTED
+        return TranscriptMark.UNCOUNTED
     return entry._replace(
         cached=entry.cached if _is_count(entry.cached) else None,
         model=entry.model if isinstance(entry.model, str) else "",
@@ -89,7 +91,7 @@ def vetted(entry: Entry) -> Entry:
     )
 
 
-class Reader(Protocol):
+class TranscriptReader(Protocol):
     """A host's `transcript` module.
 
     Where hooks cannot see what the model got for a call, it also has `has_shown(file, text) -> bool`. A host
@@ -99,7 +101,7 @@ class Reader(Protocol):
     def recognises(self, head: str) -> bool:
         """By the start of a file, which may end in mid-record. Indented records have been put on one line each."""
 
-    def entries(self, file: Path, speaker: Speaker, cursor: Cursor) -> Iterator[Entry]:
+    def entries(self, file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
         """What is new since `cursor`, which it advances. `file` is as the hooks or the user named it, and an empty
         conversation means whichever the file holds. It is cheap when nothing is new. It may raise OSError."""
 

@@ -23,7 +23,7 @@ Kind = Literal[
 _OWN = re.compile(r"(?:mcp[_:]+)?ctxls[_.:/]+(\w+)", re.IGNORECASE)
 
 
-class Step(NamedTuple):
+class TodoItem(NamedTuple):
     """Of the host's own to-do list. An update that names a step by `id` may leave its text empty."""
 
     text: str
@@ -31,8 +31,8 @@ class Step(NamedTuple):
     id: str = ""
 
 
-class Plan(NamedTuple):
-    steps: tuple[Step, ...]
+class TodoList(NamedTuple):
+    steps: tuple[TodoItem, ...]
     whole: bool = True  # it replaces the earlier plan, instead of adding to it
 
 
@@ -48,23 +48,23 @@ class ToolUse(NamedTuple):
     shown: int | None = None  # the characters that the host would show, if it would cut the output itself
     inline_bytes: int | None = None  # where the user has set the host's limits on a result, in place of its usual ones
     inline_lines: int | None = None
-    plan: Plan | None = None
+    plan: TodoList | None = None
     schedules: str = ""  # text that will come back later as if it were the user's prompt
 
 
 class PastPrompt(NamedTuple):
     """A prompt that the user typed, as the host's own record shows it now."""
 
-    text: str  # as `Event.prompt` gave it
+    text: str  # as `HookEvent.prompt` gave it
     # "held" if the model's next request is sure to hold all of it, "undone" if the user took its turn back or edited
     # it, and otherwise "gone".
     state: Literal["held", "gone", "undone"]
-    # Set for words typed into a dialog in mid-turn, which no `Event.prompt` gave: what they reply to, in one short
+    # Set for words typed into a dialog in mid-turn, which no `HookEvent.prompt` gave: what they reply to, in one short
     # line such as `refusing Bash (rm -rf build)`.
     reply_to: str = ""
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     kind: Kind
     conversation: str
     agent: str = ""  # a sub-agent's id
@@ -102,7 +102,7 @@ class Reply(NamedTuple):
 class Dialect(Protocol):
     """A host's `hooks` module."""
 
-    def read(self, payload: Json) -> Event | None:
+    def read(self, payload: Json) -> HookEvent | None:
         """None for an event that is of no use, or unknown."""
 
     def write(self, payload: Json, reply: Reply) -> Json | None:

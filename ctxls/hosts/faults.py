@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 
-from ctxls.hosts.entries import Entry, Mark, vetted
+from ctxls.hosts.entries import Entry, TranscriptMark, vetted
 
 UNFORESEEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
@@ -27,7 +27,7 @@ def salvaged(read: Callable[[], Iterable[Entry]]) -> tuple[list[Entry], str]:
     try:
         found.extend(map(vetted, read()))
     except UNFORESEEN as error:
-        return [*found, Mark.SKIPPED], cause_of(error)
-    if Mark.SKIPPED in found:
-        return [*(each for each in found if each is not Mark.SKIPPED), Mark.SKIPPED], _STRANGE
-    return found, "its token counts cannot be read" if Mark.UNCOUNTED in found else ""
+        return [*found, TranscriptMark.SKIPPED], cause_of(error)
+    if TranscriptMark.SKIPPED in found:
+        return [*(each for each in found if each is not TranscriptMark.SKIPPED), TranscriptMark.SKIPPED], _STRANGE
+    return found, "its token counts cannot be read" if TranscriptMark.UNCOUNTED in found else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from ctxls.storage import state_home
+from ctxls.base.storage import state_home
 
 _STANDS_SECONDS = 86_400
 _UNWRITTEN = "The cause could not be written down. The disk may be full."

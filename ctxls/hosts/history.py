@@ -13,7 +13,7 @@ class Offered(NamedTuple):
     from_user: bool = False  # the user typed its text. Text that a host or a hook added goes in a message of its own
 
 
-class History(NamedTuple):
+class HostHistory(NamedTuple):
     """All that the host would send, oldest first.
 
     With `compacting`, the host will replace its history by the answer, once. Otherwise it keeps its own and asks for a

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ctxls.hosts.events import Event, Json, Kind, Plan, Reply, Step
+from ctxls.hosts.events import HookEvent, Json, Kind, Reply, TodoItem, TodoList
 from ctxls.hosts.fields import string
 
 _STATUSES: dict[str, Any] = {
@@ -14,7 +14,7 @@ _STATUSES: dict[str, Any] = {
 }
 
 
-def event_of(payload: Json, kind: Kind, **fields: Any) -> Event:
+def event_of(payload: Json, kind: Kind, **fields: Any) -> HookEvent:
     """With what every event says of who and where. `fields` add to that, or replace it."""
     common: Json = {
         "conversation": string(payload, "session_id"),
@@ -24,18 +24,18 @@ def event_of(payload: Json, kind: Kind, **fields: Any) -> Event:
         "title": string(payload, "agent_type") if string(payload, "agent_id") else "",
         "model": string(payload, "model"),
     }
-    return Event(kind, **common | fields)
+    return HookEvent(kind, **common | fields)
 
 
-def step_of(text: str, status: str, id: str = "") -> Step:
-    return Step(text, _STATUSES.get(status, "pending"), id)
+def step_of(text: str, status: str, id: str = "") -> TodoItem:
+    return TodoItem(text, _STATUSES.get(status, "pending"), id)
 
 
-def plan_of(steps: object, text_key: str) -> Plan | None:
+def plan_of(steps: object, text_key: str) -> TodoList | None:
     """Of a whole to-do list, whose objects have a `status` and their text under `text_key`."""
     if not isinstance(steps, list):
         return None
-    return Plan(tuple(step_of(string(each, text_key), string(each, "status")) for each in steps))
+    return TodoList(tuple(step_of(string(each, text_key), string(each, "status")) for each in steps))
 
 
 def reply_of(payload: Json, reply: Reply, **fields: Any) -> Json | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from zlib import crc32
 
-from ctxls.hosts.entries import Cursor, Entry, Mark
+from ctxls.hosts.entries import Cursor, Entry, TranscriptMark
 from ctxls.hosts.faults import salvaged
 from ctxls.hosts.transcript_files import open_lines
 
@@ -30,7 +30,7 @@ def follow_lines(
         if offset and (stream.seek(0, SEEK_END) < offset or _proof(stream, offset) != cursor["proof"]):
             cursor.clear()
             offset = 0
-            yield Mark.RESTART
+            yield TranscriptMark.RESTART
         stream.seek(offset)
         cursor.pop("unfinished", None)
         while (end is None or offset < end) and (line := stream.readline(MOST_LINE_BYTES)):

@@ -15,7 +15,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO
 
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
 
 MOST_BYTES = 500_000_000
 _BLOCK = 1_000_000

@@ -4,14 +4,14 @@ import logging
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.errors import CtxlsError
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.errors import CtxlsError
 from ctxls.hosts import module_of
 from ctxls.hosts.dialogue import Recorded, dialogue_of
-from ctxls.hosts.entries import WAITING, Cursor, Item, Mark, vetted
+from ctxls.hosts.entries import WAITING, Cursor, TranscriptItem, TranscriptMark, vetted
 from ctxls.hosts.message_lists import messages_in
 from ctxls.hosts.recognition import NoHost, host_of_transcript, host_titles
 from ctxls.hosts.transcript_files import text_of_file
-from ctxls.identity import DRAFT, Speaker
 
 
 class Transcript(NamedTuple):
@@ -19,14 +19,14 @@ class Transcript(NamedTuple):
     unreadable: int  # records, such as a last one that is still being written
 
 
-def read_transcript(file: Path, speaker: Speaker = DRAFT) -> Transcript:
-    """`speaker` chooses among the conversations and agents of a file that holds several."""
+def read_transcript(file: Path, agent_key: AgentKey = DRAFT) -> Transcript:
+    """`agent_key` chooses among the conversations and agents of a file that holds several."""
     try:
         host = host_of_transcript(file)
     except NoHost:
         transcript, fault = _of_plain_messages(file)
     else:
-        transcript, fault = _of_host(file, speaker._replace(host=host))
+        transcript, fault = _of_host(file, agent_key._replace(host=host))
     if not transcript.messages:
         raise CtxlsError(f"{fault or f'{file}: it holds no messages'}, so there is nothing to replay.")
     if fault:
@@ -34,15 +34,15 @@ def read_transcript(file: Path, speaker: Speaker = DRAFT) -> Transcript:
     return transcript
 
 
-def _of_host(file: Path, speaker: Speaker) -> tuple[Transcript, str]:
-    reader = module_of(speaker.host, "transcript")
+def _of_host(file: Path, agent_key: AgentKey) -> tuple[Transcript, str]:
+    reader = module_of(agent_key.host, "transcript")
     cursor: Cursor = {}
     try:
-        entries = list(map(vetted, reader.entries(file, speaker, cursor)))
+        entries = list(map(vetted, reader.entries(file, agent_key, cursor)))
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
-    entries += map(Item._make, cursor.get(WAITING, ()))
-    unreadable = entries.count(Mark.SKIPPED) + int(cursor.get("unfinished", False))
+    entries += map(TranscriptItem._make, cursor.get(WAITING, ()))
+    unreadable = entries.count(TranscriptMark.SKIPPED) + int(cursor.get("unfinished", False))
     messages = dialogue_of(entries, getattr(reader, "API", "anthropic"))
     return Transcript(messages, unreadable), cursor.get("fault", "") if unreadable else ""
 

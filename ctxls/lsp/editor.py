@@ -10,7 +10,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from ctxls.workspace.editor_window import Buffer
+from ctxls.code.service.editor_window import Buffer
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LOCAL = re.compile(r"file:(?://localhost(?=/))?", re.IGNORECASE)
@@ -56,7 +56,7 @@ def lines_of(start: Mapping[str, Any], end: Mapping[str, Any] | None = None) -> 
 
 
 @dataclass(frozen=True)
-class View:
+class EditorView:
     """A snapshot, safe to hand to another thread."""
 
     revision: int = 0
@@ -68,7 +68,7 @@ class View:
 
 class Editor:
     def __init__(self) -> None:
-        self.view = View()
+        self.view = EditorView()
 
     def _set(self, **changes: Any) -> None:
         self.view = replace(self.view, revision=self.view.revision + 1, **changes)

@@ -7,31 +7,31 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ctxls.conversations.models import Model
-from ctxls.errors import CtxlsError
-from ctxls.files.live import Activity, Cursor
-from ctxls.identity import DRAFT, Speaker
-from ctxls.lsp.editor import Editor, View
+from ctxls.attach.held_items import held
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.errors import CtxlsError
+from ctxls.base.tokens import Vocabulary
+from ctxls.budget import conversations
+from ctxls.budget.models import Model
+from ctxls.code.files.editor_state import Activity, Cursor
+from ctxls.code.service.editor_window import EditorWindow
+from ctxls.code.service.pack_cache import Pack
+from ctxls.lsp.editor import Editor, EditorView
 from ctxls.lsp.results import context_result, status_result
-from ctxls.tokens import Vocabulary
-from ctxls.workspace import Workspace, conversations
-from ctxls.workspace.editor_window import EditorWindow
-from ctxls.workspace.held import held
-from ctxls.workspace.packs import Pack
-from ctxls.workspace.workspace import Staged
+from ctxls.workspace import Staged, Workspace
 
 T = TypeVar("T")
 
 _RECENT_PACKS = 50
 
 
-class Folder:
+class WorkspaceFolder:
     def __init__(self, uri: str, base: Path, editor: Editor, vocabulary: Vocabulary) -> None:
         self.uri = uri
         self.base = base
         self.root = base.resolve()
         self.workspace = Workspace(self.root, vocabulary)
-        self.chosen: Speaker | None = None  # the conversation that the panels show; by default the active one
+        self.chosen: AgentKey | None = None  # the conversation that the panels show; by default the active one
         self._editor = editor
         self._window = EditorWindow(self.workspace)
         self._showing = threading.Lock()
@@ -64,7 +64,7 @@ class Folder:
 
         return await asyncio.wrap_future(self._any_order.submit(run))
 
-    def _show(self, view: View) -> None:
+    def _show(self, view: EditorView) -> None:
         def inside(files: Iterable[Path]) -> tuple[str, ...]:
             return tuple(filter(None, map(self.path_of, files)))
 
@@ -94,26 +94,26 @@ class Folder:
         source = self.workspace.vocabulary.counter().source
         return context_result(self.uri, self.base, self.workspace.working_set(), staged, source)
 
-    def speaker(self, params: Mapping[str, Any]) -> Speaker:
+    def agent_key(self, params: Mapping[str, Any]) -> AgentKey:
         """The conversation that a request names, where "" is the draft; else the one that the panels show."""
         if "conversation" in params:
-            return Speaker.parse(params["conversation"]) if params["conversation"] else DRAFT
+            return AgentKey.parse(params["conversation"]) if params["conversation"] else DRAFT
         return conversations.active(self.workspace) if self.chosen is None else self.chosen
 
-    def budget(self, speaker: Speaker, staged: Staged | None = None) -> dict[str, Any]:
-        staged = staged or (self.staged(wait=False) if speaker == DRAFT else Staged())
-        return conversations.budget(self.workspace, speaker, staged)
+    def budget(self, agent_key: AgentKey, staged: Staged | None = None) -> dict[str, Any]:
+        staged = staged or (self.staged(wait=False) if agent_key == DRAFT else Staged())
+        return conversations.budget(self.workspace, agent_key, staged)
 
-    def task(self, speaker: Speaker) -> dict[str, Any]:
-        return conversations.task(self.workspace, speaker)
+    def task(self, agent_key: AgentKey) -> dict[str, Any]:
+        return conversations.task(self.workspace, agent_key)
 
-    def conversations(self, shown: Speaker) -> dict[str, Any]:
+    def conversations(self, shown: AgentKey) -> dict[str, Any]:
         listed = conversations.listed(self.workspace)
         return {"conversations": listed, "shown": str(shown), "following": self.chosen is None}
 
-    def held(self, speaker: Speaker) -> dict[str, Any]:
-        items = [each._asdict() for each in held(self.workspace, speaker)]
-        return {"conversation": str(speaker), "items": items}
+    def held(self, agent_key: AgentKey) -> dict[str, Any]:
+        items = [each._asdict() for each in held(self.workspace, agent_key)]
+        return {"conversation": str(agent_key), "items": items}
 
     def status(self) -> dict[str, Any]:
         index = self.workspace.code.freshness.status()

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 from pygls.protocol import LanguageServerProtocol
 
-from ctxls.errors import loggable
+from ctxls.base.errors import loggable
 from ctxls.lsp.frames import Unread, read_message
 
 log = logging.getLogger(__name__)

@@ -8,14 +8,14 @@ from typing import Any
 
 from pygls.lsp.server import LanguageServer
 
-from ctxls.errors import loggable
-from ctxls.identity import DRAFT, Speaker
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.errors import loggable
+from ctxls.budget.conversations import catch_up
+from ctxls.code.service.freshness import Status
 from ctxls.lsp.editor import Editor
-from ctxls.lsp.folder import Folder
+from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.progress import Progress
 from ctxls.lsp.results import status_result
-from ctxls.workspace.conversations import catch_up
-from ctxls.workspace.freshness import Status
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _SETTLE_SECONDS = 0.01  # keys come in bursts
 
 
 class Pusher:
-    def __init__(self, server: LanguageServer, folder: Folder, editor: Editor) -> None:
+    def __init__(self, server: LanguageServer, folder: WorkspaceFolder, editor: Editor) -> None:
         self._server = server
         self._folder = folder
         self._editor = editor
@@ -47,23 +47,23 @@ class Pusher:
 
     async def _run(self) -> None:
         folder, quiet = self._folder, 0
-        seen: tuple[object, Speaker, int] | None = None
+        seen: tuple[object, AgentKey, int] | None = None
         while True:
             self._woken.clear()
             quiet += 1
             try:
-                status, speaker, version = await folder.reading(self._look)
+                status, agent_key, version = await folder.reading(self._look)
                 if status["state"] != "ready" or self._progress:
                     self._push_status(status)
                     quiet = 0
-                if (now := (version, speaker, self._editor.view.revision)) != seen:
+                if (now := (version, agent_key, self._editor.view.revision)) != seen:
                     if seen and seen[2] != now[2]:  # the cursor is what the user is watching
                         self._push("Context", await folder.reading(lambda: folder.context(folder.staged(wait=False))))
-                    self._push("Task", await folder.in_order(partial(folder.task, speaker)))
-                    self._push("Conversations", await folder.reading(partial(folder.conversations, speaker)))
-                    if speaker != DRAFT:  # it need not wait for the cursor's pack
-                        self._push("Budget", await folder.reading(partial(folder.budget, speaker)))
-                    for name, value in (await folder.reading(partial(self._panels, speaker))).items():
+                    self._push("Task", await folder.in_order(partial(folder.task, agent_key)))
+                    self._push("Conversations", await folder.reading(partial(folder.conversations, agent_key)))
+                    if agent_key != DRAFT:  # it need not wait for the cursor's pack
+                        self._push("Budget", await folder.reading(partial(folder.budget, agent_key)))
+                    for name, value in (await folder.reading(partial(self._panels, agent_key))).items():
                         self._push(name, value)
                     seen, quiet = now, 0
                 self._push_status(status)
@@ -78,15 +78,15 @@ class Pusher:
                     await self._woken.wait()
                 await asyncio.sleep(_SETTLE_SECONDS)
 
-    def _look(self) -> tuple[dict[str, Any], Speaker, object]:
+    def _look(self) -> tuple[dict[str, Any], AgentKey, object]:
         folder = self._folder
-        speaker = folder.speaker({})
-        return folder.status(), speaker, (catch_up(folder.workspace, speaker), folder.workspace.version())
+        agent_key = folder.agent_key({})
+        return folder.status(), agent_key, (catch_up(folder.workspace, agent_key), folder.workspace.version())
 
-    def _panels(self, speaker: Speaker) -> dict[str, dict[str, Any]]:
+    def _panels(self, agent_key: AgentKey) -> dict[str, dict[str, Any]]:
         staged = self._folder.staged(wait=False)
-        budget = {"Budget": self._folder.budget(speaker, staged)} if speaker == DRAFT else {}
-        return {"Context": self._folder.context(staged), "Held": self._folder.held(speaker)} | budget
+        budget = {"Budget": self._folder.budget(agent_key, staged)} if agent_key == DRAFT else {}
+        return {"Context": self._folder.context(staged), "Held": self._folder.held(agent_key)} | budget
 
     def _push(self, name: str, value: dict[str, Any]) -> None:
         if self._sent.get(name) != value:

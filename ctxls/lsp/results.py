@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from ctxls.base.pausing import is_paused
+from ctxls.base.tokens import Source
+from ctxls.code.service.freshness import Status
+from ctxls.code.service.pack_cache import Pack
+from ctxls.code.service.working_set import WorkingFile
 from ctxls.hosts.health import failures
-from ctxls.hosts.pausing import is_paused
-from ctxls.tokens import Source
-from ctxls.workspace.freshness import Status
-from ctxls.workspace.packs import Pack
-from ctxls.workspace.working_set import WorkingFile
-from ctxls.workspace.workspace import Staged
+from ctxls.workspace import Staged
 
 
 def _summary(pack: Pack) -> dict[str, Any]:

@@ -15,15 +15,15 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, default_converter, lsp_method
 
 from ctxls import __version__
-from ctxls.conversations.models import Model
-from ctxls.errors import CtxlsError, loggable
+from ctxls.base.errors import CtxlsError, loggable
+from ctxls.base.secrets import mask_secrets
+from ctxls.budget.models import Model
 from ctxls.lsp.lifecycle import StrictProtocol
 from ctxls.lsp.requests import REQUESTS
 from ctxls.lsp.requests.table import POSITION, RANGE, STRING, STRINGS, Json, Request
-from ctxls.lsp.session import Session
-from ctxls.privacy import mask_secrets
-from ctxls.workspace import find_root
-from ctxls.workspace.arguments import BadArguments, checked, object_of
+from ctxls.lsp.session import EditorSession
+from ctxls.stores import find_root
+from ctxls.tools.arguments import BadArguments, checked, object_of
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +89,7 @@ class Server(LanguageServer):
 
     def __init__(self) -> None:
         super().__init__("ctxls", __version__, protocol_cls=_Protocol, converter_factory=_converter)
-        self.session = Session(self)
+        self.session = EditorSession(self)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """In the log, not in a message box. A caller's mistake has been answered already."""

@@ -7,18 +7,18 @@ from typing import Any
 
 from pygls.lsp.server import LanguageServer
 
-from ctxls.conversations.models import Model
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
+from ctxls.base.tokens import Vocabulary
+from ctxls.budget.models import Model
 from ctxls.lsp.editor import Editor, file_of, path_of
-from ctxls.lsp.folder import Folder
+from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.pushes import Pusher
-from ctxls.tokens import Vocabulary
 
 
-class Session:
+class EditorSession:
     def __init__(self, server: LanguageServer) -> None:
         self.editor = Editor()
-        self.folders: dict[Path, Folder] = {}
+        self.folders: dict[Path, WorkspaceFolder] = {}
         self._model: Model | None = None
         self._server = server
         self._vocabulary = Vocabulary()
@@ -26,7 +26,7 @@ class Session:
 
     def add(self, uri: str) -> None:
         if (base := path_of(uri)) and base.resolve() not in self.folders:
-            folder = self.folders[base.resolve()] = Folder(uri, base, self.editor, self._vocabulary)
+            folder = self.folders[base.resolve()] = WorkspaceFolder(uri, base, self.editor, self._vocabulary)
             if self._model is not None:
                 folder.set_model(self._model)
 
@@ -55,11 +55,11 @@ class Session:
             folder.set_model(model)
         self.wake()
 
-    def _holding(self, file: Path | None) -> Folder | None:
+    def _holding(self, file: Path | None) -> WorkspaceFolder | None:
         """The innermost, where folders are nested."""
         return next((self.folders[each] for each in file.parents if each in self.folders), None) if file else None
 
-    def folder_for(self, params: Mapping[str, Any]) -> Folder:
+    def folder_for(self, params: Mapping[str, Any]) -> WorkspaceFolder:
         if uri := params.get("folder"):
             if (base := path_of(uri)) and base.resolve() in self.folders:
                 return self.folders[base.resolve()]

@@ -11,13 +11,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from ctxls import __version__
-from ctxls.errors import CtxlsError
-from ctxls.identity import Speaker
+from ctxls.base.agent_key import AgentKey
+from ctxls.base.errors import CtxlsError
+from ctxls.base.secrets import mask_secrets
 from ctxls.mcp.lines import Lines
-from ctxls.privacy import mask_secrets
+from ctxls.tools.calls import Caller, call_tool
+from ctxls.tools.definitions import TOOLS, tool_named
 from ctxls.workspace import Workspace
-from ctxls.workspace.tool_calls import Caller, call_tool
-from ctxls.workspace.tools import TOOLS, tool_named
 
 _INSTRUCTIONS = (
     "ctxls knows this project's code graph and the user's task. To read or change a function, class or file, "
@@ -26,7 +26,7 @@ _INSTRUCTIONS = (
 )
 
 
-def create_server(workspace: Workspace, speaker: Speaker) -> Server[Any]:
+def create_server(workspace: Workspace, agent_key: AgentKey) -> Server[Any]:
     async def list_tools(
         context: ServerRequestContext[Any], params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
@@ -53,7 +53,7 @@ def create_server(workspace: Workspace, speaker: Speaker) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, mask_secrets(str(error))) from None
         client = context.session.client_params
         name = client.client_info.name if client else ""
-        work = partial(call_tool, workspace, params.name, params.arguments, Caller.through_mcp(speaker, name))
+        work = partial(call_tool, workspace, params.name, params.arguments, Caller.through_mcp(agent_key, name))
         try:
             text, failed = await anyio.to_thread.run_sync(work, abandon_on_cancel=True), False
         except CtxlsError as error:
@@ -64,9 +64,9 @@ def create_server(workspace: Workspace, speaker: Speaker) -> Server[Any]:
     return Server("ctxls", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call)
 
 
-def serve(workspace: Workspace, speaker: Speaker) -> None:
+def serve(workspace: Workspace, agent_key: AgentKey) -> None:
     """Until stdin closes."""
-    server = create_server(workspace, speaker)
+    server = create_server(workspace, agent_key)
 
     async def run() -> None:
         # Given a stream, the SDK leaves stdin to children. Every child of ours is given a stdin of its own.

@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ctxls.patterns import lazy
+from ctxls.base.lazy_patterns import lazy
 
 _LOGGERS = lazy(
     r"(?:py\.?test|unittest|django(?:-admin)?|manage\.py|tox|nox|jest|vitest|mocha|ava|tap|go|gotestsum|cargo|rustc"
@@ -42,7 +42,7 @@ _DEEPEST = 3  # shells within shells
 _Role = Literal["log", "data", "silent"]
 
 
-class Origin(NamedTuple):
+class OutputOrigin(NamedTuple):
     """With no command given, both are false, and only the output itself can tell."""
 
     writes_log: bool = False
@@ -50,12 +50,12 @@ class Origin(NamedTuple):
     flags: frozenset[str] = frozenset()  # the words of the steps that write a log; `-xvs` also as `-x`, `-v` and `-s`
 
 
-ASKED_FOR = Origin(prints_data=True)  # the result of a tool that is no shell
+ASKED_FOR = OutputOrigin(prints_data=True)  # the result of a tool that is no shell
 
 
-def origin_of(command: str, depth: int = 0) -> Origin:
+def origin_of(command: str, depth: int = 0) -> OutputOrigin:
     if not command.strip():
-        return Origin()
+        return OutputOrigin()
     if command.count("<<") < 20:
         command = _HEREDOC.sub(r"\3", command)
     command = _COMMENT.sub("", command)
@@ -67,7 +67,7 @@ def origin_of(command: str, depth: int = 0) -> Origin:
         return ASKED_FOR
     writes_log = any(each.writes_log for each in origins)
     prints_data = not writes_log or any(each.prints_data for each in origins)
-    return Origin(writes_log, prints_data, frozenset(flag for each in origins for flag in each.flags))
+    return OutputOrigin(writes_log, prints_data, frozenset(flag for each in origins for flag in each.flags))
 
 
 def _steps(command: str) -> Iterator[tuple[list[str], bool]]:
@@ -85,10 +85,10 @@ def _steps(command: str) -> Iterator[tuple[list[str], bool]]:
             words, piped = [], "|" in word and "||" not in word
 
 
-def _origin_of_step(words: list[str], piped: bool, depth: int) -> Origin:
+def _origin_of_step(words: list[str], piped: bool, depth: int) -> OutputOrigin:
     start = next((at for at, word in enumerate(words) if not _ASSIGNMENT.match(word)), None)
     if start is None:
-        return Origin()
+        return OutputOrigin()
     program = _name(words[start])
     if _WRAPPERS.match(program):
         for option, line in zip(words[start:], words[start + 1 :], strict=False):
@@ -98,7 +98,7 @@ def _origin_of_step(words: list[str], piped: bool, depth: int) -> Origin:
                 return origin_of(line, depth + 1)
     role = _role(words[start:], piped)
     if role != "log":
-        return Origin(prints_data=role == "data")
+        return OutputOrigin(prints_data=role == "data")
     flags = set(words)
     for word in filter(_SHORT_FLAGS.match, words):
         flags.update(f"-{letter}" for letter in word[1:])
@@ -106,7 +106,7 @@ def _origin_of_step(words: list[str], piped: bool, depth: int) -> Origin:
             flags.add("-vv")
     if program in ("go", "cargo", "dotnet", "swift") and "run" in flags:
         flags.add("--show-output")  # what the program prints is the point
-    return Origin(writes_log=True, prints_data=bool(flags & _LISTING), flags=frozenset(flags))
+    return OutputOrigin(writes_log=True, prints_data=bool(flags & _LISTING), flags=frozenset(flags))
 
 
 def _role(words: list[str], piped: bool) -> _Role:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from ctxls.outputs.layout import Layout, size_of, within
+from ctxls.outputs.layout import OutputLayout, size_of, within
 from ctxls.outputs.outline import map_of, sections_of
 from ctxls.outputs.results import joined
 from ctxls.outputs.sheet import Rank, Sheet
@@ -24,7 +24,7 @@ def cut_data(sheet: Sheet, room: int, *, without_noise: bool) -> str:
     longest_notes = _notes(totals, sheet.sample.total, len(sheet.failures) + sheet.sample.passed_over)
     notes_room = size_of(within(longest_notes, room // 3))
     room -= notes_room
-    layout = Layout(sheet)
+    layout = OutputLayout(sheet)
     if layout.size > room:
         return ""
     layout.add_run(reversed(lines), layout.size + max(int(room * _END), min(room // 4, _LEAST_END)))
@@ -44,11 +44,11 @@ def cut_data(sheet: Sheet, room: int, *, without_noise: bool) -> str:
     return joined(layout.text(), *notes, *outline)
 
 
-def _first_missing(lines: list[int], layout: Layout) -> int:
+def _first_missing(lines: list[int], layout: OutputLayout) -> int:
     return next((at for at in lines if at not in layout), 0)
 
 
-def _add_notable(sheet: Sheet, layout: Layout, room: int) -> None:
+def _add_notable(sheet: Sheet, layout: OutputLayout, room: int) -> None:
     failures = [sheet.failures[index] for index in rarest_first([shape(each.message.text) for each in sheet.failures])]
     # A flood of one failure must not crowd out the rest, so its repeats come last.
     firsts = len({shape(each.message.text) for each in failures}) * 3 + 20

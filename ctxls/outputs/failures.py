@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from ctxls.outputs.commands import Origin
+from ctxls.outputs.commands import OutputOrigin
 from ctxls.outputs.lines import chunks, encoded, uncoloured
 from ctxls.outputs.sampling import sample_of
 from ctxls.outputs.sheet import Sheet
@@ -18,7 +18,7 @@ def failure_lines(text: str, most: int) -> list[str]:
         return []
     from ctxls.outputs.filters import apply_filters
 
-    sheet = Sheet(sample_of(chunks(BytesIO(encoded(text)))), Origin())
+    sheet = Sheet(sample_of(chunks(BytesIO(encoded(text)))), OutputOrigin())
     apply_filters(sheet)
     lines = dict.fromkeys(sheet.shown[at].strip() for failure in sheet.failures for at in failure.lines)
     return [clipped(line, 300) for line in list(lines)[: max(most, 0)]]

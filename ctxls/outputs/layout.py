@@ -12,7 +12,7 @@ _NAMED_GAP = 10  # a gap of this many lines says which they are
 _MOST_MISSES = 50  # lines that did not fit, after which no more are tried
 
 
-class Layout:
+class OutputLayout:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
         self._end = len(sheet.shown)

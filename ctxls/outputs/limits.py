@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctxls.config import Settings
+from ctxls.base.config import Settings
 from ctxls.outputs.lines import encoded
 
 
@@ -28,13 +28,13 @@ def cap_within(inline_bytes: int | None, inline_lines: int | None) -> Cap:
     return Cap(None, *(max(1, int(most * _HOST_SHARE)) if most else None for most in (inline_bytes, inline_lines)))
 
 
-class Limits(NamedTuple):
+class OutputLimits(NamedTuple):
     log: int  # characters
     data: int
     cap: Cap
 
 
-def limits_of(settings: Settings, cap: Cap) -> Limits:
+def limits_of(settings: Settings, cap: Cap) -> OutputLimits:
     """A caller's own number of characters takes the place of both settings."""
     log = cap.characters or settings.result_characters
-    return Limits(log, cap.characters or max(log, settings.data_characters), cap)
+    return OutputLimits(log, cap.characters or max(log, settings.data_characters), cap)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
-from ctxls.patterns import lazy
+from ctxls.base.lazy_patterns import lazy
 
 LONGEST = 8_000  # bytes; each such piece of a longer line counts as a line, so that an offset can reach it
 _BLOCK = 1 << 16

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from ctxls.outputs.failure_summary import summary_of
-from ctxls.outputs.layout import Layout, size_of, within
+from ctxls.outputs.layout import OutputLayout, size_of, within
 from ctxls.outputs.results import joined
 from ctxls.outputs.sheet import Rank, Sheet
 
@@ -24,7 +24,7 @@ def cut_log(sheet: Sheet, log_room: int, data_room: int) -> str | None:
 
     It takes more only to list every failure.
     """
-    layout = Layout(sheet)
+    layout = OutputLayout(sheet)
     if not layout.add_run(sheet.data, data_room - log_room // 2):
         return None
     room = min(data_room, log_room + layout.size) if layout.size > _STRAY else log_room
@@ -53,8 +53,8 @@ def cut_log(sheet: Sheet, log_room: int, data_room: int) -> str | None:
     return joined(*notes, *failures, layout.text())
 
 
-def _with_verdicts(sheet: Sheet, room: int, width: int) -> Layout:
-    layout = Layout(sheet)
+def _with_verdicts(sheet: Sheet, room: int, width: int) -> OutputLayout:
+    layout = OutputLayout(sheet)
     layout.add_run(sheet.data, room)
     layout.fill(sheet.verdicts(), layout.size + (room - layout.size) // 3, width)
     return layout

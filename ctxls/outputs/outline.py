@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections import Counter
 from itertools import groupby
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.layout import size_of
-from ctxls.outputs.sheet import Section, Sheet
+from ctxls.outputs.sheet import OutputSection, Sheet
 from ctxls.outputs.signs import clipped
-from ctxls.patterns import lazy
 
 _HIT = lazy(r"((?:\w++:)?[^\s:]*?\.[A-Za-z]\w{0,9}+)(?::|-\d++-)")  # a search's hit, or a line around it
 _PATH = lazy(r"([^\s:]*[/\\])[^/\\]*+$")
@@ -23,23 +23,23 @@ _NEAR = 20
 _SAMPLES = 12  # lines that stand for data that has no sections
 
 
-def sections_of(sheet: Sheet) -> list[Section]:
+def sections_of(sheet: Sheet) -> list[OutputSection]:
     if sheet.sections:
         return sheet.sections
     lines = sheet.lines
     for pattern in (_HIT, _PATH):
-        named = [Section(at, found[1]) for at, line in enumerate(lines) if (found := pattern.match(line[:300]))]
+        named = [OutputSection(at, found[1]) for at, line in enumerate(lines) if (found := pattern.match(line[:300]))]
         if len(named) * 2 > len(lines):
             sections = [next(group) for _, group in groupby(named, lambda section: section.title)]
             return sections if len(sections) > 1 else []
     headings = [at for at, line in enumerate(lines) if _MARKDOWN.match(line)]
     if not any(lines[at].lstrip("0123456789 \t").startswith("## ") for at in headings):  # they are comments
         headings = [at for at, line in enumerate(lines) if _HEADING.match(line)]
-    sections = [Section(at, lines[at].strip()) for at in headings]
+    sections = [OutputSection(at, lines[at].strip()) for at in headings]
     return sections if len({section.title for section in sections}) * 2 > len(sections) > 2 else []
 
 
-def map_of(sheet: Sheet, sections: list[Section], rest: range, room: int) -> list[str]:
+def map_of(sheet: Sheet, sections: list[OutputSection], rest: range, room: int) -> list[str]:
     """Return the lines of a map of `rest`, within `room`. Where not every section fits, neighbours share a line."""
     if not rest:
         return []
@@ -58,15 +58,15 @@ def map_of(sheet: Sheet, sections: list[Section], rest: range, room: int) -> lis
     return []
 
 
-def _samples(sheet: Sheet, rest: range) -> list[Section]:
+def _samples(sheet: Sheet, rest: range) -> list[OutputSection]:
     """Return evenly spaced lines. Of the lines near each place it takes the least repeated, as that tells the most."""
     counts = Counter(sheet.shown)
     step = len(rest) // _SAMPLES + 1
     places = (rest[at : at + min(step, _NEAR)] for at in range(0, len(rest), step))
     chosen = (min(place, key=lambda at: counts[sheet.shown[at]]) for place in places)
-    return [Section(at, sheet.shown[at].strip()) for at in chosen if sheet.shown[at].strip()]
+    return [OutputSection(at, sheet.shown[at].strip()) for at in chosen if sheet.shown[at].strip()]
 
 
-def _entry(sheet: Sheet, group: list[Section]) -> str:
+def _entry(sheet: Sheet, group: list[OutputSection]) -> str:
     entry = f"  {sheet.numbers[group[0].at]}: {clipped(group[0].title, _WIDTH)}"
     return entry if len(group) == 1 else f"{entry} (and {len(group) - 1:,} more)"

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
 from ctxls.outputs.lines import LONGEST, chunks, printable, uncoloured
 
 Search = Callable[[str], tuple[int, int] | None]

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.patterns import lazy
+from ctxls.base.lazy_patterns import lazy
 
 EXPIRED = ".expired"  # an empty file of this suffix lets a later reader be told so
 MASKED_SINCE = "masked-since"  # an empty file. Older outputs may be of a version that masked nothing

@@ -10,8 +10,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ctxls.errors import CtxlsError
-from ctxls.privacy import mask_typed
+from ctxls.base.errors import CtxlsError
+from ctxls.base.secrets import mask_typed
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT")

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import compress, count
 from typing import NamedTuple
 
-from ctxls.outputs.commands import Origin
+from ctxls.outputs.commands import OutputOrigin
 from ctxls.outputs.rows import rows_of
 from ctxls.outputs.sampling import Sample
 from ctxls.outputs.signs import bare, rarest_first, shape
@@ -29,25 +29,25 @@ class Rank(IntEnum):
     DATA = 7  # a filter knows that it was asked for
 
 
-class Section(NamedTuple):
+class OutputSection(NamedTuple):
     at: int  # its first line
     title: str
 
 
-class Part(NamedTuple):
+class OutputPart(NamedTuple):
     """Some of what is known of a failure, and the lines that say it."""
 
     text: str = ""
     at: tuple[int, ...] = ()
 
 
-UNKNOWN = Part()
+UNKNOWN = OutputPart()
 
 
 class Failure(NamedTuple):
-    name: Part
-    message: Part
-    place: Part
+    name: OutputPart
+    message: OutputPart
+    place: OutputPart
 
     @property
     def lines(self) -> tuple[int, ...]:
@@ -56,7 +56,7 @@ class Failure(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, sample: Sample, origin: Origin) -> None:
+    def __init__(self, sample: Sample, origin: OutputOrigin) -> None:
         self.sample = sample
         self.origin = origin
         rows = list(rows_of(sample))
@@ -75,7 +75,7 @@ class Sheet:
         self.failures: list[Failure] = []
         self.warnings: list[int] = []
         self.totals: list[str] = []  # what a filter has counted itself
-        self.sections: list[Section] = []
+        self.sections: list[OutputSection] = []
         self.kinds: list[str] = []  # the programs whose logs it holds
         self.is_signed = False  # it holds a line that only such a program writes
         self._known: set[tuple[str, ...]] = set()
@@ -147,10 +147,10 @@ class Sheet:
         self._skips[shape(reason)] += 1
         self.mark(lines, Rank.DATA if self._skips[shape(reason)] <= _SKIPS_SHOWN else Rank.NOISE)
 
-    def part(self, *lines: int, text: str | None = None) -> Part:
-        return Part(" ".join(" ".join(self.lines[at].split()) for at in lines) if text is None else text, lines)
+    def part(self, *lines: int, text: str | None = None) -> OutputPart:
+        return OutputPart(" ".join(" ".join(self.lines[at].split()) for at in lines) if text is None else text, lines)
 
-    def fail(self, name: Part = UNKNOWN, message: Part = UNKNOWN, place: Part = UNKNOWN) -> bool:
+    def fail(self, name: OutputPart = UNKNOWN, message: OutputPart = UNKNOWN, place: OutputPart = UNKNOWN) -> bool:
         """False if it only repeats an earlier failure."""
         failure = Failure(name, message, place)
         # Matching sees only the start of a long line, and two may differ after it.

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from ctxls.patterns import lazy
-from ctxls.privacy import mask_secrets
+from ctxls.base.lazy_patterns import lazy
+from ctxls.base.secrets import mask_secrets
 
 # Searching for each of these is many times faster than one regular expression, so they come first. Every line
 # that `STATED` or `MARKED` matches holds one, once in lower case.

@@ -3,8 +3,8 @@
 from bisect import bisect
 from collections.abc import Iterator
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.sheet import Failure, Rank, Sheet
-from ctxls.patterns import lazy
 
 _NUMBERED = lazy(r" *+\d++(?:\t|→|[:-](?!\d)|$)")
 _CODE = lazy(

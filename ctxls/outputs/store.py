@@ -12,13 +12,13 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from ctxls.errors import CtxlsError
-from ctxls.identity import Speaker
+from ctxls.base.agent_key import AgentKey
+from ctxls.base.errors import CtxlsError
+from ctxls.base.lazy_patterns import lazy
+from ctxls.base.secrets.streams import masked_blocks
 from ctxls.outputs import retention
 from ctxls.outputs.lines import encoded
 from ctxls.outputs.paging import page_of
-from ctxls.patterns import lazy
-from ctxls.privacy.streams import masked_blocks
 
 _DIGITS = 12
 _REFERENCE = lazy(rf"(?:ref:)?([0-9a-f]{{{_DIGITS}}})")
@@ -95,10 +95,10 @@ class OutputStore:
         self._folder = folder
         self._owner = ""
 
-    def of(self, speaker: Speaker) -> "OutputStore":
+    def of(self, agent_key: AgentKey) -> "OutputStore":
         """The same store, which notes that what it is given came from that conversation."""
         store = OutputStore(self._folder, self.program)
-        store._owner = str(speaker.main)
+        store._owner = str(agent_key.main)
         return store
 
     def put(self, data: bytes | str) -> str | None:

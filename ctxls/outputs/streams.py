@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import BinaryIO, NamedTuple
 
-from ctxls.config import Settings
+from ctxls.base.config import Settings
+from ctxls.base.secrets import secret_named_in, secret_quoted_in
 from ctxls.outputs.commands import origin_of
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of
 from ctxls.outputs.lines import chunks, decoded, encoded
@@ -14,7 +15,6 @@ from ctxls.outputs.results import ending
 from ctxls.outputs.sampling import sample_of
 from ctxls.outputs.store import Draft, OutputStore
 from ctxls.outputs.trimming import Trimmed, trim
-from ctxls.privacy import secret_named_in, secret_quoted_in
 
 _IN_MEMORY = 4_000_000
 _TAIL = 2_000_000
@@ -73,7 +73,7 @@ def relay(
             shutil.copyfileobj(draft.file, out)
             return _pass_on(unwritten, blocks, out)
         sample = sample_of(chunks(draft.file))  # not of the stored copy, whose secrets are masked
-    from ctxls.outputs.gates import Trimmer
+    from ctxls.outputs.trimmer import Trimmer
 
     status = exit_status()
     limits = limits_of(settings, host_cap(status)._replace(characters=most_characters))

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.lines import uncoloured
 from ctxls.outputs.signs import SUSPECT
-from ctxls.patterns import lazy
 
 _BAR = lazy(
     r"[━█▉▊▋▌▍▎▏░▒▓]{3}|\[[=#]*+>?[ .-]{3,}+\]|\[[=#]{3}|#{5}(?!#*+ [^\W\d])|\d%\|[ #\d█-▏]*+\| "

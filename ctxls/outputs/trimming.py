@@ -2,14 +2,14 @@
 
 from io import BytesIO
 
-from ctxls.config import Settings
+from ctxls.base.config import Settings
+from ctxls.base.secrets import secret_named_in, secret_quoted_in
 from ctxls.outputs.commands import ASKED_FOR, origin_of
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of
 from ctxls.outputs.lines import chunks, decoded, encoded
 from ctxls.outputs.results import Trimmed, ending, joined, status_line
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.terminal import as_seen
-from ctxls.privacy import secret_named_in, secret_quoted_in
 
 __all__ = ["Trimmed", "trim"]
 
@@ -47,8 +47,8 @@ def trim(
     origin = ASKED_FOR if is_data else origin_of(command)
     if fits and origin.prints_data and not may_be_binary:
         return whole
-    from ctxls.outputs.gates import Trimmer  # loading the filters takes longer than most hooks do
     from ctxls.outputs.sampling import sample_of
+    from ctxls.outputs.trimmer import Trimmer  # loading the filters takes longer than most hooks do
 
     trimmer = Trimmer(sample_of(chunks(BytesIO(data))), origin, limits)
     if (fits and trimmer.is_data) or not (ref := ref or store.put(data)):

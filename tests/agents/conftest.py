@@ -6,7 +6,7 @@ import pytest
 from watchdog.events import FileCreatedEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
-from ctxls.storage import state_home
+from ctxls.base.storage import state_home
 from tests.support.project import eventually
 
 HOSTS = os.environ.get("CTXLS_TEST_HOSTS")  # read before each test's environment is emptied

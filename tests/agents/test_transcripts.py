@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from ctxls.hosts.transcripts import read_transcript
-from ctxls.window.reading import read
+from ctxls.memory.reading import read
 from tests.agents import codex, gemini, messages_api
 from tests.agents.opencode import opencode
 from tests.agents.processes import PATIENCE

@@ -15,9 +15,9 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
-from ctxls.graph.index.schema import index_name
+from ctxls.code.graph.index.schema import index_name
+from ctxls.code.service.search import search
 from ctxls.workspace import Workspace
-from ctxls.workspace.search import search
 from tests.benchmarks.bench import report, scratch
 
 HITS = 20

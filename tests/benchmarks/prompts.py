@@ -4,11 +4,11 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
+from ctxls.attach.hook_handler import HookHandler
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude.past_prompts import past_prompts
-from ctxls.hosts.events import Event
-from ctxls.identity import Speaker
-from ctxls.workspace.attached import Hook
-from ctxls.workspace.stores import Stores
+from ctxls.hosts.events import HookEvent
+from ctxls.stores import Stores
 from tests.benchmarks.bench import report, scratch
 
 LONGEST = 400
@@ -16,7 +16,7 @@ LONGEST = 400
 
 def told(stores, event):
     replies = []
-    Hook(stores, "claude", event).run(replies.append)
+    HookHandler(stores, "claude", event).run(replies.append)
     return replies[0].context
 
 
@@ -30,10 +30,10 @@ def main():
             past = past_prompts(str(file), "", compacted=True, last_message="")
             typed = [each.text.strip() for each in past if each.state != "undone" and not each.reply_to]
             for prompt in typed:
-                told(stores, Event("prompt", name, prompt=prompt))
-            recap = told(stores, Event("compacted", name, injects=True))
+                told(stores, HookEvent("prompt", name, prompt=prompt))
+            recap = told(stores, HookEvent("compacted", name, injects=True))
             retold += [f"] {each}" in recap for each in typed if "\n" not in each and len(each) <= LONGEST]
-            for suggestion in stores.tasks.read(Speaker("claude", name)).suggested_constraints:
+            for suggestion in stores.tasks.read(AgentKey("claude", name)).suggested_constraints:
                 report("Suggested", suggestion)
     report(f"One-line prompts of up to {LONGEST} characters, retold", f"{sum(retold)} of {len(retold)}")
 

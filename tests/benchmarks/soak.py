@@ -13,7 +13,7 @@ import psutil
 from lsprotocol import types
 from mcp import Client, StdioServerParameters
 
-from ctxls.storage import state_home
+from ctxls.base.storage import state_home
 from tests.benchmarks.bench import report, scratch, unpack
 from tests.benchmarks.speed import DJANGO
 from tests.support.editor import Window

@@ -10,8 +10,8 @@ import statistics
 import subprocess
 import time
 
-from ctxls.syntax.facts import FUNCTIONS
-from ctxls.tokens import Vocabulary
+from ctxls.base.tokens import Vocabulary
+from ctxls.code.languages.facts import FUNCTIONS
 from tests.benchmarks.bench import Cost, measure, npm_program, report, scratch, spread, unpack
 from tests.support.editor import Window
 from tests.support.project import CTXLS, SHARED, Project

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls import BadMessage, ChatMemory
-from ctxls.conversations.scoring import Score
 from ctxls.hosts.transcripts import read_transcript
-from ctxls.workspace.replays import open_replay
+from ctxls.memory.replay_scoring import Score
+from ctxls.memory.transcript_replay import open_replay
 from tests.benchmarks.bench import report, scratch, spread
 from tests.support.project import Project
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from ctxls.hosts.changes import JsonValue, Place
 from ctxls.hosts.claude import commands, hooks, setup
-from ctxls.hosts.events import Plan, Reply, Step
+from ctxls.hosts.events import Reply, TodoItem, TodoList
 from ctxls.hosts.history import Kept
+from ctxls.hosts.setup_changes import JsonValue, SetupTarget
 from tests.support.hooked import Hooked
 
 LOG = "".join(f"line {each}\n" for each in range(9_000))
@@ -75,7 +75,7 @@ def test_a_tool_event_of_another_shape_changes_nothing(name, junk):
     payload = _tool(name, junk, junk) | {"context_window": junk}
     event = hooks.read(payload)
     assert event.tool.output in ("", "text")
-    assert not any(step.text for step in (event.tool.plan or Plan(())).steps)
+    assert not any(step.text for step in (event.tool.plan or TodoList(())).steps)
     assert hooks.write(payload, Reply()) is None
     assert hooks.read(_payload("SomethingNew")) is None
 
@@ -95,11 +95,11 @@ def test_task_tools_give_steps_only_when_they_worked():
         return hooks.read(_tool(*call)).tool.plan
 
     dropping = {"taskId": "2", "status": "deleted"}
-    assert plan("TaskUpdate", dropping, {"success": True}) == Plan((Step("", "dropped", "2"),), whole=False)
+    assert plan("TaskUpdate", dropping, {"success": True}) == TodoList((TodoItem("", "dropped", "2"),), whole=False)
     assert plan("TaskUpdate", dropping, {"success": False}) is None
     assert plan("TaskUpdate", {"taskId": "2", "owner": "me"}, {"success": True}) is None
     listed = {"tasks": [{"id": "1", "subject": "Read", "status": "completed"}]}
-    assert plan("TaskList", {}, listed) == Plan((Step("Read", "done", "1"),))
+    assert plan("TaskList", {}, listed) == TodoList((TodoItem("Read", "done", "1"),))
 
 
 @pytest.mark.parametrize("shell", ["Bash", "PowerShell"])
@@ -201,7 +201,9 @@ def test_a_worktrees_server_is_registered_under_its_main_checkout(shop, tmp_path
     shop.git("worktree", "add", "-q", str(tree := tmp_path / "tree"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "other"))
     (server,) = (
-        each for each in setup.changes(Place("project", tree, home, home / "ctxls")) if isinstance(each, JsonValue)
+        each
+        for each in setup.changes(SetupTarget("project", tree, home, home / "ctxls"))
+        if isinstance(each, JsonValue)
     )
     assert (server.file, server.path[:2]) == (home / "other/.claude.json", ("projects", str(shop.root.resolve())))
 
@@ -242,7 +244,7 @@ def test_linked_ignore_rules_are_left_alone(shop, home):
 
 def test_findings_name_what_keeps_the_hooks_server_or_mod_from_running(project, home):
     def fixes(scope="project"):
-        return " ".join(each.fix for each in setup.findings(Place(scope, project.root, home, home / "ctxls")))
+        return " ".join(each.fix for each in setup.findings(SetupTarget(scope, project.root, home, home / "ctxls")))
 
     assert ("trust the folder" in fixes(), fixes("user")) == (True, "")
     state = {"hasTrustDialogAccepted": True, "disabledMcpServers": ["ctxls"]}

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude import transcript
-from ctxls.hosts.entries import Cleared, Compaction, Item, Mark, Request
-from ctxls.identity import Speaker
+from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 
 
 def _user(uuid, content, **fields):
@@ -31,15 +31,15 @@ def _write(file, *records):
 
 
 def _entries(file, agent="", cursor=None):
-    return list(transcript.entries(file, Speaker("claude", "", agent), {} if cursor is None else cursor))
+    return list(transcript.entries(file, AgentKey("claude", "", agent), {} if cursor is None else cursor))
 
 
 def _totals(entries):
-    return list({each.id: each.input for each in entries if isinstance(each, Request)}.values())
+    return list({each.id: each.input for each in entries if isinstance(each, ModelRequest)}.values())
 
 
 def _texts(entries):
-    return [each.text for each in entries if isinstance(each, Item)]
+    return [each.text for each in entries if isinstance(each, TranscriptItem)]
 
 
 def test_every_request_of_real_transcripts_has_the_providers_total(shared, project):
@@ -53,7 +53,7 @@ def test_every_request_of_real_transcripts_has_the_providers_total(shared, proje
         ]
         entries = _entries(file)
         assert _totals(entries) == totals
-        assert Mark.SKIPPED not in entries
+        assert TranscriptMark.SKIPPED not in entries
         budget = project.json("budget", str(file))
         assert (budget["total"], budget["source"]) == (totals[-1], "reported")
 
@@ -73,7 +73,7 @@ def test_only_the_providers_own_figures_are_requests(tmp_path):
         {"type": "something-new"},
     )
     entries = _entries(file)
-    assert (entries[0], entries[-1], _totals(entries)) == (Mark.OPENING, Mark.UNCOUNTED, [150, 300])
+    assert (entries[0], entries[-1], _totals(entries)) == (TranscriptMark.OPENING, TranscriptMark.UNCOUNTED, [150, 300])
     assert _texts(entries)[-1] == "No response requested."
 
 

@@ -5,13 +5,13 @@ import tomllib
 
 import pytest
 
-from ctxls.hosts.changes import Place
+from ctxls.base.agent_key import DRAFT
 from ctxls.hosts.codex import setup
 from ctxls.hosts.codex.hooks import read, write
 from ctxls.hosts.codex.transcript import entries, has_shown
-from ctxls.hosts.entries import Cleared, Compaction, Item, Mark, Request
+from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Reply
-from ctxls.identity import DRAFT
+from ctxls.hosts.setup_changes import SetupTarget
 
 THREAD, OTHER = (f"0000000{each}-aaaa-bbbb-cccc-dddddddddddd" for each in "12")
 META = ("session_meta", {"id": THREAD, "base_instructions": {"text": "You are an agent."}})
@@ -112,11 +112,11 @@ def test_a_request_comes_before_its_reply_however_the_rollout_is_read(rollout):
         found += entries(rollout(record), DRAFT, cursor)
         cursor = json.loads(json.dumps(cursor))
     assert found == [
-        Mark.OPENING,
-        Item("system", "You are an agent.", "model.base_instructions"),
-        Item("user", "Hello"),
-        Request("r", 70, 9, "m"),
-        Item("call", source, "exec", "a", {"cmd": "cat shop/tax.py"}),
+        TranscriptMark.OPENING,
+        TranscriptItem("system", "You are an agent.", "model.base_instructions"),
+        TranscriptItem("user", "Hello"),
+        ModelRequest("r", 70, 9, "m"),
+        TranscriptItem("call", source, "exec", "a", {"cmd": "cat shop/tax.py"}),
     ]
 
 
@@ -180,7 +180,7 @@ def test_an_older_rollback_drops_the_results_of_the_undone_turns(rollout):
 def _problems(project, home, config):
     (home / ".codex").mkdir(exist_ok=True)
     (home / ".codex/config.toml").write_text(config)
-    place = Place("project", project.root.resolve(), home, home / "state/bin/ctxls")
+    place = SetupTarget("project", project.root.resolve(), home, home / "state/bin/ctxls")
     return " ".join(each.problem for each in setup.findings(place))
 
 

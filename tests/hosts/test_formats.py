@@ -9,19 +9,19 @@ from copy import deepcopy
 
 import pytest
 
-from ctxls.conversations.presence import text_of
-from ctxls.conversations.tally import digest_of
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.budget.audit_service import audited
+from ctxls.budget.conversations import host_budget
+from ctxls.budget.merged_timeline import Question, events
+from ctxls.budget.tally import digest_of
+from ctxls.budget.transcript_search import text_of
+from ctxls.budget.transcript_tail import session_of_file
 from ctxls.hosts import module_of
 from ctxls.hosts.dialogue import dialogue_of
-from ctxls.hosts.entries import THINKING, Cleared, Compaction, Item, Mark, Request
+from ctxls.hosts.entries import THINKING, Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts import read_transcript
-from ctxls.identity import DRAFT, Speaker
-from ctxls.window.reading import read
-from ctxls.workspace.audits import audited
-from ctxls.workspace.conversations import host_budget
-from ctxls.workspace.events import Question, events
-from ctxls.workspace.following import session_of_file
-from ctxls.workspace.replays import open_replay
+from ctxls.memory.reading import read
+from ctxls.memory.transcript_replay import open_replay
 from tests.input.samples import ASKED, PRINTED, RECORDS, written
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -32,12 +32,12 @@ def _file(project, records):
     return project.root / "t.json"
 
 
-def _entries(host, file, cursor=None, speaker=DRAFT):
-    return list(module_of(host, "transcript").entries(file, speaker, {} if cursor is None else cursor))
+def _entries(host, file, cursor=None, agent_key=DRAFT):
+    return list(module_of(host, "transcript").entries(file, agent_key, {} if cursor is None else cursor))
 
 
 def _items(entries, kind):
-    return [each.text for each in entries if isinstance(each, Item) and each.kind == kind]
+    return [each.text for each in entries if isinstance(each, TranscriptItem) and each.kind == kind]
 
 
 @pytest.mark.parametrize("form", [each for each in RECORDS if each != "miniswe"])
@@ -91,7 +91,7 @@ def test_a_history_that_gemini_writes_again_adds_only_what_is_new(project):
     kept = found[found.index(Compaction()) :]
     assert (_items(kept, "summary"), _items(kept, "result")) == ([summary["content"]["text"]], [PRINTED])
     assert _items(found, "user") == [ASKED]
-    assert not any(isinstance(each, Request) for each in kept)
+    assert not any(isinstance(each, ModelRequest) for each in kept)
 
 
 @pytest.mark.parametrize(("first", "calls"), [("b", ("c",)), ("d", ())])
@@ -110,7 +110,7 @@ def test_a_document_is_read_again_only_when_it_changes(project):
     assert _entries("gemini", file, cursor) == []
     document["messages"].append({"id": "e", "type": "user", "content": "More."})
     found = _entries("gemini", _file(project, [document]), cursor)
-    assert (found[0], _items(found, "user")) == (Mark.RESTART, [ASKED, "More."])
+    assert (found[0], _items(found, "user")) == (TranscriptMark.RESTART, [ASKED, "More."])
 
 
 # OpenCode
@@ -145,11 +145,15 @@ def test_opencode_2s_database_is_followed_and_agrees_with_its_export(project):
         found = _entries("opencode", file, cursor)
         assert _items(found, "assistant") == []
         put(len(earlier), last)
-        found += _entries("opencode", file, cursor, Speaker("opencode", "new"))
-        assert [Mark.RESTART, *found] == _entries("opencode", _file(project, RECORDS["opencode2-export"]))
+        found += _entries("opencode", file, cursor, AgentKey("opencode", "new"))
+        assert [TranscriptMark.RESTART, *found] == _entries("opencode", _file(project, RECORDS["opencode2-export"]))
         assert _items(found[found.index(Compaction(1)) :], "user") == [ASKED]
         db.execute("DELETE FROM session_message WHERE seq > 0")
-        assert _entries("opencode", file, cursor) == [Mark.RESTART, Mark.OPENING, Item("user", ASKED, time=1)]
+        assert _entries("opencode", file, cursor) == [
+            TranscriptMark.RESTART,
+            TranscriptMark.OPENING,
+            TranscriptItem("user", ASKED, time=1),
+        ]
 
 
 # From entries to messages
@@ -161,14 +165,22 @@ def _dialogue(*entries):
 
 
 def test_one_reply_is_one_message_though_results_stand_between_its_calls():
-    calls = [Item(kind, "", "run", id) for id in "ab" for kind in ("call", "result")]
-    assert _dialogue(Request("r", 9), Item("assistant", "Hm.", THINKING), *calls) == [["a", "b"], ["a"], ["b"]]
+    calls = [TranscriptItem(kind, "", "run", id) for id in "ab" for kind in ("call", "result")]
+    assert _dialogue(ModelRequest("r", 9), TranscriptItem("assistant", "Hm.", THINKING), *calls) == [
+        ["a", "b"],
+        ["a"],
+        ["b"],
+    ]
     assert _dialogue(*calls) == [["a"], ["a"], ["b"], ["b"]]
 
 
 def test_what_a_compaction_keeps_is_not_repeated_but_a_prompt_typed_again_is():
-    go, done, summary = Item("user", "Go."), Item("assistant", "Done."), Item("summary", "In short.")
-    reply = [Request("r", 9), Item("assistant", "Again.")]
+    go, done, summary = (
+        TranscriptItem("user", "Go."),
+        TranscriptItem("assistant", "Done."),
+        TranscriptItem("summary", "In short."),
+    )
+    reply = [ModelRequest("r", 9), TranscriptItem("assistant", "Again.")]
     assert _dialogue(go, Compaction(), summary, go, *reply) == ["Go.", "In short.", "Again."]
     assert _dialogue(go, done, Compaction(), summary, go, done, go, *reply) == [
         "Go.",

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from ctxls.hosts.changes import Place
-from ctxls.hosts.entries import Cleared, Compaction, Item, Mark, Request
+from ctxls.base.agent_key import DRAFT
+from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.gemini import setup
 from ctxls.hosts.gemini.hooks import read
 from ctxls.hosts.gemini.transcript import entries
-from ctxls.identity import DRAFT
+from ctxls.hosts.setup_changes import SetupTarget
 
 RULE = "Never rename the Cart class."
 HEAD = {"sessionId": "one", "projectHash": "0", "startTime": "2026-01-01T00:00:00Z"}
@@ -113,13 +113,13 @@ def test_a_rewritten_message_counts_once_and_a_summary_replaces_the_history(chat
         {"id": "t", "type": "gemini", "content": [{"text": "Got it. Thanks for the additional context!"}]},
     )
     assert list(entries(file, DRAFT, {}))[:-1] == [
-        Mark.OPENING,
-        Request("r", 70, None, "m", 1_048_576),
-        Item("call", "{}", "glob", "glob", {}),
+        TranscriptMark.OPENING,
+        ModelRequest("r", 70, None, "m", 1_048_576),
+        TranscriptItem("call", "{}", "glob", "glob", {}),
         Cleared(("a",)),
-        Item("user", "So far."),
+        TranscriptItem("user", "So far."),
         Compaction(),
-        Item("summary", "So far."),
+        TranscriptItem("summary", "So far."),
     ]
 
 
@@ -131,7 +131,7 @@ def test_bad_lines_leave_the_providers_total(chat, shop):
 
 def test_doctor_reads_the_trust_record_and_the_switches(shop, home):
     root = shop.root.resolve()
-    place = Place("project", root, home, home / "ctxls")
+    place = SetupTarget("project", root, home, home / "ctxls")
     (home / ".gemini").mkdir()
 
     def problems(rules):

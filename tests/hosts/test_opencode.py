@@ -10,16 +10,16 @@ from contextlib import closing
 
 import pytest
 
-from ctxls.hosts.changes import Place
-from ctxls.hosts.entries import Cleared, Compaction, Item, Mark, Request
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.budget.conversations import host_budget
+from ctxls.budget.transcript_tail import session_of_file
+from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Reply
 from ctxls.hosts.history import Kept
 from ctxls.hosts.opencode import hooks, setup, transcript
 from ctxls.hosts.opencode.views import Translation
-from ctxls.identity import DRAFT, Speaker
-from ctxls.workspace.conversations import host_budget
-from ctxls.workspace.following import session_of_file
-from ctxls.workspace.setup import set_up
+from ctxls.hosts.setup_changes import SetupTarget
+from ctxls.setup.service import set_up
 
 
 def event(name, **fields):
@@ -224,9 +224,9 @@ class Database:
         return id
 
     def news(self, agent=""):
-        found = list(transcript.entries(self.file, Speaker("opencode", "main", agent), self.cursor))
+        found = list(transcript.entries(self.file, AgentKey("opencode", "main", agent), self.cursor))
         self.cursor = json.loads(json.dumps(self.cursor))
-        return [each[:2] if isinstance(each, Item) else each for each in found]
+        return [each[:2] if isinstance(each, TranscriptItem) else each for each in found]
 
 
 @pytest.fixture
@@ -242,9 +242,13 @@ def test_a_session_is_read_once_each_message_is_complete(database):
     reply = database.add("assistant", tool("a"), tokens=usage(900), modelID="m", time={})
     database.add("assistant", text("Inside."), tokens=usage(400), session="child")
     database.add("user", text("Queued."), time={})
-    assert database.news() == [Mark.OPENING, ("user", "Go."), ("notice", "Added.")]
+    assert database.news() == [TranscriptMark.OPENING, ("user", "Go."), ("notice", "Added.")]
     database.db.execute("UPDATE message SET data = json_set(data, '$.time.completed', 1) WHERE id = ?", (reply,))
-    assert database.news() == [Request(reply, 900, 20, "m", time=2), ("call", '{"command": "ls"}'), ("result", "ok")]
+    assert database.news() == [
+        ModelRequest(reply, 900, 20, "m", time=2),
+        ("call", '{"command": "ls"}'),
+        ("result", "ok"),
+    ]
     assert database.news() == []
     database.cursor = {}
     assert database.news("child")[-1] == ("assistant", "Inside.")
@@ -261,14 +265,14 @@ def test_pruning_compaction_and_undoing_are_followed(database):
     told = [Compaction(5), ("summary", "In short."), ("notice", "[ctxls] A recap."), ("user", "Kept.")]
     assert database.news()[1:] == told
     database.db.execute("DELETE FROM message WHERE id = ?", (last,))
-    assert database.news()[:2] == [Mark.RESTART, Mark.OPENING]
+    assert database.news()[:2] == [TranscriptMark.RESTART, TranscriptMark.OPENING]
 
 
 def test_the_budget_of_a_database_is_its_latest_sessions_and_leaves_it_unchanged(project, database):
     database.add("assistant", {"type": "tool"}, tokens=usage(500))
     database.add("assistant", {"type": "newer"}, tokens=usage(900))
     database.add("assistant", tokens=usage(400), session="child")
-    assert Mark.SKIPPED in database.news()
+    assert TranscriptMark.SKIPPED in database.news()
     before = database.file.read_bytes()
     assert project.json("budget", str(database.file))["total"] == 900
     assert database.file.read_bytes() == before
@@ -367,7 +371,7 @@ def test_the_users_own_instructions_are_not_hidden(project, home, monkeypatch, t
 
 def test_the_instruction_files_follow_opencodes_variables(project, home, monkeypatch):
     def first(scope):
-        return setup.instruction_files(Place(scope, project.root, home, home))[0]
+        return setup.instruction_files(SetupTarget(scope, project.root, home, home))[0]
 
     for name in ("CLAUDE.md", "CONTEXT.md"):
         project.write(name, "Be brief.")
@@ -385,7 +389,7 @@ def test_doctor_names_a_version_that_cannot_run_the_plugin(project, home, monkey
     program.write_text(f"#!/bin/sh\necho {version}\n")
     program.chmod(0o700)
     monkeypatch.setenv("PATH", str(program.parent))
-    found = setup.findings(Place("user", project.root, home, home))
+    found = setup.findings(SetupTarget("user", project.root, home, home))
     assert ["OpenCode 2 cannot run" in each.problem for each in found] == [True] * problems
 
 

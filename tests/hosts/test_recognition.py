@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
 from ctxls.hosts import names_with
 from ctxls.hosts.recognition import host_of_transcript
 from ctxls.hosts.transcripts import read_transcript

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from ctxls.hosts.changes import Place
-from ctxls.hosts.entries import Compaction, Item, Mark, Request
+from ctxls.base.agent_key import AgentKey
+from ctxls.hosts.entries import Compaction, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.setup_changes import SetupTarget
 from ctxls.hosts.vscode import hooks, setup, transcript
-from ctxls.identity import Speaker
-from ctxls.workspace.tools import TOOLS
+from ctxls.tools.definitions import TOOLS
 from tests.support.vscode import Chat, saved_result, saved_turn
 
 RULE = "Never change the public API."
@@ -153,8 +153,8 @@ def test_a_turn_is_read_as_the_model_got_it(chat):
     result["metadata"]["toolCallResults"]["c0"]["content"] += [{"value": "\n<PreToolUse-context>\n[ctxls] News"}]
     chat.open(saved_turn(0, result=result, modelConfiguration={"contextSize": 50_000}))
     opening, *entries = chat.news()
-    assert opening is Mark.OPENING
-    assert [each[:2] if isinstance(each, Item) else each[1:5] for each in entries][1:] == [
+    assert opening is TranscriptMark.OPENING
+    assert [each[:2] if isinstance(each, TranscriptItem) else each[1:5] for each in entries][1:] == [
         ("user", "Fix it."),
         ("call", '{"filePath": "a.py"}'),
         ("result", "a = 1"),
@@ -163,7 +163,7 @@ def test_a_turn_is_read_as_the_model_got_it(chat):
         ("assistant", "Done."),
     ]
     assert chat.news() == []
-    assert list(transcript.entries(chat.log, Speaker("vscode", chat.name, "sub"), {})) == []
+    assert list(transcript.entries(chat.log, AgentKey("vscode", chat.name, "sub"), {})) == []
 
 
 def test_a_compaction_shows_while_its_turn_runs_and_counts_once(chat):
@@ -219,12 +219,12 @@ def test_odd_records_are_passed_over_and_a_rewritten_file_is_read_afresh(chat):
     with chat.saved.open("a") as file:
         file.write('{"kind":1,"k":["requests",1,"promptTokens"],"v":8')
     entries = chat.news()
-    assert Mark.SKIPPED in entries
-    assert [each.input for each in entries if isinstance(each, Request)] == [700]
+    assert TranscriptMark.SKIPPED in entries
+    assert [each.input for each in entries if isinstance(each, ModelRequest)] == [700]
 
     chat.saved.unlink()
     chat.open(saved_turn(0, result=saved_result(800)))
-    assert chat.news()[:2] == [Mark.RESTART, Mark.OPENING]
+    assert chat.news()[:2] == [TranscriptMark.RESTART, TranscriptMark.OPENING]
 
 
 # Set-up
@@ -240,7 +240,7 @@ def test_set_up_registers_all_three_and_the_extension_makes_them_needless(shop, 
     assert json.loads(shop.read(".vscode/mcp.json"))["servers"]["ctxls"]["args"][0] == "mcp"
     assert tuple(json.loads(shop.read(".github/hooks/ctxls.json"))["hooks"]) == hooks.EVENTS
     assert "run -- COMMAND" in shop.read(".github/instructions/ctxls.instructions.md")
-    place = Place("project", shop.root, home, home / "ctxls")
+    place = SetupTarget("project", shop.root, home, home / "ctxls")
     assert shop.root / ".github/instructions/ctxls.instructions.md" in setup.instruction_files(place)
     assert setup.findings(place) == []
 
@@ -252,7 +252,7 @@ def test_set_up_registers_all_three_and_the_extension_makes_them_needless(shop, 
 
 
 def test_hooks_that_are_turned_off_are_found(shop, home):
-    place = Place("project", shop.root, home, home / "ctxls")
+    place = SetupTarget("project", shop.root, home, home / "ctxls")
     shop.write(".vscode/settings.json", '{\n  // "chat.useHooks": false\n  /* "chat.useHooks": false */\n}')
     assert setup.findings(place) == []
     shop.write(".vscode/settings.json", '{"chat.useHooks": false}')

@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
 from tests.input.samples import RECORDS, written
 
 
@@ -15,14 +15,14 @@ def _repeated(size, *fragments):
 
 
 def configs():
-    from ctxls.config.toml_text import BadToml, parsed
-    from ctxls.hosts.configs.json_text import JsonText
-    from ctxls.hosts.configs.wishes import Unfit
+    from ctxls.base.config.toml_text import BadToml, parsed
+    from ctxls.setup.configs.edits import UneditableConfig
+    from ctxls.setup.configs.json_text import JsonText
 
     for items in _repeated(1_500_000, '{"b": 1,},', "[1 /* c */],", '"//", // d\n'):
         assert len(JsonText(f'{{"a": [{items}]}}').top.value["a"]) > 100_000
     for text in _repeated(300_000, "[", "/*", ",/*", '"\\', ", ", "[ ", '{"a":'):
-        with suppress(Unfit):
+        with suppress(UneditableConfig):
             JsonText(f'{{"a": [{text}')
     for text in _repeated(300_000, "a.", '"a".', "[a.", ',"\\', "[", "1", " ", "x = {"):
         with suppress(BadToml):
@@ -30,13 +30,13 @@ def configs():
 
 
 def transcripts():
+    from ctxls.base.agent_key import DRAFT
     from ctxls.hosts import module_of
-    from ctxls.hosts.entries import Item
-    from ctxls.identity import DRAFT
+    from ctxls.hosts.entries import TranscriptItem
 
     def read(host, records):
         (file := Path(f"{host}.jsonl")).write_bytes(written(records).encode())
-        assert any(isinstance(each, Item) for each in module_of(host, "transcript").entries(file, DRAFT, {}))
+        assert any(isinstance(each, TranscriptItem) for each in module_of(host, "transcript").entries(file, DRAFT, {}))
 
     for text in _repeated(1_000_000, "_", " ", "--- Context from: a ---\n"):
         read("claude", [RECORDS["claude"][0] | {"message": {"content": f"<{text}"}}])
@@ -47,7 +47,7 @@ def transcripts():
 
 
 def outputs():
-    from ctxls.config import Settings
+    from ctxls.base.config import Settings
     from ctxls.outputs.store import OutputStore
     from ctxls.outputs.trimming import trim
 
@@ -62,9 +62,9 @@ def outputs():
 
 
 def prompts():
-    from ctxls.graph.search.query import parse
-    from ctxls.tasks.prompts.reading import prompt_from
-    from ctxls.tasks.prompts.retelling import Originals, retold
+    from ctxls.code.search.query import parse
+    from ctxls.task.prompts.reading import prompt_from
+    from ctxls.task.prompts.retelling import Originals, retold
 
     for text in _repeated(300_000, "never ", "不要", "- a\n", "\n", " ", "`", "<a>", "a.", "<!--"):
         prompt = prompt_from(f"a{text}", 1, lambda _: "ref:0")
@@ -74,7 +74,7 @@ def prompts():
 
 
 def commands():
-    from ctxls import privacy
+    from ctxls.base import secrets
 
     for text in _repeated(
         300_000,
@@ -95,10 +95,10 @@ def commands():
         "password=a ",
     ):
         for check in (
-            privacy.secret_named_in,
-            privacy.secret_quoted_in,
-            privacy.program_of,
-            privacy.mask_typed,
+            secrets.secret_named_in,
+            secrets.secret_quoted_in,
+            secrets.program_of,
+            secrets.mask_typed,
         ):
             check(f"{text} .ssh")
 

@@ -13,17 +13,17 @@ from functools import partial
 
 import pytest
 
-from ctxls import privacy
-from ctxls.config import Settings, load_settings
-from ctxls.errors import CtxlsError
-from ctxls.identity import DRAFT
-from ctxls.tasks.prompts.reading import prompt_from
-from ctxls.window.saving import load
-from ctxls.workspace import conversations
-from ctxls.workspace.following import session_of_file
-from ctxls.workspace.replays import open_replay
-from ctxls.workspace.tool_calls import Caller, call_tool
-from ctxls.workspace.tools import TOOLS
+from ctxls.base import secrets
+from ctxls.base.agent_key import DRAFT
+from ctxls.base.config import Settings, load_settings
+from ctxls.base.errors import CtxlsError
+from ctxls.budget import conversations
+from ctxls.budget.transcript_tail import session_of_file
+from ctxls.memory.saving import load
+from ctxls.memory.transcript_replay import open_replay
+from ctxls.task.prompts.reading import prompt_from
+from ctxls.tools.calls import Caller, call_tool
+from ctxls.tools.definitions import TOOLS
 from tests.input.samples import RECORDS, written
 from tests.support.project import REPOSITORY
 
@@ -210,7 +210,7 @@ def _well_typed(sample, count):
 def test_constraint_detection():
     def detect(text):
         if prompt := prompt_from(text, 1, lambda whole: "ref:0"):
-            typed = privacy.mask_typed(text).encode(errors="replace").decode()
+            typed = secrets.mask_typed(text).encode(errors="replace").decode()
             assert all(rule and rule in typed for rule in prompt.rules)
 
     survives(detect, texts(1000, 25))
@@ -218,4 +218,4 @@ def test_constraint_detection():
 
 @pytest.mark.parametrize("name", ["secret_named_in", "secret_quoted_in", "mask_typed", "program_of"])
 def test_commands(name):
-    survives(getattr(privacy, name), texts(1000, 15))
+    survives(getattr(secrets, name), texts(1000, 15))

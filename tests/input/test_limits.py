@@ -8,9 +8,9 @@ import re
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
 from ctxls.hosts.health import failures
-from ctxls.window.saving import load
+from ctxls.memory.saving import load
 from tests.input.capped import MOST_BYTES, capped, capped_command, needs_linux
 from tests.input.pumped import PARSERS
 from tests.input.samples import RECORDS, written

@@ -5,8 +5,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxls.workspace.oversize import MOST_BYTES as LIMIT
-from ctxls.workspace.oversize import members_at_ends
+from ctxls.base.oversized_messages import MOST_BYTES as LIMIT
+from ctxls.base.oversized_messages import members_at_ends
 from tests.input.capped import MOST_BYTES, capped_command, needs_linux
 from tests.support.project import PATIENCE
 from tests.support.wire import Wire, edit, serving

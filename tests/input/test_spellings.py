@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from ctxls.config import load_settings
-from ctxls.errors import CtxlsError
+from ctxls.base.agent_key import DRAFT
+from ctxls.base.config import load_settings
+from ctxls.base.errors import CtxlsError
+from ctxls.budget.conversations import host_budget
+from ctxls.budget.transcript_tail import session_of_file
 from ctxls.hosts.transcripts import read_transcript
-from ctxls.identity import DRAFT
-from ctxls.window.saving import load
-from ctxls.workspace.conversations import host_budget
-from ctxls.workspace.following import session_of_file
+from ctxls.memory.saving import load
 from tests.input.samples import RECORDS, written
 from tests.support.project import REPOSITORY
 

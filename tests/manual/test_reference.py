@@ -9,11 +9,11 @@ import pytest
 
 import ctxls
 from ctxls import cli
-from ctxls.config import Settings
+from ctxls.base.config import Settings
 from ctxls.hosts import names_with
 from ctxls.lsp import pushes, requests, server
-from ctxls.tasks.edits import ACTIONS, END
-from ctxls.workspace.tools import TOOLS
+from ctxls.task.edits import ACTIONS, END
+from ctxls.tools.definitions import TOOLS
 from tests.manual.pages import PAGES, blocks_of, first_column, prose_of, text_of
 from tests.support.project import REPOSITORY
 

@@ -6,12 +6,12 @@ import os
 
 import pytest
 
-from ctxls.config import Settings
-from ctxls.errors import CtxlsError
+from ctxls.base.config import Settings
+from ctxls.base.errors import CtxlsError
+from ctxls.base.secrets import MASK
 from ctxls.outputs.store import Draft, OutputStore
 from ctxls.outputs.streams import relay
 from ctxls.outputs.trimming import trim
-from ctxls.privacy import MASK
 from tests.outputs.samples import log
 from tests.support.made_up import TOKEN
 

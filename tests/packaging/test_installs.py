@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from ctxls.hosts.launcher import launcher_file
-from ctxls.hosts.launcher_script import target_of
+from ctxls.setup.launcher import launcher_file
+from ctxls.setup.launcher_script import target_of
 from tests.support.installing import succeed
 from tests.support.project import REPOSITORY
 from tests.support.releases import next_release

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from ctxls.conversations.holdings import Holdings
-from ctxls.conversations.sessions import Posted
-from ctxls.identity import Speaker
-from ctxls.workspace.held import held
+from ctxls.activity.holdings import Holdings
+from ctxls.activity.sessions import Posted
+from ctxls.attach.held_items import held
+from ctxls.base.agent_key import AgentKey
 from tests.support.hooked import Hooked
 from tests.support.project import CTXLS
 
@@ -54,11 +54,11 @@ def test_when_the_clock_is_put_right_rules_packs_and_the_active_conversation_are
 def test_what_was_served_before_the_clock_went_back_is_not_taken_for_current_or_held(shop, monkeypatch):
     agent, workspace, ahead = Hooked(shop), shop.workspace, time.time() + DAY
     agent.prompt()
-    speaker, holdings = Speaker.parse(agent.conversation), Holdings(workspace.sessions)
+    agent_key, holdings = AgentKey.parse(agent.conversation), Holdings(workspace.sessions)
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: ahead)
-        holdings.hand_over(speaker, Posted("Cart", "class Cart", ["Cart"]), ["shop/cart.py"])
+        holdings.hand_over(agent_key, Posted("Cart", "class Cart", ["Cart"]), ["shop/cart.py"])
     shop.replace("shop/cart.py", "sum(", "max(")
-    assert [each.state for each in held(workspace, speaker)] == ["changed"]
-    holdings.doubt(speaker, time.time())
-    assert [each.state for each in held(workspace, speaker)] == ["gone"]
+    assert [each.state for each in held(workspace, agent_key)] == ["changed"]
+    holdings.doubt(agent_key, time.time())
+    assert [each.state for each in held(workspace, agent_key)] == ["gone"]

@@ -6,16 +6,16 @@ import sys
 
 import pytest
 
-from ctxls.identity import DRAFT
+from ctxls.base.agent_key import DRAFT
 from tests.support.hooked import Hooked
 
 # Adds rules and says so, promoting every other one, which writes two files. It dies at its Nth SQL statement.
 WRITER = """
 import os, signal, sqlite3, sys
 from pathlib import Path
-from ctxls.identity import DRAFT
-from ctxls.tasks.edits import edit_named
-from ctxls.workspace.stores import Stores
+from ctxls.base.agent_key import DRAFT
+from ctxls.task.edits import edit_named
+from ctxls.stores import Stores
 
 name, rules, left = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 

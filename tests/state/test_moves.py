@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ctxls.tasks.notes import Anchor
-from ctxls.workspace import fingerprints
+from ctxls.base.storage import fingerprints
+from ctxls.task.notes import Anchor
 from tests.support.hooked import Hooked
 
 ALL, NOTHING = (["Keep cents."], ["Tax is rounded once."]), ([], [])

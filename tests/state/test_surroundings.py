@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.doors.test_mcp import call, connect
+from tests.mcp.test_server import call, connect
 from tests.support.hooked import Hooked
 from tests.support.project import CTXLS, eventually
 

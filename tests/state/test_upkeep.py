@@ -10,11 +10,11 @@ from contextlib import closing
 import pytest
 
 from ctxls import ChatMemory
-from ctxls.conversations.sessions import Session
-from ctxls.conversations.timeline import TRIM, Event
-from ctxls.identity import Speaker
-from ctxls.tasks.wording import UNCONFIRMED
-from ctxls.workspace.upkeep import prune
+from ctxls.activity.sessions import Session
+from ctxls.attach.upkeep import prune
+from ctxls.base.agent_key import AgentKey
+from ctxls.budget.timeline import TRIM, TimelineEvent
+from ctxls.task.task_text import UNCONFIRMED
 from tests.support.hooked import Hooked
 
 DAY = 86_400
@@ -24,7 +24,7 @@ def stored(workspace, text, days_ago, conversation=""):
     ref, then = workspace.outputs.put(text), time.time() - days_ago * DAY
     os.utime(workspace.folder / "outputs" / ref[4:], (then, then))
     workspace.timeline.record_all(
-        Speaker("chat" * bool(conversation), conversation), [Event(then, TRIM, text[:9], 1, {})]
+        AgentKey("chat" * bool(conversation), conversation), [TimelineEvent(then, TRIM, text[:9], 1, {})]
     )
     return ref
 
@@ -153,7 +153,7 @@ def test_rules_that_format_1_pinned_from_prompts_become_suggestions_and_excerpts
     agent, pinned = Hooked(project, "two"), ["Do not edit any files yet.", "Never use tabs.", 'Always write "docs".']
     task = agent.task()
     assert (task["constraints"], task["suggested_constraints"]) == (["Keep cents.", *pinned], pinned)
-    told_as_binding = Session(Speaker("claude", "two"))
+    told_as_binding = Session(AgentKey("claude", "two"))
     told_as_binding.rules, told_as_binding.compacted, told_as_binding.prompts = dict.fromkeys(pinned, 1.0), 1.0, 3
     project.workspace.sessions.save(told_as_binding)
     assert f"{UNCONFIRMED}\n- {pinned[0]}" in agent.prompt("Add tax.")

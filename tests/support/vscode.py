@@ -5,8 +5,8 @@ import re
 import time
 from datetime import UTC, datetime
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.vscode import hooks, transcript
-from ctxls.identity import Speaker
 
 
 class Chat:
@@ -77,7 +77,7 @@ class Chat:
         self.save(0, None, {"version": 3, "requests": turns, "inputState": {"selectedModel": model}})
 
     def news(self):
-        return list(transcript.entries(self.log, Speaker("vscode", self.name), self.cursor))
+        return list(transcript.entries(self.log, AgentKey("vscode", self.name), self.cursor))
 
 
 def saved_turn(number, text="", **fields):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from ctxls.hosts.claude.prompts import is_typed
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import string, text_of
-from ctxls.hosts.history import History, Kept, Offered
+from ctxls.hosts.history import HostHistory, Kept, Offered
 
 _NO_TEXT = "[This was not text, and is no longer shown.]"
 _REMINDER = ("<system-reminder>", "<local-command-caveat>")  # the host repeats those that still matter
@@ -19,8 +19,8 @@ _INTERJECTION = re.compile(
 )
 
 
-def offered(payload: Json) -> History:
-    return History([offer for offer, _ in _offers(payload)], compacting=True)
+def offered(payload: Json) -> HostHistory:
+    return HostHistory([offer for offer, _ in _offers(payload)], compacting=True)
 
 
 def _offers(payload: Json) -> Iterator[tuple[Offered, Json | None]]:

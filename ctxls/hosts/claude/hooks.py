@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from ctxls.hosts.claude import commands, prompts
-from ctxls.hosts.events import Event, Json, PastPrompt, Plan, Reply, ToolUse, own_name
+from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, TodoList, ToolUse, own_name
 from ctxls.hosts.fields import count, mapping, string, text_of
 from ctxls.hosts.hook_shape import event_of, plan_of, reply_of, step_of
 
@@ -15,7 +15,7 @@ _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 _LONGEST_RESULT = 50_000  # characters of an MCP tool's that the host shows whole
 
 
-def read(payload: Json) -> Event | None:
+def read(payload: Json) -> HookEvent | None:
     if any(key in payload for key in _FOREIGN) and payload.get("session_id") != os.getenv("CLAUDE_CODE_SESSION_ID"):
         return None
     event = _event(payload)
@@ -29,13 +29,13 @@ def read(payload: Json) -> Event | None:
     )
 
 
-def _origin(event: Event) -> str:
+def _origin(event: HookEvent) -> str:
     from ctxls.hosts.claude.past_prompts import origin
 
     return origin(event.transcript, event.conversation)
 
 
-def _past_prompts(event: Event) -> list[PastPrompt]:
+def _past_prompts(event: HookEvent) -> list[PastPrompt]:
     from ctxls.hosts.claude.past_prompts import past_prompts
 
     compacted = event.kind == "compacted" and not event.agent
@@ -43,7 +43,7 @@ def _past_prompts(event: Event) -> list[PastPrompt]:
     return past_prompts(event.transcript, event.conversation, compacted=compacted, last_message=last_message)
 
 
-def _event(payload: Json) -> Event | None:
+def _event(payload: Json) -> HookEvent | None:
     match string(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":
             return event_of(payload, "compacted" if payload.get("source") == "compact" else "start", injects=True)
@@ -99,17 +99,19 @@ def _answered(tool: ToolUse, response: object) -> ToolUse:
     return tool._replace(output=output, replaceable=only_text or isinstance(response, str), shown=shown)
 
 
-def _plan(tool: ToolUse, response: object) -> Plan | None:
+def _plan(tool: ToolUse, response: object) -> TodoList | None:
     given = tool.arguments
     if tool.name == "TodoWrite":
         return plan_of(given.get("todos"), "content")
     if tool.name == "TaskCreate":
         step = step_of(string(given, "subject"), "pending", string(mapping(response, "task"), "id"))
-        return Plan((step,), whole=False)
+        return TodoList((step,), whole=False)
     if tool.name == "TaskUpdate" and "status" in given and isinstance(response, dict) and response.get("success"):
-        return Plan((step_of(string(given, "subject"), string(given, "status"), string(given, "taskId")),), whole=False)
+        return TodoList(
+            (step_of(string(given, "subject"), string(given, "status"), string(given, "taskId")),), whole=False
+        )
     if tool.name == "TaskList" and isinstance(response, dict) and isinstance(tasks := response.get("tasks"), list):
-        return Plan(tuple(step_of(*(string(each, key) for key in ("subject", "status", "id"))) for each in tasks))
+        return TodoList(tuple(step_of(*(string(each, key) for key in ("subject", "status", "id"))) for each in tasks))
     return None
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from ctxls.hosts.entries import THINKING, Item
+from ctxls.hosts.entries import THINKING, TranscriptItem
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping, string, text_of
 
@@ -20,49 +20,56 @@ _ATTACHED = {
 }
 
 
-def items(record: Json, time: float) -> Iterator[Item]:
+def items(record: Json, time: float) -> Iterator[TranscriptItem]:
     if record["type"] == "attachment":
         found = _attached(record)
     elif record["type"] in ("user", "assistant") and not record.get("isApiErrorMessage"):
         found = _said(record)
     elif record.get("subtype") == "local_command":
-        found = iter([Item("notice", string(record, "content"), "local_command")])
+        found = iter([TranscriptItem("notice", string(record, "content"), "local_command")])
     else:
         return
     yield from (each._replace(time=time) for each in found if each.text or each.id)
 
 
-def _said(record: Json) -> Iterator[Item]:
+def _said(record: Json) -> Iterator[TranscriptItem]:
     content = record["message"]["content"]
     for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
         if block["type"].endswith("tool_use"):
             given = mapping(block, "input")
-            yield Item("call", json.dumps(given, ensure_ascii=False), string(block, "name"), string(block, "id"), given)
+            yield TranscriptItem(
+                "call", json.dumps(given, ensure_ascii=False), string(block, "name"), string(block, "id"), given
+            )
         elif block["type"].endswith("tool_result"):
-            yield Item("result", text_of(block), id=string(block, "tool_use_id"), failed=bool(block.get("is_error")))
+            yield TranscriptItem(
+                "result", text_of(block), id=string(block, "tool_use_id"), failed=bool(block.get("is_error"))
+            )
         elif block["type"] == "thinking":
-            yield Item("assistant", string(block, "thinking"), THINKING)
+            yield TranscriptItem("assistant", string(block, "thinking"), THINKING)
         elif record["type"] == "assistant":
-            yield Item("assistant", string(block, "text"))
+            yield TranscriptItem("assistant", string(block, "text"))
         else:
             yield _in_users_role(record, string(block, "text"))
 
 
-def _in_users_role(record: Json, text: str) -> Item:
+def _in_users_role(record: Json, text: str) -> TranscriptItem:
     if record.get("isCompactSummary") or (record.get("rowSource") == "hook" and text.startswith("[ctxls]")):
-        return Item("summary", text)
+        return TranscriptItem("summary", text)
     if tag := _TAG.match(text):
-        return Item("notice", text, tag[1])
+        return TranscriptItem("notice", text, tag[1])
     if record.get("isMeta") or record.get("promptSource") == "system" or text.startswith("[Request interrupted"):
-        return Item("notice", text, "meta")
-    return Item("user", text)
+        return TranscriptItem("notice", text, "meta")
+    return TranscriptItem("user", text)
 
 
-def _attached(record: Json) -> Iterator[Item]:
+def _attached(record: Json) -> Iterator[TranscriptItem]:
     attachment = record["attachment"]
     kind = string(attachment, "type")
     if kind == "instructions":
-        yield from (Item("instructions", string(each, "content"), string(each, "path")) for each in attachment["files"])
+        yield from (
+            TranscriptItem("instructions", string(each, "content"), string(each, "path"))
+            for each in attachment["files"]
+        )
         return
     if "rendered" in record:
         text = "\n".join(map(text_of, record["rendered"] or ()))
@@ -70,4 +77,4 @@ def _attached(record: Json) -> Iterator[Item]:
         held = attachment.get(_ATTACHED.get(kind))
         text = text_of(mapping(held, "file") or held)
     typed = kind == "queued_command" and attachment.get("commandMode") == "prompt"
-    yield Item("user", text) if typed else Item("notice", text, kind)
+    yield TranscriptItem("user", text) if typed else TranscriptItem("notice", text, kind)

@@ -5,12 +5,21 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxls.hosts.changes import HOOK_SECONDS, Change, Finding, IgnoreRule, JsonItem, JsonValue, OwnFile, Place
-from ctxls.hosts.configs.reading import object_in
+from ctxls.base.git_root import common_folder, top_level
 from ctxls.hosts.fields import mapping
 from ctxls.hosts.hook_shape import registration
+from ctxls.hosts.setup_changes import (
+    HOOK_SECONDS,
+    Change,
+    Finding,
+    IgnoreRule,
+    JsonItem,
+    JsonValue,
+    OwnFile,
+    SetupTarget,
+)
 from ctxls.hosts.spills import MOST_BYTES
-from ctxls.tops import common_folder, top_level
+from ctxls.setup.configs.reading import object_in
 
 NEXT = "Start `claude`, or restart it, and trust the folder if it asks. Until then it loads no project's mod."
 
@@ -26,29 +35,29 @@ _MATCHERS = {
 _MOD = "ctxls@skills-dir"
 
 
-def _user_folder(place: Place) -> Path:
+def _user_folder(place: SetupTarget) -> Path:
     return Path(os.getenv("CLAUDE_CONFIG_DIR") or place.home / ".claude")
 
 
-def _folder(place: Place) -> Path:
+def _folder(place: SetupTarget) -> Path:
     return _user_folder(place) if place.scope == "user" else place.root / ".claude"
 
 
-def _state_file(place: Place) -> Path:
+def _state_file(place: SetupTarget) -> Path:
     """Where `claude mcp add` puts a server, for the user or for the user in one project."""
     return Path(os.getenv("CLAUDE_CONFIG_DIR") or place.home) / ".claude.json"
 
 
-def _project(place: Place) -> str:
+def _project(place: SetupTarget) -> str:
     """That file knows a worktree by its main checkout, and writes paths with forward slashes on Windows too."""
     return place.main_checkout().as_posix()
 
 
-def is_present(place: Place) -> bool:
+def is_present(place: SetupTarget) -> bool:
     return _user_folder(place).is_dir() or _state_file(place).is_file()
 
 
-def changes(place: Place) -> list[Change]:
+def changes(place: SetupTarget) -> list[Change]:
     folder, personal = _folder(place), place.scope == "project"
     settings = folder / ("settings.local.json" if personal else "settings.json")
     command = place.hook_command("claude")
@@ -68,7 +77,7 @@ def changes(place: Place) -> list[Change]:
     ]
 
 
-def _kept_from_git(place: Place) -> Iterator[Change]:
+def _kept_from_git(place: SetupTarget) -> Iterator[Change]:
     """By the clone's own rules, as any .gitignore above the settings may be tracked. Set-up can do without them."""
     top = top_level(place.root)
     if folder := top and common_folder(top):
@@ -78,7 +87,7 @@ def _kept_from_git(place: Place) -> Iterator[Change]:
             yield IgnoreRule(file, "**/.claude/settings.local.json")
 
 
-def _mod(place: Place, folder: Path) -> Iterator[Change]:
+def _mod(place: SetupTarget, folder: Path) -> Iterator[Change]:
     """A plugin among the skills loads without being installed."""
     manifest = {"name": "ctxls", "description": "Trims the output of failing commands, and can compact the history."}
     yield OwnFile(folder / ".claude-plugin/plugin.json", json.dumps(manifest, indent=2) + "\n")
@@ -90,7 +99,7 @@ def _mod(place: Place, folder: Path) -> Iterator[Change]:
     yield OwnFile(folder / "hooks/place.js", "".join(lines))
 
 
-def findings(place: Place) -> list[Finding]:
+def findings(place: SetupTarget) -> list[Finding]:
     own = place.root / ".claude"
     files = (_user_folder(place) / "settings.json", own / "settings.json", own / "settings.local.json")
     hooks_off = mod_off = None
@@ -122,7 +131,7 @@ def findings(place: Place) -> list[Finding]:
     return found
 
 
-def instruction_files(place: Place) -> list[Path]:
+def instruction_files(place: SetupTarget) -> list[Path]:
     folder = _folder(place)
     beside = [place.root / "CLAUDE.md", place.root / "CLAUDE.local.md"] if place.scope == "project" else []
     return [*beside, folder / "CLAUDE.md", *sorted(folder.glob("rules/**/*.md"))]

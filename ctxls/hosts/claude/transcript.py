@@ -7,13 +7,13 @@ from functools import partial
 from glob import escape
 from pathlib import Path
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude import records
-from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, Item, Mark, Request
+from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import count, mapping, string, text_of
 from ctxls.hosts.lines import MOST_LINE_BYTES, follow_lines, seconds_of
 from ctxls.hosts.transcript_files import open_lines
-from ctxls.identity import Speaker
 
 _OURS = re.compile(
     r'"(?:parentUuid|leafUuid)": ?[n"]|"type": ?"(?:file-history-snapshot|queue-operation|api-request-route)"'
@@ -37,9 +37,9 @@ def compacts_at(window: int) -> int | None:
     return min(window, _LONGEST_UNCOMPACTED) - _RESERVED if window > _RESERVED else None
 
 
-def entries(file: Path, speaker: Speaker, cursor: Cursor) -> Iterator[Entry]:
-    file = _file_of(file, speaker.agent)
-    return follow_lines(file, cursor, partial(_read, file, speaker.agent, cursor))
+def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+    file = _file_of(file, agent_key.agent)
+    return follow_lines(file, cursor, partial(_read, file, agent_key.agent, cursor))
 
 
 def _file_of(file: Path, agent: str) -> Path:
@@ -56,7 +56,7 @@ def _read(file: Path, agent: str, cursor: Cursor, record: Json) -> Iterator[Entr
         if "sidechain" not in cursor and (not agent or record.get("agentId") == agent):
             cursor["sidechain"] = bool(record.get("isSidechain"))  # a sub-agent's file may be named by itself
             if record["parentUuid"] is None and record.get("subtype") != "compact_boundary":
-                yield Mark.OPENING
+                yield TranscriptMark.OPENING
         if bool(record.get("isSidechain")) != cursor.get("sidechain") or (agent and record.get("agentId") != agent):
             return
     elif agent and file.name != f"agent-{agent}.jsonl":
@@ -90,7 +90,7 @@ def _read(file: Path, agent: str, cursor: Cursor, record: Json) -> Iterator[Entr
         yield Cleared(ids, time)
 
 
-def _rewinds(record: Json, items: list[Item], cursor: Cursor) -> bool:
+def _rewinds(record: Json, items: list[TranscriptItem], cursor: Cursor) -> bool:
     """A prompt that follows neither the last reply nor anything since has undone some turns."""
     if record["type"] == "assistant" or record.get("subtype") == "compact_boundary":
         cursor["ends"] = []
@@ -111,7 +111,7 @@ def _request(record: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
     if model == "<synthetic>" or record.get("isApiErrorMessage"):
         return
     if (total := _input_of(usage)) is None:
-        yield Mark.UNCOUNTED
+        yield TranscriptMark.UNCOUNTED
         return
     if not total or cursor.get("request") == [message["id"], total]:
         return
@@ -122,7 +122,7 @@ def _request(record: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
     ):
         cursor["server_cleared"] = cleared  # the provider clears the oldest
         yield Cleared(tuple(cursor.get("results", ())[before:cleared]), time)
-    yield Request(message["id"], total, usage.get(_INPUT[2]), model, _window(record, model, total, cursor), time)
+    yield ModelRequest(message["id"], total, usage.get(_INPUT[2]), model, _window(record, model, total, cursor), time)
 
 
 def _window(record: Json, model: str, total: int, cursor: Cursor) -> int | None:
@@ -150,14 +150,14 @@ def _has_count(value: object) -> bool:
     return any(map(_has_count, value.values())) if isinstance(value, dict) else type(value) is int and value > 0
 
 
-def _shape(shape: Json, cursor: Cursor, time: float) -> Iterator[Item]:
+def _shape(shape: Json, cursor: Cursor, time: float) -> Iterator[TranscriptItem]:
     tools = {each["name"]: json.dumps(each, ensure_ascii=False) for each in shape.get("tools") or ()}
     if cursor.get("tools") and not tools:
         return  # a question on the side
     gone = dict.fromkeys(cursor.get("tools", ()), "")
     cursor["tools"] = list(tools)
-    yield Item("system", text_of(shape.get("system")), "system prompt", time=time)
-    yield from (Item("definition", text, name, time=time) for name, text in (gone | tools).items())
+    yield TranscriptItem("system", text_of(shape.get("system")), "system prompt", time=time)
+    yield from (TranscriptItem("definition", text, name, time=time) for name, text in (gone | tools).items())
 
 
 def _cleared(record: Json) -> tuple[str, ...]:
@@ -195,7 +195,7 @@ def _note_kept(file: Path, boundary: Json, cursor: Cursor) -> None:
     )
 
 
-def _kept(file: Path, places: dict[str, int]) -> Iterator[Item]:
+def _kept(file: Path, places: dict[str, int]) -> Iterator[TranscriptItem]:
     with open_lines(file) as stream:
         for uuid, offset in places.items():
             stream.seek(offset)

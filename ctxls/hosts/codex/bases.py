@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, Item, Mark
+from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, TranscriptItem, TranscriptMark
 
 MOST_BASES = 200
 
@@ -36,7 +36,11 @@ def window_only(entries: Iterable[Entry]) -> list[Entry]:
     kept: list[Entry] = []
     for entry in entries:
         if isinstance(entry, Compaction):
-            kept = [each for each in kept if each is Mark.OPENING or (isinstance(each, Item) and each.kind in STANDING)]
-        elif isinstance(entry, Item | Cleared) or entry is Mark.OPENING:
+            kept = [
+                each
+                for each in kept
+                if each is TranscriptMark.OPENING or (isinstance(each, TranscriptItem) and each.kind in STANDING)
+            ]
+        elif isinstance(entry, TranscriptItem | Cleared) or entry is TranscriptMark.OPENING:
             kept.append(entry)
     return kept

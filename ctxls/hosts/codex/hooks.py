@@ -12,7 +12,7 @@ from functools import partial
 from ctxls.hosts.codex import HOST
 from ctxls.hosts.codex.latest import exit_status, has_rolled_back
 from ctxls.hosts.codex.prompts import ANSWERS, PLAN_APPROVALS, typed_in
-from ctxls.hosts.events import Event, Json, PastPrompt, Reply, ToolUse, own_name
+from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, ToolUse, own_name
 from ctxls.hosts.fields import is_only_text, mapping, string, text_of
 from ctxls.hosts.hook_shape import event_of, plan_of, reply_of
 
@@ -20,12 +20,12 @@ _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CUT_BEFORE = "\n[Codex had cut out the middle, so the original lacks it too. `ctxls run` and read_file lose nothing.]"
 
 
-def read(payload: Json) -> Event | None:
+def read(payload: Json) -> HookEvent | None:
     event = _event(payload)
     return event and _with_history(event, payload)
 
 
-def _event(payload: Json) -> Event | None:
+def _event(payload: Json) -> HookEvent | None:
     agent = _agent(payload)
     match string(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":
@@ -59,7 +59,7 @@ def _origin(rollout: str) -> str:
     return ""
 
 
-def _with_history(event: Event, payload: Json) -> Event:
+def _with_history(event: HookEvent, payload: Json) -> HookEvent:
     """A sub-agent's rollout is its own, and has none of the user's words."""
     if event.agent or not event.transcript:
         return event
@@ -71,7 +71,7 @@ def _with_history(event: Event, payload: Json) -> Event:
     return event._replace(past_prompts=listing, rewound=has_reply or went_back)
 
 
-def _past_prompts(event: Event, reply: Json) -> list[PastPrompt]:
+def _past_prompts(event: HookEvent, reply: Json) -> list[PastPrompt]:
     """`reply` is the payload, if it has words from a dialog."""
     from ctxls.hosts.codex.past_prompts import answers_in, past_prompts, said_in
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ctxls.hosts.entries import Item
+from ctxls.hosts.entries import TranscriptItem
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping, string, text_of
 
@@ -17,7 +17,7 @@ _SCRIPT_CALLS = re.compile(r"\btools\.\w+\(")
 _SCRIPT_COMMAND = re.compile(r"""\btools\.exec_command\(\s*\{\s*"?cmd"?\s*:\s*("(?:[^"\\\n]|\\.)*+")\s*[,}]""")
 
 
-def items_of(item: Json) -> Iterator[Item]:
+def items_of(item: Json) -> Iterator[TranscriptItem]:
     """Reasoning gives none: it is encrypted, so its size is unknown."""
     kind, call = item["type"], string(item, "call_id")
     if kind == "message":
@@ -26,34 +26,34 @@ def items_of(item: Json) -> Iterator[Item]:
             if text := string(block, "text"):
                 yield _said(item["role"], text, labels[at] if at < len(labels) else "")
     elif kind == "agent_message":
-        yield Item("notice", text_of(item), f"From {string(item, 'author') or 'an agent'}")
+        yield TranscriptItem("notice", text_of(item), f"From {string(item, 'author') or 'an agent'}")
     elif kind == "additional_tools":
         yield from _definitions(item["tools"])
     elif kind in ("compaction", "compaction_summary"):
-        yield Item("summary", "", "An encrypted summary")
+        yield TranscriptItem("summary", "", "An encrypted summary")
     elif kind.endswith("_call"):
         given = item.get("arguments") or item.get("input") or item.get("action") or ""
         text = given if isinstance(given, str) else json.dumps(given)
         name = _qualified(string(item, "namespace"), string(item, "name") or kind.removesuffix("_call"))
-        yield Item("call", text, name, call, _arguments(name, text))
+        yield TranscriptItem("call", text, name, call, _arguments(name, text))
     elif kind.endswith("_output"):
         output = json.dumps(item["tools"]) if "tools" in item else text_of(item["output"])
-        yield Item("result", _as_sent(output), id=call)
+        yield TranscriptItem("result", _as_sent(output), id=call)
 
 
-def _said(role: str, text: str, label: str) -> Item:
+def _said(role: str, text: str, label: str) -> TranscriptItem:
     """`label` is Codex's own for that text, which older versions do not give."""
     if role == "assistant":
-        return Item("assistant", text)
+        return TranscriptItem("assistant", text)
     if label.startswith("agents_md") or (not label and text.startswith("# AGENTS.md instructions")):
-        return Item("instructions", text, "AGENTS.md")
+        return TranscriptItem("instructions", text, "AGENTS.md")
     if label == "compaction.summary" or (not label and text.startswith("Another language model started")):
-        return Item("summary", text)
+        return TranscriptItem("summary", text)
     label = label or (tag[1] if (tag := _TAG.match(text)) else "")
     if role == "user" and (not label or label.startswith("user.")):
-        return Item("user", text)
+        return TranscriptItem("user", text)
     standing = role != "user" and label.endswith(("instructions", "namespaces"))
-    return Item("system" if standing else "notice", text, label)
+    return TranscriptItem("system" if standing else "notice", text, label)
 
 
 def _qualified(namespace: str, name: str) -> str:
@@ -61,13 +61,13 @@ def _qualified(namespace: str, name: str) -> str:
     return f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name
 
 
-def _definitions(tools: list[Json], namespace: str = "") -> Iterator[Item]:
+def _definitions(tools: list[Json], namespace: str = "") -> Iterator[TranscriptItem]:
     for tool in tools:
         name = string(tool, "name") or tool["type"]
         if tool["type"] == "namespace":
             yield from _definitions(tool["tools"], name)
         else:
-            yield Item("definition", json.dumps(tool), _qualified(namespace, name))
+            yield TranscriptItem("definition", json.dumps(tool), _qualified(namespace, name))
 
 
 def _arguments(name: str, text: str) -> Json:

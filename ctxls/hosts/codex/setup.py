@@ -7,11 +7,11 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxls.hosts.changes import HOOK_SECONDS, Change, Finding, JsonItem, Place, TextBlock, TomlTable
 from ctxls.hosts.codex.trust import standings, trusts_project
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping
 from ctxls.hosts.hook_shape import registration
+from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, SetupTarget, TextBlock, TomlTable
 
 NEXT = "Start Codex, trust the project if it asks, then type /hooks and trust ctxls's. Until then Codex skips them."
 
@@ -41,34 +41,34 @@ _REMEDIES = {
 }
 
 
-def _home(place: Place) -> Path:
+def _home(place: SetupTarget) -> Path:
     named = os.environ.get("CODEX_HOME")
     return Path(named).expanduser().resolve() if named else place.home / ".codex"
 
 
-def _folder(place: Place) -> Path:
+def _folder(place: SetupTarget) -> Path:
     return _home(place) if place.scope == "user" else place.root / ".codex"
 
 
-def _hooks_file(place: Place) -> Path:
+def _hooks_file(place: SetupTarget) -> Path:
     """In a linked worktree, Codex reads the main checkout's."""
     return (_home(place) if place.scope == "user" else place.main_checkout() / ".codex") / "hooks.json"
 
 
-def is_present(place: Place) -> bool:
+def is_present(place: SetupTarget) -> bool:
     return _home(place).is_dir() or shutil.which("codex") is not None
 
 
-def _instructions(place: Place) -> Path:
+def _instructions(place: SetupTarget) -> Path:
     return (_home(place) if place.scope == "user" else place.root) / "AGENTS.md"
 
 
-def instruction_files(place: Place) -> list[Path]:
+def instruction_files(place: SetupTarget) -> list[Path]:
     override = _instructions(place).with_name("AGENTS.override.md")
     return [override if override.is_file() and override.stat().st_size else _instructions(place)]
 
 
-def changes(place: Place) -> list[Change]:
+def changes(place: SetupTarget) -> list[Change]:
     # With no `cwd`, the server starts in the conversation's folder.
     server = {"command": str(place.launcher), "args": ["mcp"], "env_vars": list(_VARIABLES)}
     command = place.hook_command("codex")
@@ -82,7 +82,7 @@ def changes(place: Place) -> list[Change]:
     ]
 
 
-def findings(place: Place) -> list[Finding]:
+def findings(place: SetupTarget) -> list[Finding]:
     try:
         return list(_findings(place))
     except (OSError, ValueError, TypeError, AttributeError) as error:
@@ -95,7 +95,7 @@ def _config(folder: Path) -> Json:
     return tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
 
 
-def _findings(place: Place) -> Iterator[Finding]:
+def _findings(place: SetupTarget) -> Iterator[Finding]:
     config = _config(_home(place))
     if place.scope == "project" and not trusts_project(config, [place.root, place.main_checkout()]):
         yield Finding(

@@ -4,14 +4,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.bases import MOST_BASES, find_base, window_only
 from ctxls.hosts.codex.items import BASE_INSTRUCTIONS, items_of
 from ctxls.hosts.codex.latest import has_shown as has_shown
-from ctxls.hosts.entries import WAITING, Cleared, Compaction, Cursor, Entry, Item, Mark, Request
+from ctxls.hosts.entries import (
+    WAITING,
+    Cleared,
+    Compaction,
+    Cursor,
+    Entry,
+    ModelRequest,
+    TranscriptItem,
+    TranscriptMark,
+)
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping, string
 from ctxls.hosts.lines import follow_lines, seconds_of
-from ctxls.identity import Speaker
 
 API = "openai"
 
@@ -27,14 +36,14 @@ def compacts_at(window: int) -> int | None:
     return window * 90 // 95
 
 
-def entries(file: Path, speaker: Speaker, cursor: Cursor) -> Iterator[Entry]:
+def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     return _follow((file,), cursor)
 
 
 def _follow(files: tuple[Path, ...], cursor: Cursor, end: int | None = None) -> Iterator[Entry]:
     """The last of `files`, each of which is continued by the one before it."""
     for entry in follow_lines(files[-1], cursor, lambda record: _read(record, cursor), end):
-        if entry is Mark.OPENING and "base" in cursor:
+        if entry is TranscriptMark.OPENING and "base" in cursor:
             with suppress(OSError):
                 yield from _inherited(files, cursor)
         else:
@@ -58,9 +67,9 @@ def _read(record: Json, cursor: Cursor) -> Iterator[Entry]:
             cursor["begun"] = True
             if payload.get("history_base"):
                 cursor["base"] = [string(payload, "id"), mapping(payload, "history_base")]
-            yield Mark.OPENING
+            yield TranscriptMark.OPENING
             if text := string(payload.get("base_instructions"), "text"):
-                yield Item("system", text, BASE_INSTRUCTIONS, time=time)
+                yield TranscriptItem("system", text, BASE_INSTRUCTIONS, time=time)
         case "turn_context":
             cursor["model"] = string(payload, "model")
         case "response_item":
@@ -82,7 +91,9 @@ def _read(record: Json, cursor: Cursor) -> Iterator[Entry]:
             kept = [item for each in payload.get("replacement_history") or () for item in items_of(each)]
             yield from _reply(cursor)
             yield Compaction(time)
-            yield from (each._replace(time=time) for each in kept or [Item("summary", string(payload, "message"))])
+            yield from (
+                each._replace(time=time) for each in kept or [TranscriptItem("summary", string(payload, "message"))]
+            )
 
 
 def _event(payload: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
@@ -112,11 +123,13 @@ def _undo(results: list[str | None], turns: int) -> Iterator[str]:
 
 def _request(id: str, usage: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
     if type(total := usage.get("input_tokens")) is not int:
-        yield Mark.UNCOUNTED
+        yield TranscriptMark.UNCOUNTED
     elif total > 0:
-        yield Request(id, total, usage.get("cached_input_tokens"), cursor.get("model", ""), cursor.get("window"), time)
+        yield ModelRequest(
+            id, total, usage.get("cached_input_tokens"), cursor.get("model", ""), cursor.get("window"), time
+        )
     yield from _reply(cursor)
 
 
-def _reply(cursor: Cursor) -> list[Item]:
-    return [Item._make(each) for each in cursor.pop(WAITING, ())]
+def _reply(cursor: Cursor) -> list[TranscriptItem]:
+    return [TranscriptItem._make(each) for each in cursor.pop(WAITING, ())]

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from ctxls.hosts.events import Event, Json, Kind, Reply, ToolUse
+from ctxls.hosts.events import HookEvent, Json, Kind, Reply, ToolUse
 from ctxls.hosts.fields import count, is_only_text, mapping, string, text_of
 from ctxls.hosts.hook_shape import event_of
 
@@ -22,7 +22,7 @@ _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:(?:/|$))")
 _SIZE = re.compile(r"([1-9]\d{0,3})([km])")
 
 
-def read(payload: Json) -> Event | None:
+def read(payload: Json) -> HookEvent | None:
     name = string(payload, "hook_event_name")
     root = _root(payload)
     if name not in _KINDS or not root:  # with no folder open, a user's hook runs in ~/.cursor

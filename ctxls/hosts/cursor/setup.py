@@ -2,8 +2,17 @@
 
 from pathlib import Path
 
-from ctxls.hosts.changes import HOOK_SECONDS, Change, Finding, JsonDefault, JsonItem, JsonValue, OwnFile, Place
 from ctxls.hosts.cursor.hooks import OWN_TOOLS
+from ctxls.hosts.setup_changes import (
+    HOOK_SECONDS,
+    Change,
+    Finding,
+    JsonDefault,
+    JsonItem,
+    JsonValue,
+    OwnFile,
+    SetupTarget,
+)
 
 NEXT = "Open a new chat, and enable the ctxls server in Cursor's MCP settings if it is off. This set-up is untested."
 
@@ -16,15 +25,15 @@ _HOOKS: dict[str, dict[str, str]] = {
 }
 
 
-def _folder(place: Place) -> Path:
+def _folder(place: SetupTarget) -> Path:
     return (place.home if place.scope == "user" else place.root) / ".cursor"
 
 
-def is_present(place: Place) -> bool:
+def is_present(place: SetupTarget) -> bool:
     return (place.home / ".cursor").is_dir()
 
 
-def changes(place: Place) -> list[Change]:
+def changes(place: SetupTarget) -> list[Change]:
     folder, command = _folder(place), place.hook_command("cursor")
     # The folder that a server starts in is not documented.
     root = "${workspaceFolder}" if place.scope == "user" else str(place.root)
@@ -43,11 +52,11 @@ def changes(place: Place) -> list[Change]:
     return made
 
 
-def findings(place: Place) -> list[Finding]:
+def findings(place: SetupTarget) -> list[Finding]:
     return []
 
 
-def instruction_files(place: Place) -> list[Path]:
+def instruction_files(place: SetupTarget) -> list[Path]:
     if place.scope == "user":
         return []
     rules = sorted(each for each in (_folder(place) / "rules").rglob("*.mdc") if each.is_file())

@@ -7,7 +7,7 @@ counts as held, since old results are shortened without an event.
 import re
 from functools import partial
 
-from ctxls.hosts.events import Event, Json, PastPrompt, Reply, ToolUse, own_name
+from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, ToolUse, own_name
 from ctxls.hosts.fields import mapping, string, text_of
 from ctxls.hosts.gemini.latest import Latest, is_calling, latest, sub_agents
 from ctxls.hosts.gemini.limits import compacts_after
@@ -18,7 +18,7 @@ _DIALOGS = ("ask_user", "exit_plan_mode")
 _LONG_RESULT = 30_000  # characters. Gemini CLI has been seen to hang when a hook added to a long one
 
 
-def read(payload: Json) -> Event | None:
+def read(payload: Json) -> HookEvent | None:
     event = _event(payload)
     if event is None:
         return None
@@ -27,7 +27,7 @@ def read(payload: Json) -> Event | None:
     return event._replace(past_prompts=listing, rewound=event.rewound or has_reply)
 
 
-def _past_prompts(event: Event, payload: Json, *, has_reply: bool) -> list[PastPrompt]:
+def _past_prompts(event: HookEvent, payload: Json, *, has_reply: bool) -> list[PastPrompt]:
     from ctxls.hosts.gemini.past_prompts import past_prompts, replies_in
 
     compacting = not event.agent and (event.compacting or event.kind == "compacted")
@@ -38,7 +38,7 @@ def _past_prompts(event: Event, payload: Json, *, has_reply: bool) -> list[PastP
     return found
 
 
-def _event(payload: Json) -> Event | None:
+def _event(payload: Json) -> HookEvent | None:
     match string(payload, "hook_event_name"):
         case "BeforeAgent":
             from ctxls.hosts.gemini.prompts import Commands, logged_command, typed
@@ -57,7 +57,7 @@ def _event(payload: Json) -> Event | None:
     return None
 
 
-def _ahead(event: Event, last: Latest) -> Event:
+def _ahead(event: HookEvent, last: Latest) -> HookEvent:
     """What a hook adds joins the history only after the compaction that is due, and so outlasts it."""
     if event.kind == "before_tool":
         return event
@@ -66,7 +66,7 @@ def _ahead(event: Event, last: Latest) -> Event:
     return event._replace(model=last.model, compacting=compacting, unheard=last.lost, rewound=last.rewound)
 
 
-def _by_caller(payload: Json, event: Event) -> Event | None:
+def _by_caller(payload: Json, event: HookEvent) -> HookEvent | None:
     """A sub-agent's events look like its parent's. None unless it is clear whose call this is."""
     call, main = (string(payload, "tool_name"), mapping(payload, "tool_input")), latest(event.transcript)
     if not any(each.get("name") == "invoke_agent" for each in main.running):

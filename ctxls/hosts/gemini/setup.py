@@ -4,40 +4,40 @@ import os
 import shutil
 from pathlib import Path
 
-from ctxls.hosts.changes import HOOK_SECONDS, Change, Finding, JsonItem, JsonValue, Place, TextBlock
-from ctxls.hosts.configs.reading import object_in
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping
 from ctxls.hosts.gemini.limits import user_folder
 from ctxls.hosts.hook_shape import registration
+from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, JsonValue, SetupTarget, TextBlock
+from ctxls.setup.configs.reading import object_in
 
 NEXT = "Start Gemini CLI again. It runs hooks and MCP servers only in a folder that you have trusted."
 
 _MATCHERS = {"BeforeAgent": "", "BeforeTool": "^mcp_ctxls_", "AfterTool": "", "PreCompress": "manual"}
 
 
-def _settings_file(place: Place) -> Path:
+def _settings_file(place: SetupTarget) -> Path:
     return (user_folder(place.home) if place.scope == "user" else place.root / ".gemini") / "settings.json"
 
 
-def _setting(place: Place, section: str) -> Json:
+def _setting(place: SetupTarget, section: str) -> Json:
     """The project's values win over the user's."""
     users = object_in(_settings_file(place._replace(scope="user")))
     return mapping(users, section) | mapping(object_in(_settings_file(place)), section)
 
 
-def is_present(place: Place) -> bool:
+def is_present(place: SetupTarget) -> bool:
     return user_folder(place.home).is_dir() or shutil.which("gemini") is not None
 
 
-def instruction_files(place: Place) -> list[Path]:
+def instruction_files(place: SetupTarget) -> list[Path]:
     named = _setting(place, "context").get("fileName")
     names = [each for each in (named if isinstance(named, list) else [named]) if isinstance(each, str)]
     folder = user_folder(place.home) if place.scope == "user" else place.root
     return [folder / each for each in dict.fromkeys([*names, "GEMINI.md"]) if each == Path(each).name]
 
 
-def changes(place: Place) -> list[Change]:
+def changes(place: SetupTarget) -> list[Change]:
     file, command = _settings_file(place), place.hook_command("gemini")
     folder = file.parent if place.scope == "user" else place.root
     return [
@@ -50,7 +50,7 @@ def changes(place: Place) -> list[Change]:
     ]
 
 
-def _is_trusted(place: Place) -> bool:
+def _is_trusted(place: SetupTarget) -> bool:
     if (told := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
         return told == "true"
     if mapping(_setting(place._replace(scope="user"), "security"), "folderTrust").get("enabled") is False:
@@ -64,7 +64,7 @@ def _is_trusted(place: Place) -> bool:
     return bool(rules) and rules[max(rules, key=len)] in ("TRUST_FOLDER", "TRUST_PARENT")
 
 
-def findings(place: Place) -> list[Finding]:
+def findings(place: SetupTarget) -> list[Finding]:
     found, hooks = [], _setting(place, "hooksConfig")
     if not _is_trusted(place):
         problem = f"Gemini CLI does not trust {place.root}, so it runs no hook or MCP server there."

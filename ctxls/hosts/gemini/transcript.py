@@ -11,16 +11,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ctxls.base.agent_key import AgentKey
+from ctxls.base.secrets import mask_typed
 from ctxls.hosts.documents import each_message, follow_document
-from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, Item, Mark, Request
+from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping, string, text_of
 from ctxls.hosts.gemini.latest import shortened
 from ctxls.hosts.gemini.limits import AFTER_A_SUMMARY, DEFAULT_THRESHOLD, window_of
 from ctxls.hosts.lines import follow_lines, seconds_of
 from ctxls.hosts.transcript_files import head_of, one_per_line
-from ctxls.identity import Speaker
-from ctxls.privacy import mask_typed
 
 _BORDER = re.compile(r"^--- (End of )?Context from: (.+) ---", re.MULTILINE)
 _SUMMARY = "<state_snapshot>"
@@ -38,7 +38,7 @@ def compacts_at(window: int) -> int | None:
     return int(window * DEFAULT_THRESHOLD)
 
 
-def entries(file: Path, speaker: Speaker, cursor: Cursor) -> Iterator[Entry]:
+def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     read = partial(_read, cursor=cursor)
     if b'"messages"' in one_per_line(head_of(file, _HEAD_BYTES)).lstrip().partition(b"\n")[0]:
         return follow_document(file, cursor, lambda whole: each_message(file, cursor, whole["messages"], read))
@@ -49,7 +49,7 @@ def _read(record: Json, cursor: Cursor) -> Iterator[Entry]:
     """The cursor's `messages` says, for each message and result in the window, what of it has been given already."""
     time, changes = seconds_of(record.get("timestamp")), mapping(record, "$set")
     if "projectHash" in record:
-        yield Mark.OPENING
+        yield TranscriptMark.OPENING
     elif "sessionId" in changes:  # the chat is resumed or compacted
         cursor["summary"] = ""
     elif "messages" in changes:  # some versions write the whole history again, of which little is new
@@ -67,9 +67,9 @@ def _read(record: Json, cursor: Cursor) -> Iterator[Entry]:
             counted = (id for id, given in cursor.get("messages", {}).items() if "usage" in given)
             cursor.update(messages={id: ["usage"] for id in counted})
             yield Compaction(time)
-            yield Item("summary", summary, time=time)
+            yield TranscriptItem("summary", summary, time=time)
             _given_of(string(record, "id"), cursor).append("text")
-            yield Item("notice", AFTER_A_SUMMARY, time=time)  # the host's words, in the model's role
+            yield TranscriptItem("notice", AFTER_A_SUMMARY, time=time)  # the host's words, in the model's role
         else:
             yield from _reply(record, cursor, time)
 
@@ -96,7 +96,7 @@ def _parts(content: object) -> list[Json]:
     return [{"text": each} if isinstance(each, str) else each for each in listed]
 
 
-def _prompt(record: Json, cursor: Cursor) -> Iterator[Item]:
+def _prompt(record: Json, cursor: Cursor) -> Iterator[TranscriptItem]:
     if id := string(record, "id"):
         if given := _given_of(id, cursor):
             return
@@ -116,10 +116,10 @@ def _prompt(record: Json, cursor: Cursor) -> Iterator[Item]:
         elif text:
             is_typed = is_typed and not text.lstrip().startswith(_FILES)  # the files follow in further parts
             is_added = text.startswith("<hook_context>") and text.endswith("</hook_context>")
-            yield Item("user" if is_typed and not is_added else "notice", text)
+            yield TranscriptItem("user" if is_typed and not is_added else "notice", text)
 
 
-def _result(id: str, name: str, parts: list[Json], cursor: Cursor) -> Iterator[Item]:
+def _result(id: str, name: str, parts: list[Json], cursor: Cursor) -> Iterator[TranscriptItem]:
     """Give a call's result, unless it was given from the other place in which it is recorded."""
     given = _given_of(f"result of {id}", cursor)
     if id and given:
@@ -133,10 +133,10 @@ def _result(id: str, name: str, parts: list[Json], cursor: Cursor) -> Iterator[I
             texts.append(string(response, "output") or string(response, "error") or json.dumps(response))
         elif text := string(part, "text"):
             texts.append(text)
-    yield Item("result", "\n".join(texts), name, id, failed=failed)
+    yield TranscriptItem("result", "\n".join(texts), name, id, failed=failed)
 
 
-def _context(text: str) -> Iterator[Item]:
+def _context(text: str) -> Iterator[TranscriptItem]:
     """The instruction files that it quotes, and the rest."""
     borders = list(_BORDER.finditer(text))
     last_end = {each[2]: each.start() for each in borders if each[1]}
@@ -146,30 +146,30 @@ def _context(text: str) -> Iterator[Item]:
             opened = border
         elif opened and border[1] and border[2] == opened[2]:
             rest.append(text[at : opened.start()])
-            files.append(Item("instructions", text[opened.start() : border.end()], opened[2]))
+            files.append(TranscriptItem("instructions", text[opened.start() : border.end()], opened[2]))
             opened, at = None, border.end()
-    yield Item("system", "".join(rest) + text[at:], "session context")
+    yield TranscriptItem("system", "".join(rest) + text[at:], "session context")
     yield from files
 
 
 def _reply(record: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
     given, usage = _given_of(record["id"], cursor), mapping(record, "tokens")
     if usage and type(usage.get("input")) is not int:
-        yield Mark.UNCOUNTED
+        yield TranscriptMark.UNCOUNTED
     elif usage and usage["input"] > 0 and "usage" not in given:
         given.append("usage")
         model = string(record, "model")
-        yield Request(record["id"], usage["input"], usage.get("cached"), model, window_of(model), time)
+        yield ModelRequest(record["id"], usage["input"], usage.get("cached"), model, window_of(model), time)
     parts = [each for each in _parts(record.get("content")) if not each.get("thought")]
     if (text := text_of(parts)) and "text" not in given:
         given.append("text")
-        yield Item("assistant", text, time=time)
+        yield TranscriptItem("assistant", text, time=time)
     calls = record.get("toolCalls") or [each["functionCall"] for each in parts if "functionCall" in each]
     for call in calls:
         if (id := string(call, "id")) not in given:
             given.append(id)
             cursor["messages"].pop(f"result of {id}", None)
-            yield Item("call", json.dumps(call.get("args")), call["name"], id, mapping(call, "args"), time)
+            yield TranscriptItem("call", json.dumps(call.get("args")), call["name"], id, mapping(call, "args"), time)
     for call in calls:
         if call.get("result"):
             found = _result(string(call, "id"), call["name"], _parts(call["result"]), cursor)

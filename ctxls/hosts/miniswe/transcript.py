@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.items import items_of
 from ctxls.hosts.documents import each_message, follow_document
-from ctxls.hosts.entries import Cursor, Entry, Item, Mark, Request
+from ctxls.hosts.entries import Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping, string, text_of
-from ctxls.identity import Speaker
-from ctxls.window.reading import Malformed, read
+from ctxls.memory.reading import Malformed, read
 
 API = "openai"
 
@@ -23,7 +23,7 @@ def compacts_at(window: int) -> int | None:
     return None
 
 
-def entries(file: Path, speaker: Speaker, cursor: Cursor) -> Iterator[Entry]:
+def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     return follow_document(file, cursor, lambda whole: each_message(file, cursor, whole["messages"], _entries))
 
 
@@ -36,7 +36,7 @@ def _entries(given: Json) -> Iterator[Entry]:
     if is_response:
         items = [item for each in given["output"] for item in items_of(each)]
     elif given.get("type") == "function_call_output":
-        items = [Item("result", text_of(given["output"]), id=given["call_id"])]
+        items = [TranscriptItem("result", text_of(given["output"]), id=given["call_id"])]
     elif given.get("type") == "message" and given["role"] == "user":
         items = [_in_users_role(text_of(given), extra)]
     else:
@@ -49,10 +49,14 @@ def _request(response: Json, time: float) -> Iterator[Entry]:
         name = "prompt_tokens" if "prompt_tokens" in usage else "input_tokens"
         cached = mapping(usage, f"{name}_details").get("cached_tokens")
         is_counted = type(usage.get(name)) is int
-        yield Request("", usage[name], cached, string(response, "model"), time=time) if is_counted else Mark.UNCOUNTED
+        yield (
+            ModelRequest("", usage[name], cached, string(response, "model"), time=time)
+            if is_counted
+            else TranscriptMark.UNCOUNTED
+        )
 
 
-def _chat_items(given: Json, extra: Json) -> Iterator[Item]:
+def _chat_items(given: Json, extra: Json) -> Iterator[TranscriptItem]:
     try:
         message = read(given)[0]
     except Malformed as error:
@@ -60,15 +64,15 @@ def _chat_items(given: Json, extra: Json) -> Iterator[Item]:
     if message.text and message.role == "user":
         yield _in_users_role(message.text, extra)
     elif message.text and message.role != "tool":
-        yield Item(message.role, message.text)
+        yield TranscriptItem(message.role, message.text)
     for call in message.calls:
-        yield Item("call", json.dumps(call.arguments), call.name, call.id, call.arguments)
+        yield TranscriptItem("call", json.dumps(call.arguments), call.name, call.id, call.arguments)
     for result in message.results:
-        yield Item("result", result.text, id=result.id, failed=result.is_error)
+        yield TranscriptItem("result", result.text, id=result.id, failed=result.is_error)
 
 
-def _in_users_role(text: str, extra: Json) -> Item:
+def _in_users_role(text: str, extra: Json) -> TranscriptItem:
     """The agent's own errors come in the user's role, and so does the output for a model that calls no tools."""
     if "returncode" in extra or text.startswith("<returncode>") or extra.get("interrupt_type") == "FormatError":
-        return Item("notice", text)
-    return Item("user", text)
+        return TranscriptItem("notice", text)
+    return TranscriptItem("user", text)

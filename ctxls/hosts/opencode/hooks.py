@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from ctxls.hosts.events import Event, Json, PastPrompt, Reply, ToolUse, own_name
+from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, ToolUse, own_name
 from ctxls.hosts.fields import count, mapping, objects, string
 from ctxls.hosts.hook_shape import plan_of
 from ctxls.hosts.opencode import HOST
@@ -16,10 +16,10 @@ _OVERLAP = 1_000  # characters
 _SHELL_NOTES = "\n\n<shell_metadata>\n"
 
 
-def read(payload: Json) -> Event | None:
+def read(payload: Json) -> HookEvent | None:
     line, model = payload.get("sessions") or [""], mapping(payload, "model")
     limit, database = mapping(model, "limit"), database_file()
-    event = Event(
+    event = HookEvent(
         "request",
         conversation=line[-1],
         agent=line[0] if len(line) > 1 else "",

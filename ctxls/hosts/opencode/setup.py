@@ -11,8 +11,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from ctxls.hosts.changes import HOOK_SECONDS, Change, Finding, JsonDefault, JsonItem, JsonValue, OwnFile, Place
-from ctxls.hosts.configs.reading import object_in
+from ctxls.hosts.setup_changes import (
+    HOOK_SECONDS,
+    Change,
+    Finding,
+    JsonDefault,
+    JsonItem,
+    JsonValue,
+    OwnFile,
+    SetupTarget,
+)
+from ctxls.setup.configs.reading import object_in
 
 NEXT = "Restart OpenCode."
 
@@ -20,22 +29,22 @@ _SCHEMA = "https://opencode.ai/config.json"  # OpenCode writes it into a config 
 _VERSION_SECONDS = 10
 
 
-def _folder(place: Place) -> Path:
+def _folder(place: SetupTarget) -> Path:
     if place.scope == "project":
         return place.root
     return Path(os.environ.get("XDG_CONFIG_HOME") or place.home / ".config") / "opencode"
 
 
-def _config(place: Place) -> Path:
+def _config(place: SetupTarget) -> Path:
     commented = _folder(place) / "opencode.jsonc"  # where there are both, it wins
     return commented if commented.exists() else commented.with_suffix(".json")
 
 
-def _notes(place: Place) -> Path:
+def _notes(place: SetupTarget) -> Path:
     return _folder(place) / (".ctxls/opencode.md" if place.scope == "project" else "ctxls.md")
 
 
-def _lister(place: Place) -> Path:
+def _lister(place: SetupTarget) -> Path:
     """Of the user's configs, one's list of instructions hides the next's. So ours joins the list that is in force."""
     for name in ("opencode.jsonc", "opencode.json", "config.json"):
         listed = object_in(file := _folder(place) / name).get("instructions")
@@ -49,11 +58,11 @@ def plugin_text(launcher: Path) -> str:
     return text.replace('"@SECONDS@"', str(HOOK_SECONDS)).replace('"@LAUNCHER@"', json.dumps(str(launcher)))
 
 
-def is_present(place: Place) -> bool:
+def is_present(place: SetupTarget) -> bool:
     return bool(shutil.which("opencode")) or _folder(place._replace(scope="user")).is_dir()
 
 
-def changes(place: Place) -> list[Change]:
+def changes(place: SetupTarget) -> list[Change]:
     config, notes = _config(place), _notes(place)
     found: list[Change] = [
         JsonDefault(config, ("$schema",), _SCHEMA),
@@ -75,7 +84,7 @@ def _is_set(name: str) -> bool:
     return os.environ.get(name, "").lower() in ("1", "true")
 
 
-def _major_version(place: Place) -> int:
+def _major_version(place: SetupTarget) -> int:
     """0 if it is unknown. A program in the workspace is never run."""
     program = shutil.which("opencode")
     if not program or Path(program).resolve().is_relative_to(place.root):
@@ -88,7 +97,7 @@ def _major_version(place: Place) -> int:
     return int(found[1]) if (found := re.search(rb"(\d{1,4})\.\d+\.\d", done.stdout)) else 0
 
 
-def findings(place: Place) -> list[Finding]:
+def findings(place: SetupTarget) -> list[Finding]:
     switches = {"OPENCODE_PURE": "loads no plugin"}
     if place.scope == "project":
         switches["OPENCODE_DISABLE_PROJECT_CONFIG"] = "does not read the project's config"
@@ -103,7 +112,7 @@ def findings(place: Place) -> list[Finding]:
     return found
 
 
-def instruction_files(place: Place) -> list[Path]:
+def instruction_files(place: SetupTarget) -> list[Path]:
     """Of its usual files it reads only the first that it finds."""
     if place.scope == "project":
         usual = [place.root / name for name in ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")]

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.documents import follow_document
 from ctxls.hosts.entries import Cursor, Entry
 from ctxls.hosts.events import Json
 from ctxls.hosts.opencode import version1, version2
 from ctxls.hosts.opencode.limits import OUTPUT_ROOM
 from ctxls.hosts.transcript_files import head_of
-from ctxls.identity import Speaker
 
 _SQLITE = "SQLite format 3\0"
 _PROGRESS = re.compile(r"\A\s*Exporting session: ?[\w-]*")  # printed to stderr, which may have been saved too
@@ -33,10 +33,10 @@ def compacts_at(window: int) -> int | None:
     return window - OUTPUT_ROOM if window > 2 * OUTPUT_ROOM else None
 
 
-def entries(file: Path, speaker: Speaker, cursor: Cursor) -> Iterator[Entry]:
+def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     # Closing a file drops the process's locks on it, so a database is not opened beside SQLite once it is known.
     if file.suffix == ".db" or "session" in cursor or head_of(file, len(_SQLITE)) == _SQLITE.encode():
-        return _in_database(file, speaker.agent or speaker.conversation or cursor.get("session", ""), cursor)
+        return _in_database(file, agent_key.agent or agent_key.conversation or cursor.get("session", ""), cursor)
     return follow_document(
         file, cursor, lambda export: _in_export(file, export, cursor), lambda text: json.loads(_PROGRESS.sub("", text))
     )
@@ -56,7 +56,7 @@ def _in_database(file: Path, session: str, cursor: Cursor) -> Iterator[Entry]:
             if table == "session_v2":
                 yield from version2.stored(db, session, file, cursor)
             elif session:
-                yield from version1.Session(db, session).entries(file, cursor)
+                yield from version1.OpenCodeSession(db, session).entries(file, cursor)
     except sqlite3.Error as error:
         raise OSError(0, f"it is not OpenCode's database as ctxls knows it, or is busy ({error})") from None
 

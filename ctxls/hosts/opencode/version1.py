@@ -8,12 +8,21 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from ctxls.hosts.entries import THINKING, Cleared, Compaction, Cursor, Entry, Item, Mark, Request
+from ctxls.hosts.entries import (
+    THINKING,
+    Cleared,
+    Compaction,
+    Cursor,
+    Entry,
+    ModelRequest,
+    TranscriptItem,
+    TranscriptMark,
+)
 from ctxls.hosts.events import Json
 from ctxls.hosts.faults import UNFORESEEN, salvaged
 from ctxls.hosts.fields import count, mapping, string
 from ctxls.hosts.opencode.parts import input_of, is_sent, is_typed, result_of, text_in
-from ctxls.tasks.wording import MARK
+from ctxls.task.task_text import MARK
 
 _TABLES = """CREATE TABLE message (id TEXT, session_id, time_created INTEGER, data);
     CREATE TABLE part (id, session_id, message_id TEXT, time_created, time_updated, data);
@@ -39,12 +48,12 @@ def exported(file: Path, messages: list[Json], cursor: Cursor) -> Iterator[Entry
             for at, part in enumerate(parts if isinstance(parts, list) else [None]):
                 db.execute("INSERT INTO part VALUES (?, '', ?, 0, 0, ?)", (at, id, json.dumps(part)))
         place: Cursor = {}
-        yield from Session(db, "", is_live=False).entries(file, place)
+        yield from OpenCodeSession(db, "", is_live=False).entries(file, place)
         if "fault" in place:
             cursor["fault"] = place["fault"]
 
 
-class Session:
+class OpenCodeSession:
     def __init__(self, db: sqlite3.Connection, id: str, *, is_live: bool = True) -> None:
         self._db = db
         self._id = id
@@ -55,7 +64,7 @@ class Session:
         query = "SELECT count(*) FROM message WHERE session_id = ? AND (time_created, id) <= (?, ?)"
         if cursor and self._db.execute(query, (self._id, *cursor["after"])).fetchone()[0] != cursor["count"]:
             cursor.clear()  # the user has undone some messages
-            yield Mark.RESTART
+            yield TranscriptMark.RESTART
         cleared: list[tuple[int, str]] | None = None
         after = cursor.get("after", (-1, ""))
         for created, id, data in self._db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self._id, *after)):
@@ -63,7 +72,7 @@ class Session:
                 return
             if not cursor:
                 cursor.update(session=self._id, count=0, cleared=0)
-                yield Mark.OPENING
+                yield TranscriptMark.OPENING
             self._row = f"message {id}"
             found, cause = salvaged(partial(self._message, created, id, data))
             if cause:
@@ -105,20 +114,20 @@ class Session:
                 yield from self._compaction(id, info["parentID"], at)
             return
         if info["role"] == "assistant" and not info.get("error") and not is_counted(info):
-            yield Mark.UNCOUNTED
+            yield TranscriptMark.UNCOUNTED
         elif input_of(info)[0]:  # a reply is made before its request is put together, and its first part after
             (begun,) = self._db.execute("SELECT min(time_created) FROM part WHERE message_id = ?", (id,)).fetchone()
             at = max(at, (begun or 0) / 1000)
-            yield Request(id, *input_of(info), info.get("modelID", ""), time=at)
+            yield ModelRequest(id, *input_of(info), info.get("modelID", ""), time=at)
         yield from _items(info, self._parts(id), at)
 
     def _compaction(self, summary: str, request: str, at: float) -> Iterator[Entry]:
         """The summariser's request is not the agent's window, and is left out."""
         yield Compaction(at)
         text, mark, recap = "\n".join(filter(None, map(text_in, self._parts(summary)))).rpartition(f"\n\n{MARK} ")
-        yield Item("summary", text if mark else recap, time=at)
+        yield TranscriptItem("summary", text if mark else recap, time=at)
         if mark:
-            yield Item("notice", mark.lstrip() + recap, time=at)
+            yield TranscriptItem("notice", mark.lstrip() + recap, time=at)
         if first := next(filter(None, (part.get("tail_start_id") for part in self._parts(request))), None):
             place = "(SELECT time_created, id FROM message WHERE id = ?)"
             query = _MESSAGES.format(f"(time_created, id) >= {place} AND (time_created, id) < {place}")
@@ -133,17 +142,17 @@ def is_counted(info: Json) -> bool:
     return all(isinstance(each, int | float) for each in counts)
 
 
-def _items(info: Json, parts: list[Json], at: float) -> Iterator[Item]:
+def _items(info: Json, parts: list[Json], at: float) -> Iterator[TranscriptItem]:
     if info["role"] == "user":
         for part in parts:
             if text := text_in(part):
-                yield Item("user" if is_typed(part) else "notice", text, time=at)
+                yield TranscriptItem("user" if is_typed(part) else "notice", text, time=at)
     elif is_sent(info, parts):
         for part in parts:
             if part["type"] == "tool":
                 name, id, arguments = part["tool"], part["callID"], mapping(part["state"], "input")
-                yield Item("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, at)
+                yield TranscriptItem("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, at)
                 result, failed = result_of(part["state"])
-                yield Item("result", result, name, id, time=at, failed=failed)
+                yield TranscriptItem("result", result, name, id, time=at, failed=failed)
             elif text := string(part, "text"):
-                yield Item("assistant", text, THINKING if part["type"] == "reasoning" else "", time=at)
+                yield TranscriptItem("assistant", text, THINKING if part["type"] == "reasoning" else "", time=at)

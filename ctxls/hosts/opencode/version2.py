@@ -8,7 +8,7 @@ from itertools import dropwhile
 from pathlib import Path
 
 from ctxls.hosts.documents import each_message
-from ctxls.hosts.entries import THINKING, Compaction, Cursor, Entry, Item, Mark, Request
+from ctxls.hosts.entries import THINKING, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Json
 from ctxls.hosts.faults import salvaged
 from ctxls.hosts.fields import mapping, string, text_of
@@ -41,13 +41,13 @@ def stored(db: sqlite3.Connection, session: str, file: Path, cursor: Cursor) -> 
     counting = "SELECT count(*) FROM session_message WHERE session_id = ? AND seq <= ?"
     if cursor and db.execute(counting, (session, cursor.get("seq"))).fetchone()[0] != cursor.get("count"):
         cursor.clear()  # the user has undone some messages
-        yield Mark.RESTART
+        yield TranscriptMark.RESTART
     for seq, id, kind, data in db.execute(_ROWS.format("seq > ?"), (session, cursor.get("seq", -1))):
         if _is_unsettled(db, session, seq):
             return
         if not cursor:
             cursor.update(session=session, count=0)
-            yield Mark.OPENING
+            yield TranscriptMark.OPENING
         found, cause = salvaged(partial(read, seq, id, kind, data))
         if cause:
             cursor.setdefault("fault", f"{file}, message {id}: {cause}")
@@ -73,39 +73,41 @@ def _entries(message: Json, since: Callable[[str], Iterable[Json]]) -> Iterator[
     time = message["time"]["created"] / 1000
     if message["type"] == "compaction" and message["status"] == "completed":
         yield Compaction(time)
-        yield Item("summary", string(message, "summary"), time=time)
+        yield TranscriptItem("summary", string(message, "summary"), time=time)
         # The latest turns are retold after the summary, with their tools' results shortened.
         kept = (item for each in since(string(mapping(message, "metadata"), "keepID")) for item in _items(each, time))
         yield from (each for each in kept if each.kind in ("user", "assistant"))
     elif message["type"] == "assistant" and "tokens" in message:
         if not is_counted(message):
-            yield Mark.UNCOUNTED
+            yield TranscriptMark.UNCOUNTED
         elif input_of(message)[0]:
-            yield Request(message["id"], *input_of(message), string(mapping(message, "model"), "id"), time=time)
+            yield ModelRequest(message["id"], *input_of(message), string(mapping(message, "model"), "id"), time=time)
     yield from _items(message, time)
 
 
-def _items(message: Json, time: float) -> Iterator[Item]:
+def _items(message: Json, time: float) -> Iterator[TranscriptItem]:
     match message["type"]:
         case "user":
-            yield from (Item("notice", string(each, "text"), "skill", time=time) for each in message.get("skills", ()))
-            yield Item("user", message["text"], time=time)
+            yield from (
+                TranscriptItem("notice", string(each, "text"), "skill", time=time) for each in message.get("skills", ())
+            )
+            yield TranscriptItem("user", message["text"], time=time)
         case "synthetic" | "skill" | "system":
-            yield Item("notice", message["text"], time=time)
+            yield TranscriptItem("notice", message["text"], time=time)
         case "shell" if not mapping(message, "metadata").get("background"):
             output = string(mapping(message, "output"), "output")
-            yield Item("notice", f"{message['command']}\n{output}", "A command that the user ran", time=time)
+            yield TranscriptItem("notice", f"{message['command']}\n{output}", "A command that the user ran", time=time)
         case "assistant":
             for part in message["content"]:
                 yield from _reply_items(part, time)
 
 
-def _reply_items(part: Json, time: float) -> Iterator[Item]:
+def _reply_items(part: Json, time: float) -> Iterator[TranscriptItem]:
     if part["type"] == "tool":
         state, name, id = part["state"], part["name"], part["id"]
         arguments, failed = mapping(state, "input"), state["status"] != "completed"
-        yield Item("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, time)
+        yield TranscriptItem("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, time)
         result = string(mapping(state, "error"), "message") if failed else text_of(state)
-        yield Item("result", result, name, id, time=time, failed=failed)
+        yield TranscriptItem("result", result, name, id, time=time, failed=failed)
     elif text := string(part, "text"):
-        yield Item("assistant", text, THINKING if part["type"] == "reasoning" else "", time=time)
+        yield TranscriptItem("assistant", text, THINKING if part["type"] == "reasoning" else "", time=time)

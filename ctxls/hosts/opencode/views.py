@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping, text_of
-from ctxls.hosts.history import History, Kept, Offered
+from ctxls.hosts.history import HostHistory, Kept, Offered
 from ctxls.hosts.opencode.parts import input_of, is_sent, is_typed, result_of, text_in, unquoted
 
 Blocks = list[tuple[int, Json]]  # each with the index of its part
@@ -76,7 +76,7 @@ class Translation:
             # The turns that a compaction keeps follow its summary, and their counts are from before it.
             if info["role"] == "assistant" and (created := info["time"]["created"]) >= newest:
                 reported, newest = 0 if info.get("summary") else input_of(info)[0], created
-        self.history = History(offered, reported=reported)
+        self.history = HostHistory(offered, reported=reported)
 
     def entries(self, view: list[Kept]) -> list[int | Json]:
         """For `rebuilt` in the plugin."""

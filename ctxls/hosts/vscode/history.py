@@ -11,14 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ctxls.errors import CtxlsError
+from ctxls.base.errors import CtxlsError
+from ctxls.base.storage import state_home
 from ctxls.hosts.events import PastPrompt
 from ctxls.hosts.fields import mapping, string
 from ctxls.hosts.tails import all_records, last_records
 from ctxls.hosts.vscode.marks import tag_of
 from ctxls.hosts.vscode.output_log import Summary, summaries_since
 from ctxls.hosts.vscode.turns import Fate, fates, fingerprint, saved_chat
-from ctxls.storage import state_home
 
 _ABANDONED_SECONDS = 30 * 86_400
 _SAVED_SECONDS = 90  # within which the desktop saves its chats
@@ -124,9 +124,9 @@ class ChatHistory:
             status = self._saved.stat()
             if known.saved_version == [status.st_size, status.st_mtime_ns]:
                 return False
+            from ctxls.base.agent_key import DRAFT
             from ctxls.hosts.entries import Compaction
             from ctxls.hosts.vscode.transcript import entries
-            from ctxls.identity import DRAFT
 
             for entry in entries(self._saved, DRAFT, known.cursor):
                 if isinstance(entry, Compaction):

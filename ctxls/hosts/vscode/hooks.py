@@ -10,12 +10,12 @@ import re
 import time
 from contextlib import suppress
 
-from ctxls.hosts.events import Event, Json, Kind, Reply, ToolUse, own_name
+from ctxls.base.lazy_patterns import lazy
+from ctxls.hosts.events import HookEvent, Json, Kind, Reply, ToolUse, own_name
 from ctxls.hosts.fields import mapping, string
 from ctxls.hosts.hook_shape import event_of, plan_of, reply_of
 from ctxls.hosts.vscode.history import ChatHistory
-from ctxls.hosts.vscode.marks import Marks
-from ctxls.patterns import lazy
+from ctxls.hosts.vscode.marks import HookNotes
 
 EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "SubagentStart", "SubagentStop")
 EXTENSION_TOOLS = ("get_project_context", "search_code", "update_task", "read_ref")
@@ -33,12 +33,12 @@ _PROMPT_SECONDS = 60  # within which a sub-agent's prompt follows its start
 _MOST_LOG_BYTES = 2_000_000
 
 
-def read(payload: Json) -> Event | None:
+def read(payload: Json) -> HookEvent | None:
     if not (string(payload, "cwd") and string(payload, "session_id")):  # a window with no folder
         return None
     if _is_from_copilot_cli(payload):
         return None
-    marks, agent = Marks(payload["session_id"]), string(payload, "agent_id")
+    marks, agent = HookNotes(payload["session_id"]), string(payload, "agent_id")
     match string(payload, "hook_event_name"):
         case "UserPromptSubmit":
             return _prompt(payload, marks)
@@ -64,7 +64,7 @@ def write(payload: Json, reply: Reply) -> Json | None:
             logged = os.stat(string(payload, "transcript_path")).st_size
         except (OSError, ValueError):
             logged = 0
-        Marks(payload["session_id"]).put("told", _call_id(payload), str(logged))
+        HookNotes(payload["session_id"]).put("told", _call_id(payload), str(logged))
     return reply_of(payload, reply)
 
 
@@ -76,11 +76,11 @@ def _is_from_copilot_cli(payload: Json) -> bool:
     return os.path.basename(string(payload, "transcript_path")) in ("", "events.jsonl")
 
 
-def _event(payload: Json, kind: Kind, **fields: object) -> Event:
+def _event(payload: Json, kind: Kind, **fields: object) -> HookEvent:
     return event_of(payload, kind, root=payload["cwd"], **fields)
 
 
-def _prompt(payload: Json, marks: Marks) -> Event | None:
+def _prompt(payload: Json, marks: HookNotes) -> HookEvent | None:
     for mark in marks.all("unprompted"):
         if marks.take("unprompted", mark.id) and time.time() - mark.time < _PROMPT_SECONDS:
             return None
@@ -91,7 +91,7 @@ def _prompt(payload: Json, marks: Marks) -> Event | None:
     return _with_history(_event(payload, "prompt", injects=True, unheard=unheard, prompt=typed), prompt)
 
 
-def _with_history(event: Event, prompt: str | None = None) -> Event:
+def _with_history(event: HookEvent, prompt: str | None = None) -> HookEvent:
     """Add what has become of the main agent's history. `prompt` is given if it begins a turn now."""
     history = ChatHistory(event.conversation, event.transcript)
     news = history.look(prompt)
@@ -103,7 +103,7 @@ def _with_history(event: Event, prompt: str | None = None) -> Event:
     )
 
 
-def _before_tool(payload: Json, marks: Marks) -> Event:
+def _before_tool(payload: Json, marks: HookNotes) -> HookEvent:
     name, agents = string(payload, "tool_name"), _agents_that_may_call(payload, marks)
     if name in _UNANNOUNCED:
         marks.put("running", _call_id(payload))
@@ -114,7 +114,7 @@ def _before_tool(payload: Json, marks: Marks) -> Event:
     return event if agents else _with_history(event)
 
 
-def _after_tool(payload: Json, marks: Marks) -> Event:
+def _after_tool(payload: Json, marks: HookNotes) -> HookEvent:
     marks.take("told", _call_id(payload))
     marks.take("running", _call_id(payload))
     agents = _agents_that_may_call(payload, marks)
@@ -142,7 +142,7 @@ def _typed_answers(payload: Json) -> dict[str, str]:
     return typed
 
 
-def _agents_that_may_call(payload: Json, marks: Marks) -> list[str]:
+def _agents_that_may_call(payload: Json, marks: HookNotes) -> list[str]:
     """Empty if the call is the parent's."""
     if string(payload, "tool_name") in (_PLAN_TOOL, _DELEGATING_TOOL, *_UNANNOUNCED):
         return []
@@ -167,7 +167,7 @@ def _tool(payload: Json) -> ToolUse:
     return ToolUse(name, arguments, plan=plan_of(arguments.get("todoList"), "title") if name == _PLAN_TOOL else None)
 
 
-def _unheard(payload: Json, marks: Marks, *, turn_is_over: bool = False, in_sub_agent: bool = False) -> bool:
+def _unheard(payload: Json, marks: HookNotes, *, turn_is_over: bool = False, in_sub_agent: bool = False) -> bool:
     """Whether a call that carried context has failed. No hook says so; the few lines logged since the call do."""
     unheard = False
     starts = [each.time for each in marks.all("running")] if in_sub_agent else []

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 from zlib import crc32
 
-from ctxls.storage import state_home
+from ctxls.base.storage import state_home
 
 Kind = Literal[
     "running",  # a sub-agent
@@ -20,7 +20,7 @@ Kind = Literal[
 _ABANDONED_SECONDS = 86_400
 
 
-class Mark(NamedTuple):
+class HookNote(NamedTuple):
     id: str
     note: str
     time: float
@@ -30,7 +30,7 @@ def tag_of(text: str) -> str:
     return f"{crc32(text.encode(errors='replace')):08x}"
 
 
-class Marks:
+class HookNotes:
     def __init__(self, conversation: str) -> None:
         self._folder = state_home() / "vscode"
         self._prefix = tag_of(conversation)
@@ -40,7 +40,7 @@ class Marks:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self._folder / self._name(kind, id)).write_text(f"{note}\n{id}", encoding="utf-8", errors="replace")
 
-    def all(self, kind: Kind) -> list[Mark]:
+    def all(self, kind: Kind) -> list[HookNote]:
         """Oldest first."""
         found = []
         for name in self._names():
@@ -48,7 +48,7 @@ class Marks:
                 with suppress(FileNotFoundError):
                     file = self._folder / name
                     note, _, id = file.read_text(encoding="utf-8", errors="replace").partition("\n")
-                    found += [Mark(id, note, file.stat().st_mtime)] * bool(id)
+                    found += [HookNote(id, note, file.stat().st_mtime)] * bool(id)
         return sorted(found, key=lambda each: each.time)
 
     def take(self, kind: Kind, id: str) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.patterns import lazy
+from ctxls.base.lazy_patterns import lazy
 
 _LOGS = (  # of a server and of the desktop, within the folder of the user's data
     "logs/*/exthost*/GitHub.copilot-chat/GitHub Copilot Chat.log",

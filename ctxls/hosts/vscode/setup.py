@@ -6,9 +6,9 @@ import re
 import sys
 from pathlib import Path
 
-from ctxls.hosts.changes import HOOK_SECONDS, Change, Finding, JsonValue, OwnFile, Place
-from ctxls.hosts.configs.reading import object_in
+from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonValue, OwnFile, SetupTarget
 from ctxls.hosts.vscode.hooks import EVENTS
+from ctxls.setup.configs.reading import object_in
 
 NEXT = "Reload VS Code's window, so that agent mode finds ctxls's tools and hooks."
 
@@ -17,7 +17,7 @@ _EXTENSION = "ctxls.ctxls"
 _EXTENSION_FOLDERS = (".vscode", ".vscode-insiders", ".vscode-server", ".local/share/code-server")
 
 
-def _settings_folder(place: Place) -> Path:
+def _settings_folder(place: SetupTarget) -> Path:
     if place.scope == "project":
         return place.root / ".vscode"
     by_platform = {
@@ -29,7 +29,7 @@ def _settings_folder(place: Place) -> Path:
     )
 
 
-def _agent_folder(place: Place) -> Path:
+def _agent_folder(place: SetupTarget) -> Path:
     return place.root / ".github" if place.scope == "project" else place.home / ".copilot"
 
 
@@ -40,17 +40,17 @@ def _text_of(file: Path) -> str:
         return ""
 
 
-def provided_by(place: Place) -> str:
+def provided_by(place: SetupTarget) -> str:
     """By the list of installed extensions: the folder of one that was removed may linger."""
     lists = (place.home / each / "extensions/extensions.json" for each in _EXTENSION_FOLDERS)
     return "the ctxls extension" if any(f'"{_EXTENSION}"' in _text_of(each) for each in lists) else ""
 
 
-def is_present(place: Place) -> bool:
+def is_present(place: SetupTarget) -> bool:
     return _settings_folder(place).is_dir() or any((place.home / each).is_dir() for each in _EXTENSION_FOLDERS)
 
 
-def changes(place: Place) -> list[Change]:
+def changes(place: SetupTarget) -> list[Change]:
     if provided_by(place):
         return []
     # Hooks run in the folder that VS Code has open, which need not be the repository's top level.
@@ -65,7 +65,7 @@ def changes(place: Place) -> list[Change]:
     ]
 
 
-def findings(place: Place) -> list[Finding]:
+def findings(place: SetupTarget) -> list[Finding]:
     found = []
     if object_in(settings := _settings_folder(place) / "settings.json").get("chat.useHooks") is False:
         found.append(Finding("VS Code's hooks are turned off.", f"Remove chat.useHooks from {settings}."))
@@ -75,7 +75,7 @@ def findings(place: Place) -> list[Finding]:
     return found
 
 
-def notes(place: Place) -> list[Finding]:
+def notes(place: SetupTarget) -> list[Finding]:
     """Return what may be just as the user wants it, but would surprise one who does not know."""
     if not ((place.home / ".copilot/session-state").is_dir() and (_agent_folder(place) / "hooks/ctxls.json").exists()):
         return []
@@ -87,7 +87,7 @@ def notes(place: Place) -> list[Finding]:
     ]
 
 
-def instruction_files(place: Place) -> list[Path]:
+def instruction_files(place: SetupTarget) -> list[Path]:
     """Of the files that name the paths they apply to, those that apply to all."""
     scoped = sorted((_agent_folder(place) / "instructions").glob("*.instructions.md"))
     always = [each for each in scoped if re.search(r"^applyTo: *['\"]?\*\*(?:/\*)?['\"]? *$", _text_of(each), re.M)]

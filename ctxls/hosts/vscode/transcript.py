@@ -12,8 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.documents import follow_document
-from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, Item, Mark, Request
+from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Json
 from ctxls.hosts.faults import salvaged
 from ctxls.hosts.fields import count, mapping, string
@@ -21,7 +22,6 @@ from ctxls.hosts.lines import follow_lines
 from ctxls.hosts.transcript_files import head_of
 from ctxls.hosts.vscode import HOST
 from ctxls.hosts.vscode.turns import SavedPrompt, fingerprint, saved_chat
-from ctxls.identity import Speaker
 
 _FIRST = re.compile(r'\s*\{ ?"kind": ?0, ?"v": ?\{')
 _DOCUMENT = re.compile(r'\s*\{\s*(?:"version":\s*\d+,\s*)?"(?:requester|responder)Username"')
@@ -42,11 +42,11 @@ def compacts_at(window: int) -> int | None:
     return int(window * _COMPACTS_AT)
 
 
-def entries(file: Path, speaker: Speaker, cursor: Cursor) -> Iterator[Entry]:
+def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     """A sub-agent has no record. Hooks name a log that has no figures, in the same workspace's storage."""
     if file.parent.name == "transcripts" and (not file.exists() or not _is_saved_chat(file)):
         file = saved_chat(file)
-    if speaker.agent or not file.exists():
+    if agent_key.agent or not file.exists():
         return iter(())
     if _DOCUMENT.match(_head(file)):
         return follow_document(file, cursor, lambda chat: _in_document(chat, cursor, file))
@@ -163,10 +163,10 @@ def _as_shown(turn: Json) -> Json:
     return {"renderedUserMessage": mapping(turn, "message"), "toolCallRounds": rounds}
 
 
-def _request(id: str, size: int, time: float, cursor: Cursor) -> Request:
+def _request(id: str, size: int, time: float, cursor: Cursor) -> ModelRequest:
     name, window = cursor.get("models", {}).get(cursor["model"], (cursor["model"].rpartition("/")[2], None))
     chosen = cursor["chosen_window"]
-    return Request(
+    return ModelRequest(
         id, int(size), None, name, min(chosen, window or chosen) if isinstance(chosen, int) else window, time
     )
 
@@ -175,20 +175,22 @@ def _ended(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
     began, cursor["last"] = cursor["time"], size
     if asked_for := string(mapping(metadata, "summary"), "text"):  # by /compact
         cursor["last"] = 0
-        yield from (Compaction(began), Item("summary", asked_for, time=began))
+        yield from (Compaction(began), TranscriptItem("summary", asked_for, time=began))
         return
     found = list(_course(metadata, size, cursor))
-    results = [[cursor["turns"], each.id] for each in found if isinstance(each, Item) and each.kind == "result"]
+    results = [
+        [cursor["turns"], each.id] for each in found if isinstance(each, TranscriptItem) and each.kind == "result"
+    ]
     cursor["results"] = [*cursor.get("results", ()), *results][-_MOST_RESULTS:]
     compactions = [at for at, each in enumerate(found) if isinstance(each, Compaction)]
     if cursor["turns"] == 1:
         # Only now is it known what the sizes so far were made of, and so what was the host's own prompt.
-        yield from [Mark.RESTART] * bool(cursor["size"])
-        yield Mark.OPENING
+        yield from [TranscriptMark.RESTART] * bool(cursor["size"])
+        yield TranscriptMark.OPENING
     elif cursor["shrank"] and len(compactions) == 1:
         found = found[compactions[0] + 1 :]
     if opening := _text_in(metadata.get("renderedGlobalContext")):
-        yield Item("system", opening, "workspace", time=began)
+        yield TranscriptItem("system", opening, "workspace", time=began)
     yield from found
 
 
@@ -197,7 +199,7 @@ def _course(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
     began, rounds = cursor["time"], metadata.get("toolCallRounds") or []
     summaries = {each["toolCallRoundId"]: each["text"] for each in metadata.get("summaries", []) if each["text"]}
     for round_id in summaries.keys() - {each["id"] for each in rounds}:
-        yield from (Compaction(began), Item("summary", summaries[round_id], time=began))
+        yield from (Compaction(began), TranscriptItem("summary", summaries[round_id], time=began))
     yield from _prompt_items(_text_in(metadata.get("renderedUserMessage")), began)
     for each in rounds:
         time = _seconds(each) or began
@@ -205,33 +207,33 @@ def _course(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
             yield _request(cursor["id"], size, time, cursor)
         yield from _round_items(each, mapping(metadata, "toolCallResults"), time)
         if each["id"] in summaries:
-            yield from (Compaction(time), Item("summary", summaries[each["id"]], time=time))
+            yield from (Compaction(time), TranscriptItem("summary", summaries[each["id"]], time=time))
 
 
-def _prompt_items(message: str, time: float) -> Iterator[Item]:
+def _prompt_items(message: str, time: float) -> Iterator[TranscriptItem]:
     """The user's words come last, after the attachments, the hooks' context and the host's reminders."""
     before, tag, words = message.rpartition("<userRequest>")
     before, _, added = before.partition("Additional instructions from hooks: ")
     added, _, reminders = added.partition("</context>")
     if before:
-        yield Item("notice", before + reminders, "Attachments and reminders", time=time)
+        yield TranscriptItem("notice", before + reminders, "Attachments and reminders", time=time)
     if added:
-        yield Item("notice", added, "From hooks", time=time)
+        yield TranscriptItem("notice", added, "From hooks", time=time)
     if words:
-        yield Item("user", words.replace("</userRequest>", "").strip() if tag else words, time=time)
+        yield TranscriptItem("user", words.replace("</userRequest>", "").strip() if tag else words, time=time)
 
 
-def _round_items(round: Json, results: Json, time: float) -> Iterator[Item]:
+def _round_items(round: Json, results: Json, time: float) -> Iterator[TranscriptItem]:
     if round.get("response"):
-        yield Item("assistant", str(round["response"]), time=time)
+        yield TranscriptItem("assistant", str(round["response"]), time=time)
     calls = round.get("toolCalls", [])
     for call in calls:
-        yield Item("call", call["arguments"], call["name"], call["id"], _object_in(call["arguments"]), time)
+        yield TranscriptItem("call", call["arguments"], call["name"], call["id"], _object_in(call["arguments"]), time)
     for call in calls:
         parts = [_shown(part) for part in mapping(results, call["id"]).get("content", [])]
         added = [part for part in parts if part.lstrip().startswith("<PreToolUse-context>")]
-        yield Item("result", "".join(part for part in parts if part not in added), id=call["id"], time=time)
-        yield from (Item("notice", part, "From hooks", time=time) for part in added)
+        yield TranscriptItem("result", "".join(part for part in parts if part not in added), id=call["id"], time=time)
+        yield from (TranscriptItem("notice", part, "From hooks", time=time) for part in added)
 
 
 def _object_in(text: str) -> Json:

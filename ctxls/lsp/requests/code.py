@@ -3,32 +3,32 @@
 from dataclasses import asdict
 from functools import partial
 
-from ctxls.errors import CtxlsError
-from ctxls.files.live import Cursor
+from ctxls.attach.basket_delivery import BasketItem, basket
+from ctxls.base.errors import CtxlsError
+from ctxls.code.files.editor_state import Cursor
+from ctxls.code.service.lenses import lenses
+from ctxls.code.service.search import DEFAULT_LIMIT, search
 from ctxls.lsp.editor import file_of, lines_of
-from ctxls.lsp.folder import Folder
+from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import BOOLEAN, COUNT, POSITION, RANGE, STRING, VIA, Json, request
 from ctxls.lsp.results import pack_result
-from ctxls.tasks.state import TaskState
-from ctxls.workspace.arguments import object_of
-from ctxls.workspace.baskets import Wish, basket
-from ctxls.workspace.lenses import lenses
-from ctxls.workspace.search import DEFAULT_LIMIT, search
-from ctxls.workspace.tool_calls import Caller, call_tool
+from ctxls.task.state import TaskState
+from ctxls.tools.arguments import object_of
+from ctxls.tools.calls import Caller, call_tool
 
 _MOST_CALLS = 500
 _DOCUMENT = object_of("uri", uri=STRING)
 _WISH = object_of("scope", scope=STRING, form={"enum": ["source", "outline"]}, pinned=BOOLEAN, note=STRING)
 
 
-def _path(folder: Folder, params: Json) -> str:
+def _path(folder: WorkspaceFolder, params: Json) -> str:
     file = file_of(params["textDocument"]["uri"])
     if not (path := file and folder.path_of(file)):
         raise CtxlsError("That document is not a file in this workspace folder.")
     return path
 
 
-def _scope(folder: Folder, params: Json) -> str:
+def _scope(folder: WorkspaceFolder, params: Json) -> str:
     if params.get("scope"):
         return str(params["scope"])
     if "textDocument" not in params:
@@ -51,11 +51,13 @@ def _scope(folder: Folder, params: Json) -> str:
     conversation=STRING,
     withTask=BOOLEAN,
 )
-async def _pack(folder: Folder, params: Json) -> Json:
+async def _pack(folder: WorkspaceFolder, params: Json) -> Json:
     mode, scope, cap = params.get("mode", "scoped"), _scope(folder, params), params.get("maxTokens")
-    refresh, speaker = params.get("refresh", False), folder.speaker({"conversation": ""} | params)
+    refresh, agent_key = params.get("refresh", False), folder.agent_key({"conversation": ""} | params)
     task = None if params.get("withTask", True) else TaskState()
-    make = partial(folder.workspace.pack, mode, scope, cap, speaker=speaker, task=task, in_editor=True, refresh=refresh)
+    make = partial(
+        folder.workspace.pack, mode, scope, cap, agent_key=agent_key, task=task, in_editor=True, refresh=refresh
+    )
     pack = await folder.reading(make)
     folder.remember(pack)
     return pack_result(pack)
@@ -64,16 +66,18 @@ async def _pack(folder: Folder, params: Json) -> Json:
 @request(
     "basket", "items", items={"type": "array", "items": _WISH}, maxTokens=COUNT, conversation=STRING, withTask=BOOLEAN
 )
-async def _basket(folder: Folder, params: Json) -> Json:
-    wishes = [Wish(**{name: each[name] for name in Wish._fields if name in each}) for each in params["items"]]
-    speaker = folder.speaker({"conversation": ""} | params) if params.get("withTask", True) else None
-    pack, items = await folder.reading(partial(basket, folder.workspace, wishes, params.get("maxTokens"), speaker))
+async def _basket(folder: WorkspaceFolder, params: Json) -> Json:
+    wishes = [
+        BasketItem(**{name: each[name] for name in BasketItem._fields if name in each}) for each in params["items"]
+    ]
+    agent_key = folder.agent_key({"conversation": ""} | params) if params.get("withTask", True) else None
+    pack, items = await folder.reading(partial(basket, folder.workspace, wishes, params.get("maxTokens"), agent_key))
     folder.remember(pack)
     return pack_result(pack) | {"items": list(map(asdict, items))}
 
 
 @request("search", "query", query=STRING, limit={"type": "integer"}, via=VIA)
-async def _search(folder: Folder, params: Json) -> Json:
+async def _search(folder: WorkspaceFolder, params: Json) -> Json:
     def find() -> Json:
         found = search(folder.workspace, params["query"], params.get("limit", DEFAULT_LIMIT))
         return {"hits": [hit._asdict() for hit in found.hits], "text": found.for_agent(via=params.get("via"))}
@@ -82,18 +86,18 @@ async def _search(folder: Folder, params: Json) -> Json:
 
 
 @request("context")
-async def _context(folder: Folder, params: Json) -> Json:
+async def _context(folder: WorkspaceFolder, params: Json) -> Json:
     return await folder.reading(lambda: folder.context(folder.staged(wait=True)))
 
 
 @request("lenses", "textDocument", textDocument=_DOCUMENT)
-async def _lenses(folder: Folder, params: Json) -> Json:
+async def _lenses(folder: WorkspaceFolder, params: Json) -> Json:
     found = await folder.reading(partial(lenses, folder.workspace, _path(folder, params)))
     return {"lenses": [each._asdict() for each in found]}
 
 
 @request("lens", "scope", scope=STRING)
-async def _lens(folder: Folder, params: Json) -> Json:
+async def _lens(folder: WorkspaceFolder, params: Json) -> Json:
     def weigh() -> Json:
         pack = folder.workspace.pack("scoped", params["scope"], in_editor=True, wait=False)
         calls = folder.workspace.callers(params["scope"], wait=False)
@@ -106,7 +110,7 @@ async def _lens(folder: Folder, params: Json) -> Json:
 
 
 @request("callTool", "name", name=STRING, input={"type": "object"}, host=STRING, maxCharacters=COUNT, maxTokens=COUNT)
-async def _call_tool(folder: Folder, params: Json) -> Json:
+async def _call_tool(folder: WorkspaceFolder, params: Json) -> Json:
     caller = Caller(
         host=params.get("host", ""),
         most_bytes=params.get("maxCharacters"),
@@ -118,5 +122,5 @@ async def _call_tool(folder: Folder, params: Json) -> Json:
 
 
 @request("updateTask", input={"type": "object"})
-async def _update_task(folder: Folder, params: Json) -> Json:
+async def _update_task(folder: WorkspaceFolder, params: Json) -> Json:
     return await _call_tool(folder, params | {"name": "update_task"})

@@ -2,32 +2,32 @@
 
 from functools import partial
 
-from ctxls.hosts.launcher import launcher_file
-from ctxls.hosts.pausing import set_paused
-from ctxls.lsp.folder import Folder
+from ctxls.base.pausing import set_paused
+from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import BOOLEAN, STRING, Json, request
-from ctxls.workspace.doctor import diagnose
-from ctxls.workspace.setup import SCOPES, host_statuses, set_up
+from ctxls.setup.doctor import diagnose
+from ctxls.setup.launcher import launcher_file
+from ctxls.setup.service import SCOPES, host_statuses, set_up
 
 
 @request("status")
-async def _status(folder: Folder, params: Json) -> Json:
+async def _status(folder: WorkspaceFolder, params: Json) -> Json:
     return await folder.reading(folder.status)
 
 
 @request("pause", "paused", paused=BOOLEAN)
-async def _pause(folder: Folder, params: Json) -> Json:
+async def _pause(folder: WorkspaceFolder, params: Json) -> Json:
     await folder.in_order(lambda: set_paused(params["paused"]))
     return await _status(folder, params)
 
 
 @request("hosts")
-async def _hosts(folder: Folder, params: Json) -> Json:
+async def _hosts(folder: WorkspaceFolder, params: Json) -> Json:
     return {"launcher": str(launcher_file()), "hosts": await folder.reading(lambda: host_statuses(folder.root))}
 
 
 @request("setup", "host", host=STRING, scope={"enum": list(SCOPES)}, dryRun=BOOLEAN, remove=BOOLEAN)
-async def _setup(folder: Folder, params: Json) -> Json:
+async def _setup(folder: WorkspaceFolder, params: Json) -> Json:
     options = {"remove": params.get("remove", False), "dry_run": params.get("dryRun", False)}
     return dict(
         await folder.in_order(partial(set_up, folder.root, params["host"], params.get("scope", "project"), **options))
@@ -35,5 +35,5 @@ async def _setup(folder: Folder, params: Json) -> Json:
 
 
 @request("doctor")
-async def _doctor(folder: Folder, params: Json) -> Json:
+async def _doctor(folder: WorkspaceFolder, params: Json) -> Json:
     return dict(await folder.reading(lambda: diagnose(folder.root)))

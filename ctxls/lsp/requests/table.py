@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from ctxls.lsp.folder import Folder
-from ctxls.workspace.arguments import object_of
+from ctxls.lsp.folder import WorkspaceFolder
+from ctxls.tools.arguments import object_of
 
 Json = dict[str, Any]
-Handler = Callable[[Folder, Json], Awaitable[Json]]
+Handler = Callable[[WorkspaceFolder, Json], Awaitable[Json]]
 
 STRING = {"type": "string"}
 STRINGS = {"type": "array", "items": STRING}

@@ -1,23 +1,23 @@
 """Requests about the task and the notes."""
 
-from ctxls.lsp.folder import Folder
+from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import COUNT, STRING, Json, request
-from ctxls.workspace.notes import add_note
+from ctxls.task.note_service import add_note
 
 
 @request("task", conversation=STRING)
-async def _task(folder: Folder, params: Json) -> Json:
-    return await folder.in_order(lambda: folder.task(folder.speaker(params)))
+async def _task(folder: WorkspaceFolder, params: Json) -> Json:
+    return await folder.in_order(lambda: folder.task(folder.agent_key(params)))
 
 
 @request("editTask", "action", action=STRING, text=STRING, detail=STRING, conversation=STRING)
-async def _edit_task(folder: Folder, params: Json) -> Json:
+async def _edit_task(folder: WorkspaceFolder, params: Json) -> Json:
     def edit() -> Json:
-        workspace, speaker = folder.workspace, folder.speaker(params)
+        workspace, agent_key = folder.workspace, folder.agent_key(params)
         state = workspace.edit_task(
-            params["action"], params.get("text", ""), params.get("detail", ""), "panel", speaker
+            params["action"], params.get("text", ""), params.get("detail", ""), "panel", agent_key
         )
-        return folder.task(speaker) | {"advice": workspace.advice_on(state)}
+        return folder.task(agent_key) | {"advice": workspace.advice_on(state)}
 
     return await folder.in_order(edit)
 
@@ -26,7 +26,7 @@ async def _edit_task(folder: Folder, params: Json) -> Json:
     "editNote", "action", action={"enum": ["add", "pin", "unpin", "remove"]}, id=COUNT, text=STRING, about=STRING,
     conversation=STRING,
 )  # fmt: skip
-async def _edit_note(folder: Folder, params: Json) -> Json:
+async def _edit_note(folder: WorkspaceFolder, params: Json) -> Json:
     def edit() -> Json:
         workspace, action, number = folder.workspace, params["action"], params.get("id", 0)
         if action == "add":
@@ -35,6 +35,6 @@ async def _edit_note(folder: Folder, params: Json) -> Json:
             workspace.notes.remove(number)
         else:
             workspace.notes.pin(number, action == "pin")
-        return folder.task(folder.speaker(params))
+        return folder.task(folder.agent_key(params))
 
     return await (folder.reading if params.get("about") else folder.in_order)(edit)  # a scope needs the index

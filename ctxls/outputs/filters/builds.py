@@ -1,7 +1,7 @@
 """What make, CMake and Ninja print as they go. The compiler's errors are diagnostics."""
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.sheet import Rank, Sheet
-from ctxls.patterns import lazy
 
 _NOISE = lazy(
     r"(?:libtool: compile: ++)?(?:\S*[/-])?(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-\d++)? (?:.* )?-[co] "

@@ -1,8 +1,8 @@
 """cargo's progress, its tests and Rust's panics. The compiler's errors are diagnostics."""
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.filters.traces import place_among
-from ctxls.outputs.sheet import Part, Rank, Sheet
-from ctxls.patterns import lazy
+from ctxls.outputs.sheet import OutputPart, Rank, Sheet
 
 _SUMMARY = lazy(r"test result: | ++Finished .* in \d|error: (?:could not compile|test failed)")
 _NOISE = lazy(
@@ -38,8 +38,8 @@ def mark(sheet: Sheet) -> None:
             trace = sheet.run(words.stop + 1, _BACKTRACE)
             sheet.mark(trace, Rank.NOISE)
             place_among(sheet, [line for line in trace if lines[line].lstrip().startswith("at ")])
-        message = Part(panic[2]) if panic[2] else sheet.part(*words[:3])
-        sheet.fail(sheet.part(at, text=panic[1]), message, Part(panic[3]))
+        message = OutputPart(panic[2]) if panic[2] else sheet.part(*words[:3])
+        sheet.fail(sheet.part(at, text=panic[1]), message, OutputPart(panic[3]))
         reported.add(panic[1])
     for at, title in sheet.each(_TITLE):
         words_of_test = [line for line in sheet.until(at + 1, _END) if lines[line] and sheet.free(line)]

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.filters.traces import CARETS, LIBRARY
-from ctxls.outputs.sheet import Part, Rank, Sheet
+from ctxls.outputs.sheet import OutputPart, Rank, Sheet
 from ctxls.outputs.signs import shape
-from ctxls.patterns import lazy
 
 _PATH = r"(?:[A-Za-z]:)?[^\s:(][^:(]{0,300}?\.\w{1,8}"
 _REMARK = "(?:optimized|missed|remark): "  # an optimiser's report, which only a flag brings
@@ -64,7 +64,7 @@ def _located(sheet: Sheet) -> None:
     lines = sheet.lines
     serious = False  # whether the notes that follow belong to an error
     revealed = ""  # the place of the last `reveal_type` or `reveal_locals`, with which the code asks for a note
-    origin = Part()  # the project's line that instantiated a library's template
+    origin = OutputPart()  # the project's line that instantiated a library's template
     for at, found in sheet.each(_LOCATED):
         place, message = found[1] or found[4] or found[6], found[2] or found[5] or found[7]
         level = found[3] or "error"
@@ -97,8 +97,8 @@ def _located(sheet: Sheet) -> None:
                 if not LIBRARY.search(required[1]):
                     origin = sheet.part(line, text=f"from {required[1]}")
             text = " ".join([message, *(lines[line] for line in said[1:])])
-            sheet.fail(origin, Part(text, tuple(said)), Part(place))
-            origin = Part()
+            sheet.fail(origin, OutputPart(text, tuple(said)), OutputPart(place))
+            origin = OutputPart()
         else:
             sheet.warnings.append(at)
             if at and _LEAD_IN.match(lines[at - 1]):
@@ -157,7 +157,7 @@ def _eslint(sheet: Sheet) -> None:
         sheet.needs[at] = file
         sheet.mark(at, Rank.WARNING)
         if found[2] == "error":
-            message = Part(re.sub(" {2,}", "  ", found[3]), (at,))
-            sheet.fail(message=message, place=Part(f"{sheet.lines[file]}:{found[1]}", (file,)))
+            message = OutputPart(re.sub(" {2,}", "  ", found[3]), (at,))
+            sheet.fail(message=message, place=OutputPart(f"{sheet.lines[file]}:{found[1]}", (file,)))
         else:
             sheet.warnings.append(at)

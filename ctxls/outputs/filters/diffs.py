@@ -1,7 +1,7 @@
 """Unified diffs. They are data: no filter may claim a line of one, whatever that line quotes."""
 
-from ctxls.outputs.sheet import Rank, Section, Sheet
-from ctxls.patterns import lazy
+from ctxls.base.lazy_patterns import lazy
+from ctxls.outputs.sheet import OutputSection, Rank, Sheet
 
 _START = lazy(r"diff --(?:git \"?\w/.* \"?\w/(.*?)\"?|git \S++ (.*)|cc (.*))$|--- (\S.*)")
 _HEADER = lazy(r"index |--- |\+\+\+ |(?:new|deleted|old) (?:file )?mode |(?:dis)?similarity |rename |copy |Binary ")
@@ -26,7 +26,7 @@ def mark(sheet: Sheet) -> None:
         files.append(file := _File())
         sheet.mark(range(at, _read(sheet, at, file)), Rank.DATA)
         is_counted = file.is_counted and sheet.sample.complete
-        sheet.sections.append(Section(at, f"{path} +{file.added} -{file.removed}" if is_counted else path))
+        sheet.sections.append(OutputSection(at, f"{path} +{file.added} -{file.removed}" if is_counted else path))
     if files and sheet.sample.complete and all(file.is_counted for file in files):
         added, removed = sum(file.added for file in files), sum(file.removed for file in files)
         sheet.totals.append(f"[File diffs: {len(files):,}; lines added: {added:,}; lines removed: {removed:,}]")

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 
-from ctxls.outputs.sheet import Part, Rank, Sheet
-from ctxls.patterns import lazy
+from ctxls.base.lazy_patterns import lazy
+from ctxls.outputs.sheet import OutputPart, Rank, Sheet
 
 _EVENT = lazy(r"=== (?:RUN|PAUSE|CONT|NAME) ++(\S*+)| *+--- (PASS|FAIL|SKIP): (\S++)")
 _LOG = lazy(r"( ++)(\S+\.go:\d++):(?: (.*))?$")
@@ -105,7 +105,7 @@ def _settle(
             assert log
             more = [line for line in more if _TESTIFY.match(sheet.lines[line])][:3] or more[:2]
             text = f"{log[3] or ''} {sheet.part(*more).text}".strip()
-            sheet.fail(sheet.part(at, text=test), Part(text, (first, *more)), Part(log[2]))
+            sheet.fail(sheet.part(at, text=test), OutputPart(text, (first, *more)), OutputPart(log[2]))
     logs.clear()
     verdicts.clear()
     starts.clear()

@@ -1,7 +1,7 @@
 """Package installs: pip, uv, npm, pnpm, Yarn, apt, Go modules, Maven and Docker's layers."""
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.sheet import Rank, Sheet
-from ctxls.patterns import lazy
 
 _CUES = (
     *("Collecting ", "Requirement already", " packages", " package in", "npm ", "go: downloading", "Unpacking "),

@@ -2,9 +2,9 @@
 
 import re
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.filters.traces import explain
 from ctxls.outputs.sheet import Rank, Sheet
-from ctxls.patterns import lazy
 
 _SUMMARY = lazy(r"(?:Test Suites|Tests): ++\d.* total$| *+(?:Test Files|Tests|Errors) {2,}(?:\d|no tests)")
 _JEST_TITLE = lazy(r" {1,4}● (?!Console$)(.+)")

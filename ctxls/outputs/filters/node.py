@@ -2,9 +2,9 @@
 
 import re
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.filters.traces import explain, place_among
 from ctxls.outputs.sheet import UNKNOWN, Rank, Sheet
-from ctxls.patterns import lazy
 
 _SUMMARY = lazy(r"[#ℹ] (?:(?:tests|pass|fail) ++\d++|(?:cancelled|skipped|todo) [1-9]\d*+)$")
 _NOISE = lazy(

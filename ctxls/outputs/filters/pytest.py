@@ -4,9 +4,9 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.filters.traces import CARETS, LIBRARY, TRACEBACK, python_trace
-from ctxls.outputs.sheet import UNKNOWN, Part, Rank, Sheet
-from ctxls.patterns import lazy
+from ctxls.outputs.sheet import UNKNOWN, OutputPart, Rank, Sheet
 
 _TOTALS = (
     r"(?:=++ )?(?:\d++ (?:passed|failed|skipped|deselected|errors?|xfailed|xpassed|warnings?)\b.*|no tests ran) in \d"
@@ -60,7 +60,7 @@ def mark(sheet: Sheet) -> None:
             sheet.mark(at, Rank.CONTEXT)
     for entries in named.values():
         for at, found in entries:
-            sheet.fail(sheet.part(at, text=found[1]), Part(found[2] or ""))
+            sheet.fail(sheet.part(at, text=found[1]), OutputPart(found[2] or ""))
     for at, found in sheet.each(_LIVE):
         name = found[1] or found[2]
         if name in reported or not sheet.fail(sheet.part(at, text=name)):
@@ -85,7 +85,7 @@ def _mark_sections(sheet: Sheet) -> None:
             sheet.mark([line for line in lines if "Warning: " in sheet.lines[line]], Rank.WARNING)
 
 
-def _report(sheet: Sheet, block: range) -> tuple[Part, Part]:
+def _report(sheet: Sheet, block: range) -> tuple[OutputPart, OutputPart]:
     lines = sheet.lines
     body = sheet.until(block.start, _CAPTURED, len(block))
     sheet.mark(reversed(range(body.stop, block.stop)), Rank.CONTEXT)
@@ -134,7 +134,7 @@ def _library_frames(sheet: Sheet, body: range) -> Iterator[list[int]]:
             start = at + 1
 
 
-def _place(sheet: Sheet, body: range) -> Part:
+def _place(sheet: Sheet, body: range) -> OutputPart:
     """Where it was raised in the project's own code, and the line of the test that led there."""
     places = [at for at in body if _PLACE.match(sheet.lines[at])]
     own = [at for at in places if not LIBRARY.search(sheet.lines[at])] or places

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ctxls.outputs.sheet import UNKNOWN, Part, Rank, Sheet
+from ctxls.base.lazy_patterns import lazy
+from ctxls.outputs.sheet import UNKNOWN, OutputPart, Rank, Sheet
 from ctxls.outputs.signs import EXCEPTION, STATED
-from ctxls.patterns import lazy
 
 LIBRARY = lazy(
     r"(?:site|dist)-packages|[/\\][Ll]ib[/\\](?:python\d|unittest)|<frozen "
@@ -41,7 +41,7 @@ def mark(sheet: Sheet) -> None:
         _go_panics(sheet)
 
 
-def python_trace(sheet: Sheet, start: int) -> tuple[int, Part, Part]:
+def python_trace(sheet: Sheet, start: int) -> tuple[int, OutputPart, OutputPart]:
     """Marks the traceback at `start`. Gives the line after it, its message and its location."""
     lines = sheet.lines
     header = TRACEBACK.match(lines[start])
@@ -72,7 +72,7 @@ def python_trace(sheet: Sheet, start: int) -> tuple[int, Part, Part]:
     return at + 1, sheet.part(at), place
 
 
-def explain(sheet: Sheet, lines: Sequence[int]) -> tuple[Part, Part]:
+def explain(sheet: Sheet, lines: Sequence[int]) -> tuple[OutputPart, OutputPart]:
     """Marks a report made of a message, excerpts and `at` frames. Gives its message and its location."""
     words, frames = [], []
     for at in lines:
@@ -89,7 +89,7 @@ def explain(sheet: Sheet, lines: Sequence[int]) -> tuple[Part, Part]:
     return sheet.part(*words[:1], *compared[:2]), place_among(sheet, frames)
 
 
-def place_among(sheet: Sheet, frames: Sequence[int], pattern: re.Pattern[str] = _PLACE) -> Part:
+def place_among(sheet: Sheet, frames: Sequence[int], pattern: re.Pattern[str] = _PLACE) -> OutputPart:
     """Marks frames that run from the innermost outwards. Gives the first that is the project's."""
     own = list({sheet.lines[at]: at for at in reversed(frames) if not LIBRARY.search(sheet.lines[at])}.values())
     own.sort()

@@ -1,8 +1,8 @@
 """Python's unittest, and so Django's test runner."""
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.filters.traces import TRACEBACK, python_trace
 from ctxls.outputs.sheet import UNKNOWN, Rank, Sheet
-from ctxls.patterns import lazy
 
 _SUMMARY = lazy(r"Ran \d++ tests? in \d|OK(?: \(.*\))?$|FAILED \(\w++.*\)$")
 _RAN = lazy(r"\nRan \d++ tests? in \d")

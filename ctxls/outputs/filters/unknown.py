@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.sheet import Rank, Sheet
 from ctxls.outputs.signs import CUES, STATED, SUSPECT, WEAK_CUES, cued, shape
-from ctxls.patterns import lazy
 
 _ROUTINE = lazy(r"(?:time=|\{\"time\":)?[\[\"]?\d[\d/:.,TZ +-]{7,40}.{0,40}?\b(?:INFO|DEBUG|TRACE)\b")
 _ASKING_FOR_PRINTS = frozenset(

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from ctxls.graph import calls
-from ctxls.graph.view import Symbol
-from ctxls.syntax import language_of
-from ctxls.syntax.facts import CALLS
+from ctxls.code.graph import calls
+from ctxls.code.graph.view import Symbol
+from ctxls.code.languages import language_of
+from ctxls.code.languages.facts import CALLS
 
 
 class Verdict(NamedTuple):

@@ -1,0 +1,1 @@
+"""What ctxls does when an attached agent's hook fires."""

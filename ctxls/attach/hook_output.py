@@ -1,0 +1,63 @@
+"""Trimming the output of an attached agent's tool."""
+
+import re
+from typing import NamedTuple
+
+from ctxls.base.agent_key import AgentKey
+from ctxls.base.secrets import program_of, secret_named_in
+from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
+from ctxls.hosts import host_named
+from ctxls.hosts.events import ToolUse
+from ctxls.outputs.limits import NO_CAP, Cap, cap_within
+from ctxls.outputs.results import joined
+from ctxls.outputs.trimming import trim
+from ctxls.stores import Stores
+
+# What ctxls itself printed keeps its own limits.
+_OURS = re.compile(r"ctxls['\"]? +(?:--\S+ \S+ +){0,2}(?:ref|run|trim|context|search|callers|task)\b")
+
+
+class Shorter(NamedTuple):
+    text: str
+    ref: str
+    label: str
+    saved: int  # tokens, estimated
+    shown: str | None  # the reference of `text`
+
+
+def trimmed(stores: Stores, agent_key: AgentKey, tool: ToolUse) -> Shorter | None:
+    settings = stores.settings()
+    if not settings.trim_outputs or len(tool.output) <= settings.store_characters or _OURS.search(tool.command):
+        return None
+    named = (each for each in tool.arguments.values() if isinstance(each, str) and tool.kind == "mcp")
+    if any(secret_named_in(each[:2_000]) for each in named):
+        return None
+    store = stores.outputs.of(agent_key)
+    if tool.shown is None:  # output that arrives as it is carries no reference, so nobody could ask for a stored copy
+        settings = settings._replace(store_characters=len(tool.output))
+    result = trim(
+        tool.output,
+        store,
+        settings,
+        command=tool.command,
+        exit_status=tool.exit_status,
+        host_cap=_host_cap(agent_key.host, tool, settings.data_characters),
+        is_data=tool.kind == "mcp",
+    )
+    if not result.ref or (not result.cut and tool.shown is None):
+        return None
+    text = result.text
+    if tool.shown is not None and result.ref not in text:  # the host would have cut what may arrive whole
+        text = joined(text, f"[The original: {store.program()} ref {result.ref}]")
+    program = program_of(tool.command) or tool.name
+    saved = ((tool.shown or len(tool.output)) - len(text)) // CHARACTERS_PER_TOKEN
+    return Shorter(text, result.ref, f"{program} ({result.kind}); {result.ref}", saved, store.put(text))
+
+
+def _host_cap(name: str, tool: ToolUse, data_characters: int) -> Cap:
+    """What takes the place of a result must fit where the host shows it, or the host would cut it again."""
+    if tool.shown is None and len(tool.output) <= data_characters:  # the host shows all of it, and so any less
+        return NO_CAP
+    host = host_named(name)
+    usual = host.command_bytes(failed=False) if tool.kind == "shell" else host.inline_bytes
+    return cap_within(tool.inline_bytes or usual, tool.inline_lines or host.inline_lines)

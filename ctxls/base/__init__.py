@@ -1,0 +1,1 @@
+"""What every other package builds on: settings, storage, token counting, secrets and errors."""

@@ -1,0 +1,222 @@
+"""SQLite files that several processes and threads share."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from ctxls.base.errors import CtxlsError
+from ctxls.base.storage.folders import fault_of, unwritable
+from ctxls.base.storage.locks import Lock
+
+SET_ASIDE = "corrupt"  # in the name of a damaged durable file
+# SQLite says "disk I/O error" or "unable to open database file" for a disk that is full or read-only.
+_OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+
+
+class Damaged(CtxlsError):
+    """The file is out of the way, and its next use starts a new one."""
+
+
+class Busy(CtxlsError):
+    """Another process kept the file to itself for longer than `Database.patience`."""
+
+
+class Database:
+    """One connection. A transaction has it to itself, whichever thread asks.
+
+    A file that has been deleted or replaced is opened again, so nothing is written where no one will read it.
+    """
+
+    patience = 60.0  # seconds to wait for another process's write. A hook has less
+
+    def __init__(self, file: Path, migrations: Sequence[Sequence[str]], pragmas: Sequence[str], durable: bool) -> None:
+        self.file = file
+        self._migrations = migrations
+        self._pragmas = pragmas
+        self._durable = durable
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+        self._inode: int | None = None
+        self._opened = 0
+        self._closed = False
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """A consistent view, however many statements are run."""
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. The write lock is taken first, so what is read inside stays true."""
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            self._format(connection)  # a newer ctxls may have migrated it since it was opened
+            yield connection
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        with self._connected() as connection:
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute(begin)
+            with connection:
+                yield connection
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            if self._connection is not None and self._connection.in_transaction:
+                yield self._connection
+                return
+            try:
+                if self._connection is None or self._inode != _inode(self.file):
+                    self._open()
+                assert self._connection is not None
+                yield self._connection
+            except sqlite3.DatabaseError as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code == sqlite3.SQLITE_BUSY:
+                    raise Busy(f"Another process has kept {self.file} locked for {self.patience:g} s.") from error
+                if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+                    if self._durable and self._is_sound():
+                        raise  # it is of another file, whose transaction is around this one
+                    raise self._discard() from error
+                if code in _OF_THE_DISK and (fault := fault_of(self.file.parent)):
+                    raise fault from error
+                if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
+                    raise CtxlsError(f"Cannot use {self.file}: {error}.") from error
+                raise
+
+    def _open(self) -> None:
+        if self._closed:
+            raise CtxlsError("ctxls is closing.")
+        self._disconnect()
+        try:
+            if not self.file.exists():
+                self.file.parent.mkdir(mode=0o700, exist_ok=True)
+                self.file.touch(mode=0o600)
+        except OSError as error:
+            raise unwritable(self.file.parent, error) from None
+        self._inode, self._opened = _inode(self.file), self._opened + 1
+        connection = sqlite3.connect(self.file, timeout=self.patience, isolation_level=None, check_same_thread=False)
+        try:
+            for statement in self._pragmas:
+                connection.execute(f"PRAGMA {statement}")
+            if self._format(connection) < len(self._migrations):
+                self._migrate(connection)
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
+
+    def _format(self, connection: sqlite3.Connection) -> int:
+        found = int(connection.execute("PRAGMA user_version").fetchone()[0])
+        if found > len(self._migrations):
+            raise CtxlsError(
+                f"{self.file} was written by a newer ctxls (format {found}; this one reads up to "
+                f"{len(self._migrations)}). Upgrade ctxls. The file is unchanged."
+            )
+        return found
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        if not self._durable:
+            with self._alone():  # switching to WAL does not wait for a busy file
+                connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("BEGIN IMMEDIATE")
+        with connection:
+            found = self._format(connection)
+            if 0 < found < len(self._migrations):
+                backup = self.file.with_name(f"{self.file.name}.format-{found}")
+                backup.touch(mode=0o600)
+                with closing(sqlite3.connect(self.file)) as old, closing(sqlite3.connect(backup)) as copy:
+                    old.backup(copy)
+            for statement in (each for statements in self._migrations[found:] for each in statements):
+                connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        lock = Lock(self.file.with_suffix(".setup"))
+        lock.acquire(self.patience)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _is_sound(self) -> bool:
+        with suppress(sqlite3.DatabaseError):
+            if self._connection is not None:
+                return self._connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        return False
+
+    def _discard(self) -> CtxlsError:
+        """Another process may have done it already, and made a new one."""
+        self._disconnect()
+        aside = f"{self.file}.{SET_ASIDE}-{time.time_ns()}"
+        try:
+            with self._alone():
+                for suffix in ("-journal", "-wal", "-shm", "") if _inode(self.file) == self._inode else ():
+                    with suppress(FileNotFoundError):
+                        if self._durable:
+                            os.rename(f"{self.file}{suffix}", aside + suffix)
+                        else:
+                            os.unlink(f"{self.file}{suffix}")
+        except OSError as error:
+            return CtxlsError(f"{self.file} is damaged, and cannot be moved: {error.strerror}.")
+        if not self._durable:
+            return Damaged(f"{self.file} was damaged, and is being made again. Ask again.")
+        return Damaged(
+            f"{self.file} was damaged. It is kept as {self.file.name}.{SET_ASIDE}-*, and a new one starts empty."
+        )
+
+    def version(self) -> object:
+        """Changes with every write, by any process."""
+        with self._connected() as connection:
+            return self._opened, connection.execute("PRAGMA data_version").fetchone()[0], connection.total_changes
+
+    def shrink(self) -> None:
+        """Gives the room of deleted rows back to the disk."""
+        with self._connected() as connection:
+            connection.execute("VACUUM")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _disconnect(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._disconnect()
+
+
+def _inode(file: Path) -> int | None:
+    try:
+        return os.stat(file).st_ino
+    except OSError:
+        return None
+
+
+def open_disposable(file: Path, schema: Sequence[str], *pragmas: str) -> Database:
+    """State that can be made again. Its format version belongs in the file's name."""
+    database = Database(file, [schema], ("synchronous = NORMAL", "journal_size_limit = 8000000", *pragmas), False)
+    with suppress(Damaged):
+        database.version()
+    return database
+
+
+def open_durable(file: Path, migrations: Sequence[Sequence[str]]) -> Database:
+    """State that must last. `migrations[n]` takes format n to n + 1; released ones never change.
+
+    It keeps SQLite's rollback journal and full synchronisation: WAL has a rare race between writes and
+    checkpoints before SQLite 3.51.3, and needs a local disk. The file is backed up before a migration.
+    """
+    database = Database(file, migrations, (), True)
+    database.version()
+    return database

@@ -1,0 +1,141 @@
+"""The durable record of what happened in each conversation."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ctxls.base.agent_key import AgentKey
+from ctxls.base.secrets import mask_secrets, mask_typed
+from ctxls.base.storage import open_durable
+
+_SCHEMA = (
+    """CREATE TABLE events (
+        id INTEGER PRIMARY KEY, time REAL NOT NULL, host TEXT NOT NULL, conversation TEXT NOT NULL,
+        agent TEXT NOT NULL, kind TEXT NOT NULL, label TEXT NOT NULL, tokens INTEGER NOT NULL,
+        detail TEXT NOT NULL)""",
+    "CREATE INDEX events_by_speaker ON events (host, conversation, agent, kind)",
+    "CREATE INDEX events_by_kind ON events (kind)",
+)
+
+SENT = "sent"
+RESET = "reset"
+MODEL = "model"
+REQUEST = "request"  # of a window that ctxls keeps
+SLIDE = "slide"  # its tokens are those that it freed
+TRIM = "trim"  # the same
+FETCH = "fetch"
+INJECT = "inject"  # what a hook added
+SPARED = "spared"  # its tokens are those of an answer that the agent already held
+COMPACTION = "compaction"  # a host's own
+ENTER, LEAVE = "enter", "leave"  # of a phrase or a file: worked out from a transcript, and never stored
+KINDS = (REQUEST, SENT, INJECT, TRIM, FETCH, SPARED, SLIDE, COMPACTION, RESET, ENTER, LEAVE)
+
+CHARACTERS_PER_TOKEN = 4  # trimming does not wait for the vocabulary
+
+
+class TimelineEvent(NamedTuple):
+    time: float
+    kind: str
+    label: str
+    tokens: int
+    detail: Mapping[str, Any]
+
+
+class Timeline:
+    def __init__(self, folder: Path) -> None:
+        self._database = open_durable(folder / "timeline.db", [_SCHEMA])
+
+    def record(self, agent_key: AgentKey, kind: str, label: str = "", tokens: int = 0, **detail: object) -> None:
+        self.record_all(agent_key, [TimelineEvent(time.time(), kind, label, tokens, detail)])
+
+    def record_all(self, agent_key: AgentKey, events: Iterable[TimelineEvent]) -> None:
+        rows = [
+            (
+                each.time,
+                *agent_key,
+                each.kind,
+                mask_typed(each.label.encode(errors="replace").decode()),
+                each.tokens,
+                mask_secrets(json.dumps(each.detail)),
+            )
+            for each in events
+        ]
+        with self._database.writing() as db:
+            db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def latest(self, agent_key: AgentKey, *kinds: str) -> Iterator[TimelineEvent]:
+        return (event for _, event in self.newest_first(agent_key, kinds))
+
+    def newest_first(
+        self, agent_key: AgentKey | None, kinds: Sequence[str]
+    ) -> Iterator[tuple[AgentKey, TimelineEvent]]:
+        """By default everyone's, and of every kind. Read a page at a time, so that stopping early is cheap."""
+        tests = ["id < ?", *(["host = ? AND conversation = ? AND agent = ?"] if agent_key else [])]
+        tests += [_among(kinds)] if kinds else []
+        query = f"SELECT * FROM events WHERE {' AND '.join(tests)} ORDER BY id DESC LIMIT 100"
+        before = 2**62
+        while True:
+            with self._database.reading() as db:
+                rows = db.execute(query, (before, *(agent_key or ()), *kinds)).fetchall()
+            if not rows:
+                return
+            yield from (
+                (AgentKey(*row[2:5]), TimelineEvent._make((row[1], *row[5:8], json.loads(row[8])))) for row in rows
+            )
+            before = rows[-1][0]
+
+    def agent_keys(self, kind: str, since: float) -> dict[AgentKey, float]:
+        """Who had such an event since then, and when last."""
+        query = "SELECT host, conversation, agent, max(time) FROM events WHERE kind = ? AND time >= ? GROUP BY 1, 2, 3"
+        with self._database.reading() as db:
+            return {AgentKey(*row[:3]): row[3] for row in db.execute(query, (kind, since))}
+
+    def sizes(self, agent_key: AgentKey, *kinds: str) -> list[tuple[str, int]]:
+        """The kind and tokens of each, oldest first."""
+        query = f"SELECT kind, tokens FROM events WHERE host = ? AND conversation = ? AND agent = ? AND {_among(kinds)}"
+        with self._database.reading() as db:
+            return db.execute(f"{query} ORDER BY id", (*agent_key, *kinds)).fetchall()
+
+    def trimmed_for(self, ref: str) -> AgentKey:
+        """Whose output that was. The draft, if no one's."""
+        query = "SELECT host, conversation, agent FROM events WHERE kind = ? AND instr(detail, ?) ORDER BY id DESC"
+        with self._database.reading() as db:
+            return AgentKey(*db.execute(query, (TRIM, ref.removeprefix("ref:"))).fetchone() or ())
+
+    def spans(self) -> dict[AgentKey, tuple[float, float]]:
+        """When each conversation's first and last events were."""
+        with self._database.reading() as db:
+            rows = db.execute("SELECT host, conversation, min(time), max(time) FROM events GROUP BY 1, 2")
+            return {AgentKey(*row[:2]): row[2:] for row in rows}
+
+    def thin(self, before: float, most: int, spared: Iterable[AgentKey]) -> None:
+        """Drops what is older, or not among the latest so many, except of those conversations."""
+        names = json.dumps([f"{each.host}:{each.conversation}" for each in spared])
+        with self._database.writing() as db:
+            dropped = db.execute(
+                """DELETE FROM events
+                WHERE (time < ? OR id <= (SELECT id FROM events ORDER BY id DESC LIMIT 1 OFFSET ?))
+                AND host || ':' || conversation NOT IN (SELECT value FROM json_each(?))""",
+                (before, most, names),
+            ).rowcount
+        if dropped:
+            self._database.shrink()
+
+    def erase(self, agent_key: AgentKey) -> bool:
+        """Its whole conversation. False if there was nothing."""
+        with self._database.writing() as db:
+            dropped = db.execute("DELETE FROM events WHERE host = ? AND conversation = ?", agent_key[:2]).rowcount
+        self._database.shrink()
+        return bool(dropped)
+
+    def version(self) -> object:
+        return self._database.version()
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _among(kinds: Sequence[str]) -> str:
+    return f"kind IN ({', '.join('?' * len(kinds))})"

@@ -1,0 +1,111 @@
+"""Who uses a symbol, and what a stretch of code uses."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ctxls.code.graph.index.stored import Incoming
+from ctxls.code.graph.inheritance import constructs, dispatched_to
+from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
+from ctxls.code.graph.view import Graph, Symbol
+from ctxls.code.languages import language_of, same_family
+from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS, SHARED
+from ctxls.code.languages.language import closeness
+
+_NOT_CALLERS = frozenset({"field"})
+
+
+class Use(NamedTuple):
+    """Something that a stretch of code uses. With no symbols, only its name is known."""
+
+    name: str
+    symbols: tuple[Symbol, ...]
+    kind: str
+    certain: bool
+    line: int
+
+
+def caller_at(graph: Graph, path: str, line: int) -> Symbol | None:
+    return graph.around(path, line, _NOT_CALLERS)
+
+
+def users(graph: Graph, symbol: Symbol) -> list[Incoming]:
+    """Every use of every kind. A line that is certain is not also listed as possible."""
+    direct = _direct(graph, symbol)
+    seen = {(each.path, line) for each in direct if each.kind == CALLS for line in each.lines}
+    found = list(direct)
+    for each in _possible(graph, symbol):
+        lines = [line for line in each.lines if (each.path, line) not in seen]
+        if lines:
+            seen.update((each.path, line) for line in lines)
+            found.append(each._replace(certain=False, lines=lines))
+    return found
+
+
+def callers(graph: Graph, symbol: Symbol) -> list[Incoming]:
+    """Its calls and, except for a class, the places that take it as a value."""
+    kinds = (CALLS,) if symbol.definition.kind in CLASSES else (CALLS, REFERS)
+    return [each for each in users(graph, symbol) if each.kind in kinds]
+
+
+def _direct(graph: Graph, symbol: Symbol) -> list[Incoming]:
+    found = graph.incoming(symbol.target)
+    bodies = {each.path for each in _bodies(graph, symbol.target)}
+    if len(bodies) < 2 or symbol.path not in bodies:
+        return found
+    # Separate programs in one workspace can define the same full name. Each use belongs to the nearest.
+    nearest = {each.path: _nearest(bodies, each.path) for each in found}
+    return [
+        each._replace(certain=each.certain and len(nearest[each.path]) == 1)
+        for each in found
+        if symbol.path in nearest[each.path]
+    ]
+
+
+def _bodies(graph: Graph, target: Target) -> list[Symbol]:
+    rules = language_of(target[0])
+    if target[1][:1] != SHARED or (rules and rules.extensions):  # there, bodies in several files are overloads
+        return []
+    return [each for each in graph.defining(target) if each.definition.has_body and each.definition.kind in FUNCTIONS]
+
+
+def _nearest(paths: set[str], user: str) -> set[str]:
+    best = max(closeness(path, user) for path in paths)
+    return {path for path in paths if closeness(path, user) == best}
+
+
+def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
+    """Calls that are known by name alone, and calls to a method that this one overrides."""
+    definition, parent = symbol.definition, graph.parent(symbol)
+    yield from dispatched_to(graph, symbol)
+    if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
+        return  # no other file can name it
+    if definition.kind == "constructor" or definition.name.startswith("__"):
+        names = [(where, parent.definition.name) for where in (ANY_NAME, ANY_MEMBER) if parent and constructs(symbol)]
+    elif definition.kind in ("method", "property", "field"):
+        names = [(ANY_MEMBER, definition.name)]
+    else:
+        names = [(ANY_NAME, definition.name), (ANY_MEMBER, definition.name)]
+    if (definition.name == "init") if constructs(symbol) else definition.name.startswith("__"):
+        names.append((ANY_MEMBER, definition.name))
+    for name in names:
+        yield from (each for each in graph.incoming(name) if same_family(each.path, symbol.path))
+
+
+def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
+    """What those lines use, each thing once, in the order of first use."""
+    found: dict[Target, Use] = {}
+    for (where, key, kind, certain), lines in graph.outgoing(path).items():
+        line = next((line for line in lines if start <= line <= end), None)
+        known = found.get((where, key))
+        if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):
+            continue
+        symbols = [] if where in (ANY_MEMBER, ANY_NAME) else graph.defining((where, key))
+        if bodies := {each.path for each in _bodies(graph, (where, key))}:
+            nearest = _nearest(bodies, path)
+            symbols = [each for each in symbols if each.path in nearest]
+            certain = certain and len(nearest) == 1
+        if symbols or where in (ANY_MEMBER, ANY_NAME):
+            symbols = sorted(symbols, key=lambda each: not each.definition.has_body)  # a copy: the trail has the list
+            name = symbols[0].definition.name if symbols else key
+            found[where, key] = Use(name, tuple(symbols), kind if symbols else where, certain, line)
+    return sorted(found.values(), key=lambda use: (use.line, use.name))

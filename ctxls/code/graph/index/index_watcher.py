@@ -1,0 +1,157 @@
+"""Keeping the index current in a long-lived process.
+
+Of all such processes on a workspace, the one that holds a lock watches. The others wait to take it over.
+"""
+
+import logging
+import posixpath
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ctxls.base.config import WORKSPACE_FILE, Settings
+from ctxls.base.errors import CtxlsError, loggable
+from ctxls.base.storage import Damaged, Lock
+from ctxls.code.graph.index.indexer import Indexer, Interrupted
+from ctxls.code.graph.index.schema import index_name
+from ctxls.code.graph.index.stored import IndexState
+
+if TYPE_CHECKING:
+    from ctxls.code.files.watcher import Watcher
+
+log = logging.getLogger(__name__)
+
+_TAKEOVER_SECONDS = 0.5
+_SCAN_SECONDS = 2  # without a watcher
+_REST = 20  # times as long as a scan took, so that scanning a large workspace does not take a core
+_LONGEST_REST_SECONDS = 30
+_QUIET_SECONDS = 0.002  # a save is several events
+_LONGEST_BURST_SECONDS = 1
+_MOST_PATHS = 200  # beyond which one scan is cheaper
+_RULES = (".gitignore", ".gitmodules", WORKSPACE_FILE)
+
+
+class IndexWatcher:
+    def __init__(self, root: Path, folder: Path, indexer: Indexer, settings: Callable[[], Settings]) -> None:
+        self.failure: str | None = None
+        self._root = root
+        self._indexer = indexer
+        self._settings = settings
+        self._leader = Lock(folder / f"{index_name()}.leader")
+        self._changed = threading.Condition()
+        self._paths: set[str | None] = {None}  # None stands for all of them
+        self._events = 0
+        self._busy = False
+        self._closing = False
+        self._watcher: Watcher | None = None
+        self._watching = True
+        self._ignored: set[str] = set()
+        self._leader.acquire()
+        self._thread = threading.Thread(target=self._run, name="ctxls-keeper", daemon=True)
+        self._thread.start()
+
+    def notice(self, state: IndexState) -> None:
+        """An unfinished index may be a killed command's, so this process gets in line to finish it."""
+        if self._is_blind() or not (state.ready or self._busy or self.failure):
+            self.hint(None)
+
+    def hint(self, path: str | None) -> None:
+        with self._changed:
+            if path not in self._ignored:
+                self._paths.add(None if path and posixpath.basename(path) in _RULES else path)
+                self._events += 1
+                self._changed.notify_all()
+
+    def catch_up(self, seconds: float) -> None:
+        """Waits until what has been reported is indexed, if this is the process that does it."""
+        if not self._watching or self._is_blind():
+            self.hint(None)
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._closing or not self._leader.held or not (self._paths or self._busy), seconds
+            )
+
+    def _is_blind(self) -> bool:
+        return self._watcher is not None and self._watcher.is_lost
+
+    def _watch(self) -> None:
+        from ctxls.code.files.watcher import Watcher
+
+        if self._watcher is not None:
+            self._watcher.stop()
+        self._watcher = Watcher(self._root, self.hint)
+        self._watching = self._watcher.start()
+
+    def _takes_lead(self) -> bool:
+        with suppress(CtxlsError):  # the disk may be writable again by the next try
+            return self._leader.held or self._leader.acquire()
+        return False
+
+    def _run(self) -> None:
+        while not self._takes_lead():
+            with self._changed:
+                if self._changed.wait_for(lambda: self._closing, _TAKEOVER_SECONDS):
+                    return
+        self._watch()
+        try:
+            self._lead()
+        except Interrupted:
+            pass
+        finally:
+            if self._watcher is not None:
+                self._watcher.stop()
+            self._leader.release()
+
+    def _lead(self) -> None:
+        due = 0.0
+        while (paths := self._next(due)) is not None:
+            try:
+                if self._is_blind():
+                    self._watch()
+                    paths = {None}
+                settings = self._settings()
+                if not paths or None in paths or len(paths) > _MOST_PATHS:
+                    self._ignored = set()
+                    started = time.monotonic()
+                    self._indexer.reconcile(settings)
+                    rest = min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
+                    due = time.monotonic() + (
+                        settings.reconcile_seconds if self._watching else max(_SCAN_SECONDS, rest)
+                    )
+                else:
+                    self._ignored |= self._indexer.refresh(settings, {path for path in paths if path})
+                self.failure = None
+            except Interrupted:
+                raise
+            except Damaged:
+                due = 0
+            except Exception as error:  # the thread must live to try again
+                if self.failure != (failure := loggable(error)):
+                    log.warning("Indexing failed: %s", failure)
+                self.failure = failure
+                due = time.monotonic() + 5 * _SCAN_SECONDS
+
+    def _next(self, due: float) -> set[str | None] | None:
+        """The next paths to look at; none of them when a scan is due, and None when closing."""
+        with self._changed:
+            self._busy = False
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._paths or self._closing, max(0, due - time.monotonic()))
+            limit = time.monotonic() + _LONGEST_BURST_SECONDS
+            seen = -1
+            while seen != self._events and time.monotonic() < limit:
+                seen = self._events
+                self._changed.wait(_QUIET_SECONDS * (1 if len(self._paths) < 10 else 50))
+            paths, self._paths = self._paths, set()
+            self._busy = bool(paths)  # no answer waits for a routine scan
+            return None if self._closing else set() if time.monotonic() >= due else paths
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+        self._indexer.close()
+        self._thread.join()

@@ -1,0 +1,158 @@
+"""Bringing the index up to date with the disk. Any process may, one at a time."""
+
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ctxls.base.config import Settings
+from ctxls.base.errors import CtxlsError
+from ctxls.base.file_stamps import stamp_of
+from ctxls.base.storage import Lock
+from ctxls.code.files.git import Repository
+from ctxls.code.files.listing import list_files, require_folder
+from ctxls.code.files.text import refusal
+from ctxls.code.graph.index import records, writer
+from ctxls.code.graph.index.schema import index_name, open_index
+from ctxls.code.graph.index.stored import File, StoredIndex, state_of
+from ctxls.code.graph.resolution.linker import Linker
+
+T = TypeVar("T")
+
+_FEW = 40  # files that this process handles sooner than it could start others
+_JOB = 24
+_TRANSACTION = 800
+_PARSING_SHARE = 0.8  # of the time
+
+
+class Interrupted(CtxlsError):
+    """The process is closing. What was done is kept, and the next update does the rest."""
+
+
+class Indexer:
+    def __init__(self, root: Path, folder: Path, repository: Repository | None) -> None:
+        self._root = root
+        self._repository = repository
+        self._database = open_index(folder)
+        self._process_lock = Lock(folder / f"{index_name()}.lock")
+        self._thread_lock = threading.Lock()
+        self._closing = threading.Event()
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        with self._thread_lock:
+            self._check()
+            while not self._process_lock.acquire(0.1):
+                self._check()
+            try:
+                require_folder(self._root)
+                yield
+            finally:
+                self._process_lock.release()
+
+    def _check(self) -> None:
+        if self._closing.is_set():
+            raise Interrupted("ctxls is closing.")
+
+    def reconcile(self, settings: Settings, *, rebuild: bool = False) -> None:
+        """Compares every file with the index."""
+        with self._exclusive():
+            stamps = list_files(self._root, self._repository, settings)
+            reading = repr((settings.encoding, settings.max_file_bytes))
+            with self._database.reading() as db:
+                rebuild |= db.execute("SELECT settings FROM state").fetchone()[0] != reading
+            if rebuild:
+                with self._database.writing() as db:
+                    writer.clear(db, reading)
+            with self._database.reading() as db:
+                known = dict(db.execute("SELECT path, stamp FROM files"))
+            self._update(settings, stamps, known, complete=True)
+
+    def refresh(self, settings: Settings, paths: Collection[str]) -> set[str]:
+        """Compares these files and folders alone. Returns those of them that exist and do not count."""
+        with self._exclusive():
+            with self._database.reading() as db:
+                stored = StoredIndex(db)
+                known = {file.path: file.stamp for path in paths for file in stored.at_or_under(path)}
+            stamps = {}
+            for path in known.keys() & paths:  # it counted a moment ago, so git need not be asked
+                if (stamp := stamp_of(f"{self._root}/{path}")) is not None and not refusal(self._root, path):
+                    stamps[path] = stamp
+            new = [path for path in paths if path not in stamps and (self._root / path).exists()]
+            if new:
+                stamps |= list_files(self._root, self._repository, settings, new)
+            self._update(settings, stamps, known, complete=False)
+            return {path for path in new if path not in stamps and (self._root / path).is_file()}
+
+    def _update(self, settings: Settings, stamps: dict[str, str], known: dict[str, str], complete: bool) -> None:
+        stale = sorted(path for path, stamp in stamps.items() if not stamp or known.get(path) != stamp)
+        removed = known.keys() - stamps.keys()
+        with self._database.reading() as db:
+            stored = StoredIndex(db)
+            files = [(path, stored.file(path) if path in known else None) for path in stale]
+            if not files and not removed and state_of(db).ready and not writer.unlinked(db):
+                return
+        if len(files) <= _FEW:
+            parsed = [records.parse(self._root, settings, path, file) for path, file in files]
+            # In one transaction, so that no answer is made from a file whose edges are missing.
+            with self._database.writing() as db:
+                writer.store_files(db, parsed, removed)
+                paths = writer.unlinked(db)
+                if len(paths) <= _FEW:
+                    stored = StoredIndex(db)
+                    linker = Linker(stored)
+                    writer.store_links(db, [records.link(stored, linker, path) for path in paths])
+                    writer.finish(db, complete)
+                    return
+                writer.report(db, 0, len(paths))
+            files, removed = [], set()
+        self._update_on_all_cores(settings, files, removed)
+        with self._database.writing() as db:
+            writer.finish(db, complete)
+
+    def _update_on_all_cores(
+        self, settings: Settings, files: list[tuple[str, File | None]], removed: Collection[str]
+    ) -> None:
+        from ctxls.code.graph.index.workers import Workers, core_count
+
+        total = max(len(files), _FEW)
+        parsing = int(len(files) * _PARSING_SHARE)
+        with closing(Workers(core_count())) as workers:
+            with self._database.writing() as db:
+                writer.report(db, 0, total)
+                writer.store_files(db, (), removed)
+            done = 0
+            for batch in self._batches(workers.map([("parse", self._root, settings, job) for job in _jobs(files)])):
+                done += len(batch)
+                with self._database.writing() as db:
+                    writer.store_files(db, batch, ())
+                    writer.report(db, parsing * done // len(files), total)
+            with self._database.reading() as db:
+                paths = writer.unlinked(db)
+            done = 0
+            for batch in self._batches(workers.map([("link", self._database.file, job) for job in _jobs(paths)])):
+                done += len(batch)
+                with self._database.writing() as db:
+                    writer.store_links(db, batch)
+                    writer.report(db, parsing + (total - parsing) * done // len(paths), total)
+
+    def _batches(self, results: Iterator[list[Any]]) -> Iterator[list[Any]]:
+        batch: list[Any] = []
+        for result in results:
+            self._check()
+            batch += result
+            if len(batch) >= _TRANSACTION:
+                yield batch
+                batch = []
+        if batch:
+            yield batch
+
+    def close(self) -> None:
+        self._closing.set()
+        with self._thread_lock:
+            self._database.close()
+
+
+def _jobs(items: list[T]) -> list[list[T]]:
+    return [items[at : at + _JOB] for at in range(0, len(items), _JOB)]

@@ -1,0 +1,105 @@
+"""The work of indexing one file, done in any process and handed to the writer ready to store."""
+
+import marshal
+import re
+from array import array
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxls.base.config import Settings
+from ctxls.base.file_stamps import stamp_of
+from ctxls.code.files.roles import role_of
+from ctxls.code.files.text import BINARY, Text, Unreadable, is_minified, read, shown_path
+from ctxls.code.graph.index.schema import number
+from ctxls.code.graph.index.search_terms import Searchable, searchable
+from ctxls.code.graph.index.stored import File, StoredIndex
+from ctxls.code.graph.resolution.linker import Edge, Linker
+from ctxls.code.graph.resolution.world import groups_of
+from ctxls.code.languages import Facts, extract
+from ctxls.code.languages.facts import SHARED
+
+# Not worth opening.
+_BINARY = re.compile(
+    r"\.(png|jpe?g|gif|ico|webp|bmp|tiff?|pdf|zip|[gx]z|bz2|zst|7z|tar|jar|whl|mo|pyc|class|o|a|so|dll|dylib|exe"
+    r"|wasm|woff2?|ttf|otf|eot|mp[34]|ogg|wav|webm|mov|sqlite3?|bin|npy|npz|pkl|parquet)$",
+    re.IGNORECASE,
+)
+
+
+class Parsed(NamedTuple):
+    file: File
+    unchanged: bool = False  # only its stamp is new
+    blobs: tuple[bytes, bytes, bytes] | None = None  # interface, definitions, uses
+    symbols: tuple[tuple[str, int, str], ...] = ()
+    holders: tuple[tuple[int, str, bool], ...] = ()
+    searchable: Searchable | None = None
+    text: tuple[str, bytes] | None = None  # its guessed encoding and its content
+
+
+class Linked(NamedTuple):
+    path: str
+    reads: bytes
+    groups: bytes
+    outgoing: bytes
+    incoming: list[tuple[int, bytes]]
+
+
+def load(root: Path, path: str, settings: Settings) -> Text:
+    """The text of a file that is fit to be indexed and served."""
+    if _BINARY.search(path):
+        raise Unreadable(path, BINARY)
+    if shown_path(path) != path:
+        raise Unreadable(path, "its name has a control character")
+    text = read(root, path, settings)
+    if is_minified(text):
+        raise Unreadable(path, "it is minified")
+    return text
+
+
+def describe(text: Text, facts: Facts, stamp: str = "") -> File:
+    role = role_of(text.path, text.content)
+    return File(text.path, stamp, text.digest, role, text.line_count, facts.doc, facts.broken, "")
+
+
+def parse(root: Path, settings: Settings, path: str, known: File | None) -> Parsed:
+    stamp = stamp_of(f"{root}/{path}") or ""  # taken first: a write during the read must not go unseen
+    try:
+        text = load(root, path, settings)
+    except Unreadable as error:
+        skipped = File(path, stamp, "", role_of(path), 0, "", 0, error.reason)
+        return Parsed(skipped, known is not None and known.skipped == error.reason)
+    if known is not None and known.digest == text.digest:
+        return Parsed(known._replace(stamp=stamp), unchanged=True)
+    facts = extract(path, text.content)
+    file = describe(text, facts, stamp)
+    words = searchable(path, file.role, text.content, facts.definitions)
+    kept = (text.guessed_encoding, text.content.encode())
+    if not (facts.meanings or facts.definitions):
+        return Parsed(file, searchable=words, text=kept)
+    definitions = list(map(tuple, facts.definitions))
+    return Parsed(
+        file,
+        blobs=(
+            marshal.dumps((facts.kinds, facts.meanings)),
+            marshal.dumps(definitions),
+            marshal.dumps(facts.uses),
+        ),
+        symbols=tuple((each.name, at, each.qualname) for at, each in enumerate(facts.definitions)),
+        holders=tuple((number(k), kind, k in facts.meanings) for k, kind in facts.kinds.items() if k[:1] == SHARED),
+        searchable=words,
+        text=kept,
+    )
+
+
+def link(stored: StoredIndex, linker: Linker, path: str) -> Linked:
+    edges, reads = linker.link(path, stored.uses(path))
+    incoming = [(number(*target), marshal.dumps(uses)) for target, uses in by_target(edges).items()]
+    groups = array("H", groups_of(reads)).tobytes()
+    return Linked(path, array("I", reads).tobytes(), groups, marshal.dumps(edges), incoming)
+
+
+def by_target(edges: dict[Edge, list[int]]) -> dict[tuple[str, str], list[tuple[str, bool, list[int]]]]:
+    grouped: dict[tuple[str, str], list[tuple[str, bool, list[int]]]] = {}
+    for (home, key, kind, certain), lines in edges.items():
+        grouped.setdefault((home, key), []).append((kind, certain, lines))
+    return grouped

@@ -1,0 +1,66 @@
+"""The index's tables. Any change to them, or to what a reader extracts, needs a new `FORMAT`."""
+
+import hashlib
+import sys
+from pathlib import Path
+
+from ctxls.base.storage import Database, open_disposable
+
+FORMAT = 6
+
+_SCHEMA = (
+    # `generation` rises with every change. `complete` once a first index has ended. `total` is 0 at rest.
+    """CREATE TABLE state (
+        generation INTEGER NOT NULL, complete INTEGER NOT NULL, done INTEGER NOT NULL, total INTEGER NOT NULL,
+        settings TEXT NOT NULL)""",
+    "INSERT INTO state VALUES (0, 0, 0, 0, '')",
+    # `backwards` is the path reversed, to find files by their last components. `skipped` is why it is not read.
+    """CREATE TABLE files (
+        id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, backwards TEXT NOT NULL UNIQUE,
+        stamp TEXT NOT NULL, digest TEXT NOT NULL, role TEXT NOT NULL, lines INTEGER NOT NULL,
+        doc TEXT NOT NULL, broken INTEGER NOT NULL, skipped TEXT NOT NULL)""",
+    "CREATE INDEX skipped_files ON files (path) WHERE skipped != ''",
+    "CREATE TABLE facts (file INTEGER PRIMARY KEY, interface BLOB, definitions BLOB, uses BLOB)",
+    """CREATE TABLE symbols (
+        name TEXT NOT NULL, file INTEGER NOT NULL, position INTEGER NOT NULL, qualname TEXT NOT NULL,
+        PRIMARY KEY (name, file, position)) WITHOUT ROWID""",
+    """CREATE TABLE holders (
+        key INTEGER NOT NULL, file INTEGER NOT NULL, kind TEXT NOT NULL, has_meaning INTEGER NOT NULL,
+        PRIMARY KEY (key, file)) WITHOUT ROWID""",
+    # A file's edges, and the same edges by their target.
+    "CREATE TABLE unlinked (file INTEGER PRIMARY KEY)",
+    "CREATE TABLE reads (file INTEGER PRIMARY KEY, reads BLOB NOT NULL)",
+    "CREATE TABLE read_groups (file INTEGER PRIMARY KEY, groups BLOB NOT NULL)",
+    "CREATE TABLE outgoing (file INTEGER PRIMARY KEY, edges BLOB NOT NULL)",
+    """CREATE TABLE incoming (
+        target INTEGER NOT NULL, file INTEGER NOT NULL, edges BLOB NOT NULL,
+        PRIMARY KEY (target, file)) WITHOUT ROWID""",
+    # Search. The columns are those of a `Document`. FTS5 forgets a row only when it is given the row's terms again,
+    # so `documents` keeps them. Its tokenizer has only to split at spaces.
+    """CREATE VIRTUAL TABLE search USING fts5(
+        once, few, many, most, names, path,
+        content = '', columnsize = 0, detail = column, tokenize = "ascii tokenchars '_'")""",
+    "INSERT INTO search (search, rank) VALUES ('hashsize', 8000000), ('automerge', 16), ('crisismerge', 32)",
+    "CREATE VIRTUAL TABLE postings USING fts5vocab(search, instance)",
+    "CREATE TABLE documents (file INTEGER PRIMARY KEY, once, few, many, most, names, path)",
+    "CREATE TABLE lengths (file INTEGER PRIMARY KEY, words INTEGER NOT NULL)",
+    # Each file's text, with secrets masked. `search` has no words of generated files: `generated_words` has those.
+    "CREATE TABLE texts (file INTEGER PRIMARY KEY, guessed_encoding TEXT NOT NULL, content BLOB NOT NULL)",
+    """CREATE VIRTUAL TABLE generated_words USING fts5(
+        words, columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'")""",
+)
+
+
+def index_name() -> str:
+    """Facts are stored with `marshal`, whose format belongs to one version of Python."""
+    return f"index-{FORMAT}-py{sys.version_info.major}{sys.version_info.minor}"
+
+
+def open_index(folder: Path) -> Database:
+    """Checkpoints are few, as a first index writes most pages again and again."""
+    return open_disposable(folder / f"{index_name()}.db", _SCHEMA, "cache_size = -16000", "wal_autocheckpoint = 8000")
+
+
+def number(*parts: str) -> int:
+    """A name as a 64-bit integer, which makes for smaller and faster tables."""
+    return int.from_bytes(hashlib.blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)

@@ -1,0 +1,189 @@
+"""Reading the index."""
+
+import marshal
+import sqlite3
+import weakref
+from array import array
+from collections.abc import Collection, Iterator
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple
+
+from ctxls.code.files.roles import Role
+from ctxls.code.files.text import BINARY, Text
+from ctxls.code.graph.index.schema import number
+from ctxls.code.graph.resolution.linker import Edge, Target
+from ctxls.code.graph.resolution.world import NO_INTERFACE, Holder, Interface, groups_of
+from ctxls.code.languages import Definition, language_of
+from ctxls.code.languages.expressions import Expr
+from ctxls.code.languages.language import folders_above
+
+_FEW_GROUPS = 24
+_FILE_COLUMNS = "path, stamp, digest, role, lines, doc, broken, skipped"
+
+
+class File(NamedTuple):
+    path: str
+    stamp: str
+    digest: str
+    role: Role
+    lines: int
+    doc: str
+    broken: int
+    skipped: str
+
+
+class IndexState(NamedTuple):
+    generation: int
+    complete: bool
+    done: int
+    total: int
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.complete and not self.total)
+
+
+def state_of(connection: sqlite3.Connection) -> IndexState:
+    return IndexState._make(connection.execute("SELECT generation, complete, done, total FROM state").fetchone())
+
+
+class Incoming(NamedTuple):
+    """The uses of one target in one file."""
+
+    path: str
+    role: Role
+    kind: str
+    certain: bool
+    lines: list[int]
+
+
+@lru_cache(maxsize=400)
+def _interface_in(blob: bytes) -> Interface:
+    """It outlasts a generation, as every edit asks for much the same ones again."""
+    return Interface(*marshal.loads(blob))
+
+
+class StoredIndex:
+    """A `World`, good for one generation of the index."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.execute = connection.execute
+        me = weakref.proxy(self)  # with no cycle, a past generation is freed at once
+        self.interface = lru_cache(maxsize=3000)(partial(StoredIndex._interface, me))
+        self.definitions = lru_cache(maxsize=500)(partial(StoredIndex._definitions, me))
+        self.holders = lru_cache(maxsize=50_000)(partial(StoredIndex._holders, me))
+        self.exists = lru_cache(maxsize=50_000)(partial(StoredIndex._exists, me))
+        self.has_folder = lru_cache(maxsize=10_000)(partial(StoredIndex._has_folder, me))
+        self.ending = lru_cache(maxsize=10_000)(partial(StoredIndex._ending, me))
+
+    def _blob(self, table: str, column: str, path: str) -> Any:
+        row = self.execute(f"SELECT {column} FROM files JOIN {table} ON file = id WHERE path = ?", (path,)).fetchone()
+        return marshal.loads(row[0]) if row else None
+
+    def _interface(self, path: str) -> Interface:
+        row = self.execute("SELECT interface FROM files JOIN facts ON file = id WHERE path = ?", (path,)).fetchone()
+        return _interface_in(row[0]) if row else NO_INTERFACE
+
+    def _definitions(self, path: str) -> list[Definition]:
+        return list(map(Definition._make, self._blob("facts", "definitions", path) or ()))
+
+    def uses(self, path: str) -> dict[tuple[str, Expr], list[int]]:
+        return self._blob("facts", "uses", path) or {}
+
+    def mentioning(self, word: str) -> list[str]:
+        """The files whose uses have that text in them."""
+        rows = self.execute("SELECT path FROM facts JOIN files ON file = id WHERE instr(uses, ?)", (word.encode(),))
+        return [path for (path,) in rows]
+
+    def outgoing(self, path: str) -> dict[Edge, list[int]]:
+        return self._blob("outgoing", "edges", path) or {}
+
+    def all_outgoing(self) -> Iterator[tuple[str, dict[Edge, list[int]]]]:
+        for path, edges in self.execute("SELECT path, edges FROM files JOIN outgoing ON file = id ORDER BY path"):
+            yield path, marshal.loads(edges)
+
+    def incoming(self, target: Target) -> list[Incoming]:
+        rows = self.execute(
+            "SELECT path, role, edges FROM incoming JOIN files ON file = id WHERE target = ?",
+            (number(*target),),
+        )
+        return [Incoming(path, role, *each) for path, role, edges in rows for each in marshal.loads(edges)]
+
+    def _holders(self, key: str) -> list[Holder]:
+        rows = self.execute(
+            "SELECT path, kind, has_meaning FROM holders JOIN files ON file = id WHERE key = ?",
+            (number(key),),
+        )
+        return sorted(map(Holder._make, rows))
+
+    def _exists(self, path: str) -> bool:
+        return self.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone() is not None
+
+    def _has_folder(self, path: str) -> bool:
+        found = self.execute("SELECT 1 FROM files WHERE path > ?1 || '/' AND path < ?1 || '0' LIMIT 1", (path,))
+        return found.fetchone() is not None
+
+    def folders(self, path: str) -> set[str]:
+        """Those of the folders above `path` that hold any file at this moment."""
+        return {folder for folder in folders_above(path) if self._has_folder(folder[:-1])}
+
+    def _ending(self, tail: str) -> list[str]:
+        rows = self.execute(
+            "SELECT path FROM files WHERE backwards = ?1 OR (backwards > ?1 || '/' AND backwards < ?1 || '0')",
+            (tail[::-1],),
+        )
+        return sorted(path for (path,) in rows)
+
+    def file(self, path: str) -> File | None:
+        row = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE path = ?", (path,)).fetchone()
+        return _file(row) if row else None
+
+    def files(self, folder: str = "") -> list[File]:
+        """Sorted by path. `folder` is empty or ends in a slash."""
+        query = f"SELECT {_FILE_COLUMNS} FROM files WHERE path >= ? AND path < ? ORDER BY path"
+        return [_file(row) for row in self.execute(query, (folder, f"{folder}\U0010ffff"))]
+
+    def text(self, path: str) -> Text | None:
+        query = "SELECT content, guessed_encoding FROM files JOIN texts ON file = id WHERE path = ?"
+        row = self.execute(query, (path,)).fetchone()
+        return Text(path, row[0].decode(), guessed_encoding=row[1]) if row else None
+
+    @cached_property
+    def skipped(self) -> list[File]:
+        """The files whose text is not in the index, less the binary ones that do not claim to be code."""
+        rows = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE skipped != '' ORDER BY path")
+        return [file for file in map(_file, rows) if file.skipped != BINARY or language_of(file.path)]
+
+    def has_more_files_than(self, count: int) -> bool:
+        return self.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (count,)).fetchone() is not None
+
+    def definition_count(self) -> int:
+        return int(self.execute("SELECT count(*) FROM symbols").fetchone()[0])
+
+    def at_or_under(self, path: str) -> list[File]:
+        file = self.file(path)
+        return [file] if file else self.files(f"{path}/")
+
+    def named(self, name: str) -> list[tuple[str, int, str]]:
+        """The path, position and qualified name of each definition with that name."""
+        query = "SELECT path, position, qualname FROM symbols JOIN files ON file = id WHERE name = ?"
+        return sorted(self.execute(query, (name,)))
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self.execute("SELECT DISTINCT name FROM symbols")]
+
+    def dependents(self, reads: Collection[int]) -> list[str]:
+        """The files whose edges rest on any of these reads."""
+        query = "SELECT path, reads FROM reads JOIN files ON file = id"
+        groups = [array("H", [group]).tobytes() for group in groups_of(reads)]
+        if len(groups) <= _FEW_GROUPS:
+            test = " OR ".join(["instr(groups, ?)"] * len(groups)) or "0"
+            rows = self.execute(f"{query} WHERE file IN (SELECT file FROM read_groups WHERE {test})", groups)
+        else:
+            rows = self.execute(query)
+        wanted = set(reads)
+        return [path for path, found in rows if not wanted.isdisjoint(memoryview(found).cast("I"))]
+
+
+def _file(row: tuple[Any, ...]) -> File:
+    return File._make((*row[:3], Role(row[3]), *row[4:]))

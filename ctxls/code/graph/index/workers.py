@@ -1,0 +1,110 @@
+"""Processes that parse and link, one for each core.
+
+Not `multiprocessing`: it would run the embedding program's main module again, and its workers can outlive
+a parent that is killed. These end when their input closes.
+"""
+
+import gc
+import os
+import pickle
+import queue
+import signal
+import sqlite3
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ctxls.base.errors import CtxlsError
+from ctxls.code.graph.index import records
+from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.graph.resolution.linker import Linker
+
+_MOST_WORKERS = 16
+_RESULTS_WAITING = 64
+
+
+def core_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        start = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import serve; serve()"
+        self._processes = [
+            subprocess.Popen([sys.executable, "-I", "-S", "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            for _ in range(count)
+        ]
+
+    def map(self, jobs: Sequence[tuple[Any, ...]]) -> Iterator[list[Any]]:
+        """The result of each job, as it comes."""
+        waiting: queue.SimpleQueue[tuple[Any, ...] | None] = queue.SimpleQueue()
+        results: queue.SimpleQueue[list[Any] | None] = queue.SimpleQueue()
+        for job in jobs[:_RESULTS_WAITING]:
+            waiting.put(job)
+        for process in self._processes:
+            threading.Thread(target=_feed, args=(process, waiting, results), daemon=True).start()
+        try:
+            for at in range(len(jobs)):
+                result = results.get()
+                if result is None:
+                    raise CtxlsError("An indexing process ended unexpectedly. Run `ctxls index` to go on.")
+                if at + _RESULTS_WAITING < len(jobs):
+                    waiting.put(jobs[at + _RESULTS_WAITING])
+                yield result
+        finally:
+            for _ in self._processes:
+                waiting.put(None)
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.kill()
+            process.wait()
+
+
+def _feed(
+    process: "subprocess.Popen[bytes]",
+    waiting: "queue.SimpleQueue[tuple[Any, ...] | None]",
+    results: "queue.SimpleQueue[list[Any] | None]",
+) -> None:
+    assert process.stdin and process.stdout
+    try:
+        while (job := waiting.get()) is not None:
+            pickle.dump(job, process.stdin)
+            process.stdin.flush()
+            results.put(pickle.load(process.stdout))
+    except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        results.put(None)
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers an interrupt
+    gc.set_threshold(1_000_000, 50, 1000)  # what is made here lives long, or holds no cycles
+    linking: tuple[StoredIndex, Linker] | None = None
+    while True:
+        try:
+            task, *arguments = pickle.load(sys.stdin.buffer)
+        except (EOFError, pickle.UnpicklingError):
+            return
+        result: list[Any]
+        if task == "parse":
+            root, settings, files = arguments
+            result = [records.parse(root, settings, path, known) for path, known in files]
+        else:
+            index, paths = arguments
+            linking = linking or _open(index)
+            result = [records.link(*linking, path) for path in paths]
+        try:
+            sys.stdout.buffer.write(pickle.dumps(result))
+            sys.stdout.buffer.flush()
+        except OSError:
+            os._exit(0)
+
+
+def _open(index: Path) -> tuple[StoredIndex, Linker]:
+    """No facts change while files are being linked, so what is read here stays true."""
+    stored = StoredIndex(sqlite3.connect(index, timeout=60, isolation_level=None))
+    return stored, Linker(stored)

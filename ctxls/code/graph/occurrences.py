@@ -1,0 +1,96 @@
+"""Every line in which a name stands as a whole word, whatever the call graph makes of it."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ctxls.code.files.text import BINARY, Text
+from ctxls.code.files.words import ESCAPES, Lines, lines_with, search_on_disk
+from ctxls.code.graph.index.search_terms import ascii_words
+from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.languages import language_of
+
+Site = tuple[str, int]  # a path and a line
+
+_MOST_REMEMBERED = 256  # names
+_MOST_BYTES = 64_000_000  # of files that the index has no text of, for one name
+# A pack needs no exact count of a word as common as `get`. Its search may stop once it is past both of these.
+_ENOUGH_LINES, _ENOUGH_BYTES = 300, 1_500_000
+_FILES = "SELECT id, path FROM files WHERE skipped = '' AND {} ORDER BY role != 'source', path"
+_WITH_WORD = """id IN (
+    SELECT rowid FROM search WHERE search MATCH ?1
+    UNION ALL SELECT rowid FROM generated_words WHERE generated_words MATCH ?1)"""
+
+
+class OccurrenceQuery(NamedTuple):
+    name: str
+    exhaustive: bool = False  # however common the name is
+
+
+class Occurrences(NamedTuple):
+    name: str
+    lines: dict[str, Lines]  # by path
+    unsearched: dict[str, str]  # by path, the reason
+    stopped: bool = False  # the name is so common that not every file was searched
+
+    @property
+    def any(self) -> bool:
+        return bool(self.lines) or self.stopped
+
+    @property
+    def total(self) -> int:
+        return sum(map(len, self.lines.values()))
+
+    def without(self, sites: Iterable[Site]) -> "Occurrences":
+        known: dict[str, set[int]] = {}
+        for path, line in sites:
+            known.setdefault(path, set()).add(line)
+        lines = dict(self.lines)
+        for path in known.keys() & lines.keys():
+            lines[path] = tuple(line for line in lines[path] if line not in known[path])
+        return self._replace(lines={path: found for path, found in lines.items() if found})
+
+
+_remembered: WeakKeyDictionary[StoredIndex, dict[OccurrenceQuery, Occurrences]] = WeakKeyDictionary()
+
+
+def occurrences(
+    root: Path, stored: StoredIndex, laid_over: Mapping[str, Text], query: OccurrenceQuery, encoding: str | None
+) -> Occurrences:
+    """Search the indexed text, the text that is laid over it, and on disk the files that the index skipped."""
+    remembered = _remembered.setdefault(stored, {})
+    if query not in remembered:
+        if len(remembered) >= _MOST_REMEMBERED:
+            remembered.clear()
+        remembered[query] = _in_index(stored, query)
+    indexed = remembered[query]
+    found, unsearched = search_on_disk(root, (file.path for file in stored.skipped), query.name, encoding, _MOST_BYTES)
+    found |= indexed.lines
+    found |= {path: lines_with(query.name, text.content.encode()) for path, text in laid_over.items()}
+    return indexed._replace(
+        lines={path: lines for path, lines in found.items() if lines},
+        unsearched={path: reason for path, reason in unsearched.items() if reason != BINARY or language_of(path)},
+    )
+
+
+def _in_index(stored: StoredIndex, query: OccurrenceQuery) -> Occurrences:
+    found: dict[str, Lines] = {}
+    lines_found = bytes_read = 0
+    for file, path in _candidates(stored, query.name):
+        if not query.exhaustive and lines_found >= _ENOUGH_LINES and bytes_read >= _ENOUGH_BYTES:
+            return Occurrences(query.name, found, {}, stopped=True)
+        (content,) = stored.execute("SELECT content FROM texts WHERE file = ?", (file,)).fetchone()
+        bytes_read += len(content)
+        if lines := lines_with(query.name, content):
+            found[path] = lines
+            lines_found += len(lines)
+    return Occurrences(query.name, found, {})
+
+
+def _candidates(stored: StoredIndex, name: str) -> list[tuple[int, str]]:
+    """Return the ids and paths of the files that may hold it. The search tables know no whole words but ASCII ones."""
+    if not name.isascii() or not (words := ascii_words(name)):
+        return stored.execute(_FILES.format("TRUE")).fetchall()
+    spellings = " OR ".join(f'"{escape}{words[0].decode()}"' for escape in ("", *ESCAPES))
+    return stored.execute(_FILES.format(_WITH_WORD), (spellings,)).fetchall()

@@ -1,0 +1,99 @@
+"""The index as it would be if the editors' unsaved text were saved. Nothing of it is written down."""
+
+import weakref
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+
+from ctxls.code.files.text import Text
+from ctxls.code.graph.index.records import by_target, describe
+from ctxls.code.graph.index.stored import File, Incoming, StoredIndex
+from ctxls.code.graph.resolution.linker import Edge, Linker, Target
+from ctxls.code.graph.resolution.world import Holder, Interface, changed_reads, path_read, path_reads
+from ctxls.code.languages import Definition, Facts, extract
+from ctxls.code.languages.expressions import Expr
+from ctxls.code.languages.language import folders_above
+
+
+@lru_cache(maxsize=64)
+def _facts(text: Text) -> Facts:
+    return extract(text.path, text.content)
+
+
+class Overlay:
+    """A `World`."""
+
+    def __init__(self, stored: StoredIndex, texts: Mapping[str, Text]) -> None:
+        self._stored = stored
+        self._facts = {path: _facts(text) for path, text in texts.items()}
+        self._files = {path: describe(text, self._facts[path]) for path, text in texts.items()}
+        self._new = sorted(path for path in texts if not stored.exists(path))
+        self.linker = Linker(weakref.proxy(self))  # as in `StoredIndex`
+
+    def exists(self, path: str) -> bool:
+        return path in self._facts or self._stored.exists(path)
+
+    def has_folder(self, path: str) -> bool:
+        return self._stored.has_folder(path) or any(each.startswith(f"{path}/") for each in self._new)
+
+    def ending(self, tail: str) -> list[str]:
+        return sorted([*self._stored.ending(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))])
+
+    def interface(self, path: str) -> Interface:
+        facts = self._facts.get(path)
+        return Interface(facts.kinds, facts.meanings) if facts else self._stored.interface(path)
+
+    def holders(self, key: str) -> list[Holder]:
+        saved = self._stored.holders(key)
+        if not self._facts:
+            return saved
+        edited = (Holder(path, f.kinds[key], key in f.meanings) for path, f in self._facts.items() if key in f.kinds)
+        return sorted([*(each for each in saved if each.path not in self._facts), *edited])
+
+    def file(self, path: str) -> File | None:
+        return self._files.get(path) or self._stored.file(path)
+
+    def files(self, folder: str) -> list[File]:
+        saved = (self._files.get(file.path, file) for file in self._stored.files(folder))
+        return sorted([*saved, *(self._files[path] for path in self._new if path.startswith(folder))])
+
+    def definitions(self, path: str) -> list[Definition]:
+        return self._facts[path].definitions if path in self._facts else self._stored.definitions(path)
+
+    def uses(self, path: str) -> dict[tuple[str, Expr], list[int]]:
+        return self._facts[path].uses if path in self._facts else self._stored.uses(path)
+
+    def named(self, name: str) -> list[tuple[str, int, str]]:
+        found = [row for row in self._stored.named(name) if row[0] not in self._facts]
+        for path, facts in self._facts.items():
+            found += [(path, at, each.qualname) for at, each in enumerate(facts.definitions) if each.name == name]
+        return sorted(found)
+
+    @cached_property
+    def _relinked(self) -> dict[str, dict[Edge, list[int]]]:
+        """The edited files, and those whose edges rest on something that the edits changed."""
+        stored = self._stored
+        reads = {
+            read
+            for path in self._facts
+            for read in changed_reads(stored, path, stored.interface(path), self.interface(path))
+        }
+        for path in self._new:
+            reads.update(path_reads(path), map(path_read, set(folders_above(path)) - stored.folders(path) - {""}))
+        paths = dict.fromkeys([*stored.dependents(reads), *self._facts])
+        return {path: self.linker.link(path, self.uses(path)).edges for path in paths}
+
+    @cached_property
+    def _incoming(self) -> dict[Target, list[Incoming]]:
+        found: dict[Target, list[Incoming]] = {}
+        for path, edges in self._relinked.items():
+            if file := self.file(path):
+                for target, uses in by_target(edges).items():
+                    found.setdefault(target, []).extend(Incoming(path, file.role, *each) for each in uses)
+        return found
+
+    def outgoing(self, path: str) -> dict[Edge, list[int]]:
+        return self._relinked[path] if path in self._relinked else self._stored.outgoing(path)
+
+    def incoming(self, target: Target) -> list[Incoming]:
+        saved = [each for each in self._stored.incoming(target) if each.path not in self._relinked]
+        return sorted(saved + self._incoming.get(target, []))

@@ -1,0 +1,179 @@
+"""Questions to the graph at one moment: one generation of the index, under one set of unsaved texts."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar, cast
+
+from ctxls.code.files.roles import Role
+from ctxls.code.files.text import Text
+from ctxls.code.graph.index.stored import File, Incoming, StoredIndex
+from ctxls.code.graph.overlay import Overlay
+from ctxls.code.graph.resolution.linker import Edge, Target
+from ctxls.code.graph.resolution.questions import home
+from ctxls.code.graph.resolution.values import CALLABLE, CLASS, FILE, NAMESPACE, VARIABLE, Values
+from ctxls.code.languages import Definition, language_of
+from ctxls.code.languages.expressions import ATTR, MODULE, dotted
+from ctxls.code.languages.facts import IMPORTS, SHARED, TESTS
+
+Question = TypeVar("Question", bound=Callable[..., Any])
+Spans = tuple[tuple[int, int], ...]  # first and last lines
+Trail = dict[tuple[str, tuple[Any, ...]], Any]  # questions and their answers
+
+
+class Symbol(NamedTuple):
+    path: str
+    definition: Definition
+
+    @property
+    def target(self) -> Target:
+        return home(self.path, self.definition.key), self.definition.key
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.definition.start}-{self.definition.end}"
+
+
+def _on_trail(question: Question) -> Question:
+    @functools.wraps(question)
+    def ask(self: "Graph", *arguments: Any) -> Any:
+        key = (question.__name__, arguments)
+        if key not in self.trail:
+            self.trail[key] = question(self, *arguments)
+        return self.trail[key]
+
+    return cast(Question, ask)
+
+
+class Graph:
+    """What is made from its answers holds for as long as another graph `agrees` with its `trail`."""
+
+    def __init__(self, stored: StoredIndex, texts: Mapping[str, Text]) -> None:
+        self.stored = stored
+        self.trail: Trail = {}
+        self._world = Overlay(stored, texts)
+
+    def agrees(self, trail: Trail) -> bool:
+        return all(getattr(self, name)(*arguments) == answer for (name, arguments), answer in trail.items())
+
+    @_on_trail
+    def file(self, path: str) -> File | None:
+        found = self._world.file(path)
+        return found._replace(stamp="") if found else None
+
+    @_on_trail
+    def files(self, folder: str) -> list[File]:
+        """`folder` is empty or ends in a slash."""
+        return [file._replace(stamp="") for file in self._world.files(folder)]
+
+    @_on_trail
+    def has_folder(self, path: str) -> bool:
+        return self._world.has_folder(path)
+
+    @_on_trail
+    def ending(self, tail: str) -> list[str]:
+        return self._world.ending(tail)
+
+    @_on_trail
+    def definitions(self, path: str) -> list[Definition]:
+        return self._world.definitions(path)
+
+    @_on_trail
+    def named(self, name: str) -> list[tuple[str, int, str]]:
+        """The path, position and qualified name of each definition with that name."""
+        return self._world.named(name)
+
+    @_on_trail
+    def incoming(self, target: Target) -> list[Incoming]:
+        return [part for uses in self._world.incoming(target) for part in self._by_role(uses)]
+
+    def _by_role(self, uses: Incoming) -> Iterator[Incoming]:
+        if uses.role == Role.TEST or not (spans := self._test_spans(uses.path)):
+            yield uses
+            return
+        for role, wanted in ((uses.role, False), (Role.TEST, True)):
+            if lines := [line for line in uses.lines if _within(line, spans) == wanted]:
+                yield uses._replace(role=role, lines=lines)
+
+    @_on_trail
+    def is_test(self, path: str, line: int) -> bool:
+        """Whether that line is in a file of tests, or in the tests that a source file holds."""
+        file = self._world.file(path)
+        return file is not None and (file.role == Role.TEST or _within(line, self._test_spans(path)))
+
+    def _test_spans(self, path: str) -> Spans:
+        rules = language_of(path)
+        return self._world.interface(path).meanings.get(TESTS, ()) if rules and rules.inline_tests else ()
+
+    @_on_trail
+    def outgoing(self, path: str) -> dict[Edge, list[int]]:
+        return self._world.outgoing(path)
+
+    @_on_trail
+    def import_lines(self, path: str) -> set[int]:
+        """Those that import from a library too, which have no edge."""
+        return {line for (kind, _), lines in self._world.uses(path).items() if kind == IMPORTS for line in lines}
+
+    @_on_trail
+    def defining(self, target: Target) -> list[Symbol]:
+        """The definitions with that key: more than one for overloads, or for a declaration and its body."""
+        path, key = target
+        paths = [each.path for each in self._world.holders(key)] if key[:1] == SHARED else [path]
+        return [Symbol(path, each) for path in paths for each in self._world.definitions(path) if each.key == key]
+
+    @_on_trail
+    def ancestors(self, target: Target) -> list[Target]:
+        """Of a class, nearest first."""
+        line = self._world.linker.evaluator.ancestry(*target)
+        return [each[1:] for each in line[1:] if each[0] == CLASS]
+
+    @_on_trail
+    def member(self, target: Target, name: str) -> list[Target]:
+        """Of a class, its own or inherited."""
+        return _targets(self._world.linker.evaluator.member((CLASS, *target), name))
+
+    @_on_trail
+    def imported(self, importer: str, specifier: str, names: tuple[str, ...]) -> list[Target]:
+        """What a file would get by importing `specifier` and following `names`."""
+        return _targets(self._world.linker.evaluator.refer(importer, dotted((MODULE, specifier), list(names))))
+
+    def dangling_imports(self, module: str) -> list[tuple[str, int]]:
+        """The saved lines that import a module of that name, or from one, and reach nothing in the workspace."""
+        found: set[tuple[str, int]] = set()
+        for path in self.stored.mentioning(module):
+            reaching = {line for edge, lines in self.outgoing(path).items() if edge[2] == IMPORTS for line in lines}
+            for (kind, expr), lines in self.stored.uses(path).items():
+                names: list[str] = []
+                while kind == IMPORTS and expr[0] == ATTR:
+                    expr, names = expr[1], [*names, expr[2]]
+                if kind == IMPORTS and expr[0] == MODULE and module in (*names, *re.split(r"[./\\]", expr[1])):
+                    found.update((path, line) for line in lines if line not in reaching)
+        return sorted(found)
+
+    def around(self, path: str, line: int, kinds_passed: frozenset[str] = frozenset()) -> Symbol | None:
+        """The innermost definition at that line."""
+        found = None
+        for each in self.definitions(path):
+            if each.start > line:
+                break
+            if line <= each.end and each.kind not in kinds_passed:
+                found = each
+        return Symbol(path, found) if found else None
+
+    def parent(self, symbol: Symbol) -> Symbol | None:
+        at = symbol.definition.parent
+        return self.symbol(symbol.path, at) if at >= 0 else None
+
+    def symbol(self, path: str, position: int) -> Symbol:
+        return Symbol(path, self.definitions(path)[position])
+
+    def symbols_named(self, name: str) -> list[Symbol]:
+        return [self.symbol(path, at) for path, at, _ in self.named(name)]
+
+
+def _within(line: int, spans: Spans) -> bool:
+    return any(start <= line <= end for start, end in spans)
+
+
+def _targets(references: Values) -> list[Target]:
+    return [each[1:3] for each in references if each[0] in (CLASS, CALLABLE, VARIABLE, FILE, NAMESPACE)]

@@ -1,0 +1,237 @@
+"""The definitions of C and C++."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ClassVar
+
+import tree_sitter_c
+import tree_sitter_cpp
+from tree_sitter import Node, Tree
+
+from ctxls.code.languages.c.functions import CFunctionReader
+from ctxls.code.languages.c.names import ROOT
+from ctxls.code.languages.c.preprocessor import prepared
+from ctxls.code.languages.c.types import TYPE_NAMES, Declared
+from ctxls.code.languages.expressions import (
+    DEF,
+    INSTANCE,
+    OUTSIDE,
+    SELF,
+    SPACE,
+    TUPLE,
+    TYPE,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+)
+from ctxls.code.languages.facts import ALIAS, EXTENDS, SHARED
+from ctxls.code.languages.reader import multiline, part, parts
+
+_KINDS = {
+    "class_specifier": "class",
+    "struct_specifier": "struct",
+    "union_specifier": "struct",
+    "enum_specifier": "enum",
+}
+
+
+class CReader(CFunctionReader):
+    grammar: ClassVar[Callable[[], object]] = tree_sitter_c.language
+    constructs = False  # declaring a variable runs a constructor
+
+    @classmethod
+    def parse(cls, source: bytes) -> Tree:
+        return super().parse(prepared(source).source)
+
+    @classmethod
+    def completions(cls, line: bytes) -> bytes:
+        return b";"
+
+    def begin(self, root: Node) -> None:
+        super().begin(root)
+        row = position = 0
+        for start, end in sorted(prepared(self.source).unparsed):
+            row += self.source.count(b"\n", position, start)
+            position = start
+            if not re.search(rb"\bif\s+0\s*$", self.source[max(0, start - 20) : start]):
+                self.scan(start, end, row, set())
+
+    # Macros
+
+    def on_preproc_def(self, node: Node) -> None:
+        name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+        parameters = node.child_by_field_name("parameters")
+        if name is None or (value is None and parameters is None):
+            return
+        word, text = self.text(name), self.text(value).strip()
+        with self.within(replace(self.top, index=self.scope.index)):
+            key = self.key_for(word, private=True)
+            if parameters is not None:
+                self.define(node, name, "macro", body=value, key=key)
+                made = self.facts.definitions[-1]
+                self.facts.definitions[-1] = made._replace(signature=made.signature.rstrip(" \\"))
+            elif text != word:
+                self.define(node, name, "variable", self.lookup(text) if text.isidentifier() else None, key=key)
+        if text.startswith("namespace") and "}" not in text:
+            self._opens_namespace(text)
+        if value is not None:
+            self.scan(
+                value.start_byte, value.end_byte, value.start_point[0], {word, *map(self.text, parts(parameters))}
+            )
+
+    on_preproc_function_def = on_preproc_def
+
+    def _opens_namespace(self, text: str) -> None:
+        """What such a macro encloses is read as global, so the namespace passes global names on."""
+        key = ROOT
+        for name in re.findall(r"(?<!inline )namespace (\w+)", text):
+            self.enter(key := f"{key}.{name}", "namespace")
+        if key != ROOT:
+            self.enter(f"{key}.*", ALIAS, (TUPLE, (SPACE, ROOT)))
+
+    # Types
+
+    def on_struct_specifier(self, node: Node, whole: Node | None = None, alias: Node | None = None) -> Expr:
+        name, body = node.child_by_field_name("name") or alias, node.child_by_field_name("body")
+        if body is None:
+            return self.type_of(name)
+        if name is None:  # its members are taken for those of what holds it
+            self.children(body)
+            return derived(INSTANCE, self.scope.owner)
+        words, last = self.words(name)
+        bases = [self._base(each) for each in parts(part(node, "base_class_clause")) if each.type in TYPE_NAMES]
+        key = self.qualified_key(words) if len(words) > 1 else self.key_for(words[0], private=True)
+        if key[0] != SHARED and not self.anonymous and not self.scope.local and not self.scope.in_class:
+            self.enter(f"{ROOT}.{key}", ALIAS, (DEF, key))  # a header may name it, as an opaque type
+        inner = self.define(
+            whole or self.with_template(node),
+            words[-1],
+            _KINDS[node.type],
+            (TUPLE, *bases) if bases else None,
+            body=body,
+            key=key,
+            qualifier=self.qualifier_for(words),
+        )
+        self.template_arguments(last)
+        if self.constructs:
+            inner.context = self.context_with([(SELF, inner.owner), *self.owners(words)])
+        with self.within(inner):
+            self.children(body)
+        if node.type == "enum_specifier" and not part(node, "class", "struct"):
+            for each in parts(body):
+                if word := self.field_text(each, "name"):
+                    self.enter(self.key_for(word, private=True), ALIAS, (DEF, inner.prefix + word))
+        return (INSTANCE, inner.owner)
+
+    on_class_specifier = on_union_specifier = on_enum_specifier = on_struct_specifier
+
+    def _base(self, node: Node) -> Expr:
+        words, last = self.words(node)
+        self.template_arguments(last)
+        self.use(EXTENDS, what := self.named(words, TYPE), node)
+        return derived(INSTANCE, what)
+
+    def on_enumerator(self, node: Node) -> None:
+        name = node.child_by_field_name("name") or node
+        kind = "field" if self.scope.in_class else "variable"
+        self.define(node, name, kind, key=self.key_for(self.text(name), private=True))
+        self.field(node, "value")
+
+    def on_type_definition(self, node: Node) -> None:
+        written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
+        tag = ""
+        if written is not None and written.type in _KINDS:
+            alias = next((each for each in declarators if each.type == "type_identifier"), None)
+            tag = self.field_text(written, "name") or self.text(alias)
+            base = self.on_struct_specifier(written, node, alias)
+        else:
+            base = self.type_of(written)
+        for declarator in declarators:
+            found = self.declared(declarator, base)
+            self.parameters(found.function)
+            if found.name is not None and self.text(found.name) != tag:
+                self._type_alias(node, found.name, found.value, written)
+
+    def on_alias_declaration(self, node: Node) -> None:
+        self._type_alias(node, node.child_by_field_name("name") or node, self.field(node, "type"), None)
+
+    def _type_alias(self, node: Node, name: Node, value: Expr, written: Node | None) -> None:
+        body = written.child_by_field_name("body") if written else None
+        key = self.key_for(self.text(name), private=True)
+        self.define(name if body else self.with_template(node), name, "type", bounded(value), key=key)
+
+    def on_template_declaration(self, node: Node) -> None:
+        parameters = node.child_by_field_name("parameters")
+        inner = replace(self.scope, parent=self.scope, names={})
+        for each in parts(parameters):
+            name = each.child_by_field_name("declarator") or each.child_by_field_name("name")
+            inner.names[self.text(name or part(each, "type_identifier"))] = UNKNOWN
+        with self.within(inner):
+            for child in parts(node):
+                if child != parameters:
+                    self.templated = (child, node)
+                    self.visit(child)
+
+    def on_friend_declaration(self, node: Node) -> None:
+        """A friend that is defined here belongs to the namespace."""
+        if function := part(node, "function_definition"):
+            with self.within(replace(self.scope, prefix=f"{self.namespace}.", qualifier="", in_class=False)):
+                self.visit(function)
+
+    # Variables
+
+    def on_declaration(self, node: Node) -> None:
+        written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
+        base = self.type_of(written)
+        for declarator in declarators:
+            found = self.declared(declarator, base)
+            if found.name is None:
+                continue
+            initial = found.initial or node.child_by_field_name("value") or node.child_by_field_name("default_value")
+            if found.function is not None and not self.scope.local:
+                self.function(node, found)
+            elif found.function is not None and (base is OUTSIDE or not self.constructs):
+                self.parameters(found.function)
+            elif self.scope.local:
+                self._construct(found)
+                self.local(found, self.visit(initial))
+            else:
+                self._variable(node, found, initial)
+
+    on_field_declaration = on_declaration
+
+    def _construct(self, found: Declared) -> None:
+        if found.function is not None:
+            self.arguments_read_as_parameters(found.function)
+        by_arguments = found.initial is None or found.initial.type in ("argument_list", "initializer_list")
+        if self.constructs and found.direct and by_arguments and found.name is not None:
+            self.construct(found.value, found.name)
+
+    def _variable(self, node: Node, found: Declared, initial: Node | None) -> None:
+        words, last = self.words(found.name)
+        if last is None or last.is_missing or not words[-1].isidentifier():
+            self.visit(initial)
+            return
+        value = self.visit(initial)
+        external = self.has_specifier(node, "extern")
+        if not self.scope.in_class and not external:
+            self._construct(found)
+        private = self.has_specifier(node, "static")
+        key = self.qualified_key(words) if len(words) > 1 else self.key_for(words[0], private=private)
+        meaning = bounded(value) if found.value is UNKNOWN else found.value
+        self.define(
+            self.with_template(node),
+            last,
+            "field" if self.scope.in_class or len(words) > 1 else "variable",
+            meaning,
+            body=multiline(initial),
+            key=key,
+            qualifier=self.qualifier_for(words),
+        )
+
+
+class CppReader(CReader):
+    grammar = tree_sitter_cpp.language
+    constructs = True

@@ -1,0 +1,163 @@
+"""Functions of C and C++: declared, defined in place or out of line, or made by a macro."""
+
+import re
+
+from tree_sitter import Node
+
+from ctxls.code.languages.c.names import ROOT
+from ctxls.code.languages.c.types import Declared
+from ctxls.code.languages.c.values import CValueReader
+from ctxls.code.languages.comments import one_line
+from ctxls.code.languages.expressions import (
+    CLASS_OF,
+    DEF,
+    FIRST,
+    FUNCTION,
+    INSTANCE,
+    OUTSIDE,
+    SELF,
+    TYPE,
+    UNKNOWN,
+    Expr,
+    derived,
+)
+from ctxls.code.languages.facts import ALIAS, BODY, CALLS, CLASSES
+from ctxls.code.languages.reader import part, parts
+from ctxls.code.languages.scopes import Scope
+
+_INVOCATION = re.compile(r"(?:static\s+)?([A-Z][A-Z0-9_]+)\s*\((.*)\)\s*", re.DOTALL)
+_MOST_GUESSES = 8
+
+
+class CFunctionReader(CValueReader):
+    templated: tuple[Node, Node] | None = None  # the latest thing declared by a template, and that template
+
+    def with_template(self, node: Node) -> Node:
+        return self.templated[1] if self.templated and self.templated[0] == node else node
+
+    def has_specifier(self, node: Node, word: str) -> bool:
+        return any(each.type == "storage_class_specifier" and self.text(each) == word for each in node.children)
+
+    def qualifier_for(self, words: list[str]) -> str:
+        return self.scope.qualifier + "".join(f"{each}." for each in words[:-1] if each)
+
+    def owners(self, words: list[str]) -> list[Expr]:
+        """The classes and namespaces that a qualified name passes through, innermost first."""
+        return [
+            derived(SELF, self.named(words[:count], TYPE)) for count in range(len(words) - 1, 0, -1) if words[count - 1]
+        ]
+
+    def qualified_key(self, words: list[str]) -> str:
+        return self._possible_keys(words)[0]
+
+    def _possible_keys(self, words: list[str]) -> list[str]:
+        """The likeliest first. After `using namespace`, one file cannot tell whose class `A` is in `A::f`."""
+        words = self.imported.get(words[0], words[:1]) + words[1:]
+        tail = ".".join(filter(None, words))
+        for namespace in self.namespaces() if words[0] else [ROOT]:
+            start = f"{namespace}.{words[0] or words[1]}"
+            if self.facts.kinds.get(start.removeprefix(f"{ROOT}.")) in CLASSES:
+                return [f"{namespace}.{tail}".removeprefix(f"{ROOT}.")]
+            if start in self.facts.kinds or not words[0]:
+                return [f"{namespace}.{tail}"]
+        used = [each for each in self.used[-_MOST_GUESSES:] if each.startswith(f"{self.namespace}.")]
+        folders = self.path.lower().split("/")
+        own = [each for each in used if each.rpartition(".")[2].lower() in folders]
+        return [f"{each}.{tail}" for each in dict.fromkeys([*own, self.namespace, *used])]
+
+    def on_function_definition(self, node: Node) -> None:
+        body = node.child_by_field_name("body") or part(node, "try_statement")
+        if body is not None and self._made_by_macro(node, node, body):
+            return
+        base = self.type_of(node.child_by_field_name("type"))
+        found = self.declared(node.child_by_field_name("declarator"), base)
+        if found.function is None or found.name is None or self.scope.local:
+            self.visit(body)  # a loop that a macro makes, or code that the grammar misread
+        else:
+            self.function(node, found, body)
+
+    def function(self, node: Node, found: Declared, body: Node | None = None) -> None:
+        words, last = self.words(found.name)
+        name, typed = words[-1], node.child_by_field_name("type") is not None
+        owner = words[-2] if len(words) > 1 else self.scope.prefix[:-1].rpartition(".")[2]
+        member = self.scope.in_class or len(words) > 1
+        constructor = member and name == owner and (not typed or self.scope.in_class)
+        if not name or (not typed and not constructor and name.isupper()):
+            self.scan(node.start_byte, node.end_byte, node.start_point[0], set())
+            return
+        words[-1] = "<init>" if constructor else name
+        private = self.has_specifier(node, "static")
+        key, *guesses = self._possible_keys(words) if len(words) > 1 else [self.key_for(words[0], private=private)]
+        if self.facts.kinds.get(key.rpartition(".")[0]) == "namespace":
+            member = False
+        initializers = part(node, "field_initializer_list")
+        inner = self.define(
+            self.with_template(node),
+            last if last is not None and self.text(last) == name else name,
+            "constructor" if constructor else "method" if member else "function",
+            None if found.value is UNKNOWN or len(words) > 1 else (FUNCTION, found.value),
+            body=initializers or body,
+            key=key,
+            qualifier=self.qualifier_for(words),
+        )
+        for guess in guesses:
+            self.enter(guess + BODY, ALIAS, (DEF, key))
+        if len(words) > 1:
+            inner.owner = self.named(words[:-1], TYPE) if words[-2] else UNKNOWN
+            inner.context = self.context_with(self.owners(words))
+        with self.within(inner):
+            inner.names.update(self.parameters(found.function))
+        if body is not None:
+            self._read_later(inner, node, body, key if found.value is UNKNOWN and typed else None)
+
+    def _read_later(self, inner: Scope, node: Node, body: Node, inferred: str | None = None) -> None:
+        namespace = self.namespace
+
+        def read_body() -> None:
+            self.namespace = namespace
+            self.visit(part(node, "field_initializer_list"))
+            for declaration in parts(node):  # of parameters, in the style before ANSI C
+                if declaration.type == "declaration":
+                    self.visit(declaration)
+            self.visit(body)
+            if inferred:
+                self.mean(inferred, (FUNCTION, self.inferred_result()))
+
+        self.later(inner, read_body)
+
+    def on_field_initializer(self, node: Node) -> None:
+        """It runs the constructor of a base, or of a field's type."""
+        first, *rest = parts(node)
+        words, _ = self.words(first)
+        self.use(CALLS, (FIRST, (CLASS_OF, (INSTANCE, self.named(words, TYPE))), OUTSIDE), first)
+        for each in rest:
+            self.visit(each)
+
+    def on_compound_statement(self, node: Node) -> None:
+        """Outside a function, a block is the body of the macro before it."""
+        before = None if self.scope.local else node.prev_named_sibling
+        if before is None or not self._made_by_macro(node, before, node):
+            self.block(node)
+
+    def _made_by_macro(self, node: Node, head: Node, body: Node) -> bool:
+        """`TEST(Suite, Name) {...}` and its like."""
+        if self.scope.local or self.scope.in_class or body.start_byte - head.start_byte > 500:
+            return False
+        match = _INVOCATION.fullmatch(self.source[head.start_byte : body.start_byte].decode(errors="replace"))
+        if match is None:
+            return False
+        macro, given = match[1], [each.strip() for each in match[2].split(",")]
+        self.use(CALLS, self.lookup(macro), head)
+        is_test = "TEST" in macro or macro == "SCENARIO"
+        titled = next(iter(re.findall(r'"(.+?)"', match[2])), None)
+        title = one_line(titled or ".".join(given[:2]) if is_test else f"{macro}({given[0]})", 80)
+        kind = "test" if is_test else "function"
+        inner = self.define(node, title, kind, body=body, head=head, key=f"{macro}@{node.start_byte}")
+        if head != node:
+            made = self.facts.definitions[inner.index]
+            self.facts.definitions[inner.index] = made._replace(start=made.line)
+        if is_test and len(given) > 1 and given[0].isidentifier() and macro != "TEST":  # it names a fixture
+            inner.owner = self.lookup(given[0], TYPE)
+            inner.context = self.context_with([derived(SELF, inner.owner)])
+        self._read_later(inner, node, body)
+        return True

@@ -1,0 +1,144 @@
+"""Classes, interfaces, type aliases, enums and namespaces."""
+
+from tree_sitter import Node
+
+from ctxls.code.languages.ecmascript import GLOBALS
+from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
+from ctxls.code.languages.ecmascript.values import EcmaScriptValueReader
+from ctxls.code.languages.expressions import DEF, HERE, INSTANCE, TUPLE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.facts import EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
+from ctxls.code.languages.reader import operands, part, parts
+
+
+class ClassReader(EcmaScriptValueReader):
+    values: frozenset[str] = frozenset()  # the top level's variables and functions
+
+    def whole(self, node: Node) -> Node:
+        """A declaration with the `export` or `declare` before it."""
+        while node.parent is not None and node.parent.type in ("export_statement", "ambient_declaration"):
+            node = node.parent
+        return node
+
+    def on_class_declaration(self, node: Node, whole: Node | None = None, name: Node | str | None = None) -> Expr:
+        name = name or node.child_by_field_name("name") or "default"
+        for decorator in node.children_by_field_name("decorator"):
+            self.visit(decorator)
+        body = node.child_by_field_name("body")
+        key = self.fresh_key(name if isinstance(name, str) else self.text(name))
+        inner = self.define(whole or self.whole(node), name, "class", body=body, key=key)
+        with self.within(inner):
+            self.type_parameters(node)
+            bases = [self._base(each) for each in self._heritage(node)]
+            self.mean(key, (TUPLE, *bases))
+            self._members(body)
+        return (DEF, key)
+
+    on_abstract_class_declaration = on_class_declaration
+
+    def on_class(self, node: Node) -> Expr:
+        with self.within(self.scope.block()):
+            return self.on_class_declaration(node, node, node.child_by_field_name("name") or "class")
+
+    def _heritage(self, node: Node) -> list[Node]:
+        clauses = parts(part(node, "class_heritage"))
+        listed = (parts(clause) if clause.type.endswith("_clause") else [clause] for clause in clauses)
+        return [each for group in listed for each in group]
+
+    def _base(self, node: Node) -> Expr:
+        if node.type == "generic_type":
+            return self.on_generic_type(node, EXTENDS)
+        if node.type.endswith("type_identifier"):
+            return self.named_type(node, EXTENDS)
+        if node.type in ("identifier", "member_expression"):
+            return derived(INSTANCE, self.callee(node, EXTENDS))
+        found = self.visit(node)
+        return derived(INSTANCE, found) if node.type.endswith("expression") else found
+
+    def _members(self, body: Node | None) -> None:
+        for member in parts(body):
+            name = member.child_by_field_name("name") or member.child_by_field_name("property")
+            if member.type == "call_signature":
+                self.enter(self.scope.prefix + "()", SLOT, self.on_function_type(member))
+            elif name is None or member.type == "index_signature":
+                self.visit(member)
+            elif member.type.endswith(("method_definition", "method_signature")):
+                self._method_member(member, name)
+            else:
+                self._field(member, name)
+
+    def _method_member(self, member: Node, name: Node) -> None:
+        for decorator in member.children_by_field_name("decorator"):
+            self.visit(decorator)
+        kind = "property" if part(member, "get", "set") else "method"
+        self.named(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
+
+    def _field(self, member: Node, name: Node) -> None:
+        for decorator in member.children_by_field_name("decorator"):
+            self.visit(decorator)
+        given = member.child_by_field_name("value")
+        declared = self.field_type(member, "type")
+        if given is not None and given.type in FUNCTION_VALUES:
+            self.named(given, member, name, "method", declared)
+            return
+        key = self.scope.prefix + self.text(name)
+        with self.within(self.define(member, name, "field")):
+            found = self.as_stated(member, self.value(given, declared))
+        if member.child_by_field_name("type") is not None:
+            self.top.declared[key] = declared
+            self.facts.meanings[key] = declared
+        elif given is not None or found is not UNKNOWN:
+            self.mean(key, bounded(found))
+
+    def _type_key(self, name: Node | None) -> str:
+        """A type may share its name with a value."""
+        word = self.text(name)
+        values = self.values if self.scope is self.top else GLOBALS if self.scope.prefix[:1] == SHARED else ()
+        return self.scope.prefix + word + (TYPE_SIDE if word in values else "")
+
+    def on_interface_declaration(self, node: Node) -> None:
+        self._interface(node, [node.child_by_field_name("body")], parts(part(node, "extends_type_clause")))
+
+    def _interface(self, node: Node, bodies: list[Node | None], bases: list[Node]) -> None:
+        name = node.child_by_field_name("name")
+        key = self._type_key(name)
+        with self.within(self.define(self.whole(node), name or node, "interface", body=bodies[0], key=key)):
+            self.type_parameters(node)
+            self.mean(key, (TUPLE, *map(self._base, bases)))
+            for body in bodies:
+                self._members(body)
+
+    def on_type_alias_declaration(self, node: Node) -> None:
+        given = node.child_by_field_name("value")
+        if given is None:
+            return
+        if given.type == "generic_type" and self.field_text(given, "name") == "Readonly":
+            given = next(iter(parts(given.child_by_field_name("type_arguments"))), given)
+        members = operands(given) if given.type == "intersection_type" else [given]
+        bodies = [each for each in members if each.type == "object_type" and not part(each, "index_signature")]
+        if bodies:
+            self._interface(node, [*bodies], [each for each in members if each not in bodies])
+            return
+        name = node.child_by_field_name("name")
+        key = self._type_key(name)
+        with self.within(self.define(self.whole(node), name or node, "type", key=key)):
+            self.type_parameters(node)
+            self.mean(key, self.type(given))
+
+    def on_enum_declaration(self, node: Node) -> None:
+        body = node.child_by_field_name("body")
+        self.define(self.whole(node), node.child_by_field_name("name") or node, "enum", body=body)
+        self.visit(body)
+
+    def on_internal_module(self, node: Node) -> Expr:
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if name is None or body is None:
+            return UNKNOWN
+        inner = self.define(self.whole(node), name, "namespace", body=body)
+        outer = self.facts.meanings.get(PLACES + self.scope.context, (TUPLE, HERE))
+        inner.context = inner.prefix[:-1]
+        self.set_places(inner.context, [(DEF, inner.context), *outer[1:]])
+        with self.within(inner):
+            self.statements(body)
+        return UNKNOWN
+
+    on_module = on_internal_module

@@ -1,0 +1,181 @@
+"""Functions, their parameters, and the patterns that give names to values."""
+
+import re
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from ctxls.code.languages.ecmascript import jsdoc
+from ctxls.code.languages.ecmascript.types import EcmaScriptTypeReader
+from ctxls.code.languages.expressions import (
+    ATTR,
+    CALL,
+    DEF,
+    FIRST,
+    FUNCTION,
+    INDEX,
+    ITEM,
+    MANY,
+    PARAMETER,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+    either,
+)
+from ctxls.code.languages.facts import SLOT
+from ctxls.code.languages.reader import part, parts
+from ctxls.code.languages.scopes import Scope
+
+FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
+_BUILDS_ITSELF = re.compile(r"\bthis\.[\w$]+ = ")  # as a constructor function does
+
+
+class EcmaScriptFunctionReader(EcmaScriptTypeReader):
+    typed: ClassVar[bool] = False  # TypeScript, not JavaScript
+
+    def value(self, node: Node | None, expected: Expr) -> Expr:
+        """Reads an expression whose surroundings say what type it has."""
+        if node is not None and node.type in FUNCTION_VALUES:
+            return self.anonymous(node, expected)
+        return self.visit(node)
+
+    def as_stated(self, statement: Node, value: Expr) -> Expr:
+        found = self.stated(statement).get(jsdoc.VALUE)
+        return (FIRST, found, value) if found else value
+
+    def fresh_key(self, name: str) -> str:
+        """Blocks and callbacks have no names, so one function can hold two things of the same name."""
+        key = unique = self.scope.prefix + name
+        count = 1
+        while self.scope.local and unique in self.facts.kinds:
+            count += 1
+            unique = f"{key}~{count}"
+        return unique
+
+    def anonymous(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
+        inner = self.scope.block()
+        inner.results, inner.yields = [], []
+        if name := self.field_text(node, "name"):
+            inner.names[name] = UNKNOWN
+        return self.function(node, inner, None, expected)
+
+    on_arrow_function = on_function_expression = on_generator_function = anonymous
+
+    def named(
+        self, node: Node, whole: Node, name: Node | str, kind: str, expected: Expr = UNKNOWN, key: str = ""
+    ) -> Expr:
+        """Defines the function `node`, which `whole` gives its name."""
+        key = key or self.fresh_key(name if isinstance(name, str) else self.text(name))
+        inner = self.define(whole, name, kind, body=node.child_by_field_name("body"), key=key)
+        if kind == "function" and node.type != "arrow_function" and _BUILDS_ITSELF.search(self.text(node)[:2000]):
+            inner.owner = (DEF, key)
+        if node.type != "method_definition" and (own_name := self.field_text(node, "name")):
+            inner.names[own_name] = (DEF, key)
+        self.function(node, inner, key, expected, getter=kind == "property", stated=self.stated(whole))
+        return (DEF, key)
+
+    def stated(self, node: Node) -> dict[str, Expr]:
+        """The types in the comment above a piece of JavaScript."""
+        return {} if self.typed else jsdoc.stated_types(self.source, node.start_byte, self.lookup)
+
+    def function(
+        self,
+        node: Node,
+        inner: Scope,
+        key: str | None,
+        expected: Expr,
+        getter: bool = False,
+        stated: dict[str, Expr] | None = None,
+    ) -> Expr:
+        with self.within(inner):
+            self.type_parameters(node)
+            single = node.child_by_field_name("parameter")
+            given = [single] if single else parts(node.child_by_field_name("parameters"))
+            types = [self._parameter(each, derived(PARAMETER, expected, at)) for at, each in enumerate(given)]
+            declared = self.field_type(node, "return_type")
+        stated = stated or {}
+        inner.names.update((name, found) for name, found in stated.items() if name in inner.names)
+        body = node.child_by_field_name("body")
+        inner.expected = derived(CALL, expected) if declared is UNKNOWN else declared
+
+        def read_body() -> None:
+            if body is not None and body.type == "statement_block":
+                self.statements(body)
+            elif body is not None:
+                inner.results.append(self.value(body, inner.expected))
+            if key is None or (getter and given):
+                return
+            result = declared
+            if node.child_by_field_name("return_type") is None and body is not None:
+                result = (MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
+            if found := stated.get(jsdoc.RESULT) or (stated.get(jsdoc.VALUE) if getter else None):
+                result = (FIRST, found, result)
+            self.mean(key, result if getter else self.signature(result, given, types))
+
+        self.later(inner, read_body)
+        return (FUNCTION, inner.expected)
+
+    def _parameter(self, node: Node, passed: Expr) -> Expr:
+        annotation = node.child_by_field_name("type")
+        declared = self.type(annotation)
+        for decorator in node.children_by_field_name("decorator"):
+            self.visit(decorator)
+        default = self.field(node, "value")
+        pattern = node.child_by_field_name("pattern") or node
+        if annotation is None and passed is UNKNOWN:
+            passed = default if pattern.type == "identifier" and self.typed else UNKNOWN
+        value = passed if annotation is None else declared
+        if pattern.type == "this":
+            self.scope.names["this"] = declared
+        else:
+            self.declare(pattern, value, annotation is not None)
+        if part(node, "accessibility_modifier", "readonly") is not None and self.scope.owner[0] == DEF:
+            self.enter(f"{self.scope.owner[1]}.{self.text(pattern)}", SLOT, value)
+        return declared
+
+    def statements(self, block: Node) -> None:
+        """Function declarations first: they are in sight from the top of their block."""
+        children = block.named_children
+        for child in children:
+            if child.type.endswith("function_declaration"):
+                self.visit(child)
+        for child in children:
+            if not child.type.endswith("function_declaration"):
+                self.visit(child)
+
+    def declare(self, pattern: Node | None, value: Expr, declared: bool = False) -> None:
+        if pattern is None:
+            return
+        kind = pattern.type
+        if kind in ("identifier", "shorthand_property_identifier_pattern"):
+            self.declare_name(pattern, value, declared)
+        elif kind == "object_pattern":
+            for each in parts(pattern):
+                name = each.child_by_field_name("key") or each.child_by_field_name("left") or each
+                field = value if each.type == "rest_pattern" else derived(ATTR, value, self.text(name))
+                self.declare(each.child_by_field_name("value") or each, field)
+        elif kind == "array_pattern":
+            position = 0
+            for each in pattern.children:
+                position += each.type == ","
+                if each.type == "rest_pattern":
+                    self.declare(each, (MANY, derived(ITEM, value)))
+                elif each.is_named:
+                    self.declare(each, derived(INDEX, value, position))
+        elif kind in ("assignment_pattern", "object_assignment_pattern"):
+            self.field(pattern, "right")
+            self.declare(pattern.child_by_field_name("left"), value)
+        elif kind == "rest_pattern" and pattern.named_child_count:
+            self.declare(pattern.named_child(0), value)
+
+    def declare_name(self, name: Node, value: Expr, declared: bool) -> None:
+        self.bind(self.text(name), value, declared=declared)
+
+    def on_return_statement(self, node: Node) -> None:
+        for returned in parts(node):
+            self.scope.results.append(self.value(returned, self.scope.expected))
+
+    def on_yield_expression(self, node: Node) -> None:
+        value = self.inner(node)
+        self.scope.yields.append(derived(ITEM, value) if part(node, "*") else value)

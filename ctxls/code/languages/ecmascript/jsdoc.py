@@ -1,0 +1,81 @@
+"""The types that JavaScript states in its comments."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ctxls.code.languages.ecmascript.types import standard_generic
+from ctxls.code.languages.expressions import (
+    ATTR,
+    FIRST,
+    INSTANCE,
+    MANY,
+    MODULE,
+    NOTHING,
+    OUTSIDE,
+    UNKNOWN,
+    Expr,
+    dotted,
+    either,
+)
+
+RESULT = "@returns"
+VALUE = "@type"
+
+_TAG = re.compile(r"@(param|returns?|type)[ \t]+\{([^{}\n]{1,200})\}(?:[ \t]+\[?([\w$.]+))?")
+_ALIAS = re.compile(r"@typedef[ \t]+\{([^{}\n]{1,200})\}[ \t]+([\w$]+)")
+_NAMED = re.compile(r"(?:import\(['\"]([^'\"]+)['\"]\)\.?)?([\w$.]*?)(?:\.?<(.*)>)?")
+_PRIMITIVE = frozenset({"string", "number", "boolean", "symbol", "bigint"})
+_LONGEST = 5000  # bytes of a comment
+
+Lookup = Callable[[str], Expr]
+
+
+def stated_types(source: bytes, start: int, lookup: Lookup) -> dict[str, Expr]:
+    """What the comment that ends just before `start` says of each parameter, of RESULT and of VALUE."""
+    if not source[max(0, start - 100) : start].rstrip().endswith(b"*/"):
+        return {}
+    opening = source.rfind(b"/*", max(0, start - _LONGEST), start)
+    tags = _TAG.findall(source[opening:start].decode(errors="replace")) if opening >= 0 else []
+    types = {name if tag == "param" else VALUE if tag == "type" else RESULT: text for tag, text, name in tags}
+    return {name: found for name, text in types.items() if (found := _type(text, lookup)) is not UNKNOWN}
+
+
+def aliases(source: bytes, lookup: Lookup) -> Iterator[tuple[str, Expr]]:
+    for text, name in _ALIAS.findall(source.decode(errors="replace")) if b"@typedef" in source else ():
+        yield name, _type(text, lookup)
+
+
+def _type(text: str, lookup: Lookup) -> Expr:
+    text = text.strip(" ?!=")
+    if len(options := _split(text, "|")) > 1:
+        return either(*(_type(each, lookup) for each in options))
+    if text.endswith("[]"):
+        return (MANY, _type(text[:-2], lookup))
+    if text.startswith("(") and text.endswith(")"):
+        return _type(text[1:-1], lookup)
+    if text in ("null", "undefined", "void"):
+        return NOTHING
+    match = _NAMED.fullmatch(text)
+    if match is None or text in ("", "any", "unknown", "this", "object", "Object", "Function"):
+        return UNKNOWN
+    specifier, name, inside = match.groups()
+    if specifier:
+        module = (MODULE, specifier)
+        return (INSTANCE, dotted(module, name.split(".")) if name else (FIRST, (ATTR, module, "="), module))
+    first, *rest = name.split(".")
+    if not first or first.lower() in _PRIMITIVE:
+        return OUTSIDE if first else UNKNOWN
+    arguments = [_type(each, lookup) for each in _split(inside, ",")] if inside else []
+    return standard_generic(name, arguments) or (INSTANCE, dotted(lookup(first), rest))
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Outside brackets."""
+    pieces, depth = [""], 0
+    for each in text:
+        depth += (each in "<([") - (each in ">)]")
+        if each == separator and not depth:
+            pieces.append("")
+        else:
+            pieces[-1] += each
+    return pieces

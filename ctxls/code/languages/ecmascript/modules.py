@@ -1,0 +1,121 @@
+"""Which file a specifier means: relative paths, `tsconfig` paths, and the packages of a workspace."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
+from ctxls.code.languages.language import ProjectLayout, folders_above
+
+DECLARATIONS = "<declarations>"  # a specifier: the `.d.ts` file beside the importer
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
+_WRITTEN_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|types|src))*/")
+_DEEPEST_EXTENDS = 8
+
+
+def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
+    if specifier == DECLARATIONS:
+        beside = _WRITTEN_SUFFIX.sub(".d.ts", importer)
+        return beside if layout.exists(beside) else UNKNOWN
+    specifier = specifier.partition("?")[0]
+    if specifier.startswith("."):
+        folder = posixpath.dirname(importer)
+        return _at(layout, folder, specifier) or _entry_point(layout, folder, specifier) or UNKNOWN
+    claimed = False
+    for folder, target, certain in _candidates(layout, importer, specifier):
+        if found := _at(layout, folder, target):
+            return found
+        claimed |= certain
+    # No package is called `@/x` or `~/x`: that is an alias which a bundler's config defines.
+    return UNKNOWN if claimed or specifier.startswith(("@/", "~", "#", "$", "/", "src/")) else OUTSIDE
+
+
+def _at(layout: ProjectLayout, folder: str, target: str) -> str | None:
+    path = posixpath.normpath(posixpath.join(folder, target))
+    stem = _WRITTEN_SUFFIX.sub("", path)  # TypeScript imports `a.ts` as `a.js`
+    if stem != path and layout.exists(path):
+        return path
+    index = "index" if path == "." else f"{path}/index"
+    return next((base + end for base in (stem, index) for end in _SUFFIXES if layout.exists(base + end)), None)
+
+
+def _entry_point(layout: ProjectLayout, folder: str, target: str) -> str | None:
+    """Of a package that is imported by its folder."""
+    root = posixpath.normpath(posixpath.join(folder, target))
+    package = layout.manifest(posixpath.normpath(f"{root}/package.json"))
+    entries = _sources(package["exports"]["."]) if package else []
+    entries.sort(key=lambda each: each.endswith(".d.ts"))
+    return next(filter(None, (_at(layout, root, each) for each in entries)), None)
+
+
+def _candidates(layout: ProjectLayout, importer: str, specifier: str) -> Iterator[tuple[str, str, bool]]:
+    """A folder, a path from it, and whether the specifier is surely the project's if so."""
+    above = list(folders_above(importer))
+    for config in (f"{folder}{name}config.json" for folder in above for name in ("ts", "js")):
+        for base, paths in _path_settings(layout, config):
+            yield from ((base, target, "*" not in paths) for target in _mapped(paths, specifier))
+            if not paths:
+                yield base, specifier, False
+    if specifier.startswith("#"):
+        for folder in above:
+            imports = (layout.manifest(f"{folder}package.json") or {}).get("imports", {})
+            yield from ((folder, target, True) for target in _sources(_mapped(imports, specifier)))
+        return
+    name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+    subpath = "." + specifier[len(name) :]
+    for path in sorted(layout.ending("package.json"), key=len):
+        package = layout.manifest(path)
+        if package and package["name"] == name:
+            targets = [*_sources(_mapped(package["exports"], subpath)), f"src/{subpath}", subpath]
+            yield from ((posixpath.dirname(path), target, True) for target in targets)
+
+
+def _sources(targets: list[str]) -> list[str]:
+    """A package points at what it builds; its sources usually mirror that."""
+    return [each for target in targets for each in (_BUILD_FOLDER.sub("src/", target), target)]
+
+
+def _mapped(patterns: dict[str, list[str]], specifier: str) -> list[str]:
+    if specifier in patterns:
+        return patterns[specifier]
+    for pattern in sorted(patterns, key=lambda each: -each.find("*")):
+        before, star, after = pattern.partition("*")
+        if star and specifier.startswith(before) and specifier[len(before) :].endswith(after):
+            middle = specifier[len(before) : len(specifier) - len(after)]
+            return [target.replace("*", middle) for target in patterns[pattern]]
+    return []
+
+
+def _path_settings(layout: ProjectLayout, config: str) -> Iterator[tuple[str, dict[str, list[str]]]]:
+    """Those of a config, then those of the configs that it refers to. Empty paths stand for `baseUrl`."""
+    references = (layout.manifest(config) or {}).get("references", [])
+    for each in (config, *(_config_path(config, reference) for reference in references)):
+        settings = _inherited(layout, each, _DEEPEST_EXTENDS)
+        if "paths" in settings:
+            yield settings.get("base", settings["folder"]), settings["paths"]
+        if "base" in settings:
+            yield settings["base"], {}
+
+
+def _inherited(layout: ProjectLayout, path: str, depth: int) -> dict[str, Any]:
+    config = layout.manifest(path)
+    settings: dict[str, Any] = {}
+    if not config or "extends" not in config or not depth:
+        return settings
+    for parent in config["extends"][:2]:
+        settings |= _inherited(layout, _config_path(path, parent), depth - 1)
+    folder = posixpath.dirname(path)
+    if config["base"] is not None:
+        settings["base"] = posixpath.join(folder, config["base"])
+    if config["paths"] is not None:
+        settings |= {"paths": config["paths"], "folder": folder}
+    return settings
+
+
+def _config_path(config: str, reference: str) -> str:
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(config), reference))
+    if path.endswith(".json"):
+        return path
+    return f"{path}.json" if "config" in posixpath.basename(path) else f"{path}/tsconfig.json"

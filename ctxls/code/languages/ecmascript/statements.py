@@ -1,0 +1,188 @@
+"""Imports and exports, in ES modules and in CommonJS, and what is declared for all files."""
+
+import re
+
+import tree_sitter_javascript
+import tree_sitter_typescript
+from tree_sitter import Node, Tree
+
+from ctxls.code.languages.ecmascript import EXPORTS
+from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
+from ctxls.code.languages.ecmascript.gaps import reworded
+from ctxls.code.languages.ecmascript.modules import DECLARATIONS
+from ctxls.code.languages.ecmascript.variables import WRAPPERS, VariableReader, statement_of
+from ctxls.code.languages.expressions import (
+    ATTR,
+    CALL,
+    DEF,
+    FIRST,
+    FUNCTION,
+    MODULE,
+    NAME,
+    SPACE,
+    TUPLE,
+    UNKNOWN,
+    Expr,
+    bounded,
+)
+from ctxls.code.languages.facts import ALIAS, IMPORTS, SHARED
+from ctxls.code.languages.reader import Reader, first_part, part, parts
+from ctxls.code.languages.scopes import Scope
+
+_GLOBAL = f"{SHARED}ts:global"
+_EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")
+
+
+class _ModuleReader(VariableReader):
+    def begin(self, root: Node) -> None:
+        super().begin(root)
+        self.wildcards.append((SPACE, _GLOBAL))
+        self._stars: list[Expr] = []
+        if self.path.endswith(".d.ts") and not part(root, "import_statement", "export_statement"):
+            self.scope = Scope(prefix=f"{_GLOBAL}.")
+
+    def finish(self) -> None:
+        if self._stars:
+            self.enter(f"{EXPORTS}*", ALIAS, (TUPLE, *self._stars))
+        if not self.typed:
+            self._take_declared_results()
+        super().finish()
+
+    def _take_declared_results(self) -> None:
+        """What an exported function returns is best known from the `.d.ts` file beside it, if there is one."""
+        meanings = self.facts.meanings
+        for export, target in list(meanings.items()):
+            if export.startswith(EXPORTS) and target[:1] in ((NAME,), (DEF,)):
+                signature = meanings.get(target[1], UNKNOWN)
+                if signature[0] == FUNCTION and self.facts.kinds.get(target[1]) == "function":
+                    declared = (CALL, (ATTR, (MODULE, DECLARATIONS), export.removeprefix(EXPORTS)))
+                    meanings[target[1]] = (FUNCTION, (FIRST, declared, signature[1]), *signature[2:])
+
+    def on_ambient_declaration(self, node: Node) -> None:
+        body = part(node, "statement_block") if part(node, "global") else None
+        with self.within(Scope(prefix=f"{_GLOBAL}.") if body else self.scope):
+            self.children(body or node)
+
+    def on_assignment_expression(self, node: Node) -> Expr:
+        written, right = self.field_text(node, "left"), node.child_by_field_name("right")
+        if right is not None and written == "module.exports":
+            name, value = "=", self._default(right, node)
+        elif right is not None and (exported := _EXPORTED.fullmatch(written)):
+            name = exported[1]
+            with self.within(self.scope.block()):
+                is_function = right.type in FUNCTION_VALUES
+                value = self.named(right, statement_of(node), name, "function") if is_function else self.visit(right)
+            value = bounded(value)
+        else:
+            return super().on_assignment_expression(node)
+        self.enter(EXPORTS + name, ALIAS, value)
+        return value
+
+    def _module(self, node: Node) -> Expr | None:
+        source = node.child_by_field_name("source")
+        return (MODULE, self.text(source)[1:-1]) if source else None
+
+    def on_import_statement(self, node: Node) -> None:
+        clause = part(node, "import_clause", "import_require_clause")
+        module = self._module(node) or self._module(clause or node) or UNKNOWN
+        if part(clause, "named_imports") is None:
+            self.use(IMPORTS, module, node)
+        for each in parts(clause):
+            if each.type == "identifier":
+                self._import(each, (FIRST, (ATTR, module, "default"), (ATTR, module, "="), module))
+            elif each.type == "namespace_import":
+                self.enter(self.text(each.named_child(0)), ALIAS, module)
+            elif each.type == "named_imports":
+                for specifier in parts(each):
+                    name = specifier.child_by_field_name("name")
+                    self._import(specifier.child_by_field_name("alias") or name, (ATTR, module, self.text(name)))
+
+    def _import(self, name: Node | None, target: Expr) -> None:
+        if name is not None:
+            self.enter(self.scope.prefix + self.text(name), ALIAS, target)
+            self.use(IMPORTS, target, name)
+
+    def on_export_statement(self, node: Node) -> None:
+        for decorator in node.children_by_field_name("decorator"):
+            self.visit(decorator)
+        module, declaration = self._module(node), node.child_by_field_name("declaration")
+        if declaration is not None:
+            self.visit(declaration)
+            for name in self._declared_names(declaration):
+                self._export("default" if part(node, "default") else name, self.lookup(name))
+        elif clause := part(node, "export_clause"):
+            for specifier in parts(clause):
+                name = self.field_text(specifier, "name")
+                target = (ATTR, module, name) if module else self.lookup(name)
+                self.use(IMPORTS, target, specifier)
+                self._export(self.field_text(specifier, "alias") or name, target)
+        elif module is not None:
+            self.use(IMPORTS, module, node)
+            if namespace := part(node, "namespace_export"):
+                self._export(self.text(namespace).split()[-1], module)
+            else:
+                self._stars.append(module)
+        elif given := node.child_by_field_name("value") or first_part(node):
+            self._export("=" if part(node, "=") else "default", self._default(given, node))
+
+    def _export(self, name: str, target: Expr) -> None:
+        if self.scope is self.top:
+            self.enter(EXPORTS + name, ALIAS, target)
+
+    def _default(self, given: Node, whole: Node) -> Expr:
+        """A value that is exported with no name of its own is named after its file."""
+        *folders, file = self.path.split("/")
+        stem = file.partition(".")[0]
+        name = folders[-1] if stem == "index" and folders else stem
+        with self.within(self.scope.block()):
+            if function := self.function_in(given):
+                return self.named(function, whole, function.child_by_field_name("name") or name, "function")
+            if given.type == "class":
+                return self.on_class_declaration(given, whole, given.child_by_field_name("name") or name)
+            self.scope.literal = (
+                ATTR,
+                (MODULE, f"./{file}"),
+                "=" if whole.type != "export_statement" else "default",
+            )
+            value = self.visit(given)
+        if given.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(given, "function")):
+            wrapped = parts(given.child_by_field_name("arguments"))
+            return self.lookup(self.text(wrapped[0])) if wrapped else value
+        return value
+
+    def _declared_names(self, declaration: Node) -> list[str]:
+        if name := declaration.child_by_field_name("name"):
+            return [self.text(name)] if name.named_child_count == 0 else self._pattern_names(name)
+        return [name for child in parts(declaration) for name in self._declared_names(child)]
+
+    def _pattern_names(self, pattern: Node) -> list[str]:
+        if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
+            return [self.text(pattern)]
+        return [name for child in parts(pattern) for name in self._pattern_names(child)]
+
+
+class _TypeScriptReader(_ModuleReader):
+    grammar = tree_sitter_typescript.language_typescript
+    typed = True
+
+    @classmethod
+    def parse(cls, source: bytes) -> Tree:
+        tree = super().parse(source)
+        if tree.root_node.has_error and (other := reworded(source)) != source:
+            return super().parse(other)
+        return tree
+
+
+class _TsxReader(_TypeScriptReader):
+    grammar = tree_sitter_typescript.language_tsx
+
+
+class _JavaScriptReader(_ModuleReader):
+    grammar = tree_sitter_javascript.language
+
+
+READERS: dict[str, type[Reader]] = {
+    "typescript": _TypeScriptReader,
+    "tsx": _TsxReader,
+    "javascript": _JavaScriptReader,
+}

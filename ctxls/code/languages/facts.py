@@ -1,0 +1,76 @@
+"""Everything that is known of one file from its path and its text alone."""
+
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple
+
+from ctxls.code.languages.expressions import Expr
+
+# Kinds of definition, by what the graph can do with them.
+CLASSES: Final = frozenset({"class", "interface", "struct", "enum", "trait", "module", "object"})
+FUNCTIONS: Final = frozenset({"function", "method", "constructor", "macro"})
+VARIABLES: Final = frozenset({"variable", "field", "property"})
+TYPES: Final = CLASSES | {"type", "namespace"}
+# Keys that have no definition to show: an imported name, and an attribute that is only ever assigned.
+ALIAS: Final = "alias"
+SLOT: Final = "slot"
+
+# Kinds of use.
+CALLS: Final = "call"
+REFERS: Final = "value"
+ANNOTATES: Final = "type"
+EXTENDS: Final = "extends"
+IMPORTS: Final = "import"
+
+SHARED: Final = "/"  # starts a key that all files of a language family see
+PLACES: Final = "^"  # before a context: the key whose meaning lists where its names are looked up
+TYPE_SIDE: Final = "#"  # ends the key of a type that shares its name with a value
+PUBLIC: Final = "<public>"  # the key whose meaning lists the names that a wildcard import takes
+MANIFEST: Final = "<manifest>"  # the key whose meaning is what a manifest says
+TESTS: Final = "<tests>"  # the key whose meaning lists the first and last lines of each stretch of test code
+BASES: Final = "<bases>"  # as the member of an `extension_key`: the keys in its pairs each mean a TUPLE of bases
+EXTENSION: Final = "extension"  # the kind of a block that adds members to a type
+HOLDERS: Final = CLASSES | {EXTENSION}  # the kinds that have members
+BODY: Final = "<body>"  # ends a declaration's key: an alias of a body that could not tell its own full name
+PREPENDED: Final = "<prepended>"  # ends a class's key: a TUPLE of the modules whose members go before its own
+LABEL: Final = "("  # in a member's name, before the label of a call's first argument
+CLASS_SIDE: Final = ".<self>"  # ends the key of the class of a class's own methods
+
+_RANKS = dict.fromkeys(CLASSES, 4) | dict.fromkeys(FUNCTIONS, 3) | {"property": 3, ALIAS: 2, "type": 2}
+
+
+def rank(kind: str) -> int:
+    """When one key is defined twice, the higher kind stands."""
+    return _RANKS.get(kind, 1)
+
+
+def extension_key(family: str, type_name: str, member: str) -> str:
+    """Its meaning is a TUPLE of pairs: a type of that name, and the key of the member added to it."""
+    return f"{family}:+{type_name}.{member}"
+
+
+class Definition(NamedTuple):
+    name: str
+    qualname: str  # as a user writes it: `Cart.total`
+    key: str  # as the graph knows it; overloads, and a declaration and its body, share one
+    kind: str
+    start: int  # with decorators and the comment above
+    line: int  # of the name
+    end: int
+    parent: int  # the position of the enclosing definition, or -1
+    signature: str
+    doc: str
+    has_body: bool
+
+
+@dataclass
+class Facts:
+    """`kinds` says which keys exist. `meanings` says what each stands for: a variable's value, an alias's
+    target, a function's FUNCTION expression, a class's TUPLE of bases. They are apart because most uses
+    depend on the first alone, and most edits change only the second."""
+
+    definitions: list[Definition] = field(default_factory=list)
+    kinds: dict[str, str] = field(default_factory=dict)
+    meanings: dict[str, Expr] = field(default_factory=dict)
+    uses: dict[tuple[str, Expr], list[int]] = field(default_factory=dict)  # (kind, what) -> lines
+    doc: str = ""
+    broken: int = 0  # the line of the first syntax error; negative if no repair mends it: the grammar may be at fault

@@ -1,0 +1,140 @@
+"""Go's packages, imports and definitions."""
+
+import posixpath
+
+import tree_sitter_go
+from tree_sitter import Node
+
+from ctxls.code.languages.comments import preamble
+from ctxls.code.languages.expressions import ATTR, DEF, INSTANCE, MODULE, SPACE, TUPLE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
+from ctxls.code.languages.go.modules import package_key, usual_name
+from ctxls.code.languages.go.types import NAMED_TYPES
+from ctxls.code.languages.go.values import GoValueReader
+from ctxls.code.languages.reader import multiline, part, parts
+from ctxls.code.languages.scopes import Scope
+
+_OWN_NAME = "<name>"  # a namespace within each package that holds the package, under the name that it declares
+_KINDS = {"struct_type": "struct", "interface_type": "interface"}
+
+
+class GoReader(GoValueReader):
+    grammar = tree_sitter_go.language
+
+    def begin(self, root: Node) -> None:
+        clause = part(root, "package_clause")
+        name = self.text(part(clause, "package_identifier"))
+        package = package_key(posixpath.dirname(self.path), name)
+        self.top.prefix = f"{package}."
+        self.wildcards.append((SPACE, package))
+        self.enter(f"{package}.{_OWN_NAME}", "namespace")
+        self.enter(f"{package}.{_OWN_NAME}.{name}", ALIAS, (SPACE, package))
+        doc = preamble(clause)[1] if clause else ""
+        self.facts.doc = "" if doc.startswith("+build") else doc
+
+    def on_import_spec(self, node: Node) -> None:
+        path, name = self.field_text(node, "path").strip('"`'), self.field_text(node, "name")
+        if name == ".":
+            self.wildcards.append((MODULE, path))
+        elif name != "_":
+            self.bind(name or usual_name(path), (MODULE, path))
+            if not name:
+                self.wildcards.append((ATTR, (MODULE, path), _OWN_NAME))
+
+    # Functions
+
+    def on_function_declaration(self, node: Node) -> None:
+        name = self.field_text(node, "name")
+        key = name if name in ("init", "_") else None  # any file may have its own, and none can be called
+        self._function(node, self._define(node, "function", key=key))
+
+    def on_method_declaration(self, node: Node) -> None:
+        receiver = part(node.child_by_field_name("receiver"), "parameter_declaration")
+        written = self.field_text(receiver, "type") if receiver else ""
+        owner, _, arguments = (each.strip("*(] )") for each in written.partition("["))
+        key = self.scope.prefix + owner
+        inner = self._define(node, "method", key=f"{key}.{self.field_text(node, 'name')}", qualifier=f"{owner}.")
+        inner.names.update((f"[{each.strip()}]", UNKNOWN) for each in arguments.split(","))
+        if receiver is not None:
+            inner.names[self.field_text(receiver, "name")] = (INSTANCE, (DEF, key))
+        self._function(node, inner)
+
+    def _define(self, node: Node, kind: str, key: str | None = None, qualifier: str | None = None) -> Scope:
+        name, body = node.child_by_field_name("name") or "", node.child_by_field_name("body")
+        return self.define(node, name, kind, body=body, key=key, qualifier=qualifier)
+
+    def _function(self, node: Node, inner: Scope) -> None:
+        key = self.facts.definitions[inner.index].key
+        with self.within(inner):
+            self.type_parameters(node)
+            function, names = self.signature(node)
+            self.mean(key, function)
+            inner.names.update(names)
+            if body := node.child_by_field_name("body"):
+                self.children(body)
+
+    # Types
+
+    def on_type_spec(self, node: Node) -> None:
+        name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
+        if name is None or written is None:
+            return
+        kind = "type" if node.type == "type_alias" else _KINDS.get(written.type, "class")
+        listed = part(written, "field_declaration_list") or written
+        inner = self.define(_whole(node), name, kind, body=part(listed, "{"))
+        key = self.facts.definitions[inner.index].key
+        with self.within(inner):
+            self.type_parameters(node)
+            if kind in _KINDS.values():
+                self.mean(key, (TUPLE, *(base for each in parts(listed) for base in self._member(each))))
+            elif kind == "type":
+                self.mean(key, self.visit(written))
+            else:
+                self.mean(key, (TUPLE, self.visit(written)))
+
+    on_type_alias = on_type_spec
+
+    def _member(self, node: Node) -> list[Expr]:
+        """Reads a line of a struct or an interface, and returns what it embeds."""
+        if node.type == "method_elem":
+            self._function(node, self._define(node, "method"))
+            return []
+        if names := node.children_by_field_name("name"):
+            value = bounded(self.field(node, "type"))
+            for name in names:
+                self.define(node, name, "field", value)
+            return []
+        written = part(node, *NAMED_TYPES)
+        if written is None or part(node, "|"):
+            return []
+        embedded = derived(INSTANCE, self.named(written, EXTENDS))
+        if node.type == "field_declaration":
+            self.enter(self.scope.prefix + self.text(written).partition("[")[0].rpartition(".")[2], SLOT, embedded)
+        return [embedded]
+
+    # Variables
+
+    def on_const_declaration(self, node: Node) -> None:
+        above = UNKNOWN
+        for spec in parts(node):  # one without a value repeats the one above
+            above = self.on_var_spec(spec, above)
+
+    def on_var_spec(self, node: Node, above: Expr = UNKNOWN) -> Expr:
+        names = [each for each in node.children_by_field_name("name") if each.is_named]
+        given = node.child_by_field_name("value")
+        values = self.values(given, len(names)) if given else [above] * len(names)
+        if written := node.child_by_field_name("type"):
+            values = [self.visit(written)] * len(names)
+        for name, value in zip(names, values, strict=False):
+            if self.scope.local:
+                self.bind(self.text(name), value)
+            elif self.text(name) != "_":
+                self.define(_whole(node), name, "variable", bounded(value), body=multiline(given))
+        return values[0] if values else UNKNOWN
+
+
+def _whole(spec: Node) -> Node:
+    """With its keyword, unless it is one of a group."""
+    parent = spec.parent
+    second = parent.child(1) if parent is not None and parent.type.endswith("_declaration") else None
+    return parent if parent is not None and second == spec else spec

@@ -1,0 +1,117 @@
+"""What Go's types say of a value."""
+
+from tree_sitter import Node
+
+from ctxls.code.languages.expressions import (
+    ATTR,
+    FIRST,
+    FUNCTION,
+    INSTANCE,
+    MANY,
+    MAP,
+    NOTHING,
+    OUTSIDE,
+    RECORD,
+    TUPLE,
+    TYPE,
+    UNKNOWN,
+    Expr,
+    derived,
+)
+from ctxls.code.languages.facts import ANNOTATES
+from ctxls.code.languages.reader import Reader, parts
+
+_PRIMITIVE = frozenset(
+    "bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 "
+    "uint32 uint64 uintptr".split()
+)
+NAMED_TYPES = ("type_identifier", "qualified_type", "generic_type")
+
+
+def concrete(value: Expr) -> Expr:
+    """For a type that cannot be an interface: if it is from outside, so are its methods."""
+    return (FIRST, value, value[1]) if value[0] == INSTANCE and value[1][0] == ATTR else value
+
+
+class GoTypeReader(Reader):
+    """Visiting a type gives a value of that type."""
+
+    def named(self, node: Node, kind: str = ANNOTATES) -> Expr:
+        """The type or the generic function itself."""
+        if node.type == "generic_type":
+            self.field(node, "type_arguments")
+            node = node.child_by_field_name("type") or node
+        if node.type == "qualified_type":
+            return self.member(self.lookup(self.field_text(node, "package")), node.child_by_field_name("name"), kind)
+        what = self.lookup(self.text(node))
+        self.use(kind, what, node)
+        return what
+
+    def on_type_identifier(self, node: Node) -> Expr:
+        name = self.text(node)
+        if name in _PRIMITIVE:
+            return OUTSIDE
+        bound = self.lookup(f"[{name}]", TYPE)
+        return bound if bound[0] != TYPE else derived(INSTANCE, self.named(node))
+
+    def on_qualified_type(self, node: Node) -> Expr:
+        return derived(INSTANCE, self.named(node))
+
+    on_generic_type = on_qualified_type
+    on_parenthesized_type = Reader.inner
+
+    def on_pointer_type(self, node: Node) -> Expr:
+        return concrete(self.inner(node))
+
+    def on_type_elem(self, node: Node) -> Expr:
+        options = [self.visit(each) for each in parts(node)]
+        return options[0] if len(options) == 1 else UNKNOWN
+
+    on_type_constraint = on_type_elem
+
+    def on_slice_type(self, node: Node) -> Expr:
+        """A map from positions, since `range` gives those too."""
+        self.field(node, "length")
+        return (MAP, OUTSIDE, self.field(node, "element"))
+
+    on_array_type = on_implicit_length_array_type = on_slice_type
+
+    def on_map_type(self, node: Node) -> Expr:
+        return (MAP, self.field(node, "key"), self.field(node, "value"))
+
+    def on_channel_type(self, node: Node) -> Expr:
+        return (MANY, (TUPLE, self.field(node, "value")))
+
+    def on_struct_type(self, node: Node) -> Expr:
+        fields = (each for listed in parts(node) for each in self.declared(listed))
+        return (RECORD, *fields)
+
+    def on_function_type(self, node: Node) -> Expr:
+        return self.signature(node)[0]
+
+    on_method_elem = on_function_type
+
+    def declared(self, listed: Node | None) -> list[tuple[str, Expr]]:
+        """The names and values in a list of parameters or fields."""
+        found: list[tuple[str, Expr]] = []
+        for each in parts(listed):
+            value = self.field(each, "type")
+            if each.type == "variadic_parameter_declaration":
+                value = (MAP, OUTSIDE, value)
+            found += [(self.text(name), value) for name in each.children_by_field_name("name")] or [("_", value)]
+        return found
+
+    def signature(self, node: Node) -> tuple[Expr, list[tuple[str, Expr]]]:
+        """A FUNCTION, and the names that its body can see."""
+        names = self.declared(node.child_by_field_name("parameters"))
+        written = node.child_by_field_name("result")
+        if written is None or written.type != "parameter_list":
+            return (FUNCTION, self.visit(written) if written else NOTHING), names
+        results = self.declared(written)
+        values = [value for _, value in results]
+        return (FUNCTION, values[0] if len(values) == 1 else (TUPLE, *values)), names + results
+
+    def type_parameters(self, node: Node) -> None:
+        """A value of such a type has the methods of its constraint."""
+        for name, constraint in self.declared(node.child_by_field_name("type_parameters")):
+            self.bind(f"[{name}]", constraint)

@@ -1,0 +1,105 @@
+"""PHP's names and types. A file's `namespace` and `use` lines settle the full name of everything in it."""
+
+import re
+
+from tree_sitter import Node
+
+from ctxls.code.languages.doctypes import documented_type
+from ctxls.code.languages.expressions import (
+    CLASS_OF,
+    DEF,
+    FIRST,
+    INSTANCE,
+    MANY,
+    OUTSIDE,
+    SELF,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+)
+from ctxls.code.languages.facts import ANNOTATES, IMPORTS
+from ctxls.code.languages.reader import Reader, part, parts
+
+NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
+
+_SCALARS = frozenset("string int integer float double bool boolean true resource never".split())
+_VAGUE = frozenset("mixed object callable iterable".split())
+_TAG = re.compile(r"@(?:phpstan-|psalm-)?(var|param|return)[ \t]+((?:[,|:] |\$this|[^\s$])+)(?:[ \t.&]+(\$\w+))?")
+
+
+class PhpNameReader(Reader):
+    """A scope's `context` is its namespace, with a closing backslash."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self.imports: dict[tuple[str, str, str], str] = {}  # (namespace, "function", "const" or "", alias) -> name
+        self.parents: dict[Expr, Expr] = {}
+
+    def on_namespace_use_declaration(self, node: Node) -> None:
+        group = node.child_by_field_name("body")
+        prefix = self.text(part(node, "namespace_name")) + "\\" if group else ""
+        for clause in parts(group or node):
+            full = (prefix + self.text(part(clause, *NAMES))).lstrip("\\")
+            sort = self.text(part(clause, "function", "const") or part(node, "function", "const"))
+            alias = self.field_text(clause, "alias") or full.rpartition("\\")[2]
+            self.imports[self.scope.context, sort, alias] = full
+            self.use(IMPORTS, (DEF, key_of(full, sort)), clause)
+
+    def _full(self, name: str) -> str:
+        first, slash, rest = name.partition("\\")
+        if not first:
+            return rest
+        if first == "namespace":
+            return self.scope.context + rest
+        return self.imports.get((self.scope.context, "", first), self.scope.context + first) + slash + rest
+
+    def class_named(self, name: str) -> Expr:
+        """Every class of the project has a shared key, so one without is someone else's."""
+        owner = self.scope.owner
+        if name == "self":
+            return owner
+        if name in ("static", "$this"):
+            return derived(CLASS_OF, derived(SELF, owner))
+        if name == "parent":
+            return self.parents.get(owner, UNKNOWN)
+        return (FIRST, (DEF, key_of(self._full(name))), OUTSIDE)
+
+    def global_named(self, name: str, sort: str) -> Expr:
+        """A function or a constant. Unlike a class, it is also looked for outside the namespace."""
+        imported = self.imports.get((self.scope.context, sort, name))
+        names = [imported] if imported else [self._full(name)] if "\\" in name else [self.scope.context + name, name]
+        return (FIRST, *((DEF, key_of(each, sort)) for each in dict.fromkeys(names)), OUTSIDE)
+
+    def type_of(self, node: Node | None, documented: str = "") -> Expr:
+        """What a value of a declared type is. Documentation tells what the declaration cannot."""
+
+        def declared_name(name: str) -> Expr:
+            value = self._instance(name)
+            if node is not None and value[0] == INSTANCE and value[1][0] == FIRST:
+                self.use(ANNOTATES, value[1], node)
+            return value
+
+        declared = documented_type(self.text(node), declared_name) if node else UNKNOWN
+        if not documented or declared is OUTSIDE:
+            return declared
+        told = documented_type(documented, self._instance)
+        return bounded(told if declared[0] == MANY or declared is UNKNOWN else (FIRST, declared, told))
+
+    def _instance(self, name: str) -> Expr:
+        word = name.lower()
+        if word == "array":
+            return (MANY, UNKNOWN)
+        if word in _SCALARS or word in _VAGUE:
+            return OUTSIDE if word in _SCALARS else UNKNOWN
+        return derived(INSTANCE, self.class_named(name))
+
+
+def key_of(full_name: str, sort: str = "") -> str:
+    """Functions have a name space of their own."""
+    return f"/php:{full_name}{'()' if sort == 'function' else ''}"
+
+
+def tagged_types(comment: str) -> dict[str, str]:
+    """By variable, or else by the tag's own name."""
+    return {name if name and tag != "return" else tag: text for tag, text, name in _TAG.findall(comment)}

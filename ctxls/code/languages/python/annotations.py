@@ -1,0 +1,111 @@
+"""What an annotation says of a value. It is read with `ast`, which also serves for quoted ones."""
+
+import ast
+import warnings
+from collections.abc import Callable
+from functools import lru_cache
+
+from ctxls.code.languages.expressions import (
+    ATTR,
+    CLASS_OF,
+    FUNCTION,
+    INSTANCE,
+    MANY,
+    MAP,
+    NOTHING,
+    OUTSIDE,
+    RECORD,
+    SELF,
+    TUPLE,
+    UNKNOWN,
+    Expr,
+    derived,
+    either,
+)
+
+_LONGEST = 1000
+_PRIMITIVE = frozenset({"str", "int", "float", "bool", "bytes", "complex", "bytearray", "Literal"})
+_FIRST_ARGUMENT = frozenset({"Optional", "Annotated", "ClassVar", "Final", "Required", "Awaitable", "Mapped"})
+_COLLECTIONS = frozenset(
+    "list set frozenset deque sequence mutablesequence collection abstractset mutableset iterable iterator "
+    "generator asynciterable asynciterator asyncgenerator".split()
+)
+_MAPPINGS = frozenset({"dict", "mapping", "mutablemapping", "defaultdict", "ordereddict"})
+
+
+def managing(value: Expr) -> Expr:
+    """A context manager that gives `value`."""
+    return (RECORD, ("__enter__", (FUNCTION, value)), ("__aenter__", (FUNCTION, value)))
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str) -> ast.expr | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(f"({text})", mode="eval").body if len(text) <= _LONGEST else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+class Annotation:
+    def __init__(self, lookup: Callable[[str], Expr], owner: Expr) -> None:
+        self._lookup = lookup
+        self._owner = owner
+        self.named: list[Expr] = []  # the types that were mentioned
+
+    def read(self, text: str) -> Expr:
+        return self._value(_parse(text))
+
+    def _value(self, node: ast.expr | None) -> Expr:
+        match node:
+            case ast.Constant(value=None):
+                return NOTHING
+            case ast.Constant(value=str(quoted)):
+                return self.read(quoted)
+            case ast.BinOp(left=left, right=right):
+                return either(self._value(left), self._value(right))
+            case ast.Subscript(value=generic, slice=inside):
+                return self._generic(generic, inside.elts if isinstance(inside, ast.Tuple) else [inside])
+            case ast.Name() | ast.Attribute():
+                return self._generic(node, [])
+        return UNKNOWN
+
+    def _generic(self, generic: ast.expr, arguments: list[ast.expr]) -> Expr:
+        name = getattr(generic, "id", None) or getattr(generic, "attr", "")
+        if name in _PRIMITIVE:
+            return OUTSIDE
+        if name == "Self":
+            return derived(SELF, self._owner)
+        if name in ("Any", "object"):
+            return UNKNOWN
+        values = [self._value(argument) for argument in arguments[: 1 if name == "Annotated" else None]]
+        if values:
+            if name in _FIRST_ARGUMENT:
+                return values[0]
+            if name == "Union":
+                return either(*values)
+            if name == "Coroutine":
+                return values[-1]
+            if name in ("type", "Type"):
+                return derived(CLASS_OF, values[0])
+            if name in ("tuple", "Tuple"):
+                open_ended = getattr(arguments[-1], "value", None) is Ellipsis
+                return (MANY, values[0]) if open_ended else (TUPLE, *values)
+            if name == "Callable":
+                return (FUNCTION, values[-1], *map(self._value, getattr(arguments[0], "elts", ())))
+            if name.endswith("ContextManager"):
+                return managing(values[0])
+            if name.lower() in _COLLECTIONS:
+                return (MANY, values[0])
+            if name.lower() in _MAPPINGS:
+                return (MAP, values[0], values[-1])
+        elif name in ("list", "set", "tuple", "dict"):
+            return (MAP, UNKNOWN, UNKNOWN) if name == "dict" else (MANY, UNKNOWN)
+        named = self._named(generic)
+        self.named.append(named)
+        return derived(INSTANCE, named)
+
+    def _named(self, node: ast.expr) -> Expr:
+        if isinstance(node, ast.Attribute):
+            return derived(ATTR, self._named(node.value), node.attr)
+        return self._lookup(node.id) if isinstance(node, ast.Name) else UNKNOWN

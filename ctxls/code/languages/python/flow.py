@@ -1,0 +1,120 @@
+"""What Python's branches, loops and `with` do to the names in a function."""
+
+from tree_sitter import Node
+
+from ctxls.code.languages.expressions import (
+    ATTR,
+    CALL,
+    FIRST,
+    INDEX,
+    INSTANCE,
+    TUPLE,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+    either,
+)
+from ctxls.code.languages.python.values import PythonValueReader
+from ctxls.code.languages.reader import parts
+
+_LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+
+
+class FlowReader(PythonValueReader):
+    def on_return_statement(self, node: Node) -> None:
+        if node.named_child_count:
+            self.scope.results.append(self.inner(node))
+
+    def on_for_statement(self, node: Node) -> None:
+        before = dict(self.scope.names)
+        self.iterate(node)
+        self.field(node, "body")
+        self._join([before, self.scope.names])
+        self.field(node, "alternative")
+
+    def on_if_statement(self, node: Node) -> None:
+        ends = []
+        clauses = [node, *node.children_by_field_name("alternative")]
+        for clause in clauses:
+            condition = clause.child_by_field_name("condition")
+            self.visit(condition)
+            body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
+            ends += self._branch(body, self._narrowed(condition))
+        leaves = not ends and len(clauses) == 1
+        self._join(ends if clauses[-1].type == "else_clause" else [self.scope.names, *ends])
+        if leaves and self.scope.local and condition is not None and condition.type == "not_operator":
+            self.scope.names.update(self._narrowed(condition.child_by_field_name("argument")))
+
+    def on_try_statement(self, node: Node) -> None:
+        ends = []
+        for clause in parts(node):
+            if clause.type.startswith("except"):
+                ends += self._branch(clause, {})
+            else:
+                self.visit(clause)
+        self._join([self.scope.names, *ends])
+
+    def _branch(self, body: Node | None, narrowed: dict[str, Expr]) -> list[dict[str, Expr]]:
+        """Reads code that may not run. Returns the names as it leaves them, unless it leaves for good."""
+        scope = self.scope
+        if not scope.local or body is None:
+            self.visit(body)
+            return []
+        before = scope.names
+        after = scope.names = before | narrowed
+        self.visit(body)
+        scope.names = before
+        for name, value in narrowed.items():
+            if after[name] is value:
+                after[name] = before[name]
+        last = body.named_child(body.named_child_count - 1) if body.named_child_count else None
+        return [] if last is not None and last.type in _LEAVING else [after]
+
+    def _join(self, ends: list[dict[str, Expr]]) -> None:
+        if not ends or not self.scope.local:
+            return
+        joined = ends[0]
+        for names in ends[1:]:
+            for name, value in names.items():
+                old = joined.setdefault(name, value)
+                if old is not value:
+                    joined[name] = bounded(either(old, value))
+        self.scope.names = joined
+
+    def _narrowed(self, condition: Node | None) -> dict[str, Expr]:
+        while condition is not None and self.field_text(condition, "operator") == "and":
+            condition = condition.child_by_field_name("left")
+        if condition is None or self.field_text(condition, "function") != "isinstance":
+            return {}
+        given = parts(condition.child_by_field_name("arguments"))
+        if len(given) != 2 or given[1].type == "tuple" or self.text(given[0]) not in self.scope.names:
+            return {}
+        return {self.text(given[0]): self.annotation(given[1])}
+
+    def on_assert_statement(self, node: Node) -> None:
+        self.children(node)
+        self.scope.names.update(self._narrowed(node.named_child(0)))
+
+    def on_as_pattern(self, node: Node) -> None:
+        source, *_, target = node.named_children
+        value = self.visit(source)
+        if node.parent is not None and node.parent.type.startswith("except"):
+            value = derived(INSTANCE, (INDEX, value, None) if value[0] == TUPLE else value)
+        elif value is not UNKNOWN:
+            value = (FIRST, *((CALL, (ATTR, value, name)) for name in ("__enter__", "__aenter__")))
+        self.assign(target, value)
+
+    def on_case_pattern(self, node: Node) -> None:
+        for child in parts(node):
+            if child.type == "dotted_name" and child.named_child_count == 1:
+                self.assign(child.named_child(0), UNKNOWN)
+            else:
+                self.visit(child)
+
+    def on_dotted_name(self, node: Node) -> Expr:
+        first, *rest = node.named_children
+        what = self.mention(first)
+        for name in rest:
+            what = self.member(what, name)
+        return what

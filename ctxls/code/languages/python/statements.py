@@ -1,0 +1,239 @@
+"""Python's definitions and imports."""
+
+import re
+from collections.abc import Iterable
+
+import tree_sitter_python
+from tree_sitter import Node
+
+from ctxls.code.languages.comments import summary
+from ctxls.code.languages.expressions import (
+    ATTR,
+    CLASS_OF,
+    DEF,
+    FUNCTION,
+    INSTANCE,
+    ITEM,
+    MANY,
+    MAP,
+    MODULE,
+    SELF,
+    TUPLE,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+    either,
+)
+from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
+from ctxls.code.languages.python.annotations import managing
+from ctxls.code.languages.python.flow import FlowReader
+from ctxls.code.languages.python.modules import FIXTURES
+from ctxls.code.languages.reader import part, parts
+from ctxls.code.languages.scopes import Scope
+
+_HEADER = re.compile(rb"(async\s+)?(def|class|if|elif|while|for|with|except|match|case)\b")
+_MAY_OPEN_WITH_STRING = re.compile(rb"\w{0,2}[\"']|[^\w@]")
+_ACCESSORS = ("setter", "deleter", "getter")
+
+
+class PythonReader(FlowReader):
+    grammar = tree_sitter_python.language
+    doc_comments = False
+    hash_comments = True
+    _has_fixtures = False
+
+    @classmethod
+    def completions(cls, line: bytes) -> bytes:
+        return b":" if _HEADER.match(line) else b""
+
+    def begin(self, root: Node) -> None:
+        self.facts.doc = self._docstring(root)
+
+    def finish(self) -> None:
+        self.wildcards.reverse()  # the last import wins
+        if self.wildcards:
+            self.enter("*", ALIAS, (TUPLE, *self.wildcards))
+        if self._has_fixtures or self.path.endswith("conftest.py"):
+            # pytest fills parameters by name: from this file, else from each conftest.py above it.
+            self.enter("<fixture>", "namespace")
+            self.enter("<fixture>.*", ALIAS, (TUPLE, (ATTR, (MODULE, FIXTURES), "<fixture>")))
+        super().finish()
+
+    def _docstring(self, block: Node | None) -> str:
+        if block is None or not _MAY_OPEN_WITH_STRING.match(self.source, block.start_byte):
+            return ""
+        first = block.named_child(0) if block.named_child_count else None
+        while first is not None and first.is_extra:
+            first = first.next_named_sibling
+        if first is not None and first.type == "expression_statement":
+            first = first.named_child(0)
+        if first is None or first.type != "string":
+            return ""
+        return summary(self.text(part(first, "string_content")))
+
+    # Imports
+
+    def on_import_statement(self, node: Node) -> None:
+        for each in node.children_by_field_name("name"):
+            name = self.field_text(each, "name") or self.text(each)
+            self.use(IMPORTS, (MODULE, name), each)
+            first = name.partition(".")[0]
+            alias = self.field_text(each, "alias")
+            self._import(alias or first, (MODULE, name if alias else first))
+
+    def on_import_from_statement(self, node: Node) -> None:
+        specifier = "".join(self.field_text(node, "module_name").split())
+        module = (MODULE, specifier)
+        if part(node, "wildcard_import"):
+            self.wildcards.append(module)
+            self.use(IMPORTS, module, node)
+        from_itself = specifier == "." and self.path.endswith("__init__.py") and not self.scope.local
+        for each in node.children_by_field_name("name"):
+            name = self.field_text(each, "name") or self.text(each)
+            target = (MODULE, f".{name}") if from_itself else (ATTR, module, name)
+            self.use(IMPORTS, target, each)
+            self._import(self.field_text(each, "alias") or name, target)
+
+    def _import(self, name: str, target: Expr) -> None:
+        if self.scope.local or self.scope.in_class:
+            self.bind(name, target)
+        if not self.scope.local:
+            self.enter(self.scope.prefix + name, ALIAS, target)
+
+    # Definitions
+
+    def on_decorated_definition(self, node: Node) -> None:
+        decorators = []
+        for child in parts(node):
+            if child.type == "decorator" and child.named_child_count:
+                expression = child.named_children[0]
+                if expression.type == "call":
+                    self.visit(expression)
+                else:
+                    self.callee(expression)
+                decorators.append(self.text(expression).partition("(")[0].rpartition(".")[2])
+            elif child.type == "function_definition":
+                self.on_function_definition(child, node, decorators)
+            elif child.type == "class_definition":
+                self.on_class_definition(child, node)
+
+    def _define(self, node: Node, whole: Node | None, kind: str, meaning: Expr | None = None) -> Scope:
+        body = node.child_by_field_name("body")
+        name = node.child_by_field_name("name") or node
+        outer = self.scope
+        before_body = node.child(max(0, node.child_count - 2))
+        colon = before_body if before_body and before_body.type == ":" else part(node, ":")
+        inner = self.define(whole or node, name, kind, meaning, body=colon, head=node, doc=self._docstring(body))
+        if outer.in_class:  # a class's names are in sight in its body, but not in what the body defines
+            outer.names[self.text(name)] = (DEF, inner.prefix[:-1])
+            inner.parent = outer.parent
+        return inner
+
+    def on_class_definition(self, node: Node, whole: Node | None = None) -> None:
+        bases = []
+        for base in parts(node.child_by_field_name("superclasses")):
+            if base.type == "keyword_argument":
+                self.visit(base)
+            elif base.type == "subscript":
+                self.annotation(base.child_by_field_name("subscript"))
+                bases.append(self.callee(base.child_by_field_name("value"), EXTENDS))
+            else:
+                bases.append(self.callee(base, EXTENDS))
+        with self.within(self._define(node, whole, "class", (TUPLE, *(derived(INSTANCE, b) for b in bases)))):
+            self.field(node, "body")
+
+    def on_function_definition(self, node: Node, whole: Node | None = None, decorators: Iterable[str] = ()) -> None:
+        is_method = self.scope.in_class
+        is_property = is_method and any(d.endswith("property") or d in _ACCESSORS for d in decorators)
+        name = self.field_text(node, "name")
+        receiver = None
+        if is_method and "staticmethod" not in decorators:
+            receiver = (SELF, self.scope.owner)
+            if "classmethod" in decorators or name in ("__new__", "__init_subclass__") or "classproperty" in decorators:
+                receiver = (CLASS_OF, receiver)
+        takes_fixtures = name.startswith("test") or "fixture" in decorators
+        parameters = self._parameters(node.child_by_field_name("parameters"), receiver, takes_fixtures)
+        declared = self.annotation(node.child_by_field_name("return_type"))
+        inner = self._define(node, whole, "property" if is_property else "method" if is_method else "function")
+        inner.names.update(parameters)
+        key = inner.prefix[:-1]
+
+        def read_body() -> None:
+            self.field(node, "body")
+            result = declared
+            if declared is UNKNOWN:
+                result = (MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
+            if not decorators:
+                self.mean(key, (FUNCTION, result))
+                return
+            if any(each.endswith("contextmanager") for each in decorators):
+                result = managing(derived(ITEM, result))
+            if "fixture" in decorators:
+                self.enter(f"<fixture>.{name}", ALIAS, derived(ITEM, result) if inner.yields else result)
+            if not any(each in ("setter", "deleter") for each in decorators):
+                self.mean(key, result if is_property else (FUNCTION, result))
+
+        self.later(inner, read_body)
+
+    def _parameters(self, node: Node | None, receiver: Expr | None, takes_fixtures: bool) -> dict[str, Expr]:
+        names: dict[str, Expr] = {}
+        for parameter in parts(node):
+            target, value = parameter, UNKNOWN
+            if parameter.type.endswith("_parameter"):
+                target = parameter.named_children[0]
+                self.field(parameter, "value")
+                value = self.annotation(parameter.child_by_field_name("type"))
+            name = self.text(target)
+            if name.startswith("*"):
+                value = (MAP, UNKNOWN, value) if name.startswith("**") else (MANY, value)
+            elif receiver is not None:
+                value = receiver
+            elif takes_fixtures and value is UNKNOWN:
+                value = (ATTR, (DEF, "<fixture>"), name)
+                self._has_fixtures = True
+            receiver = None
+            names[name.lstrip("* ")] = value
+        return names
+
+    def on_lambda(self, node: Node) -> None:
+        inner = self.scope.block()
+        inner.names.update(self._parameters(node.child_by_field_name("parameters"), None, False))
+        self.later(inner, lambda: self.field(node, "body"))
+
+    def on_assignment(self, node: Node) -> Expr:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        annotation = node.child_by_field_name("type")
+        named = left is not None and left.type == "identifier" and not self.scope.local
+        if named and self.text(annotation).endswith("TypeAlias"):
+            self.define(node, left or node, "type", self.annotation(right))
+            return UNKNOWN
+        value = self.visit(right)
+        declared = self.annotation(annotation)
+        if left is not None and named:
+            self._variable(node, left, right)
+        self.assign(left, value if declared is UNKNOWN else declared, declared=declared is not UNKNOWN)
+        return value
+
+    def _variable(self, node: Node, left: Node, right: Node | None) -> None:
+        name = self.text(left)
+        if name == "__all__":
+            self._publish(right)
+        elif self.facts.kinds.get(self.scope.prefix + name) in (None, SLOT):
+            self.define(node, left, "field" if self.scope.in_class else "variable")
+
+    def _publish(self, names: Node | None) -> None:
+        """`__all__` limits a star import, as long as it is nothing but strings."""
+        strings = parts(names) if names is not None and names.type in ("list", "tuple") else None
+        plain = strings is not None and all(each.type == "string" for each in strings)
+        if plain and self.source.count(b"__all__") == 1:
+            self.facts.meanings[PUBLIC] = tuple(self.text(part(each, "string_content")) for each in strings or ())
+
+    def on_type_alias_statement(self, node: Node) -> None:
+        name = self.field_text(node, "left").partition("[")[0]
+        self.define(node, name, "type", self.annotation(node.child_by_field_name("right")))
+
+    def on_global_statement(self, node: Node) -> None:
+        self.scope.outer += tuple(self.text(name) for name in parts(node))
+
+    on_nonlocal_statement = on_global_statement

@@ -1,0 +1,146 @@
+"""Ruby's constants, classes and modules.
+
+A class is an object too. Its own methods are members of a second class, its *singleton*, and a constant that names
+a class stands for an instance of that.
+"""
+
+from tree_sitter import Node
+
+from ctxls.code.languages.doctypes import documented_type
+from ctxls.code.languages.expressions import (
+    ATTR,
+    DEF,
+    FIRST,
+    INSTANCE,
+    MANY,
+    MAP,
+    NAME,
+    OUTSIDE,
+    SELF,
+    SPACE,
+    TUPLE,
+    UNKNOWN,
+    Expr,
+    derived,
+    dotted,
+)
+from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, EXTENDS, PREPENDED, REFERS
+from ctxls.code.languages.reader import Reader
+from ctxls.code.languages.scopes import Scope
+
+ROOT = "/rb:"
+CONSTANTS = ("constant", "scope_resolution")
+
+_CLASS = "<class>"  # a member that leads to the singleton, and that no module has, so none can hide it
+_LEXICAL = "<lexical>"  # ends a context that leaves out what the class inherits, for working out just that
+
+
+class ConstantReader(Reader):
+    """A scope's `context` is the key of the innermost class, its `owner` the class of `self`, and its `prefix` where a
+    `def` goes."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self.scope = self.top = Scope(prefix=f"{ROOT}.", context=ROOT)
+        self._nesting = {ROOT: [ROOT]}  # innermost first
+        self._bases: dict[str, list[Expr]] = {}
+
+    def finish(self) -> None:
+        for key, nesting in self._nesting.items():
+            *lexical, root = [(SPACE, each) for each in nesting]
+            self.set_places(key + _LEXICAL, [*lexical, root])
+            self.set_places(key, [*lexical, (DEF, key), root] if lexical else [root])
+        for key, bases in self._bases.items():
+            self.mean(key, (TUPLE, *bases))
+
+    def constant(self, node: Node | None, kind: str = REFERS, *, lexical: bool = False) -> Expr:
+        if node is None:
+            return (SPACE, ROOT)
+        if node.type == "scope_resolution":
+            owner = self.constant(node.child_by_field_name("scope"), "", lexical=lexical)
+            return self.member(owner, node.child_by_field_name("name"), kind)
+        if node.type != "constant":
+            return (DEF, self.scope.context) if node.type == "self" and self.scope.in_class else self.visit(node)
+        what = (NAME, self.text(node), self.scope.context + _LEXICAL * lexical)
+        self.use(kind, what, node)
+        return what
+
+    def on_constant(self, node: Node) -> Expr:
+        what = self.constant(node)
+        return UNKNOWN if what is UNKNOWN else (FIRST, singleton(what), what)
+
+    on_scope_resolution = on_constant
+
+    def on_self(self, node: Node) -> Expr:
+        return derived(SELF, self.scope.owner)
+
+    def documented(self, text: str) -> Expr:
+        return documented_type(text, self._instance)
+
+    def _instance(self, name: str) -> Expr:
+        if name in ("Array", "Hash"):
+            return (MANY, UNKNOWN) if name == "Array" else (MAP, UNKNOWN, UNKNOWN)
+        first, *rest = name.split("::")
+        what = dotted((NAME, first, self.scope.context) if first else (SPACE, ROOT), rest)
+        return derived(SELF, self.scope.owner) if name == "self" else (INSTANCE, what)
+
+    def key_for(self, name: Node) -> str:
+        """Of a constant that is being defined. In `class A::B`, an `A` that this file lacks is taken to be nested."""
+        first, *rest = "".join(self.text(name).split()).split("::")
+        key = self.scope.context if first else ROOT
+        if first and rest:
+            key = next((each for each in self._nesting[key] if f"{each}.{first}" in self.facts.kinds), key)
+        for word in filter(None, [first, *rest][:-1]):
+            key = f"{key}.{word}"
+            self.enter(key, "namespace")
+        return f"{key}.{[first, *rest][-1]}"
+
+    def open_class(self, node: Node, name: Node, kind: str, parent: Node | None, body: Node | None) -> Scope:
+        key = self.key_for(name)
+        owners, _, word = key.removeprefix(f"{ROOT}.").rpartition(".")
+        if parent is not None and parent.type in CONSTANTS:
+            base = (DEF, f"{ROOT}.{word}") if self.text(parent) == word else self.constant(parent, "", lexical=True)
+            self.use(EXTENDS, base, parent)
+            self.inherit(key, derived(INSTANCE, base))
+            self.inherit(key + CLASS_SIDE, singleton(base))
+        else:
+            self.visit(parent)
+        inner = self.define(node, word, kind, body=body, key=key, qualifier=f"{owners}." if owners else "")
+        self._nesting.setdefault(key, [key, *self._nesting[self.scope.context]])
+        self.enter(key + CLASS_SIDE, "class")
+        if kind == "class":
+            self.enter(f"{key}{CLASS_SIDE}.new", ALIAS, (DEF, key))
+            self.enter(f"{key}.{_CLASS}", ALIAS, (DEF, key + CLASS_SIDE))
+        inner.parent, inner.context, inner.owner = None, key, (DEF, key + CLASS_SIDE)
+        return inner
+
+    def use(self, kind: str, what: Expr, at: Node) -> None:
+        if kind:
+            super().use(kind, what, at)
+
+    def inherit(self, key: str, base: Expr) -> None:
+        """What is mixed in later is asked first."""
+        self._bases.setdefault(key, []).insert(0, base)
+
+    def mix_in(self, how: str, key: str, module: Node) -> None:
+        what = self.constant(module, EXTENDS, lexical=True)
+        instance = derived(INSTANCE, what)
+        self.inherit(key + {"extend": CLASS_SIDE, "prepend": PREPENDED}.get(how, ""), instance)
+        if how == "prepend":
+            self.enter(key + PREPENDED, ALIAS)
+        if how != "extend":  # by custom, a module extends whoever includes it with its `ClassMethods`
+            self.inherit(key + CLASS_SIDE, derived(INSTANCE, derived(ATTR, what, "ClassMethods")))
+
+
+def class_of(instance: Expr) -> Expr:
+    return derived(INSTANCE, derived(ATTR, instance, _CLASS))
+
+
+def core_instance(name: str) -> Expr:
+    """It has only the language's methods, unless the project reopens its class."""
+    return (FIRST, (INSTANCE, (DEF, f"{ROOT}.{name}")), OUTSIDE)
+
+
+def singleton(constant: Expr) -> Expr:
+    instance = derived(INSTANCE, constant)
+    return (FIRST, class_of(instance), derived(INSTANCE, derived(ATTR, instance, CLASS_SIDE[1:])))

@@ -1,0 +1,171 @@
+"""Rust's definitions."""
+
+import re
+from functools import partial
+
+import tree_sitter_rust
+from tree_sitter import Node
+
+from ctxls.code.languages.expressions import DEF, FUNCTION, INSTANCE, NAME, SELF, TUPLE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
+from ctxls.code.languages.reader import multiline, part, parts
+from ctxls.code.languages.rust.imports import ImportReader
+from ctxls.code.languages.rust.modules import FIELD_MARK, MACRO_MARK, macros_key
+from ctxls.code.languages.rust.types import OWN_TYPE
+from ctxls.code.languages.scopes import Scope
+
+_MOST_FIELDS = 64  # each `impl` looks at them again
+_NAMED = ("type_identifier", "scoped_type_identifier", "generic_type")
+_FOR_TESTS = re.compile(r"cfg\((all\()?test[,)]|(\w+::)?(rs)?test\b")
+
+
+class RustReader(ImportReader):
+    grammar = tree_sitter_rust.language
+    strings = rb"\bb?r\#+\"(?s:.*?)\"\#+|\"(?s:\\.|[^\"\\])*\"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self._structs: dict[str, Node] = {}
+        self._tests: list[tuple[int, int]] = []
+
+    @classmethod
+    def completions(cls, line: bytes) -> bytes:
+        return b" {}" if b"fn " in line and b"{" not in line else b"" if line.endswith(b"{") else b";"
+
+    def _define(self, node: Node, kind: str, mark: str = "") -> tuple[Scope, str]:
+        """Gives the scope inside, with its type parameters bound, and the key."""
+        name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
+        if body is not None and body.type == "ordered_field_declaration_list":
+            body = None
+        key = self.scope.prefix + mark + self.text(name)
+        inner = self.define(node, name, kind, body=body or part(node, "{"), key=key)
+        if inner.in_class and node.type != "enum_variant":
+            inner.names[OWN_TYPE] = (SELF, (DEF, key))
+        with self.within(inner):
+            self.type_parameters(node)
+        return inner, key
+
+    def on_function_item(self, node: Node) -> None:
+        inner, key = self._define(node, "method" if self.scope.in_class else "function")
+        with self.within(inner):
+            written = [each for each in parts(node.child_by_field_name("parameters")) if each.type == "parameter"]
+            values = [bounded(self.field(each, "type")) for each in written]
+            for each, value in zip(written, values, strict=True):
+                self.pattern(each.child_by_field_name("pattern"), value)
+            # Callers need the parameters only to type their closures.
+            callbacks = [value if value[0] == FUNCTION else UNKNOWN for value in values]
+            self.mean(key, (FUNCTION, self.result(node), *callbacks))
+        self.later(inner, partial(self.field, node, "body"))
+
+    on_function_signature_item = on_function_item
+
+    def on_const_item(self, node: Node) -> None:
+        if self.field_text(node, "name") != "_":
+            value, name = node.child_by_field_name("value"), node.child_by_field_name("name") or node
+            self.define(node, name, "variable", bounded(self.field(node, "type")), body=multiline(value))
+        self.field(node, "value")
+
+    on_static_item = on_const_item
+
+    def on_macro_definition(self, node: Node) -> None:
+        name = self.field_text(node, "name")
+        hidden = self.scope.names.get(name)
+        _, key = self._define(node, "macro", MACRO_MARK)
+        if self.scope.local:
+            self.bind(MACRO_MARK + name, self.scope.names.pop(name))
+            self.scope.names.update({name: hidden} if hidden else {})
+        else:
+            self.enter(f"{macros_key(self.path)}.{MACRO_MARK}{name}", ALIAS, (DEF, key))
+        for rule in parts(node):
+            if expansion := rule.child_by_field_name("right"):
+                self.scan(expansion, parsing=False)
+
+    def on_attribute(self, node: Node) -> None:
+        super().on_attribute(node)
+        if _FOR_TESTS.match(self.text(node)):
+            item = node.parent
+            while item is not None and (item.is_extra or item.type == "attribute_item"):
+                item = item.next_named_sibling
+            if item is not None:
+                self._tests.append((node.start_point[0] + 1, item.end_point[0] + 1))
+
+    def finish(self) -> None:
+        if self._tests:
+            self.facts.meanings[TESTS] = tuple(self._tests)
+        super().finish()
+
+    # Types
+
+    def on_type_item(self, node: Node) -> None:
+        inner, key = self._define(node, "type")
+        with self.within(inner):
+            self.mean(key, bounded(self.field(node, "bounds" if node.type == "associated_type" else "type")))
+
+    on_associated_type = on_type_item
+
+    def on_struct_item(self, node: Node) -> None:
+        inner, key = self._define(node, "enum" if node.type == "enum_item" else "struct")
+        self._structs[key] = node
+        with self.within(inner):
+            self.field(node, "body")
+
+    on_union_item = on_enum_item = on_struct_item
+
+    def on_enum_variant(self, node: Node) -> None:
+        """One with fields is a struct that has its enumeration's methods."""
+        enumeration, body = derived(INSTANCE, self.scope.owner), node.child_by_field_name("body")
+        inner, key = self._define(node, "struct" if body else "field")
+        self.mean(key, (TUPLE, enumeration) if body else enumeration)
+        with self.within(inner):
+            self.visit(body)
+            self.field(node, "value")
+
+    def on_field_declaration(self, node: Node) -> None:
+        self.mean(self._define(node, "field", FIELD_MARK)[1], bounded(self.field(node, "type")))
+
+    def on_ordered_field_declaration_list(self, node: Node) -> None:
+        for at, each in enumerate(node.children_by_field_name("type")):
+            self.enter(f"{self.scope.prefix}{FIELD_MARK}{at}", SLOT, bounded(self.visit(each)))
+
+    def on_trait_item(self, node: Node) -> None:
+        bases = self._traits(parts(node.child_by_field_name("bounds")))
+        inner, key = self._define(node, "trait")
+        self.append(key, *bases)
+        with self.within(inner):
+            self.field(node, "body")
+
+    def _traits(self, written: list[Node]) -> list[Expr]:
+        return [derived(INSTANCE, self.named(each, EXTENDS)) for each in written if each.type in _NAMED]
+
+    def on_impl_item(self, node: Node) -> None:
+        written, trait, body = (node.child_by_field_name(name) for name in ("type", "trait", "body"))
+        name = self.last_name(written)
+        name = name if name.isidentifier() else "".join(name.replace(".", "").split())[:40] or "_"
+        generics = Scope(self.scope, context=self.scope.context)
+        with self.within(generics):
+            self.type_parameters(node)
+            extended = bounded(self.visit(written))
+            found = self.type_named(name)
+        key = found[1] if found[0] == DEF else self.scope.prefix + name
+        if not self.declares(key) or "::" in self.text(written).partition("<")[0] or found[0] not in (NAME, DEF):
+            key = f"{self.scope.prefix}+{name}"
+        inner = self.extension(node, body, name, key, UNKNOWN)
+        inner.names.update(generics.names)
+        inner.names[OWN_TYPE] = (SELF, (DEF, key)) if self.declares(key) else extended
+        with self.within(inner):
+            bases = self._traits([trait] if trait else [])
+            if key in self._structs and (arguments := self.type_arguments(written)):
+                self._bind_generic_fields(self._structs[key], arguments)
+            self.visit(body)
+        if self.last_name(trait) == "Deref":
+            bases.append(self.facts.meanings.get(f"{key}.Target", UNKNOWN))
+        self.publish(inner, extended, bases, may_be_outside=trait is not None)
+
+    def _bind_generic_fields(self, struct: Node, arguments: list[Node]) -> None:
+        """Bounds usually stand on the `impl`, so only there is more known of a field whose type is a parameter."""
+        names = (self.field_text(each, "name") for each in self.declared_parameters(struct))
+        given = dict(zip(names, arguments, strict=False))
+        for field in parts(struct.child_by_field_name("body"))[:_MOST_FIELDS]:
+            argument = given.get(self.last_name(field.child_by_field_name("type")))
+            if argument is not None and (value := self.visit(argument)) is not UNKNOWN:
+                self.bind(f"self.{self.field_text(field, 'name')}", value)

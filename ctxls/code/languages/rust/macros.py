@@ -1,0 +1,137 @@
+"""Rust's macros. The grammar leaves their arguments as tokens, so those are parsed again as code."""
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Parser, Range
+
+from ctxls.code.languages.expressions import (
+    ATTR,
+    CALL,
+    FIRST,
+    INDEX,
+    MANY,
+    NOTHING,
+    OUTSIDE,
+    SPACE,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+)
+from ctxls.code.languages.facts import CALLS, REFERS
+from ctxls.code.languages.reader import part, parts
+from ctxls.code.languages.rust.modules import FIELD_MARK, MACRO_MARK, macros_key
+from ctxls.code.languages.rust.standard import MACROS
+from ctxls.code.languages.rust.types import SCOPED
+from ctxls.code.languages.rust.values import RustValueReader
+
+_DEEPEST = 6  # each level parses its text once more
+_QUOTING = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})
+_DIVERGING = frozenset({"panic", "unreachable", "todo", "unimplemented", "bail"})
+_GROUPS = ("token_tree", "token_repetition")
+_WORDS = ("identifier", "self", "super", "crate", "metavariable")
+_KEYWORDS = frozenset({"in", "else", "move", "dyn", "ref"})  # among tokens, these pass for names
+
+
+class MacroReader(RustValueReader):
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self.imported: set[str] = set()  # the names that any `use` has brought so far
+        self._parser = Parser(Grammar(type(self).grammar()))
+        self._depth = 0
+
+    def on_macro_invocation(self, node: Node) -> Expr:
+        written, tokens = node.child_by_field_name("macro"), part(node, "token_tree")
+        if written is None or tokens is None:
+            return UNKNOWN
+        name = self.last_name(written)
+        owner = self.qualifier(written.child_by_field_name("path")) if written.type in SCOPED else None
+        self._invoke(owner, name, written)
+        value = UNKNOWN if name in _QUOTING else self._arguments(tokens)
+        if name == "vec":
+            return value if value[0] == MANY else (MANY, UNKNOWN)
+        return NOTHING if name in _DIVERGING else OUTSIDE if name == "format" else UNKNOWN
+
+    def _invoke(self, owner: Expr | None, name: str, at: Node) -> None:
+        """The first option only gives the name to go by if no other is known."""
+        marked = MACRO_MARK + name
+        nearby = [self.lookup(marked), (ATTR, (SPACE, macros_key(self.path)), marked)]
+        options = nearby if owner is None else [(ATTR, owner, marked)]
+        self.use(CALLS, (FIRST, (ATTR, UNKNOWN, name), *options, *[OUTSIDE] * (name in MACROS)), at)
+
+    def _arguments(self, tokens: Node) -> Expr:
+        if not tokens.named_child_count:
+            return UNKNOWN
+        self._depth += 1
+        try:
+            code = self._as_code(tokens) if self._depth <= _DEEPEST else None
+            if code is None:
+                self.scan(tokens, parsing=True)
+            elif code.type == "block" and not self.scope.local:
+                self.children(code)  # items, which belong to the module
+            else:
+                return self.visit(code)
+            return UNKNOWN
+        finally:
+            self._depth -= 1
+
+    def _as_code(self, tokens: Node) -> Node | None:
+        """With their brackets, most arguments are a tuple, an array or a block. Positions stay as they are."""
+        span = Range(tokens.start_point, tokens.end_point, tokens.start_byte, tokens.end_byte)
+        self._parser.included_ranges = [span]
+        node = self._parser.parse(self.source).root_node
+        while node.type in ("source_file", "expression_statement", "ERROR") and node.named_child_count == 1:
+            node = node.named_children[0]
+        whole = node.byte_range == tokens.byte_range and node.type not in ("source_file", "ERROR")
+        return node if whole and not node.has_error else None
+
+    def scan(self, tokens: Node, *, parsing: bool) -> None:
+        """Follows paths and chains of calls through tokens that are not code as a whole."""
+        each = [child for child in tokens.children if not child.is_extra]
+        words = ["", *(child.type for child in each), "", ""]
+        value = UNKNOWN
+        for at, token in enumerate(each):
+            before, after = words[at], words[at + 2]
+            if token.type in _GROUPS:
+                if parsing and token.type == "token_tree":
+                    self._arguments(token)
+                else:
+                    self.scan(token, parsing=parsing)
+                bracket = self.source[token.start_byte : token.start_byte + 1]
+                value = derived(CALL, value) if bracket == b"(" else derived(INDEX, value, None)
+            elif token.type in _WORDS and before != "fn" and self.text(token) not in _KEYWORDS:
+                if after == "!" and words[at + 3] == "token_tree":
+                    self._invoke(value if before == "::" else None, self.text(token), token)
+                    value = UNKNOWN
+                else:
+                    called = after == "token_tree" and self.source[each[at + 1].start_byte] == ord("(")
+                    generic = after == "::" and words[at + 3] == "<"
+                    value = bounded(self._word(token, value, before, "(" if called or generic else after))
+            elif token.type not in (".", "::"):
+                value = UNKNOWN
+
+    def _word(self, token: Node, value: Expr, before: str, after: str) -> Expr:
+        name = self.text(token)
+        if token.type == "metavariable" and name != "$crate":
+            return UNKNOWN
+        if after == "::":
+            return self.next_segment(value, name) if before == "::" else self.first_segment(name)
+        kind = CALLS if after == "(" else REFERS
+        if before in (".", "::"):
+            return self.member(value, token, kind, FIELD_MARK if before == "." and kind == REFERS else "")
+        if token.type == "self":
+            return self.on_self(token)
+        what = self.type_named(name)
+        if kind == CALLS or name[:1].isupper():
+            self.use(kind, what, token)
+        return what
+
+    def on_attribute(self, node: Node) -> None:
+        """An attribute or a derive may be a procedural macro of the workspace."""
+        written, arguments = node.named_child(0), node.child_by_field_name("arguments")
+        if written is not None and written.type in SCOPED:
+            self.named(written, CALLS)
+        elif self.text(written) == "derive":
+            for name in parts(arguments):
+                self.use(REFERS, self.lookup(self.text(name)), name)
+        elif written is not None and self.text(written) in self.imported:
+            self.named(written, CALLS)

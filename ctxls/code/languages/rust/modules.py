@@ -1,0 +1,122 @@
+"""Rust's modules and crates. A specifier is `crate`, a crate's name, or `/` and the path that a `mod` names."""
+
+import posixpath
+import re
+import tomllib
+from typing import Any
+
+from ctxls.code.languages.expressions import ATTR, OUTSIDE, SPACE, UNKNOWN, Expr
+from ctxls.code.languages.language import ProjectLayout, folders_above
+
+# Modules, fields and macros have names of their own, apart from types and functions.
+MODULE_MARK = ":"
+FIELD_MARK = "$"
+MACRO_MARK = "!"
+
+STANDARD_CRATES = frozenset({"std", "core", "alloc"})
+_OWNS_FOLDER = re.compile(r"(^|/)(lib|main|mod|build|(tests|examples|benches|bin)/[^/]+)\.rs$")
+_TARGET_FOLDER = re.compile(r"(.*/|)(src|tests|examples|benches)/")
+_DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
+
+
+def module_key(path: str) -> str:
+    return f"/rs:{path[:-3]}"
+
+
+def macros_key(path: str) -> str:
+    """`macro_rules` are seen by position, not by module, so a package's are kept together."""
+    match = _TARGET_FOLDER.match(path)
+    return f"/rs:{match[1] if match else next(folders_above(path))}<macros>"
+
+
+def children_folder(path: str) -> str:
+    return posixpath.dirname(path) if _OWNS_FOLDER.search(path) else path[:-3]
+
+
+def parent_key(path: str) -> str:
+    """Stands for the modules that declare this file with `mod`."""
+    return f"/rs:<parent>{path.removesuffix('.rs').removesuffix('/mod')}"
+
+
+def _tables(holder: object, *names: str) -> list[dict[str, Any]]:
+    values = [holder.get(name) for name in names] if isinstance(holder, dict) else []
+    flat = (each for value in values for each in (value if isinstance(value, list) else [value]))
+    return [each for each in flat if isinstance(each, dict)]
+
+
+def read_manifest(text: str) -> dict[str, Any]:
+    cargo = tomllib.loads(text)
+    platforms = [each for table in _tables(cargo, "target") for each in table.values()]
+    dependencies: dict[str, tuple[str, str]] = {}  # each one's package and, if it has one, its folder
+    for holder in (*_tables(cargo, "workspace"), cargo, *platforms):
+        for name, given in (item for table in _tables(holder, *_DEPENDENCIES) for item in table.items()):
+            details = given if isinstance(given, dict) else {}
+            if not details.get("workspace"):
+                dependencies[name.replace("-", "_")] = (str(details.get("package", name)), str(details.get("path", "")))
+    named = [str(each["name"]) for each in _tables(cargo, "lib", "package") if "name" in each]
+    patches = (each for table in _tables(cargo, "patch") for each in _tables(table, *table))
+    return {
+        "name": named[0].replace("-", "_") if named else "",
+        "library": next((str(each["path"]) for each in _tables(cargo, "lib") if "path" in each), "src/lib.rs"),
+        "programs": [str(each["path"]) for each in _tables(cargo, "bin", "test", "example", "bench") if "path" in each],
+        "dependencies": dependencies,
+        "patched": [
+            name for table in patches for name in table if any("path" in each for each in _tables(table, name))
+        ],
+    }
+
+
+def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
+    if specifier.startswith("/"):
+        return _first(layout, [specifier[1:] + ending for ending in (".rs", "/mod.rs")]) or _beside(layout, specifier)
+    manifests = [(folder, cargo) for folder in folders_above(importer) if (cargo := _cargo(layout, folder))]
+    if specifier == "crate":
+        named = [_inside(at, path) for at, cargo in manifests for path in (cargo["library"], *cargo["programs"])]
+        usual = [f"{folder}{name}.rs" for folder in folders_above(importer) for name in ("lib", "main")]
+        near = [path for path in named if importer.startswith(posixpath.dirname(path))]
+        own = importer in named or (_OWNS_FOLDER.search(importer) and not importer.endswith("mod.rs"))
+        return (None if own else _first(layout, near + usual)) or (SPACE, module_key(importer))
+    return _crate(layout, manifests, specifier)
+
+
+def _crate(layout: ProjectLayout, manifests: list[tuple[str, Any]], name: str) -> Expr:
+    for folder, cargo in manifests:
+        if name in cargo["dependencies"]:
+            package, path = cargo["dependencies"][name]
+            if path:
+                return _library(layout, _inside(folder, path, "")) or OUTSIDE
+            if not any(package in other["patched"] for _, other in manifests):
+                return OUTSIDE
+            name = package.replace("-", "_")
+            break
+    folders = [folder for folder, _ in manifests] + [path[: -len("Cargo.toml")] for path in layout.ending("Cargo.toml")]
+    for folder in folders:
+        if (cargo := _cargo(layout, folder)) and cargo["name"] == name:
+            return _library(layout, folder) or UNKNOWN
+    # In the 2015 edition, a path starts at the crate's root.
+    root = _library(layout, manifests[0][0]) if manifests else None
+    return (ATTR, root, MODULE_MARK + name) if root else UNKNOWN
+
+
+def _cargo(layout: ProjectLayout, folder: str) -> Any:
+    return layout.manifest(f"{folder}Cargo.toml")
+
+
+def _library(layout: ProjectLayout, folder: str) -> Expr | None:
+    cargo = _cargo(layout, folder)
+    return _first(layout, [_inside(folder, cargo["library"])]) if cargo else None
+
+
+def _beside(layout: ProjectLayout, specifier: str) -> Expr:
+    """A crate's root keeps its modules beside it, whatever it is called."""
+    folder, name = posixpath.split(specifier[1:])
+    stem = posixpath.join(posixpath.dirname(folder), name)
+    return _first(layout, [f"{stem}.rs", f"{stem}/mod.rs"]) or UNKNOWN
+
+
+def _inside(folder: str, path: str, *last: str) -> str:
+    return posixpath.join(posixpath.normpath(posixpath.join(folder, path)), *last).removeprefix("./")
+
+
+def _first(layout: ProjectLayout, paths: list[str]) -> Expr | None:
+    return next(((SPACE, module_key(path)) for path in paths if layout.exists(path)), None)

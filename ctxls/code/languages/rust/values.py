@@ -1,0 +1,232 @@
+"""Rust's expressions and patterns."""
+
+from tree_sitter import Node
+
+from ctxls.code.languages.expressions import (
+    ATTR,
+    CALL,
+    FIRST,
+    FUNCTION,
+    INDEX,
+    INSTANCE,
+    ITEM,
+    MANY,
+    NOTHING,
+    PARAMETER,
+    SELF,
+    TUPLE,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+    either,
+)
+from ctxls.code.languages.facts import CALLS, REFERS
+from ctxls.code.languages.reader import Reader, part, parts
+from ctxls.code.languages.rust.modules import FIELD_MARK
+from ctxls.code.languages.rust.standard import HOLDERS, POINTERS, SELF_RETURNING
+from ctxls.code.languages.rust.types import GENERIC, SCOPED, RustTypeReader
+
+_LEAVING = ("return_expression", "break_expression", "continue_expression")
+
+
+class RustValueReader(RustTypeReader):
+    literals = (
+        *(f"{kind}_literal" for kind in ("integer", "float", "string", "raw_string", "char", "boolean")),
+        "primitive_type",
+    )
+    skipped = ("line_comment", "block_comment", "lifetime", "label", "visibility_modifier", "inner_attribute_item")
+
+    on_identifier = Reader.mention
+    on_unary_expression = on_unsafe_block = on_async_block = on_else_clause = Reader.inner
+    on_expression_statement = Reader.inner
+    on_while_expression = Reader.block
+
+    def on_self(self, node: Node) -> Expr:
+        return self.type_named("Self")
+
+    def on_scoped_identifier(self, node: Node) -> Expr:
+        return self.named(node, REFERS)
+
+    def on_generic_function(self, node: Node) -> Expr:
+        return self._callee(node, REFERS)
+
+    def on_reference_expression(self, node: Node) -> Expr:
+        return self.field(node, "value")
+
+    def on_type_cast_expression(self, node: Node) -> Expr:
+        self.field(node, "value")
+        return self.field(node, "type")
+
+    def on_await_expression(self, node: Node) -> Expr:
+        """An `async fn` is read as giving its result at once. A future of the project's own names its `Output`."""
+        value = self.inner(node)
+        return value if len(value) == 1 else bounded((FIRST, (ATTR, value, "Output"), value))
+
+    def on_try_expression(self, node: Node) -> Expr:
+        return derived(ITEM, self.inner(node))
+
+    def on_field_expression(self, node: Node) -> Expr:
+        owner, name = self.field(node, "value"), node.child_by_field_name("field")
+        if name is not None and name.type == "integer_literal":
+            return _positional(owner, int(digits) if (digits := self.text(name)[:3]).isdecimal() else 0)
+        what, narrowed = self.member(owner, name, mark=FIELD_MARK), f"self.{self.text(name)}"
+        return self.lookup(narrowed) if owner[0] == SELF and self.scope.holder(narrowed) else what
+
+    def on_index_expression(self, node: Node) -> Expr:
+        collection = self.inner(node)
+        return collection if part(node, "range_expression") else derived(INDEX, collection, None)
+
+    def on_array_expression(self, node: Node) -> Expr:
+        return (MANY, self.inner(node))
+
+    def on_tuple_expression(self, node: Node) -> Expr:
+        return bounded((TUPLE, *map(self.visit, parts(node))))
+
+    def on_struct_expression(self, node: Node) -> Expr:
+        what = self.named(node.child_by_field_name("name") or node, CALLS)
+        value = what if what[0] == SELF else derived(INSTANCE, what)
+        for each in parts(node.child_by_field_name("body")):
+            if name := each.child_by_field_name("field") or part(each, "identifier"):
+                self.member(value, name, mark=FIELD_MARK)
+            self.visit(each)
+        return value
+
+    # Calls
+
+    def _callee(self, node: Node, kind: str = CALLS) -> Expr:
+        if node.type in GENERIC:
+            self.field(node, "type_arguments")
+            node = node.named_child(0) or node
+        if node.type == "field_expression":
+            return self.member(bounded(self.field(node, "value")), node.child_by_field_name("field"), kind)
+        if node.type == "identifier" or node.type in SCOPED:
+            return self.named(node, kind)
+        return self.visit(node)
+
+    def on_call_expression(self, node: Node) -> Expr:
+        written = node.child_by_field_name("function") or node.children[0]
+        callee = self._callee(written)
+        arguments = [
+            self.on_closure_expression(each, derived(PARAMETER, callee, at))
+            if each.type == "closure_expression"
+            else self.visit(each)
+            for at, each in enumerate(parts(node.child_by_field_name("arguments")))
+        ]
+        first = arguments[0] if arguments else UNKNOWN
+        if callee[0] == SELF:
+            return callee
+        if written.type == "identifier" and self.text(written) in ("Some", "Ok"):
+            return (MANY, first)
+        result = derived(CALL, callee)
+        if written.type in SCOPED and self.last_name(written) in ("new", "clone", "pin"):
+            owner = self.last_name(written.child_by_field_name("path"))
+            if owner in POINTERS or owner in HOLDERS:
+                return bounded((FIRST, result, first if owner in POINTERS else (MANY, first)))
+        if callee[0] == ATTR and callee[2] in SELF_RETURNING and callee[1] is not UNKNOWN:
+            return bounded((FIRST, result, callee[1]))
+        return result
+
+    def on_closure_expression(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
+        with self.within(self.scope.block()):
+            for at, each in enumerate(parts(node.child_by_field_name("parameters"))):
+                if each.type == "parameter":
+                    self.pattern(each.child_by_field_name("pattern"), self.field(each, "type"))
+                else:
+                    self.pattern(each, derived(PARAMETER, expected, at))
+            declared, value = self.field(node, "return_type"), self.field(node, "body")
+        return (FUNCTION, value if declared is UNKNOWN else declared)
+
+    # Flow
+
+    def on_block(self, node: Node) -> Expr:
+        """Its items are in sight from its start."""
+        statements = sorted(parts(node), key=lambda each: not each.type.endswith(("_item", "use_declaration")))
+        value = UNKNOWN
+        with self.within(self.scope.block()):
+            for each in statements:
+                value = self.visit(each)
+        last = statements[-1] if statements else node
+        return NOTHING if last.type in _LEAVING or part(last, *_LEAVING) else value
+
+    def on_let_declaration(self, node: Node) -> None:
+        value, declared = self.field(node, "value"), self.field(node, "type")
+        self.field(node, "alternative")
+        open_ended = self.field_text(node, "type").endswith("<_>")
+        self.pattern(node.child_by_field_name("pattern"), value if declared is UNKNOWN or open_ended else declared)
+
+    on_let_condition = on_let_declaration
+
+    def on_if_expression(self, node: Node) -> Expr:
+        with self.within(self.scope.block()):
+            self.field(node, "condition")
+            value = self.field(node, "consequence")
+        return bounded(either(value, self.field(node, "alternative")))
+
+    def on_for_expression(self, node: Node) -> None:
+        element = derived(ITEM, self.field(node, "value"))
+        with self.within(self.scope.block()):
+            self.pattern(node.child_by_field_name("pattern"), element)
+            self.field(node, "body")
+
+    def on_match_expression(self, node: Node) -> Expr:
+        subject = bounded(self.field(node, "value"))
+        values = []
+        for arm in parts(node.child_by_field_name("body")):
+            with self.within(self.scope.block()):
+                if matched := arm.child_by_field_name("pattern"):
+                    self.pattern(matched.child(0), subject)
+                    self.field(matched, "condition")
+                value = self.field(arm, "value")
+            if not part(arm, *_LEAVING):
+                values.append(value)
+        return bounded(either(*values))
+
+    def pattern(self, node: Node | None, value: Expr) -> None:
+        """Binds the names in it. One that starts with a capital is a constant or a variant."""
+        if node is None:
+            return
+        if node.type == "identifier" and not self.text(node)[:1].isupper():
+            if self.scope.local:
+                self.bind(self.text(node), value)
+        elif node.type in ("tuple_struct_pattern", "struct_pattern"):
+            self._destructure(node, value)
+        elif node.type == "tuple_pattern":
+            exact = part(node, "remaining_field_pattern") is None
+            for at, each in enumerate(_elements(node)):
+                self.pattern(each, derived(INDEX, value, at) if exact else UNKNOWN)
+        elif node.type.endswith("_pattern"):
+            for each in parts(node):
+                self.pattern(each, derived(ITEM, value) if node.type == "slice_pattern" else value)
+        else:
+            self.visit(node)
+
+    def _destructure(self, node: Node, value: Expr) -> None:
+        written, *inside = _elements(node)
+        name = self.last_name(written)
+        if name in ("Some", "Ok", "Err"):
+            for each in inside:
+                self.pattern(each, UNKNOWN if name == "Err" else derived(ITEM, value))
+            return
+        shape = self.named(written, REFERS)
+        exact = part(node, "remaining_field_pattern") is None
+        for at, each in enumerate(inside):
+            if each.type != "field_pattern":
+                self.pattern(each, derived(ATTR, shape, f"{FIELD_MARK}{at}") if exact else UNKNOWN)
+                continue
+            field = self.member(shape, each.child_by_field_name("name"), mark=FIELD_MARK)
+            if inner := each.child_by_field_name("pattern"):
+                self.pattern(inner, field)
+            elif self.scope.local:
+                self.bind(self.field_text(each, "name"), field)
+
+
+def _elements(pattern: Node) -> list[Node]:
+    return [each for each in pattern.children if each.type == "_" or (each.is_named and not each.is_extra)]
+
+
+def _positional(owner: Expr, position: int) -> Expr:
+    """Of a tuple struct or a tuple."""
+    if owner is UNKNOWN:
+        return owner
+    return bounded((FIRST, (ATTR, owner, f"{FIELD_MARK}{position}"), (INDEX, owner, position)))

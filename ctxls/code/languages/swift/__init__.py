@@ -1,0 +1,33 @@
+"""Swift."""
+
+from typing import TYPE_CHECKING
+
+from ctxls.code.languages.language import Language
+from ctxls.code.languages.swift.modules import find_module
+from ctxls.code.languages.swift.standard import FUNCTIONS, VALUE_TYPES, collection_member
+
+if TYPE_CHECKING:
+    from ctxls.code.languages.reader import Reader
+
+
+def _reader() -> "type[Reader]":
+    from ctxls.code.languages.swift.declarations import SwiftReader
+
+    return SwiftReader
+
+
+LANGUAGES = (
+    Language(
+        "swift",
+        "swift",
+        (".swift",),
+        _reader,
+        find_module,
+        constructors=("init",),
+        call_operator="callAsFunction",
+        builtins=VALUE_TYPES | FUNCTIONS,
+        implicit_self=True,
+        extensions=True,
+        collection_member=collection_member,
+    ),
+)

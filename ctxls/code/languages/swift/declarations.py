@@ -1,0 +1,259 @@
+"""Swift's imports and definitions."""
+
+from functools import partial
+
+import tree_sitter_swift
+from tree_sitter import Node
+
+from ctxls.code.languages.expressions import (
+    DEF,
+    FUNCTION,
+    HERE,
+    INSTANCE,
+    MANY,
+    MODULE,
+    NOTHING,
+    RECORD,
+    SELF,
+    SPACE,
+    TUPLE,
+    TYPE,
+    UNKNOWN,
+    Expr,
+    bounded,
+    derived,
+    dotted,
+)
+from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
+from ctxls.code.languages.reader import multiline, part, parts
+from ctxls.code.languages.scopes import Scope
+from ctxls.code.languages.swift.modules import ANYWHERE, OWN_TARGET, PACKAGE, spaces
+from ctxls.code.languages.swift.standard import labelled, marked, typed
+from ctxls.code.languages.swift.statements import StatementReader, payload_name
+from ctxls.code.languages.swift.types import types_in
+
+_KINDS = {"protocol": "interface", "struct": "struct", "enum": "enum"}
+_ACCESSORS = ("computed_property", "willset_didset_block", "protocol_property_requirements")
+_TARGETS = (".target", ".testTarget", ".executableTarget", ".macro")
+
+
+class SwiftReader(StatementReader):
+    grammar = tree_sitter_swift.language
+
+    @classmethod
+    def completions(cls, line: bytes) -> bytes:
+        return b" {}" if line.startswith((b"if ", b"while ", b"for ")) and b"{" not in line else b""
+
+    def begin(self, root: Node) -> None:
+        self._module, *self._wider = spaces(self.path)
+        self.top.prefix = f"{self._module}."
+        self._enclosing: dict[str, list[Expr]] = {"": []}  # for each context, the types whose members are in sight
+        if self.path.rpartition("/")[2] == PACKAGE:
+            self.facts.meanings[MANIFEST] = (self._targets(root),)
+
+    def finish(self) -> None:
+        modules = (RECORD, *((each[1], each) for each in self.wildcards))
+        around = [HERE, (SPACE, self._module), (MODULE, OWN_TARGET), *self.wildcards, (MODULE, ANYWHERE), modules]
+        for context, types in self._enclosing.items():
+            self.set_places(context, types + around)
+
+    def _targets(self, root: Node) -> dict[str, str]:
+        """Each one's name, and its path if that is not the usual one."""
+        found: dict[str, str] = {}
+        waiting = [root]
+        while waiting:
+            node = waiting.pop()
+            if node.type == "call_expression" and self.text(node.child(0)).removeprefix("Target") in _TARGETS:
+                arguments = parts(part(part(node, "call_suffix"), "value_arguments"))
+                given = {self.field_text(each, "name"): self.field_text(each, "value").strip('"') for each in arguments}
+                found[given.get("name", "")] = given.get("path", "")
+            else:
+                waiting += node.named_children
+        return found
+
+    def on_import_declaration(self, node: Node) -> None:
+        module = (MODULE, self.text(part(node, "identifier")).partition(".")[0])
+        self.wildcards.append(module)
+        if "@_exported" in self.text(part(node, "modifiers")):
+            self.enter(f"{self._module}.*", ALIAS)
+            self.append(f"{self._module}.*", module)
+
+    def _define(self, node: Node, name: Node | str, kind: str, body: Node | None = None) -> tuple[Scope, str]:
+        """Gives the scope inside, with its type parameters bound, and the key."""
+        word = name if isinstance(name, str) else self.text(name)
+        own = marked(word) if kind in ("variable", "field", "property") else word
+        key, modifiers = self.scope.prefix + own, part(node, "modifiers")
+        if self.scope is self.top and {"private", "fileprivate"} & set(map(self.text, parts(modifiers))):
+            key = key if own[:1] == SHARED else own  # the operator `/` would pass for a shared key
+        self._widen(key)
+        self.visit(modifiers)
+        inner = self.define(node, name, kind, body=body, key=key, head=_past_attributes(node))
+        with self.within(inner):
+            self.type_parameters(node)
+        return inner, key
+
+    def _widen(self, key: str) -> None:
+        """The module may be a folder further out, so each of those knows the file's top-level names too."""
+        if self.scope is self.top and key.startswith(self.top.prefix):
+            for space in self._wider:
+                self.enter(f"{space}.{key.removeprefix(self.top.prefix)}", ALIAS, (DEF, key))
+
+    # Types
+
+    def on_class_declaration(self, node: Node) -> None:
+        keyword, name = self.field_text(node, "declaration_kind"), node.child_by_field_name("name")
+        if name is None:
+            self.children(node)
+        elif keyword == "extension":  # after the types of this file, which it may extend
+            self.later(self.scope, partial(self._extension, node, name))
+        else:
+            bases = self._bases(node)
+            inner, key = self._define(node, name, _KINDS.get(keyword, "class"), node.child_by_field_name("body"))
+            self.append(key, *bases)
+            self._members(node, inner, [(SELF, inner.owner)])
+
+    on_protocol_declaration = on_class_declaration
+
+    def _bases(self, node: Node) -> list[Expr]:
+        written = (
+            each for listed in parts(node) if listed.type == "inheritance_specifier" for each in types_in(listed)
+        )
+        return [self.on_user_type(each, EXTENDS) for each in written]
+
+    def _members(self, node: Node, inner: Scope, places: list[Expr]) -> None:
+        context = str(inner.index)
+        self._enclosing[context] = places + self._enclosing[inner.context]
+        inner.context = context
+        with self.within(inner):
+            self.field(node, "body")
+
+    def _extension(self, node: Node, name: Node) -> None:
+        """Its members get the keys that they would have if the type were of this module, as it mostly is."""
+        names = [self.text(each) for each in parts(name) if each.type == "type_identifier"] or ["Array"]
+        written, owner = ".".join(names), dotted((TYPE, names[0], ""), names[1:])
+        key = written if self.declares(written) else self.top.prefix + written
+        self.visit(name)
+        bases = self._bases(node)
+        inner = self.extension(node, node.child_by_field_name("body"), written, key, owner)
+        with self.within(inner):
+            self.type_parameters(node)
+        outer = [dotted((TYPE, names[0], ""), names[1:at]) for at in range(len(names) - 1, 0, -1)]
+        self._members(node, inner, [(SELF, inner.owner), (SPACE, key), *outer])
+        self.publish(inner, (INSTANCE, owner), bases, may_be_outside=True)
+
+    def on_typealias_declaration(self, node: Node) -> None:
+        inner, key = self._define(node, part(node, "type_identifier") or "_", "type")
+        with self.within(inner):
+            self.mean(key, self.type_in(node))
+
+    on_associatedtype_declaration = on_typealias_declaration
+
+    def on_enum_entry(self, node: Node) -> None:
+        """A case with associated values is called, and one without is read."""
+        value = derived(INSTANCE, self.scope.owner)
+        for name in node.children_by_field_name("name"):
+            contents = name.next_named_sibling
+            self.mean(self._define(node, name, "field")[1], value)
+            if contents is not None and contents.type == "enum_type_parameters":
+                payload = bounded((TUPLE, *map(self.visit, types_in(contents))))
+                self.enter(self.scope.prefix + payload_name(self.text(name)), SLOT, payload)
+
+    # Functions
+
+    def on_function_declaration(self, node: Node) -> None:
+        keyword = part(node, "init", "deinit", "subscript")
+        body = part(node, "function_body", "computed_property")
+        kind = "method" if self.scope.in_class else "function"
+        if node.type == "init_declaration":
+            kind = "constructor"
+        inner, key = self._define(node, keyword or node.child_by_field_name("name") or "_", kind, body)
+        with self.within(inner):
+            last = UNKNOWN
+            for default in node.children_by_field_name("default_value"):
+                self.visit(default)
+            for each in (each for each in parts(node) if each.type == "parameter"):
+                last = (MANY, self.type_in(each)) if part(each, "...") else self.type_in(each)
+                self.bind(self.field_text(each, "name"), last)
+            inner.expected = self.type_in(node) if types_in(node) else NOTHING
+        signature = (FUNCTION, inner.expected, last)
+        self.mean(key, signature)
+        for label in self._first_labels(node) if not self.scope.local else ():
+            self.enter(labelled(key, label), ALIAS, (DEF, key))
+            self.enter(typed(key, label), kind, signature)
+            for further in (labelled(key, label), typed(key, label)):
+                self.unlisted.setdefault(self.scope.index, []).append(further)
+                self._widen(further)
+        self.later(inner, partial(self._body, body))
+
+    on_protocol_function_declaration = on_init_declaration = on_function_declaration
+    on_deinit_declaration = on_subscript_declaration = on_function_declaration
+
+    def _first_labels(self, function: Node) -> list[str]:
+        """What a call can start with. The label is empty for `_`, for a trailing closure and for no argument."""
+        labels = []
+        for each in (each for each in parts(function) if each.type == "parameter"):
+            label = self.field_text(each, "external_name") or self.field_text(each, "name")
+            labels += ["" if label == "_" else label] + [""] * bool(
+                part(each, "function_type") or "@escaping" in self.text(each)
+            )
+            if each.next_sibling is None or each.next_sibling.type != "=":
+                return labels
+        return [*labels, ""]
+
+    def _body(self, body: Node | None) -> None:
+        """A lone expression is the result."""
+        statements = parts(part(body, "statements"))
+        if len(statements) == 1 and statements[0].type.endswith("_expression"):
+            self.expecting(statements[0], self.scope.expected)
+        else:
+            self.visit(body)
+
+    # Variables
+
+    def on_property_declaration(self, node: Node) -> None:
+        groups: list[list[Node]] = []
+        for each in parts(node):
+            if each.type == "pattern":
+                groups.append([each])
+            elif groups:
+                groups[-1].append(each)
+        for pattern, *rest in groups:
+            declared = self.visit(next((each for each in rest if each.type == "type_annotation"), None))
+            accessors = next((each for each in rest if each.type in _ACCESSORS), None)
+            given = next((each for each in rest if each.type != "type_annotation" and each != accessors), None)
+            self._variable(node, pattern, declared, given, accessors)
+
+    on_protocol_property_declaration = on_property_declaration
+
+    def _variable(self, node: Node, pattern: Node, declared: Expr, given: Node | None, accessors: Node | None) -> None:
+        value = self.expecting(given, declared)
+        value = bounded(value if declared is UNKNOWN else declared)
+        name = part(pattern, "simple_identifier")
+        if self.scope.local or name is None:
+            self.match(pattern.children, value, binding=True)
+            inner = self.scope.block()
+        else:
+            computed = accessors is not None and accessors.type != "willset_didset_block"
+            kind = "variable" if not self.scope.in_class else "property" if computed else "field"
+            code = None if node.type == "protocol_property_declaration" else accessors
+            inner, key = self._define(node, name, kind, multiline(given) or code)
+            self.mean(key, value)
+        if accessors is not None:
+            inner.expected = value
+            inner.names.update(newValue=value, oldValue=value)
+            self.later(inner, partial(self._body, accessors))
+
+    def on_computed_setter(self, node: Node) -> None:
+        with self.within(self.scope.block()):
+            self.bind(self.text(part(node, "simple_identifier")), self.scope.expected)
+            self.visit(part(node, "statements"))
+
+    on_willset_clause = on_didset_clause = on_computed_setter
+
+
+def _past_attributes(node: Node) -> Node:
+    """Where the signature starts: attributes on lines of their own are left out."""
+    modifiers = part(node, "modifiers")
+    pieces = [*modifiers.children, *node.children[1:2]] if modifiers and modifiers == node.child(0) else []
+    row = next((each.start_point[0] for each in pieces if each.type != "attribute" and not each.is_extra), None)
+    return next((each for each in pieces if each.start_point[0] == row), node)

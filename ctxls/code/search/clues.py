@@ -1,0 +1,163 @@
+"""What a query names outright, and what the graph says is next to that."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
+from ctxls.code.graph.view import Graph
+from ctxls.code.languages.facts import IMPORTS
+from ctxls.code.search.corpus import Corpus
+from ctxls.code.search.places import QueryLocation, located
+from ctxls.code.search.query import SearchQuery
+from ctxls.code.search.stems import stem_of
+
+WHOLE_FILE = -1
+_MOST_DEFINERS = 50  # files: a name that more define says nothing, unless it is the whole query
+_SEEDS = 8
+_MOST_USED = 40
+_STEPS = 3
+_FADING = 0.6  # the share of its weight that a definition hands on
+_MODULE = 0.5  # a dotted path is often only an import in an example
+
+Weights = dict[str, dict[int, float]]  # by path, then by the position of a definition or WHOLE_FILE
+Seed = tuple[float, str, int]  # a weight, a path and a position
+
+
+def _weights() -> Weights:
+    return defaultdict(lambda: defaultdict(float))
+
+
+class Clues:
+    def __init__(self, graph: Graph, corpus: Corpus, query: SearchQuery) -> None:
+        self._graph = graph
+        self._corpus = corpus
+        self.named = _weights()  # from 0 to 1, like the others
+        self.pointed = _weights()
+        self.used = _weights()
+        self.reached: dict[str, float] = defaultdict(float)  # for a report alone, and on no set scale
+        self.lines: dict[str, list[tuple[int, float]]] = defaultdict(list)  # that are pointed at, weightiest first
+        self._places = located(graph, query.places)
+        for path, place in self._places:
+            self._point(path, place)
+        self._name(query)
+        seeds = self._follow()
+        if query.is_report:
+            self._spread(seeds)
+
+    def lines_using_named(self, path: str) -> list[int]:
+        """The lines of a file that use a named definition, or possibly do. An import is no use."""
+        edges = self._graph.outgoing(path).items()
+        return sorted(n for edge, lines in edges if edge[:2] in self._wanted and edge[2] != IMPORTS for n in lines)
+
+    @cached_property
+    def _wanted(self) -> set[Target]:
+        if self._places:  # `cart.py` asks for the file, not for what uses a `cart`
+            return set()
+        symbols = [self._graph.symbol(path, at) for path, inside in self.named.items() for at in inside]
+        by_name = {(home, each.definition.name) for each in symbols for home in (ANY_MEMBER, ANY_NAME)}
+        return by_name | {each.target for each in symbols}
+
+    def _point(self, path: str, place: QueryLocation) -> None:
+        """A report may be of another version, so a frame's function is believed before its line."""
+        file, definitions = self._graph.file(path), self._graph.definitions(path)
+        line = place.line if file and place.line <= file.lines else 0
+        around = [at for at, each in enumerate(definitions) if each.start <= line <= each.end]
+        namesakes = [at for at, each in enumerate(definitions) if each.name == place.function]
+        if namesakes and not set(around) & set(namesakes):
+            around, line = [min(namesakes, key=lambda at: abs(definitions[at].line - place.line))], 0
+        for at in (WHOLE_FILE, *around[-1:]):
+            self.pointed[path][at] = max(self.pointed[path][at], place.weight)
+        if line:
+            self.lines[path].append((line, place.weight))
+
+    def _name(self, query: SearchQuery) -> None:
+        best: dict[tuple[str, int], float] = {}
+        for names, weight in query.names.items():
+            for end in range(len(names), 0, -1):
+                if query.is_name and best:  # what holds it was not asked for
+                    break
+                share = 1 if end == len(names) else 0.5
+                for path, at, worth in self._definitions(names[:end], query.is_name):
+                    best[path, at] = max(best.get((path, at), 0), share * weight * worth)
+                modules = self._corpus.modules(names[:end]) if end > 1 else []
+                for path in modules:
+                    pointed = self.pointed[path]
+                    pointed[WHOLE_FILE] = max(pointed[WHOLE_FILE], _MODULE / len(modules))
+        top = max(best.values(), default=1)
+        for (path, at), weight in best.items():
+            self.named[path][at] = weight / top
+
+    def _definitions(self, names: tuple[str, ...], alone: bool) -> Iterator[tuple[str, int, float]]:
+        """Each with a worth that falls with the files that define the name, and with those that use it."""
+        *owners, name = names
+        priors = self._corpus.priors
+        found = [each for each in self._graph.named(name) if each[0] in priors]
+        within = [
+            (path, at, qualname)
+            for path, at, qualname in (found if owners else ())
+            if f".{qualname}".endswith(f".{owners[-1]}.{name}")
+            or (qualname == name and owners[-1] in path.replace(".", "/").split("/"))
+        ]
+        files = {path for path, _, _ in within or found}
+        if not files or (len(files) > _MOST_DEFINERS and not alone):
+            return
+        rarity = self._corpus.rarity
+        rare = max(rarity.get(stem_of(each.lower()), 1) for each in (names[-2:] if within else [name]))
+        rivals = max(1, sum(priors[path] == 1 for path in files))
+        for path, at, qualname in within or found:
+            reached = within or alone or bool(owners) != (qualname == name)  # a bare name is seldom a member's
+            yield path, at, priors[path] * rare / math.sqrt(rivals) * (1 if reached else 0.5)
+
+    def _follow(self) -> list[Seed]:
+        """What a report names is the way in: the fault is as often in something that it calls."""
+        seeds = [
+            (weight, path, at)
+            for weights in (self.named, self.pointed)
+            for path, inside in weights.items()
+            for at, weight in inside.items()
+            if at != WHOLE_FILE
+        ]
+        for weight, path, at in _strongest(seeds):
+            targets = self._targets(path, at)
+            for target in targets if len(targets) <= _MOST_USED else ():
+                for home, position in self._positions(target):
+                    used = self.used[home]
+                    used[position] = min(1, used[position] + weight / math.sqrt(len(targets)))
+        return seeds
+
+    def _spread(self, seeds: list[Seed]) -> None:
+        """Further down, and through the source alone. This is too vague to choose within a file."""
+        priors = self._corpus.priors
+        seeds = [seed for seed in seeds if priors.get(seed[1]) == 1]
+        for _ in range(_STEPS):
+            below: dict[tuple[str, int], float] = defaultdict(float)
+            for weight, path, at in _strongest(seeds):
+                targets = self._targets(path, at)
+                for target in targets:
+                    found = [each for each in self._positions(target) if priors.get(each[0]) == 1]
+                    for each in found:
+                        below[each] += _FADING * weight / math.sqrt(len(targets)) / len(found)
+            seeds = [(weight, path, at) for (path, at), weight in below.items()]
+            for weight, path, _ in seeds:
+                self.reached[path] += weight
+
+    def _targets(self, path: str, at: int) -> list[Target]:
+        """What a definition is certain to use."""
+        user = self._graph.definitions(path)[at]
+        return sorted(
+            {
+                (home, key)
+                for (home, key, _, certain), lines in self._graph.outgoing(path).items()
+                if certain and key and any(user.start <= line <= user.end for line in lines)
+            }
+        )
+
+    def _positions(self, target: Target) -> list[tuple[str, int]]:
+        return [(path, self._graph.definitions(path).index(each)) for path, each in self._graph.defining(target)]
+
+
+def _strongest(seeds: list[Seed]) -> list[Seed]:
+    return heapq.nsmallest(_SEEDS, seeds, lambda seed: (-seed[0], *seed[1:]))

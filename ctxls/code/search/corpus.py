@@ -1,0 +1,183 @@
+"""Which files hold which terms: the index, with the editors' unsaved text laid over it.
+
+Scores are worked out here and not by FTS5, which can neither weigh a query's terms nor see a buffer.
+"""
+
+import json
+import math
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ctxls.code.files.roles import Role
+from ctxls.code.files.text import Text
+from ctxls.code.graph.index.search_terms import CJK_LETTER, OCCURRENCES, Document, searchable
+from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.graph.view import Graph
+from ctxls.code.languages import Definition, language_of
+from ctxls.code.languages.facts import FUNCTIONS
+from ctxls.code.search.stems import forms_of
+
+# How likely a file is to be what is wanted, beside the project's own code.
+_PRIORS = {Role.SOURCE: 1.0, Role.TEST: 0.5, Role.EXAMPLE: 0.5, Role.VENDORED: 0.5, Role.GENERATED: 0.25}
+_PROSE = 0.5
+_TESTING = re.compile(r"(^|/)test(ing)?/")
+
+_SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
+_FIELD_WEIGHTS = {"names": 0.25, "path": 1.0}  # where the body gives at most 1
+_ALWAYS_USED = 12  # of the weightiest terms
+_COMMONPLACE = 500  # files, or a tenth of them all
+_MOST_REMEMBERED = 2000  # terms
+_MOST_SCANNED = 6  # terms: a longer query is not a search for one string
+
+_BY_FIELD = ", ".join(f"group_concat(doc) FILTER (WHERE col = '{field}')" for field in Document._fields)
+_HOLDERS = f"SELECT {_BY_FIELD} FROM postings WHERE term >= ? AND term <= ? AND instr(?, ' ' || term || ' ')"
+_GENERATED_HOLDERS = (
+    "SELECT id FROM files CROSS JOIN texts ON file = id WHERE role = ? AND instr(CAST(lower(content) AS BLOB), ?)"
+)
+
+
+class CorpusFile(NamedTuple):
+    path: str
+    prior: float
+    length: int
+
+
+def _entry(path: str, role: Role, length: int, definitions: Callable[[str], list[Definition]]) -> CorpusFile:
+    if role is Role.SOURCE and _TESTING.search(path):  # tests, or a library for writing them
+        names = [each.name.lower() for each in definitions(path) if each.kind in FUNCTIONS]
+        role = Role.TEST if 2 * sum(name.startswith("test") for name in names) > len(names) else role
+    is_code = language_of(path) is not None
+    return CorpusFile(path, _PRIORS[role] if is_code else min(_PRIORS[role], _PROSE), length)
+
+
+_saved: "WeakKeyDictionary[StoredIndex, dict[int, CorpusFile]]" = WeakKeyDictionary()
+_postings: "WeakKeyDictionary[StoredIndex, dict[frozenset[str], list[list[int]]]]" = WeakKeyDictionary()
+
+
+def _saved_entries(stored: StoredIndex) -> dict[int, CorpusFile]:
+    if stored not in _saved:
+        rows = stored.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
+        _saved[stored] = {file: _entry(path, Role(role), words, stored.definitions) for file, path, role, words in rows}
+    return _saved[stored]
+
+
+def halfway(length: int, usual_length: float) -> float:
+    """How often a term must occur in a text of that length to gain half of its worth."""
+    return _SATURATION * (1 - _LENGTH + _LENGTH * length / usual_length)
+
+
+class Corpus:
+    def __init__(self, graph: Graph, laid_over: Mapping[str, Text], is_report: bool) -> None:
+        self._execute = graph.stored.execute
+        self._entries = _saved_entries(graph.stored)
+        self._postings = _postings.setdefault(graph.stored, {})
+        self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
+        self._unsaved_bulk: dict[int, bytes] = {}
+        self._replaced = {file for file, each in self._entries.items() if each.path in laid_over}
+        if laid_over:
+            self._entries = {file: each for file, each in self._entries.items() if file not in self._replaced}
+        for at, (path, text) in enumerate(laid_over.items(), 1):
+            if file := graph.file(path):
+                document, length, _ = searchable(path, file.role, text.content, graph.definitions(path))
+                if file.role is Role.GENERATED:
+                    self._unsaved_bulk[-at] = text.content.encode().lower()
+                self._entries[-at] = _entry(path, file.role, length, graph.definitions)
+                self._unsaved[-at] = {
+                    field: set(terms.decode().split()) for field, terms in zip(Document._fields, document, strict=True)
+                }
+        # A report's example reads like a test and its prose like the manual, but its fault is in the source.
+        self.priors = {
+            each.path: each.prior * each.prior if is_report else each.prior for each in self._entries.values()
+        }
+        self.rarity: dict[str, float] = {}  # of the stems that `scores` was given, and that some file holds
+        self.forms: dict[bytes, str] = {}  # and the stem of each of their terms
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.priors:
+            found[path.rpartition("/")[2].partition(".")[0]].append(path)
+        return found
+
+    def modules(self, names: tuple[str, ...]) -> list[str]:
+        """The files that a dotted path can stand for."""
+        tail = f"/{'/'.join(names)}"
+        return [path for path in self._by_name.get(names[-1], ()) if f"/{posixpath.splitext(path)[0]}".endswith(tail)]
+
+    def scores(self, terms: Mapping[str, float]) -> dict[str, float]:
+        """BM25 of the body, and a share of each term's worth for standing in a defined name or in the path."""
+        entries = self._entries
+        lengths = [each.length for each in entries.values() if each.length]
+        usual = sum(lengths) / len(lengths) if lengths else 1
+        half = {file: halfway(each.length, usual) for file, each in entries.items()}
+        scores: dict[int, float] = defaultdict(float)
+        for at, (stem, weight) in enumerate(terms.items()):
+            if at >= _ALWAYS_USED and self._is_commonplace(stem):
+                continue
+            fields = self._holders(stem)
+            if not any(fields.values()) and len(terms) <= _MOST_SCANNED:
+                fields["once"] = self._scan(stem)
+            if not (holders := set().union(*fields.values())):
+                continue
+            self.rarity[stem] = math.log(1 + (len(entries) - len(holders) + 0.5) / (len(holders) + 0.5))
+            worth = weight * self.rarity[stem]
+            counts: dict[int, int] = {}
+            for field, count in OCCURRENCES.items():
+                again = {file: counts[file] + count for file in counts.keys() & fields[field]}
+                counts |= dict.fromkeys(fields[field], count) | again
+            for file, count in counts.items():
+                scores[file] += worth * count / (count + half[file])
+            for field, share in _FIELD_WEIGHTS.items():
+                for file in fields[field]:
+                    scores[file] += worth * share
+        return {entries[file].path: score for file, score in scores.items()}
+
+    def _is_commonplace(self, stem: str) -> bool:
+        """Such a term says little, and its files take long to list."""
+        most = max(_COMMONPLACE, len(self._entries) // 10)
+        if len(self._entries) <= most or not stem.isalpha():
+            return False
+        plain = f'"{stem}" OR "{stem}e" OR "{stem}y"'
+        beyond = self._execute("SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?", (plain, most))
+        return beyond.fetchone() is not None
+
+    def _holders(self, stem: str) -> dict[str, set[int]]:
+        """By field. A lone Chinese character stands for every pair that starts with it."""
+        if CJK_LETTER.fullmatch(stem):
+            rows = self._execute("SELECT term FROM postings WHERE term >= ?1 AND term <= ?1 || char(1114111)", (stem,))
+            unsaved = (term for each in self._unsaved.values() for terms in each.values() for term in terms)
+            forms = {term for (term,) in rows} | {term for term in unsaved if term[0] == stem}
+        else:
+            forms = forms_of(stem)
+        self.forms |= dict.fromkeys(map(str.encode, forms), stem)
+        fields = {field: set(files) for field, files in zip(Document._fields, self._saved_holders(forms), strict=True)}
+        for field, files in fields.items():
+            files -= self._replaced
+            files.update(file for file, each in self._unsaved.items() if not forms.isdisjoint(each[field]))
+        return fields
+
+    def _saved_holders(self, forms: set[str]) -> list[list[int]]:
+        if (key := frozenset(forms)) not in self._postings:
+            fields: list[list[int]] = [[] for _ in Document._fields]
+            # A scan costs less than a seek for each form, most of which are not words. It leaves out the stretch
+            # after the bare stem, where every `stem_...` lies.
+            ordered = sorted(forms)
+            for stretch in filter(None, (ordered[:1], ordered[1:])):
+                row = self._execute(_HOLDERS, (stretch[0], stretch[-1], f" {' '.join(forms)} ")).fetchone()
+                for files, listed in zip(fields, row, strict=True):
+                    files += json.loads(f"[{listed or ''}]")
+            if len(self._postings) >= _MOST_REMEMBERED:
+                self._postings.clear()
+            self._postings[key] = fields
+        return self._postings[key]
+
+    def _scan(self, stem: str) -> set[int]:
+        """The generated files that hold it."""
+        wanted = stem.encode()
+        saved = {file for (file,) in self._execute(_GENERATED_HOLDERS, (Role.GENERATED, wanted))}
+        return (saved - self._replaced) | {file for file, bulk in self._unsaved_bulk.items() if wanted in bulk}

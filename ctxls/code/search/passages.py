@@ -1,0 +1,53 @@
+"""A file cut into what a hit can be: each definition less those inside it, and the stretches between them."""
+
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from ctxls.code.files.text import Text
+from ctxls.code.graph.index.search_terms import terms_of, words_of
+from ctxls.code.languages import Definition
+
+OUTSIDE = -2  # the position of a passage that is in no definition
+_STRETCH = 30  # lines
+
+
+class Passage(NamedTuple):
+    position: int  # of its definition
+    spans: list[tuple[int, int]]  # first and last lines
+    words: bytes  # in order, in lower case, between spaces
+    length: int
+    terms: bytes
+    name: bytes  # the terms of its qualified name
+
+    def holds(self, line: int) -> bool:
+        return any(start <= line <= end for start, end in self.spans)
+
+
+def passages_of(text: Text, definitions: list[Definition]) -> list[Passage]:
+    return _cut(text, tuple((each.start, each.end, each.qualname) for each in definitions))
+
+
+@lru_cache(maxsize=256)
+def _cut(text: Text, ranges: tuple[tuple[int, int, str], ...]) -> list[Passage]:
+    owners = [OUTSIDE] * len(text.lines)
+    for at, (start, end, _) in enumerate(ranges):  # an inner definition follows the one around it
+        owners[start - 1 : end] = [at] * (end - start + 1)
+    owned: list[list[tuple[int, int]]] = [[] for _ in ranges]
+    stretches, start = [], 1
+    for owner, run in groupby(owners):
+        end = start + len(list(run))
+        if owner == OUTSIDE:
+            stretches += [(first, min(first + _STRETCH, end) - 1) for first in range(start, end, _STRETCH)]
+        else:
+            owned[owner].append((start, end - 1))
+        start = end
+    passages = [_passage(text, at, spans or [(ranges[at][0],) * 2], ranges[at][2]) for at, spans in enumerate(owned)]
+    return passages + [each for span in stretches if (each := _passage(text, OUTSIDE, [span], "")).length]
+
+
+def _passage(text: Text, position: int, spans: list[tuple[int, int]], name: str) -> Passage:
+    words = words_of(" ".join([" ".join(text.between(*span)) for span in spans]))
+    return Passage(
+        position, spans, b" ".join(words).lower(), len(words), terms_of(set(words)), terms_of(words_of(name))
+    )

@@ -1,0 +1,92 @@
+"""What a query says, before the index is asked anything. It has no syntax: all of it is text."""
+
+import math
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from ctxls.base.errors import CtxlsError
+from ctxls.code.files.words import CJK
+from ctxls.code.graph.index.search_terms import CJK_LETTER, terms_of, words_of
+from ctxls.code.search.places import QueryLocation, split_places
+from ctxls.code.search.stems import COMMON, stem_of
+
+LONGEST = 20_000  # characters
+MOST_TERMS = 64
+_MOST_NAMES = 150
+_SENTENCE = 25  # words
+_TITLE = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
+_PART = 0.2  # what the parts of a name count, when the name is all of the query
+_PROSE = 0.3  # what a name counts that may be an ordinary word
+
+_LETTER = rf"(?:[^\W{CJK}]|\$)"
+_NAME = re.compile(rf"{_LETTER}++(?:(?:\.|::|#|->){_LETTER}++)*+")
+_JOINT = re.compile(r"\.|::|#|->")
+_CODE_LIKE = re.compile(r"[_$.:#>]|.[A-Z]|[A-Za-z]\d")
+# The comments of an issue template, links, and lists of installed packages.
+_NOISE = re.compile(
+    r"<!--[^<]*?-->|https?://\S+|(?:\n[ -]*+[\w.-]++[ :=@]++(?:v?\d++\.\d.*+|None)(?=\n|$)){3,}",
+)
+
+
+class SearchQuery(NamedTuple):
+    terms: dict[str, float]  # stems, the weightiest first
+    names: dict[tuple[str, ...], float]  # `Cart.total` is ("Cart", "total")
+    places: list[QueryLocation]
+    phrases: frozenset[tuple[bytes, ...]]  # each run of three words, or the two that are all of it
+    is_name: bool  # and nothing else
+    is_report: bool  # more than a sentence
+    shortened: bool
+
+
+def parse(written: str) -> SearchQuery:
+    text = written.replace("\r\n", "\n").strip()
+    if not text:
+        raise CtxlsError("The query is empty. Give a name, a phrase, a traceback or a bug report.")
+    if shortened := len(text) > LONGEST:  # a report begins with its subject, and a log ends with its error
+        text = f"{text[: LONGEST // 2]}\n{text[-LONGEST // 2 :]}"
+    is_name = _NAME.fullmatch(text.strip("`'\"").removesuffix("()")) is not None
+    places, rest = split_places(text)
+    rest = _NOISE.sub(" ", rest).strip()
+    title = "" if rest.startswith("Traceback") else rest.partition("\n")[0]
+    if not (terms := _terms(title, rest) or _terms("", text)):
+        raise CtxlsError("The query has no word to look for. Punctuation is not searched.")
+    if is_name:
+        whole = {stem_of(word.decode()) for word in words_of(rest.lower())}
+        terms = {stem: weight if stem in whole else weight * _PART for stem, weight in terms.items()}
+    words = words_of(rest.lower())
+    phrases = frozenset([tuple(words)] if len(words) == 2 else zip(words, words[1:], words[2:], strict=False))
+    names = _names(title, text if is_name else rest)
+    return SearchQuery(terms, names, places, phrases, is_name, len(words) > _SENTENCE, shortened)
+
+
+def _stems(text: str) -> Counter[str]:
+    terms = terms_of(words_of(text)).decode().split()
+    paired = {term[1] for term in terms if len(term) == 2 and CJK_LETTER.match(term)}
+    terms = [term for term in terms if term not in paired]
+    telling = [
+        term for term in terms if CJK_LETTER.match(term) or (len(term) > 1 and term not in COMMON and term.strip("_"))
+    ]
+    return Counter(map(stem_of, telling or terms))
+
+
+def _terms(title: str, text: str) -> dict[str, float]:
+    leading = _stems(title)
+    weights = {stem: 1 + math.log(count) + _TITLE * (stem in leading) for stem, count in _stems(text).items()}
+    # Of equals, a long term is likelier to be rare, and a number to be a value of no meaning.
+    order = sorted(weights, key=lambda stem: (stem[0].isdigit(), -weights[stem], -len(stem.encode()), stem))
+    return {stem: weights[stem] for stem in order[:MOST_TERMS]}
+
+
+def _names(title: str, text: str) -> dict[tuple[str, ...], float]:
+    names: dict[tuple[str, ...], float] = {}
+    for match in _NAME.finditer(text):
+        name, start, end = match[0], *match.span()
+        marked = text[start - 1 : start] in ("`", ".") or text[end : end + 1] in ("(", "`") or name == text
+        is_code = marked or _CODE_LIKE.search(name)
+        if name[0].isdigit() or not (is_code or (len(name) > 2 and name.lower() not in COMMON)):
+            continue
+        weight = (1 if is_code else _PROSE) * (_TITLE if start < len(title) else 1)
+        parts = tuple(_JOINT.split(name))
+        names[parts] = max(weight, names.get(parts, 0))
+    return dict(sorted(names.items(), key=lambda item: -item[1])[:_MOST_NAMES])

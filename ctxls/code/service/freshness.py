@@ -1,0 +1,109 @@
+"""Having an index to answer from: on demand in a command, continuously in a server."""
+
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ctxls.base.config import Settings
+from ctxls.base.errors import CtxlsError
+from ctxls.base.storage import Damaged
+from ctxls.code.files.git import Repository
+from ctxls.code.files.listing import require_project
+from ctxls.code.graph.index.index_watcher import IndexWatcher
+from ctxls.code.graph.index.indexer import Indexer
+from ctxls.code.graph.index.schema import open_index
+from ctxls.code.graph.index.stored import IndexState, StoredIndex, state_of
+
+_POLL_SECONDS = 0.05
+_SMALL = 600  # files: so few are compared with the disk sooner than a late event could be waited for
+
+
+class Status(NamedTuple):
+    state: Literal["indexing", "ready", "failed"]
+    done: int = 0
+    total: int = 0
+    message: str | None = None
+
+
+class Freshness:
+    def __init__(
+        self, root: Path, folder: Path, repository: Repository | None, settings: Callable[[], Settings]
+    ) -> None:
+        self.on_progress: Callable[[int, int], None] = lambda done, total: None
+        self._root = root
+        self._folder = folder
+        self._settings = settings
+        self._indexer = Indexer(root, folder, repository)
+        self._database = open_index(folder)
+        self._keeper: IndexWatcher | None = None
+
+    def watch(self) -> None:
+        self._keeper = self._keeper or IndexWatcher(self._root, self._folder, self._indexer, self._settings)
+
+    @property
+    def watching(self) -> bool:
+        return self._keeper is not None
+
+    def hint(self, path: str) -> None:
+        if self._keeper is not None:
+            self._keeper.hint(path)
+
+    def state(self) -> IndexState:
+        with self._database.reading() as db:
+            state = state_of(db)
+        if self._keeper is not None:
+            self._keeper.notice(state)
+        return state
+
+    def status(self) -> Status:
+        if self._keeper is not None and self._keeper.failure:
+            return Status("failed", message=self._keeper.failure)
+        state = self.state()
+        return Status("ready") if state.ready else Status("indexing", state.done, state.total)
+
+    def settle(self) -> None:
+        """Before an answer. A command waits for as long as indexing takes, a server for a few seconds."""
+        if self._keeper is None:
+            self.update()
+            return
+        deadline = time.monotonic() + self._settings().first_index_wait_seconds
+        if self._is_small() and self.state().ready:
+            self._indexer.reconcile(self._settings())
+            return
+        self._keeper.catch_up(deadline - time.monotonic())
+        while not self.state().ready:
+            if self._keeper.failure:
+                raise CtxlsError(self._keeper.failure)
+            if time.monotonic() >= deadline:
+                return
+            time.sleep(_POLL_SECONDS)
+
+    def _is_small(self) -> bool:
+        with self._database.reading() as db:
+            return not StoredIndex(db).has_more_files_than(_SMALL)
+
+    def update(self, *, rebuild: bool = False) -> None:
+        """Compares every file with the index. Progress is read from the index, as another process may do the work."""
+        require_project(self._root)
+        pool = ThreadPoolExecutor(1)
+        work = pool.submit(self._reconcile, rebuild)
+        pool.shutdown(wait=False)
+        while not wait([work], _POLL_SECONDS).done:
+            if (state := self.state()).total:
+                self.on_progress(state.done, state.total)
+        work.result()
+
+    def _reconcile(self, rebuild: bool) -> None:
+        try:
+            self._indexer.reconcile(self._settings(), rebuild=rebuild)
+        except Damaged:
+            self._indexer.reconcile(self._settings())
+
+    def refresh(self, paths: Collection[str]) -> None:
+        self._indexer.refresh(self._settings(), paths)
+
+    def close(self) -> None:
+        (self._keeper or self._indexer).close()
+        self._database.close()

@@ -1,0 +1,1 @@
+"""The entry point for programs: ChatMemory, trim and read_ref."""

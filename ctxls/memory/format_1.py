@@ -1,0 +1,35 @@
+"""Giving a conversation that was saved in format 1 its record of prompts.
+
+That format called every rule that it found in a prompt binding, and kept the user's words only in the messages and in
+the lines of its briefing.
+"""
+
+from ctxls.base.secrets import mask_typed
+from ctxls.memory.state import WindowState
+from ctxls.task.prompts.record import Prompt, fingerprint
+from ctxls.task.state import TaskState
+
+_LABEL = "User: "
+
+
+def with_record(task: TaskState, state: WindowState) -> tuple[TaskState, list[Prompt]]:
+    """Return the task with those rules as suggestions, and the record. `state` is brought up to date."""
+    pinned = tuple(rule for rule in task.own_constraints if rule in state.rule_turns)
+    confirmed = tuple(rule for rule in task.own_constraints if rule not in pinned)
+    said = [(line.turn, (line.whole or line.text).removeprefix(_LABEL)) for line in state.archive.user_lines]
+    for message in (*state.messages, *state.unanswered, *state.waiting):
+        if message.from_user:
+            message.fingerprint = fingerprint(message.text)
+            said.append((message.turn, message.text))
+    record = [
+        Prompt(mask_typed(text), turn, fingerprint=fingerprint(text), suggested=tuple(r for r in pinned if r in text))
+        for turn, text in said
+    ]
+    lost = (rule for rule in pinned if not any(rule in prompt.suggested for prompt in record))
+    record += [Prompt(mask_typed(rule), state.rule_turns[rule], "excerpt", suggested=(rule,)) for rule in lost]
+    state.archive.user_lines, state.shown.prompts = [], len(record)
+    if not state.slides:  # so the agent was never told that they bind
+        state.shown.rules = [rule for rule in state.shown.rules if rule not in pinned]
+        state.shown.suggested = list(pinned)
+    suggesting = task._replace(own_constraints=confirmed, suggested_constraints=pinned)
+    return suggesting, sorted(record, key=lambda prompt: prompt.turn or 0)

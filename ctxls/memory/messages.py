@@ -1,0 +1,180 @@
+"""A message in the window, in terms that do not depend on its API."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal
+
+from ctxls.base.errors import CtxlsError
+
+Json = dict[str, Any]
+Format = Literal["openai", "anthropic"]
+Role = Literal["system", "user", "assistant", "tool"]
+Kind = Literal[
+    "system", "instruction", "state", "conclusion", "error", "pack", "dialogue", "output", "file", "briefing", "record"
+]
+
+THINKING = ("thinking", "redacted_thinking")  # types of block
+ZONES = ("system", "requirements", "tools", "history")
+LAYERS = ("fixed", "active", "archive", "tools_ref")
+
+
+class Malformed(Exception):
+    """What is wrong with a message, as a clause."""
+
+
+class BadMessage(CtxlsError, ValueError):
+    """It was refused, and the window is unchanged."""
+
+
+class DoesNotFit(CtxlsError, ValueError):
+    """What may not be cut exceeds the ceiling."""
+
+
+class Level(IntEnum):
+    PROTECTED = 0  # never compressed or evicted
+    WHOLE = 1
+    PREVIEW = 2  # its original is stored
+
+
+# The lower, the longer it is kept whole.
+_PRIORITIES: dict[Kind, int] = {
+    **dict.fromkeys(("system", "state", "briefing", "record", "instruction"), 0),
+    **dict.fromkeys(("conclusion", "error"), 1),
+    "pack": 2,
+    **dict.fromkeys(("dialogue", "output"), 3),
+    "file": 4,
+}
+
+
+@dataclass
+class FileAction:
+    """What a call does."""
+
+    label: str  # the call, on one line
+    command: str = ""
+    folder: str = ""  # that the command changed to
+    reads: str = ""  # the file that the result shows
+    first_line: int = 1
+    writes: dict[str, str] = field(default_factory=dict)  # whole files
+    edits: list[tuple[str, str, str]] = field(default_factory=list)  # path, old, new
+    changes: list[str] = field(default_factory=list)  # every file that it changes, in whatever way
+    script: str = ""  # a command of several lines that writes no file
+    secret: str | None = None
+
+    def without_secret(self) -> "FileAction":
+        return (
+            FileAction(f"(on the secret file {self.secret})", changes=self.changes, secret=self.secret)
+            if self.secret
+            else self
+        )
+
+
+@dataclass
+class ToolCall:
+    id: str
+    name: str
+    arguments: Json
+    action: FileAction  # by its arguments as they came
+
+
+@dataclass
+class ToolResult:
+    id: str  # of its call
+    text: str
+    is_error: bool = False
+    not_run: bool = False  # it was declined, or refused
+    ref: str | None = None
+    secret: str | None = None  # the path of the secret file that it may show
+    failure: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Load:
+    """What counts against a provider's limits, besides tokens."""
+
+    bytes: int = 0
+    images: int = 0
+    large: bool = False  # some image is over 2,000 pixels on a side
+    unmeasured: bool = False  # some image's size is not known
+
+
+@dataclass
+class Message:
+    wire: Json  # as it is sent
+    role: Role  # "tool" for whatever carries results
+    text: str = ""
+    thinking: str = ""
+    calls: list[ToolCall] = field(default_factory=list)
+    results: list[ToolResult] = field(default_factory=list)
+    attachments: list[Json] = field(default_factory=list)  # images, documents and blocks that we do not know
+    position: int = 0  # among those appended, from 0; -1 for what ctxls adds
+    turn: int = 0
+    time: float = 0
+    tokens: int = 0
+    kind: Kind = "dialogue"
+    level: Level = Level.WHOLE
+    ref: str | None = None  # of its text
+    rules: list[str] = field(default_factory=list)  # the constraints that it laid down
+    from_user: bool = False  # its text is the user's own
+    fingerprint: int | None = None  # by which the record of prompts knows it
+    hour_cached: bool = False  # it came with a cache breakpoint that lasts an hour
+    cached: bool = False  # it came with a cache breakpoint
+    thinking_tokens: int | None = None  # the full length of its thinking, where the provider has reported it
+    measured: bool = False  # `tokens` has been corrected by the provider's count of a request that held it
+    load: Load = field(default_factory=Load)
+
+    @property
+    def priority(self) -> int:
+        return _PRIORITIES[self.kind]
+
+    @property
+    def zone(self) -> str:
+        if self.kind in ("system", "state"):
+            return "system" if self.kind == "system" else "requirements"
+        return "tools" if self.calls or self.results or self.kind in ("pack", "record") else "history"
+
+    @property
+    def layer(self) -> str:
+        if self.kind in ("briefing", "record"):
+            return "archive"
+        return {Level.PROTECTED: "fixed", Level.WHOLE: "active", Level.PREVIEW: "tools_ref"}[self.level]
+
+
+def server_call_id(block: Json) -> str | None:
+    """Return the id of the call, if the block is a call of one of the server's tools or the result of one."""
+    if block["type"].endswith("_tool_use"):
+        return str(block.get("id"))
+    return str(block.get("tool_use_id")) if block["type"].endswith("_tool_result") else None
+
+
+def exchanges(messages: list[Message]) -> list[list[Message]]:
+    """Groups that stay or go together: a message, with the results of its calls and the replies that bring any."""
+    groups: list[list[Message]] = []
+    waiting: set[str] = set()  # the server's calls
+    for message in messages:
+        if message.role == "tool" or (waiting and message.role == "assistant"):
+            groups[-1].append(message)
+        else:
+            groups.append([message])
+            waiting = set()
+        for identifier in filter(None, map(server_call_id, message.attachments)):
+            waiting ^= {identifier}
+    return groups
+
+
+def answered(exchange: list[Message]) -> list[tuple[ToolCall, ToolResult]]:
+    results = {result.id: result for message in exchange for result in message.results}
+    return [(call, results[call.id]) for message in exchange for call in message.calls if call.id in results]
+
+
+def strings_in(value: object) -> list[str]:
+    """The texts inside a call's arguments."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for each in value for text in strings_in(each)]
+    return [value] if isinstance(value, str) else []
+
+
+def size_of(messages: list[Message]) -> int:
+    return sum(message.tokens for message in messages)

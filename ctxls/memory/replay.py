@@ -1,0 +1,101 @@
+"""Running a recorded conversation through a window."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, NamedTuple
+
+from ctxls.base.errors import CtxlsError
+from ctxls.base.secrets import mask_typed
+from ctxls.budget.tally import masked_action
+from ctxls.hosts.transcripts import Transcript
+from ctxls.memory.messages import BadMessage, Json, Message, exchanges
+from ctxls.memory.reading import Malformed, read
+from ctxls.memory.replay_scoring import Score, Scorer
+from ctxls.memory.window import Window
+
+_WITHHELD = "[ctxls] This result may hold secrets, so it is not shown."
+_OPAQUE = ("base64", "redacted_thinking")  # encoded bytes, which masking could only damage
+
+
+class ReplayStep(NamedTuple):
+    """The window is prepared for the request that `reply` answered."""
+
+    done: int  # messages
+    reply: Message
+
+
+class Replay:
+    def __init__(self, transcript: Transcript, window: Window) -> None:
+        self.window = window
+        self.length = len(transcript.messages)
+        self.skipped = transcript.unreadable
+        self._transcript = transcript
+        self._numbers: dict[int, int] = {}  # from positions in the window
+
+    def _steps(self, on_append: Callable[[object], None]) -> Iterator[ReplayStep]:
+        window = self.window
+        for number, (given, from_user) in enumerate(self._transcript.messages, 1):
+            try:
+                message = read(given)[0]
+                if message.role == "assistant" and window.state.messages:
+                    window.prepare()
+                    yield ReplayStep(number, message)
+                window.append(given, from_user=from_user)
+            except (Malformed, BadMessage):
+                self.skipped += 1
+            else:
+                self._numbers[window.state.appended - 1] = number
+                on_append(given)
+
+    def score(self, count: Callable[[str], int], on_progress: Callable[[int], object] = lambda done: None) -> Score:
+        window = self.window
+        scorer = Scorer(count, window.policy.ceiling)
+        for step in self._steps(scorer.appended):
+            scorer.requested(window.wires()[1], step.reply, list(window.task_source.task().constraints))
+            on_progress(step.done)
+        scorer.score.slides, scorer.score.skipped = window.state.slides, self.skipped
+        return scorer.score
+
+    def at(self, turn: int) -> list[tuple[int | None, Message]]:
+        """The request of that turn: each message with its number in the transcript, unless ctxls wrote it."""
+        turns = 0
+        for turns, _ in enumerate(self._steps(lambda given: None), 1):
+            if turns == turn:
+                return [(self._numbers.get(each.position), each) for each in self.window.state.messages]
+        raise CtxlsError(f"The transcript has {turns:,} turns, counted from 1, and no turn {turn:,}.")
+
+    def export(self, turn: int, zones: Collection[str], numbers: Collection[int]) -> Json:
+        """A call and its results are left out together, so that the request stays valid."""
+        request = self.at(turn)
+        if missing := set(numbers) - {number for number, _ in request}:
+            raise CtxlsError(f"Message {min(missing)} is not in the request of turn {turn}. See which are with --list.")
+        unwanted = {id(each) for number, each in request if number in numbers or each.zone in zones}
+        groups = exchanges([each for _, each in request])
+        kept = [each for group in groups if unwanted.isdisjoint(map(id, group)) for each in group]
+        system, messages = self.window.wires(kept, system_apart=True)
+        secret = {result.id for each in kept for result in each.results if result.secret}
+        exported: Json = _masked(({"system": system} if system else {}) | {"messages": messages}, secret)
+        return exported
+
+    def listed(self, turn: int) -> list[Json]:
+        """Return a row for each message in the request of that turn, with the start of its text."""
+        rows = []
+        for number, each in self.at(turn):
+            results = (_WITHHELD if result.secret else result.text for result in each.results)
+            labels = (masked_action(call.name, call.arguments).label for call in each.calls)
+            text = mask_typed(" ".join([*labels, each.text, *results]))
+            start = " ".join(text[:300].split())[:70]
+            rows.append({"number": number, "role": each.role, "zone": each.zone, "tokens": each.tokens, "start": start})
+        return rows
+
+
+def _masked(value: Any, secret_calls: Collection[str]) -> Any:
+    """Copy part of a request, with keys and tokens masked, and without the results that show secret files."""
+    if isinstance(value, list):
+        return [_masked(each, secret_calls) for each in value]
+    if not isinstance(value, dict):
+        return mask_typed(value) if isinstance(value, str) else value
+    if str(value.get("tool_use_id") or value.get("tool_call_id")) in secret_calls:
+        return value | {"content": _WITHHELD}
+    if value.get("type") in _OPAQUE:
+        return value
+    return {name: _masked(each, secret_calls) for name, each in value.items()}

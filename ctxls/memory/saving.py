@@ -1,0 +1,138 @@
+"""A conversation in a file."""
+
+import json
+import os
+import tempfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ctxls.base.errors import CtxlsError
+from ctxls.memory.compression import without_secret
+from ctxls.memory.format_1 import with_record
+from ctxls.memory.masking import masked
+from ctxls.memory.messages import Malformed, Message
+from ctxls.memory.reading import read
+from ctxls.memory.repairs import drop_bound_thinking
+from ctxls.memory.state import WindowState
+from ctxls.memory.task_source import TaskSource
+from ctxls.memory.writing import rewritten
+from ctxls.task.prompts.record import Prompt
+from ctxls.task.state import TaskState
+
+if TYPE_CHECKING:
+    from cattrs import Converter
+
+FORMAT = 2
+_MOST_BYTES = 500_000_000
+
+
+@dataclass
+class Saved:
+    conversation: str
+    agent: str
+    settings: dict[str, Any]  # those that the program gave
+    task: TaskState
+    state: WindowState
+    prompts: list[Prompt] = field(default_factory=list)
+
+    def replaces_record_of(self, task_source: TaskSource) -> bool:
+        """Say whether these prompts should replace the task_source's. They do not if the task has ended since."""
+        record = task_source.prompts()
+        if not record:
+            return not (task_source.was_known and task_source.tasks_ended())
+        if self.agent or not self.prompts:
+            return False
+        return record[0].key == self.prompts[0].key or all(prompt.kind == "excerpt" for prompt in record)
+
+
+def _without_secret_files(message: Message) -> Message:
+    results = {each.id: without_secret(each) for each in message.results if each.secret}
+    writing = [each for each in message.calls if each.action.secret and each.action.changes]
+    arguments = {each.id: {"path": each.action.secret} for each in writing}
+    message = rewritten(message, results=results, arguments=arguments) if results or arguments else message
+    return replace(message, calls=[replace(each, action=each.action.without_secret()) for each in message.calls])
+
+
+def _without_secrets(saved: Saved) -> Saved:
+    """What this changes is no longer what the model saw, so the thinking that was signed after it goes too."""
+    state = saved.state
+    messages, unanswered = (list(map(_without_secret_files, each)) for each in (state.messages, state.unanswered))
+    clean = masked(replace(saved, settings={}, state=replace(state, messages=messages, unanswered=unanswered)))
+    pairs = zip(state.messages + state.unanswered, clean.state.messages + clean.state.unanswered, strict=True)
+    altered = {at: new for at, (old, new) in enumerate(pairs) if new.wire != old.wire}
+    for message in altered.values():
+        message.measured = False
+    if altered:
+        drop_bound_thinking(clean.state, min(altered), lambda message: message)  # they are counted on loading
+    return replace(saved, task=clean.task, state=clean.state)
+
+
+def _drop_thinking_after_secret_files(state: WindowState) -> None:
+    """Format 1 left out what secret files showed, and kept the thinking that this made invalid."""
+    for at, message in enumerate(state.messages + state.unanswered):
+        if any(each.secret for each in message.results) or any(each.action.secret for each in message.calls):
+            drop_bound_thinking(state, at, lambda each: each)  # they are counted on loading
+            return
+
+
+def _check(message: Message) -> None:
+    try:
+        read(message.wire)
+    except Malformed as error:
+        raise ValueError(f"message {message.position} cannot be sent: {error}") from None
+
+
+def _converter() -> "Converter":
+    """The task and the prompts are written by name, so that they can gain fields."""
+    from cattrs.cols import namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
+    from cattrs.preconf.json import make_converter
+
+    converter = make_converter()
+    for record in (TaskState, Prompt):
+        converter.register_unstructure_hook(record, namedtuple_dict_unstructure_factory(record, converter))
+        converter.register_structure_hook(record, namedtuple_dict_structure_factory(record, converter))
+    return converter
+
+
+def save(file: Path, saved: Saved) -> None:
+    """Owner-only, and all or nothing."""
+    data = {"format": FORMAT} | _converter().unstructure(_without_secrets(saved))
+    try:
+        with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False, encoding="utf-8") as draft:
+            try:
+                json.dump(data, draft)
+                draft.flush()
+                os.fsync(draft.fileno())
+                draft.close()
+                os.replace(draft.name, file)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise CtxlsError(f"Cannot save the conversation to {file}: {error.strerror}.") from None
+
+
+def load(file: Path) -> Saved:
+    from cattrs import BaseValidationError, transform_error
+
+    try:
+        if file.stat().st_size > _MOST_BYTES:
+            raise CtxlsError(f"{file} is larger than {_MOST_BYTES // 1_000_000} MB, the most that ctxls loads.")
+        data = json.loads(file.read_bytes())
+        if not isinstance(data, dict) or type(data.get("format")) is not int:
+            raise ValueError("it has no format number")
+        if data["format"] > FORMAT:
+            raise CtxlsError(f"{file} was saved by a newer ctxls (format {data['format']}). Upgrade ctxls.")
+        saved = _converter().structure(data, Saved)
+        state = saved.state
+        for message in state.messages + state.unanswered + state.waiting + state.held:
+            _check(message)
+        if data["format"] == 1:
+            _drop_thinking_after_secret_files(state)
+            saved.task, saved.prompts = with_record(saved.task, state)
+        return saved
+    except OSError as error:
+        raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
+    except (ValueError, TypeError, KeyError, RecursionError, BaseValidationError) as error:
+        cause = transform_error(error)[0] if isinstance(error, BaseValidationError) else error
+        raise CtxlsError(f"{file} is not a saved conversation, or is damaged: {cause}") from None

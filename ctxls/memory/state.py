@@ -1,0 +1,61 @@
+"""Everything that a window knows, as plain data that can be saved."""
+
+from dataclasses import dataclass, field
+
+from ctxls.memory.archive import Archive
+from ctxls.memory.messages import Format, Message, Role
+
+
+@dataclass
+class Shown:
+    """What the request says of the task, so that only changes need be added."""
+
+    rules: list[str] = field(default_factory=list)  # the confirmed constraints
+    facts: list[str] = field(default_factory=list)
+    task: str = ""
+    phase: str = ""  # empty before a task's first request
+    recalled: list[str] | None = None  # None until notes have been recalled for this task
+    suggested: list[str] = field(default_factory=list)
+    prompts: int = 0  # how many of the record's
+
+
+@dataclass
+class WindowState:
+    window_tokens: int
+    api: Format | None = None
+    messages: list[Message] = field(default_factory=list)
+    unanswered: list[Message] = field(default_factory=list)  # a call and its first results, held until all have come
+    waiting: list[Message] = field(default_factory=list)  # what else came meanwhile
+    held: list[Message] = field(default_factory=list)  # what may not be sent until a server's tool has given its result
+    archive: Archive = field(default_factory=Archive)
+    shown: Shown = field(default_factory=Shown)
+    rule_turns: dict[str, int] = field(default_factory=dict)
+    opening: int | None = None  # the position of the message that set the task
+    appended: int = 0
+    replies: int = 0
+    sent: list[int] = field(default_factory=list)  # the lengths of the last two requests since the slide
+    altered_since_request: bool = False  # so a reply that is on its way was signed after another history
+    hour_cached: set[Role] = field(default_factory=set)  # whose messages have asked to be cached for an hour
+    cached: bool = False  # some message has come with a cache breakpoint
+    api_is_guessed: bool = False  # only a breakpoint has pointed to Anthropic's format, and OpenAI's may have one too
+    tools_phase: str = ""  # whose tools are on offer; empty before the first request
+    tools_digest: str = ""  # of the last request's tools
+    tools_tokens: int = 0  # of those
+    own_tools_digest: str = ""  # of ctxls's tools, as the caller last fetched them to send them itself
+    overhead: int = 0  # what the provider counts beyond the messages and our count of the tools; it may be negative
+    slides: int = 0
+    everything: int = 0  # tokens appended, less what was fetched again by reference
+    saved: int = 0  # over all requests, against sending everything
+    rent: float = 0  # paid since the last slide, for cached tokens that a slide would have removed
+
+    @property
+    def turn(self) -> int:
+        """Of the request that would be built now."""
+        return self.replies + 1
+
+    def accepts(self, api: Format | None) -> bool:
+        return api is None or self.api in (None, api) or self.api_is_guessed
+
+    def settle_api(self, api: Format | None) -> None:
+        if api and (self.api is None or self.api_is_guessed):
+            self.api, self.api_is_guessed = api, False

@@ -1,0 +1,75 @@
+"""A window's task and notes, kept in the workspace, where the panel and the command line edit them too."""
+
+from collections.abc import Callable, Sequence
+
+from ctxls.base.agent_key import AgentKey
+from ctxls.memory.task_source import TaskSource
+from ctxls.stores import Stores
+from ctxls.task import note_service
+from ctxls.task.prompts.record import Prompt
+from ctxls.task.state import TaskState
+
+
+class ReadOnlyTaskSource(TaskSource):
+    """The task as it stands now, which nothing here changes, and the workspace's notes."""
+
+    def __init__(self, stores: Stores, agent_key: AgentKey) -> None:
+        super().__init__(stores.tasks.read(agent_key))
+        self._stores = stores
+        self._prompts = stores.tasks.prompts(agent_key)
+        self.is_sub_agents = bool(agent_key.agent)
+
+    def change(self, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None) -> TaskState:
+        return self._task
+
+    def add_prompts(self, prompts: Sequence[Prompt]) -> None:
+        """The hooks have recorded them already."""
+
+    def facts(self) -> list[str]:
+        return list(map(str, note_service.listed(self._stores, only_pinned=True)))
+
+    def recall(self, subject: str) -> list[str]:
+        return list(map(str, note_service.recall(self._stores, subject, pinned_too=False)))
+
+
+class StoredTaskSource(ReadOnlyTaskSource):
+    def __init__(self, stores: Stores, agent_key: AgentKey) -> None:
+        super().__init__(stores, agent_key)
+        self._agent_key = agent_key
+        self._version: object = None  # of the store, when the task was last read
+        self.was_known = stores.tasks.knows(agent_key)
+        stores.tasks.adopt(agent_key)
+
+    def task(self) -> TaskState:
+        self._catch_up()
+        return self._task
+
+    def tasks_ended(self) -> int:
+        self._catch_up()
+        return self._ended
+
+    def _catch_up(self) -> None:
+        tasks = self._stores.tasks
+        if (version := tasks.version()) != self._version:
+            ended = tasks.ended(self._agent_key)
+            if ended != self._ended or self.is_sub_agents:  # otherwise only this task_source adds to the record
+                self._prompts = tasks.prompts(self._agent_key)
+            self._task, self._ended, self._version = tasks.read(self._agent_key), ended, version
+
+    def prompts(self) -> Sequence[Prompt]:
+        self._catch_up()
+        return self._prompts
+
+    def add_prompts(self, prompts: Sequence[Prompt]) -> None:
+        self._catch_up()
+        self._prompts += self._stores.tasks.add_prompts(self._agent_key, prompts)
+
+    def replace_prompts(self, prompts: Sequence[Prompt]) -> None:
+        self._prompts = list(prompts)
+        self._stores.tasks.rewrite_prompts(self._agent_key, lambda _: list(prompts), with_new_rules=False)
+
+    def change(self, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None) -> TaskState:
+        return self._stores.tasks.change(self._agent_key, edit, origin, turn)
+
+    def end_task(self) -> None:
+        self._stores.tasks.end(self._agent_key)

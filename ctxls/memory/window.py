@@ -1,0 +1,258 @@
+"""A conversation, kept under its ceiling."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ctxls.base.config import Settings
+from ctxls.base.tokens import Counter, Source
+from ctxls.memory import server_tools, task_prompt
+from ctxls.memory.arrivals import Arrivals
+from ctxls.memory.attachments import provider_limits, total_load
+from ctxls.memory.caching import keep_one_mark, mark_for_cache
+from ctxls.memory.compression import Compressor
+from ctxls.memory.messages import LAYERS, ZONES, DoesNotFit, Json, Level, Message, size_of
+from ctxls.memory.policy import Policy
+from ctxls.memory.prompts import Prompts
+from ctxls.memory.repairs import ServerCalls, drop_bound_thinking
+from ctxls.memory.slide import Slide, Slider
+from ctxls.memory.state import WindowState
+from ctxls.memory.summariser import Background, Summariser
+from ctxls.memory.task_source import TaskSource
+from ctxls.memory.toolset import OwnTools, Toolset, digest_of
+from ctxls.memory.writing import blocks_of, copied, for_anthropic, note
+from ctxls.outputs.store import OutputStore
+from ctxls.task.state import TaskState
+
+log = logging.getLogger("ctxls")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Of one request, in tokens."""
+
+    window: int
+    ceiling: int
+    total: int
+    source: Source
+    zones: dict[str, int]
+    layers: dict[str, int]
+    tool_definitions: int  # of the system zone
+    saved: int  # over all requests so far, net of what ctxls added and what the agent fetched again
+
+    def __str__(self) -> str:
+        layers = " ".join(f"{name}={tokens}" for name, tokens in self.layers.items())
+        return f"[CTX] {layers} total={self.total}/{self.ceiling}"
+
+
+class Window:
+    def __init__(
+        self,
+        state: WindowState,
+        settings: Settings,
+        counter: Counter,
+        store: OutputStore,
+        task_source: TaskSource,
+        summariser: Summariser | None = None,
+        on_slide: Callable[[Slide], object] | None = None,
+    ) -> None:
+        self.state = state
+        self.task_source = task_source
+        self._tasks_ended = task_source.tasks_ended()
+        self.policy = Policy(settings, round(state.window_tokens * settings.ceiling_share))
+        self._counter = counter
+        self._compressor = Compressor(store, settings, counter.count)
+        self._arrivals = Arrivals(state, self.policy, self._compressor, store, task_source)
+        self._prompts = Prompts(state, self.policy, task_source, store, counter.count)
+        self._slider = Slider(
+            state, self.policy, self._compressor, store, self._prompts, Background(summariser) if summariser else None
+        )
+        self._on_slide = on_slide
+        self._server_calls = ServerCalls(state, self._compressor, store)
+        self._tools = Toolset(counter.count)
+
+    def append(self, message: object, *, from_user: bool = True, is_pack: bool = False, usage: object = None) -> None:
+        self.follow_task()
+        self._arrivals.add(message, from_user, is_pack, usage, self.state.tools_tokens)
+
+    def recount(self) -> None:
+        """Count afresh the messages that no reply has measured, as saving may have changed them."""
+        state = self.state
+        for messages in (state.messages, state.unanswered, state.waiting, state.held):
+            messages[:] = [each if each.measured else self._compressor.counted(each) for each in messages]
+
+    def follow_task(self) -> None:
+        """Once it has ended, through any door, its conclusions go, and the user's next message opens another."""
+        state, ended = self.state, self.task_source.tasks_ended()
+        if ended != self._tasks_ended:
+            state.opening, state.shown.recalled, state.archive.conclusions = None, None, {}
+            state.shown.phase, state.shown.prompts, self._tasks_ended = "", 0, ended
+
+    def record(self, tokens: int) -> str:
+        """Return the user's prompts for a reader who holds none of them."""
+        return self._prompts.text(self.task_source.task(), [], [], tokens)
+
+    def offer(self, tools: list[Json], own: OwnTools | None = None) -> None:
+        """The tool definitions that go with each request from now on, and count against the ceiling."""
+        self._tools.offer(tools, own)
+
+    def tools(self) -> list[Json]:
+        """Return the definitions for the request that was prepared last."""
+        tools: list[Json] = copied(self._tools.definitions)
+        keep_one_mark(tools, for_an_hour=bool(self.state.hour_cached))
+        return tools
+
+    def hand_out(self, own: OwnTools) -> list[Json]:
+        """Return ctxls's own definitions, to a caller who may put them into the request itself."""
+        state = self.state
+        tools = own(state.tools_phase or self.task_source.task().phase)
+        if (
+            (digest := digest_of(tools)) != state.own_tools_digest
+            and state.own_tools_digest
+            and not self._tools.offered
+        ):
+            drop_bound_thinking(state, 0, self._compressor.counted)
+        state.own_tools_digest = digest
+        return tools
+
+    def prepare(self, *, slide_for: str | None = None, with_news: bool = True) -> None:
+        """Brings the history up to date for a request. Without a slide, that only appends, unless the API forbids it.
+
+        `slide_for` asks for a slide, and is its reason. Without news, changes of the task are told only by a slide.
+        """
+        self.follow_task()
+        state = self.state
+        if state.waiting:
+            self._arrivals.interrupt()
+        elif state.unanswered:
+            log.warning("The last reply is left out of this request, as some of its tool calls have no result yet.")
+        task, facts = self.task_source.task(), self.task_source.facts()
+        self._server_calls.settle()
+        self._choose_tools(state.tools_phase or task.phase)
+        new_phase = False
+        # A note may not come before a reply that was written without it, or after a server's open call.
+        if not state.unanswered and not server_tools.open_calls(state.messages):
+            new_phase = state.shown.phase not in ("", task.phase)
+            self._tell(task, facts, new_phase, with_news)
+        repeated = state.sent[-1:] == [len(state.messages)] and self._total() <= self.policy.ceiling
+        if slide_for or new_phase or not repeated:
+            if reason := slide_for or self._reason_to_slide(task, facts, new_phase):
+                self._slide(reason, task, facts)
+            state.sent = [*state.sent, len(state.messages)][-2:]
+            state.saved += state.everything - size_of(state.messages)
+        state.altered_since_request = False
+
+    def _choose_tools(self, phase: str) -> None:
+        state, tools = self.state, self._tools
+        state.tools_phase = phase
+        tools.choose(phase)
+        if tools.offered and tools.digest != state.tools_digest and state.sent:
+            drop_bound_thinking(state, 0, self._compressor.counted)
+            calls = server_tools.open_calls(state.messages)
+            self._server_calls.abandon([c["id"] for c in calls if not server_tools.is_offered(c, tools.definitions)])
+            self._server_calls.settle()
+        if tools.offered:
+            state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
+
+    def _tell(self, task: TaskState, facts: list[str], new_phase: bool, with_news: bool) -> None:
+        state, shown = self.state, self.state.shown
+        recalled = []
+        if new_phase or (shown.recalled is None and (state.opening is not None or task.goal)):
+            recalled = shown.recalled = self.task_source.recall(self._subject(task))
+        texts = (self._prompts.unseen(task), task_prompt.news(state, task, facts, recalled)) if with_news else ()
+        for text in filter(None, texts):
+            news = note(text, "state", state.api)
+            news.turn = state.turn
+            news.level = Level.WHOLE if set(task.confirmed_constraints) == set(shown.rules) else Level.PROTECTED
+            state.messages.append(self._compressor.counted(news))
+        state.shown = task_prompt.now_shown(state, task, facts)
+
+    def _subject(self, task: TaskState) -> str:
+        said = [each.text[:1000] for each in self.state.messages if each.kind == "instruction"]
+        return "\n".join([task.goal, task.current_step, *dict.fromkeys(said[:1] + said[-1:])])
+
+    def _fixed(self) -> int:
+        """Return the tokens of a request that are in none of its messages."""
+        return max(0, self.state.tools_tokens + self.state.overhead)
+
+    def _total(self) -> int:
+        return self._fixed() + size_of(self.state.messages)
+
+    def _reason_to_slide(self, task: TaskState, facts: list[str], new_phase: bool) -> str | None:
+        total, policy = self._total(), self.policy
+        floor, lost = self._slider.forecast(task, facts, self._fixed())
+        self.state.rent += policy.rent(total, floor)
+        if policy.slide_is_due(total, floor, self.state.rent, lost):
+            return "watermark" if total >= policy.high else "cost"
+        if new_phase and policy.slide_pays_for_phase(total, floor, self.state.rent, lost):
+            return "phase"
+        return "size" if self._slider.is_too_large() else None
+
+    def _slide(self, reason: str, task: TaskState, facts: list[str]) -> None:
+        state, tools = self.state, self._tools
+        tools.choose(task.phase)
+        slide = self._slider.slide(reason, task, facts, (tools.tokens or state.tools_tokens) + state.overhead)
+        if slide is None:
+            tools.choose(state.tools_phase)
+            sendable = provider_limits(state.api, state.window_tokens).allow(total_load(state.messages))
+            if self._total() > self.policy.ceiling or not sendable:
+                raise DoesNotFit(
+                    "The request is too large, and nothing may be cut because no folder is writable to store it in. "
+                    "Set CTXLS_HOME or TMPDIR to one that is."
+                )
+            return
+        drop_bound_thinking(state, len(state.messages), self._compressor.counted)
+        state.tools_phase, state.shown = task.phase, task_prompt.now_shown(state, task, facts)
+        if tools.offered:
+            state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
+        if self._on_slide is not None:
+            self._on_slide(slide)
+
+    def usage(self) -> Usage:
+        state, fixed = self.state, self._fixed()
+        zones, layers = dict.fromkeys(ZONES, 0) | {"system": fixed}, dict.fromkeys(LAYERS, 0) | {"fixed": fixed}
+        for message in state.messages:
+            zones[message.zone] += message.tokens
+            layers[message.layer] += message.tokens
+        return Usage(
+            state.window_tokens,
+            self.policy.ceiling,
+            self._total(),
+            "reported" if self._rests_on_a_report() else self._counter.source,
+            zones,
+            layers,
+            min(state.tools_tokens, fixed),
+            state.saved,
+        )
+
+    def _rests_on_a_report(self) -> bool:
+        """Whether the provider has counted the request that the last reply answered, and all of that still stands."""
+        messages = self.state.messages
+        replies = [at for at, each in enumerate(messages) if each.role == "assistant"]
+        request = messages[: replies[-1]] if replies else messages
+        return bool(request) and all(each.measured for each in request)
+
+    def wires(
+        self, messages: list[Message] | None = None, *, system_apart: bool = False
+    ) -> tuple[list[Json], list[Json]]:
+        """The system prompt's blocks and the messages. Only some of Anthropic's models take a system message among
+        the others: unless it is wanted apart, it goes as the user's."""
+        state = self.state
+        messages = state.messages if messages is None else messages
+        is_anthropic = state.api == "anthropic"
+        if not is_anthropic and not state.cached:
+            return [], copied([each.wire for each in messages])
+        leading = next((at for at, each in enumerate(messages) if each.role != "system"), len(messages))
+        wires = copied(
+            [
+                for_anthropic(each).wire | {"role": "user"} if is_anthropic and each.role == "system" else each.wire
+                for each in messages
+            ]
+        )
+        if system_apart:  # only a block can be marked
+            wires = [wire | {"content": blocks_of(wire)} if wire.get("content") else wire for wire in wires]
+        mark_for_cache(wires[:leading], for_an_hour=bool(state.hour_cached))
+        for end in state.sent:  # the previous request's too: the API looks only 20 blocks back for a cached prefix
+            mark_for_cache(wires[leading:end], for_an_hour=bool(state.hour_cached - {"system"}))
+        apart = leading if system_apart and is_anthropic else 0
+        return [block for wire in wires[:apart] for block in wire["content"]], wires[apart:]

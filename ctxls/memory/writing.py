@@ -1,0 +1,157 @@
+"""Making and changing messages, and putting a request together, in either API's format."""
+
+import json
+import marshal
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ctxls.memory.messages import THINKING, Format, Json, Kind, Load, Message, ToolResult, server_call_id
+from ctxls.memory.thinking import is_bound, thinking_text, without_thinking
+
+
+def blocks_of(wire: Json) -> list[Json]:
+    content = wire.get("content") or []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def note(text: str, kind: Kind, api: Format | None) -> Message:
+    """Something that ctxls says. It goes in the user's role, the only one that both APIs take anywhere."""
+    content = [{"type": "text", "text": text}] if api == "anthropic" else text
+    return Message({"role": "user", "content": content}, "user", text, position=-1, kind=kind)
+
+
+def failure_wire(api: Format | None, asking: Json, call_id: str, text: str) -> Json:
+    """For a call in the message `asking`. A result names the toolset that its call does."""
+    if api != "anthropic":
+        return {"role": "tool", "tool_call_id": call_id, "content": text}
+    toolset = next((each.get("toolset_name") for each in blocks_of(asking) if each.get("id") == call_id), None)
+    block = {"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": True}
+    return {"role": "user", "content": [block | ({"toolset_name": toolset} if toolset else {})]}
+
+
+def for_anthropic(message: Message) -> Message:
+    """It refuses blank text, and wants results ahead of whatever comes with them."""
+    content = message.wire.get("content")
+    if isinstance(content, list):
+        kept = [block for block in content if block["type"] != "text" or block["text"].strip()]
+        content = sorted(kept, key=lambda block: block["type"] != "tool_result")
+    return replace(message, wire={"role": message.wire["role"], "content": content})
+
+
+def merged(first: Message, second: Message) -> Message:
+    """Two pieces of one Anthropic message."""
+    return for_anthropic(
+        replace(
+            first,
+            wire=first.wire | {"content": blocks_of(first.wire) + blocks_of(second.wire)},
+            text="\n".join(filter(None, (first.text, second.text))),
+            thinking=first.thinking + second.thinking,
+            calls=first.calls + second.calls,
+            results=first.results + second.results,
+            attachments=first.attachments + second.attachments,
+            rules=first.rules + second.rules,
+            tokens=first.tokens + second.tokens,
+            thinking_tokens=max(first.thinking_tokens or 0, second.thinking_tokens or 0) or None,
+            load=Load(
+                first.load.bytes + second.load.bytes,
+                first.load.images + second.load.images,
+                first.load.large or second.load.large,
+                first.load.unmeasured or second.load.unmeasured,
+            ),
+            kind=min(first, second, key=lambda each: each.priority).kind,
+            level=max(first.level, second.level),
+            from_user=first.from_user or second.from_user,
+            fingerprint=second.fingerprint or first.fingerprint,
+        )
+    )
+
+
+def _with_text(content: Any, text: str, keep_attachments: bool) -> Any:
+    if not isinstance(content, list):
+        return text
+    own = ("tool_use", "tool_result", *THINKING)
+    others = [b for b in content if b["type"] in own or (b["type"] != "text" and keep_attachments)]
+    done = {server_call_id(block) for block in others if "tool_use_id" in block}
+    open_calls = (
+        at for at, block in enumerate(others) if block["type"].endswith("tool_use") and block["id"] not in done
+    )
+    at = next(open_calls, len(others))
+    return [*others[:at], *([{"type": "text", "text": text}] if text else []), *others[at:]]
+
+
+def rewritten(
+    message: Message,
+    *,
+    text: str | None = None,
+    results: Mapping[str, str] = {},
+    arguments: Mapping[str, Json] = {},
+    keep_thinking: bool = True,
+    keep_attachments: bool = True,
+) -> Message:
+    """`results` and `arguments` are by the id of the call. The caller counts its tokens again."""
+    wire = dict(message.wire) if keep_thinking else without_thinking(message.wire)
+    if wire["role"] == "tool":
+        wire["content"] = results.get(wire["tool_call_id"], wire["content"])
+    elif text is not None:
+        wire["content"] = _with_text(wire.get("content"), text, keep_attachments)
+    if isinstance(wire.get("content"), list):
+        wire["content"] = [_block(block, results, arguments, keep_attachments) for block in wire["content"]]
+    if "tool_calls" in wire:
+        wire["tool_calls"] = [_openai_call(call, arguments) for call in wire["tool_calls"]]
+    return replace(
+        message,
+        wire=wire,
+        text=message.text if text is None else text,
+        thinking=message.thinking if keep_thinking else "",
+        calls=[replace(each, arguments=arguments.get(each.id, each.arguments)) for each in message.calls],
+        results=[_result(each, results) for each in message.results],
+        attachments=message.attachments if keep_attachments else [],
+    )
+
+
+def without_bound_thinking(message: Message) -> Message:
+    """Return the message itself if it has none. Its text stays in `thinking`, to be stored when the message leaves."""
+    if not is_bound(message.wire):
+        return message
+    return replace(message, wire=without_thinking(message.wire), measured=False)
+
+
+def is_empty(message: Message) -> bool:
+    """Whether it is a reply of which nothing is left to send."""
+    wire = message.wire
+    return message.role == "assistant" and not (
+        wire.get("content") or message.calls or thinking_text(wire) or "refusal" in wire or "audio" in wire
+    )
+
+
+def _result(result: ToolResult, texts: Mapping[str, str]) -> ToolResult:
+    return replace(result, text=texts.get(result.id, result.text))
+
+
+def _block(block: Json, results: Mapping[str, str], arguments: Mapping[str, Json], keep_attachments: bool) -> Json:
+    if block["type"] == "tool_result" and block["tool_use_id"] in results:
+        return block | {"content": _with_text(block.get("content"), results[block["tool_use_id"]], keep_attachments)}
+    if block["type"] == "tool_use" and block["id"] in arguments:
+        return block | {"input": arguments[block["id"]]}
+    return block
+
+
+def _openai_call(call: Json, arguments: Mapping[str, Json]) -> Json:
+    if call["id"] not in arguments:
+        return call
+    written = json.dumps(arguments[call["id"]], ensure_ascii=False)
+    if call["type"] == "custom":
+        return call | {"custom": call["custom"] | {"input": arguments[call["id"]].get("input", written)}}
+    return call | {"function": call["function"] | {"arguments": written}}
+
+
+def copied(value: Any) -> Any:
+    """So that what a caller does to a request cannot change the history."""
+    return marshal.loads(marshal.dumps(value, 2))  # the fastest deep copy; this version shares nothing
+
+
+def tool_definition(api: Format | None, name: str, description: str, schema: Json) -> Json:
+    if api == "anthropic":
+        return {"name": name, "description": description, "input_schema": schema}
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": schema}}

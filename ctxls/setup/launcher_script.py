@@ -1,0 +1,134 @@
+"""The launcher's text: a shell script, or on Windows a batch file, that runs `start.py` with one Python."""
+
+import json
+import os
+import re
+import shlex
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxls.base.errors import CtxlsError
+from ctxls.setup.configs.writing import Write, content_of, write_all
+
+_GONE = "ctxls: the installation that this launcher ran is gone. Install ctxls, then run ctxls setup HOST again."
+
+_SHELL = """\
+#!/bin/sh
+# Written by ctxls setup, and rewritten after an upgrade.
+# target: {target}
+if [ -x {python} ] && [ -f {start} ]; then
+    exec {python} -I -S {start} {home} {folders} "$@"
+fi
+if [ "$1" = hook ]; then
+    cat >/dev/null 2>&1
+    exit 0
+fi
+# An upgrade may have moved it. The server of the new one rewrites this file.
+if [ "$1" = mcp ] && [ -x {program} ]; then
+    unset PYTHONPATH
+    [ -n "$CTXLS_HOME" ] || export CTXLS_HOME={home}
+    exec {program} "$@"
+fi
+echo {gone} >&2
+exit 127
+"""
+
+# cmd reads on from a byte offset, which means nothing once an upgrade has rewritten the file. `goto` finds its place.
+_BATCH = """\
+@echo off
+rem Written by ctxls setup, and rewritten after an upgrade.
+rem target: {target}
+if not exist {python} goto gone
+if not exist {start} goto gone
+{python} -I -S {start} {home} {folders} %* & goto done
+:done
+exit /b %errorlevel%
+:gone
+if "%~1"=="hook" exit /b 0
+echo {gone} 1>&2
+exit /b 127
+"""
+
+
+class Target(NamedTuple):
+    version: str
+    python: str
+    start: str
+
+    def exists(self) -> bool:
+        return os.access(self.python, os.X_OK) and os.path.isfile(self.start)
+
+
+def this_target() -> Target:
+    version = sys.modules["ctxls"].__version__  # not imported: the package's top names the floors above this one
+    return Target(version, sys.executable, str(Path(__file__).absolute().parents[1] / "start.py"))
+
+
+def target_of(launcher: Path) -> Target | None:
+    try:
+        line = re.search(rb"^(?:#|rem) target: (.*)", launcher.read_bytes(), re.MULTILINE)
+        return Target(*map(str, json.loads(line[1]))) if line else None
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _order(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
+
+
+def is_superseded(launcher: Path) -> bool:
+    """Two installations of one version, or an older one, never take it from each other."""
+    target = target_of(launcher)
+    if target is None or not target.exists():
+        return True
+    return _order(target.version) < _order(this_target().version) or target[1:] == this_target()[1:]
+
+
+def _folders() -> list[str]:
+    """Where ctxls is, then the folders that packages are installed in. Never the current one, or PYTHONPATH's."""
+    given = {os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
+    installed = [each for each in sys.path if each.endswith(("site-packages", "dist-packages")) and each not in given]
+    return list(dict.fromkeys([str(Path(this_target().start).parents[1]), sysconfig.get_path("purelib"), *installed]))
+
+
+def _program(launcher: Path) -> str:
+    """The command that was typed, which a package manager keeps in place while it moves all else."""
+    if os.path.isabs(sys.argv[0]) and os.path.basename(sys.argv[0]) == "ctxls":
+        return sys.argv[0]
+    with suppress(OSError, ValueError):
+        if earlier := re.search(r'^    exec (\S+|\'.*\') "\$@"$', os.fsdecode(launcher.read_bytes()), re.MULTILINE):
+            return shlex.split(earlier[1])[0]
+    return ""
+
+
+def script(launcher: Path) -> bytes:
+    target = this_target()
+    words = {
+        "python": target.python,
+        "start": target.start,
+        "home": str(launcher.parents[1]),
+        "folders": os.pathsep.join(_folders()),
+        "program": _program(launcher),
+    }
+    if launcher.suffix == ".cmd":
+        quoted = {name: '"{}"'.format(word.replace("%", "%%")) for name, word in words.items()}
+        text = _BATCH.format(target=json.dumps(target), gone=_GONE, **quoted).replace("\n", "\r\n")
+        return text.encode("oem" if os.name == "nt" else "utf-8", errors="replace")
+    quoted = {name: shlex.quote(word) for name, word in words.items()}
+    return os.fsencode(_SHELL.format(target=json.dumps(target), gone=shlex.quote(_GONE), **quoted))
+
+
+def write_launcher(launcher: Path) -> bool:
+    """Whether it had to be changed."""
+    try:
+        launcher.parents[1].mkdir(mode=0o700, parents=True, exist_ok=True)
+        launcher.parent.mkdir(mode=0o700, exist_ok=True)
+        if launcher.is_file():
+            launcher.chmod(0o700)
+    except OSError as error:
+        raise CtxlsError(f"Cannot write {launcher}: {error.strerror}. Set CTXLS_HOME to a writable folder.") from None
+    write_all([write := Write(launcher, content_of(launcher), script(launcher), 0o700)])
+    return write.before != write.after

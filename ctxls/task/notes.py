@@ -1,0 +1,103 @@
+"""Long-term notes: a conclusion and a reference. All worktrees of a repository share them."""
+
+import math
+import re
+import time
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from ctxls.base.errors import CtxlsError
+from ctxls.base.lazy_patterns import lazy
+from ctxls.base.secrets import mask_typed
+from ctxls.base.storage import open_durable
+
+LONGEST_NOTE = 1_000
+
+# `path`, `first_line`, `lines` and `digest` describe the code that the note is about, as it was.
+_SCHEMA = (
+    """CREATE TABLE notes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL UNIQUE, reference TEXT NOT NULL,
+        path TEXT NOT NULL, first_line TEXT NOT NULL, lines INTEGER NOT NULL, digest TEXT NOT NULL,
+        pinned INTEGER NOT NULL, origin TEXT NOT NULL, created REAL NOT NULL)""",
+)
+_WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|(?=([\u4e00-\u9fff]{2}))")
+_COMMON = frozenset(
+    "the and for that this with are was not but from have has its into when then than you your can will all any is "
+    "it in of to on be by as at or an if do we so no use please".split()
+)
+
+
+class Anchor(NamedTuple):
+    path: str = ""
+    first_line: str = ""
+    lines: int = 0
+    digest: str = ""
+
+
+class Note(NamedTuple):
+    id: int
+    text: str
+    reference: str
+    anchor: Anchor
+    pinned: bool
+
+
+def _terms(text: str) -> set[str]:
+    words = ((match[1] or match[0]).lower() for match in _WORD.finditer(text))
+    return {re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$", "", word) for word in words if word not in _COMMON}
+
+
+def most_relevant(notes: list[Note], subject: str, most: int, threshold: float) -> list[tuple[Note, float]]:
+    """A score is the share of the note's terms, or of the subject's if it has fewer, that both have, by rarity."""
+    terms = {note.id: _terms(f"{note.text} {note.reference}") for note in notes}
+    spread, wanted = Counter(term for each in terms.values() for term in each), _terms(subject[:20_000])
+
+    def weight(some: set[str]) -> float:
+        return sum(math.log(1 + len(notes) / max(1, spread[term])) for term in some)
+
+    whole = weight(wanted)
+    scored = [
+        (note, round(weight(shared) / min(weight(terms[note.id]), whole), 2))
+        for note in notes
+        if (shared := terms[note.id] & wanted)
+    ]
+    return sorted((each for each in scored if each[1] >= threshold), key=lambda each: (-each[1], -each[0].id))[:most]
+
+
+class NoteStore:
+    def __init__(self, project_folder: Path) -> None:
+        self._database = open_durable(project_folder / "notes.db", [_SCHEMA])
+
+    def add(self, text: str, reference: str, anchor: Anchor, origin: str) -> int:
+        """The same text again renews its note."""
+        text = " ".join(mask_typed(text.encode(errors="replace").decode()).split())
+        if not 0 < len(text) <= LONGEST_NOTE:
+            raise CtxlsError(f"A note is a conclusion of 1 to {LONGEST_NOTE:,} characters, not {len(text):,}.")
+        with self._database.writing() as db:
+            known = db.execute("SELECT id, pinned FROM notes WHERE text = ?", (text,)).fetchone() or (None, 0)
+            row = (known[0], text, reference, *anchor, known[1], origin, time.time())
+            return db.execute("REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+
+    def all(self, *, only_pinned: bool = False) -> list[Note]:
+        with self._database.reading() as db:
+            rows = db.execute("SELECT * FROM notes WHERE pinned >= ? ORDER BY id", (only_pinned,)).fetchall()
+        # An earlier version stored the text unmasked.
+        return [Note(row[0], mask_typed(row[1]), row[2], Anchor(*row[3:7]), bool(row[7])) for row in rows]
+
+    def pin(self, number: int, pinned: bool) -> None:
+        self._change(f"UPDATE notes SET pinned = {int(pinned)} WHERE id = ?", number)
+
+    def remove(self, number: int) -> None:
+        self._change("DELETE FROM notes WHERE id = ?", number)
+
+    def _change(self, statement: str, number: int) -> None:
+        with self._database.writing() as db:
+            if not db.execute(statement, (str(number),)).rowcount:
+                raise CtxlsError(f"There is no note {number}. `ctxls notes` lists them.")
+
+    def version(self) -> object:
+        return self._database.version()
+
+    def close(self) -> None:
+        self._database.close()

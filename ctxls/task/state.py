@@ -1,0 +1,110 @@
+"""The task state."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ctxls.task.prompts.record import Prompt
+
+PHASES = ("understand", "plan", "execute", "verify")
+LONGEST_TEXT = 10_000  # characters of a goal, a step or a constraint
+
+
+class Rejected(NamedTuple):
+    approach: str
+    why: str
+
+    def __str__(self) -> str:
+        return self.approach + f" ({self.why})" * bool(self.why)
+
+
+class TaskState(NamedTuple):
+    goal: str = ""
+    current_step: str = ""
+    completed: tuple[str, ...] = ()
+    pending: tuple[str, ...] = ()
+    decisions: tuple[str, ...] = ()
+    rejected: tuple[Rejected, ...] = ()
+    phase: str = PHASES[0]
+    project_constraints: tuple[str, ...] = ()
+    inherited_constraints: tuple[str, ...] = ()  # of a sub-agent: its conversation's
+    own_constraints: tuple[str, ...] = ()
+    suggested_constraints: tuple[str, ...] = ()  # the conversation's. They bind nobody until the user confirms them
+    written_by_agent: tuple[str, ...] = ()  # of the goal and the steps. An agent may not remove the others
+
+    @property
+    def confirmed_constraints(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.project_constraints + self.inherited_constraints + self.own_constraints))
+
+    @property
+    def constraints(self) -> tuple[str, ...]:
+        """The confirmed ones, and then the suggested."""
+        return self.confirmed_constraints + self.suggested_constraints
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """In the order in which they are numbered."""
+        return (*self.completed, *([self.current_step] if self.current_step else []), *self.pending)
+
+    def is_users(self, goal_or_step: str) -> bool:
+        return bool(goal_or_step) and goal_or_step not in self.written_by_agent
+
+    def as_agents_change_of(self, before: "TaskState") -> "TaskState":
+        """Return this state with what is new in it marked as the agent's."""
+        users = {each for each in (before.goal, *before.steps) if before.is_users(each)}
+        return self._replace(written_by_agent=tuple(each for each in (self.goal, *self.steps) if each not in users))
+
+    def without_constraints(self) -> "TaskState":
+        return self._replace(
+            project_constraints=(), inherited_constraints=(), own_constraints=(), suggested_constraints=()
+        )
+
+    def with_rules(self, confirmed: Sequence[str], suggested: Sequence[str] = ()) -> "TaskState":
+        """Return it with what the user has just said. A rule that is said again is the later one."""
+        above = self.project_constraints + self.inherited_constraints
+        own = _with_later(self.own_constraints, confirmed, above)
+        suggestions = _with_later(self.suggested_constraints, suggested, above + own)
+        return self._replace(own_constraints=own, suggested_constraints=suggestions)
+
+    def deduplicated(self) -> "TaskState":
+        """Return it without the suggestions that are confirmed already."""
+        confirmed = self.confirmed_constraints
+        return self._replace(suggested_constraints=_with_later(self.suggested_constraints, (), confirmed))
+
+    def without_rules_of(self, prompts: Sequence[Prompt], *, unless_in: Sequence[Prompt]) -> "TaskState":
+        """Return it without what only those prompts laid down. A suggestion that the user has confirmed stays."""
+        confirmed = {rule for each in prompts for rule in each.confirmed}
+        confirmed -= {rule for each in unless_in for rule in each.confirmed}
+        suggested = {rule for each in prompts for rule in each.suggested}
+        suggested -= {rule for each in unless_in for rule in each.suggested}
+        return self._replace(
+            own_constraints=tuple(rule for rule in self.own_constraints if rule not in confirmed),
+            suggested_constraints=tuple(rule for rule in self.suggested_constraints if rule not in suggested),
+        )
+
+    def restored_over(self, now: "TaskState") -> "TaskState":
+        """Return this state where `now` stands, with the constraints of both."""
+        bare = self.without_constraints()._replace(
+            project_constraints=now.project_constraints, inherited_constraints=now.inherited_constraints
+        )
+        return bare.with_rules(
+            self.confirmed_constraints + now.own_constraints, self.suggested_constraints + now.suggested_constraints
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "task": self.goal,
+            "current_step": self.current_step,
+            "completed": list(self.completed),
+            "pending": list(self.pending),
+            "constraints": list(self.constraints),
+            "suggested_constraints": list(self.suggested_constraints),
+            "project_constraints": list(self.project_constraints),
+            "decisions": list(self.decisions),
+            "rejected": [each._asdict() for each in self.rejected],
+            "phase": self.phase,
+        }
+
+
+def _with_later(rules: Sequence[str], later: Sequence[str], excluded: Sequence[str]) -> tuple[str, ...]:
+    earlier = (rule for rule in rules if rule not in later)
+    return tuple(rule for rule in dict.fromkeys([*earlier, *later]) if rule not in excluded)

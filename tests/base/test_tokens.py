@@ -1,0 +1,42 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctxls.base.tokens import ESTIMATOR, Vocabulary
+from tests.support.project import REPOSITORY
+
+SAMPLES = {
+    "python": (REPOSITORY / "ctxls/code/packs/layout.py").read_text(),
+    "typescript": (REPOSITORY / "client-vscode/src/tools.ts").read_text(),
+    "english": (REPOSITORY / "docs/tasks.md").read_text(),
+    "chinese": "请重构计费模块，但是不要改动公共接口。所有金额必须以分为单位保存，提交之前确保测试全部通过。" * 5,
+}
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_the_estimate_errs_high(shared, kind):
+    counter = Vocabulary().counter()
+    assert counter.source == "counted"
+    assert 1 <= ESTIMATOR.count(SAMPLES[kind]) / counter.count(SAMPLES[kind]) < 1.8
+
+
+def test_a_commands_quick_counts_equal_tiktokens(shared):
+    quick, thorough = Vocabulary(briefly=True).counter().count, Vocabulary().counter().count
+    assert list(map(quick, SAMPLES.values())) == list(map(thorough, SAMPLES.values()))
+    pieces = st.sampled_from(
+        [" ", "\n", "\t", "'S", "'ll", "/", "Ab", "12", "é", "😀", "\x1c", "\x85", "<|endoftext|>"]
+    )
+
+    @settings(max_examples=500)
+    @given(st.lists(pieces | st.text(max_size=8), max_size=20).map("".join))
+    def check(text):
+        assert quick(text) == thorough(text)
+
+    check()
+
+
+def test_a_damaged_vocabulary_gives_estimates(shared, tmp_path, monkeypatch):
+    for file in (shared / "data/tiktoken").iterdir():
+        (tmp_path / file.name).write_bytes(file.read_bytes()[:1000])
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    assert Vocabulary().counter().source == "estimated"

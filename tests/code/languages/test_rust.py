@@ -1,0 +1,179 @@
+import pytest
+
+from ctxls.code.languages import extract
+from tests.support.marks import check_marks
+
+
+def test_crates_modules_and_re_exports(project):
+    check_marks(
+        project.add("""
+        --- Cargo.toml
+        [workspace.dependencies]
+        store = { path = "shop-core", package = "shop-core" }
+        --- shop-core/Cargo.toml
+        package.name = "shop-core"
+        --- shop-core/src/lib.rs
+        pub use crate::tax::rates::*;
+        pub use parse::parse as read;
+        mod parse;
+        pub mod tax;
+        #[path = "odd/place.rs"]
+        mod moved;
+        fn root() { moved::there() } // @calls there
+        --- shop-core/src/parse.rs
+        pub fn parse() { crate::root() } // @calls root
+        #[cfg(test)]
+        mod tests {
+            use super::*;
+            fn it_parses() { parse() } // @calls parse.rs::parse
+        }
+        --- shop-core/src/odd/place.rs
+        pub fn there() { super::root() } // @calls root
+        --- shop-core/src/tax/mod.rs
+        pub mod rates;
+        --- shop-core/src/tax/rates.rs
+        pub fn rate() { super::super::root() } // @calls root
+        pub fn swap() {}
+        --- app/Cargo.toml
+        package.name = "app"
+        dependencies = { store.workspace = true, serde = "1" }
+        --- app/src/main.rs
+        use store::tax::{self, rates::rate as first};
+        fn main() {
+            store::read(); // @calls parse.rs::parse
+            store::rate(); // @calls tax::rates::rate
+            tax::rates::rate(); // @calls rate
+            first(); // @calls rate
+            std::mem::swap(); // @not swap
+            serde::swap(); // @not swap
+            use store::tax::rates::*;
+            swap(); // @calls swap
+        }
+    """)
+    )
+
+
+def test_impls_traits_and_wrappers(project):
+    check_marks(
+        project.add("""
+        --- src/lib.rs
+        mod shapes;
+        mod more;
+        use shapes::*;
+        use std::{collections::HashMap, sync::{Arc, Mutex}};
+        enum Held { One(Square), Named { inner: Other } }
+        fn all<T>(t: T, d: &dyn Shape, by: HashMap<u8, Square>, m: Arc<Mutex<Square>>, v: Vec<Box<Square>>, h: Held)
+        where T: Shape + Clone {
+            t.area(); // @calls Shape::area @may Square::area @not Other::area
+            d.area(); // @calls Shape::area
+            Square::new().area(); // @calls Square::area @calls Square::new
+            Square::new().name(); // @calls Shape::name
+            Square::load()?.area(); // @calls Square::area
+            Square::load().unwrap().clone().area(); // @calls Square::area
+            Square::load().is_ok(); // @not Square::is_ok
+            if let Some(s) = by.get(&1) { s.area(); } // @calls Square::area
+            m.lock().unwrap().area(); // @calls Square::area
+            v.iter().map(|s| s.area()); // @calls Square::area
+            for s in &v { s.other.area(); } // @calls Other::area
+            match h {
+                Held::One(s) => s.area(), // @calls Square::area
+                Held::Named { inner } => inner.area(), // @calls Other::area
+            }
+            unknown().area(); // @may Square::area @may Other::area
+            "text".shout(); // @may str::shout
+        }
+        --- src/shapes.rs
+        pub trait Shape { fn area(&self); fn name(&self) {} }
+        pub struct Square { pub other: Other }
+        pub struct Other;
+        impl Other { pub fn area(&self) {} }
+        impl Square {
+            pub fn new() -> Self { Self::load().unwrap() } // @calls Square::load
+            pub fn load() -> std::io::Result<Square> {}
+            pub fn is_ok(&self) {}
+            pub fn other(&self) { self.other.area() } // @calls Other::area
+        }
+        --- src/more.rs
+        use crate::shapes::{Shape, Square};
+        impl Shape for Square {
+            fn area(&self) { self.is_ok() } // @calls Square::is_ok
+        }
+        struct Holder<T> { held: T }
+        impl<S: Shape> Holder<S> { fn f(&self) { self.held.name() } } // @calls Shape::name
+        struct Later;
+        impl Future for Later { type Output = Square; }
+        async fn wait(later: Later) { later.await.is_ok() } // @calls Square::is_ok
+        trait Loud { fn shout(&self); }
+        impl Loud for str { fn shout(&self) {} }
+    """)
+    )
+
+
+def test_macros_shadowing_and_values(project):
+    check_marks(
+        project.add("""
+        --- src/macros.rs
+        macro_rules! twice { ($x:expr) => { $crate::helper($x) } } // @calls helper
+        --- src/lib.rs
+        #[macro_use] mod macros;
+        struct S;
+        impl S { fn get(&self) {} }
+        fn helper() {}
+        wrapped! { fn inside() {} }
+        fn f(s: S) {
+            assert_eq!(s.get(), 1, "{}",
+                vec![helper()]); // @calls helper
+            println!("{}", s.get()); // @calls S::get
+            json!({ "a": s.get() }); // @calls S::get
+            twice!(inside()); // @calls twice @calls inside
+            register(helper); // @calls helper
+            let helper = || 1;
+            helper(); // @not helper
+        }
+    """)
+    )
+
+
+def test_definitions():
+    text = "/// Holds goods. Really.\n#[derive(Debug)]\npub struct Cart {\n    n: u8,\n}\n"
+    text += "impl Cart {\n    fn n(&self) {}\n}\n"
+    assert [(d.qualname, d.start, d.end, d.signature, d.doc) for d in extract("a.rs", text).definitions] == [
+        ("Cart", 1, 5, "pub struct Cart", "Holds goods."),
+        ("Cart.n", 4, 4, "n: u8", ""),
+        ("Cart", 6, 8, "impl Cart", ""),
+        ("Cart.n", 7, 7, "fn n(&self)", ""),
+    ]
+
+
+@pytest.mark.parametrize("typed", ["call(1,", "if x {", "let y = vec![1"])
+def test_an_unclosed_bracket_keeps_what_is_below(typed):
+    text = f"fn above<'a>(x: &'a u8) {{\n    {typed}\n}}\n\nstruct T;\n\nfn below() {{}}\n"
+    assert [each.qualname for each in extract("a.rs", text).definitions] == ["above", "T", "below"]
+
+
+def test_what_is_marked_for_tests_is_a_test_in_any_file(project):
+    project.add("""
+        --- src/lib.rs
+        struct Parser;
+        impl Parser { fn parse() {} }
+        fn test() { Parser::parse() }
+        #[cfg(not(test))]
+        fn live() { Parser::parse() }
+        #[cfg(all(test, unix))]
+        // Slow.
+        #[allow(unused)]
+        mod checks {
+            fn helper() { super::Parser::parse() }
+            #[test]
+            fn it_parses() { helper() }
+        }
+        #[tokio::test]
+        async fn alone() { Parser::parse() }
+    """).commit()
+    for scope in ("parse", "Parser"):
+        callers, tests = project.pack(scope).split("## Uses in tests: 2 resolved")
+        assert "3-3 test" in callers and "4-5 live" in callers
+        assert "helper" in tests and "alone" in tests
+    assert "## Callers: 1 resolved" in project.pack("helper")
+    project.replace("src/lib.rs", "helper() }", "helper(); }")
+    assert "## Tests to run\nsrc/lib.rs: checks.it_parses" in project.pack("@changes")

@@ -1,0 +1,185 @@
+"""The editors of each format, on texts that a generator or a user might write."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBlock, TomlTable
+from ctxls.setup.configs import json_files, text_blocks, toml_files
+from ctxls.setup.configs.edits import ConfigEdit, UneditableConfig
+from ctxls.setup.configs.json_text import JsonText
+
+FILE = Path("config")
+HOOK = {"hooks": [{"command": "/a/ctxls hook claude"}]}
+SERVER = {"command": "/a/ctxls", "args": ["mcp"]}
+CHANGES = [JsonValue(FILE, ("servers", "ctxls"), SERVER), JsonItem(FILE, ("hooks", "Start"), HOOK)]
+
+GAPS = st.sampled_from(["", "", " ", "\n", "\n  ", "\n\n\t", "\r\n", ' // a, "b" }\n', "/* ] */", "\n  /* c\n */ "])
+WORDS = st.sampled_from(["a", "", "http://x/*y*/", 'q"}', "é,", "\\"])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-9, 9) | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
+    max_leaves=6,
+)
+OBJECTS = st.dictionaries(WORDS, VALUES, max_size=2)
+CONFIGS = st.fixed_dictionaries(
+    {},
+    optional={
+        "first": VALUES,
+        "servers": OBJECTS,
+        "hooks": st.fixed_dictionaries({}, optional={"Start": st.lists(VALUES, max_size=2), "Stop": VALUES}),
+        "last": VALUES,
+    },
+)
+TOKEN = re.compile(r'("(?:\\.|[^"\\])*")|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+
+
+def spelled(value, draw):
+    if not isinstance(value, dict | list):
+        return draw(GAPS) + json.dumps(value) + draw(GAPS)
+    if isinstance(value, dict):
+        ends, parts = "{}", [f"{spelled(key, draw)}:{spelled(each, draw)}" for key, each in value.items()]
+    else:
+        ends, parts = "[]", [spelled(each, draw) for each in value]
+    comma = "," * (bool(parts) and draw(st.booleans()))
+    return f"{draw(GAPS)}{ends[0]}{','.join(parts)}{comma}{draw(GAPS)}{ends[1]}{draw(GAPS)}"
+
+
+def meaning(text):
+    """Read without the editor's parser."""
+    bare = TOKEN.sub(lambda match: match[1] or " ", text)
+    return json.loads(re.sub(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])', lambda match: match[1] or "", bare))
+
+
+def comments(text):
+    return [match[2] for match in TOKEN.finditer(text) if match[2]]
+
+
+def is_within(text, longer):
+    rest = iter(longer)
+    return all(each in rest for each in text)
+
+
+@settings(max_examples=300)
+@given(CONFIGS, st.data())
+def test_json_gains_only_our_entries_and_loses_only_them(config, data):
+    text = spelled(config, data.draw)
+    made = json_files.edited(text, ConfigEdit("claude", CHANGES, []))
+    hooks = config.get("hooks", {})
+    assert meaning(made) == config | {
+        "servers": config.get("servers", {}) | {"ctxls": SERVER},
+        "hooks": hooks | {"Start": [*hooks.get("Start", []), HOOK]},
+    }
+    assert is_within("".join(text.split()), made)
+    assert json_files.edited(made, ConfigEdit("claude", CHANGES, CHANGES)) == made
+    found = json_files.present(text, [("servers",), ("hooks",), ("hooks", "Start")])
+    undone = json_files.edited(made, ConfigEdit("claude", [], CHANGES, (), found))
+    assert (meaning(undone), comments(undone)) == (config, comments(text))
+    assert "".join(undone.split()) == "".join(text.split())
+
+
+@settings(max_examples=300)
+@given(st.lists(st.integers(0, 9), min_size=1, max_size=4), st.data())
+def test_any_item_can_be_removed_and_every_comment_stays(items, data):
+    text = f'{{"a": {spelled(items, data.draw)}}}'
+    document, position = JsonText(text), data.draw(st.integers(0, len(items) - 1))
+    holder = document.top.get("a")
+    document.remove(holder, holder.children[position])
+    assert meaning(document.text) == {"a": items[:position] + items[position + 1 :]}
+    assert comments(document.text) == comments(text)
+
+
+@given(CONFIGS, st.sampled_from([None, 2, 4, "\t"]))
+def test_json_that_a_program_wrote_comes_back_exactly_without_a_receipt(config, indent):
+    text = json.dumps(config, indent=indent)
+    made = json_files.edited(text, ConfigEdit("claude", CHANGES, []))
+    if indent and config:
+        assert made == json.dumps(json.loads(made), indent=indent)
+    found = json_files.present(text, [("servers",), ("hooks",), ("hooks", "Start")])
+    assert json_files.edited(made, ConfigEdit("claude", [], CHANGES, (), found)) == text
+
+
+@given(CONFIGS, st.data())
+def test_damaged_json_is_either_read_rightly_or_refused(config, data):
+    text = spelled(config, data.draw)
+    at = data.draw(st.integers(0, len(text) - 1))
+    text = text[:at] + text[at + 1 :]
+    try:
+        value = JsonText(text).top.value
+    except UneditableConfig as error:
+        assert 1 <= error.line <= text.count("\n") + 2
+    else:
+        assert value == meaning(text)
+
+
+def test_hooks_of_another_version_are_replaced_where_they_stand_and_the_users_stay():
+    old, mine = {"command": "'/old place/ctxls' hook claude"}, {"command": "ctxls hook claude && say done"}
+    hooks = {"Start": [{"hooks": [old]}, {"hooks": [mine]}, HOOK | {"matcher": "x"}], "Old": [{"hooks": [old]}]}
+    text = json.dumps({"hooks": hooks | {"Mixed": [{"hooks": [old, mine]}]}})
+    made = json.loads(json_files.edited(text, ConfigEdit("claude", CHANGES, [])))
+    assert made["hooks"] == {"Start": [HOOK, {"hooks": [mine]}], "Mixed": [{"hooks": [mine]}]}
+
+
+def test_a_default_stays_while_the_users_entries_may_need_it():
+    changes = [JsonDefault(FILE, ("version",), 1), CHANGES[1]]
+    assert json.loads(json_files.edited('{"version": 2}', ConfigEdit("claude", changes, [])))["version"] == 2
+    made = json_files.edited("{}", ConfigEdit("claude", changes, []))
+    assert json_files.edited(made, ConfigEdit("claude", [], changes)) == "{}"
+    added_to = made.replace('"Start"', '"Stop": [1], "Start"')
+    assert json.loads(json_files.edited(added_to, ConfigEdit("claude", [], changes))) == {
+        "version": 1,
+        "hooks": {"Stop": [1]},
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        'model = "x" # mine',
+        '[mcp_servers.a]\ncommand = "a"\n\n# about tui\n[tui]\nx = nan\n',
+        '[mcp_servers]\na = { command = "a" }\n',
+        'mcp_servers = { a = { command = "a" } } # inline\n',
+        'mcp_servers.a.command = "a"\nmodel = "x"\n[tui]\n',
+        '[mcp_servers.a]\ncommand = "a"\n[tui]\nx = 1\n[mcp_servers.b]\ncommand = "b"\n',
+    ],
+)
+def test_toml_in_each_of_its_spellings(text):
+    changes = [TomlTable(FILE, ("mcp_servers", "ctxls"), SERVER)]
+    before = tomllib.loads(text, parse_float=str)
+    made = toml_files.edited(text, ConfigEdit("codex", changes, []))
+    servers = before.get("mcp_servers", {}) | {"ctxls": SERVER}
+    assert tomllib.loads(made, parse_float=str) == before | {"mcp_servers": servers}
+    assert is_within(text, made)
+    assert toml_files.edited(made, ConfigEdit("codex", changes, changes)) == made
+    assert toml_files.edited(made, ConfigEdit("codex", [], changes)).split() == text.split()
+
+
+def test_the_comment_above_the_next_toml_table_outlives_ours():
+    text = 'a = 1\n\n[mcp_servers.ctxls]\ncommand = "x"\n\n[mcp_servers.ctxls.env]\nA = "b"\n\n# Mine\n[tui]\nx = 1\n'
+    wish = ConfigEdit("codex", [], [TomlTable(FILE, ("mcp_servers", "ctxls"), SERVER)])
+    assert toml_files.edited(text, wish) == "a = 1\n\n# Mine\n[tui]\nx = 1\n"
+
+
+@given(st.text("a \n", max_size=6))
+def test_a_markdown_block_comes_out_exactly(text):
+    block = [TextBlock(FILE, "- one")]
+    made = text_blocks.edited(text, ConfigEdit("codex", block, []), str)
+    assert made.startswith(text)
+    assert "- one" in made.split("\n")
+    assert text_blocks.edited(made, ConfigEdit("codex", [], block), str) == text
+
+
+def test_a_shared_block_says_each_line_once_and_stays_for_the_other_host():
+    texts = {"codex": "- both\n- run", "gemini": "- both"}
+    text = "# Notes\n"
+    for host in texts:
+        text = text_blocks.edited(text, ConfigEdit(host, [TextBlock(FILE, texts[host])], []), texts.get)
+    assert text == "# Notes\n\n<!-- ctxls:begin codex gemini -->\n- both\n- run\n<!-- ctxls:end -->\n"
+    text = text_blocks.edited(text, ConfigEdit("codex", [], [TextBlock(FILE, "")]), texts.get)
+    assert text == "# Notes\n\n<!-- ctxls:begin gemini -->\n- both\n<!-- ctxls:end -->\n"
