@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from ctxls.base.errors import loggable
-from ctxls.code.languages import headings
+from ctxls.code.languages import markdown_headings
 from ctxls.code.languages.facts import MANIFEST, Definition, Facts
 from ctxls.code.languages.language import Language, ProjectLayout
 
@@ -25,7 +25,7 @@ def _by_suffix() -> dict[str, Language]:
     folders = (
         importlib.import_module(f"{__name__}.{folder}")
         for _, folder, is_folder in pkgutil.iter_modules(__path__)
-        if is_folder
+        if is_folder and folder != "common"
     )
     return {suffix: each for folder in folders for each in folder.LANGUAGES for suffix in each.suffixes}
 
@@ -54,8 +54,8 @@ def extract(path: str, text: str) -> Facts:
         except Exception as error:  # a tree that a reader did not foresee must not stop the whole index
             logging.getLogger(__name__).error("Cannot read the definitions of %s: %s", path, loggable(error))
             return Facts(broken=-1)
-    if path.lower().endswith(headings.SUFFIXES):
-        return headings.read_headings(text)
+    if path.lower().endswith(markdown_headings.SUFFIXES):
+        return markdown_headings.read_headings(text)
     for pattern, read in _manifests().items():
         if fnmatch.fnmatchcase(posixpath.basename(path), pattern):
             try:
@@ -66,7 +66,7 @@ def extract(path: str, text: str) -> Facts:
 
 
 def _read_code(language: Language, path: str, source: bytes) -> Facts:
-    from ctxls.code.languages.repair import first_error, repairs
+    from ctxls.code.languages.common.bracket_repair import first_error, repairs
 
     reader = language.reader()
     root = reader.parse(source).root_node

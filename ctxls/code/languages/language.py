@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ctxls.code.languages.expressions import OUTSIDE, Expr
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 
 class ProjectLayout(Protocol):

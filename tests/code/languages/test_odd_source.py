@@ -3,7 +3,7 @@
 import pytest
 
 from ctxls.code.graph.resolution.evaluator import Evaluator
-from ctxls.code.languages.python.statements import PythonReader
+from ctxls.code.languages.python.declarations import PythonReader
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ctxls.code.languages.c.library import BUILTINS, collection_member
+from ctxls.code.languages.c.standard_library import BUILTINS, collection_member
+from ctxls.code.languages.common.include_paths import beside, nearest
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
-from ctxls.code.languages.includes import beside, nearest
 from ctxls.code.languages.language import Language, ProjectLayout
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 
 def _reader(name: str) -> "type[Reader]":

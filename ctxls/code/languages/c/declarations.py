@@ -10,9 +10,10 @@ import tree_sitter_cpp
 from tree_sitter import Node, Tree
 
 from ctxls.code.languages.c.functions import CFunctionReader
-from ctxls.code.languages.c.names import ROOT
+from ctxls.code.languages.c.name_lookup import ROOT
 from ctxls.code.languages.c.preprocessor import prepared
 from ctxls.code.languages.c.types import TYPE_NAMES, Declared
+from ctxls.code.languages.common.reader import multiline, part, parts
 from ctxls.code.languages.expressions import (
     DEF,
     INSTANCE,
@@ -27,7 +28,6 @@ from ctxls.code.languages.expressions import (
     derived,
 )
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SHARED
-from ctxls.code.languages.reader import multiline, part, parts
 
 _KINDS = {
     "class_specifier": "class",

@@ -4,10 +4,12 @@ import re
 
 from tree_sitter import Node
 
-from ctxls.code.languages.c.names import ROOT
+from ctxls.code.languages.c.expressions import CValueReader
+from ctxls.code.languages.c.name_lookup import ROOT
 from ctxls.code.languages.c.types import Declared
-from ctxls.code.languages.c.values import CValueReader
-from ctxls.code.languages.comments import one_line
+from ctxls.code.languages.common.doc_comments import one_line
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import part, parts
 from ctxls.code.languages.expressions import (
     CLASS_OF,
     DEF,
@@ -22,8 +24,6 @@ from ctxls.code.languages.expressions import (
     derived,
 )
 from ctxls.code.languages.facts import ALIAS, BODY, CALLS, CLASSES
-from ctxls.code.languages.reader import part, parts
-from ctxls.code.languages.scopes import Scope
 
 _INVOCATION = re.compile(r"(?:static\s+)?([A-Z][A-Z0-9_]+)\s*\((.*)\)\s*", re.DOTALL)
 _MOST_GUESSES = 8

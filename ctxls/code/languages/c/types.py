@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ctxls.code.languages.c.names import TEMPLATES, CNameReader
+from ctxls.code.languages.c.name_lookup import TEMPLATES, CNameReader
+from ctxls.code.languages.common.reader import first_part, part, parts
 from ctxls.code.languages.expressions import (
     FIRST,
     FUNCTION,
@@ -20,7 +21,6 @@ from ctxls.code.languages.expressions import (
     derived,
 )
 from ctxls.code.languages.facts import ANNOTATES
-from ctxls.code.languages.reader import first_part, part, parts
 
 TYPE_NAMES = ("type_identifier", "qualified_identifier", "template_type")
 

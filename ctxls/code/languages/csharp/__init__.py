@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from ctxls.code.languages.csharp.projects import MANIFESTS, find_module
+from ctxls.code.languages.csharp.global_usings import MANIFESTS, find_module
 from ctxls.code.languages.language import Language
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 SYSTEM = frozenset(
     "Object String StringBuilder Console Math Convert Array Enum Guid DateTime DateTimeOffset TimeSpan Environment "

@@ -7,14 +7,14 @@ import tree_sitter_c_sharp
 from tree_sitter import Node, Tree
 
 from ctxls.code.languages import expressions as x
-from ctxls.code.languages.csharp.projects import ROOT, global_key
+from ctxls.code.languages.common.java_like_reader import INIT, statement_end
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import first_part, multiline, part, parts
+from ctxls.code.languages.csharp.expressions import CSharpValueReader
+from ctxls.code.languages.csharp.global_usings import ROOT, global_key
 from ctxls.code.languages.csharp.types import GLOBAL
-from ctxls.code.languages.csharp.values import CSharpValueReader
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, CALLS, IMPORTS
-from ctxls.code.languages.nominal import INIT, statement_end
-from ctxls.code.languages.reader import first_part, multiline, part, parts
-from ctxls.code.languages.scopes import Scope
 
 _CONDITIONS = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
 _KINDS = {"interface_declaration": "interface", "struct_declaration": "struct", "enum_declaration": "enum"}

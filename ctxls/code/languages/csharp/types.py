@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
-from ctxls.code.languages.csharp.projects import ROOT
+from ctxls.code.languages.common.java_like_reader import NominalReader
+from ctxls.code.languages.common.reader import part, parts
+from ctxls.code.languages.csharp.global_usings import ROOT
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, dotted
-from ctxls.code.languages.nominal import NominalReader
-from ctxls.code.languages.reader import part, parts
 
 AWAITED = "Result"
 GLOBAL = "global::"

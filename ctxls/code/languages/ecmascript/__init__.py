@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ctxls.code.languages.ecmascript.manifests import MANIFESTS
-from ctxls.code.languages.ecmascript.modules import find_module
+from ctxls.code.languages.ecmascript.module_resolution import find_module
+from ctxls.code.languages.ecmascript.tsconfig_and_package_json import MANIFESTS
 from ctxls.code.languages.language import Language
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 EXPORTS = "<export>."
 
@@ -22,7 +22,7 @@ GLOBALS = frozenset(
 
 
 def _reader(name: str) -> "type[Reader]":
-    from ctxls.code.languages.ecmascript.statements import READERS
+    from ctxls.code.languages.ecmascript.imports_and_exports import READERS
 
     return READERS[name]
 

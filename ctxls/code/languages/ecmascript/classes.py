@@ -2,12 +2,12 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import operands, part, parts
 from ctxls.code.languages.ecmascript import GLOBALS
+from ctxls.code.languages.ecmascript.expressions import EcmaScriptValueReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
-from ctxls.code.languages.ecmascript.values import EcmaScriptValueReader
 from ctxls.code.languages.expressions import DEF, HERE, INSTANCE, TUPLE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
-from ctxls.code.languages.reader import operands, part, parts
 
 
 class ClassReader(EcmaScriptValueReader):

@@ -5,6 +5,8 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import part, parts
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.types import EcmaScriptTypeReader
 from ctxls.code.languages.expressions import (
@@ -24,8 +26,6 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import SLOT
-from ctxls.code.languages.reader import part, parts
-from ctxls.code.languages.scopes import Scope
 
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
 _BUILDS_ITSELF = re.compile(r"\bthis\.[\w$]+ = ")  # as a constructor function does

@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, operands, part, parts
 from ctxls.code.languages.expressions import (
     ALL,
     ATTR,
@@ -25,7 +26,6 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import ANNOTATES
-from ctxls.code.languages.reader import Reader, operands, part, parts
 
 _FIRST_ARGUMENT = frozenset(
     "Promise PromiseLike Awaited Readonly Partial Required NonNullable Pick Omit Extract Exclude Mutable "

@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, parts
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.classes import ClassReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
@@ -22,7 +23,6 @@ from ctxls.code.languages.expressions import (
     derived,
 )
 from ctxls.code.languages.facts import ALIAS, SLOT
-from ctxls.code.languages.reader import Reader, parts
 
 # Calling what one of these returns calls the function that it was given.
 WRAPPERS = re.compile(r"(\w+\.)?(useCallback|memo|forwardRef|observer|debounce|throttle|memoize|once|cache)")

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from ctxls.code.languages.go.modules import find_module, read_manifest
+from ctxls.code.languages.go.module_resolution import find_module, read_manifest
 from ctxls.code.languages.language import Language
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 _BUILTINS = frozenset(
     "any append bool byte cap clear close comparable complex complex64 complex128 copy delete error float32 float64 "

@@ -5,14 +5,14 @@ import posixpath
 import tree_sitter_go
 from tree_sitter import Node
 
-from ctxls.code.languages.comments import preamble
+from ctxls.code.languages.common.doc_comments import preamble
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import multiline, part, parts
 from ctxls.code.languages.expressions import ATTR, DEF, INSTANCE, MODULE, SPACE, TUPLE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
-from ctxls.code.languages.go.modules import package_key, usual_name
+from ctxls.code.languages.go.expressions import GoValueReader
+from ctxls.code.languages.go.module_resolution import package_key, usual_name
 from ctxls.code.languages.go.types import NAMED_TYPES
-from ctxls.code.languages.go.values import GoValueReader
-from ctxls.code.languages.reader import multiline, part, parts
-from ctxls.code.languages.scopes import Scope
 
 _OWN_NAME = "<name>"  # a namespace within each package that holds the package, under the name that it declares
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}

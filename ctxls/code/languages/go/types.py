@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     FIRST,
@@ -19,7 +20,6 @@ from ctxls.code.languages.expressions import (
     derived,
 )
 from ctxls.code.languages.facts import ANNOTATES
-from ctxls.code.languages.reader import Reader, parts
 
 _PRIMITIVE = frozenset(
     "bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 "

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ctxls.code.languages.language import Language
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 JAVA_LANG = frozenset(
     "Object String StringBuilder StringBuffer CharSequence Boolean Byte Character Short Integer Long Float Double "

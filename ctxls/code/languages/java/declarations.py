@@ -6,13 +6,13 @@ import tree_sitter_java
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages.common.java_like_reader import INIT, statement_end
+from ctxls.code.languages.common.jvm_reader import FIELD, accessed
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import first_part, multiline, part, parts
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, CALLS
-from ctxls.code.languages.java.values import JavaValueReader
-from ctxls.code.languages.jvm import FIELD, accessed
-from ctxls.code.languages.nominal import INIT, statement_end
-from ctxls.code.languages.reader import first_part, multiline, part, parts
-from ctxls.code.languages.scopes import Scope
+from ctxls.code.languages.java.expressions import JavaValueReader
 
 _KINDS = {"interface_declaration": "interface", "annotation_type_declaration": "interface", "enum_declaration": "enum"}
 _ACCESSOR = re.compile(r"(get|set|is)[A-Z]")

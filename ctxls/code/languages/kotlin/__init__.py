@@ -6,7 +6,7 @@ from ctxls.code.languages.java import JAVA_LANG
 from ctxls.code.languages.language import Language
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 _STANDARD = frozenset(
     "Any Unit Int Char Array ByteArray IntArray Pair Triple Regex ArrayList HashMap HashSet LinkedHashMap "

@@ -8,15 +8,15 @@ import tree_sitter_kotlin
 from tree_sitter import Node, Tree
 
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages.common.java_like_reader import INIT, shape_of
+from ctxls.code.languages.common.jvm_reader import FIELD
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import first_part, multiline, part, parts
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, CALLS, SHARED, TYPE_SIDE
-from ctxls.code.languages.jvm import FIELD
-from ctxls.code.languages.kotlin.parsing import parse_leniently
+from ctxls.code.languages.kotlin.expressions import KotlinValueReader
+from ctxls.code.languages.kotlin.grammar_workarounds import parse_leniently
 from ctxls.code.languages.kotlin.types import TYPES
-from ctxls.code.languages.kotlin.values import KotlinValueReader
-from ctxls.code.languages.nominal import INIT, shape_of
-from ctxls.code.languages.reader import first_part, multiline, part, parts
-from ctxls.code.languages.scopes import Scope
 
 _JVM_NAME = re.compile(rb'@file:\s*JvmName\("(\w+)"\)')
 _BODIES = ("class_body", "enum_class_body")

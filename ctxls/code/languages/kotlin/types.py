@@ -5,9 +5,9 @@ import re
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages.common.jvm_reader import JvmReader
+from ctxls.code.languages.common.reader import first_part, part, parts
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derived
-from ctxls.code.languages.jvm import JvmReader
-from ctxls.code.languages.reader import first_part, part, parts
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 RECEIVER = 3  # a function type's receiver comes after this many parameters

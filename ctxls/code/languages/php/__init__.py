@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
+from ctxls.code.languages.common.include_paths import beside, nearest
 from ctxls.code.languages.expressions import UNKNOWN, Expr
-from ctxls.code.languages.includes import beside, nearest
 from ctxls.code.languages.language import Language, ProjectLayout
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 
 def _reader() -> "type[Reader]":
-    from ctxls.code.languages.php.statements import PhpReader
+    from ctxls.code.languages.php.declarations import PhpReader
 
     return PhpReader
 

@@ -4,14 +4,14 @@ import builtins
 from typing import TYPE_CHECKING
 
 from ctxls.code.languages.language import Language
-from ctxls.code.languages.python.modules import find_module, find_submodule
+from ctxls.code.languages.python.module_resolution import find_module, find_submodule
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 
 def _reader() -> "type[Reader]":
-    from ctxls.code.languages.python.statements import PythonReader
+    from ctxls.code.languages.python.declarations import PythonReader
 
     return PythonReader
 

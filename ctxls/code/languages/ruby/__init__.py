@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from ctxls.code.languages.common.include_paths import beside, nearest
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
-from ctxls.code.languages.includes import beside, nearest
 from ctxls.code.languages.language import Language, ProjectLayout
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 _STANDARD = frozenset(
     "ARGV Array Base64 BasicObject BigDecimal CGI CSV Class Comparable Data Date DateTime Digest Dir ENV ERB Encoding "
@@ -20,7 +20,7 @@ _LOAD_PATH = ("lib/", "test/", "spec/")
 
 
 def _reader() -> "type[Reader]":
-    from ctxls.code.languages.ruby.statements import RubyReader
+    from ctxls.code.languages.ruby.declarations import RubyReader
 
     return RubyReader
 

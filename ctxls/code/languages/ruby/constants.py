@@ -6,7 +6,9 @@ a class stands for an instance of that.
 
 from tree_sitter import Node
 
-from ctxls.code.languages.doctypes import documented_type
+from ctxls.code.languages.common.doc_comment_types import documented_type
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.expressions import (
     ATTR,
     DEF,
@@ -25,8 +27,6 @@ from ctxls.code.languages.expressions import (
     dotted,
 )
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, EXTENDS, PREPENDED, REFERS
-from ctxls.code.languages.reader import Reader
-from ctxls.code.languages.scopes import Scope
 
 ROOT = "/rb:"
 CONSTANTS = ("constant", "scope_resolution")

@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING
 
 from ctxls.code.languages.language import Language
-from ctxls.code.languages.rust.modules import find_module, read_manifest
-from ctxls.code.languages.rust.standard import PRELUDE, collection_member
+from ctxls.code.languages.rust.module_resolution import find_module, read_manifest
+from ctxls.code.languages.rust.standard_library import PRELUDE, collection_member
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 
 def _reader() -> "type[Reader]":
-    from ctxls.code.languages.rust.items import RustReader
+    from ctxls.code.languages.rust.declarations import RustReader
 
     return RustReader
 

@@ -7,12 +7,12 @@ from functools import partial
 
 from tree_sitter import Node
 
-from ctxls.code.languages.comments import comment_summary
+from ctxls.code.languages.common.doc_comments import comment_summary
+from ctxls.code.languages.common.reader import parts
 from ctxls.code.languages.expressions import ATTR, DEF, FIRST, MODULE, SPACE, TUPLE, UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, IMPORTS, PLACES
-from ctxls.code.languages.reader import parts
 from ctxls.code.languages.rust.macros import MacroReader
-from ctxls.code.languages.rust.modules import (
+from ctxls.code.languages.rust.module_resolution import (
     MACRO_MARK,
     MODULE_MARK,
     STANDARD_CRATES,

@@ -3,6 +3,7 @@
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Range
 
+from ctxls.code.languages.common.reader import part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -18,11 +19,10 @@ from ctxls.code.languages.expressions import (
     derived,
 )
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.reader import part, parts
-from ctxls.code.languages.rust.modules import FIELD_MARK, MACRO_MARK, macros_key
-from ctxls.code.languages.rust.standard import MACROS
+from ctxls.code.languages.rust.expressions import RustValueReader
+from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
+from ctxls.code.languages.rust.standard_library import MACROS
 from ctxls.code.languages.rust.types import SCOPED
-from ctxls.code.languages.rust.values import RustValueReader
 
 _DEEPEST = 6  # each level parses its text once more
 _QUOTING = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})

@@ -2,6 +2,8 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, part, parts
+from ctxls.code.languages.common.type_extensions import ExtendingReader
 from ctxls.code.languages.expressions import (
     ALL,
     ATTR,
@@ -22,11 +24,9 @@ from ctxls.code.languages.expressions import (
     bounded,
     derived,
 )
-from ctxls.code.languages.extensions import ExtendingReader
 from ctxls.code.languages.facts import ANNOTATES, CALLS
-from ctxls.code.languages.reader import Reader, part, parts
-from ctxls.code.languages.rust.modules import MODULE_MARK, STANDARD_CRATES, module_key
-from ctxls.code.languages.rust.standard import HOLDERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
+from ctxls.code.languages.rust.module_resolution import MODULE_MARK, STANDARD_CRATES, module_key
+from ctxls.code.languages.rust.standard_library import HOLDERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
 
 CRATE = "<crate>"  # the member of a file's module that stands for its crate's root
 OWN_TYPE = "<self>"  # the local name of what `self` and `Self` stand for

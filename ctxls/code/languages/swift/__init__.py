@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from ctxls.code.languages.language import Language
-from ctxls.code.languages.swift.modules import find_module
-from ctxls.code.languages.swift.standard import FUNCTIONS, VALUE_TYPES, collection_member
+from ctxls.code.languages.swift.module_resolution import find_module
+from ctxls.code.languages.swift.standard_library import FUNCTIONS, VALUE_TYPES, collection_member
 
 if TYPE_CHECKING:
-    from ctxls.code.languages.reader import Reader
+    from ctxls.code.languages.common.reader import Reader
 
 
 def _reader() -> "type[Reader]":

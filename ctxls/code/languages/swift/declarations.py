@@ -5,6 +5,8 @@ from functools import partial
 import tree_sitter_swift
 from tree_sitter import Node
 
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import multiline, part, parts
 from ctxls.code.languages.expressions import (
     DEF,
     FUNCTION,
@@ -25,11 +27,9 @@ from ctxls.code.languages.expressions import (
     dotted,
 )
 from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
-from ctxls.code.languages.reader import multiline, part, parts
-from ctxls.code.languages.scopes import Scope
-from ctxls.code.languages.swift.modules import ANYWHERE, OWN_TARGET, PACKAGE, spaces
-from ctxls.code.languages.swift.standard import labelled, marked, typed
-from ctxls.code.languages.swift.statements import StatementReader, payload_name
+from ctxls.code.languages.swift.control_flow import StatementReader, payload_name
+from ctxls.code.languages.swift.module_resolution import ANYWHERE, OWN_TARGET, PACKAGE, spaces
+from ctxls.code.languages.swift.standard_library import labelled, marked, typed
 from ctxls.code.languages.swift.types import types_in
 
 _KINDS = {"protocol": "interface", "struct": "struct", "enum": "enum"}

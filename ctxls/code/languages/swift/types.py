@@ -2,6 +2,8 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, part, parts
+from ctxls.code.languages.common.type_extensions import ExtendingReader
 from ctxls.code.languages.expressions import (
     ALL,
     FIRST,
@@ -19,10 +21,8 @@ from ctxls.code.languages.expressions import (
     bounded,
     derived,
 )
-from ctxls.code.languages.extensions import ExtendingReader
 from ctxls.code.languages.facts import ANNOTATES, CALLS
-from ctxls.code.languages.reader import Reader, part, parts
-from ctxls.code.languages.swift.standard import SEQUENCES, VALUE_TYPES, marked
+from ctxls.code.languages.swift.standard_library import SEQUENCES, VALUE_TYPES, marked
 
 _BOUND = "<>"  # marks the local name of a type parameter, which stands for a value that meets its constraints
 

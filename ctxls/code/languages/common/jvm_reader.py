@@ -7,9 +7,9 @@ from itertools import takewhile
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages.common.java_like_reader import EXTENSIONS, NominalReader, declared_in
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, dotted, either
 from ctxls.code.languages.facts import IMPORTS, REFERS
-from ctxls.code.languages.nominal import EXTENSIONS, NominalReader, declared_in
 
 FIELD = "$"  # starts a field's part of its key, as a method may have the same name
 _MOST_SEGMENTS = 24

@@ -3,11 +3,11 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages.common.java_like_reader import INIT
+from ctxls.code.languages.common.jvm_reader import FIELD, JvmReader
+from ctxls.code.languages.common.reader import Reader, first_part, part, parts
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS
-from ctxls.code.languages.jvm import FIELD, JvmReader
-from ctxls.code.languages.nominal import INIT
-from ctxls.code.languages.reader import Reader, first_part, part, parts
 
 _TAKING = frozenset({"Consumer", "BiConsumer", "Predicate", "BiPredicate", "UnaryOperator"})
 _GIVING = frozenset({"Function", "BiFunction", "Supplier", "Callable"})

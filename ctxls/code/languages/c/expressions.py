@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages.c.preprocessor import without_prose
 from ctxls.code.languages.c.types import CTypeReader, Declared
+from ctxls.code.languages.common.reader import first_part, part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -27,7 +28,6 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.reader import first_part, part, parts
 
 _CASTS = re.compile(r"(static|dynamic|reinterpret|const)_cast")
 _MAKERS = frozenset({"make_unique", "make_shared", "make_optional", "static_pointer_cast", "dynamic_pointer_cast"})

@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -25,8 +26,7 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import ANNOTATES, CALLS, SLOT
-from ctxls.code.languages.python.annotations import Annotation
-from ctxls.code.languages.reader import Reader, parts
+from ctxls.code.languages.python.type_annotations import Annotation
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _COLLECTING = frozenset({"list", "set", "tuple", "frozenset", "sorted", "reversed", "iter"})

@@ -10,11 +10,11 @@ from typing import Any, ClassVar
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
-from ctxls.code.languages.comments import summary
+from ctxls.code.languages.common.doc_comments import summary
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, dotted
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, CALLS, EXTENDS, TYPE_SIDE, extension_key
-from ctxls.code.languages.reader import Reader
-from ctxls.code.languages.scopes import Scope
 
 INIT = "<init>"
 EXTENSIONS = "+"  # before a name: the namespace of the extensions so named, by what they extend

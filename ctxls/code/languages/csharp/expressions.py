@@ -5,12 +5,12 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages.common.java_like_reader import shape_of
+from ctxls.code.languages.common.reader import Reader, first_part, operands, part, parts
 from ctxls.code.languages.csharp import SYSTEM
 from ctxls.code.languages.csharp.types import AWAITED, CSharpTypeReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.nominal import shape_of
-from ctxls.code.languages.reader import Reader, first_part, operands, part, parts
 
 _ACCESSED = "?."  # the local that holds what stands before `?.`
 _MEMBERS = ("member_access_expression", "member_binding_expression")

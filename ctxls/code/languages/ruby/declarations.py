@@ -6,8 +6,10 @@ from dataclasses import replace
 import tree_sitter_ruby
 from tree_sitter import Node
 
-from ctxls.code.languages.comments import comment_summary, one_line
-from ctxls.code.languages.doctypes import comments_above
+from ctxls.code.languages.common.doc_comment_types import comments_above
+from ctxls.code.languages.common.doc_comments import comment_summary, one_line
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import first_part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     DEF,
@@ -25,11 +27,9 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
-from ctxls.code.languages.reader import first_part, parts
 from ctxls.code.languages.ruby.constants import CONSTANTS, ROOT
-from ctxls.code.languages.ruby.ends import STRINGS, with_ends
-from ctxls.code.languages.ruby.values import RUNNING, RubyValueReader
-from ctxls.code.languages.scopes import Scope
+from ctxls.code.languages.ruby.expressions import RUNNING, RubyValueReader
+from ctxls.code.languages.ruby.missing_end_repair import STRINGS, with_ends
 
 _GROUPS = frozenset({"describe", "context", "feature", "shared_examples", "shared_examples_for", "shared_context"})
 _EXAMPLES = frozenset({"it", "specify", "example", "scenario", "test", "xit", "fit"})

@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.expressions import ATTR, DEF, OUTSIDE, TUPLE, Expr
 from ctxls.code.languages.facts import BASES, CALLS, CLASSES, EXTENSION, REFERS, SLOT, extension_key
-from ctxls.code.languages.reader import Reader
-from ctxls.code.languages.scopes import Scope
 
 
 class ExtendingReader(Reader):

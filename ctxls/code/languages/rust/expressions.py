@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -22,9 +23,8 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.reader import Reader, part, parts
-from ctxls.code.languages.rust.modules import FIELD_MARK
-from ctxls.code.languages.rust.standard import HOLDERS, POINTERS, SELF_RETURNING
+from ctxls.code.languages.rust.module_resolution import FIELD_MARK
+from ctxls.code.languages.rust.standard_library import HOLDERS, POINTERS, SELF_RETURNING
 from ctxls.code.languages.rust.types import GENERIC, SCOPED, RustTypeReader
 
 _LEAVING = ("return_expression", "break_expression", "continue_expression")

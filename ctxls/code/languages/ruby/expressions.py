@@ -2,6 +2,8 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import first_part, part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -24,9 +26,7 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import CALLS, REFERS, SLOT
-from ctxls.code.languages.reader import first_part, part, parts
 from ctxls.code.languages.ruby.constants import CONSTANTS, ROOT, ConstantReader, class_of, core_instance
-from ctxls.code.languages.scopes import Scope
 
 RUNNING = "<method>"  # in a scope's names: the method that `super` calls
 

@@ -4,7 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from ctxls.code.languages.doctypes import documented_type
+from ctxls.code.languages.common.doc_comment_types import documented_type
+from ctxls.code.languages.common.reader import Reader, part, parts
 from ctxls.code.languages.expressions import (
     CLASS_OF,
     DEF,
@@ -19,7 +20,6 @@ from ctxls.code.languages.expressions import (
     derived,
 )
 from ctxls.code.languages.facts import ANNOTATES, IMPORTS
-from ctxls.code.languages.reader import Reader, part, parts
 
 NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
 

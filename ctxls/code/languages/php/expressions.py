@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import first_part, part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -22,8 +23,7 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import ANNOTATES, CALLS, IMPORTS, REFERS, SLOT
-from ctxls.code.languages.php.names import NAMES, PhpNameReader, tagged_types
-from ctxls.code.languages.reader import first_part, part, parts
+from ctxls.code.languages.php.names_and_types import NAMES, PhpNameReader, tagged_types
 
 _INCLUDED = re.compile(r"""[\s(]*(?:(__DIR__|dirname\(__(?:DIR|FILE)__\))\s*\.\s*)?['"]([^'"$]+)['"][\s)]*""")
 _TAKE_CALLBACKS = re.compile(r"call_user_func|array_(map|filter|walk|reduce)|u[ak]?sort|add_|register_|\w+_callback")

@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -15,8 +16,7 @@ from ctxls.code.languages.expressions import (
     derived,
     either,
 )
-from ctxls.code.languages.python.values import PythonValueReader
-from ctxls.code.languages.reader import parts
+from ctxls.code.languages.python.expressions import PythonValueReader
 
 _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 

@@ -3,7 +3,9 @@
 import tree_sitter_php
 from tree_sitter import Node
 
-from ctxls.code.languages.doctypes import comments_above
+from ctxls.code.languages.common.doc_comment_types import comments_above
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import first_part, part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     FIRST,
@@ -19,10 +21,8 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import ALIAS, EXTENDS
-from ctxls.code.languages.php.names import NAMES, key_of, tagged_types
-from ctxls.code.languages.php.values import PhpValueReader
-from ctxls.code.languages.reader import first_part, part, parts
-from ctxls.code.languages.scopes import Scope
+from ctxls.code.languages.php.expressions import PhpValueReader
+from ctxls.code.languages.php.names_and_types import NAMES, key_of, tagged_types
 
 
 class PhpReader(PhpValueReader):

@@ -8,6 +8,8 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import Reader, first_part, part, parts
 from ctxls.code.languages.expressions import (
     DEF,
     FIRST,
@@ -23,8 +25,6 @@ from ctxls.code.languages.expressions import (
     dotted,
 )
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, IMPORTS, SHARED
-from ctxls.code.languages.reader import Reader, first_part, part, parts
-from ctxls.code.languages.scopes import Scope
 
 ROOT = "/c:"
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++")

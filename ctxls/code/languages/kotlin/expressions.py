@@ -3,12 +3,12 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages.common.java_like_reader import shape_of
+from ctxls.code.languages.common.jvm_reader import FIELD
+from ctxls.code.languages.common.reader import Reader, first_part, part, parts
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.jvm import FIELD
 from ctxls.code.languages.kotlin.types import RECEIVER, KotlinTypeReader
-from ctxls.code.languages.nominal import shape_of
-from ctxls.code.languages.reader import Reader, first_part, part, parts
 
 _PASSING = frozenset({"let", "also", "use", "takeIf", "takeUnless"})  # their receiver is the lambda's `it`
 _ENTERING = frozenset({"apply", "run", "with"})  # it is the lambda's `this`

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 import tree_sitter_python
 from tree_sitter import Node
 
-from ctxls.code.languages.comments import summary
+from ctxls.code.languages.common.doc_comments import summary
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CLASS_OF,
@@ -26,11 +28,9 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
-from ctxls.code.languages.python.annotations import managing
-from ctxls.code.languages.python.flow import FlowReader
-from ctxls.code.languages.python.modules import FIXTURES
-from ctxls.code.languages.reader import part, parts
-from ctxls.code.languages.scopes import Scope
+from ctxls.code.languages.python.control_flow import FlowReader
+from ctxls.code.languages.python.module_resolution import FIXTURES
+from ctxls.code.languages.python.type_annotations import managing
 
 _HEADER = re.compile(rb"(async\s+)?(def|class|if|elif|while|for|with|except|match|case)\b")
 _MAY_OPEN_WITH_STRING = re.compile(rb"\w{0,2}[\"']|[^\w@]")

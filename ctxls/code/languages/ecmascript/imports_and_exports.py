@@ -6,10 +6,12 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node, Tree
 
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import Reader, first_part, part, parts
 from ctxls.code.languages.ecmascript import EXPORTS
 from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
-from ctxls.code.languages.ecmascript.gaps import reworded
-from ctxls.code.languages.ecmascript.modules import DECLARATIONS
+from ctxls.code.languages.ecmascript.grammar_workarounds import reworded
+from ctxls.code.languages.ecmascript.module_resolution import DECLARATIONS
 from ctxls.code.languages.ecmascript.variables import WRAPPERS, VariableReader, statement_of
 from ctxls.code.languages.expressions import (
     ATTR,
@@ -26,8 +28,6 @@ from ctxls.code.languages.expressions import (
     bounded,
 )
 from ctxls.code.languages.facts import ALIAS, IMPORTS, SHARED
-from ctxls.code.languages.reader import Reader, first_part, part, parts
-from ctxls.code.languages.scopes import Scope
 
 _GLOBAL = f"{SHARED}ts:global"
 _EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")

@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, part, parts
 from ctxls.code.languages.expressions import ATTR, INDEX, ITEM, TUPLE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import REFERS
-from ctxls.code.languages.reader import Reader, part, parts
+from ctxls.code.languages.swift.expressions import SwiftValueReader
 from ctxls.code.languages.swift.types import types_in
-from ctxls.code.languages.swift.values import SwiftValueReader
 
 
 def payload_name(case: str) -> str:

@@ -6,13 +6,13 @@ from functools import partial
 import tree_sitter_rust
 from tree_sitter import Node
 
+from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import multiline, part, parts
 from ctxls.code.languages.expressions import DEF, FUNCTION, INSTANCE, NAME, SELF, TUPLE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
-from ctxls.code.languages.reader import multiline, part, parts
 from ctxls.code.languages.rust.imports import ImportReader
-from ctxls.code.languages.rust.modules import FIELD_MARK, MACRO_MARK, macros_key
+from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
 from ctxls.code.languages.rust.types import OWN_TYPE
-from ctxls.code.languages.scopes import Scope
 
 _MOST_FIELDS = 64  # each `impl` looks at them again
 _NAMED = ("type_identifier", "scoped_type_identifier", "generic_type")

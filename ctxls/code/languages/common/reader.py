@@ -13,7 +13,8 @@ from typing import Any, ClassVar, cast
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
 
-from ctxls.code.languages.comments import comment_summary, one_line, preamble
+from ctxls.code.languages.common.doc_comments import comment_summary, one_line, preamble
+from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -31,7 +32,6 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import CALLS, CLASSES, PLACES, REFERS, SHARED, SLOT, Definition, Facts, rank
-from ctxls.code.languages.scopes import Scope
 
 Handler = Callable[[Any, Node], Expr | None]
 

@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, first_part, part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -23,8 +24,7 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.reader import Reader, first_part, part, parts
-from ctxls.code.languages.swift.standard import labelled, marked, typed
+from ctxls.code.languages.swift.standard_library import labelled, marked, typed
 from ctxls.code.languages.swift.types import SwiftTypeReader
 
 # The grammar binds these tighter than a call, so that it reads `a + b.c()` as `(a + b.c)()`.

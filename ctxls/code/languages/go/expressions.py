@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages.common.reader import Reader, part, parts
 from ctxls.code.languages.expressions import (
     ATTR,
     CALL,
@@ -19,7 +20,6 @@ from ctxls.code.languages.expressions import (
 )
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.go.types import NAMED_TYPES, GoTypeReader, concrete
-from ctxls.code.languages.reader import Reader, part, parts
 
 _PASSING_ON = frozenset({"make", "new", "append", "min", "max"})
 

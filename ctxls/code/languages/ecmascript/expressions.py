@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.comments import one_line
+from ctxls.code.languages.common.doc_comments import one_line
+from ctxls.code.languages.common.reader import Reader, parts
 from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES, EcmaScriptFunctionReader
 from ctxls.code.languages.ecmascript.types import record, standard_generic
 from ctxls.code.languages.expressions import (
@@ -33,7 +34,6 @@ from ctxls.code.languages.expressions import (
     either,
 )
 from ctxls.code.languages.facts import CALLS, IMPORTS
-from ctxls.code.languages.reader import Reader, parts
 
 _TESTS = frozenset({"describe", "it", "test", "suite", "context", "specify", "bench"})
 _PASSING_ON = frozenset({"freeze", "resolve", "structuredClone", "all", "assign"})
