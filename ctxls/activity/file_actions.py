@@ -1,12 +1,14 @@
 """What a tool call does to files, as far as its name and arguments tell. Agents name their tools alike."""
 
 import re
+from dataclasses import replace
 from itertools import takewhile
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import is_secret, mask_typed, secret_named_in
 from ctxls.memory.messages import FileAction, Json, strings_in
 
+LABEL_SOURCE_LENGTH = 4_000  # a label comes from the start of these characters, and a secret there ends within them
 _PATHS = (
     "file_path",
     "filePath",
@@ -62,6 +64,16 @@ def action_of(tool: str, arguments: Json) -> FileAction:
         )
         action.secret = next(filter(None, map(secret_named_in, texts)), None)
     return action
+
+
+def masked_action(tool: str, arguments: Json | None) -> FileAction:
+    """Return what a call does, fit to show. Secrets are masked before its label is cut, as half of one has no shape."""
+    masked = {
+        name: mask_typed(value[:LABEL_SOURCE_LENGTH]) + value[LABEL_SOURCE_LENGTH:] if isinstance(value, str) else value
+        for name, value in (arguments or {}).items()
+    }
+    action = action_of(tool, masked).without_secret()
+    return replace(action, label=mask_typed(action.label))
 
 
 def _by_arguments(tool: str, arguments: Json) -> FileAction:

@@ -11,7 +11,7 @@ from ctxls.budget.timeline import INJECT
 from ctxls.hosts import host_named
 from ctxls.hosts.events import HookEvent
 from ctxls.stores import Stores
-from ctxls.task import task_text
+from ctxls.task.notice_mark import NOTICE_MARK
 
 TimelineEntry = tuple[str, str, int, dict[str, object]]  # its kind, label, tokens and detail
 
@@ -88,7 +88,7 @@ class HookContext:
         if len(pack.encode()) + 2 > room and (ref := self._stores.outputs.of(self._agent_key).put(pack)):
             posted = posted._replace(text="")  # it may go unread, so the agent is never told that it has it
             pack = (
-                f"{task_text.MARK} The user sent {label} with this prompt. "
+                f"{NOTICE_MARK} The user sent {label} with this prompt. "
                 f"Read it first, with read_ref or `{self._stores.outputs.program()} ref {ref} --all`."
             )
         Holdings(self._stores.sessions).hand_over(self._agent_key, posted, paths)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from ctxls.activity.sessions import Session
 from ctxls.base.secrets import mask_secrets
 from ctxls.task import task_text
+from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.prompts.record import Prompt, withdrawn
 from ctxls.task.state import TaskState
 
 if TYPE_CHECKING:
     from ctxls.task.prompts.retelling import Retelling
 
-_RECAP = f"{task_text.MARK} The history was compacted. This is from the task's record, and is not a new request."
+_RECAP = f"{NOTICE_MARK} The history was compacted. This is from the task's record, and is not a new request."
 _RESERVE = 400  # bytes, to say what was left out
 _LIST_BYTES = 1_500
 _LEDGER_SHARE = 0.2  # of the room, which the user's prompts leave for what the agent did

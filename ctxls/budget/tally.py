@@ -4,11 +4,11 @@ import marshal
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import astuple, dataclass, field
 from typing import Any
 from zlib import crc32
 
-from ctxls.activity.file_actions import action_of
+from ctxls.activity.file_actions import LABEL_SOURCE_LENGTH, masked_action
 from ctxls.base.secrets import mask_typed
 from ctxls.base.tokens import Counter
 from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
@@ -22,12 +22,10 @@ from ctxls.hosts.entries import (
     TranscriptItem,
     TranscriptMark,
 )
-from ctxls.memory.messages import FileAction
-from ctxls.task.task_text import MARK
+from ctxls.task.notice_mark import wraps_notice
 
 _MOST_UNCOUNTED = 12_000_000  # characters: more than any window holds
 _LONGEST_LABEL = 70
-_LABELLED = 4_000  # characters: a label comes from the start of these, and a secret there ends within them
 _PREVIEW = re.compile(r"(?:\[Trimmed\. |\[)The original: .{1,300}? ref (ref:[0-9a-f]+)\]")
 _OPEN_CALLS = 1_000
 
@@ -108,16 +106,6 @@ def digest_of(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
-def masked_action(tool: str, arguments: dict[str, Any] | None) -> FileAction:
-    """Return what a call does, fit to show. Secrets are masked before its label is cut, as half of one has no shape."""
-    masked = {
-        name: mask_typed(value[:_LABELLED]) + value[_LABELLED:] if isinstance(value, str) else value
-        for name, value in (arguments or {}).items()
-    }
-    action = action_of(tool, masked).without_secret()
-    return replace(action, label=mask_typed(action.label))
-
-
 class Tallier:
     """Takes entries into a tally. What a later compaction has dropped is never counted."""
 
@@ -189,8 +177,8 @@ class Tallier:
             held.label, held.path, held.line, held.shell = tally.calls.pop(item.id, unknown)
             held.ref = match[1] if (match := _PREVIEW.search(item.text[-2_000:])) else ""
         elif item.kind not in STANDING:
-            held.ours = item.kind == "notice" and f"{MARK} " in item.text[:400]
-            words = " ".join(mask_typed(item.text[:_LABELLED])[: 4 * _LONGEST_LABEL].split())[:_LONGEST_LABEL]
+            held.ours = item.kind == "notice" and wraps_notice(item.text)
+            words = " ".join(mask_typed(item.text[:LABEL_SOURCE_LENGTH])[: 4 * _LONGEST_LABEL].split())[:_LONGEST_LABEL]
             held.label = "From ctxls" if held.ours else item.name or words
         if item.kind in STANDING and not item.text:
             tally.standing.pop(f"{item.kind} {item.name}", None)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from ctxls.activity.file_actions import action_of
+from ctxls.activity.file_actions import action_of, masked_action
 from ctxls.activity.shown_lines import packed_lines
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_secrets, mask_typed, secret_quoted_in
-from ctxls.budget.tally import digest_of, masked_action
+from ctxls.budget.tally import digest_of
 from ctxls.budget.timeline import ENTER, LEAVE, TimelineEvent
 from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem
 

@@ -22,8 +22,8 @@ from ctxls.memory.task_source import TaskSource
 from ctxls.memory.writing import failure_wire, for_anthropic, is_empty, merged, without_bound_thinking
 from ctxls.outputs.failures import failure_lines
 from ctxls.outputs.store import OutputStore
+from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.prompts.reading import prompt_from
-from ctxls.task.task_text import MARK
 
 _PACK = re.compile(
     r"(?:# Task\n(?:.+\n)*\n)?(?:Note: .*\n\n)?# \S.{0,300}?"
@@ -101,7 +101,7 @@ class Arrivals:
             state.hour_cached.add(message.role)
         # A plan that a host passes on is no prompt, but it is a request. What a host adds is short, or marked.
         asks = message.from_user or (
-            from_user and len(message.text) > _LONGEST_NOTICE and not message.text.startswith(("<", MARK))
+            from_user and len(message.text) > _LONGEST_NOTICE and not message.text.startswith(("<", NOTICE_MARK))
         )
         self._classify(message, asks or message.position == state.opening)
         message.kind = "pack" if is_pack else message.kind

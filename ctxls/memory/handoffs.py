@@ -8,9 +8,9 @@ from typing import Any
 from ctxls.memory.masking import masked
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
+from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.prompts.record import Prompt, withdrawn
 from ctxls.task.state import TaskState
-from ctxls.task.task_text import MARK
 
 _LISTS = {
     "pending": "Pending",
@@ -42,7 +42,7 @@ class Handoff:
         return [rule for rule in self.constraints if rule not in self.suggested_constraints]
 
     def __str__(self) -> str:
-        lines = [f"{MARK} A handoff from {self.sender}, not a request from the user."]
+        lines = [f"{NOTICE_MARK} A handoff from {self.sender}, not a request from the user."]
         lines += [f"Goal: {self.goal}"] * bool(self.goal) + [self.summary] * bool(self.summary)
         for name, heading in reversed(_LISTS.items()):
             lines += [f"{heading}: {'; '.join(getattr(self, name))}"] * bool(getattr(self, name))

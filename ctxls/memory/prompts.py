@@ -8,10 +8,11 @@ from ctxls.memory.policy import Policy
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.outputs.store import OutputStore
+from ctxls.task.notice_mark import NOTICE_MARK, as_notice
 from ctxls.task.prompts.record import Prompt, withdrawn
 from ctxls.task.prompts.retelling import Originals, background, retold
 from ctxls.task.state import TaskState
-from ctxls.task.task_text import MARK, WITHDRAWN
+from ctxls.task.task_text import WITHDRAWN
 
 _FEWEST_BYTES, _MOST_BYTES = 3, 5  # in a token
 _LABEL_TOKENS = 8
@@ -69,7 +70,7 @@ class Prompts:
         record = self._task_source.prompts()
         if self._task_source.is_sub_agents:
             text = background(record, task.suggested_constraints, room).text
-            return text and f"{MARK} {text}"
+            return as_notice(text)
         opens = any(_shows(message, prompt) for message, prompt in zip(opening, record, strict=False))
         state, held = self._state, 0
         spoken = [each for each in (*kept, *state.unanswered, *state.held, *state.waiting) if each.from_user]
@@ -82,7 +83,7 @@ class Prompts:
             WITHDRAWN, [rule for rule in withdrawn(record, task.constraints) if rule not in named]
         )
         text = retold(record, room - len(gone.encode()), self._originals, held=held, first_is_above=opens).text
-        return text and f"{MARK} {text}\n{gone}".rstrip()
+        return text and f"{NOTICE_MARK} {text}\n{gone}".rstrip()
 
 
 def _shows(message: Message, prompt: Prompt) -> bool:

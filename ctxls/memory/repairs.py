@@ -10,7 +10,7 @@ from ctxls.memory.messages import Message
 from ctxls.memory.state import WindowState
 from ctxls.memory.writing import blocks_of, is_empty, without_bound_thinking
 from ctxls.outputs.store import OutputStore
-from ctxls.task.task_text import MARK
+from ctxls.task.notice_mark import NOTICE_MARK
 
 
 def drop_bound_thinking(state: WindowState, start: int, counted: Callable[[Message], Message]) -> None:
@@ -83,7 +83,9 @@ class ServerCalls:
                 continue
             if changed.attachments != message.attachments:
                 stored = self._store.put(transcript([message], self._store)) or "it could not be stored"
-                changed = _with_line(changed, f"{MARK} A server tool's call was interrupted, and left out: {stored}")
+                changed = _with_line(
+                    changed, f"{NOTICE_MARK} A server tool's call was interrupted, and left out: {stored}"
+                )
             state.messages[at] = self._compressor.counted(changed)
             first = at if first is None else first
         if first is not None:

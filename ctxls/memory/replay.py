@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
+from ctxls.activity.file_actions import masked_action
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
-from ctxls.budget.tally import masked_action
 from ctxls.hosts.transcripts import Transcript
 from ctxls.memory.messages import BadMessage, Json, Message, exchanges
 from ctxls.memory.reading import Malformed, read

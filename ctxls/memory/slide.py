@@ -22,8 +22,8 @@ from ctxls.memory.summaries import Period, line_of
 from ctxls.memory.summariser import Background
 from ctxls.memory.writing import is_empty, note
 from ctxls.outputs.store import OutputStore
+from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.state import TaskState
-from ctxls.task.task_text import MARK
 
 _NOTICE_TOKENS = 100  # its own words, and the period that the slide adds
 _OPENING_SHARE = 0.1  # of the ceiling: a longer first message does not stay in place
@@ -275,10 +275,10 @@ class Slider:
     def _notice(self, leaving: list[Message]) -> str:
         originals = self._state.archive.originals()
         if not originals:
-            return f"{MARK} The context was rebuilt; nothing was left out."
+            return f"{NOTICE_MARK} The context was rebuilt; nothing was left out."
         what = f"Turns up to {leaving[-1].turn} were" if leaving else "Earlier turns were"
         return (
-            f"{MARK} {what} compressed into the briefing below, which is a record and not a new request. "
+            f"{NOTICE_MARK} {what} compressed into the briefing below, which is a record and not a new request. "
             f"You no longer hold their text or the files they showed. {originals} "
             f"Read a reference with read_ref, or `{self._store.program()} ref`."
         )
@@ -302,8 +302,8 @@ class Slider:
                 state.turn, first_kept, elsewhere, self._policy.allowances(phase, scale, essential)
             )
             made = [
-                *self._notes(history and f"{MARK}\n{history}", "briefing"),
-                *self._notes(record and f"{MARK}\n{record}", "record"),
+                *self._notes(history and f"{NOTICE_MARK}\n{history}", "briefing"),
+                *self._notes(record and f"{NOTICE_MARK}\n{record}", "record"),
             ]
             if size_of(made) <= max(0, room):
                 return made

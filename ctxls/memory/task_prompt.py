@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ctxls.memory.state import Shown, WindowState
+from ctxls.task.notice_mark import as_notice
 from ctxls.task.state import TaskState
-from ctxls.task.task_text import MARK, NEWS, NO_PROGRESS, UNCONFIRMED, WITHDRAWN, progress
+from ctxls.task.task_text import NEWS, NO_PROGRESS, UNCONFIRMED, WITHDRAWN, progress
 
 _MOST_RETIRED = 10
 
@@ -33,7 +34,7 @@ def fixed_text(state: WindowState, task: TaskState, facts: list[str]) -> str:
         listed(WITHDRAWN, retired(state, task)),
         listed("Project facts:", facts),
     )
-    return f"{MARK} {text}" if text else ""
+    return as_notice(text)
 
 
 def _checks(state: WindowState, task: TaskState) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import count
 
 from ctxls.base.secrets import mask_secrets
+from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.state import TaskState
 
-MARK = "[ctxls]"
-NEWS = f"{MARK} From the task's record, not a new request:"
+NEWS = f"{NOTICE_MARK} From the task's record, not a new request:"
 NO_PROGRESS = "The task now has no goal, steps or decisions."
 RULES = "The user's constraints, binding (where two conflict, the later wins):"
 WITHDRAWN = "No longer in force:"

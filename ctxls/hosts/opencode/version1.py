@@ -22,7 +22,7 @@ from ctxls.hosts.events import Json
 from ctxls.hosts.faults import UNFORESEEN, salvaged
 from ctxls.hosts.fields import count, mapping, string
 from ctxls.hosts.opencode.parts import input_of, is_sent, is_typed, result_of, text_in
-from ctxls.task.task_text import MARK
+from ctxls.task.notice_mark import split_trailing_notice
 
 _TABLES = """CREATE TABLE message (id TEXT, session_id, time_created INTEGER, data);
     CREATE TABLE part (id, session_id, message_id TEXT, time_created, time_updated, data);
@@ -124,10 +124,10 @@ class OpenCodeSession:
     def _compaction(self, summary: str, request: str, at: float) -> Iterator[Entry]:
         """The summariser's request is not the agent's window, and is left out."""
         yield Compaction(at)
-        text, mark, recap = "\n".join(filter(None, map(text_in, self._parts(summary)))).rpartition(f"\n\n{MARK} ")
-        yield TranscriptItem("summary", text if mark else recap, time=at)
-        if mark:
-            yield TranscriptItem("notice", mark.lstrip() + recap, time=at)
+        text, recap = split_trailing_notice("\n".join(filter(None, map(text_in, self._parts(summary)))))
+        yield TranscriptItem("summary", text, time=at)
+        if recap:
+            yield TranscriptItem("notice", recap, time=at)
         if first := next(filter(None, (part.get("tail_start_id") for part in self._parts(request))), None):
             place = "(SELECT time_created, id FROM message WHERE id = ?)"
             query = _MESSAGES.format(f"(time_created, id) >= {place} AND (time_created, id) < {place}")
