@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
-from ctxls.task.state import LONGEST_TEXT, PHASES, Rejected, TaskState
+from ctxls.task.prompts.record import LONGEST_TEXT
+from ctxls.task.state import PHASES, Rejected, TaskState
 
 
 def _verbatim(text: str, what: str) -> str:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from ctxls.task.prompts.record import Prompt
 
 PHASES = ("understand", "plan", "execute", "verify")
-LONGEST_TEXT = 10_000  # characters of a goal, a step or a constraint
 
 
 class Rejected(NamedTuple):

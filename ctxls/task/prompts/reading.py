@@ -10,9 +10,8 @@ from ctxls.base.secrets import mask_typed
 from ctxls.base.spans import Span, blanked, replaced
 from ctxls.task.prompts.hosted import typed_in
 from ctxls.task.prompts.pasted import pastes_in
-from ctxls.task.prompts.record import Prompt, fingerprint
+from ctxls.task.prompts.record import LONGEST_TEXT, Prompt, fingerprint
 from ctxls.task.prompts.suggesting import lasting_rules
-from ctxls.task.state import LONGEST_TEXT
 
 # These are in characters.
 _BULK = 1_000  # a longer paste becomes a reference

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
+LONGEST_TEXT = 10_000  # characters of a constraint, a goal or a step
+
 Kind = Literal[
     "typed",
     "excerpt",  # one sentence, kept by a release that did not keep the prompts around it
