@@ -122,8 +122,8 @@ class Stores:
 
     @part
     def outputs(self) -> "OutputStore":
+        from ctxls.base.launcher import program_name
         from ctxls.outputs.store import OutputStore
-        from ctxls.setup.launcher import program_name
 
         return OutputStore(lambda: self.folder, cache(program_name))
 

@@ -10,7 +10,7 @@ from ctxls.budget.audit import audit
 from ctxls.budget.tally import Tally
 from ctxls.code.files.text import Unreadable, read
 from ctxls.hosts import module_of, names_with
-from ctxls.setup.service import SCOPES, place_of
+from ctxls.hosts.setup_changes import SCOPES, setup_target
 from ctxls.workspace import Workspace
 
 
@@ -18,7 +18,7 @@ def _instructions(workspace: Workspace, host: str) -> dict[str, str]:
     """A repository's file is read only if it lies inside the workspace; the user's own may lead anywhere."""
     texts: dict[Path, tuple[str, str]] = {}
     for scope in SCOPES:
-        for file in module_of(host, "setup").instruction_files(place_of(workspace.root, scope)):
+        for file in module_of(host, "setup").instruction_files(setup_target(workspace.root, scope)):
             real = file.resolve()
             with suppress(Unreadable):
                 folder = workspace.root if scope == "project" else real.parent

@@ -26,7 +26,7 @@ def _share_one_heap() -> None:
 def lsp() -> None:
     """Serve an editor over stdio, with the Language Server Protocol."""
     from ctxls.lsp import serve
-    from ctxls.setup.launcher import refresh_launcher
+    from ctxls.setup.launcher_script import refresh_launcher
 
     _share_one_heap()
     refresh_launcher(create=True)  # the extension's hooks need it
@@ -54,7 +54,7 @@ def mcp() -> None:
     except CtxlsError as error:  # a host shows no more than "failed" for a server that exits. Each call says why
         logging.getLogger(__name__).warning("%s", error)
     from ctxls.mcp import serve
-    from ctxls.setup.launcher import refresh_launcher
+    from ctxls.setup.launcher_script import refresh_launcher
 
     refresh_launcher()
     serve(workspace, agent_key())

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, get_args
 
-from ctxls.setup.launcher import as_typed
+from ctxls.base.launcher import launcher_file, quote_for_shell
 
 Scope = Literal["project", "user"]
+SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 HOOK_SECONDS = 10  # the time limit to give a host for a hook, which gives up by itself well before
 
@@ -27,14 +28,14 @@ class SetupTarget(NamedTuple):
 
     def hook_command(self, host: str) -> str:
         """For the host's shell. It is silent once the launcher is gone, but on Windows no test suits every shell."""
-        launcher = as_typed(self.launcher)
+        launcher = quote_for_shell(self.launcher)
         if self.launcher.suffix == ".cmd":
             return f"{launcher} hook {host}"
         return f"[ ! -x {launcher} ] || exec {launcher} hook {host}"
 
     def instructions(self, *, trims: bool) -> str:
         """A few lines for the agent. `trims` is whether ctxls can trim a command's output in that host unasked."""
-        program = as_typed(self.launcher)
+        program = quote_for_shell(self.launcher)
         lines = [
             "Before you read or change code, call ctxls's get_project_context; find things with search_code.",
             "A note that a hook adds under [ctxls] retells the user's prompts and constraints, and the task's state.",
@@ -43,6 +44,10 @@ class SetupTarget(NamedTuple):
         if not trims:
             lines.append(f"Run tests and builds as `{program} run -- COMMAND`: it keeps the failures, less the noise.")
         return "\n".join(f"- {line}" for line in lines)
+
+
+def setup_target(root: Path, scope: Scope) -> SetupTarget:
+    return SetupTarget(scope, root, Path.home().resolve(), launcher_file())
 
 
 class JsonValue(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Literal, TypedDict
 
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.errors import CtxlsError
+from ctxls.base.launcher import launcher_file
 from ctxls.base.pausing import is_paused
 from ctxls.base.storage import state_home, support
 from ctxls.base.storage.disk_use import set_aside
@@ -18,12 +19,11 @@ from ctxls.base.storage.folders import fault_of
 from ctxls.base.tokens import Vocabulary
 from ctxls.hosts import host_named, names_with
 from ctxls.hosts.health import failures
-from ctxls.hosts.setup_changes import Scope
+from ctxls.hosts.setup_changes import SCOPES, Scope, setup_target
 from ctxls.setup.configs.plans import SetupPlan, is_recorded, setup_of
-from ctxls.setup.launcher import launcher_file
 from ctxls.setup.launcher_script import target_of, this_target
 from ctxls.setup.probes import probe_hook, probe_mcp
-from ctxls.setup.service import SCOPES, HostStatus, host_statuses, place_of
+from ctxls.setup.service import HostStatus, host_statuses
 from ctxls.stores import Stores
 
 _MOST_SESSIONS = 10_000
@@ -68,7 +68,7 @@ def _scopes(host: HostStatus) -> list[Scope]:
 
 
 def _matters(root: Path, host: HostStatus) -> bool:
-    recorded = (is_recorded(host["host"], place_of(root, scope)) for scope in SCOPES)
+    recorded = (is_recorded(host["host"], setup_target(root, scope)) for scope in SCOPES)
     return host["present"] or bool(_scopes(host)) or any(recorded)
 
 
@@ -135,7 +135,7 @@ def _launcher(root: Path, again: str) -> Iterator[Check]:
             yield _ok("launcher", f"{launcher} runs this ctxls, {this.version}.")
         else:
             yield (_note if target.version == this.version else _problem)("launcher", other, fix)
-        place, fix = place_of(root, "project"), f"Run {again}. If that does not help, install ctxls again."
+        place, fix = setup_target(root, "project"), f"Run {again}. If that does not help, install ctxls again."
         for subject, cause, works in (
             ("hook", probe_hook(place), "A typed rule came back after a compaction."),
             ("mcp", probe_mcp(place), "The server shook hands and listed its tools."),
@@ -154,13 +154,13 @@ def _host(root: Path, host: HostStatus, heard: float | None) -> Iterator[Check]:
             yield _ok(name, f"{said}.")
         elif scope in scopes:
             yield _problem(name, f"{said}: see {detail}.", f"Run {_command(name, scope)}.")
-    places = [place_of(root, scope) for scope in scopes]
+    places = [setup_target(root, scope) for scope in scopes]
     if len(places) == 2 and SetupPlan(name, places[0]).declared != SetupPlan(name, places[1]).declared:
         message = f"{title} is set up twice, for the project and for the user, so its hooks may run twice."
         yield _problem(name, message, f"Run {_command(name, 'project', '--remove')}.")
     if is_provided := host["user"]["state"] == "provided":
         yield _ok(name, f"{title} needs no set-up: {host['user']['detail']} provides it all.")
-        places = [place_of(root, scope) for scope in SCOPES]
+        places = [setup_target(root, scope) for scope in SCOPES]
     for finding in dict.fromkeys(each for place in places for each in setup_of(name).findings(place)):
         yield _problem(name, *finding)
     if notes := getattr(setup_of(name), "notes", None):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
+from ctxls.base.launcher import launcher_file
 from ctxls.setup.configs.writing import Write, content_of, write_all
 
 _GONE = "ctxls: the installation that this launcher ran is gone. Install ctxls, then run ctxls setup HOST again."
@@ -132,3 +133,16 @@ def write_launcher(launcher: Path) -> bool:
         raise CtxlsError(f"Cannot write {launcher}: {error.strerror}. Set CTXLS_HOME to a writable folder.") from None
     write_all([write := Write(launcher, content_of(launcher), script(launcher), 0o700)])
     return write.before != write.after
+
+
+def refresh_launcher(*, create: bool = False) -> bool:
+    """Point the launcher at this ctxls if its installation is gone or older, and return whether it changed.
+
+    With `create`, a missing launcher is written too. A failure to write is ignored.
+    """
+    launcher = launcher_file()
+    is_needed = is_superseded(launcher) if os.path.exists(launcher) else create
+    try:
+        return is_needed and write_launcher(launcher)
+    except CtxlsError:
+        return False

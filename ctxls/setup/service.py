@@ -1,18 +1,15 @@
 """Setting a host up, taking that back, and finding how far each is set up. Every result can be sent as JSON."""
 
 from pathlib import Path
-from typing import Literal, TypedDict, get_args
+from typing import Literal, TypedDict
 
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named, names_with
-from ctxls.hosts.setup_changes import OwnFile, Scope, SetupTarget
+from ctxls.hosts.setup_changes import SCOPES, OwnFile, Scope, SetupTarget, setup_target
 from ctxls.setup.configs.diffs import diff_of
 from ctxls.setup.configs.plans import SetupPlan, setup_of
 from ctxls.setup.configs.writing import Write
-from ctxls.setup.launcher import launcher_file
 from ctxls.setup.launcher_script import write_launcher
-
-SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 State = Literal["not set up", "provided", "set up", "partly set up", "out of date", "unreadable"]
 
@@ -49,10 +46,6 @@ class HostStatus(TypedDict):
     user: Standing
 
 
-def place_of(root: Path, scope: Scope) -> SetupTarget:
-    return SetupTarget(scope, root, Path.home().resolve(), launcher_file())
-
-
 def _provider(host: str, place: SetupTarget) -> str:
     provided_by = getattr(setup_of(host), "provided_by", None)
     return provided_by(place) if provided_by else ""
@@ -72,7 +65,7 @@ def _described(write: Write, plan: SetupPlan, root: Path) -> ConfigDiff:
 
 def set_up(root: Path, host: str, scope: Scope = "project", *, remove: bool = False, dry_run: bool = False) -> Outcome:
     """It changes all the files or none. A dry run writes nothing at all."""
-    place = place_of(root, scope)
+    place = setup_target(root, scope)
     plan = SetupPlan(host, place, remove=remove)
     if not dry_run:
         if not remove:
@@ -106,7 +99,7 @@ def _standing(host: str, place: SetupTarget) -> Standing:
 
 
 def host_statuses(root: Path) -> list[HostStatus]:
-    project, user = (place_of(root, scope) for scope in SCOPES)
+    project, user = (setup_target(root, scope) for scope in SCOPES)
     return [
         HostStatus(
             host=host,

@@ -5,7 +5,7 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from ctxls.setup.launcher import launcher_file
+from ctxls.base.launcher import launcher_file
 from tests.agents import words
 from tests.agents.messages_api import call, news, results, say
 from tests.agents.opencode import SUMMARY, WINDOW, opencode

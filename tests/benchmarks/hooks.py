@@ -9,9 +9,9 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from ctxls.base.launcher import launcher_file
 from ctxls.hosts.transcripts import read_transcript
 from ctxls.memory.reading import read
-from ctxls.setup.launcher import launcher_file
 from tests.benchmarks.bench import report, scratch, spread
 from tests.support.hooked import Hooked
 from tests.support.project import Project

@@ -15,7 +15,7 @@ def _repeated(size, *fragments):
 
 
 def configs():
-    from ctxls.base.config.toml_text import BadToml, parsed
+    from ctxls.base.formats.toml_text import BadToml, parsed
     from ctxls.setup.configs.edits import UneditableConfig
     from ctxls.setup.configs.json_text import JsonText
 

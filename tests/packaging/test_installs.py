@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from ctxls.setup.launcher import launcher_file
+from ctxls.base.launcher import launcher_file
 from ctxls.setup.launcher_script import target_of
 from tests.support.installing import succeed
 from tests.support.project import REPOSITORY

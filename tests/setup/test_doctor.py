@@ -6,8 +6,8 @@ import sqlite3
 
 import pytest
 
+from ctxls.base.launcher import launcher_file
 from ctxls.setup.doctor import diagnose
-from ctxls.setup.launcher import launcher_file
 
 PROMPT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Never push to main."})
 

@@ -10,9 +10,9 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 import ctxls
+from ctxls.base.launcher import launcher_file
 from ctxls.hosts.setup_changes import SetupTarget
-from ctxls.setup.launcher import launcher_file, refresh_launcher
-from ctxls.setup.launcher_script import script, target_of, this_target
+from ctxls.setup.launcher_script import refresh_launcher, script, target_of, this_target
 from tests.support.project import PATIENCE, REPOSITORY
 
 RULE = "Never touch the schema."

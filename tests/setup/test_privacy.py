@@ -5,9 +5,9 @@ import json
 import pytest
 
 from ctxls.hosts import names_with
-from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBlock, TomlTable
+from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBlock, TomlTable, setup_target
 from ctxls.setup.configs.plans import setup_of
-from ctxls.setup.service import place_of, set_up
+from ctxls.setup.service import set_up
 from tests.support.made_up import TOKEN
 
 OTHER = {"args": ["--with", "swordfish"], "env": {"PIN": 87654321}, "url": "https://example.com/swordfish/sse"}
@@ -38,7 +38,7 @@ def config_for(changes, one_line):
 @pytest.mark.parametrize("host", names_with("setup"))
 def test_no_diff_or_receipt_holds_a_value_of_another_server(project, home, host, scope, one_line):
     by_file, written = {}, {}
-    for change in setup_of(host).changes(place_of(project.root, scope)):
+    for change in setup_of(host).changes(setup_target(project.root, scope)):
         by_file.setdefault(change.file, []).append(change)
     for file, changes in by_file.items():
         if text := config_for(changes, one_line):

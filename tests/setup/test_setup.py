@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from ctxls.base.errors import CtxlsError
+from ctxls.base.launcher import launcher_file
 from ctxls.hosts import names_with
 from ctxls.hosts.codex import setup as codex
 from ctxls.hosts.setup_changes import JsonItem, OwnFile, TomlTable
 from ctxls.setup.configs.writing import Write, write_all
-from ctxls.setup.launcher import launcher_file
 from ctxls.setup.service import set_up
 
 HOOKS = """\

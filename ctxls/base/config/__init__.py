@@ -96,6 +96,10 @@ class Settings(NamedTuple):
     trim_outputs: Annotated[bool, _SWITCH] = True
     manage_history: Annotated[bool, _SWITCH] = False
 
+    def ceiling(self, window_tokens: int) -> int:
+        """Return the most tokens that a request's input may use in a context window of that size."""
+        return round(window_tokens * self.ceiling_share)
+
 
 def setting_files(root: Path) -> tuple[Path, Path]:
     """The files that `load_settings` reads, weakest first."""
@@ -119,7 +123,7 @@ def load_settings(root: Path, **given: Any) -> Settings:
 
 
 def _read(file: Path) -> dict[str, Any]:
-    from ctxls.base.config import toml_text  # most users have no such file, and a hook has no time to spare
+    from ctxls.base.formats import toml_text  # most users have no such file, and a hook has no time to spare
 
     try:
         with file.open(encoding="utf-8-sig", errors="surrogateescape") as stream:

@@ -66,6 +66,6 @@ def advice(error: str) -> str:
     """For a failure that reaches the model as the host cut it, because the mod is not running."""
     if not re.match(_EXIT, error) or not re.search(_CUT, error):
         return ""
-    from ctxls.setup.launcher import program_name
+    from ctxls.base.launcher import program_name
 
     return f"[ctxls] That output was cut, perhaps with its failures. `{program_name()} run -- COMMAND` keeps them."

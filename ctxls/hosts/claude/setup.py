@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ctxls.base.formats.jsonc import read_json_config
 from ctxls.base.git_root import common_folder, top_level
 from ctxls.hosts.fields import mapping
 from ctxls.hosts.hook_shape import registration
@@ -19,7 +20,6 @@ from ctxls.hosts.setup_changes import (
     SetupTarget,
 )
 from ctxls.hosts.spills import MOST_BYTES
-from ctxls.setup.configs.reading import object_in
 
 NEXT = "Start `claude`, or restart it, and trust the folder if it asks. Until then it loads no project's mod."
 
@@ -104,12 +104,12 @@ def findings(place: SetupTarget) -> list[Finding]:
     files = (_user_folder(place) / "settings.json", own / "settings.json", own / "settings.local.json")
     hooks_off = mod_off = None
     for file in files:  # a later one wins
-        settings = object_in(file)
+        settings = read_json_config(file)
         if "disableAllHooks" in settings:
             hooks_off = file if settings["disableAllHooks"] else None
         if _MOD in (plugins := mapping(settings, "enabledPlugins")):
             mod_off = None if plugins[_MOD] else file
-    projects = mapping(object_in(_state_file(place)), "projects")
+    projects = mapping(read_json_config(_state_file(place)), "projects")
     disabled = mapping(projects, _project(place)).get("disabledMcpServers")
     trusted = any(
         mapping(projects, each.as_posix()).get("hasTrustDialogAccepted")

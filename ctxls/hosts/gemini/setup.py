@@ -4,12 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
+from ctxls.base.formats.jsonc import read_json_config
 from ctxls.hosts.events import Json
 from ctxls.hosts.fields import mapping
 from ctxls.hosts.gemini.limits import user_folder
 from ctxls.hosts.hook_shape import registration
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, JsonValue, SetupTarget, TextBlock
-from ctxls.setup.configs.reading import object_in
 
 NEXT = "Start Gemini CLI again. It runs hooks and MCP servers only in a folder that you have trusted."
 
@@ -22,8 +22,8 @@ def _settings_file(place: SetupTarget) -> Path:
 
 def _setting(place: SetupTarget, section: str) -> Json:
     """The project's values win over the user's."""
-    users = object_in(_settings_file(place._replace(scope="user")))
-    return mapping(users, section) | mapping(object_in(_settings_file(place)), section)
+    users = read_json_config(_settings_file(place._replace(scope="user")))
+    return mapping(users, section) | mapping(read_json_config(_settings_file(place)), section)
 
 
 def is_present(place: SetupTarget) -> bool:
@@ -58,7 +58,7 @@ def _is_trusted(place: SetupTarget) -> bool:
     file = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or user_folder(place.home) / "trustedFolders.json"
     rules = {
         path: level
-        for path, level in object_in(Path(file)).items()
+        for path, level in read_json_config(Path(file)).items()
         if place.root.is_relative_to((Path(path).parent if level == "TRUST_PARENT" else Path(path)).resolve())
     }
     return bool(rules) and rules[max(rules, key=len)] in ("TRUST_FOLDER", "TRUST_PARENT")

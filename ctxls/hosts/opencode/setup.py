@@ -11,6 +11,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from ctxls.base.formats.jsonc import read_json_config
 from ctxls.hosts.setup_changes import (
     HOOK_SECONDS,
     Change,
@@ -21,7 +22,6 @@ from ctxls.hosts.setup_changes import (
     OwnFile,
     SetupTarget,
 )
-from ctxls.setup.configs.reading import object_in
 
 NEXT = "Restart OpenCode."
 
@@ -47,7 +47,7 @@ def _notes(place: SetupTarget) -> Path:
 def _lister(place: SetupTarget) -> Path:
     """Of the user's configs, one's list of instructions hides the next's. So ours joins the list that is in force."""
     for name in ("opencode.jsonc", "opencode.json", "config.json"):
-        listed = object_in(file := _folder(place) / name).get("instructions")
+        listed = read_json_config(file := _folder(place) / name).get("instructions")
         if listed and listed != [str(_notes(place))]:
             return file
     return _config(place)

@@ -6,9 +6,9 @@ import re
 import sys
 from pathlib import Path
 
+from ctxls.base.formats.jsonc import read_json_config
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonValue, OwnFile, SetupTarget
 from ctxls.hosts.vscode.hooks import EVENTS
-from ctxls.setup.configs.reading import object_in
 
 NEXT = "Reload VS Code's window, so that agent mode finds ctxls's tools and hooks."
 
@@ -67,7 +67,7 @@ def changes(place: SetupTarget) -> list[Change]:
 
 def findings(place: SetupTarget) -> list[Finding]:
     found = []
-    if object_in(settings := _settings_folder(place) / "settings.json").get("chat.useHooks") is False:
+    if read_json_config(settings := _settings_folder(place) / "settings.json").get("chat.useHooks") is False:
         found.append(Finding("VS Code's hooks are turned off.", f"Remove chat.useHooks from {settings}."))
     if provided_by(place) and (_agent_folder(place) / "hooks/ctxls.json").exists():
         fix = "Run ctxls setup vscode --remove" + " --user" * (place.scope == "user")

@@ -2,12 +2,13 @@
 
 from functools import partial
 
+from ctxls.base.launcher import launcher_file
 from ctxls.base.pausing import set_paused
+from ctxls.hosts.setup_changes import SCOPES
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import BOOLEAN, STRING, Json, request
 from ctxls.setup.doctor import diagnose
-from ctxls.setup.launcher import launcher_file
-from ctxls.setup.service import SCOPES, host_statuses, set_up
+from ctxls.setup.service import host_statuses, set_up
 
 
 @request("status")

@@ -4,20 +4,15 @@ import json
 import re
 from typing import Any
 
+from ctxls.base.formats.jsonc import COMMENT, GAP, to_standard_json
 from ctxls.setup.configs.edits import UneditableConfig
 
-_COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
-_GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*+")
-_REST_OF_LINE = re.compile(rf"(?:[ \t]*(?:{_COMMENT}))*+[ \t]*(?=[\r\n])")
+_GAP = re.compile(GAP)
+_REST_OF_LINE = re.compile(rf"(?:[ \t]*(?:{COMMENT}))*+[ \t]*(?=[\r\n])")
 _INDENT = re.compile(r"[ \t]*")
 _DECODER = json.JSONDecoder()
 _DEEPEST = 100
 _MOST_EDITS = 300  # each reads the whole text again
-# Up to the next comment or trailing comma. A comma that follows no value, or an open comment, is left to be refused.
-_EXTRA = re.compile(
-    rf"""((?:"(?:[^"\\]++|\\[\s\S])*+"?|[^"/,\[{{]++|[\[{{](?:{_GAP.pattern},)?|,(?!{_GAP.pattern}[\]}}]))*+)"""
-    rf"(?:({_COMMENT}|,)|[\s\S]*)"
-)
 
 
 class Node:
@@ -68,13 +63,6 @@ class Node:
         return found
 
 
-def _plain(text: str) -> str:
-    """With spaces for comments and trailing commas, so that each value stays where it is."""
-    if re.search(r"/[/*]|,\s*+[\]}]", text) is None:
-        return text
-    return _EXTRA.sub(lambda found: found[1] + " " * len(found[2]) if found[2] else found[0], text)
-
-
 def _skip(text: str, at: int) -> int:
     gap = _GAP.match(text, at)
     assert gap
@@ -118,7 +106,7 @@ class JsonText:
         self._step = self._indent(first) if first is not None and self._starts_line(first) else "  "
 
     def _read(self, text: str) -> None:
-        self.text, self.top = text, Node(text, _plain(text), _skip(text, 0))
+        self.text, self.top = text, Node(text, to_standard_json(text), _skip(text, 0))
         if (end := _skip(text, self.top.end)) < len(text):
             raise _expected("the end of the file", text, end)
 

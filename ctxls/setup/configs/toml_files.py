@@ -10,7 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from ctxls.base.config.toml_text import BadToml, parsed
+from ctxls.base.formats.toml_text import BadToml, parsed
 from ctxls.hosts.setup_changes import TomlTable
 from ctxls.setup.configs.edits import ConfigEdit, Keys, UneditableConfig
 

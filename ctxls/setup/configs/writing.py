@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
-
-_MOST_BYTES = 100_000_000
+from ctxls.base.formats.jsonc import MAX_CONFIG_BYTES
 
 
 class Write(NamedTuple):
@@ -24,8 +23,8 @@ def content_of(file: Path) -> bytes | None:
     try:
         if not stat.S_ISREG((status := file.stat()).st_mode):
             raise CtxlsError(f"{file} is not a regular file.")
-        if status.st_size > _MOST_BYTES:
-            raise CtxlsError(f"{file} is larger than {_MOST_BYTES // 1_000_000} MB, the most that ctxls edits.")
+        if status.st_size > MAX_CONFIG_BYTES:
+            raise CtxlsError(f"{file} is larger than {MAX_CONFIG_BYTES // 1_000_000} MB, the most that ctxls edits.")
         return file.read_bytes()
     except FileNotFoundError:
         return None
