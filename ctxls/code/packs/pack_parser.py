@@ -1,0 +1,126 @@
+"""The one parser of a pack's text, for text that comes back from a host or from a model's history.
+
+Whoever has the `Pack` itself uses its data instead. Hooks import this module, so it imports nothing slow.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ctxls.base.lazy_patterns import lazy
+from ctxls.base.spans import Span
+
+_HEADING = "## "
+
+# The title line is the mark by which a pack is known: that of a region of code, or that of a folder or of changes.
+_TITLE = lazy(
+    r"""^\#\ (?:
+      (?P<path>\S.{0,299}?):\d+-\d+\b.*\n
+      (?=```|In\ \S|Too\ long|Also\ of|The\ file|This\ file|Line\ \d|Part\ of|\(Source|.*\n(?:Too\ long|\(Body))
+    | .{1,300}?:\ \d[\d,]*\ files?
+      (?:\ \(\d|,\ (?:[\d,]+\ lines?|\+\d|on\ branch)|\b.*\n(?:.*\n){0,8}?\#\#\ (?:Central|Being|Structure|Changed))
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_BEFORE_TITLE = lazy(r"(?:# Task\n(?:.+\n)*\n)?(?:(?:Note: .*\n)+\n)?")
+_PLAIN_PATH = lazy(r"[^\s:]*")
+_PARAGRAPH = lazy(r"(?:^```.*\n(?:(?!```).*\n)*+.*\n?|^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
+_PARAGRAPH_OF_PACK = lazy(r"#|```|\(|\s|[^\s:]+:\d")
+_FENCE = lazy(r"(`{3,})(\w*)")
+_LOCATION = lazy(r"(?:# )?(\S.{0,299}?):(\d{1,9})-\d{1,9}(?: .*)?")
+_LOCATION_OF_PART = lazy(r"Part of it, (.{1,300}):(\d{1,9})-\d{1,9}:")
+
+
+class PackSection(NamedTuple):
+    """The text from one `##` heading to the next. Joined by blank lines, a pack's sections are its text."""
+
+    title: str  # such as "Callers"; empty for the text above the first heading
+    text: str
+
+
+def group_by_heading(blocks: Iterable[str]) -> list[PackSection]:
+    """Join each block of text that has no heading of its own to the block before it."""
+    groups: list[list[str]] = []
+    for block in blocks:
+        if not groups or block.startswith(_HEADING):
+            groups.append([])
+        groups[-1].append(block)
+    return [PackSection(_title_of(group[0]), "\n\n".join(group)) for group in groups]
+
+
+def _title_of(block: str) -> str:
+    heading = block.partition("\n")[0]
+    return heading.removeprefix(_HEADING).partition(":")[0] if heading.startswith(_HEADING) else ""
+
+
+def parse_sections(text: str) -> list[PackSection]:
+    """Return what `Pack.sections` holds. A heading inside a block of code starts no section."""
+    blocks: list[list[str]] = [[]]
+    rows = iter(text.split("\n"))
+    for row in rows:
+        if row.startswith(_HEADING) and blocks[-1][-1:] == [""]:
+            blocks[-1].pop()
+            blocks.append([])
+        blocks[-1].append(row)
+        if fence := _FENCE.fullmatch(row):
+            blocks[-1].extend(_through_closing_fence(fence[1], rows))
+    return group_by_heading(map("\n".join, blocks))
+
+
+def parse_source(text: str) -> dict[str, dict[int, str]]:
+    """Return the source that the packs in the text show, by path and line number. A block that was cut is left out."""
+    source: dict[str, dict[int, str]] = {}
+    rows = iter(text.split("\n") if "```" in text else ())
+    above: list[str] = []  # the lines since the last blank line or block of code
+    for row in rows:
+        if fence := _FENCE.fullmatch(row):
+            *code, last = [*_through_closing_fence(fence[1], rows)] or [""]
+            if code and last.startswith(fence[1]) and fence[2] != "diff" and (location := _location_of_code(above)):
+                source.setdefault(location[1], {}).update(enumerate(code, int(location[2])))
+        if fence or not row:
+            above = []
+        else:
+            above.append(row)
+    return source
+
+
+def _through_closing_fence(fence: str, rows: Iterator[str]) -> Iterator[str]:
+    for row in rows:
+        yield row
+        if row.startswith(fence):
+            return
+
+
+def _location_of_code(above: list[str]) -> re.Match[str] | None:
+    """Match the path and first line of a block of code. Notes may stand between the title and the block."""
+    if not above or above[-1].endswith(" reads:"):  # that is the saved file's text, under "On disk"
+        return None
+    title = next((row for row in reversed(above) if row.startswith("# ")), above[-1])
+    return _LOCATION_OF_PART.fullmatch(above[-1]) or _LOCATION.fullmatch(title)
+
+
+def is_pack(text: str) -> bool:
+    """Return whether the text starts as a pack does."""
+    before_title = _BEFORE_TITLE.match(text, 0, 20_000)
+    return before_title is not None and _TITLE.match(text, before_title.end(), 20_000) is not None
+
+
+def find_packs(text: str, other_starts: Iterable[int] = ()) -> list[Span]:
+    """Return where packs stand among a user's words. Each ends before the first paragraph that no pack would hold.
+
+    `other_starts` are the positions of other text that ctxls wrote and that may lead a pack, such as the task.
+    A title whose path holds a space is passed over, as it may be a heading that the user typed.
+    """
+    titles = _TITLE.finditer(text) if "# " in text else ()
+    starts = [title.start() for title in titles if _PLAIN_PATH.fullmatch(title["path"] or "")]
+    spans: list[Span] = []
+    end = 0
+    for start in sorted([*starts, *other_starts]):
+        if start < end:
+            continue
+        for paragraph in _PARAGRAPH.finditer(text, start):
+            if paragraph.start() > start and not _PARAGRAPH_OF_PACK.match(paragraph[0]):
+                break
+            end = paragraph.end()
+        spans.append((start, end))
+    return spans
