@@ -24,7 +24,7 @@ def test_a_rule_that_can_be_neither_recorded_nor_spooled_is_warned_of_and_tried_
         locker.execute("BEGIN IMMEDIATE")
         assert rule in agent.answer("UserPromptSubmit", prompt=rule)["systemMessage"]
     assert agent.answer("UserPromptSubmit", prompt="Always use tabs.") == {}
-    assert set(project.workspace.task(AgentKey("claude", "one")).constraints) == {rule, "Always use tabs."}
+    assert set(project.workspace.tasks.read(AgentKey("claude", "one")).constraints) == {rule, "Always use tabs."}
 
 
 def test_a_conversation_may_begin_while_old_state_is_pruned(project, monkeypatch):

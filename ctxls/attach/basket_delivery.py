@@ -24,7 +24,7 @@ def basket(
 ) -> tuple[Pack, list[BasketResult]]:
     """It opens with the task of `agent_key`; None is for an agent that has its task already."""
     counter, cap = workspace.vocabulary.counter(), max_tokens or workspace.settings().basket_tokens
-    task = "" if agent_key is None else task_text.least(workspace.task(agent_key))
+    task = "" if agent_key is None else task_text.least(workspace.tasks.read(agent_key))
 
     def make(snapshot: Snapshot) -> tuple[Pack, list[BasketResult]]:
         ready = snapshot.state.ready

@@ -14,7 +14,8 @@ from ctxls.budget.timeline import REQUEST, RESET
 from ctxls.budget.transcript_tail import reader_of
 from ctxls.hosts import host_named
 from ctxls.task import note_service
-from ctxls.workspace import Staged, Workspace
+from ctxls.task.pack_service import Staged
+from ctxls.workspace import Workspace
 
 Json = dict[str, Any]
 
@@ -54,7 +55,7 @@ def listed(workspace: Workspace) -> list[Json]:
         each.agent_key: (each.seen, host_named(each.agent_key.host).title, each.title) for each in recent(workspace)
     }
     for agent_key, seen in workspace.timeline.agent_keys(REQUEST, _idle_before(workspace)).items():
-        found.setdefault(agent_key, (seen, "ChatMemory", workspace.task(agent_key).goal))
+        found.setdefault(agent_key, (seen, "ChatMemory", workspace.tasks.read(agent_key).goal))
     latest: dict[AgentKey, float] = {}
     for agent_key, (seen, _, _) in found.items():
         latest[agent_key.main] = max(seen, latest.get(agent_key.main, 0))
@@ -76,7 +77,7 @@ def catch_up(workspace: Workspace, shown: AgentKey) -> int:
 
 def task(workspace: Workspace, agent_key: AgentKey) -> Json:
     """With where each constraint came from, and when the agent last got it, if that is known."""
-    state, origins = workspace.task(agent_key), workspace.tasks.origins(agent_key)
+    state, origins = workspace.tasks.read(agent_key), workspace.tasks.origins(agent_key)
     session = workspace.sessions.find(agent_key)
     told = session.rules | session.suggestions if session else {}
     details = {
@@ -91,7 +92,7 @@ def task(workspace: Workspace, agent_key: AgentKey) -> Json:
 
 def budget(workspace: Workspace, agent_key: AgentKey, staged: Staged) -> Json:
     session = workspace.sessions.find(agent_key)
-    figures = workspace.budget(Staged() if session else staged, agent_key).as_json()
+    figures = workspace.accounting.budget(Staged() if session else staged, agent_key).as_json()
     if session is None:
         return figures
     slides, figures = figures.get("marks", []), figures | host_budget(workspace, session)

@@ -54,6 +54,7 @@ def _show(
     transcript: Path | None, *, line: bool, watch: bool = False, reset: bool = False, as_json: bool = False
 ) -> None:
     from ctxls.budget import conversations
+    from ctxls.task.pack_service import Staged
 
     if watch:
         end_with_parent()
@@ -62,14 +63,15 @@ def _show(
     if who != DRAFT and not (transcript or workspace.sessions.find(who) or workspace.tasks.knows(who)):
         click.echo(f"Nothing is known of {who} yet. --list names the recent conversations.", err=True)
     if reset:
-        workspace.ledger(who).reset()
+        workspace.accounting.sent_to(who).reset()
     given = _session_in(workspace, transcript) if transcript else None
 
     def figures() -> Json:
         if given and not given.seen:
             return {"conversation": None, "saved": 0, "items": []} | conversations.host_budget(workspace, given)
         shown = given.agent_key if given else conversations.active(workspace) if who == DRAFT else who
-        staged = workspace.staged(workspace.cursor_scope() if shown == DRAFT else None, wait=False)
+        cursor = workspace.windows.merged().activity.cursor if shown == DRAFT else None
+        staged = workspace.packs.stage(cursor.scope, wait=False) if cursor else Staged()
         return conversations.budget(workspace, shown, staged)
 
     last = None

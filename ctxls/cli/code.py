@@ -48,12 +48,12 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     """
     workspace, who = open_workspace(), agent_key()
     with indexing_progress(workspace):
-        pack = workspace.pack(mode, _from_here(workspace, scope), max_tokens, agent_key=who, refresh=refresh)
+        pack = workspace.packs.pack(mode, _from_here(workspace, scope), max_tokens, agent_key=who, refresh=refresh)
     click.echo(pack.text, color=True)  # or click would strip escape codes from the source
     if sys.stdout.isatty():
         click.echo(f"\n{pack.tokens:,} tokens ({pack.source}), of at most {pack.cap:,}", err=True)
     else:  # a program is reading
-        workspace.record_sent(pack, "cli", who)
+        workspace.accounting.record_pack(pack, "cli", who)
 
 
 @click.command()

@@ -75,7 +75,7 @@ def _relayer(most: int | None) -> Callable[[Iterator[bytes], str, Callable[[], i
                 if not trimmed.cut:
                     click.echo(f"[Whole. Stored as {trimmed.ref}]", err=True)
                 program = program_of(command) or "stdin"
-                workspace.record_trim(f"{program} ({trimmed.kind})", size, trimmed.text, trimmed.ref, who)
+                workspace.accounting.record_trim(f"{program} ({trimmed.kind})", size, trimmed.text, trimmed.ref, who)
                 prune_if_due(workspace)
 
     return deliver
@@ -147,4 +147,4 @@ def ref(reference: str, offset: int | None, limit: int | None, pattern: str | No
         click.echo(page, nl=not page.endswith("\n"), color=True)
         size = len(page)
     with _recording():
-        workspace.record_fetch(reference, size, who)
+        workspace.accounting.record_fetch(reference, size, who)

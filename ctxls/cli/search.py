@@ -33,7 +33,7 @@ def search(query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     workspace, who = open_workspace(), agent_key()
     text = _standard_input() if query == ("-",) else " ".join(query)
     with indexing_progress(workspace):
-        found = searching.search(workspace, text, searching.DEFAULT_LIMIT if limit is None else limit)
+        found = searching.search(workspace.code, text, searching.DEFAULT_LIMIT if limit is None else limit)
     for notice in found.notices:
         click.echo(notice, err=True)
     if as_json:
@@ -44,4 +44,4 @@ def search(query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
         listing = "\n".join(map(written, found.hits))
         click.echo(listing)
         if not sys.stdout.isatty():  # a program is reading
-            found.record_sent(listing, "cli", who)
+            workspace.accounting.record_search(found.query, listing, "cli", who)

@@ -34,7 +34,7 @@ def _whose(workspace: "Workspace", quietly: bool) -> AgentKey:
 
 def _show(as_json: bool) -> None:
     workspace = open_workspace()
-    _print(workspace.task(_whose(workspace, as_json)), as_json)
+    _print(workspace.tasks.read(_whose(workspace, as_json)), as_json)
 
 
 @click.group(invoke_without_command=True)
@@ -58,9 +58,9 @@ def show(as_json: bool) -> None:
 
 def _edit(action: str, as_json: bool, text: str | None = None, detail: str | None = None) -> None:
     workspace = open_workspace()
-    state = workspace.edit_task(action, text or "", detail or "", "cli", _whose(workspace, as_json))
+    state = workspace.task_editor.edit(action, text or "", detail or "", "cli", _whose(workspace, as_json))
     _print(state, as_json)
-    if advice := workspace.advice_on(state):
+    if advice := workspace.task_editor.advice_on(state):
         click.echo(advice, err=True)
 
 

@@ -33,8 +33,8 @@ from ctxls.outputs.trimming import trim
 from ctxls.stores import find_root
 from ctxls.task.edits import END, edit_named
 from ctxls.task.state import TaskState
-from ctxls.tools.calls import Caller, call_tool
-from ctxls.tools.definitions import TOOLS
+from ctxls.tools.calling.registry import TOOLS
+from ctxls.tools.calling.tool import Caller
 from ctxls.workspace import Workspace
 
 log = logging.getLogger("ctxls")
@@ -169,7 +169,7 @@ class ChatMemory:
     @property
     def advice(self) -> str | None:
         """For the user, when the constraints have grown too long."""
-        return self._workspace.advice_on(self.task)
+        return self._workspace.task_editor.advice_on(self.task)
 
     def edit_task(self, action: str, text: str = "", detail: str = "") -> TaskState:
         """One of the user's edits, as `ctxls task` makes them."""
@@ -199,9 +199,9 @@ class ChatMemory:
             given = json.loads(arguments or "{}") if isinstance(arguments, str) else dict(arguments or {})
         except (ValueError, RecursionError) as error:
             return f"The arguments are not JSON: {error}."
-        caller = Caller(self._agent_key, task_source=self._task_source, most_tokens=self._window.policy.low // 2)
+        caller = Caller(self._agent_key, task_source=self._task_source, max_tokens=self._window.policy.low // 2)
         try:
-            text = call_tool(self._workspace, name, given, caller)
+            text = self._workspace.tools.call(name, given, caller)
         except CtxlsError as error:
             return mask_secrets(str(error))
         repeatable = TOOLS[name].read_only and not (given or {}).get("refresh")
@@ -212,7 +212,7 @@ class ChatMemory:
         workspace = self._workspace
         trimmed = trim(output, self._outputs, workspace.settings(), command=command, exit_status=exit_status)
         if trimmed.ref and self._recorder is not None:
-            workspace.record_trim(
+            workspace.accounting.record_trim(
                 mask_typed(command) or trimmed.kind, len(output), trimmed.text, trimmed.ref, self._agent_key
             )
         return trimmed.text

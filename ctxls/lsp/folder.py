@@ -18,7 +18,8 @@ from ctxls.code.service.editor_window import EditorWindow
 from ctxls.code.service.pack_cache import Pack
 from ctxls.lsp.editor import Editor, EditorView
 from ctxls.lsp.results import context_result, status_result
-from ctxls.workspace import Staged, Workspace
+from ctxls.task.pack_service import Staged
+from ctxls.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class WorkspaceFolder:
         return await asyncio.wrap_future(self._in_order.submit(work))
 
     def set_model(self, model: Model) -> None:
-        self._in_order.submit(lambda: self.workspace.ledger().set_model(model))
+        self._in_order.submit(lambda: self.workspace.accounting.sent_to().set_model(model))
 
     async def reading(self, work: Callable[[], T]) -> T:
         """Sees every edit, of a document or of the task, that came before it."""
@@ -88,7 +89,7 @@ class WorkspaceFolder:
         return Cursor(path, *cursor[1:]).scope if path and cursor else None
 
     def staged(self, *, wait: bool) -> Staged:
-        return self.workspace.staged(self.cursor_scope(), wait=wait)
+        return self.workspace.packs.stage(self.cursor_scope(), wait=wait)
 
     def context(self, staged: Staged) -> dict[str, Any]:
         source = self.workspace.vocabulary.counter().source

@@ -9,7 +9,7 @@ from ctxls.code.service.freshness import Status
 from ctxls.code.service.pack_cache import Pack
 from ctxls.code.service.working_set import WorkingFile
 from ctxls.hosts.health import failures
-from ctxls.workspace import Staged
+from ctxls.task.pack_service import Staged
 
 
 def _summary(pack: Pack) -> dict[str, Any]:

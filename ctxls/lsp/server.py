@@ -23,7 +23,7 @@ from ctxls.lsp.requests import REQUESTS
 from ctxls.lsp.requests.table import POSITION, RANGE, STRING, STRINGS, Json, Request
 from ctxls.lsp.session import EditorSession
 from ctxls.stores import find_root
-from ctxls.tools.arguments import BadArguments, checked, object_of
+from ctxls.tools.calling.arguments import BadArguments, checked, object_of
 
 log = logging.getLogger(__name__)
 

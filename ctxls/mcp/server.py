@@ -15,8 +15,8 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_secrets
 from ctxls.mcp.lines import Lines
-from ctxls.tools.calls import Caller, call_tool
-from ctxls.tools.definitions import TOOLS, tool_named
+from ctxls.tools.calling.registry import TOOLS, tool_named
+from ctxls.tools.calling.tool import Caller
 from ctxls.workspace import Workspace
 
 _INSTRUCTIONS = (
@@ -53,7 +53,7 @@ def create_server(workspace: Workspace, agent_key: AgentKey) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, mask_secrets(str(error))) from None
         client = context.session.client_params
         name = client.client_info.name if client else ""
-        work = partial(call_tool, workspace, params.name, params.arguments, Caller.through_mcp(agent_key, name))
+        work = partial(workspace.tools.call, params.name, params.arguments, Caller.through_mcp(agent_key, name))
         try:
             text, failed = await anyio.to_thread.run_sync(work, abandon_on_cancel=True), False
         except CtxlsError as error:

@@ -89,7 +89,7 @@ def test_a_fork_gets_its_originals_rules_once_its_transcript_names_it(agent):
 def test_constraints_past_the_hosts_limit_follow_with_the_next_hooks(agent):
     rules = [f"Rule {number}: " + "保持不变。" * 100 for number in range(12)] + ["x" * 9_990]
     for rule in rules:
-        agent.project.workspace.edit_task("constrain", rule, "", "cli")
+        agent.project.workspace.task_editor.edit("constrain", rule, "", "cli")
     told = [agent.prompt() for _ in range(5)]
     assert all(len(each.encode()) <= 10_000 for each in told)
     assert "task show --conversation claude:one" in told[0]

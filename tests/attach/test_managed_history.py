@@ -127,7 +127,7 @@ def test_a_retired_rule_stays_retired(host):
     assert "- Do not touch the invoices." not in slid
     del host.messages[-4:]
     assert "They still bind you" not in text_of(host.view())
-    assert host.project.workspace.task(MAIN).constraints == ()
+    assert host.project.workspace.tasks.read(MAIN).constraints == ()
 
 
 def test_a_sub_agent_has_the_rules_and_a_view_of_its_own(host):
@@ -136,7 +136,7 @@ def test_a_sub_agent_has_the_rules_and_a_view_of_its_own(host):
     agent.say("Find the callers. Do not open the tests.")
     assert len(agent.view()) == 1
     assert f"- {RULE}" in text_of(agent.work(20)[-1])
-    assert host.project.workspace.task(agent.agent_key).constraints == (RULE,)
+    assert host.project.workspace.tasks.read(agent.agent_key).constraints == (RULE,)
 
 
 def test_a_reverted_history_starts_afresh_without_its_thinking(host):

@@ -120,7 +120,7 @@ def test_an_undone_turn_leaves_with_its_rules_and_the_same_words_may_be_typed_ag
         fire(project, "prompt", prompt=prompt)
     past = [("Start.", "gone"), (undone, "undone"), ("yes", "undone")]
     assert fire(project, "prompt", *past, prompt="yes", rewound=True) == ""
-    assert project.workspace.task(AgentKey("codex", "one")).constraints == ()
+    assert project.workspace.tasks.read(AgentKey("codex", "one")).constraints == ()
     for history in (past, [*past, ("yes", "gone")]):  # a host may be late in writing the newest down
         assert told_prompts(fire(project, "compacted", *history)) == ["Start.", "yes"]
 
@@ -155,7 +155,7 @@ def test_a_fork_has_the_prompts_up_to_where_it_began(project):
     for prompt in (RULE, "Always use tabs."):
         fire(project, "prompt", prompt=prompt)
     assert fire(project, "prompt", (RULE, "held"), conversation="fork", forked_from="one", prompt="Add tax.") == ""
-    assert project.workspace.task(AgentKey("codex", "fork")).constraints == (RULE,)
+    assert project.workspace.tasks.read(AgentKey("codex", "fork")).constraints == (RULE,)
     assert told_prompts(fire(project, "compacted", conversation="fork")) == [RULE, "Add tax."]
 
 

@@ -53,7 +53,7 @@ def hits_for(issue, clone, root, kept):
     with closing(Workspace(kept / "tree" if is_kept else root)) as workspace:
         if is_kept:
             shutil.copy(kept / "index.db", index_of(workspace))
-        hits = search(workspace, issue["problem_statement"], HITS).hits
+        hits = search(workspace.code, issue["problem_statement"], HITS).hits
         if kept is not None and not is_kept:
             shutil.rmtree(kept, ignore_errors=True)
             shutil.copytree(root, kept / "tree", symlinks=True)

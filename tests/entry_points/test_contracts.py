@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from ctxls.tools.definitions import TOOLS
+from ctxls.tools.calling.registry import TOOLS
 from tests.support.project import REPOSITORY
 
 
@@ -14,7 +14,7 @@ def test_the_extension_offers_the_servers_tools():
         each["name"]: (each["modelDescription"], each["inputSchema"])
         for each in manifest["contributes"]["languageModelTools"]
     }
-    assert offered == {name: (tool.description, tool.schema) for name, tool in TOOLS.items() if tool.in_editor}
+    assert offered == {name: (tool.description, tool.schema) for name, tool in TOOLS.items() if tool.editor}
 
 
 def test_slow_libraries_load_only_in_their_own_doors():

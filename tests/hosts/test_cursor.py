@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from ctxls.hosts.cursor.hooks import OWN_TOOLS, read
-from ctxls.tools.definitions import TOOLS
+from ctxls.tools.calling.registry import TOOLS
 
 RULE = "Never rename the Cart class."
 LONG = "\n".join(f"row {each} of the table is fine" for each in range(2_000))

@@ -22,8 +22,8 @@ from ctxls.budget.transcript_tail import session_of_file
 from ctxls.memory.saving import load
 from ctxls.memory.transcript_replay import open_replay
 from ctxls.task.prompts.reading import prompt_from
-from ctxls.tools.calls import Caller, call_tool
-from ctxls.tools.definitions import TOOLS
+from ctxls.tools.calling.registry import TOOLS
+from ctxls.tools.calling.tool import Caller
 from tests.input.samples import RECORDS, written
 from tests.support.project import REPOSITORY
 
@@ -185,7 +185,7 @@ def test_scopes(shop):
 
 def test_search_queries(shop):
     caller = Caller.through_mcp(DRAFT, "")
-    survives(lambda text: call_tool(shop.workspace, "search_code", {"query": text}, caller), texts(50, 12))
+    survives(lambda text: shop.workspace.tools.call("search_code", {"query": text}, caller), texts(50, 12))
 
 
 def test_tool_arguments(shop):
@@ -194,7 +194,7 @@ def test_tool_arguments(shop):
     of_type = {"string": "Cart", "integer": 500, "boolean": True, "array": ["a"]}
     for name, tool in TOOLS.items():
         sample = {key: usual.get(key, of_type[each["type"]]) for key, each in tool.schema["properties"].items()}
-        call = partial(call_tool, shop.workspace, name, caller=caller)
+        call = partial(shop.workspace.tools.call, name, caller=caller)
         survives(call, [sample, *damaged(sample, 15)], 0)  # the schema refuses nearly all of these
         survives(call, _well_typed(sample, 20), 0.3)
 

@@ -13,7 +13,7 @@ from ctxls.base.config import Settings
 from ctxls.hosts import names_with
 from ctxls.lsp import pushes, requests, server
 from ctxls.task.edits import ACTIONS, END
-from ctxls.tools.definitions import TOOLS
+from ctxls.tools.calling.registry import TOOLS
 from tests.manual.pages import PAGES, blocks_of, first_column, prose_of, text_of
 from tests.support.project import REPOSITORY
 

@@ -50,7 +50,7 @@ def test_a_writer_killed_at_each_step_loses_nothing_that_it_acknowledged(new_pro
         project = new_project(f"step{step}")
         process = writer(project, "a", 1, step)
         said, errors = process.communicate()
-        assert (errors, set(said.splitlines()) - set(project.workspace.task(DRAFT).constraints)) == ("", set())
+        assert (errors, set(said.splitlines()) - set(project.workspace.tasks.read(DRAFT).constraints)) == ("", set())
         if process.returncode != -signal.SIGKILL:
             break
     assert (process.returncode, step > 30) == (0, True)
@@ -60,7 +60,7 @@ def test_eight_writers_at_once_lose_nothing_and_never_see_a_lock(project):
     results = [process.communicate() for process in [writer(project, name, 12) for name in range(8)]]
     assert [errors for _, errors in results] == [""] * 8
     said = [rule for output, _ in results for rule in output.splitlines()]
-    assert (len(said), sorted(project.workspace.task(DRAFT).constraints)) == (96, sorted(said))
+    assert (len(said), sorted(project.workspace.tasks.read(DRAFT).constraints)) == (96, sorted(said))
 
 
 def damage(file, keeping):

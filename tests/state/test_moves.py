@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ctxls.base.agent_key import DRAFT
 from ctxls.base.storage import fingerprints
 from ctxls.task.notes import Anchor
 from tests.support.hooked import Hooked
@@ -14,7 +15,7 @@ ALL, NOTHING = (["Keep cents."], ["Tax is rounded once."]), ([], [])
 
 
 def remember(project):
-    project.workspace.edit_task("constrain", "Keep cents.", "", "cli")
+    project.workspace.task_editor.edit("constrain", "Keep cents.", "", "cli")
     project.workspace.notes.add("Tax is rounded once.", "", Anchor(), "cli")
     project.close()
     return project
@@ -22,7 +23,7 @@ def remember(project):
 
 def known(project):
     workspace = project.open()
-    found = list(workspace.task().constraints), [note.text for note in workspace.notes.all()]
+    found = list(workspace.tasks.read(DRAFT).constraints), [note.text for note in workspace.notes.all()]
     project.close()
     return found
 
@@ -142,8 +143,8 @@ def test_hooks_that_meet_a_move_at_once_all_find_the_conversation(shop, move):
 
 def test_a_process_that_stays_notices_another_repository_in_its_place(shop):
     workspace = remember(shop).open()
-    assert workspace.task().constraints
+    assert workspace.tasks.read(DRAFT).constraints
     shutil.rmtree(shop.root / ".git")
     shop.commit()
     workspace.follow_project()
-    assert (list(workspace.task().constraints), workspace.notes.all()) == NOTHING
+    assert (list(workspace.tasks.read(DRAFT).constraints), workspace.notes.all()) == NOTHING

@@ -144,7 +144,7 @@ class Project:
         return self._opened[0] if self._opened else self.open()
 
     def pack(self, scope="", mode="scoped", cap=None):
-        return self.workspace.pack(mode, scope, cap).text
+        return self.workspace.packs.pack(mode, scope, cap).text
 
     def callers(self, scope):
         return {(each.caller, each.certainty) for each in self.workspace.callers(scope)}

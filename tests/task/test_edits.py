@@ -5,14 +5,13 @@ import pytest
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.task.edits import Update
-from ctxls.tools.calls import call_tool
 from tests.support.project import CTXLS, Project
 
 
 def edit(project, *edits, agent_key=DRAFT):
     for action, text, detail in ((*each, "", "")[:3] for each in edits):
-        state = project.workspace.edit_task(action, text, detail, "test", agent_key)
-    assert project.open().task(agent_key) == state
+        state = project.workspace.task_editor.edit(action, text, detail, "test", agent_key)
+    assert project.open().tasks.read(agent_key) == state
     return state
 
 
@@ -38,13 +37,13 @@ def test_a_bad_edit_changes_nothing(project, bad):
     before = edit(project, ("step", "a"), ("step", "b"), ("constrain", "Rule."))
     with pytest.raises(CtxlsError):
         edit(project, bad)
-    assert project.workspace.task() == before
+    assert project.workspace.tasks.read(DRAFT) == before
 
 
 def test_an_agents_update_is_all_or_nothing(project):
     with pytest.raises(CtxlsError, match="not a phase"):
-        project.workspace.update_task(Update(task="Goal", phase="panic"))
-    assert project.workspace.task().goal == ""
+        project.workspace.task_editor.update(Update(task="Goal", phase="panic"))
+    assert project.workspace.tasks.read(DRAFT).goal == ""
 
 
 def test_only_a_promoted_constraint_outlives_the_task_and_reaches_other_worktrees(shop, tmp_path):
@@ -58,19 +57,21 @@ def test_only_a_promoted_constraint_outlives_the_task_and_reaches_other_worktree
 def test_the_next_new_conversation_adopts_the_draft(project):
     first, second = AgentKey("claude", "1"), AgentKey("codex", "1")
     edit(project, ("constrain", "Rule."))
-    assert project.workspace.task(first).constraints == project.workspace.task().constraints == ("Rule.",)
-    assert "Rule." in project.workspace.pack("brief", agent_key=first).text
-    assert project.workspace.task().constraints == project.workspace.task(second).constraints == ()
+    assert (
+        project.workspace.tasks.read(first).constraints == project.workspace.tasks.read(DRAFT).constraints == ("Rule.",)
+    )
+    assert "Rule." in project.workspace.packs.pack("brief", agent_key=first).text
+    assert project.workspace.tasks.read(DRAFT).constraints == project.workspace.tasks.read(second).constraints == ()
     edit(project, ("end",), agent_key=first)
     edit(project, ("constrain", "Later."))
-    assert project.workspace.task(first).constraints == ()
+    assert project.workspace.tasks.read(first).constraints == ()
 
 
 def test_a_sub_agent_has_its_own_task_under_its_conversations_constraints(project):
     edit(project, ("goal", "Whole"), ("constrain", "Rule."), agent_key=AgentKey.parse("claude:1"))
     state = edit(project, ("goal", "Part"), agent_key=AgentKey.parse("claude:1/helper"))
     assert (state.goal, state.constraints) == ("Part", ("Rule.",))
-    assert project.workspace.task(AgentKey.parse("claude:1")).goal == "Whole"
+    assert project.workspace.tasks.read(AgentKey.parse("claude:1")).goal == "Whole"
 
 
 def test_edits_from_many_processes_are_all_kept(project):
@@ -87,14 +88,14 @@ def test_the_user_is_asked_to_prune_long_constraints(project):
 
 def test_an_agent_cannot_remove_the_goal_or_the_steps_that_the_user_wrote(project):
     def update(**given):
-        return call_tool(project.workspace, "update_task", given)
+        return project.workspace.tools.call("update_task", given)
 
     update(task="Guess", pending=["mine", "shared"])
     assert "The user wrote" not in update(task="Better guess", pending=["mine", "shared", "also mine"])
     edit(project, ("goal", "Ship it"), ("step", "review"), ("step", "shared"), ("start", "docs"))
     answer = update(task="Refactor", current_step="write", pending=["test"])
-    task = project.workspace.task()
+    task = project.workspace.tasks.read(DRAFT)
     assert (task.goal, task.current_step, task.pending) == ("Ship it", "write", ("test", "docs", "shared", "review"))
     assert ("The user wrote the goal" in answer, "steps that the user wrote stay" in answer) == (True, True)
     update(completed=["review"], pending=[])
-    assert project.workspace.task().steps == ("review", "write", "docs", "shared")
+    assert project.workspace.tasks.read(DRAFT).steps == ("review", "write", "docs", "shared")

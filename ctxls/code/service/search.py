@@ -3,43 +3,31 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
-from ctxls.budget.budget import Cost
-from ctxls.workspace import Workspace
+from ctxls.base.tokens import Counter
 
 if TYPE_CHECKING:
     from ctxls.code.search.searcher import Hit
+    from ctxls.code.service.code_service import CodeService
     from ctxls.code.service.snapshot import Snapshot
 
 DEFAULT_LIMIT = 10
 MOST_HITS = 500
-_LABEL = 60  # characters
 
 
 @dataclass(frozen=True)
 class Found:
-    workspace: Workspace
     query: str
     hits: "list[Hit]"
     notices: list[str]  # why the hits may be fewer, or other, than they should be
 
-    def for_agent(self, *, via: str | None, agent_key: AgentKey = DRAFT) -> str:
-        """Under a cap. With `via`, the budget counts it."""
+    def capped_text(self, counter: Counter) -> str:
         from ctxls.code.packs.hits import capped
 
-        text = capped(self.hits, self.notices, self.workspace.vocabulary.counter().count)
-        if via:
-            self.record_sent(text, via, agent_key)
-        return text
-
-    def record_sent(self, text: str, via: str, agent_key: AgentKey) -> None:
-        counter = self.workspace.vocabulary.counter()
-        label = f"Search: {self.query.strip().splitlines()[0][:_LABEL]}"
-        self.workspace.ledger(agent_key).record_sent(label, via, Cost(counter.count(text), source=counter.source))
+        return capped(self.hits, self.notices, counter.count)
 
 
-def search(workspace: Workspace, text: str, limit: int = DEFAULT_LIMIT) -> Found:
+def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> Found:
     from ctxls.code.files.text import encoding_notice
     from ctxls.code.search.precedents import precedents_in
     from ctxls.code.search.query import LONGEST, parse
@@ -51,7 +39,7 @@ def search(workspace: Workspace, text: str, limit: int = DEFAULT_LIMIT) -> Found
     query = parse(text)
 
     def ask(snapshot: "Snapshot") -> Found:
-        history = workspace.code.history(snapshot.settings) if query.is_report else None
+        history = code.history(snapshot.settings) if query.is_report else None
         precedents = precedents_in(history) if history else []
         hits = Searcher(snapshot.graph, snapshot.laid_over, snapshot.text, query, precedents).hits(
             min(limit, MOST_HITS)
@@ -65,6 +53,6 @@ def search(workspace: Workspace, text: str, limit: int = DEFAULT_LIMIT) -> Found
             notices.append(f"Unsaved in the editor, and searched as it reads there: {', '.join(unsaved[:10])}")
         if guessed := encoding_notice(snapshot.text(hit.path) for hit in hits):
             notices.append(guessed)
-        return Found(workspace, text, hits, notices)
+        return Found(text, hits, notices)
 
-    return workspace.code.answer(ask)
+    return code.answer(ask)

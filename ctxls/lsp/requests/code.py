@@ -13,8 +13,8 @@ from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import BOOLEAN, COUNT, POSITION, RANGE, STRING, VIA, Json, request
 from ctxls.lsp.results import pack_result
 from ctxls.task.state import TaskState
-from ctxls.tools.arguments import object_of
-from ctxls.tools.calls import Caller, call_tool
+from ctxls.tools.calling.arguments import object_of
+from ctxls.tools.calling.tool import Caller
 
 _MOST_CALLS = 500
 _DOCUMENT = object_of("uri", uri=STRING)
@@ -56,7 +56,7 @@ async def _pack(folder: WorkspaceFolder, params: Json) -> Json:
     refresh, agent_key = params.get("refresh", False), folder.agent_key({"conversation": ""} | params)
     task = None if params.get("withTask", True) else TaskState()
     make = partial(
-        folder.workspace.pack, mode, scope, cap, agent_key=agent_key, task=task, in_editor=True, refresh=refresh
+        folder.workspace.packs.pack, mode, scope, cap, agent_key=agent_key, task=task, in_editor=True, refresh=refresh
     )
     pack = await folder.reading(make)
     folder.remember(pack)
@@ -79,8 +79,11 @@ async def _basket(folder: WorkspaceFolder, params: Json) -> Json:
 @request("search", "query", query=STRING, limit={"type": "integer"}, via=VIA)
 async def _search(folder: WorkspaceFolder, params: Json) -> Json:
     def find() -> Json:
-        found = search(folder.workspace, params["query"], params.get("limit", DEFAULT_LIMIT))
-        return {"hits": [hit._asdict() for hit in found.hits], "text": found.for_agent(via=params.get("via"))}
+        found = search(folder.workspace.code, params["query"], params.get("limit", DEFAULT_LIMIT))
+        text = found.capped_text(folder.workspace.vocabulary.counter())
+        if via := params.get("via"):
+            folder.workspace.accounting.record_search(found.query, text, via)
+        return {"hits": [hit._asdict() for hit in found.hits], "text": text}
 
     return await folder.reading(find)
 
@@ -99,7 +102,7 @@ async def _lenses(folder: WorkspaceFolder, params: Json) -> Json:
 @request("lens", "scope", scope=STRING)
 async def _lens(folder: WorkspaceFolder, params: Json) -> Json:
     def weigh() -> Json:
-        pack = folder.workspace.pack("scoped", params["scope"], in_editor=True, wait=False)
+        pack = folder.workspace.packs.pack("scoped", params["scope"], in_editor=True, wait=False)
         calls = folder.workspace.callers(params["scope"], wait=False)
         resolved = sum(each.certainty == "resolved" for each in calls)
         places = [each._asdict() for each in calls[:_MOST_CALLS]]
@@ -113,11 +116,11 @@ async def _lens(folder: WorkspaceFolder, params: Json) -> Json:
 async def _call_tool(folder: WorkspaceFolder, params: Json) -> Json:
     caller = Caller(
         host=params.get("host", ""),
-        most_bytes=params.get("maxCharacters"),
-        most_tokens=params.get("maxTokens"),
+        max_bytes=params.get("maxCharacters"),
+        max_tokens=params.get("maxTokens"),
         in_editor=True,
     )
-    work = partial(call_tool, folder.workspace, params["name"], params.get("input"), caller)
+    work = partial(folder.workspace.tools.call, params["name"], params.get("input"), caller)
     return {"text": await (folder.in_order if params["name"] == "update_task" else folder.reading)(work)}
 
 

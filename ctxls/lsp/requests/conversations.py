@@ -4,7 +4,7 @@ from ctxls.attach.basket_delivery import post
 from ctxls.budget.merged_timeline import Question, events, item_text
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import COUNT, STRING, STRINGS, VIA, Json, request
-from ctxls.tools.arguments import object_of
+from ctxls.tools.calling.arguments import object_of
 
 _MOST_BYTES = 10_000_000
 _SAID = object_of("role", "content", role={"enum": ["system", "user", "assistant"]}, content=STRING)
@@ -28,14 +28,14 @@ async def _budget(folder: WorkspaceFolder, params: Json) -> Json:
 
 @request("resetBudget")
 async def _reset_budget(folder: WorkspaceFolder, params: Json) -> Json:
-    await folder.in_order(lambda: folder.workspace.ledger().reset())
+    await folder.in_order(lambda: folder.workspace.accounting.sent_to().reset())
     return await _budget(folder, params)
 
 
 @request("recordSent", "id", "via", id=STRING, via=VIA)
 async def _record_sent(folder: WorkspaceFolder, params: Json) -> Json:
     pack = folder.recent(params["id"])
-    await folder.in_order(lambda: folder.workspace.record_sent(pack, params["via"]))
+    await folder.in_order(lambda: folder.workspace.accounting.record_pack(pack, params["via"]))
     return await _budget(folder, params)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.tools.arguments import object_of
+from ctxls.tools.calling.arguments import object_of
 
 Json = dict[str, Any]
 Handler = Callable[[WorkspaceFolder, Json], Awaitable[Json]]

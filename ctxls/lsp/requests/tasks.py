@@ -14,10 +14,10 @@ async def _task(folder: WorkspaceFolder, params: Json) -> Json:
 async def _edit_task(folder: WorkspaceFolder, params: Json) -> Json:
     def edit() -> Json:
         workspace, agent_key = folder.workspace, folder.agent_key(params)
-        state = workspace.edit_task(
+        state = workspace.task_editor.edit(
             params["action"], params.get("text", ""), params.get("detail", ""), "panel", agent_key
         )
-        return folder.task(agent_key) | {"advice": workspace.advice_on(state)}
+        return folder.task(agent_key) | {"advice": workspace.task_editor.advice_on(state)}
 
     return await folder.in_order(edit)
 

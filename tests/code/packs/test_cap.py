@@ -25,7 +25,7 @@ def test_every_pack_keeps_its_cap_its_constraints_and_whole_lines(project, reque
     project.commit()
     project.replace("odd.py", "* 3", "* 4")
     workspace = project.workspace
-    workspace.edit_task("constrain", RULE, "", "test")
+    workspace.task_editor.edit("constrain", RULE, "", "test")
     count = workspace.vocabulary.counter().count
     files = workspace.code.answer(lambda snapshot: [each for each in snapshot.graph.files("") if each.lines])
     lines = {line for each in files for line in project.read(each.path).split("\n")}
@@ -41,11 +41,11 @@ def test_every_pack_keeps_its_cap_its_constraints_and_whole_lines(project, reque
     @given(st.sampled_from(["scoped", "scoped", "brief", "full"]), scopes, st.integers(1, 400) | st.integers(1, 16_000))
     def check(mode, scope, cap):
         try:
-            pack = workspace.pack(mode, scope, cap, wait=False)
+            pack = workspace.packs.pack(mode, scope, cap, wait=False)
         except TooSmall as error:
             needed = int(re.search(r"at least ([\d,]+)", str(error))[1].replace(",", ""))
             assert cap < needed < 150
-            cap, pack = needed, workspace.pack(mode, scope, needed, wait=False)
+            cap, pack = needed, workspace.packs.pack(mode, scope, needed, wait=False)
         assert pack.tokens == count(pack.text) <= cap
         assert RULE in pack.text
         for _, code in re.findall(r"^(`{3,})(?:python|typescript)\n(.*?)\n\1$", pack.text, re.MULTILINE | re.DOTALL):

@@ -20,7 +20,7 @@ UPDATING = bool(os.environ.get("CTXLS_UPDATE"))
 )
 def test_the_shops_packs(shop, mode, scope, name):
     for action, text in (("goal", "Add discounts"), ("step", "Test it"), ("constrain", "Keep cents.")):
-        shop.workspace.edit_task(action, text, "", "test")
+        shop.workspace.task_editor.edit(action, text, "", "test")
     shop.replace("shop/cart.py", "self.subtotal()", "self.subtotal() - 1")
     expected = Path(__file__).parent / "expected" / f"{name}.txt"
     text = shop.pack(scope, mode) + "\n"
@@ -102,6 +102,6 @@ def test_heirs_and_overriding_methods_are_named(project):
 
 def test_a_pack_that_calls_an_overloaded_function_is_kept(project):
     project.write("a.ts", "function pay(a: string): void\nfunction pay(a: any) {}\nfunction buy() { pay('') }\n")
-    assert not project.workspace.pack("scoped", "buy", None).cached
+    assert not project.workspace.packs.pack("scoped", "buy", None).cached
     project.write("other.ts", "let unrelated\n")
-    assert project.workspace.pack("scoped", "buy", None).cached
+    assert project.workspace.packs.pack("scoped", "buy", None).cached

@@ -1,7 +1,5 @@
 """Keys and tokens in ordinary files reach no answer and no store, and lines keep their numbers."""
 
-from ctxls.tools.calls import call_tool
-
 TOKEN = "ghp_" + "Zr4t" * 9
 KEY_LINE = "QUJDREVGR0hJSktMTU5PUFFSU1RVVg" * 2
 KEY = "-----BEGIN {0} KEY-----\n{1}\n{1}\n-----END {0} KEY-----".format("RSA PRIVATE", KEY_LINE)
@@ -19,7 +17,7 @@ async def test_source_diffs_subjects_hits_and_buffers_are_masked(project, open_w
     window.type_above("notes.txt", "client", f"client again {TOKEN}\n")
     answers = [await window.text(scope) for scope in ("client", "api.py", "@changes", "HEAD~1..", "@uses:client")]
     answers += [project.out("search", "client"), project.out("callers", "client", "--all")]
-    answers.append(call_tool(project.workspace, "read_file", {"path": "api.py"}))
+    answers.append(project.workspace.tools.call("read_file", {"path": "api.py"}))
     assert answers[0].startswith("# api.py:7-8 client")
     assert "client again" in answers[0]
     assert " Use " in answers[0]

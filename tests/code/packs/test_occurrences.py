@@ -8,7 +8,6 @@ import pytest
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.graph import occurrences
-from ctxls.tools.calls import call_tool
 
 HELPERS = "def tidy_up(text):\n    return text\n"
 HOLDERS = {
@@ -72,11 +71,11 @@ def test_the_command_counts_them_and_lists_them_all_on_request(project):
 def test_an_agent_with_only_the_tool_gets_every_line_page_by_page(project):
     project.write("my code/helpers.py", HELPERS + "tidy_up('')\n")
     project.write("table.txt", "row: tidy_up\n" * 120)
-    text = call_tool(project.workspace, "get_project_context", {"scope_name": "tidy_up"})
+    text = project.workspace.tools.call("get_project_context", {"scope_name": "tidy_up"})
     assert "(116 more: ask for" in text
     seen, pages = [], 0
     while more := re.search(r"more: ask for (@uses.*)\)", text):
-        text = call_tool(project.workspace, "get_project_context", {"scope_name": more[1], "max_tokens": 500})
+        text = project.workspace.tools.call("get_project_context", {"scope_name": more[1], "max_tokens": 500})
         seen += re.findall(r"^([^#(]+:\d+) \((\w+)\)", text, re.MULTILINE)
         pages += 1
     expected = [("my code/helpers.py:1", "definition"), ("my code/helpers.py:3", "resolved")]
@@ -141,7 +140,7 @@ def test_a_kept_pack_lasts_until_an_occurrence_comes_or_goes(project):
     project.write("large.txt", "x\n" * 600_000)
 
     def pack():
-        return project.workspace.pack("scoped", "tidy_up", None)
+        return project.workspace.packs.pack("scoped", "tidy_up", None)
 
     pack()
     project.write("page.html", "nothing yet\n")

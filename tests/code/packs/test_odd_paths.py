@@ -17,8 +17,8 @@ PATHS = ["my code/the cart.py", "cart (copy).py", "(old).py", "it's/a#b.py", "a:
 def test_it_is_a_scope_and_a_pack_knows_that_it_shows_it(project, path):
     project.write(path, "def total():\n" + "    step()\n" * 200)
     for scope in ("total", path, f"{path}:2", f"{path}:1-201"):
-        assert project.workspace.pack("scoped", scope, None).paths == [path]
-    part = project.workspace.pack("scoped", "total", 200)
+        assert project.workspace.packs.pack("scoped", scope, None).paths == [path]
+    part = project.workspace.packs.pack("scoped", "total", 200)
     assert "Part of it" in part.text
     assert part.paths == [path]
 

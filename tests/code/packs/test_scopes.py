@@ -22,7 +22,7 @@ from ctxls.base.errors import CtxlsError
     ],
 )
 def test_every_form(shop, scope, title):
-    assert shop.workspace.pack("scoped", scope).title == title
+    assert shop.workspace.packs.pack("scoped", scope).title == title
 
 
 def test_an_ambiguous_name_lists_candidates_that_are_scopes(shop):
@@ -30,7 +30,7 @@ def test_an_ambiguous_name_lists_candidates_that_are_scopes(shop):
     with pytest.raises(CtxlsError, match="ambiguous") as caught:
         shop.pack("total")
     scopes = [line.split()[0] for line in str(caught.value).splitlines()[1:]]
-    assert [shop.workspace.pack("scoped", scope).title for scope in scopes] == ["Cart.total", "Order.total"]
+    assert [shop.workspace.packs.pack("scoped", scope).title for scope in scopes] == ["Cart.total", "Order.total"]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ from ctxls.code.graph.index import writer
 from ctxls.code.graph.index.schema import open_index
 from ctxls.code.packs.hits import CAP
 from ctxls.code.service.search import search
-from ctxls.tools.calls import call_tool
-from ctxls.workspace import Staged
+from ctxls.task.pack_service import Staged
 
 
 def test_the_command(shop):
@@ -22,15 +21,15 @@ def test_the_command(shop):
 
 def test_the_tool_keeps_its_cap_and_is_counted(project):
     project.write("many.py", "".join(f"def handler_{n}(request, response, session):\n    pass\n" for n in range(400)))
-    text = call_tool(project.workspace, "search_code", {"query": "handler", "limit": 400})
+    text = project.workspace.tools.call("search_code", {"query": "handler", "limit": 400})
     tokens = project.workspace.vocabulary.counter().count(text)
     assert text.startswith("many.py:1-2 handler_0\n")
     assert "more hits left out" in text
     assert tokens <= CAP
-    assert [(each.label, each.cost.tokens) for each in project.workspace.budget(Staged()).items] == [
+    assert [(each.label, each.cost.tokens) for each in project.workspace.accounting.budget(Staged()).items] == [
         ("Search: handler", tokens)
     ]
-    assert "Nothing matches" in call_tool(project.workspace, "search_code", {"query": "zebra"})
+    assert "Nothing matches" in project.workspace.tools.call("search_code", {"query": "zebra"})
 
 
 async def test_a_buffer_is_searched_as_the_user_sees_it(shop, open_window):
@@ -55,7 +54,7 @@ def test_an_unfinished_index_is_announced(shop, monkeypatch):
         writer.report(db, 1, 4)
     index.close()
     monkeypatch.setattr(freshness, "settle", lambda: None)  # as when a server has waited long enough
-    assert "indexing is under way (25% done)" in call_tool(shop.workspace, "search_code", {"query": "cart"})
+    assert "indexing is under way (25% done)" in shop.workspace.tools.call("search_code", {"query": "cart"})
 
 
 def test_an_updated_index_answers_as_a_rebuilt_one(project):
@@ -73,7 +72,7 @@ def test_an_updated_index_answers_as_a_rebuilt_one(project):
                 bodies = (" + ".join(chance.choices(words, k=chance.randrange(1, 9))) for _ in range(3))
                 project.write(path, "".join(f"def {chance.choice(words)}():\n    {body}\n" for body in bodies))
             project.workspace.code.freshness.update()
-        updated = [search(project.workspace, query).hits for query in queries]
+        updated = [search(project.workspace.code, query).hits for query in queries]
         project.workspace.code.freshness.update(rebuild=True)
         assert any(updated)
-        assert [search(project.workspace, query).hits for query in queries] == updated
+        assert [search(project.workspace.code, query).hits for query in queries] == updated

@@ -21,7 +21,7 @@ def sheets(project):
 
 
 def files(project, query=REPORT):
-    return list(dict.fromkeys(hit.path for hit in search(project.workspace, query, 20).hits))
+    return list(dict.fromkeys(hit.path for hit in search(project.workspace.code, query, 20).hits))
 
 
 def change(project, subject, *paths):

@@ -10,7 +10,7 @@ from ctxls.code.service.search import search
 
 
 def hits(project, query, limit=10):
-    return search(project.workspace, query, limit).hits
+    return search(project.workspace.code, query, limit).hits
 
 
 def first(project, query):
@@ -206,6 +206,6 @@ def test_a_mistake_is_explained(shop, query, limit, message):
 
 @pytest.mark.parametrize("filler", ["x", "a.", "a/", "词", "zz.py:1 ", "<!--"])
 def test_a_huge_query_keeps_both_ends_and_says_so(shop, filler):
-    found = search(shop.workspace, f"subtotal\n{filler * LONGEST}\ncharge_customer")
+    found = search(shop.workspace.code, f"subtotal\n{filler * LONGEST}\ncharge_customer")
     assert {"Cart.subtotal", "charge_customer"} <= {hit.symbol for hit in found.hits}
     assert "first and last 10,000 characters" in found.notices[0]

@@ -1,0 +1,35 @@
+"""Applies the user's edits and the agent's updates to the stored task."""
+
+from collections.abc import Callable
+
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.config import Settings
+from ctxls.base.tokens import ESTIMATOR, Vocabulary
+from ctxls.task import task_text
+from ctxls.task.edits import END, Update, edit_named
+from ctxls.task.state import TaskState
+from ctxls.task.store import TaskStore
+
+
+class TaskEditor:
+    def __init__(self, tasks: TaskStore, settings: Callable[[], Settings], vocabulary: Vocabulary) -> None:
+        self._tasks = tasks
+        self._settings = settings
+        self._vocabulary = vocabulary
+
+    def edit(self, action: str, text: str, detail: str, origin: str, agent_key: AgentKey = DRAFT) -> TaskState:
+        if action == END:
+            return self._tasks.end(agent_key)
+        return self._tasks.change(agent_key, edit_named(action, text, detail), origin)
+
+    def update(self, update: Update, agent_key: AgentKey = DRAFT) -> TaskState:
+        if update == Update():
+            return self._tasks.read(agent_key)
+        return self._tasks.change(agent_key, update.apply, "agent")
+
+    def advice_on(self, task: TaskState) -> str | None:
+        """Return a warning for the user if the constraints have grown too long."""
+        text, limit = task_text.constraints_text(task), self._settings().constraint_tokens
+        if ESTIMATOR.count(text) <= limit or (tokens := self._vocabulary.counter().count(text)) <= limit:
+            return None
+        return f"The constraints take {tokens:,} tokens of every pack. Retire or shorten some."

@@ -1,0 +1,88 @@
+"""Serves packs that open with the caller's task, and favour what its phase needs."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.config import Settings
+from ctxls.base.errors import CtxlsError
+from ctxls.base.tokens import Vocabulary
+from ctxls.task import task_text
+from ctxls.task.notes import NoteStore
+from ctxls.task.state import TaskState
+from ctxls.task.store import TaskStore
+
+if TYPE_CHECKING:  # The code packages are slow to import, so they are loaded by the first pack.
+    from ctxls.code.service.pack_cache import Pack, PackCache
+
+# In each phase, these sections of a pack get their tokens first.
+_FAVOURED_SECTIONS = {
+    "understand": (),
+    "plan": ("Callers", "Used by", "Other occurrences", "Related"),
+    "execute": ("Callees", "Depends on"),
+    "verify": ("Tests", "Changes"),
+}
+
+
+class Staged(NamedTuple):
+    """The pack for the editor's cursor, or the reason that there is none."""
+
+    pack: "Pack | None" = None
+    problem: str | None = None
+
+
+class PackService:
+    def __init__(
+        self,
+        cache: "PackCache",
+        tasks: TaskStore,
+        notes: NoteStore,
+        settings: Callable[[], Settings],
+        vocabulary: Vocabulary,
+    ) -> None:
+        self._cache = cache
+        self._tasks = tasks
+        self._notes = notes
+        self._settings = settings
+        self._vocabulary = vocabulary
+
+    def pack(
+        self,
+        mode: str = "scoped",
+        scope: str = "",
+        max_tokens: int | None = None,
+        *,
+        agent_key: AgentKey = DRAFT,
+        task: TaskState | None = None,
+        inline_bytes: int | None = None,
+        in_editor: bool = False,
+        refresh: bool = False,
+        wait: bool = True,
+    ) -> "Pack":
+        """`inline_bytes` is the most that the host shows its model. `task` is used in place of the agent's own."""
+        from ctxls.code.packs.packs import MODES, Opening
+        from ctxls.code.service.pack_cache import PackRequest
+
+        if mode not in MODES:
+            raise CtxlsError(f"{mode[:100]!r} is not a mode. The modes are: {', '.join(MODES)}.")
+        if max_tokens is not None and max_tokens < 1:
+            raise CtxlsError(f"max_tokens must be above 0, not {max_tokens}.")
+        cap = max_tokens or getattr(self._settings(), f"{mode}_tokens")
+        facts = [note.text for note in self._notes.all(only_pinned=True)] if mode == "brief" and task is None else []
+        task = task or self._tasks.read(agent_key)
+        fuller = (task_text.short(task), *([task_text.whole(task, facts)] if mode == "brief" else []))
+        opening = Opening(task_text.least(task), fuller, favours=_FAVOURED_SECTIONS[task.phase])
+        request = PackRequest(mode, scope.strip(), cap, opening, in_editor)
+        counter = self._vocabulary.counter()
+        pack = self._cache.serve(request, counter, refresh=refresh, wait=wait)
+        while inline_bytes and (size := len(pack.text.encode())) > inline_bytes:
+            request = request._replace(cap=int(0.98 * pack.tokens * inline_bytes / size))
+            pack = self._cache.serve(request, counter, wait=False)
+        self._tasks.adopt(agent_key)
+        return pack
+
+    def stage(self, scope: str | None, *, wait: bool) -> Staged:
+        try:
+            return Staged(self.pack("scoped", scope, in_editor=True, wait=wait)) if scope else Staged()
+        except CtxlsError as error:
+            return Staged(problem=str(error))
