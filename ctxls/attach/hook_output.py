@@ -8,8 +8,9 @@ from ctxls.base.secrets import program_of, secret_named_in
 from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
 from ctxls.hosts import host_named
 from ctxls.hosts.events import ToolUse
+from ctxls.outputs.footers import stored_footer
 from ctxls.outputs.limits import NO_CAP, Cap, cap_within
-from ctxls.outputs.results import joined
+from ctxls.outputs.numbered_lines import join_lines
 from ctxls.outputs.trimming import trim
 from ctxls.stores import Stores
 
@@ -48,7 +49,7 @@ def trimmed(stores: Stores, agent_key: AgentKey, tool: ToolUse) -> Shorter | Non
         return None
     text = result.text
     if tool.shown is not None and result.ref not in text:  # the host would have cut what may arrive whole
-        text = joined(text, f"[The original: {store.program()} ref {result.ref}]")
+        text = join_lines(text, stored_footer(store.program(), result.ref))
     program = program_of(tool.command) or tool.name
     saved = ((tool.shown or len(tool.output)) - len(text)) // CHARACTERS_PER_TOKEN
     return Shorter(text, result.ref, f"{program} ({result.kind}); {result.ref}", saved, store.put(text))

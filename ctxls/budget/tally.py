@@ -1,7 +1,6 @@
 """What a host's window holds, kept up from its transcript. No text is kept, only labels and sizes."""
 
 import marshal
-import re
 import time
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
@@ -22,11 +21,11 @@ from ctxls.hosts.entries import (
     TranscriptItem,
     TranscriptMark,
 )
+from ctxls.outputs.footers import ref_in_footer
 from ctxls.task.notice_mark import wraps_notice
 
 _MOST_UNCOUNTED = 12_000_000  # characters: more than any window holds
 _LONGEST_LABEL = 70
-_PREVIEW = re.compile(r"(?:\[Trimmed\. |\[)The original: .{1,300}? ref (ref:[0-9a-f]+)\]")
 _OPEN_CALLS = 1_000
 
 
@@ -175,7 +174,7 @@ class Tallier:
         elif item.kind == "result":
             unknown = (item.name or "A tool's result", "", 1, False)
             held.label, held.path, held.line, held.shell = tally.calls.pop(item.id, unknown)
-            held.ref = match[1] if (match := _PREVIEW.search(item.text[-2_000:])) else ""
+            held.ref = ref_in_footer(item.text)
         elif item.kind not in STANDING:
             held.ours = item.kind == "notice" and wraps_notice(item.text)
             words = " ".join(mask_typed(item.text[:LABEL_SOURCE_LENGTH])[: 4 * _LONGEST_LABEL].split())[:_LONGEST_LABEL]

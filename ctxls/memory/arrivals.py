@@ -20,7 +20,7 @@ from ctxls.memory.state import WindowState
 from ctxls.memory.summaries import conclusions_in
 from ctxls.memory.task_source import TaskSource
 from ctxls.memory.writing import failure_wire, for_anthropic, is_empty, merged, without_bound_thinking
-from ctxls.outputs.failures import failure_lines
+from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.prompts.reading import prompt_from

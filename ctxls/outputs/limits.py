@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ctxls.base.config import Settings
-from ctxls.outputs.lines import encoded
+from ctxls.outputs.numbered_lines import encoded
 
 
 class Cap(NamedTuple):

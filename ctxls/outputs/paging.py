@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from ctxls.base.errors import CtxlsError
-from ctxls.outputs.lines import LONGEST, chunks, printable, uncoloured
+from ctxls.outputs.numbered_lines import LONGEST, chunks, printable, uncoloured
 
 Search = Callable[[str], tuple[int, int] | None]
 

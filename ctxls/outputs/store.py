@@ -17,7 +17,7 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets.streams import masked_blocks
 from ctxls.outputs import retention
-from ctxls.outputs.lines import encoded
+from ctxls.outputs.numbered_lines import encoded
 from ctxls.outputs.paging import page_of
 
 _DIGITS = 12

@@ -8,11 +8,11 @@ from typing import BinaryIO, NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.base.secrets import secret_named_in, secret_quoted_in
-from ctxls.outputs.commands import origin_of
+from ctxls.outputs.command_kinds import origin_of
+from ctxls.outputs.footers import trimmed_footer
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of
-from ctxls.outputs.lines import chunks, decoded, encoded
-from ctxls.outputs.results import ending
-from ctxls.outputs.sampling import sample_of
+from ctxls.outputs.numbered_lines import chunks, decoded, encoded
+from ctxls.outputs.ranking.sampling import sample_of
 from ctxls.outputs.store import Draft, OutputStore
 from ctxls.outputs.trimming import Trimmed, trim
 
@@ -78,7 +78,7 @@ def relay(
     status = exit_status()
     limits = limits_of(settings, host_cap(status)._replace(characters=most_characters))
     trimmer = Trimmer(sample, origin_of(command), limits)
-    trimmed = Trimmed(trimmer.text(ending(status, store.program(), ref)), ref, trimmer.kind, cut=True)
+    trimmed = Trimmed(trimmer.text(trimmed_footer(status, store.program(), ref)), ref, trimmer.kind, cut=True)
     out.write(encoded(trimmed.text + "\n"))
     return Relayed(trimmed, sample.size)
 

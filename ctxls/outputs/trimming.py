@@ -1,19 +1,25 @@
 """Tool output to what an agent should see of it. Nothing is cut before it is stored."""
 
 from io import BytesIO
+from typing import NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.base.secrets import secret_named_in, secret_quoted_in
-from ctxls.outputs.commands import ASKED_FOR, origin_of
+from ctxls.outputs.command_kinds import ASKED_FOR, origin_of
+from ctxls.outputs.footers import status_line, trimmed_footer
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of
-from ctxls.outputs.lines import chunks, decoded, encoded
-from ctxls.outputs.results import Trimmed, ending, joined, status_line
+from ctxls.outputs.numbered_lines import chunks, decoded, encoded, join_lines
+from ctxls.outputs.progress_bars import as_seen
 from ctxls.outputs.store import OutputStore
-from ctxls.outputs.terminal import as_seen
-
-__all__ = ["Trimmed", "trim"]
 
 _WORTH_CUTTING = 0.75  # a log that stands among data is cut only if that leaves no more than this share of the output
+
+
+class Trimmed(NamedTuple):
+    text: str  # with the reference if lines were left out, and the exit status unless it is 0
+    ref: str | None  # None if nothing was stored, and so nothing cut
+    kind: str  # a log's filters, such as "pytest" or "tsc+jest"; otherwise "text", "binary" or "secret"
+    cut: bool = False
 
 
 def trim(
@@ -39,21 +45,21 @@ def trim(
     limits = limits_of(settings, host_cap._replace(characters=most_characters))
     seen, status = as_seen(text), status_line(exit_status)
     ref = store.put(data) if seen != text or len(text) > settings.store_characters else None
-    whole = Trimmed(joined(seen if ref else text, status), ref, "text", cut=bool(ref) and seen != text)
-    fits = len(seen) <= limits.data and limits.cap.share(joined(seen, status)) <= 1
+    whole = Trimmed(join_lines(seen if ref else text, status), ref, "text", cut=bool(ref) and seen != text)
+    fits = len(seen) <= limits.data and limits.cap.share(join_lines(seen, status)) <= 1
     may_be_binary = "\0" in text
     if fits and len(seen) <= limits.log and not may_be_binary:
         return whole
     origin = ASKED_FOR if is_data else origin_of(command)
     if fits and origin.prints_data and not may_be_binary:
         return whole
-    from ctxls.outputs.sampling import sample_of
+    from ctxls.outputs.ranking.sampling import sample_of
     from ctxls.outputs.trimmer import Trimmer  # loading the filters takes longer than most hooks do
 
     trimmer = Trimmer(sample_of(chunks(BytesIO(data))), origin, limits)
     if (fits and trimmer.is_data) or not (ref := ref or store.put(data)):
         return whole
-    shorter = trimmer.text(ending(exit_status, store.program(), ref))
+    shorter = trimmer.text(trimmed_footer(exit_status, store.program(), ref))
     if fits and len(shorter) > max(limits.log, _WORTH_CUTTING * len(seen)):
         return whole
     return Trimmed(shorter, ref, trimmer.kind, cut=True)

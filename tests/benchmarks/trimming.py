@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 
 from ctxls.base.config import Settings
-from ctxls.outputs.failures import failure_lines
+from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
 from tests.benchmarks.bench import report, scratch

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxls.outputs.failures import failure_lines
+from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.limits import Cap
-from ctxls.outputs.lines import encoded
+from ctxls.outputs.numbered_lines import encoded
 from tests.outputs.samples import CAPTURES, FAILING, PASSING, capture, log, missing
 
 _QUIET = [*PASSING, "git-diff", "git-log", "git-status", "grep", "listing", "json"]
@@ -121,7 +121,7 @@ def test_a_failure_survives_between_any_two_lines(trimmed, name, share, failure)
 
 @pytest.mark.parametrize("name", FAILING)
 def test_reports_survive_in_the_middle_of_a_huge_output(name, trimmed, monkeypatch):
-    monkeypatch.setattr("ctxls.outputs.sampling._END", 20_000)  # which makes less output huge
+    monkeypatch.setattr("ctxls.outputs.ranking.sampling._END", 20_000)  # which makes less output huge
     filler = log(6000)
     assert not missing(FAILING[name][1], trimmed(filler + capture(name) + filler).text)
 

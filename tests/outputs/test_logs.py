@@ -2,8 +2,8 @@
 
 import pytest
 
-from ctxls.outputs.failures import failure_lines
-from ctxls.outputs.lines import uncoloured
+from ctxls.outputs.failure_lines import failure_lines
+from ctxls.outputs.numbered_lines import uncoloured
 from tests.outputs.samples import FAILING, PASSING, capture, missing, passes
 
 DOWNLOADS = "".join(f"go: downloading example.test/library{n} v1.{n}.0\n" for n in range(200))  # makes any log long

@@ -12,32 +12,32 @@ from ctxls.outputs.filters import (
     installs,
     jest,
     node,
+    other_programs,
     pytest,
-    traces,
+    stack_traces,
     unittest,
-    unknown,
 )
-from ctxls.outputs.sheet import Rank, Sheet
-from ctxls.outputs.source import is_within, quote_source
+from ctxls.outputs.filters.source_code import is_within, quote_source
+from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
 # What quotes other text goes first, and a test runner before the traces within its report.
-_FILTERS = (diffs, pytest, unittest, node, jest, go, cargo, diagnostics, traces, installs, builds)
+_FILTERS = (diffs, pytest, unittest, node, jest, go, cargo, diagnostics, stack_traces, installs, builds)
 
 
-def apply_filters(sheet: Sheet) -> None:
+def apply_filters(output: RankedOutput) -> None:
     for family in _FILTERS:
-        family.mark(sheet)
-    has_verdict = Rank.SUMMARY in sheet.ranks
-    sheet.is_signed = sheet.is_signed or has_verdict
-    code = quote_source(sheet)
-    unknown.mark_routine(sheet)
-    sheet.data = [at for at in range(len(sheet.lines)) if _is_data(sheet, at)]
-    unknown.mark(sheet)
+        family.mark(output)
+    has_verdict = Rank.SUMMARY in output.ranks
+    output.has_known_program = output.has_known_program or has_verdict
+    code = quote_source(output)
+    other_programs.mark_routine(output)
+    output.data = [at for at in range(len(output.lines)) if _is_data(output, at)]
+    other_programs.mark(output)
     if code and not has_verdict:  # with a verdict, a program did run
-        sheet.failures = [failure for failure in sheet.failures if not is_within(code, sheet, failure)]
+        output.failures = [failure for failure in output.failures if not is_within(code, output, failure)]
 
 
-def _is_data(sheet: Sheet, at: int) -> bool:
-    if sheet.ranks[at] is Rank.PLAIN:  # an empty line is shown only between lines that are
-        return bool(sheet.lines[at]) or sheet.shown[at].isspace()
-    return sheet.ranks[at] is Rank.DATA or at in sheet.asked
+def _is_data(output: RankedOutput, at: int) -> bool:
+    if output.ranks[at] is Rank.PLAIN:  # an empty line is shown only between lines that are
+        return bool(output.lines[at]) or output.display_lines[at].isspace()
+    return output.ranks[at] is Rank.DATA or at in output.requested

@@ -1,7 +1,7 @@
 """What make, CMake and Ninja print as they go. The compiler's errors are diagnostics."""
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.sheet import Rank, Sheet
+from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
 _NOISE = lazy(
     r"(?:libtool: compile: ++)?(?:\S*[/-])?(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-\d++)? (?:.* )?-[co] "
@@ -11,13 +11,13 @@ _NOISE = lazy(
 _ASKING_FOR_COMMANDS = frozenset("-n --just-print --recon -t -v --verbose --trace V=1 VERBOSE=1".split())
 
 
-def mark(sheet: Sheet) -> None:
-    if sheet.origin.flags & _ASKING_FOR_COMMANDS or not sheet.holds(
+def mark(output: RankedOutput) -> None:
+    if output.origin.flags & _ASKING_FOR_COMMANDS or not output.contains_any(
         " -c ", " -o ", "ing directory", "  CC", "  CXX", " object "
     ):
         return
-    steps = [at for at, _ in sheet.each(_NOISE)]
+    steps = [at for at, _ in output.unclaimed_matches(_NOISE)]
     if steps:
-        sheet.saw("build")
-        sheet.mark(steps, Rank.NOISE)
-        sheet.mark(steps[-1], Rank.DETAIL)  # how far it came
+        output.add_kind("build")
+        output.mark(steps, Rank.NOISE)
+        output.mark(steps[-1], Rank.DETAIL)  # how far it came

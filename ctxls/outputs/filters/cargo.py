@@ -1,8 +1,8 @@
 """cargo's progress, its tests and Rust's panics. The compiler's errors are diagnostics."""
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.traces import place_among
-from ctxls.outputs.sheet import OutputPart, Rank, Sheet
+from ctxls.outputs.filters.stack_traces import place_among
+from ctxls.outputs.ranking.ranked_output import FailurePart, Rank, RankedOutput
 
 _SUMMARY = lazy(r"test result: | ++Finished .* in \d|error: (?:could not compile|test failed)")
 _NOISE = lazy(
@@ -22,34 +22,36 @@ _AFTER_SUCCESSES = lazy(r"successes:$|failures:$|test result: ")
 _END = lazy(r"---- |failures:$|test result: ")
 
 
-def mark(sheet: Sheet) -> None:
-    if not sheet.holds("test result: ", " Compiling ", " Checking ", "panicked at", "\nrunning "):
+def mark(output: RankedOutput) -> None:
+    if not output.contains_any("test result: ", " Compiling ", " Checking ", "panicked at", "\nrunning "):
         return
-    lines, reported = sheet.lines, set()
-    for at, _ in sheet.each(_SUCCESSES):  # --show-output gives what passing tests printed, and then their names
-        block = sheet.until(at + 1, _AFTER_SUCCESSES)
-        sheet.mark([at, *block], Rank.DATA if any(_TITLE.match(lines[line]) for line in block) else Rank.NOISE)
-    for at, ignored in sheet.each(_IGNORED):
-        sheet.skip([at], ignored[1])
-    for at, panic in sheet.each(_PANIC):
-        words = sheet.until(at + 1, _MESSAGE_END, 40)
-        sheet.mark(words, Rank.CONTEXT)
+    lines, reported = output.lines, set()
+    for at, _ in output.unclaimed_matches(
+        _SUCCESSES
+    ):  # --show-output gives what passing tests printed, and then their names
+        block = output.lines_until(at + 1, _AFTER_SUCCESSES)
+        output.mark([at, *block], Rank.DATA if any(_TITLE.match(lines[line]) for line in block) else Rank.NOISE)
+    for at, ignored in output.unclaimed_matches(_IGNORED):
+        output.mark_skipped([at], ignored[1])
+    for at, panic in output.unclaimed_matches(_PANIC):
+        words = output.lines_until(at + 1, _MESSAGE_END, 40)
+        output.mark(words, Rank.CONTEXT)
         if lines[words.stop : words.stop + 1] == ["stack backtrace:"]:
-            trace = sheet.run(words.stop + 1, _BACKTRACE)
-            sheet.mark(trace, Rank.NOISE)
-            place_among(sheet, [line for line in trace if lines[line].lstrip().startswith("at ")])
-        message = OutputPart(panic[2]) if panic[2] else sheet.part(*words[:3])
-        sheet.fail(sheet.part(at, text=panic[1]), message, OutputPart(panic[3]))
+            trace = output.lines_while(words.stop + 1, _BACKTRACE)
+            output.mark(trace, Rank.NOISE)
+            place_among(output, [line for line in trace if lines[line].lstrip().startswith("at ")])
+        message = FailurePart(panic[2]) if panic[2] else output.failure_part(*words[:3])
+        output.add_failure(output.failure_part(at, text=panic[1]), message, FailurePart(panic[3]))
         reported.add(panic[1])
-    for at, title in sheet.each(_TITLE):
-        words_of_test = [line for line in sheet.until(at + 1, _END) if lines[line] and sheet.free(line)]
-        sheet.mark(at, Rank.CONTEXT)
+    for at, title in output.unclaimed_matches(_TITLE):
+        words_of_test = [line for line in output.lines_until(at + 1, _END) if lines[line] and output.is_unclaimed(line)]
+        output.mark(at, Rank.CONTEXT)
         if title[1] not in reported:  # it returned an error, or did not panic when it should
-            sheet.fail(sheet.part(at, text=title[1]), sheet.part(*words_of_test[-1:]))
+            output.add_failure(output.failure_part(at, text=title[1]), output.failure_part(*words_of_test[-1:]))
             reported.add(title[1])
-    for at, found in sheet.each(_LIVE):
-        if found[1] in reported or not sheet.fail(sheet.part(at, text=found[1])):
-            sheet.mark(at, Rank.NOISE)
-    sheet.mark([at for at, line in enumerate(lines) if line[:4] == "    " and line[4:] in reported], Rank.NOISE)
-    if sheet.mark_all(_NOISE, Rank.NOISE) + sheet.mark_all(_SUMMARY, Rank.SUMMARY) or reported:
-        sheet.saw("cargo")
+    for at, found in output.unclaimed_matches(_LIVE):
+        if found[1] in reported or not output.add_failure(output.failure_part(at, text=found[1])):
+            output.mark(at, Rank.NOISE)
+    output.mark([at for at, line in enumerate(lines) if line[:4] == "    " and line[4:] in reported], Rank.NOISE)
+    if output.mark_all(_NOISE, Rank.NOISE) + output.mark_all(_SUMMARY, Rank.SUMMARY) or reported:
+        output.add_kind("cargo")

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.traces import CARETS, LIBRARY
-from ctxls.outputs.sheet import OutputPart, Rank, Sheet
-from ctxls.outputs.signs import shape
+from ctxls.outputs.failure_patterns import shape
+from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY
+from ctxls.outputs.ranking.ranked_output import FailurePart, Rank, RankedOutput
 
 _PATH = r"(?:[A-Za-z]:)?[^\s:(][^:(]{0,300}?\.\w{1,8}"
 _REMARK = "(?:optimized|missed|remark): "  # an optimiser's report, which only a flag brings
@@ -40,73 +40,75 @@ _PROGRAMS = (
 )
 
 
-def mark(sheet: Sheet) -> None:
-    kinds, warnings = len(sheet.kinds), len(sheet.warnings)
-    if sheet.holds("--> "):
-        for at, arrow in sheet.each(_ARROW):
-            if at and sheet.free(at - 1) and (head := _ARROW_HEAD.match(sheet.lines[at - 1])):
-                _with_arrow(sheet, at, arrow[1], head)
-    _located(sheet)
-    if sheet.holds("  error  ", "  warning  "):
-        _eslint(sheet)
-    if len(sheet.kinds) > kinds or sheet.holds("Success: no issues", "All checks passed"):
-        sheet.mark_all(_SUMMARY, Rank.SUMMARY)
-    if "cc" in sheet.kinds:
-        sheet.mark_all(_LEAD_IN, Rank.CONTEXT)
+def mark(output: RankedOutput) -> None:
+    kinds, warnings = len(output.kinds), len(output.warnings)
+    if output.contains_any("--> "):
+        for at, arrow in output.unclaimed_matches(_ARROW):
+            if at and output.is_unclaimed(at - 1) and (head := _ARROW_HEAD.match(output.lines[at - 1])):
+                _with_arrow(output, at, arrow[1], head)
+    _located(output)
+    if output.contains_any("  error  ", "  warning  "):
+        _eslint(output)
+    if len(output.kinds) > kinds or output.contains_any("Success: no issues", "All checks passed"):
+        output.mark_all(_SUMMARY, Rank.SUMMARY)
+    if "cc" in output.kinds:
+        output.mark_all(_LEAD_IN, Rank.CONTEXT)
     seen: Counter[str] = Counter()
-    for at in sheet.warnings[warnings:]:  # one of each kind comes before a second of any
-        kind = shape(_NAMES.sub("", sheet.lines[at].partition("warning")[2]))
-        sheet.turns[at] = seen[kind]
+    for at in output.warnings[warnings:]:  # one of each kind comes before a second of any
+        kind = shape(_NAMES.sub("", output.lines[at].partition("warning")[2]))
+        output.order[at] = seen[kind]
         seen[kind] += 1
 
 
-def _located(sheet: Sheet) -> None:
-    lines = sheet.lines
+def _located(output: RankedOutput) -> None:
+    lines = output.lines
     serious = False  # whether the notes that follow belong to an error
     revealed = ""  # the place of the last `reveal_type` or `reveal_locals`, with which the code asks for a note
-    origin = OutputPart()  # the project's line that instantiated a library's template
-    for at, found in sheet.each(_LOCATED):
+    origin = FailurePart()  # the project's line that instantiated a library's template
+    for at, found in output.unclaimed_matches(_LOCATED):
         place, message = found[1] or found[4] or found[6], found[2] or found[5] or found[7]
         level = found[3] or "error"
-        sheet.saw(next((name for name, sign in _PROGRAMS if sign.match(message) or sign.match(place)), "lint"))
-        sheet.is_signed = sheet.is_signed or not found[4]  # a search's hit may have a line and a column too
+        output.add_kind(next((name for name, sign in _PROGRAMS if sign.match(message) or sign.match(place)), "lint"))
+        output.has_known_program = (
+            output.has_known_program or not found[4]
+        )  # a search's hit may have a line and a column too
         said = [at]
         if " TS" in message[:12]:
-            sheet.mark(sheet.run(at + 1, _ELABORATION), Rank.DETAIL)
+            output.mark(output.lines_while(at + 1, _ELABORATION), Rank.DETAIL)
         elif ".py" in place and not message.endswith("]"):  # mypy --pretty wraps its messages
-            said += _wrapped(sheet, at)
-        excerpt = list(sheet.run(said[-1] + 1, _EXCERPT)) or _underlined(sheet, said[-1] + 1)
+            said += _wrapped(output, at)
+        excerpt = list(output.lines_while(said[-1] + 1, _EXCERPT)) or _underlined(output, said[-1] + 1)
         if level == "note" and (message.startswith("note: Revealed ") or place == revealed):
             revealed = place
-            sheet.mark(said, Rank.DATA)
-            sheet.mark(excerpt, Rank.NOISE)
+            output.mark(said, Rank.DATA)
+            output.mark(excerpt, Rank.NOISE)
             continue
         if level == "note":
             foreign = LIBRARY.search(place)
-            sheet.mark(said, Rank.CONTEXT if foreign or not serious else Rank.DETAIL)
-            sheet.mark(excerpt, Rank.CONTEXT if serious and not foreign else Rank.NOISE)
+            output.mark(said, Rank.CONTEXT if foreign or not serious else Rank.DETAIL)
+            output.mark(excerpt, Rank.CONTEXT if serious and not foreign else Rank.NOISE)
             continue
         serious = level == "error"
-        sheet.mark(said, Rank.WARNING)
-        sheet.mark(excerpt, Rank.CONTEXT if serious else Rank.NOISE)
+        output.mark(said, Rank.WARNING)
+        output.mark(excerpt, Rank.CONTEXT if serious else Rank.NOISE)
         if serious:
             for line in range(at - 1, max(at - 30, -1), -1):
                 if not (required := _REQUIRED.match(lines[line])):
                     break
-                sheet.mark(line, Rank.NOISE)
+                output.mark(line, Rank.NOISE)
                 if not LIBRARY.search(required[1]):
-                    origin = sheet.part(line, text=f"from {required[1]}")
+                    origin = output.failure_part(line, text=f"from {required[1]}")
             text = " ".join([message, *(lines[line] for line in said[1:])])
-            sheet.fail(origin, OutputPart(text, tuple(said)), OutputPart(place))
-            origin = OutputPart()
+            output.add_failure(origin, FailurePart(text, tuple(said)), FailurePart(place))
+            origin = FailurePart()
         else:
-            sheet.warnings.append(at)
+            output.warnings.append(at)
             if at and _LEAD_IN.match(lines[at - 1]):
-                sheet.mark(at - 1, Rank.NOISE)
+                output.mark(at - 1, Rank.NOISE)
 
 
-def _wrapped(sheet: Sheet, at: int) -> range:
-    for last, line in enumerate(sheet.lines[at + 1 : at + 5], at + 1):
+def _wrapped(output: RankedOutput, at: int) -> range:
+    for last, line in enumerate(output.lines[at + 1 : at + 5], at + 1):
         if _LOCATED.match(line):
             break
         if _WRAPPED.match(line):
@@ -114,50 +116,52 @@ def _wrapped(sheet: Sheet, at: int) -> range:
     return range(0)
 
 
-def _underlined(sheet: Sheet, start: int) -> list[int]:
+def _underlined(output: RankedOutput, start: int) -> list[int]:
     """A line of source with marks under it, perhaps after a blank line."""
-    for at in range(start, min(start + 2, len(sheet.lines) - 1)):
-        if sheet.lines[at]:
-            known = CARETS.match(sheet.lines[at + 1]) and sheet.free(at) and not _LOCATED.match(sheet.lines[at])
+    for at in range(start, min(start + 2, len(output.lines) - 1)):
+        if output.lines[at]:
+            known = (
+                CARETS.match(output.lines[at + 1]) and output.is_unclaimed(at) and not _LOCATED.match(output.lines[at])
+            )
             return [at, at + 1] if known else []
     return []
 
 
-def _with_arrow(sheet: Sheet, at: int, place: str, head: re.Match[str]) -> None:
+def _with_arrow(output: RankedOutput, at: int, place: str, head: re.Match[str]) -> None:
     """rustc's form, which ruff has too: the message, `--> place`, and an excerpt."""
-    sheet.saw("ruff" if head[2] else "cargo")
-    sheet.is_signed = True
-    body = sheet.run(at + 1, _ARROW_BODY)
-    sheet.mark(body, Rank.NOISE)
-    sheet.mark([at - 1, at], Rank.WARNING)
+    output.add_kind("ruff" if head[2] else "cargo")
+    output.has_known_program = True
+    body = output.lines_while(at + 1, _ARROW_BODY)
+    output.mark(body, Rank.NOISE)
+    output.mark([at - 1, at], Rank.WARNING)
     if head[1]:
-        sheet.warnings.append(at - 1)
-        sheet.ranks[at], sheet.needs[at - 1] = Rank.CONTEXT, at
+        output.warnings.append(at - 1)
+        output.ranks[at], output.requires[at - 1] = Rank.CONTEXT, at
         return
     flagged = place.split(":")[-2] + " |"
-    source = [line for line in body if sheet.lines[line].lstrip().startswith(flagged)]
+    source = [line for line in body if output.lines[line].lstrip().startswith(flagged)]
     if head[2]:
-        sheet.mark(source[:1], Rank.CONTEXT)
+        output.mark(source[:1], Rank.CONTEXT)
     else:
-        sheet.mark([line for line in body if sheet.lines[line].strip() != "|"], Rank.CONTEXT)
-        sheet.mark([*source[:1], *(line for line in body if _LABEL.match(sheet.lines[line]))], Rank.DETAIL)
-    sheet.fail(message=sheet.part(at - 1), place=sheet.part(at, text=place))
+        output.mark([line for line in body if output.lines[line].strip() != "|"], Rank.CONTEXT)
+        output.mark([*source[:1], *(line for line in body if _LABEL.match(output.lines[line]))], Rank.DETAIL)
+    output.add_failure(message=output.failure_part(at - 1), place=output.failure_part(at, text=place))
 
 
-def _eslint(sheet: Sheet) -> None:
+def _eslint(output: RankedOutput) -> None:
     file = previous = -2
-    for at, found in sheet.each(_ESLINT):
+    for at, found in output.unclaimed_matches(_ESLINT):
         if at != previous + 1:
-            file = next((line for line in range(at - 1, max(at - 30, -1), -1) if sheet.lines[line][:1].strip()), file)
+            file = next((line for line in range(at - 1, max(at - 30, -1), -1) if output.lines[line][:1].strip()), file)
         previous = at
         if file < 0:
             continue
-        sheet.saw("eslint")
-        sheet.mark(file, Rank.CONTEXT)
-        sheet.needs[at] = file
-        sheet.mark(at, Rank.WARNING)
+        output.add_kind("eslint")
+        output.mark(file, Rank.CONTEXT)
+        output.requires[at] = file
+        output.mark(at, Rank.WARNING)
         if found[2] == "error":
-            message = OutputPart(re.sub(" {2,}", "  ", found[3]), (at,))
-            sheet.fail(message=message, place=OutputPart(f"{sheet.lines[file]}:{found[1]}", (file,)))
+            message = FailurePart(re.sub(" {2,}", "  ", found[3]), (at,))
+            output.add_failure(message=message, place=FailurePart(f"{output.lines[file]}:{found[1]}", (file,)))
         else:
-            sheet.warnings.append(at)
+            output.warnings.append(at)

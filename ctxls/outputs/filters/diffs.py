@@ -1,7 +1,7 @@
 """Unified diffs. They are data: no filter may claim a line of one, whatever that line quotes."""
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.sheet import OutputSection, Rank, Sheet
+from ctxls.outputs.ranking.ranked_output import OutputSection, Rank, RankedOutput
 
 _START = lazy(r"diff --(?:git \"?\w/.* \"?\w/(.*?)\"?|git \S++ (.*)|cc (.*))$|--- (\S.*)")
 _HEADER = lazy(r"index |--- |\+\+\+ |(?:new|deleted|old) (?:file )?mode |(?:dis)?similarity |rename |copy |Binary ")
@@ -14,28 +14,28 @@ class _File:
         self.is_counted = True  # false for a diff of words or of a merge, and for one that was cut short
 
 
-def mark(sheet: Sheet) -> None:
-    if not sheet.holds("diff --git ", "diff --cc ", "\n@@ -"):
+def mark(output: RankedOutput) -> None:
+    if not output.contains_any("diff --git ", "diff --cc ", "\n@@ -"):
         return
     files = []
-    for at, start in sheet.each(_START):
-        following = "".join(sheet.lines[at + 1 : at + 2])
+    for at, start in output.unclaimed_matches(_START):
+        following = "".join(output.lines[at + 1 : at + 2])
         if start[4] and not following.startswith("+++ "):
             continue
         path = following[4:].partition("\t")[0] if start[4] else start[1] or start[2] or start[3]
         files.append(file := _File())
-        sheet.mark(range(at, _read(sheet, at, file)), Rank.DATA)
-        is_counted = file.is_counted and sheet.sample.complete
-        sheet.sections.append(OutputSection(at, f"{path} +{file.added} -{file.removed}" if is_counted else path))
-    if files and sheet.sample.complete and all(file.is_counted for file in files):
+        output.mark(range(at, _read(output, at, file)), Rank.DATA)
+        is_counted = file.is_counted and output.sample.complete
+        output.sections.append(OutputSection(at, f"{path} +{file.added} -{file.removed}" if is_counted else path))
+    if files and output.sample.complete and all(file.is_counted for file in files):
         added, removed = sum(file.added for file in files), sum(file.removed for file in files)
-        sheet.totals.append(f"[File diffs: {len(files):,}; lines added: {added:,}; lines removed: {removed:,}]")
+        output.totals.append(f"[File diffs: {len(files):,}; lines added: {added:,}; lines removed: {removed:,}]")
 
 
-def _read(sheet: Sheet, start: int, file: _File) -> int:
+def _read(output: RankedOutput, start: int, file: _File) -> int:
     """Count a file's lines, and return the index after them. A hunk is as long as its header says."""
-    lines = sheet.lines
-    at = sheet.run(start + 1, _HEADER).stop
+    lines = output.lines
+    at = output.lines_while(start + 1, _HEADER).stop
     if at == start + 1:  # its header is not as git writes it
         file.is_counted = False
     while at < len(lines) and (hunk := _HUNK.match(lines[at])):
@@ -44,7 +44,7 @@ def _read(sheet: Sheet, start: int, file: _File) -> int:
         changed = file.added + file.removed
         at += 1
         while at < len(lines):
-            sign = "\\" if at in sheet.continuing else lines[at][:1] or " "
+            sign = "\\" if at in output.continuations else lines[at][:1] or " "
             if sign != "\\" and (sign not in " +-" or (old <= 0 and new <= 0)):
                 break
             old, new = old - (sign in " -"), new - (sign in " +")

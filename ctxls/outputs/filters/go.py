@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.sheet import OutputPart, Rank, Sheet
+from ctxls.outputs.ranking.ranked_output import FailurePart, Rank, RankedOutput
 
 _EVENT = lazy(r"=== (?:RUN|PAUSE|CONT|NAME) ++(\S*+)| *+--- (PASS|FAIL|SKIP): (\S++)")
 _LOG = lazy(r"( ++)(\S+\.go:\d++):(?: (.*))?$")
@@ -15,22 +15,22 @@ _TELLING = lazy(r"\b(?:want|got|expected|error|fail|mismatch|should)", re.IGNORE
 _TESTIFY = lazy(r"\s++(?:Error:|expected ?:|actual *+:)")
 
 
-def mark(sheet: Sheet) -> None:
-    if not sheet.holds("=== RUN", "--- FAIL", "--- PASS", "ok  \t", "FAIL\t"):
+def mark(output: RankedOutput) -> None:
+    if not output.contains_any("=== RUN", "--- FAIL", "--- PASS", "ok  \t", "FAIL\t"):
         return
     logs: dict[str, list[list[int]]] = defaultdict(list)  # by test: each entry's lines
     verdicts: dict[str, tuple[int, str]] = {}
     starts: dict[str, int] = {}  # by test: the line that names it above its log
     counts: Counter[str] = Counter()
     test, deeper, passed = "", None, []
-    for at, line in enumerate(sheet.lines):
-        if not sheet.free(at):
+    for at, line in enumerate(output.lines):
+        if not output.is_unclaimed(at):
             continue
         if event := _EVENT.match(line):
             test, deeper = event[1] or event[3] or "", None
-            sheet.mark(at, Rank.NOISE)
-            sheet.saw("go test")
-            sheet.is_signed = True
+            output.mark(at, Rank.NOISE)
+            output.add_kind("go test")
+            output.has_known_program = True
             if event[2]:
                 counts[f"{event[2]} test"] += 1
             if test not in logs:
@@ -43,29 +43,29 @@ def mark(sheet: Sheet) -> None:
             logs[test].append([at])
             deeper = log[1] + " "
         elif package := _PACKAGE.match(line):
-            _settle(sheet, logs, verdicts, starts)
+            _settle(output, logs, verdicts, starts)
             test, deeper = "", None
             is_empty = line.endswith(_EMPTY)
             counts["empty" if is_empty else package[1] or ""] += 1
             if package[1] == "FAIL":
-                sheet.mark(at, Rank.SUMMARY)
+                output.mark(at, Rank.SUMMARY)
             elif "coverage: " in line:
-                sheet.mark(at, Rank.DATA)
+                output.mark(at, Rank.DATA)
             elif is_empty:
-                sheet.skip([at], line[line.rindex("[") :])
+                output.mark_skipped([at], line[line.rindex("[") :])
             elif package[1]:
                 passed.append(at)
             else:
-                sheet.mark(at, Rank.DETAIL if line == "FAIL" else Rank.NOISE)
+                output.mark(at, Rank.DETAIL if line == "FAIL" else Rank.NOISE)
             if package[1]:
-                sheet.saw("go test")
+                output.add_kind("go test")
         else:
             deeper = None
-    _settle(sheet, logs, verdicts, starts)
-    sheet.mark(passed, Rank.NOISE)
-    sheet.mark(passed[-_PACKAGES_SHOWN:], Rank.SUMMARY)
-    if sheet.sample.complete and not sheet.origin.prints_data:  # which may have picked some of its lines
-        sheet.totals += _totals(counts)
+    _settle(output, logs, verdicts, starts)
+    output.mark(passed, Rank.NOISE)
+    output.mark(passed[-_PACKAGES_SHOWN:], Rank.SUMMARY)
+    if output.sample.complete and not output.origin.prints_data:  # which may have picked some of its lines
+        output.totals += _totals(counts)
 
 
 def _totals(counts: Counter[str]) -> list[str]:
@@ -81,7 +81,7 @@ def _totals(counts: Counter[str]) -> list[str]:
 
 
 def _settle(
-    sheet: Sheet, logs: dict[str, list[list[int]]], verdicts: dict[str, tuple[int, str]], starts: dict[str, int]
+    output: RankedOutput, logs: dict[str, list[list[int]]], verdicts: dict[str, tuple[int, str]], starts: dict[str, int]
 ) -> None:
     """Ends a package: the next may use the same names."""
     parents = {test.rpartition("/")[0] for test, (_, verdict) in verdicts.items() if verdict == "FAIL"}
@@ -89,23 +89,25 @@ def _settle(
         entries = logs.get(test, [])
         lines = [line for entry in entries for line in entry]
         if verdict == "SKIP":
-            sheet.skip([*lines, at], " ".join(sheet.lines[line].partition(": ")[2] for line in lines))
+            output.mark_skipped([*lines, at], " ".join(output.lines[line].partition(": ")[2] for line in lines))
         elif verdict == "PASS" and lines:  # only -v shows what a passing test logs
-            sheet.mark([starts.get(test, at), *lines], Rank.DATA)
+            output.mark([starts.get(test, at), *lines], Rank.DATA)
         if verdict != "FAIL":
             continue
-        sheet.mark(reversed(lines), Rank.DETAIL)
-        sheet.mark(at, Rank.DETAIL)
+        output.mark(reversed(lines), Rank.DETAIL)
+        output.mark(at, Rank.DETAIL)
         if not entries and test not in parents:
-            sheet.fail(sheet.part(at, text=test))
+            output.add_failure(output.failure_part(at, text=test))
         # t.Log and t.Error print alike.
-        telling = [entry for entry in entries if any(_TELLING.search(sheet.lines[line]) for line in entry)]
+        telling = [entry for entry in entries if any(_TELLING.search(output.lines[line]) for line in entry)]
         for first, *more in telling + [entry for entry in entries[-3:] if entry not in telling[-3:]]:
-            log = _LOG.match(sheet.lines[first])
+            log = _LOG.match(output.lines[first])
             assert log
-            more = [line for line in more if _TESTIFY.match(sheet.lines[line])][:3] or more[:2]
-            text = f"{log[3] or ''} {sheet.part(*more).text}".strip()
-            sheet.fail(sheet.part(at, text=test), OutputPart(text, (first, *more)), OutputPart(log[2]))
+            more = [line for line in more if _TESTIFY.match(output.lines[line])][:3] or more[:2]
+            text = f"{log[3] or ''} {output.failure_part(*more).text}".strip()
+            output.add_failure(
+                output.failure_part(at, text=test), FailurePart(text, (first, *more)), FailurePart(log[2])
+            )
     logs.clear()
     verdicts.clear()
     starts.clear()

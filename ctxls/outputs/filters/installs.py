@@ -1,7 +1,7 @@
 """Package installs: pip, uv, npm, pnpm, Yarn, apt, Go modules, Maven and Docker's layers."""
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.sheet import Rank, Sheet
+from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
 _CUES = (
     *("Collecting ", "Requirement already", " packages", " package in", "npm ", "go: downloading", "Unpacking "),
@@ -28,15 +28,15 @@ _SATISFIED = lazy(r"Requirement already satisfied: ")
 _DEPRECATED = lazy(r"npm (?:warn|WARN) deprecated ")
 
 
-def mark(sheet: Sheet) -> None:
-    if not sheet.holds(*_CUES):
+def mark(output: RankedOutput) -> None:
+    if not output.contains_any(*_CUES):
         return
-    known = sheet.mark_all(_SUMMARY, Rank.SUMMARY) + sheet.mark_all(_NOISE, Rank.NOISE)
-    satisfied = [at for at, _ in sheet.each(_SATISFIED)]
-    sheet.mark(satisfied, Rank.NOISE)
-    sheet.mark([at for at in satisfied if "(from " not in sheet.lines[at]], Rank.CONTEXT)  # those that were named
-    deprecated = [at for at, _ in sheet.each(_DEPRECATED)]
-    sheet.mark(deprecated, Rank.WARNING)
-    sheet.warnings += deprecated
+    known = output.mark_all(_SUMMARY, Rank.SUMMARY) + output.mark_all(_NOISE, Rank.NOISE)
+    satisfied = [at for at, _ in output.unclaimed_matches(_SATISFIED)]
+    output.mark(satisfied, Rank.NOISE)
+    output.mark([at for at in satisfied if "(from " not in output.lines[at]], Rank.CONTEXT)  # those that were named
+    deprecated = [at for at, _ in output.unclaimed_matches(_DEPRECATED)]
+    output.mark(deprecated, Rank.WARNING)
+    output.warnings += deprecated
     if known or satisfied or deprecated:
-        sheet.saw("install")
+        output.add_kind("install")

@@ -3,8 +3,8 @@
 import re
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.traces import explain
-from ctxls.outputs.sheet import Rank, Sheet
+from ctxls.outputs.filters.stack_traces import explain
+from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
 _SUMMARY = lazy(r"(?:Test Suites|Tests): ++\d.* total$| *+(?:Test Files|Tests|Errors) {2,}(?:\d|no tests)")
 _JEST_TITLE = lazy(r" {1,4}● (?!Console$)(.+)")
@@ -26,38 +26,44 @@ _GROUP = lazy(r"(?:  )++\S")
 _CHECK = lazy(r" ++[✓√○✕] ")
 
 
-def mark(sheet: Sheet) -> None:
-    vitest = sheet.holds(" Test Files  ", " RUN  v", "⎯⎯⎯")
-    if not vitest and not sheet.holds("Test Suites: ", "\nTests: ", "  ● ", "\nPASS ", " PASS  "):
+def mark(output: RankedOutput) -> None:
+    vitest = output.contains_any(" Test Files  ", " RUN  v", "⎯⎯⎯")
+    if not vitest and not output.contains_any("Test Suites: ", "\nTests: ", "  ● ", "\nPASS ", " PASS  "):
         return
-    if not sheet.mark_all(_SUMMARY, Rank.SUMMARY) and not (sheet.holds(" RUN  v") or _SUITE_FAILED.search(sheet.text)):
+    if not output.mark_all(_SUMMARY, Rank.SUMMARY) and not (
+        output.contains_any(" RUN  v") or _SUITE_FAILED.search(output.text)
+    ):
         return  # many a script prints PASS or a tick before its lines
-    sheet.saw("vitest" if vitest else "jest")
-    before = len(sheet.failures)
+    output.add_kind("vitest" if vitest else "jest")
+    before = len(output.failures)
     names = set()
     for title, end in ((_VITEST_TITLE, _VITEST_END), (_JEST_TITLE, _JEST_END)):
-        for at, found in sheet.each(title):
-            block = sheet.until(at + 1, end)
-            message, place = explain(sheet, block)
-            if not sheet.fail(sheet.part(at, text=found[1]), message, place):  # Jest's summary repeats them
-                sheet.mark([at, *(line for line in block if sheet.lines[line].startswith(" "))], Rank.NOISE)
+        for at, found in output.unclaimed_matches(title):
+            block = output.lines_until(at + 1, end)
+            message, place = explain(output, block)
+            if not output.add_failure(
+                output.failure_part(at, text=found[1]), message, place
+            ):  # Jest's summary repeats them
+                output.mark([at, *(line for line in block if output.lines[line].startswith(" "))], Rank.NOISE)
             steps = re.split(" [›>] ", found[1])
             names |= {" > ".join(steps[start:]) for start in range(len(steps))}
-    for at, found in sheet.each(_LIVE):
-        reason = sheet.run(at + 1, _REASON)
-        if found[1] in names or not sheet.fail(sheet.part(at, text=found[1]), sheet.part(*reason)):
-            sheet.mark([at, *reason], Rank.NOISE)
-    if len(sheet.failures) > before:
-        sheet.mark_all(_FILE, Rank.DETAIL)
-    for at, _ in sheet.each(_GROUP):  # the name of a `describe`, between a file's line and its checks
-        above, below = sheet.lines[at - 1], "".join(sheet.lines[at + 1 : at + 2])
-        if _CHECK.match(below) and not _CHECK.match(sheet.lines[at]) and (_CHECK.match(above) or "PASS " in above[:6]):
-            sheet.mark(at, Rank.NOISE)
-    for at, _ in sheet.each(_CONSOLE):  # a library's warnings; what `console.log` prints is data
-        words = sheet.run(at + 1, _CONSOLE_BODY)
-        sheet.mark([at, *words], Rank.CONTEXT)
-        sheet.mark(words[:1], Rank.WARNING)
-        sheet.warnings += words[:1]
-    for at, skipped in sheet.each(_SKIPPED):
-        sheet.skip([at], skipped[1] or "")
-    sheet.mark_all(_NOISE, Rank.NOISE)
+    for at, found in output.unclaimed_matches(_LIVE):
+        reason = output.lines_while(at + 1, _REASON)
+        if found[1] in names or not output.add_failure(
+            output.failure_part(at, text=found[1]), output.failure_part(*reason)
+        ):
+            output.mark([at, *reason], Rank.NOISE)
+    if len(output.failures) > before:
+        output.mark_all(_FILE, Rank.DETAIL)
+    for at, _ in output.unclaimed_matches(_GROUP):  # the name of a `describe`, between a file's line and its checks
+        above, below = output.lines[at - 1], "".join(output.lines[at + 1 : at + 2])
+        if _CHECK.match(below) and not _CHECK.match(output.lines[at]) and (_CHECK.match(above) or "PASS " in above[:6]):
+            output.mark(at, Rank.NOISE)
+    for at, _ in output.unclaimed_matches(_CONSOLE):  # a library's warnings; what `console.log` prints is data
+        words = output.lines_while(at + 1, _CONSOLE_BODY)
+        output.mark([at, *words], Rank.CONTEXT)
+        output.mark(words[:1], Rank.WARNING)
+        output.warnings += words[:1]
+    for at, skipped in output.unclaimed_matches(_SKIPPED):
+        output.mark_skipped([at], skipped[1] or "")
+    output.mark_all(_NOISE, Rank.NOISE)

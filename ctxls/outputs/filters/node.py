@@ -3,8 +3,8 @@
 import re
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.traces import explain, place_among
-from ctxls.outputs.sheet import UNKNOWN, Rank, Sheet
+from ctxls.outputs.filters.stack_traces import explain, place_among
+from ctxls.outputs.ranking.ranked_output import UNKNOWN, Rank, RankedOutput
 
 _SUMMARY = lazy(r"[#ℹ] (?:(?:tests|pass|fail) ++\d++|(?:cancelled|skipped|todo) [1-9]\d*+)$")
 _NOISE = lazy(
@@ -20,67 +20,70 @@ _SPEC = lazy(r"( *+)✖ (.+) \([\d.]++ms\)$")
 _PROPERTY = lazy(r" ++(?:generatedMessage: |code: 'ERR_ASSERTION'|operator: |diff: ')")
 
 
-def mark(sheet: Sheet) -> None:
-    tap, spec = sheet.holds("TAP version", "# Subtest: ", "not ok ", "\n# pass "), sheet.holds("ℹ tests ", "ms)\n")
-    before = len(sheet.failures)
+def mark(output: RankedOutput) -> None:
+    tap, spec = (
+        output.contains_any("TAP version", "# Subtest: ", "not ok ", "\n# pass "),
+        output.contains_any("ℹ tests ", "ms)\n"),
+    )
+    before = len(output.failures)
     if tap:
-        for at, point in sheet.each(_POINT):
-            _point(sheet, at, point)
+        for at, point in output.unclaimed_matches(_POINT):
+            _point(output, at, point)
     if spec:
-        recapped = sheet.holds("✖ failing tests:")
-        for at, title in sheet.each(_SPEC):
-            _spec_failure(sheet, at, title, recapped)
-    if (tap or spec) and (sheet.mark_all(_SUMMARY, Rank.SUMMARY) or len(sheet.failures) > before):
-        sheet.saw("node:test")
-        for at, skipped in sheet.each(_SPEC_SKIPPED):
-            sheet.skip([at], skipped[1])
-        sheet.mark_all(_NOISE, Rank.NOISE)
+        recapped = output.contains_any("✖ failing tests:")
+        for at, title in output.unclaimed_matches(_SPEC):
+            _spec_failure(output, at, title, recapped)
+    if (tap or spec) and (output.mark_all(_SUMMARY, Rank.SUMMARY) or len(output.failures) > before):
+        output.add_kind("node:test")
+        for at, skipped in output.unclaimed_matches(_SPEC_SKIPPED):
+            output.mark_skipped([at], skipped[1])
+        output.mark_all(_NOISE, Rank.NOISE)
 
 
-def _indented(sheet: Sheet, at: int, indent: str) -> range:
-    return sheet.run(at + 1, re.compile(f"{indent}  |$"))
+def _indented(output: RankedOutput, at: int, indent: str) -> range:
+    return output.lines_while(at + 1, re.compile(f"{indent}  |$"))
 
 
-def _point(sheet: Sheet, at: int, point: re.Match[str]) -> None:
-    lines, indent = sheet.lines, point[1]
-    block = _indented(sheet, at, indent) if lines[at + 1 : at + 2] == [f"{indent}  ---"] else range(0)
+def _point(output: RankedOutput, at: int, point: re.Match[str]) -> None:
+    lines, indent = output.lines, point[1]
+    block = _indented(output, at, indent) if lines[at + 1 : at + 2] == [f"{indent}  ---"] else range(0)
     block = block[: next((index + 1 for index, line in enumerate(block) if lines[line] == f"{indent}  ..."), None)]
     if not point[2] or " # TODO" in point[3]:
-        sheet.mark([at, *block], Rank.NOISE)
+        output.mark([at, *block], Rank.NOISE)
         if skipped := _SKIPPED.search(point[3]):
-            sheet.skip([at], skipped[0])
+            output.mark_skipped([at], skipped[0])
         return
     fields: dict[str, list[int]] = {}
     current: list[int] = []
     for line in block:
         if lines[line].strip() in ("---", "...", ""):
-            sheet.mark(line, Rank.NOISE)
+            output.mark(line, Rank.NOISE)
             continue
         if not lines[line].startswith(f"{indent}   ") and (field := _FIELD.match(lines[line])):
             current = fields.setdefault(field[1], [])
         current.append(line)
     for name, field_lines in fields.items():
-        sheet.mark(field_lines, Rank.NOISE if name in _BOOKKEEPING else Rank.DETAIL)
+        output.mark(field_lines, Rank.NOISE if name in _BOOKKEEPING else Rank.DETAIL)
     if any("subtestsFailed" in lines[line] for line in fields.get("failureType", ())):
-        sheet.mark(block, Rank.NOISE)
-        sheet.mark(at, Rank.DETAIL)
+        output.mark(block, Rank.NOISE)
+        output.mark(at, Rank.DETAIL)
         return
-    place = place_among(sheet, fields.get("stack", [])[1:])
+    place = place_among(output, fields.get("stack", [])[1:])
     if not place.at:
-        place = sheet.part(*fields["location"]) if "location" in fields else UNKNOWN
+        place = output.failure_part(*fields["location"]) if "location" in fields else UNKNOWN
     words = [line for line in fields.get("error") or fields.get("message", []) if not lines[line].endswith("|-")]
-    sheet.fail(sheet.part(at, text=point[3]), sheet.part(*words[:3]), place)
+    output.add_failure(output.failure_part(at, text=point[3]), output.failure_part(*words[:3]), place)
 
 
-def _spec_failure(sheet: Sheet, at: int, title: re.Match[str], recapped: bool) -> None:
-    block = _indented(sheet, at, title[1])
-    if recapped and not any(sheet.lines[line] for line in block):
-        sheet.mark(at, Rank.DETAIL)  # a suite, or a failure that is explained further down
+def _spec_failure(output: RankedOutput, at: int, title: re.Match[str], recapped: bool) -> None:
+    block = _indented(output, at, title[1])
+    if recapped and not any(output.lines[line] for line in block):
+        output.mark(at, Rank.DETAIL)  # a suite, or a failure that is explained further down
         return
-    properties = [line for line in block if _PROPERTY.match(sheet.lines[line])]
-    message, place = explain(sheet, block)
-    sheet.mark(properties, Rank.NOISE)
-    if not sheet.fail(sheet.part(at, text=title[2]), message, place):
-        sheet.mark([at, *block], Rank.NOISE)
-    if sheet.lines[at - 1].startswith("test at "):
-        sheet.mark(at - 1, Rank.DETAIL if sheet.ranks[at] is Rank.KEY else Rank.NOISE)
+    properties = [line for line in block if _PROPERTY.match(output.lines[line])]
+    message, place = explain(output, block)
+    output.mark(properties, Rank.NOISE)
+    if not output.add_failure(output.failure_part(at, text=title[2]), message, place):
+        output.mark([at, *block], Rank.NOISE)
+    if output.lines[at - 1].startswith("test at "):
+        output.mark(at - 1, Rank.DETAIL if output.ranks[at] is Rank.KEY else Rank.NOISE)

@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.traces import CARETS, LIBRARY, TRACEBACK, python_trace
-from ctxls.outputs.sheet import UNKNOWN, OutputPart, Rank, Sheet
+from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY, TRACEBACK, python_trace
+from ctxls.outputs.ranking.ranked_output import UNKNOWN, FailurePart, Rank, RankedOutput
 
 _TOTALS = (
     r"(?:=++ )?(?:\d++ (?:passed|failed|skipped|deselected|errors?|xfailed|xpassed|warnings?)\b.*|no tests ran) in \d"
@@ -35,111 +35,115 @@ _LIVE = lazy(r"(\S+::\S.*?) (?:FAILED|ERROR)(?: ++\[ *+\d++%\])?$|\[gw\d++\] \[ 
 _STAGE = lazy(r"ERROR at \w++ of ")
 
 
-def mark(sheet: Sheet) -> None:
-    if not sheet.holds("test session starts", " passed", " failed", " error in ", " errors in ", "%]", "= FAILURES ="):
+def mark(output: RankedOutput) -> None:
+    if not output.contains_any(
+        "test session starts", " passed", " failed", " error in ", " errors in ", "%]", "= FAILURES ="
+    ):
         return
-    if not sheet.mark_all(_SUMMARY, Rank.SUMMARY) and not sheet.holds("session starts =", "= FAILURES =", ".py::"):
+    if not output.mark_all(_SUMMARY, Rank.SUMMARY) and not output.contains_any(
+        "session starts =", "= FAILURES =", ".py::"
+    ):
         return
-    sheet.saw("pytest")
-    _mark_sections(sheet)
+    output.add_kind("pytest")
+    _mark_sections(output)
     named: dict[str, deque[tuple[int, re.Match[str]]]] = defaultdict(deque)
-    for at, found in sheet.each(_NAMED):
+    for at, found in output.unclaimed_matches(_NAMED):
         named[found[1].split("::", 1)[-1].replace("::", ".")].append((at, found))
     reported = {found[1] for entries in named.values() for _, found in entries}
-    for at, title in sheet.each(_TITLE) if sheet.holds("= FAILURES =", "= ERRORS =") else ():
-        block = sheet.until(at + 1, _END)
-        message, place = _report(sheet, block)
-        if sheet.origin.flags & _ASKING_FOR_REPORTS:
-            sheet.asked.update([at, *block])
+    for at, title in output.unclaimed_matches(_TITLE) if output.contains_any("= FAILURES =", "= ERRORS =") else ():
+        block = output.lines_until(at + 1, _END)
+        message, place = _report(output, block)
+        if output.origin.flags & _ASKING_FOR_REPORTS:
+            output.requested.update([at, *block])
         name = title[1].removeprefix("ERROR collecting ")
         if entries := named.get(_STAGE.sub("", name).replace("::", ".")):
             line, found = entries.popleft()
             name = found[1]
-            sheet.mark(line, Rank.DETAIL)
-        if not sheet.fail(sheet.part(at, text=name), message, place):
-            sheet.mark(at, Rank.CONTEXT)
+            output.mark(line, Rank.DETAIL)
+        if not output.add_failure(output.failure_part(at, text=name), message, place):
+            output.mark(at, Rank.CONTEXT)
     for entries in named.values():
         for at, found in entries:
-            sheet.fail(sheet.part(at, text=found[1]), OutputPart(found[2] or ""))
-    for at, found in sheet.each(_LIVE):
+            output.add_failure(output.failure_part(at, text=found[1]), FailurePart(found[2] or ""))
+    for at, found in output.unclaimed_matches(_LIVE):
         name = found[1] or found[2]
-        if name in reported or not sheet.fail(sheet.part(at, text=name)):
-            sheet.mark(at, Rank.NOISE)
-    for at, skipped in sheet.each(_SKIPPED):
-        sheet.skip([at], skipped[1] or "")
-    sheet.mark_all(_NOISE, Rank.NOISE)
-    if sheet.holds("[gw0] "):
-        sheet.mark_all(_STARTED, Rank.NOISE)
+        if name in reported or not output.add_failure(output.failure_part(at, text=name)):
+            output.mark(at, Rank.NOISE)
+    for at, skipped in output.unclaimed_matches(_SKIPPED):
+        output.mark_skipped([at], skipped[1] or "")
+    output.mark_all(_NOISE, Rank.NOISE)
+    if output.contains_any("[gw0] "):
+        output.mark_all(_STARTED, Rank.NOISE)
 
 
-def _mark_sections(sheet: Sheet) -> None:
+def _mark_sections(output: RankedOutput) -> None:
     """A section that pytest does not print by itself, such as coverage or durations, was asked for."""
-    for at, section in sheet.each(_SECTION):
+    for at, section in output.unclaimed_matches(_SECTION):
         if section[1] in _USUAL_SECTIONS:
-            sheet.mark(at, Rank.NOISE if section[1].islower() else Rank.CONTEXT)
+            output.mark(at, Rank.NOISE if section[1].islower() else Rank.CONTEXT)
             continue
-        lines = range(at, sheet.until(at + 1, _SECTION_END).stop)
-        is_unasked = section[1] == "warnings summary" and "-W" not in sheet.origin.flags
-        sheet.mark(lines, Rank.CONTEXT if is_unasked else Rank.DATA)
+        lines = range(at, output.lines_until(at + 1, _SECTION_END).stop)
+        is_unasked = section[1] == "warnings summary" and "-W" not in output.origin.flags
+        output.mark(lines, Rank.CONTEXT if is_unasked else Rank.DATA)
         if is_unasked:
-            sheet.mark([line for line in lines if "Warning: " in sheet.lines[line]], Rank.WARNING)
+            output.mark([line for line in lines if "Warning: " in output.lines[line]], Rank.WARNING)
 
 
-def _report(sheet: Sheet, block: range) -> tuple[OutputPart, OutputPart]:
-    lines = sheet.lines
-    body = sheet.until(block.start, _CAPTURED, len(block))
-    sheet.mark(reversed(range(body.stop, block.stop)), Rank.CONTEXT)
+def _report(output: RankedOutput, block: range) -> tuple[FailurePart, FailurePart]:
+    lines = output.lines
+    body = output.lines_until(block.start, _CAPTURED, len(block))
+    output.mark(reversed(range(body.stop, block.stop)), Rank.CONTEXT)
     errors = [at for at in body if lines[at].startswith("E  ") or lines[at] == "E"]
     if not errors:
         start = next((at for at in reversed(body) if TRACEBACK.match(lines[at])), None)
         if start is not None:
-            return python_trace(sheet, start)[1:]
+            return python_trace(output, start)[1:]
         words = [at for at in body if lines[at]]
-        sheet.mark(words, Rank.CONTEXT)
-        return sheet.part(*words[:1]), _place(sheet, body)
+        output.mark(words, Rank.CONTEXT)
+        return output.failure_part(*words[:1]), _place(output, body)
     raising = [at for at in body if lines[at].startswith(">")]
     leading_up = {at - back for at in raising for back in (1, 2, 3)}
     for at in body:
         line = lines[at]
         if line.startswith("_ _ _") or line == "E" or CARETS.match(line):
-            sheet.mark(at, Rank.NOISE)
+            output.mark(at, Rank.NOISE)
         elif line.startswith("    "):  # the function's source, up to the line that raised
             under_place = _PLACE.match(lines[at - 1]) and not LIBRARY.search(lines[at - 1])
-            sheet.mark(at, Rank.CONTEXT if under_place or at in leading_up else Rank.NOISE)
+            output.mark(at, Rank.CONTEXT if under_place or at in leading_up else Rank.NOISE)
         else:
-            sheet.mark(at, Rank.CONTEXT)
-    for frame in _library_frames(sheet, body):
-        sheet.mark(frame, Rank.NOISE)
+            output.mark(at, Rank.CONTEXT)
+    for frame in _library_frames(output, body):
+        output.mark(frame, Rank.NOISE)
     errors = [at for at in errors if lines[at] != "E"]
-    sheet.mark([*raising[-1:], *errors[:15], *raising[:1]], Rank.DETAIL)
+    output.mark([*raising[-1:], *errors[:15], *raising[:1]], Rank.DETAIL)
     # Of chained exceptions the last is the failure. A syntax error's message comes after its excerpt.
     last = [at for at in errors if not lines[at - 1].startswith("E")][-1:]
     if last and lines[last[0]][1:].lstrip().startswith('File "'):
         last.append(errors[-1])
-    return sheet.part(*last, text=" ".join(lines[at][1:].strip() for at in last)), _place(sheet, body)
+    return output.failure_part(*last, text=" ".join(lines[at][1:].strip() for at in last)), _place(output, body)
 
 
-def _library_frames(sheet: Sheet, body: range) -> Iterator[list[int]]:
+def _library_frames(output: RankedOutput, body: range) -> Iterator[list[int]]:
     """Those that were only passed through; and of one that raised, its source."""
     start = body.start
     for at in body:
-        line = sheet.lines[at]
+        line = output.lines[at]
         if line.startswith("_ _ _"):
             start = at
         elif _PLACE.match(line):
             if LIBRARY.search(line) and ": in " in line:
                 yield [at]
             elif LIBRARY.search(line):
-                yield [each for each in range(start, at) if sheet.lines[each].startswith(("    ", "self = "))]
+                yield [each for each in range(start, at) if output.lines[each].startswith(("    ", "self = "))]
             start = at + 1
 
 
-def _place(sheet: Sheet, body: range) -> OutputPart:
+def _place(output: RankedOutput, body: range) -> FailurePart:
     """Where it was raised in the project's own code, and the line of the test that led there."""
-    places = [at for at in body if _PLACE.match(sheet.lines[at])]
-    own = [at for at in places if not LIBRARY.search(sheet.lines[at])] or places
+    places = [at for at in body if _PLACE.match(output.lines[at])]
+    own = [at for at in places if not LIBRARY.search(output.lines[at])] or places
     if not own:
         return UNKNOWN
-    sheet.mark([at for at in places if sheet.ranks[at] is Rank.CONTEXT], Rank.DETAIL)  # no failure of its own
-    sheet.mark(reversed(own), Rank.DETAIL)
-    return sheet.part(*{own[-1]: 0, own[0]: 0}, text=sheet.lines[own[-1]].rpartition(":")[0])
+    output.mark([at for at in places if output.ranks[at] is Rank.CONTEXT], Rank.DETAIL)  # no failure of its own
+    output.mark(reversed(own), Rank.DETAIL)
+    return output.failure_part(*{own[-1]: 0, own[0]: 0}, text=output.lines[own[-1]].rpartition(":")[0])

@@ -6,8 +6,8 @@ That part is the head, the tail, and the surroundings of whatever looks like a f
 from collections import Counter, deque
 from collections.abc import Iterable
 
-from ctxls.outputs.lines import Chunk, decoded, encoded, uncoloured
-from ctxls.outputs.signs import CUES, SUSPECT, WEAK_CUES, cued, shape, tells_of_failure
+from ctxls.outputs.failure_patterns import CUES, SUSPECT, WEAK_CUES, cued, shape, tells_of_failure
+from ctxls.outputs.numbered_lines import Chunk, decoded, encoded, uncoloured
 
 _END = 1_000_000  # the weight of the head, and of the tail
 _LINE = 40  # what a line weighs beyond its characters

@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.lines import uncoloured
-from ctxls.outputs.signs import SUSPECT
+from ctxls.outputs.failure_patterns import SUSPECT
+from ctxls.outputs.numbered_lines import uncoloured
 
 _BAR = lazy(
     r"[━█▉▊▋▌▍▎▏░▒▓]{3}|\[[=#]*+>?[ .-]{3,}+\]|\[[=#]{3}|#{5}(?!#*+ [^\W\d])|\d%\|[ #\d█-▏]*+\| "

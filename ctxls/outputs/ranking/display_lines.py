@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.lines import LONGEST, encoded, printable
-from ctxls.outputs.sampling import Sample
-from ctxls.outputs.terminal import as_seen
+from ctxls.outputs.numbered_lines import LONGEST, encoded, printable
+from ctxls.outputs.progress_bars import as_seen
+from ctxls.outputs.ranking.sampling import Sample
 
 # A part ends after a record of JSON or a line within one of its strings; failing that, between two words.
 _PART = lazy(r".{30,600}?(?:[}\]],|\\n)|.{1,600}$|.{300,600}[ ,;>]|.{600}")

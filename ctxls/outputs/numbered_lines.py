@@ -33,6 +33,12 @@ def decoded(data: bytes) -> str:
     return data.decode("utf-8", "backslashreplace")
 
 
+def join_lines(*parts: str) -> str:
+    """Join the parts that are not empty, so that each starts on a new line."""
+    *earlier, last = [part for part in parts if part] or [""]
+    return "".join(part if part.endswith("\n") else part + "\n" for part in earlier) + last
+
+
 def uncoloured(text: str) -> str:
     return _ESCAPE.sub("", text) if "\x1b" in text else text
 

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from itertools import product
 
-from ctxls.outputs.layout import size_of
-from ctxls.outputs.sheet import Failure, Sheet
-from ctxls.outputs.signs import clipped, rarest_first, shape
+from ctxls.outputs.cutting.line_selection import size_of
+from ctxls.outputs.failure_patterns import clipped, rarest_first, shape
+from ctxls.outputs.ranking.ranked_output import Failure, RankedOutput
 
 _WIDTHS = (300, 160, 100)  # of a message
 _WIDTH = 160  # of a name or a place
@@ -16,10 +16,10 @@ _LEAST_FOR_FILES = 500  # characters of room
 Group = list[Failure]  # with one message
 
 
-def summary_of(sheet: Sheet, room: int, room_for_all: int = 0) -> list[str]:
+def summary_of(output: RankedOutput, room: int, room_for_all: int = 0) -> list[str]:
     """Return lines within `room`; or within `room_for_all`, if that is what it takes to list every failure."""
-    failures = sheet.failures
-    count = f"{len(failures):,}" if sheet.sample.complete else f"At least {len(failures):,}"
+    failures = output.failures
+    count = f"{len(failures):,}" if output.sample.complete else f"At least {len(failures):,}"
     by_message: dict[str | int, Group] = defaultdict(list)
     for index, failure in enumerate(failures):
         by_message[failure.message.text or index].append(failure)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from itertools import groupby
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.signs import shape
+from ctxls.outputs.failure_patterns import shape
 
 _WORD = lazy(r"\b[^\W\d]{2,}+\b")  # names with digits in them are seldom shared
 _NUMBER = lazy(r"\b\d++\b")

@@ -2,11 +2,11 @@
 
 from io import BytesIO
 
-from ctxls.outputs.commands import OutputOrigin
-from ctxls.outputs.lines import chunks, encoded, uncoloured
-from ctxls.outputs.sampling import sample_of
-from ctxls.outputs.sheet import Sheet
-from ctxls.outputs.signs import clipped, cued, tells_of_failure
+from ctxls.outputs.command_kinds import OutputOrigin
+from ctxls.outputs.failure_patterns import clipped, cued, tells_of_failure
+from ctxls.outputs.numbered_lines import chunks, encoded, uncoloured
+from ctxls.outputs.ranking.ranked_output import RankedOutput
+from ctxls.outputs.ranking.sampling import sample_of
 
 
 def failure_lines(text: str, most: int) -> list[str]:
@@ -18,7 +18,7 @@ def failure_lines(text: str, most: int) -> list[str]:
         return []
     from ctxls.outputs.filters import apply_filters
 
-    sheet = Sheet(sample_of(chunks(BytesIO(encoded(text)))), OutputOrigin())
-    apply_filters(sheet)
-    lines = dict.fromkeys(sheet.shown[at].strip() for failure in sheet.failures for at in failure.lines)
+    output = RankedOutput(sample_of(chunks(BytesIO(encoded(text)))), OutputOrigin())
+    apply_filters(output)
+    lines = dict.fromkeys(output.display_lines[at].strip() for failure in output.failures for at in failure.lines)
     return [clipped(line, 300) for line in list(lines)[: max(most, 0)]]

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Iterator
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.sheet import Failure, Rank, Sheet
+from ctxls.outputs.ranking.ranked_output import Failure, Rank, RankedOutput
 
 _NUMBERED = lazy(r" *+\d++(?:\t|→|[:-](?!\d)|$)")
 _CODE = lazy(
@@ -25,26 +25,26 @@ _EITHER = lazy(r"\s|[#*]|--$|$")  # prose within code looks like this, and so do
 _GAP = 8
 
 
-def quote_source(sheet: Sheet) -> list[int]:
+def quote_source(output: RankedOutput) -> list[int]:
     """Protects each stretch of code among the unclaimed lines. If the output as a whole is code, gives its lines."""
     code: list[int] = []
     data: list[int] = []
     other = 0
-    for at, line in enumerate(sheet.lines):
-        if not sheet.free(at):
+    for at, line in enumerate(output.lines):
+        if not output.is_unclaimed(at):
             other += bool(line)
             continue
         if number := _NUMBERED.match(line):
             line = line[number.end() :]
-        if _CODE.match(line) or (number and _follows(sheet.lines[at - 1], sheet.lines[at])):
+        if _CODE.match(line) or (number and _follows(output.lines[at - 1], output.lines[at])):
             code.append(at)
         elif _DATA.match(line):
             data.append(at)
         elif not _EITHER.match(line):
             other += 1
-    for stretch in _stretches(sheet, code):
-        sheet.quoted.update(stretch)
-    return sorted(code + data) if len(code) > other and len(code + data) * 12 >= len(sheet.lines) else []
+    for stretch in _stretches(output, code):
+        output.source_code.update(stretch)
+    return sorted(code + data) if len(code) > other and len(code + data) * 12 >= len(output.lines) else []
 
 
 def _follows(above: str, line: str) -> bool:
@@ -52,20 +52,20 @@ def _follows(above: str, line: str) -> bool:
     return bool(first and second and line.startswith(" ") and int(second[1]) == int(first[1]) + 1)
 
 
-def is_within(code: list[int], sheet: Sheet, failure: Failure) -> bool:
+def is_within(code: list[int], output: RankedOutput, failure: Failure) -> bool:
     """Whether the code only quotes the failure, as a docstring or a test's expected output does."""
     first, last = min(failure.lines), max(failure.lines)
-    if all(sheet.lines[at].startswith((" ", "\t")) for at in failure.lines):
+    if all(output.lines[at].startswith((" ", "\t")) for at in failure.lines):
         return first < code[-1] + _GAP
     after = bisect(code, last)
     return 0 < after < len(code) and code[after] - code[after - 1] < 4 * _GAP
 
 
-def _stretches(sheet: Sheet, code: list[int]) -> Iterator[range]:
+def _stretches(output: RankedOutput, code: list[int]) -> Iterator[range]:
     first = 0
     for index, at in enumerate(code):
         following = code[index + 1] if index + 1 < len(code) else None
-        if following is None or following - at > _GAP or set(sheet.ranks[at:following]) != {Rank.PLAIN}:
+        if following is None or following - at > _GAP or set(output.ranks[at:following]) != {Rank.PLAIN}:
             if index - first >= 2:
                 yield range(code[first], at + 1)
             first = index + 1

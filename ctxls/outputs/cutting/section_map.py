@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import groupby
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.layout import size_of
-from ctxls.outputs.sheet import OutputSection, Sheet
-from ctxls.outputs.signs import clipped
+from ctxls.outputs.cutting.line_selection import size_of
+from ctxls.outputs.failure_patterns import clipped
+from ctxls.outputs.ranking.ranked_output import OutputSection, RankedOutput
 
 _HIT = lazy(r"((?:\w++:)?[^\s:]*?\.[A-Za-z]\w{0,9}+)(?::|-\d++-)")  # a search's hit, or a line around it
 _PATH = lazy(r"([^\s:]*[/\\])[^/\\]*+$")
@@ -23,10 +23,10 @@ _NEAR = 20
 _SAMPLES = 12  # lines that stand for data that has no sections
 
 
-def sections_of(sheet: Sheet) -> list[OutputSection]:
-    if sheet.sections:
-        return sheet.sections
-    lines = sheet.lines
+def sections_of(output: RankedOutput) -> list[OutputSection]:
+    if output.sections:
+        return output.sections
+    lines = output.lines
     for pattern in (_HIT, _PATH):
         named = [OutputSection(at, found[1]) for at, line in enumerate(lines) if (found := pattern.match(line[:300]))]
         if len(named) * 2 > len(lines):
@@ -39,7 +39,7 @@ def sections_of(sheet: Sheet) -> list[OutputSection]:
     return sections if len({section.title for section in sections}) * 2 > len(sections) > 2 else []
 
 
-def map_of(sheet: Sheet, sections: list[OutputSection], rest: range, room: int) -> list[str]:
+def map_of(output: RankedOutput, sections: list[OutputSection], rest: range, room: int) -> list[str]:
     """Return the lines of a map of `rest`, within `room`. Where not every section fits, neighbours share a line."""
     if not rest:
         return []
@@ -47,26 +47,26 @@ def map_of(sheet: Sheet, sections: list[OutputSection], rest: range, room: int) 
     sections = sections[max(0, first - 1) : last]
     is_sampled = len(sections) < 2
     if is_sampled:
-        sections = _samples(sheet, rest)
+        sections = _samples(output, rest)
     step = 1 + len(sections) * 10 // max(1, room)
     while step <= len(sections):
         groups = (sections[at : at + (1 if is_sampled else step)] for at in range(0, len(sections), step))
-        lines = [_TITLE, *(_entry(sheet, group) for group in groups)]
+        lines = [_TITLE, *(_entry(output, group) for group in groups)]
         if size_of(lines) <= room:
             return lines
         step += 1 + step // 4
     return []
 
 
-def _samples(sheet: Sheet, rest: range) -> list[OutputSection]:
+def _samples(output: RankedOutput, rest: range) -> list[OutputSection]:
     """Return evenly spaced lines. Of the lines near each place it takes the least repeated, as that tells the most."""
-    counts = Counter(sheet.shown)
+    counts = Counter(output.display_lines)
     step = len(rest) // _SAMPLES + 1
     places = (rest[at : at + min(step, _NEAR)] for at in range(0, len(rest), step))
-    chosen = (min(place, key=lambda at: counts[sheet.shown[at]]) for place in places)
-    return [OutputSection(at, sheet.shown[at].strip()) for at in chosen if sheet.shown[at].strip()]
+    chosen = (min(place, key=lambda at: counts[output.display_lines[at]]) for place in places)
+    return [OutputSection(at, output.display_lines[at].strip()) for at in chosen if output.display_lines[at].strip()]
 
 
-def _entry(sheet: Sheet, group: list[OutputSection]) -> str:
-    entry = f"  {sheet.numbers[group[0].at]}: {clipped(group[0].title, _WIDTH)}"
+def _entry(output: RankedOutput, group: list[OutputSection]) -> str:
+    entry = f"  {output.line_numbers[group[0].at]}: {clipped(group[0].title, _WIDTH)}"
     return entry if len(group) == 1 else f"{entry} (and {len(group) - 1:,} more)"

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
-from ctxls.outputs.failure_summary import summary_of
-from ctxls.outputs.layout import OutputLayout, size_of, within
-from ctxls.outputs.results import joined
-from ctxls.outputs.sheet import Rank, Sheet
+from ctxls.outputs.cutting.failure_summary import summary_of
+from ctxls.outputs.cutting.line_selection import OutputLayout, size_of, within
+from ctxls.outputs.numbered_lines import join_lines
+from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
 _WIDTHS = (1_000, 300)  # of a verdict and of a failure's lines, tried in turn
 _WIDTH = 300  # of any other line
@@ -19,44 +19,44 @@ _FIRST_WARNINGS = 10
 _GROWTH = 2  # times its room may be added to list every failure: fetching the rest would cost the agent about as much
 
 
-def cut_log(sheet: Sheet, log_room: int, data_room: int) -> str | None:
+def cut_log(output: RankedOutput, log_room: int, data_room: int) -> str | None:
     """Return at most `log_room` characters of the log, and all the data in it. None if that passes `data_room`.
 
     It takes more only to list every failure.
     """
-    layout = OutputLayout(sheet)
-    if not layout.add_run(sheet.data, data_room - log_room // 2):
+    layout = OutputLayout(output)
+    if not layout.add_run(output.data, data_room - log_room // 2):
         return None
     room = min(data_room, log_room + layout.size) if layout.size > _STRAY else log_room
-    notes = within(sheet.totals + sheet.sample.notes(), (room - layout.size) // 2)
+    notes = within(output.totals + output.sample.notes(), (room - layout.size) // 2)
     whole_room, room = room, room - size_of(notes)
     ranked: dict[Rank, list[int]] = defaultdict(list)
-    for at in sorted(range(len(sheet.ranks)), key=lambda at: sheet.turns.get(at, 0)):
-        ranked[sheet.ranks[at]].append(at)
-    if layout.add_run((at for at, rank in enumerate(sheet.ranks) if rank > Rank.PLAIN), room):
-        return joined(*notes, layout.text())
-    longest_note = size_of(_warnings_note(len(sheet.warnings)))
+    for at in sorted(range(len(output.ranks)), key=lambda at: output.order.get(at, 0)):
+        ranked[output.ranks[at]].append(at)
+    if layout.add_run((at for at, rank in enumerate(output.ranks) if rank > Rank.PLAIN), room):
+        return join_lines(*notes, layout.text())
+    longest_note = size_of(_warnings_note(len(output.warnings)))
     room -= longest_note if longest_note < log_room // 8 else 0
     for width in _WIDTHS:
-        layout = _with_verdicts(sheet, room, width)
+        layout = _with_verdicts(output, room, width)
         if layout.add_run(ranked[Rank.KEY], room, width):
             layout.fill(_by_worth(ranked), room, _WIDTH)
             failures = []
             break
     else:
-        layout = _with_verdicts(sheet, room, _WIDTH)
+        layout = _with_verdicts(output, room, _WIDTH)
         left = room - layout.size
         left_for_all = left + min(_GROWTH * log_room, data_room - whole_room)
-        failures = within(summary_of(sheet, left, left_for_all), left_for_all)
+        failures = within(summary_of(output, left, left_for_all), left_for_all)
     if longest_note < log_room // 8:
-        notes += _warnings_note(sum(at not in layout for at in sheet.warnings))
-    return joined(*notes, *failures, layout.text())
+        notes += _warnings_note(sum(at not in layout for at in output.warnings))
+    return join_lines(*notes, *failures, layout.text())
 
 
-def _with_verdicts(sheet: Sheet, room: int, width: int) -> OutputLayout:
-    layout = OutputLayout(sheet)
-    layout.add_run(sheet.data, room)
-    layout.fill(sheet.verdicts(), layout.size + (room - layout.size) // 3, width)
+def _with_verdicts(output: RankedOutput, room: int, width: int) -> OutputLayout:
+    layout = OutputLayout(output)
+    layout.add_run(output.data, room)
+    layout.fill(output.summary_lines(), layout.size + (room - layout.size) // 3, width)
     return layout
 
 

@@ -1,0 +1,1 @@
+"""Choosing which of the ranked lines to show, and marking what is left out."""

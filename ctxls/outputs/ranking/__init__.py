@@ -1,0 +1,1 @@
+"""The lines of an output, made ready for the filters to rank."""
