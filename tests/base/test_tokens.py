@@ -6,7 +6,7 @@ from ctxls.base.tokens import ESTIMATOR, Vocabulary
 from tests.support.project import REPOSITORY
 
 SAMPLES = {
-    "python": (REPOSITORY / "ctxls/code/packs/layout.py").read_text(),
+    "python": (REPOSITORY / "ctxls/base/storage/database.py").read_text(),
     "typescript": (REPOSITORY / "client-vscode/src/tools.ts").read_text(),
     "english": (REPOSITORY / "docs/tasks.md").read_text(),
     "chinese": "请重构计费模块，但是不要改动公共接口。所有金额必须以分为单位保存，提交之前确保测试全部通过。" * 5,
@@ -20,19 +20,26 @@ def test_the_estimate_errs_high(shared, kind):
     assert 1 <= ESTIMATOR.count(SAMPLES[kind]) / counter.count(SAMPLES[kind]) < 1.8
 
 
-def test_a_commands_quick_counts_equal_tiktokens(shared):
-    quick, thorough = Vocabulary(briefly=True).counter().count, Vocabulary().counter().count
-    assert list(map(quick, SAMPLES.values())) == list(map(thorough, SAMPLES.values()))
-    pieces = st.sampled_from(
-        [" ", "\n", "\t", "'S", "'ll", "/", "Ab", "12", "é", "😀", "\x1c", "\x85", "<|endoftext|>"]
-    )
+def test_a_text_fits_a_cap_exactly_when_its_count_does(shared):
+    counter = Vocabulary().counter()
+    pieces = st.sampled_from([" ", "\n", "'S", "Ab", "12", "é", "😀", "\x1c", "\ud800", "<|endoftext|>"])
 
     @settings(max_examples=500)
-    @given(st.lists(pieces | st.text(max_size=8), max_size=20).map("".join))
-    def check(text):
-        assert quick(text) == thorough(text)
+    @given(st.lists(pieces | st.text(max_size=8), max_size=20).map("".join), st.integers(0, 100))
+    def check(text, cap):
+        assert counter.fits(text, cap) == (counter.count(text) <= cap)
 
     check()
+
+
+def test_a_command_loads_the_vocabulary_only_for_a_text_with_more_bytes_than_the_cap(shared):
+    counter, text = Vocabulary(briefly=True).counter(), SAMPLES["chinese"]
+    size = len(text.encode())
+    assert counter.fits(text, size)
+    assert counter.cheapest() is ESTIMATOR
+    assert counter.fits(text, size - 1)
+    assert counter.cheapest().source == "counted"
+    assert counter.count(text) == Vocabulary().counter().cheapest().count(text)
 
 
 def test_a_damaged_vocabulary_gives_estimates(shared, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The `o200k_base` vocabulary, and the estimator that stands in while it is missing."""
+"""Counts tokens with tiktoken's `o200k_base` vocabulary, or with the estimator while that is missing."""
 
 import hashlib
 import logging
@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -23,7 +22,6 @@ _CACHE_NAME = "fb374d419588a4632f3f557e76b4b70aebbca790"  # tiktoken's name for 
 _SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"
 _DOWNLOAD_SECONDS = 120
 _RETRY_SECONDS = 600
-_QUICK_CHARACTERS = 1_000_000  # by when tiktoken would have made up for its start
 # tiktoken sets no time limit on its download, so the process that runs it sets its own.
 _DOWNLOAD = (
     f"import faulthandler, tiktoken; faulthandler.dump_traceback_later({_DOWNLOAD_SECONDS}, exit=True);"
@@ -35,38 +33,53 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Counter:
-    """One way of counting, with the label that its figures carry."""
+    """One way of counting tokens, with the label that its figures carry."""
 
     count: Callable[[str], int]
     source: Source
+    is_loaded: Callable[[], bool] = lambda: True  # until then, a call of `count` takes half a second
+
+    def fits(self, text: str, cap: int) -> bool:
+        """Return whether the text has at most `cap` tokens. A token is at least a byte, so few texts need counting."""
+        return len(text.encode(errors="surrogatepass")) <= cap or self.count(text) <= cap
+
+    def cheapest(self) -> "Counter":
+        """Return this counter, or the estimator if this one has yet to load its vocabulary.
+
+        Use it for a figure that is only recorded and decides nothing. Label that figure with the result's `source`.
+        """
+        return self if self.is_loaded() else ESTIMATOR
 
 
 ESTIMATOR = Counter(estimate, "estimated")
 
 
 class Vocabulary:
-    """Hands out the best counter that needs no waiting on the network."""
+    """Provides the best counter that needs no waiting on the network."""
 
     def __init__(self, *, briefly: bool = False) -> None:
-        """`briefly` is for a process that will soon end, and so should not wait for tiktoken unless it counts much."""
-        self._briefly = briefly
-        lasting = platformdirs.user_cache_path("ctxls", appauthor=False) / "tiktoken"
-        self._file = Path(os.environ.get("TIKTOKEN_CACHE_DIR") or lasting) / _CACHE_NAME
+        """With `briefly`, for a process that will soon end, tiktoken is not loaded until a text must be counted."""
+        self._load_lazily = briefly
+        lasting_cache = platformdirs.user_cache_path("ctxls", appauthor=False) / "tiktoken"
+        self._file = Path(os.environ.get("TIKTOKEN_CACHE_DIR") or lasting_cache) / _CACHE_NAME
         self._counter = ESTIMATOR
-        self._damaged_at: int | None = None
+        self._encode: Callable[[str], list[int]] | None = None
+        self._damaged_at: int | None = None  # the modification time of a file that failed its check
         self._lock = threading.Lock()
 
     def counter(self) -> Counter:
         with self._lock:
             if self._counter is ESTIMATOR:
                 if self._is_intact():
-                    self._counter = Counter(self._quick() if self._briefly else self._load(), "counted")
+                    if not self._load_lazily:
+                        self._load()
+                    self._counter = Counter(self._count, "counted", lambda: self._encode is not None)
                 elif os.environ.get("CTXLS_OFFLINE", "0") in ("", "0"):
                     self._start_download()
             return self._counter
 
     def _is_intact(self) -> bool:
-        """Checked here because tiktoken answers a damaged file by downloading another, offline or not."""
+        """Check the file first, because tiktoken answers a damaged one by downloading another, even when offline."""
         try:
             modified = self._file.stat().st_mtime_ns
             if modified == self._damaged_at:
@@ -79,28 +92,19 @@ class Vocabulary:
         log.warning("The vocabulary in %s is damaged; token counts are estimates.", self._file)
         return False
 
-    def _load(self) -> Callable[[str], int]:
-        import tiktoken
+    def _load(self) -> Callable[[str], list[int]]:
+        if self._encode is None:
+            import tiktoken
 
-        os.environ["TIKTOKEN_CACHE_DIR"] = str(self._file.parent)  # tiktoken's only way to be told
-        encode = tiktoken.get_encoding("o200k_base").encode_ordinary
-        return lambda text: len(encode(text))
+            os.environ["TIKTOKEN_CACHE_DIR"] = str(self._file.parent)  # tiktoken has no argument for it
+            self._encode = tiktoken.get_encoding("o200k_base").encode_ordinary
+        return self._encode
 
-    def _quick(self) -> Callable[[str], int]:
-        from ctxls.base.tokens.quick import QuickCounter
-
-        quick, thorough, room = QuickCounter(self._file.read_bytes()), cache(self._load), _QUICK_CHARACTERS
-
-        def count(text: str) -> int:
-            nonlocal room
-            room -= len(text)
-            found = quick.count(text) if room > 0 else None
-            return thorough()(text) if found is None else found
-
-        return count
+    def _count(self, text: str) -> int:
+        return len(self._load()(text)) if text else 0
 
     def _start_download(self) -> None:
-        """In a process of its own, so that a short command neither waits for it nor cuts it off."""
+        """Download in another process, so that a short command neither waits for the download nor cuts it off."""
         stamp = self._file.with_name("download-started")
         try:
             if stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < _RETRY_SECONDS:
