@@ -13,7 +13,7 @@ from typing import Any
 from zlib import crc32
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.events import Json
+from ctxls.hosts.fields import Json
 from ctxls.hosts.history import Kept, Offered
 
 Blocks = list[int | Json]  # each a block of the offered message, by its index, or a new one

@@ -17,7 +17,7 @@ from ctxls.budget.tally import Tallier, Tally
 from ctxls.budget.timeline import COMPACTION
 from ctxls.hosts import module_of, names_with
 from ctxls.hosts.entries import WAITING, Cursor, Entry, TranscriptReader, vetted
-from ctxls.hosts.recognition import host_of_transcript
+from ctxls.hosts.transcripts.host_detection import host_of_transcript
 from ctxls.stores import Stores
 
 _MOST_KEPT = 32

@@ -1,6 +1,8 @@
 """Reading JSON that a host wrote, whatever its shape turns out to be."""
 
-from ctxls.hosts.events import Json
+from typing import Any
+
+Json = dict[str, Any]
 
 
 def string(source: object, key: str) -> str:

@@ -5,7 +5,7 @@ Every message is in Anthropic's format, in the role of the user or the assistant
 
 from typing import NamedTuple
 
-from ctxls.hosts.events import Json
+from ctxls.hosts.fields import Json
 
 
 class Offered(NamedTuple):

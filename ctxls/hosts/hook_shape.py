@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ctxls.hosts.events import HookEvent, Json, Kind, Reply, TodoItem, TodoList
-from ctxls.hosts.fields import string
+from ctxls.hosts.events import HookEvent, Kind, Reply, TodoItem, TodoList
+from ctxls.hosts.fields import Json, string
 
 _STATUSES: dict[str, Any] = {
     "in_progress": "active",

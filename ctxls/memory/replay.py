@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ctxls.activity.file_actions import masked_action
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.transcripts import Transcript
+from ctxls.hosts.transcripts.loading import Transcript
 from ctxls.memory.messages import BadMessage, Json, Message, exchanges
 from ctxls.memory.reading import Malformed, read
 from ctxls.memory.replay_scoring import Score, Scorer

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.hosts.transcripts import read_transcript
+from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.replay import Replay
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource

@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from ctxls.hosts.transcripts import read_transcript
+from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.reading import read
 from tests.agents import codex, gemini, messages_api
 from tests.agents.opencode import opencode

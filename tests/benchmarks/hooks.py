@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from ctxls.base.launcher import launcher_file
-from ctxls.hosts.transcripts import read_transcript
+from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.reading import read
 from tests.benchmarks.bench import report, scratch, spread
 from tests.support.hooked import Hooked

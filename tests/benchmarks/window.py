@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls import BadMessage, ChatMemory
-from ctxls.hosts.transcripts import read_transcript
+from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.replay_scoring import Score
 from ctxls.memory.transcript_replay import open_replay
 from tests.benchmarks.bench import report, scratch, spread

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxls.hosts.claude import commands, hooks, setup
+from ctxls.hosts.claude import hooks, setup, shell_output
 from ctxls.hosts.events import Reply, TodoItem, TodoList
 from ctxls.hosts.history import Kept
 from ctxls.hosts.setup_changes import JsonValue, SetupTarget
@@ -134,7 +134,7 @@ def test_a_cut_failure_is_replaced_only_by_its_own_whole_output(monkeypatch, she
     for other in ("", LOG.upper(), LOG[:20_000]):
         assert hooks.read(_failure("ModFailure", CUT, output=other)) is None
     assert hooks.read(_failure("ModFailure", "Command timed out\n" + LOG)) is None
-    monkeypatch.setattr(commands, "MOST_BYTES", len(LOG) - 1)
+    monkeypatch.setattr(shell_output, "MOST_OUTPUT_BYTES", len(LOG) - 1)
     assert hooks.read(payload) is None
 
 

@@ -17,9 +17,9 @@ from ctxls.budget.tally import digest_of
 from ctxls.budget.transcript_search import text_of
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.hosts import module_of
-from ctxls.hosts.dialogue import dialogue_of
 from ctxls.hosts.entries import THINKING, Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.transcripts import read_transcript
+from ctxls.hosts.transcripts.api_messages import dialogue_of
+from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.reading import read
 from ctxls.memory.transcript_replay import open_replay
 from tests.input.samples import ASKED, PRINTED, RECORDS, written

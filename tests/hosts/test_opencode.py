@@ -17,7 +17,7 @@ from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptIte
 from ctxls.hosts.events import Reply
 from ctxls.hosts.history import Kept
 from ctxls.hosts.opencode import hooks, setup, transcript
-from ctxls.hosts.opencode.views import Translation
+from ctxls.hosts.opencode.history_translation import Translation
 from ctxls.hosts.setup_changes import SetupTarget
 from ctxls.setup.service import set_up
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxls.hosts.vscode.turns import SavedPrompt, fates
+from ctxls.hosts.vscode.undone_turns import SavedPrompt, fates
 from tests.support.vscode import Chat, saved_result, saved_turn
 
 RULE = "Never change the public API."

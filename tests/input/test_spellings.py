@@ -9,7 +9,7 @@ from ctxls.base.config import load_settings
 from ctxls.base.errors import CtxlsError
 from ctxls.budget.conversations import host_budget
 from ctxls.budget.transcript_tail import session_of_file
-from ctxls.hosts.transcripts import read_transcript
+from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.saving import load
 from tests.input.samples import RECORDS, written
 from tests.support.project import REPOSITORY

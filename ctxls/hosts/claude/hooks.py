@@ -3,9 +3,9 @@
 import os
 from functools import partial
 
-from ctxls.hosts.claude import commands, prompts
-from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, TodoList, ToolUse, own_name
-from ctxls.hosts.fields import count, mapping, string, text_of
+from ctxls.hosts.claude import shell_output, typed_prompts
+from ctxls.hosts.events import HookEvent, PastPrompt, Reply, TodoList, ToolUse, own_name
+from ctxls.hosts.fields import Json, count, mapping, string, text_of
 from ctxls.hosts.hook_shape import event_of, plan_of, reply_of, step_of
 
 # Keys of the hosts that also run the hooks in Claude Code's settings. They have hooks of their own.
@@ -47,17 +47,17 @@ def _event(payload: Json) -> HookEvent | None:
     match string(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":
             return event_of(payload, "compacted" if payload.get("source") == "compact" else "start", injects=True)
-        case "UserPromptSubmit" if prompts.is_delivered(payload):
+        case "UserPromptSubmit" if typed_prompts.is_delivered(payload):
             return event_of(payload, "request", injects=True)
         case "UserPromptSubmit":
-            return event_of(payload, "prompt", injects=True, prompt=prompts.typed_in(string(payload, "prompt")))
+            return event_of(payload, "prompt", injects=True, prompt=typed_prompts.typed_in(string(payload, "prompt")))
         case "PreToolUse":
             return event_of(payload, "before_tool", tool=_call(payload))
         case "PostToolUse":
             return event_of(payload, "tool", injects=True, tool=_answered(_call(payload), payload.get("tool_response")))
         case "PostToolUseFailure":
-            tool = commands.failed(_call(payload), string(payload, "error"))
-            if commands.is_trimmed(tool):  # so the mod has told of this call
+            tool = shell_output.failed(_call(payload), string(payload, "error"))
+            if shell_output.is_trimmed(tool):  # so the mod has told of this call
                 return event_of(payload, "request", injects=True)
             return event_of(payload, "tool", injects=True, tool=tool)
         case "Stop":  # the only event that gives the window's size in a turn without tools
@@ -68,10 +68,10 @@ def _event(payload: Json) -> HookEvent | None:
                 return event._replace(rewound=True, undone_since=undone_since(event.transcript))
             return event
         case "ModFailure":
-            whole = commands.recovered(_call(payload), string(payload, "error"), string(payload, "output"))
+            whole = shell_output.recovered(_call(payload), string(payload, "error"), string(payload, "output"))
             return event_of(payload, "tool", tool=whole) if whole else None
         case "ModCompact":
-            from ctxls.hosts.claude.compaction import offered
+            from ctxls.hosts.claude.mod_compaction import offered
 
             return event_of(payload, "history", history=offered(payload))
     return None
@@ -89,13 +89,13 @@ def _call(payload: Json) -> ToolUse:
 
 def _answered(tool: ToolUse, response: object) -> ToolUse:
     if tool.kind == "shell":
-        return commands.finished(tool, response) if isinstance(response, dict) else tool
+        return shell_output.finished(tool, response) if isinstance(response, dict) else tool
     if tool.kind == "other":
         later = string(tool.arguments, "prompt") if tool.name in _SCHEDULERS else ""
         return tool._replace(plan=_plan(tool, response), schedules=later)
     only_text = isinstance(response, list) and all(string(block, "type") == "text" for block in response)
     output = text_of(response)
-    shown = commands.PREVIEW if len(output) > _LONGEST_RESULT else None
+    shown = shell_output.PREVIEW if len(output) > _LONGEST_RESULT else None
     return tool._replace(output=output, replaceable=only_text or isinstance(response, str), shown=shown)
 
 
@@ -118,17 +118,17 @@ def _plan(tool: ToolUse, response: object) -> TodoList | None:
 def write(payload: Json, reply: Reply) -> Json | None:
     match payload["hook_event_name"]:
         case "ModCompact" if reply.history:
-            from ctxls.hosts.claude.compaction import installed
+            from ctxls.hosts.claude.mod_compaction import installed
 
             return {"messages": installed(payload, reply.history)}
         case "ModFailure" if reply.output is not None:
-            return {"error": commands.error_with(payload["error"], reply.output)}
+            return {"error": shell_output.error_with(payload["error"], reply.output)}
         case "PostToolUseFailure" if payload.get("tool_name") in _SHELLS:
-            context = "\n\n".join(filter(None, [reply.context, commands.advice(string(payload, "error"))]))
+            context = "\n\n".join(filter(None, [reply.context, shell_output.advice(string(payload, "error"))]))
             return reply_of(payload, Reply(context))
         case "PostToolUse" if reply.output is not None:
             if payload["tool_name"] in _SHELLS:
-                output = commands.response_with(payload["tool_response"], reply.output)
+                output = shell_output.response_with(payload["tool_response"], reply.output)
                 return reply_of(payload, reply, updatedToolOutput=output)
             return reply_of(payload, reply, updatedToolOutput=[{"type": "text", "text": reply.output}])
     return reply_of(payload, reply)

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ctxls.hosts.claude.dialogs import replies_in
-from ctxls.hosts.claude.prompts import typed_in
-from ctxls.hosts.events import Json, PastPrompt
-from ctxls.hosts.fields import mapping, objects, string, text_of
-from ctxls.hosts.tails import all_records, last_records
+from ctxls.hosts.claude.dialog_results import replies_in
+from ctxls.hosts.claude.typed_prompts import typed_in
+from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.fields import Json, mapping, objects, string, text_of
+from ctxls.hosts.hooking.bounded_reads import all_records, last_records
 
 _SIGNS = ("parentUuid", "queue-operation", "explicit")
 _TURN_BYTES = 1_000_000
@@ -141,7 +141,7 @@ class _Tree:
         return undone
 
     def undone_since(self) -> float:
-        from ctxls.hosts.lines import seconds_of
+        from ctxls.hosts.transcripts.following import seconds_of
 
         resumed = max(self._undone(), default=-1) + 1
         if resumed == 0 or resumed <= self._last_stop:

@@ -9,6 +9,7 @@ from ctxls.base.formats.jsonc import read_json_config
 from ctxls.base.git_root import common_folder, top_level
 from ctxls.hosts.fields import mapping
 from ctxls.hosts.hook_shape import registration
+from ctxls.hosts.hooking.bounded_reads import MOST_OUTPUT_BYTES
 from ctxls.hosts.setup_changes import (
     HOOK_SECONDS,
     Change,
@@ -19,7 +20,6 @@ from ctxls.hosts.setup_changes import (
     OwnFile,
     SetupTarget,
 )
-from ctxls.hosts.spills import MOST_BYTES
 
 NEXT = "Start `claude`, or restart it, and trust the folder if it asks. Until then it loads no project's mod."
 
@@ -94,7 +94,7 @@ def _mod(place: SetupTarget, folder: Path) -> Iterator[Change]:
     yield OwnFile(folder / "hooks/hooks.json", json.dumps({"modules": ["./register.js"]}) + "\n")
     for name in ("register.js", "hold.sh"):
         yield OwnFile(folder / "hooks" / name, (Path(__file__).parent / "mod" / name).read_text(encoding="utf-8"))
-    values = {"LAUNCHER": str(place.launcher), "MOST_BYTES": MOST_BYTES, "SECONDS": HOOK_SECONDS}
+    values = {"LAUNCHER": str(place.launcher), "MOST_BYTES": MOST_OUTPUT_BYTES, "SECONDS": HOOK_SECONDS}
     lines = (f"export const {name} = {json.dumps(value)};\n" for name, value in values.items())
     yield OwnFile(folder / "hooks/place.js", "".join(lines))
 

@@ -8,12 +8,11 @@ from glob import escape
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.claude import records
+from ctxls.hosts.claude import window_items
 from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import count, mapping, string, text_of
-from ctxls.hosts.lines import MOST_LINE_BYTES, follow_lines, seconds_of
-from ctxls.hosts.transcript_files import open_lines
+from ctxls.hosts.fields import Json, count, mapping, string, text_of
+from ctxls.hosts.transcripts.file_encodings import open_lines
+from ctxls.hosts.transcripts.following import MOST_LINE_BYTES, follow_lines, seconds_of
 
 _OURS = re.compile(
     r'"(?:parentUuid|leafUuid)": ?[n"]|"type": ?"(?:file-history-snapshot|queue-operation|api-request-route)"'
@@ -76,7 +75,7 @@ def _read(file: Path, agent: str, cursor: Cursor, record: Json) -> Iterator[Entr
                 cursor["short"] = _USUAL_WINDOW - 2 * _RESERVED < count(about, "preTokens") <= _USUAL_WINDOW
             yield Compaction(time)
             _note_kept(file, record, cursor)
-    items = list(records.items(record, time))
+    items = list(window_items.items(record, time))
     rewinds = _rewinds(record, items, cursor)
     if cursor.get("anchor") and record.get("uuid") == cursor["anchor"]:
         del cursor["anchor"]
@@ -200,4 +199,4 @@ def _kept(file: Path, places: dict[str, int]) -> Iterator[TranscriptItem]:
         for uuid, offset in places.items():
             stream.seek(offset)
             if (record := json.loads(stream.readline(MOST_LINE_BYTES))).get("uuid") == uuid:
-                yield from records.items(record, seconds_of(record.get("timestamp")))
+                yield from window_items.items(record, seconds_of(record.get("timestamp")))

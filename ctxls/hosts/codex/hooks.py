@@ -11,9 +11,9 @@ from functools import partial
 
 from ctxls.hosts.codex import HOST
 from ctxls.hosts.codex.latest import exit_status, has_rolled_back
-from ctxls.hosts.codex.prompts import ANSWERS, PLAN_APPROVALS, typed_in
-from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, ToolUse, own_name
-from ctxls.hosts.fields import is_only_text, mapping, string, text_of
+from ctxls.hosts.codex.typed_prompts import ANSWERS, PLAN_APPROVALS, typed_in
+from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse, own_name
+from ctxls.hosts.fields import Json, is_only_text, mapping, string, text_of
 from ctxls.hosts.hook_shape import event_of, plan_of, reply_of
 
 _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

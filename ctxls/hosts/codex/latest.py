@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ctxls.hosts.fields import mapping, string, text_of
-from ctxls.hosts.tails import last_records
+from ctxls.hosts.hooking.bounded_reads import last_records
 
 _STATUS_BYTES = 256_000  # a command's record holds up to 64 KB of its output
 _WINDOW_BYTES = 8_000_000

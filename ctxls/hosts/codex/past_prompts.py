@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.hosts import replies
-from ctxls.hosts.codex.bases import MOST_BASES, find_base, rollouts_of
-from ctxls.hosts.codex.items import items_of
-from ctxls.hosts.codex.prompts import ANSWERS, PLAN_APPROVALS, typed_in
-from ctxls.hosts.events import Json, PastPrompt
-from ctxls.hosts.faults import UNFORESEEN
-from ctxls.hosts.fields import count, mapping, objects, string, text_of
-from ctxls.hosts.tails import all_records
+from ctxls.hosts.codex.response_items import items_of
+from ctxls.hosts.codex.rollout_chain import MOST_BASES, find_base, rollouts_of
+from ctxls.hosts.codex.typed_prompts import ANSWERS, PLAN_APPROVALS, typed_in
+from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.fields import Json, count, mapping, objects, string, text_of
+from ctxls.hosts.hooking import dialog_replies
+from ctxls.hosts.hooking.bounded_reads import all_records
+from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN
 
 _SIGNS = ("user", "compacted", "thread_rolled_back", "request_user_input", "function_call_output")
 _NOTE = "user_note: "
@@ -42,12 +42,14 @@ def past_prompts(rollout: str, thread: str, *, compacted: bool) -> list[PastProm
 def said_in(prompt: str) -> list[PastPrompt]:
     """Return the user's words in a message that an interface sent in the user's role."""
     if prompt.startswith(PLAN_APPROVALS):
-        return replies.plan_approval()
+        return dialog_replies.plan_approval()
     if prompt.lstrip().startswith(ANSWERS):
         with suppress(*UNFORESEEN):
             given = json.loads(prompt.lstrip().removeprefix(ANSWERS).rpartition("</")[0])
             listed = given if isinstance(given, list) else [given]
-            return [each for one in listed for each in replies.answer(string(one, "question"), string(one, "answer"))]
+            return [
+                each for one in listed for each in dialog_replies.answer(string(one, "question"), string(one, "answer"))
+            ]
     return [PastPrompt(text, "held")] if (text := typed_in(prompt)).strip() else []
 
 
@@ -60,7 +62,7 @@ def answers_in(arguments: Json, output: str) -> list[PastPrompt]:
             if not question.get("isSecret"):
                 given = mapping(answers, string(question, "id")).get("answers", [])
                 lines = [each.removeprefix(_NOTE) for each in given if each != _OTHER or len(given) == 1]
-                found += replies.answer(string(question, "question"), "\n".join(lines))
+                found += dialog_replies.answer(string(question, "question"), "\n".join(lines))
     return found
 
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.hosts.codex.trust import standings, trusts_project
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping
+from ctxls.hosts.fields import Json, mapping
 from ctxls.hosts.hook_shape import registration
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, SetupTarget, TextBlock, TomlTable
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.codex.bases import MOST_BASES, find_base, window_only
-from ctxls.hosts.codex.items import BASE_INSTRUCTIONS, items_of
 from ctxls.hosts.codex.latest import has_shown as has_shown
+from ctxls.hosts.codex.response_items import BASE_INSTRUCTIONS, items_of
+from ctxls.hosts.codex.rollout_chain import MOST_BASES, find_base, window_only
 from ctxls.hosts.entries import (
     WAITING,
     Cleared,
@@ -18,9 +18,8 @@ from ctxls.hosts.entries import (
     TranscriptItem,
     TranscriptMark,
 )
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, string
-from ctxls.hosts.lines import follow_lines, seconds_of
+from ctxls.hosts.fields import Json, mapping, string
+from ctxls.hosts.transcripts.following import follow_lines, seconds_of
 
 API = "openai"
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, string
+from ctxls.hosts.fields import Json, mapping, string
 
 Standing = Literal["trusted", "untrusted", "changed", "disabled"]
 

@@ -4,8 +4,8 @@ import json
 import re
 from contextlib import suppress
 
-from ctxls.hosts.events import HookEvent, Json, Kind, Reply, ToolUse
-from ctxls.hosts.fields import count, is_only_text, mapping, string, text_of
+from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse
+from ctxls.hosts.fields import Json, count, is_only_text, mapping, string, text_of
 from ctxls.hosts.hook_shape import event_of
 
 # Cursor names an MCP tool without its server.

@@ -7,10 +7,10 @@ counts as held, since old results are shortened without an event.
 import re
 from functools import partial
 
-from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, ToolUse, own_name
-from ctxls.hosts.fields import mapping, string, text_of
-from ctxls.hosts.gemini.latest import Latest, is_calling, latest, sub_agents
-from ctxls.hosts.gemini.limits import compacts_after
+from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse, own_name
+from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.gemini.latest_request import Latest, is_calling, latest, sub_agents
+from ctxls.hosts.gemini.user_settings import compacts_after
 from ctxls.hosts.hook_shape import event_of, plan_of, reply_of
 
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
@@ -41,7 +41,7 @@ def _past_prompts(event: HookEvent, payload: Json, *, has_reply: bool) -> list[P
 def _event(payload: Json) -> HookEvent | None:
     match string(payload, "hook_event_name"):
         case "BeforeAgent":
-            from ctxls.hosts.gemini.prompts import Commands, logged_command, typed
+            from ctxls.hosts.gemini.typed_prompts import Commands, logged_command, typed
 
             event = event_of(payload, "prompt", injects=True)
             command = logged_command(event.transcript, event.conversation)

@@ -3,13 +3,13 @@
 import json
 from contextlib import suppress
 
-from ctxls.hosts import replies
-from ctxls.hosts.events import Json, PastPrompt
-from ctxls.hosts.faults import UNFORESEEN
-from ctxls.hosts.fields import mapping, objects, string, text_of
-from ctxls.hosts.gemini.limits import AFTER_A_SUMMARY
-from ctxls.hosts.gemini.prompts import Commands, hint_in, typed
-from ctxls.hosts.tails import all_records
+from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.fields import Json, mapping, objects, string, text_of
+from ctxls.hosts.gemini.typed_prompts import Commands, hint_in, typed
+from ctxls.hosts.gemini.user_settings import AFTER_A_SUMMARY
+from ctxls.hosts.hooking import dialog_replies
+from ctxls.hosts.hooking.bounded_reads import all_records
+from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN
 
 _SIGNS = ("user", "gemini", "$patch", "$rewindTo")
 # How the messages begin that Gemini CLI adds in the user's role. They reach no hook.
@@ -45,11 +45,11 @@ def replies_in(tool: str, arguments: Json, output: str) -> list[PastPrompt]:
     if tool == "ask_user":
         with suppress(*UNFORESEEN):
             for number, text in json.loads(output)["answers"].items():
-                found += replies.answer(arguments["questions"][int(number)]["question"], text)
+                found += dialog_replies.answer(arguments["questions"][int(number)]["question"], text)
     elif tool == "exit_plan_mode" and output.startswith(_PLAN_REFUSED):
-        found += replies.plan_refusal(output.removeprefix(_PLAN_REFUSED).rpartition(_PLAN_FILE)[0])
+        found += dialog_replies.plan_refusal(output.removeprefix(_PLAN_REFUSED).rpartition(_PLAN_FILE)[0])
     elif tool == "exit_plan_mode" and _PLAN_APPROVED in output:
-        found += replies.plan_approval()
+        found += dialog_replies.plan_approval()
     return found
 
 
@@ -108,7 +108,7 @@ class _Chat:
             found = []
             for each in results:
                 found += replies_in(each["name"], self._calls.get(each.get("id", ""), {}), _output(each))
-            return found + replies.hint(hint_in(text_of(message)))
+            return found + dialog_replies.hint(hint_in(text_of(message)))
         shown, parts = text_of(message.get("displayContent")), objects(message, "content")
         sent = "".join(string(each, "text") for each in parts) if parts else text_of(message)
         if sent.startswith(_HOSTS_OWN) or sent == _NUDGE:

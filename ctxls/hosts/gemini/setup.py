@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 
 from ctxls.base.formats.jsonc import read_json_config
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping
-from ctxls.hosts.gemini.limits import user_folder
+from ctxls.hosts.fields import Json, mapping
+from ctxls.hosts.gemini.user_settings import user_folder
 from ctxls.hosts.hook_shape import registration
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, JsonValue, SetupTarget, TextBlock
 

@@ -13,14 +13,13 @@ from typing import Any
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.documents import each_message, follow_document
 from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, string, text_of
-from ctxls.hosts.gemini.latest import shortened
-from ctxls.hosts.gemini.limits import AFTER_A_SUMMARY, DEFAULT_THRESHOLD, window_of
-from ctxls.hosts.lines import follow_lines, seconds_of
-from ctxls.hosts.transcript_files import head_of, one_per_line
+from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.gemini.latest_request import shortened
+from ctxls.hosts.gemini.user_settings import AFTER_A_SUMMARY, DEFAULT_THRESHOLD, window_of
+from ctxls.hosts.transcripts.documents import each_message, follow_document
+from ctxls.hosts.transcripts.file_encodings import head_of, one_per_line
+from ctxls.hosts.transcripts.following import follow_lines, seconds_of
 
 _BORDER = re.compile(r"^--- (End of )?Context from: (.+) ---", re.MULTILINE)
 _SUMMARY = "<state_snapshot>"

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.codex.items import items_of
-from ctxls.hosts.documents import each_message, follow_document
+from ctxls.hosts.codex.response_items import items_of
 from ctxls.hosts.entries import Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, string, text_of
+from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.transcripts.documents import each_message, follow_document
 from ctxls.memory.reading import Malformed, read
 
 API = "openai"

@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from ctxls.hosts.events import HookEvent, Json, PastPrompt, Reply, ToolUse, own_name
-from ctxls.hosts.fields import count, mapping, objects, string
+from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse, own_name
+from ctxls.hosts.fields import Json, count, mapping, objects, string
 from ctxls.hosts.hook_shape import plan_of
+from ctxls.hosts.hooking.bounded_reads import read_saved_output
 from ctxls.hosts.opencode import HOST
 from ctxls.hosts.opencode.database import database_file
 from ctxls.hosts.opencode.limits import compaction_size, shown_of, window_of
-from ctxls.hosts.opencode.parts import typed_in
-from ctxls.hosts.spills import spilled
+from ctxls.hosts.opencode.message_parts import typed_in
 
 _OVERLAP = 1_000  # characters
 _SHELL_NOTES = "\n\n<shell_metadata>\n"
@@ -51,7 +51,7 @@ def read(payload: Json) -> HookEvent | None:
         case "replied":
             return event._replace(rewound=True)
         case "history":
-            from ctxls.hosts.opencode.views import Translation
+            from ctxls.hosts.opencode.history_translation import Translation
 
             return event._replace(kind="history", history=Translation(payload["messages"]).history)
     return None
@@ -59,7 +59,7 @@ def read(payload: Json) -> HookEvent | None:
 
 def write(payload: Json, reply: Reply) -> Json | None:
     if payload["event"] == "history":
-        from ctxls.hosts.opencode.views import Translation
+        from ctxls.hosts.opencode.history_translation import Translation
 
         return {"messages": reply.history and Translation(payload["messages"]).entries(reply.history)}
     if payload["event"] in ("message", "summary"):  # the plugin must know that these were heard
@@ -114,7 +114,7 @@ def _shell_notes(payload: Json) -> str:
 def _whole(payload: Json) -> str:
     """A command's output. Where OpenCode has cut it, it shows the end and keeps a file, which may stop too soon."""
     shown, path = _shown(payload).removesuffix(_shell_notes(payload)), string(payload, "outputPath")
-    if (kept := spilled(path)) is None:
+    if (kept := read_saved_output(path)) is None:
         return shown
     end = shown.partition(f"{path}\n\n")[2] or shown
     if kept.endswith(end):

@@ -1,7 +1,6 @@
 """When OpenCode compacts a history, and when it cuts a result."""
 
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import count
+from ctxls.hosts.fields import Json, count
 from ctxls.hosts.opencode import HOST
 
 OUTPUT_ROOM = 32_000  # tokens that it leaves of the context, unless the model cannot write as much

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ctxls.hosts import replies
-from ctxls.hosts.events import Json, PastPrompt
-from ctxls.hosts.faults import UNFORESEEN
-from ctxls.hosts.fields import mapping, string
-from ctxls.hosts.opencode.parts import typed_in
+from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.fields import Json, mapping, string
+from ctxls.hosts.hooking import dialog_replies
+from ctxls.hosts.opencode.message_parts import typed_in
+from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN
 
 _MESSAGES = "SELECT id, data FROM message WHERE session_id = ?"
 _PARTS = """SELECT message_id, data FROM part WHERE session_id = ? AND (
@@ -95,9 +95,9 @@ def _said(message: Json) -> Iterator[PastPrompt]:
 def _replies(tool: str, state: Json) -> Iterator[PastPrompt]:
     arguments = mapping(state, "input")
     if (error := string(state, "error").removeprefix("Error: ")).startswith(_REFUSED):
-        yield from replies.tool_refusal(tool, arguments, error.removeprefix(_REFUSED))
+        yield from dialog_replies.tool_refusal(tool, arguments, error.removeprefix(_REFUSED))
     elif tool == "plan_exit" and state["status"] == "completed":
-        yield from replies.plan_approval()
+        yield from dialog_replies.plan_approval()
     elif tool == "question" and state["status"] == "completed":
         for question, chosen in zip(arguments["questions"], state["metadata"]["answers"], strict=False):
-            yield from replies.answer(question["question"], ", ".join(chosen))
+            yield from dialog_replies.answer(question["question"], ", ".join(chosen))

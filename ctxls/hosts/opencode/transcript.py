@@ -8,12 +8,12 @@ from contextlib import closing
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.documents import follow_document
 from ctxls.hosts.entries import Cursor, Entry
-from ctxls.hosts.events import Json
-from ctxls.hosts.opencode import version1, version2
+from ctxls.hosts.fields import Json
+from ctxls.hosts.opencode import transcript_v1, transcript_v2
 from ctxls.hosts.opencode.limits import OUTPUT_ROOM
-from ctxls.hosts.transcript_files import head_of
+from ctxls.hosts.transcripts.documents import follow_document
+from ctxls.hosts.transcripts.file_encodings import head_of
 
 _SQLITE = "SQLite format 3\0"
 _PROGRESS = re.compile(r"\A\s*Exporting session: ?[\w-]*")  # printed to stderr, which may have been saved too
@@ -45,7 +45,11 @@ def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
 def _in_export(file: Path, export: Json, cursor: Cursor) -> Iterator[Entry]:
     messages = export["messages"]
     is_version1 = any(isinstance(each, dict) and "info" in each for each in messages)
-    return version1.exported(file, messages, cursor) if is_version1 else version2.exported(file, messages, cursor)
+    return (
+        transcript_v1.exported(file, messages, cursor)
+        if is_version1
+        else transcript_v2.exported(file, messages, cursor)
+    )
 
 
 def _in_database(file: Path, session: str, cursor: Cursor) -> Iterator[Entry]:
@@ -54,9 +58,9 @@ def _in_database(file: Path, session: str, cursor: Cursor) -> Iterator[Entry]:
             db.execute("BEGIN")
             session, table = _find(db, session)
             if table == "session_v2":
-                yield from version2.stored(db, session, file, cursor)
+                yield from transcript_v2.stored(db, session, file, cursor)
             elif session:
-                yield from version1.OpenCodeSession(db, session).entries(file, cursor)
+                yield from transcript_v1.OpenCodeSession(db, session).entries(file, cursor)
     except sqlite3.Error as error:
         raise OSError(0, f"it is not OpenCode's database as ctxls knows it, or is busy ({error})") from None
 

@@ -11,11 +11,11 @@ import time
 from contextlib import suppress
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.hosts.events import HookEvent, Json, Kind, Reply, ToolUse, own_name
-from ctxls.hosts.fields import mapping, string
+from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse, own_name
+from ctxls.hosts.fields import Json, mapping, string
 from ctxls.hosts.hook_shape import event_of, plan_of, reply_of
-from ctxls.hosts.vscode.history import ChatHistory
-from ctxls.hosts.vscode.marks import HookNotes
+from ctxls.hosts.vscode.chat_history import ChatHistory
+from ctxls.hosts.vscode.hook_notes import HookNotes
 
 EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "SubagentStart", "SubagentStop")
 EXTENSION_TOOLS = ("get_project_context", "search_code", "update_task", "read_ref")

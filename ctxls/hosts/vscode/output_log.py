@@ -48,7 +48,7 @@ def _summaries_in(log: Path, moment: float) -> list[Summary]:
         tail = stream.read()
     if b"ConversationHistory" not in tail:
         return []
-    from ctxls.hosts.lines import seconds_of
+    from ctxls.hosts.transcripts.following import seconds_of
 
     found = []
     for line in filter(None, map(_SUMMARY.match, tail.decode(errors="replace").split("\n"))):

@@ -13,15 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.documents import follow_document
 from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Json
-from ctxls.hosts.faults import salvaged
-from ctxls.hosts.fields import count, mapping, string
-from ctxls.hosts.lines import follow_lines
-from ctxls.hosts.transcript_files import head_of
+from ctxls.hosts.fields import Json, count, mapping, string
+from ctxls.hosts.transcripts.documents import follow_document
+from ctxls.hosts.transcripts.file_encodings import head_of
+from ctxls.hosts.transcripts.following import follow_lines
+from ctxls.hosts.transcripts.unreadable_records import salvaged
 from ctxls.hosts.vscode import HOST
-from ctxls.hosts.vscode.turns import SavedPrompt, fingerprint, saved_chat
+from ctxls.hosts.vscode.undone_turns import SavedPrompt, fingerprint, saved_chat
 
 _FIRST = re.compile(r'\s*\{ ?"kind": ?0, ?"v": ?\{')
 _DOCUMENT = re.compile(r'\s*\{\s*(?:"version":\s*\d+,\s*)?"(?:requester|responder)Username"')

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ctxls.hosts.fields import string
-from ctxls.hosts.gemini.limits import user_folder
-from ctxls.hosts.tails import last_records
+from ctxls.hosts.gemini.user_settings import user_folder
+from ctxls.hosts.hooking.bounded_reads import last_records
 
 _FILES = "\n--- Content from referenced files ---"
 _INIT = "You are an AI agent that brings the power of Gemini"

@@ -4,9 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import count, mapping, string
-from ctxls.hosts.tails import last_records
+from ctxls.hosts.fields import Json, count, mapping, string
+from ctxls.hosts.hooking.bounded_reads import last_records
 
 _MOST_BYTES = 1_000_000
 _MOST_AGENTS = 8

@@ -6,9 +6,9 @@ Of a command that fails, the host reads the first 30,000 characters, cuts the mi
 import re
 
 from ctxls.hosts.claude import HOST
-from ctxls.hosts.events import Json, ToolUse
-from ctxls.hosts.fields import string
-from ctxls.hosts.spills import MOST_BYTES, spilled
+from ctxls.hosts.events import ToolUse
+from ctxls.hosts.fields import Json, string
+from ctxls.hosts.hooking.bounded_reads import MOST_OUTPUT_BYTES, read_saved_output
 
 PREVIEW = 2_200  # characters: what the host shows of output that it saves to a file
 
@@ -24,7 +24,7 @@ def finished(tool: ToolUse, response: Json) -> ToolUse:
     if any(response.get(key) for key in (*_UNFINISHED, *_NOT_TEXT)):
         return tool
     path = string(response, "persistedOutputPath")
-    output = (spilled(path) or "") if path else string(response, "stdout")
+    output = (read_saved_output(path) or "") if path else string(response, "stdout")
     status = None if response.get("returnCodeInterpretation") else 0  # grep's 1, for one, is no failure
     return tool._replace(output=output, exit_status=status, replaceable=bool(output), shown=PREVIEW if path else None)
 
@@ -50,7 +50,7 @@ def recovered(tool: ToolUse, error: str, output: str) -> ToolUse | None:
     if not tail:
         return tool._replace(replaceable=True)
     matches = all(part.strip() in output for part in (head[-_PROOF:], tail[0][:_PROOF]))
-    fits = len(output.encode(errors="replace")) <= MOST_BYTES
+    fits = len(output.encode(errors="replace")) <= MOST_OUTPUT_BYTES
     return tool._replace(output=output, replaceable=True, shown=len(error)) if output and matches and fits else None
 
 

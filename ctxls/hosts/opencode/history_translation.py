@@ -5,10 +5,9 @@ A view names OpenCode's own messages and parts, so that what a provider needs of
 
 from itertools import groupby
 
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, text_of
+from ctxls.hosts.fields import Json, mapping, text_of
 from ctxls.hosts.history import HostHistory, Kept, Offered
-from ctxls.hosts.opencode.parts import input_of, is_sent, is_typed, result_of, text_in, unquoted
+from ctxls.hosts.opencode.message_parts import input_of, is_sent, is_typed, result_of, text_in, unquoted
 
 Blocks = list[tuple[int, Json]]  # each with the index of its part
 

@@ -18,10 +18,9 @@ from ctxls.hosts.entries import (
     TranscriptItem,
     TranscriptMark,
 )
-from ctxls.hosts.events import Json
-from ctxls.hosts.faults import UNFORESEEN, salvaged
-from ctxls.hosts.fields import count, mapping, string
-from ctxls.hosts.opencode.parts import input_of, is_sent, is_typed, result_of, text_in
+from ctxls.hosts.fields import Json, count, mapping, string
+from ctxls.hosts.opencode.message_parts import input_of, is_sent, is_typed, result_of, text_in
+from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN, salvaged
 from ctxls.task.notice_mark import split_trailing_notice
 
 _TABLES = """CREATE TABLE message (id TEXT, session_id, time_created INTEGER, data);

@@ -7,9 +7,8 @@ host has it. They lack some of what the model was sent, which is taken from `sen
 import re
 from collections.abc import Iterator
 
-from ctxls.hosts.claude.prompts import is_typed
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import string, text_of
+from ctxls.hosts.claude.typed_prompts import is_typed
+from ctxls.hosts.fields import Json, string, text_of
 from ctxls.hosts.history import HostHistory, Kept, Offered
 
 _NO_TEXT = "[This was not text, and is no longer shown.]"

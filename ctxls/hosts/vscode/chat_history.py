@@ -15,10 +15,10 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import state_home
 from ctxls.hosts.events import PastPrompt
 from ctxls.hosts.fields import mapping, string
-from ctxls.hosts.tails import all_records, last_records
-from ctxls.hosts.vscode.marks import tag_of
+from ctxls.hosts.hooking.bounded_reads import all_records, last_records
+from ctxls.hosts.vscode.hook_notes import tag_of
 from ctxls.hosts.vscode.output_log import Summary, summaries_since
-from ctxls.hosts.vscode.turns import Fate, fates, fingerprint, saved_chat
+from ctxls.hosts.vscode.undone_turns import Fate, fates, fingerprint, saved_chat
 
 _ABANDONED_SECONDS = 30 * 86_400
 _SAVED_SECONDS = 90  # within which the desktop saves its chats
@@ -102,7 +102,7 @@ class ChatHistory:
 
     def _may_be_own(self, summary: Summary) -> bool:
         """In doubt it is, since that costs only one retelling."""
-        from ctxls.hosts.lines import seconds_of
+        from ctxls.hosts.transcripts.following import seconds_of
 
         records = last_records(self._transcript, _TAIL_BYTES, "timestamp")
         times = (seconds_of(each.get("timestamp")) for each in records if each.get("type") != "user.message")

@@ -6,8 +6,8 @@ from pathlib import Path
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named, module_of, names_with
-from ctxls.hosts.faults import cause_of
-from ctxls.hosts.transcript_files import head_of, one_per_line
+from ctxls.hosts.transcripts.file_encodings import head_of, one_per_line
+from ctxls.hosts.transcripts.unreadable_records import cause_of
 
 _HEAD_BYTES = 1_000_000
 _LONGEST_TOKEN = 12  # characters of JSON, other than a string: two escapes

@@ -3,8 +3,7 @@
 import os
 import re
 
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import string
+from ctxls.hosts.fields import Json, string
 
 _ADDED = r"(?sm)(?:^[ \t]*|(?<=>))<(ide_\w+|system-reminder)>(?:.*?</\1>|\n.*)"
 # The host's known kinds may have more text after them. A user's own tags seldom have attributes, and the host's do.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ctxls.hosts.entries import STANDING, THINKING, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Json
+from ctxls.hosts.fields import Json
 
 Api = Literal["anthropic", "openai"]
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ctxls.hosts.entries import THINKING, TranscriptItem
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, string, text_of
+from ctxls.hosts.fields import Json, mapping, string, text_of
 
 _TAG = re.compile(r"\s*<(\w{1,50}[-_][\w-]{1,50})[ >]")
 # For versions that do not record how they worded an attachment: where its text is.

@@ -2,10 +2,10 @@
 
 import re
 
-from ctxls.hosts import replies
-from ctxls.hosts.claude.prompts import typed_in
-from ctxls.hosts.events import Json, PastPrompt
-from ctxls.hosts.fields import mapping, objects, string, text_of
+from ctxls.hosts.claude.typed_prompts import typed_in
+from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.fields import Json, mapping, objects, string, text_of
+from ctxls.hosts.hooking import dialog_replies
 
 # The first wording is the terminal's, and the second the editor extension's.
 _REFUSAL = re.compile(
@@ -25,11 +25,15 @@ def replies_in(record: Json, calls: dict[str, Json]) -> list[PastPrompt]:
     if tool == "AskUserQuestion":  # Claude Code words a refusal of this one itself
         return _answers(mapping(record, "toolUseResult"))
     if words := _refusal(record, result, tool):
-        return replies.plan_refusal(words) if tool == "ExitPlanMode" else replies.tool_refusal(tool, arguments, words)
+        return (
+            dialog_replies.plan_refusal(words)
+            if tool == "ExitPlanMode"
+            else dialog_replies.tool_refusal(tool, arguments, words)
+        )
     words = typed_in(text_of(beside)) if _may_be_users_decision(record) else ""
     if tool == "ExitPlanMode" and text_of(result).startswith(_PLAN_APPROVED):
-        return replies.plan_approval(words)
-    return replies.tool_approval(tool, arguments, words)
+        return dialog_replies.plan_approval(words)
+    return dialog_replies.tool_approval(tool, arguments, words)
 
 
 def _may_be_users_decision(record: Json) -> bool:
@@ -56,5 +60,5 @@ def _answers(outcome: Json) -> list[PastPrompt]:
     for question, chosen in mapping(outcome, "answers").items():
         remarks = mapping(mapping(outcome, "annotations"), question)
         is_answer = isinstance(chosen, str) and chosen not in _NO_ANSWER and "unanswered" not in remarks
-        found += replies.answer(question, f"{chosen if is_answer else ''}\n{string(remarks, 'notes')}")
-    return found + replies.answer("", string(outcome, "response"))
+        found += dialog_replies.answer(question, f"{chosen if is_answer else ''}\n{string(remarks, 'notes')}")
+    return found + dialog_replies.answer("", string(outcome, "response"))

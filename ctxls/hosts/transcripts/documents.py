@@ -8,8 +8,8 @@ from typing import Any
 
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts.entries import Cursor, Entry, TranscriptMark
-from ctxls.hosts.faults import UNFORESEEN, cause_of, salvaged
-from ctxls.hosts.transcript_files import stamp_of, text_of_file
+from ctxls.hosts.transcripts.file_encodings import stamp_of, text_of_file
+from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN, cause_of, salvaged
 
 
 def follow_document(

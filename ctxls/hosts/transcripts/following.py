@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 from zlib import crc32
 
 from ctxls.hosts.entries import Cursor, Entry, TranscriptMark
-from ctxls.hosts.faults import salvaged
-from ctxls.hosts.transcript_files import open_lines
+from ctxls.hosts.transcripts.file_encodings import open_lines
+from ctxls.hosts.transcripts.unreadable_records import salvaged
 
 MOST_LINE_BYTES = 64_000_000
 _BLOCK = 1_000_000

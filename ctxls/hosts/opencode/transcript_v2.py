@@ -7,13 +7,12 @@ from functools import partial
 from itertools import dropwhile
 from pathlib import Path
 
-from ctxls.hosts.documents import each_message
 from ctxls.hosts.entries import THINKING, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Json
-from ctxls.hosts.faults import salvaged
-from ctxls.hosts.fields import mapping, string, text_of
-from ctxls.hosts.opencode.parts import input_of
-from ctxls.hosts.opencode.version1 import is_counted
+from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.opencode.message_parts import input_of
+from ctxls.hosts.opencode.transcript_v1 import is_counted
+from ctxls.hosts.transcripts.documents import each_message
+from ctxls.hosts.transcripts.unreadable_records import salvaged
 
 _ROWS = "SELECT seq, id, type, data FROM session_message WHERE session_id = ? AND {} ORDER BY seq"
 

@@ -2,8 +2,7 @@
 
 import re
 
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, string
+from ctxls.hosts.fields import Json, mapping, string
 
 # `opencode run` puts an argument that has a space between quotes, and what it read from stdin after it.
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\"?)*+)"(?=\n|\Z)')

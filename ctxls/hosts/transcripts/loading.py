@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import module_of
-from ctxls.hosts.dialogue import Recorded, dialogue_of
 from ctxls.hosts.entries import WAITING, Cursor, TranscriptItem, TranscriptMark, vetted
-from ctxls.hosts.message_lists import messages_in
-from ctxls.hosts.recognition import NoHost, host_of_transcript, host_titles
-from ctxls.hosts.transcript_files import text_of_file
+from ctxls.hosts.transcripts.api_messages import Recorded, dialogue_of
+from ctxls.hosts.transcripts.file_encodings import text_of_file
+from ctxls.hosts.transcripts.host_detection import NoHost, host_of_transcript, host_titles
+from ctxls.hosts.transcripts.message_lists import messages_in
 
 
 class Transcript(NamedTuple):

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ctxls.hosts.entries import TranscriptItem
-from ctxls.hosts.events import Json
-from ctxls.hosts.fields import mapping, string, text_of
+from ctxls.hosts.fields import Json, mapping, string, text_of
 
 BASE_INSTRUCTIONS = "model.base_instructions"
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from ctxls.hosts.faults import cause_of
+from ctxls.hosts.transcripts.unreadable_records import cause_of
 
 _MOST_UNREADABLE = 1_000  # lines before the first record
 

@@ -1,8 +1,8 @@
 """Words that the user gave in a dialog, and not as a prompt, each with a line that says what they reply to."""
 
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.events import Json, PastPrompt
-from ctxls.hosts.fields import string
+from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.fields import Json, string
 
 _LONGEST_SUBJECT = 160
 _SUBJECTS = ("command", "file_path", "filePath", "url")
