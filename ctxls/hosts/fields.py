@@ -1,35 +1,39 @@
-"""Reading JSON that a host wrote, whatever its shape turns out to be."""
+"""These functions read the fields of JSON that a host wrote. A field that is missing or of another type is empty."""
 
+import json
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 Json = dict[str, Any]
 
+# Code that indexes a host's JSON directly raises one of these if the JSON has an unexpected shape.
+SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
 
 def string(source: object, key: str) -> str:
-    """Empty unless `source` is an object with a string there."""
     value = source.get(key) if isinstance(source, dict) else None
     return value if isinstance(value, str) else ""
 
 
 def mapping(source: object, key: str) -> Json:
-    """Empty unless `source` is an object with an object there."""
     value = source.get(key) if isinstance(source, dict) else None
     return value if isinstance(value, dict) else {}
 
 
 def objects(source: object, key: str) -> list[Json]:
-    """Those in the list that `source` has there, if it is an object with one."""
+    """Return the objects in the list at that key, without its other elements."""
     value = source.get(key) if isinstance(source, dict) else None
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def count(source: Json, key: str, otherwise: int = 0) -> int:
+def count(source: Json, key: str, default: int = 0) -> int:
     value = source.get(key)
-    return value if type(value) is int and value >= 0 else otherwise
+    return value if type(value) is int and value >= 0 else default
 
 
 def text_of(content: object) -> str:
-    """Of a string, a list of content blocks, or an MCP result that holds either."""
+    """Return the text of a string, of a list of content blocks, or of an object whose `content` is either."""
     if isinstance(content, dict):
         content = content.get("content")
     if isinstance(content, list):
@@ -38,7 +42,23 @@ def text_of(content: object) -> str:
 
 
 def is_only_text(result: Json) -> bool:
-    """Whether an MCP result loses nothing if text takes its place."""
+    """Say whether an MCP result would lose nothing if plain text replaced it."""
     blocks = result.get("content")
     is_text = isinstance(blocks, list) and all(string(each, "type") == "text" for each in blocks)
     return is_text and not result.get("structuredContent")
+
+
+def parse_object(text: str, default: Json) -> Json:
+    """Return the JSON object that the text holds, or `default` if it holds none."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(text), dict):
+            return value
+    return default
+
+
+def parse_time(timestamp: object) -> float:
+    """Return an ISO 8601 time as Unix seconds, and 0 for anything else."""
+    try:
+        return datetime.fromisoformat(str(timestamp)).timestamp()
+    except ValueError:
+        return 0

@@ -7,11 +7,12 @@ from pathlib import Path
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.response_items import items_of
 from ctxls.hosts.entries import Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.fields import Json, mapping, parse_object, string, text_of
 from ctxls.hosts.transcripts.documents import each_message, follow_document
-from ctxls.memory.reading import Malformed, read
 
 API = "openai"
+
+_ROLES: Json = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "result"}
 
 
 def recognises(head: str) -> bool:
@@ -55,19 +56,16 @@ def _request(response: Json, time: float) -> Iterator[Entry]:
         )
 
 
-def _chat_items(given: Json, extra: Json) -> Iterator[TranscriptItem]:
-    try:
-        message = read(given)[0]
-    except Malformed as error:
-        raise ValueError from error
-    if message.text and message.role == "user":
-        yield _in_users_role(message.text, extra)
-    elif message.text and message.role != "tool":
-        yield TranscriptItem(message.role, message.text)
-    for call in message.calls:
-        yield TranscriptItem("call", json.dumps(call.arguments), call.name, call.id, call.arguments)
-    for result in message.results:
-        yield TranscriptItem("result", result.text, id=result.id, failed=result.is_error)
+def _chat_items(message: Json, extra: Json) -> Iterator[TranscriptItem]:
+    role, text = _ROLES[message["role"]], text_of(message)
+    if role == "result":
+        yield TranscriptItem("result", text, id=message["tool_call_id"])
+    elif text:
+        yield _in_users_role(text, extra) if role == "user" else TranscriptItem(role, text)
+    for call in message.get("tool_calls") or ():
+        name, written = call["function"]["name"], call["function"]["arguments"]
+        arguments = parse_object(written, {"input": written})  # models do write broken JSON
+        yield TranscriptItem("call", json.dumps(arguments), name, call["id"], arguments)
 
 
 def _in_users_role(text: str, extra: Json) -> TranscriptItem:
