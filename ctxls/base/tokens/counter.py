@@ -39,9 +39,13 @@ class Counter:
     source: Source
     is_loaded: Callable[[], bool] = lambda: True  # until then, a call of `count` takes half a second
 
+    def upper_bound(self, text: str) -> int:
+        """Return a number that the count cannot exceed, without the vocabulary: a real token is at least one byte."""
+        return len(text.encode(errors="surrogatepass")) if self.source == "counted" else self.count(text)
+
     def fits(self, text: str, cap: int) -> bool:
-        """Return whether the text has at most `cap` tokens. A token is at least a byte, so few texts need counting."""
-        return len(text.encode(errors="surrogatepass")) <= cap or self.count(text) <= cap
+        """Return whether the text has at most `cap` tokens, and count them only if its size leaves that open."""
+        return self.upper_bound(text) <= cap or self.count(text) <= cap
 
     def cheapest(self) -> "Counter":
         """Return this counter, or the estimator if this one has yet to load its vocabulary.
