@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ctxls.budget.timeline import Timeline
     from ctxls.code.files.git import Repository
     from ctxls.outputs.store import OutputStore
+    from ctxls.task.note_service import NoteService
     from ctxls.task.notes import NoteStore
     from ctxls.task.store import TaskStore
 
@@ -119,6 +120,12 @@ class Stores:
         from ctxls.task.notes import NoteStore
 
         return NoteStore(self.project_folder)
+
+    @part
+    def note_service(self) -> "NoteService":
+        from ctxls.task.note_service import NoteService
+
+        return NoteService(self.root, self.notes, self.settings, lambda: cast(Any, self).code, lambda: self.outputs)
 
     @part
     def outputs(self) -> "OutputStore":

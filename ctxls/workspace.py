@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ctxls.code.packs.listings import CallSite
     from ctxls.code.service.code_service import CodeService
     from ctxls.code.service.working_set import WorkingFile
-    from ctxls.library.editor_chats import Dialogues
     from ctxls.task.editor import TaskEditor
     from ctxls.task.pack_service import PackService
     from ctxls.tools.calling.repeats import RepeatFilter
@@ -98,12 +97,6 @@ class Workspace(Stores):
         from ctxls.budget.transcript_tail import Follower
 
         return Follower(self, self.vocabulary)
-
-    @part
-    def dialogues(self) -> Dialogues:
-        from ctxls.library.editor_chats import Dialogues
-
-        return Dialogues(self)
 
     def watch(self) -> None:
         """Keeps the index current from now on, and old state pruned, as a long-lived process should."""

@@ -34,10 +34,8 @@ class HookContext:
         facts = notices.NoticeFacts(task, [note.text for note in known if note.pinned])
         facts = self._with_prompts(facts, session, is_stored=True)
         if any(not note.pinned for note in known) and (session.owed or session.phase != task.phase):
-            from ctxls.task.note_service import recall
-
             subject = "\n".join([task.goal, task.current_step, session.title, self._event.prompt[:2_000]])
-            facts = facts._replace(recalled=list(map(str, recall(stores, subject, pinned_too=False))))
+            facts = facts._replace(recalled=list(map(str, stores.note_service.recall(subject, pinned_too=False))))
         session.phase, label = task.phase, "after a compaction" if session.owed else "on change"
         if session.owed:
             gone = (each.label for each in Holdings(stores.sessions).all(agent_key) if each.state == "gone")

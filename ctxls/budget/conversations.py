@@ -13,7 +13,6 @@ from ctxls.budget.tally import Tally
 from ctxls.budget.timeline import REQUEST, RESET
 from ctxls.budget.transcript_tail import reader_of
 from ctxls.hosts import host_named
-from ctxls.task import note_service
 from ctxls.task.pack_service import Staged
 from ctxls.workspace import Workspace
 
@@ -85,7 +84,7 @@ def task(workspace: Workspace, agent_key: AgentKey) -> Json:
         for rule in state.constraints
         if rule in origins
     }
-    noted = [each.as_json() for each in note_service.listed(workspace)]
+    noted = [each.as_json() for each in workspace.note_service.all()]
     about = {"conversation": str(agent_key), "attached": session is not None}
     return state.as_json() | about | {"origins": details, "notes": noted}
 

@@ -1,4 +1,4 @@
-"""`ctxls notes`."""
+"""`ctxls notes` lists, adds, recalls, pins and removes the project's long-term notes."""
 
 from typing import TYPE_CHECKING
 
@@ -7,14 +7,14 @@ import click
 from ctxls.cli.options import json_option, open_workspace, print_json, shared_options
 
 if TYPE_CHECKING:
-    from ctxls.task.note_service import Recalled
+    from ctxls.task.note_service import CheckedNote
 
 
-def _print(found: "list[Recalled]", as_json: bool) -> None:
+def _print(found: "list[CheckedNote]", as_json: bool) -> None:
     if as_json:
         print_json([each.as_json() for each in found])
     else:
-        lines = (f"{each.note.id}. {'[pinned] ' * each.note.pinned}{each}" for each in found)
+        lines = (f"{each.note.id}. {'[pinned] ' if each.note.pinned else ''}{each}" for each in found)
         click.echo("\n".join(lines) or "No notes.", err=not found)
 
 
@@ -33,9 +33,7 @@ def notes(context: click.Context, as_json: bool) -> None:
 @shared_options
 def show(as_json: bool) -> None:
     """List them all."""
-    from ctxls.task.note_service import listed
-
-    _print(listed(open_workspace()), as_json)
+    _print(open_workspace().note_service.all(), as_json)
 
 
 @notes.command()
@@ -44,20 +42,16 @@ def show(as_json: bool) -> None:
 @shared_options
 def add(text: str, about: str) -> None:
     """Record a conclusion. It is marked stale when the code that it is about changes."""
-    from ctxls.task.note_service import add_note
-
-    click.echo(f"Added note {add_note(open_workspace(), text, about, 'cli')}.")
+    click.echo(f"Added note {open_workspace().note_service.add(text, about, 'cli')}.")
 
 
-@notes.command("recall")
+@notes.command()
 @click.argument("subject")
 @json_option
 @shared_options
-def recall_(subject: str, as_json: bool) -> None:
+def recall(subject: str, as_json: bool) -> None:
     """Show the few that bear on SUBJECT, each with its score."""
-    from ctxls.task.note_service import recall
-
-    _print(recall(open_workspace(), subject), as_json)
+    _print(open_workspace().note_service.recall(subject), as_json)
 
 
 @notes.command(short_help="Make a note a project fact.")

@@ -1,52 +1,61 @@
-"""Conversations whose history an editor keeps and offers whole with each prompt, run through ChatMemory."""
+"""Runs an editor's chats through ChatMemory. The editor keeps each history, and sends all of it with every prompt."""
 
 import threading
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.library.chat_memory import HOST, ChatMemory
 from ctxls.memory.messages import Json
-from ctxls.workspace import Workspace
+from ctxls.task.store import TaskStore
 
-_MOST_OPEN = 8
+if TYPE_CHECKING:  # It is slow to import, and many editor sessions have no chat.
+    from ctxls.library.chat_memory import ChatMemory
+
+_MAX_OPEN_CHATS = 8
 
 
-class _Open(NamedTuple):
-    memory: ChatMemory
+class _OpenChat(NamedTuple):
+    memory: "ChatMemory"
     window: int
-    seen: list[Json]  # the history that it has taken, less what only ctxls added
+    history: list[Json]  # the editor's messages that `memory` has been given
 
 
-class Dialogues:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._open: dict[str, _Open] = {}
+class EditorChats:
+    def __init__(self, root: Path, tasks: Callable[[], TaskStore]) -> None:
+        self._root, self._tasks = root, tasks
+        self._open: dict[str, _OpenChat] = {}
         self._lock = threading.Lock()
 
     def request(self, name: str, window: int, history: Sequence[Json], prompt: str, context: str) -> list[Json]:
-        """The messages to send. `context` goes with the prompt, and is not the user's words."""
+        """Return the messages to send. `context` goes with the prompt, but does not count as the user's words."""
+        from ctxls.library.chat_memory import HOST, ChatMemory
+
         with self._lock:
-            known = self._open.pop(name, None)
-            if known and (known.window != window or list(history[: len(known.seen)]) != known.seen):
-                known.memory.close()  # another model, or an edited history
-                known = None
-            agent_key, tasks = AgentKey.parse(f"{HOST}:{name}"), self._workspace.tasks
+            chat = self._open.pop(name, None)
+            if chat and (chat.window != window or list(history[: len(chat.history)]) != chat.history):
+                chat.memory.close()  # the user chose another model, or edited the history
+                chat = None
+            agent_key, tasks = AgentKey.parse(f"{HOST}:{name}"), self._tasks()
             retired = tasks.ever_pinned(agent_key) - set(tasks.read(agent_key).constraints)
-            if known is None:  # the record is made again from the history, in which turns may have been edited
+            if chat is None:  # the prompts are recorded again from the history, in which they may have been edited
                 tasks.rewrite_prompts(agent_key, lambda _: [])
-            memory = known.memory if known else ChatMemory(window, root=self._workspace.root, conversation=name)
+                chat = _OpenChat(ChatMemory(window, root=self._root, conversation=name), window, [])
+            memory, question = chat.memory, {"role": "user", "content": prompt}
             try:
-                _catch_up(memory, history[len(known.seen) if known else 0 :], retired)
+                for message in history[len(chat.history) :]:
+                    memory.append(message)
+                for rule in retired.intersection(memory.constraints):  # an old prompt must not bring one back
+                    memory.edit_task("retire", rule)
                 if context:
                     memory.append_pack(context)
-                memory.append(asked := {"role": "user", "content": prompt})
+                memory.append(question)
                 messages = memory.build()
             except BaseException:
                 memory.close()
                 raise
-            self._open[name] = _Open(memory, window, [*history, asked])
-            if len(self._open) > _MOST_OPEN:
+            self._open[name] = _OpenChat(memory, window, [*history, question])
+            if len(self._open) > _MAX_OPEN_CHATS:
                 self._open.pop(next(iter(self._open))).memory.close()
             return messages
 
@@ -54,11 +63,3 @@ class Dialogues:
         with self._lock:
             while self._open:
                 self._open.popitem()[1].memory.close()
-
-
-def _catch_up(memory: ChatMemory, messages: Sequence[Json], retired: set[str]) -> None:
-    """Reading old prompts again must not bring back a rule that the user has retired."""
-    for message in messages:
-        memory.append(message)
-    for rule in retired.intersection(memory.constraints):
-        memory.edit_task("retire", rule)

@@ -16,6 +16,7 @@ from ctxls.budget.models import Model
 from ctxls.code.files.editor_state import Activity, Cursor
 from ctxls.code.service.editor_window import EditorWindow
 from ctxls.code.service.pack_cache import Pack
+from ctxls.library.editor_chats import EditorChats
 from ctxls.lsp.editor import Editor, EditorView
 from ctxls.lsp.results import context_result, status_result
 from ctxls.task.pack_service import Staged
@@ -33,6 +34,7 @@ class WorkspaceFolder:
         self.root = base.resolve()
         self.workspace = Workspace(self.root, vocabulary)
         self.chosen: AgentKey | None = None  # the conversation that the panels show; by default the active one
+        self.chats = EditorChats(self.root, lambda: self.workspace.tasks)
         self._editor = editor
         self._window = EditorWindow(self.workspace)
         self._showing = threading.Lock()
@@ -134,4 +136,5 @@ class WorkspaceFolder:
     def close(self) -> None:
         self._in_order.shutdown()
         self._any_order.shutdown(wait=False, cancel_futures=True)
+        self.chats.close()
         self.workspace.close()

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from ctxls.base.agent_key import AgentKey
 from ctxls.memory.task_source import TaskSource
 from ctxls.stores import Stores
-from ctxls.task import note_service
 from ctxls.task.prompts.record import Prompt
 from ctxls.task.state import TaskState
 
@@ -26,10 +25,10 @@ class ReadOnlyTaskSource(TaskSource):
         """The hooks have recorded them already."""
 
     def facts(self) -> list[str]:
-        return list(map(str, note_service.listed(self._stores, only_pinned=True)))
+        return list(map(str, self._stores.note_service.all(only_pinned=True)))
 
     def recall(self, subject: str) -> list[str]:
-        return list(map(str, note_service.recall(self._stores, subject, pinned_too=False)))
+        return list(map(str, self._stores.note_service.recall(subject, pinned_too=False)))
 
 
 class StoredTaskSource(ReadOnlyTaskSource):

@@ -3,20 +3,19 @@
 from typing import TYPE_CHECKING
 
 from ctxls.base.errors import CtxlsError
-from ctxls.task import note_service
 from ctxls.tools.calling.arguments import object_of
 from ctxls.tools.calling.tool import Arguments, Caller, Tool, text_argument
 
 if TYPE_CHECKING:
-    from ctxls.workspace import Workspace
+    from ctxls.task.note_service import NoteService
 
 
-def notes(arguments: Arguments, caller: Caller, workspace: "Workspace") -> str:
+def notes(arguments: Arguments, caller: Caller, note_service: "NoteService") -> str:
     if "add" in arguments:
-        return f"Added note {note_service.add_note(workspace, arguments['add'], arguments.get('about', ''), 'agent')}."
+        return f"Added note {note_service.add(arguments['add'], arguments.get('about', ''), 'agent')}."
     if "recall" not in arguments:
         raise CtxlsError("Give `add` with a conclusion, or `recall` with a subject.")
-    recalled = note_service.recall(workspace, arguments["recall"])
+    recalled = note_service.recall(arguments["recall"])
     return "\n".join(f"- {each}" for each in recalled) or "No note bears on that."
 
 

@@ -87,4 +87,4 @@ async def _item(folder: WorkspaceFolder, params: Json) -> Json:
 )  # fmt: skip
 async def _chat(folder: WorkspaceFolder, params: Json) -> Json:
     asked = (params["id"], params["window"], params.get("history", []), params["prompt"], params.get("context", ""))
-    return {"messages": await folder.reading(lambda: folder.workspace.dialogues.request(*asked))}
+    return {"messages": await folder.reading(lambda: folder.chats.request(*asked))}

@@ -2,7 +2,6 @@
 
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import COUNT, STRING, Json, request
-from ctxls.task.note_service import add_note
 
 
 @request("task", conversation=STRING)
@@ -30,7 +29,7 @@ async def _edit_note(folder: WorkspaceFolder, params: Json) -> Json:
     def edit() -> Json:
         workspace, action, number = folder.workspace, params["action"], params.get("id", 0)
         if action == "add":
-            add_note(workspace, params.get("text", ""), params.get("about", ""), "panel")
+            workspace.note_service.add(params.get("text", ""), params.get("about", ""), "panel")
         elif action == "remove":
             workspace.notes.remove(number)
         else:
