@@ -16,7 +16,7 @@ from ctxls.base.secrets import mask_typed, secret_named_in
 from ctxls.hosts.events import ToolUse
 
 if TYPE_CHECKING:
-    from ctxls.memory.messages import FileAction
+    from ctxls.activity.file_actions import FileAction
 
 _LONGEST_TEXT = 400
 _LONGEST_READ = 10_000

@@ -1,14 +1,13 @@
 """What the agent has done: the files it changed, the calls it made, and the errors that stand."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ctxls.memory.messages import ToolCall, ToolResult
+from ctxls.activity.tool_calls import ToolCall
+from ctxls.activity.tool_results import ToolResult
 
 _MOST_CALLS = 300  # the stored pages have them all
 _MOST_ERRORS = 20
-_VARYING = re.compile(r"0x[0-9a-f]+|\d+")
 
 
 @dataclass
@@ -28,10 +27,6 @@ class StandingError:
     times: int
     turn: int
     ref: str | None
-
-
-def kind_of(failure: list[str]) -> str:
-    return _VARYING.sub("0", failure[0])[:200]
 
 
 @dataclass
@@ -57,7 +52,7 @@ class Ledger:
         if result.failure or not (action.writes or action.edits):  # those are told by the file
             self.calls[label] = Made(self.calls.pop(label, Made(0, 0)).times + 1, turn, outcome, result.ref)
         if result.failure:
-            earlier = self.failures.pop(kind := kind_of(result.failure), None)
+            earlier = self.failures.pop(kind := result.error_kind, None)
             self.failures[kind] = StandingError(
                 label, result.failure, earlier.times + 1 if earlier else 1, turn, result.ref
             )

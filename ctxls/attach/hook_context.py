@@ -79,9 +79,9 @@ class HookContext:
         return facts._replace(prompts=record, retell=retell)
 
     def _posted(self, posted: Posted, room: int) -> str:
-        from ctxls.activity.shown_lines import packed_lines
+        from ctxls.code.packs.pack_parser import parse_source
 
-        label, pack, paths = posted.label, posted.text, list(packed_lines(posted.text))
+        label, pack, paths = posted.label, posted.text, list(parse_source(posted.text))
         self._stores.sessions.unpost(self._agent_key, label)
         if len(pack.encode()) + 2 > room and (ref := self._stores.outputs.of(self._agent_key).put(pack)):
             posted = posted._replace(text="")  # it may go unread, so the agent is never told that it has it

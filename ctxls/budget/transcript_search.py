@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from ctxls.activity.file_actions import action_of, masked_action
-from ctxls.activity.shown_lines import packed_lines
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_secrets, mask_typed, secret_quoted_in
 from ctxls.budget.tally import digest_of
 from ctxls.budget.timeline import ENTER, LEAVE, TimelineEvent
+from ctxls.code.packs.pack_parser import parse_source
 from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem
 
 _CARRIERS = {
@@ -59,7 +59,7 @@ def comings_and_goings(entries: Iterable[Entry], phrase: str | None, file: str |
                 found = wanted in " ".join(entry.text.casefold().split())
             else:
                 shown = [read] * (entry.kind == "result") + [entry.name] * (entry.kind == "instructions")
-                found = any(_is_file(each, file) for each in (*shown, *packed_lines(entry.text)))
+                found = any(_is_file(each, file) for each in (*shown, *parse_source(entry.text)))
             if found and not holders and not leaving:
                 where = _CARRIERS.get(entry.kind) or f"in the {entry.kind} of {label}"
                 at = turn + (entry.kind not in ("assistant", "call"))

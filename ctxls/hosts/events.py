@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Protocol
 
+from ctxls.activity.tool_calls import ToolCall
+
 Json = dict[str, Any]
 
 Kind = Literal[
@@ -50,6 +52,11 @@ class ToolUse(NamedTuple):
     inline_lines: int | None = None
     plan: TodoList | None = None
     schedules: str = ""  # text that will come back later as if it were the user's prompt
+
+    @property
+    def call(self) -> ToolCall:
+        """Return the call as ctxls models it. A shell command has one form, whatever the host calls its arguments."""
+        return ToolCall(self.name, {"command": self.command} if self.command else self.arguments)
 
 
 class PastPrompt(NamedTuple):

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import NamedTuple
 
+from ctxls.activity.file_actions import strings_in
 from ctxls.activity.ledger import Ledger
-from ctxls.activity.shown_lines import packed_lines
-from ctxls.memory.messages import Message, ToolCall, ToolResult, strings_in
+from ctxls.activity.tool_calls import ToolCall
+from ctxls.activity.tool_results import ToolResult
+from ctxls.code.packs.pack_parser import parse_source
+from ctxls.memory.messages import Message
 from ctxls.memory.names import Heat, identifiers, names
 from ctxls.memory.summaries import Period, SummaryLine, conclusions_in
 from ctxls.memory.working_code import WorkingCode
@@ -74,7 +77,7 @@ class Archive:
         written = "\n".join([message.text, message.thinking])[:_LONGEST_SCAN]
         self.names.add(names(written), message.turn, 0.5)
         if message.kind == "pack":
-            for path, lines in packed_lines(message.text).items():
+            for path, lines in parse_source(message.text).items():
                 self.code.show(path, lines, message.turn)
             return
         self.focus.add(identifiers(written), message.turn, 0.5)

@@ -5,12 +5,14 @@ import time
 from dataclasses import replace
 from functools import partial
 
+from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.secrets import mask_output, secret_quoted_in
+from ctxls.code.packs.pack_parser import is_pack
 from ctxls.memory import server_tools
 from ctxls.memory.attachments import MEDIA, fault_of
 from ctxls.memory.compression import Compressor
 from ctxls.memory.masking import masked
-from ctxls.memory.messages import BadMessage, Json, Level, Malformed, Message, ToolCall
+from ctxls.memory.messages import BadMessage, Json, Level, Malformed, Message
 from ctxls.memory.names import identifiers
 from ctxls.memory.policy import Policy
 from ctxls.memory.reading import Reading, read, read_with_usage
@@ -25,11 +27,6 @@ from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.prompts.reading import prompt_from
 
-_PACK = re.compile(
-    r"(?:# Task\n(?:.+\n)*\n)?(?:Note: .*\n\n)?# \S.{0,300}?"
-    r"(?::\d+-\d+.*\n(?:.+\n){0,5}?(?:```|Too long|\()"
-    r"|: [\d,]+ files?\b.*\n(?:.*\n){0,8}?## (?:Central|Being|Structure|Changed))"
-)
 # A short answer to a call on a file, or to a command, that says that it was not carried out.
 _DECLINED = re.compile(
     r"(?:the )?(?:user|tool use|permission to|(?:this )?(?:command|call) was)"
@@ -46,10 +43,6 @@ _INTERRUPTED = "[ctxls] No result: the call was interrupted."
 _FAILURE_LINES = 6
 _LONGEST_NOTICE = 300  # characters
 _PREVIEW_SHARE = 0.5  # of the largest message that may stay whole
-
-
-def _is_pack(text: str) -> bool:
-    return _PACK.match(text[:20_000]) is not None
 
 
 class Arrivals:
@@ -81,7 +74,7 @@ class Arrivals:
                 raise Malformed(f"it is the result of call {result.id[:100]!r}, and no such call is waiting for one")
         return reading
 
-    def add(self, given: object, from_user: bool, is_pack: bool, usage: object, tools: int) -> None:
+    def add(self, given: object, from_user: bool, as_pack: bool, usage: object, tools: int) -> None:
         """`tools` is the size of the tool definitions in the last request."""
         state = self._state
         try:
@@ -104,7 +97,7 @@ class Arrivals:
             from_user and len(message.text) > _LONGEST_NOTICE and not message.text.startswith(("<", NOTICE_MARK))
         )
         self._classify(message, asks or message.position == state.opening)
-        message.kind = "pack" if is_pack else message.kind
+        message.kind = "pack" if as_pack else message.kind
         if message.kind == "instruction" and state.opening in (None, message.position):
             state.opening = message.position
             state.archive.subject = set(identifiers(masked(message.text)))
@@ -176,7 +169,7 @@ class Arrivals:
         elif message.role == "assistant":
             message.kind = "conclusion" if conclusions_in(message.text) else "dialogue"
         elif message.role == "user":
-            message.kind = "pack" if _is_pack(message.text) else "instruction" if asks else "dialogue"
+            message.kind = "pack" if is_pack(message.text) else "instruction" if asks else "dialogue"
         calls = self._open_calls()
         for result in message.results:
             action = calls[result.id].action
@@ -191,7 +184,7 @@ class Arrivals:
                 result.failure = failure_lines(result.text, _FAILURE_LINES)
                 if result.is_error and not result.failure:
                     result.failure = [line[:300] for line in mask_output(result.text).strip().split("\n")[:2]]
-            packed = calls[result.id].name.endswith("get_project_context") or _is_pack(result.text)
+            packed = calls[result.id].name.endswith("get_project_context") or is_pack(result.text)
             message.kind = "pack" if packed else "error" if result.failure else "file" if action.reads else "output"
 
     def _keep_originals(self, message: Message) -> None:

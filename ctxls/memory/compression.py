@@ -7,12 +7,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ctxls.activity.file_actions import FileAction, strings_in
 from ctxls.activity.shown_lines import shown_lines
+from ctxls.activity.tool_results import ToolResult
 from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_secrets, mask_typed
 from ctxls.memory.attachments import MEDIA, attachment_tokens, load_of
 from ctxls.memory.excerpts import best_of, outline, written_out
-from ctxls.memory.messages import FileAction, Json, Level, Message, ToolResult, strings_in
+from ctxls.memory.messages import Json, Level, Message
 from ctxls.memory.reading import read, thinking_tokens, tokens_of
 from ctxls.memory.thinking import is_interleaved
 from ctxls.memory.writing import rewritten

@@ -15,7 +15,7 @@ _SPOKEN = ("instruction", "dialogue", "conclusion")  # kinds of message
 # By the name of a field. Any other is masked as what holds it is.
 _MASKS: dict[object, Mask] = {
     **dict.fromkeys(("command", "cmd", "label", "script", "goal", "current_step"), mask_typed),
-    **dict.fromkeys(("input", "arguments", "action", "attachments", "source"), mask_secrets),
+    **dict.fromkeys(("input", "arguments", "parsed_action", "attachments", "source"), mask_secrets),
     "results": mask_output,
 }
 # These are no text, and a mask in one would only damage it.

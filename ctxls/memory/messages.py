@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Literal
 
+from ctxls.activity.tool_calls import ToolCall
+from ctxls.activity.tool_results import ToolResult
 from ctxls.base.errors import CtxlsError
 
 Json = dict[str, Any]
@@ -44,48 +46,6 @@ _PRIORITIES: dict[Kind, int] = {
     **dict.fromkeys(("dialogue", "output"), 3),
     "file": 4,
 }
-
-
-@dataclass
-class FileAction:
-    """What a call does."""
-
-    label: str  # the call, on one line
-    command: str = ""
-    folder: str = ""  # that the command changed to
-    reads: str = ""  # the file that the result shows
-    first_line: int = 1
-    writes: dict[str, str] = field(default_factory=dict)  # whole files
-    edits: list[tuple[str, str, str]] = field(default_factory=list)  # path, old, new
-    changes: list[str] = field(default_factory=list)  # every file that it changes, in whatever way
-    script: str = ""  # a command of several lines that writes no file
-    secret: str | None = None
-
-    def without_secret(self) -> "FileAction":
-        return (
-            FileAction(f"(on the secret file {self.secret})", changes=self.changes, secret=self.secret)
-            if self.secret
-            else self
-        )
-
-
-@dataclass
-class ToolCall:
-    id: str
-    name: str
-    arguments: Json
-    action: FileAction  # by its arguments as they came
-
-
-@dataclass
-class ToolResult:
-    id: str  # of its call
-    text: str
-    is_error: bool = False
-    not_run: bool = False  # it was declined, or refused
-    ref: str | None = None
-    secret: str | None = None  # the path of the secret file that it may show
-    failure: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -165,15 +125,6 @@ def exchanges(messages: list[Message]) -> list[list[Message]]:
 def answered(exchange: list[Message]) -> list[tuple[ToolCall, ToolResult]]:
     results = {result.id: result for message in exchange for result in message.results}
     return [(call, results[call.id]) for message in exchange for call in message.calls if call.id in results]
-
-
-def strings_in(value: object) -> list[str]:
-    """The texts inside a call's arguments."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return [text for each in value for text in strings_in(each)]
-    return [value] if isinstance(value, str) else []
 
 
 def size_of(messages: list[Message]) -> int:

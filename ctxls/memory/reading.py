@@ -4,10 +4,12 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ctxls.activity.file_actions import action_of
+from ctxls.activity.message_size import message_tokens
+from ctxls.activity.tool_calls import ToolCall
+from ctxls.activity.tool_results import ToolResult
 from ctxls.memory.attachments import attachment_tokens
 from ctxls.memory.caching import take_marks
-from ctxls.memory.messages import THINKING, Format, Json, Message, Role, ToolCall, ToolResult, server_call_id
+from ctxls.memory.messages import THINKING, Format, Json, Message, Role, server_call_id
 from ctxls.memory.messages import Malformed as Malformed
 from ctxls.memory.reported import Reported, read_usage
 from ctxls.memory.thinking import LIST_FIELDS, TEXT_FIELDS, signature_tokens, thinking_text
@@ -28,7 +30,6 @@ _ANTHROPIC_BLOCKS = ("tool_use", "_result", "thinking", "image", "document", "_u
 _OTHER_ANTHROPIC_BLOCKS = ("browser_state", "fallback", "mcp_tool_listing")
 
 _DEEPEST = 100
-_FRAME = 4  # tokens around each message, call and result
 
 
 class Reading(NamedTuple):
@@ -62,7 +63,7 @@ def _field(block: object, name: str, kind: type, what: str) -> Any:
 
 
 def _call(identifier: str, name: str, arguments: Json) -> ToolCall:
-    return ToolCall(identifier, name, arguments, action_of(name, arguments))
+    return ToolCall(name, arguments, identifier).parsed()
 
 
 def read(given: object) -> tuple[Message, Format | None]:
@@ -238,8 +239,5 @@ def thinking_tokens(message: Message, count: Callable[[str], int]) -> int:
 
 
 def tokens_of(message: Message, count: Callable[[str], int]) -> int:
-    texts = [message.text, *(result.text for result in message.results)]
-    texts += (f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}" for call in message.calls)
-    frames = 1 + len(message.calls) + len(message.results)
-    whole = attachment_tokens(message, count) + thinking_tokens(message, count)
-    return sum(count(text) for text in texts if text) + _FRAME * frames + whole
+    size = message_tokens(count, message.text, message.calls, [result.text for result in message.results])
+    return size + attachment_tokens(message, count) + thinking_tokens(message, count)

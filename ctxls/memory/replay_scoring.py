@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 from typing import Any
 
-from ctxls.memory.messages import Json, Message, strings_in
+from ctxls.activity.file_actions import strings_in
+from ctxls.memory.messages import Json, Message
 from ctxls.memory.reading import read, tokens_of
 
 CACHED, UNCACHED = 0.1, 1.25  # prices of a token

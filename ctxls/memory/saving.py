@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ctxls.activity.file_actions import FileAction
+from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.errors import CtxlsError
 from ctxls.memory.compression import without_secret
 from ctxls.memory.format_1 import with_record
@@ -46,12 +48,22 @@ class Saved:
         return record[0].key == self.prompts[0].key or all(prompt.kind == "excerpt" for prompt in record)
 
 
+@dataclass
+class _SavedCall:
+    """A `ToolCall` under the keys that it has in the file."""
+
+    name: str
+    arguments: dict[str, Any]
+    id: str
+    action: FileAction
+
+
 def _without_secret_files(message: Message) -> Message:
     results = {each.id: without_secret(each) for each in message.results if each.secret}
     writing = [each for each in message.calls if each.action.secret and each.action.changes]
     arguments = {each.id: {"path": each.action.secret} for each in writing}
     message = rewritten(message, results=results, arguments=arguments) if results or arguments else message
-    return replace(message, calls=[replace(each, action=each.action.without_secret()) for each in message.calls])
+    return replace(message, calls=[each._replace(parsed_action=each.action.without_secret()) for each in message.calls])
 
 
 def _without_secrets(saved: Saved) -> Saved:
@@ -92,6 +104,10 @@ def _converter() -> "Converter":
     for record in (TaskState, Prompt):
         converter.register_unstructure_hook(record, namedtuple_dict_unstructure_factory(record, converter))
         converter.register_structure_hook(record, namedtuple_dict_structure_factory(record, converter))
+    converter.register_unstructure_hook(ToolCall, lambda call: converter.unstructure(_SavedCall(*call)))
+    converter.register_structure_hook(
+        ToolCall, lambda data, _: ToolCall(*vars(converter.structure(data, _SavedCall)).values())
+    )
     return converter
 
 

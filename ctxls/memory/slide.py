@@ -9,11 +9,12 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ctxls.activity.file_actions import strings_in
 from ctxls.memory import server_tools, task_prompt
 from ctxls.memory.attachments import AFTER_SLIDE, IMAGES, MEDIA, PORTABLE, provider_limits, total_load
 from ctxls.memory.compression import Compressor, transcript
 from ctxls.memory.masking import masked
-from ctxls.memory.messages import DoesNotFit, Kind, Level, Message, exchanges, size_of, strings_in
+from ctxls.memory.messages import DoesNotFit, Kind, Level, Message, exchanges, size_of
 from ctxls.memory.policy import Policy
 from ctxls.memory.prompts import Prompts
 from ctxls.memory.stale import freshened, without_pointers

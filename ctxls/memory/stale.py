@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ctxls.activity.ledger import kind_of
 from ctxls.activity.shown_lines import shown_lines
 from ctxls.memory.compression import Compressor, without_secret
 from ctxls.memory.messages import Level, Message, answered
@@ -54,7 +53,7 @@ def freshened(exchanges: list[list[Message]], newest: int, compressor: Compresso
                     seen.update(lines)
                     later.add(action.label)
             elif result.ref:
-                same = kind_of(result.failure) if result.failure else result.ref
+                same = result.error_kind or result.ref
                 why = f"The same {'error' if result.failure else 'result'} comes again below" if same in later else ""
                 later.add(same)
             if age >= newest and result.secret:

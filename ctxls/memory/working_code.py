@@ -9,9 +9,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ctxls.activity.file_actions import FileAction
 from ctxls.activity.shown_lines import Lines, shown_lines
 from ctxls.memory.excerpts import Excerpt, cut, telling, written_out
-from ctxls.memory.messages import FileAction
 from ctxls.memory.names import Heat, identifiers
 
 _HALF_LIFE = 30  # turns

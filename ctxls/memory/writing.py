@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ctxls.memory.messages import THINKING, Format, Json, Kind, Load, Message, ToolResult, server_call_id
+from ctxls.activity.tool_results import ToolResult
+from ctxls.memory.messages import THINKING, Format, Json, Kind, Load, Message, server_call_id
 from ctxls.memory.thinking import is_bound, thinking_text, without_thinking
 
 
@@ -104,7 +105,7 @@ def rewritten(
         wire=wire,
         text=message.text if text is None else text,
         thinking=message.thinking if keep_thinking else "",
-        calls=[replace(each, arguments=arguments.get(each.id, each.arguments)) for each in message.calls],
+        calls=[each._replace(arguments=arguments.get(each.id, each.arguments)) for each in message.calls],
         results=[_result(each, results) for each in message.results],
         attachments=message.attachments if keep_attachments else [],
     )

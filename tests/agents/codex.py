@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from ctxls.memory.messages import strings_in
+from ctxls.activity.file_actions import strings_in
 from tests.agents.processes import running
 from tests.support.endpoint import endpoint
 

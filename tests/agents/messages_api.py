@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
-from ctxls.memory.messages import strings_in
+from ctxls.activity.file_actions import strings_in
 from tests.support.endpoint import endpoint
 
 _numbers = count(1)

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from ctxls.memory.messages import strings_in
+from ctxls.activity.file_actions import strings_in
 from tests.support.provider import Refused
 
 

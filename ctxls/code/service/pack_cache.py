@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from ctxls.activity.shown_lines import packed_lines
 from ctxls.base.tokens import Counter, Source
 from ctxls.code.files.history import GitHistory
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences
@@ -13,6 +12,7 @@ from ctxls.code.graph.ranking import Ranking
 from ctxls.code.graph.view import Trail
 from ctxls.code.packs.layout import Count, Part
 from ctxls.code.packs.material import Material
+from ctxls.code.packs.pack_parser import parse_source
 from ctxls.code.packs.packs import Built, Mode, Opening, build
 from ctxls.code.service.code_service import CodeService
 from ctxls.code.service.snapshot import Snapshot
@@ -47,7 +47,7 @@ class Pack:
     @property
     def paths(self) -> list[str]:
         """The files whose source it shows."""
-        return list(packed_lines(self.text))
+        return list(parse_source(self.text))
 
     @property
     def id(self) -> str:
