@@ -19,9 +19,7 @@ if TYPE_CHECKING:
     from ctxls.budget.accounting import Accounting
     from ctxls.budget.transcript_tail import Follower
     from ctxls.code.files.editor_state import EditorWindows
-    from ctxls.code.packs.listings import CallSite
     from ctxls.code.service.code_service import CodeService
-    from ctxls.code.service.working_set import WorkingFile
     from ctxls.task.editor import TaskEditor
     from ctxls.task.pack_service import PackService
     from ctxls.tools.calling.repeats import RepeatFilter
@@ -66,7 +64,7 @@ class Workspace(Stores):
         from ctxls.code.service.pack_cache import PackCache
         from ctxls.task.pack_service import PackService
 
-        return PackService(PackCache(self.code), self.tasks, self.notes, self.settings, self.vocabulary)
+        return PackService(self.code, PackCache(self.code), self.tasks, self.notes, self.settings, self.vocabulary)
 
     @part
     def task_editor(self) -> TaskEditor:
@@ -123,16 +121,3 @@ class Workspace(Stores):
             self.notes.version(),
             time.monotonic() // 60,  # budgets lapse, and windows crash, without a write
         )
-
-    def callers(self, scope: str, *, every_use: bool = False, wait: bool = True) -> list[CallSite]:
-        from ctxls.code.packs.listings import calls_to
-
-        return self.code.answer(
-            lambda snapshot: calls_to(self.root, snapshot.graph, scope, every_use), scope, wait=wait
-        )
-
-    def working_set(self) -> list[WorkingFile]:
-        from ctxls.code.service.working_set import working_set
-
-        counter = self.vocabulary.counter()
-        return self.code.answer(lambda snapshot: working_set(snapshot, counter), wait=False)

@@ -1,41 +1,13 @@
-"""The basket: making its pack, and sending a pack with an attached agent's next prompt."""
+"""Sends a pack with an attached agent's next prompt."""
 
 from collections.abc import Sequence
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import is_paused
-from ctxls.code.packs.basket import BasketItem, BasketResult, fill
-from ctxls.code.packs.packs import Opening
-from ctxls.code.packs.phrases import listed
-from ctxls.code.service.pack_cache import Pack, material_of
-from ctxls.code.service.snapshot import Snapshot
+from ctxls.code.service.pack_cache import Pack
 from ctxls.hosts import host_named
-from ctxls.task import task_text
 from ctxls.workspace import Workspace
-
-__all__ = ["BasketItem", "basket", "post"]
-
-_MOST_NAMED = 3
-
-
-def basket(
-    workspace: Workspace, wishes: Sequence[BasketItem], max_tokens: int | None, agent_key: AgentKey | None
-) -> tuple[Pack, list[BasketResult]]:
-    """It opens with the task of `agent_key`; None is for an agent that has its task already."""
-    counter, cap = workspace.vocabulary.counter(), max_tokens or workspace.settings().basket_tokens
-    task = "" if agent_key is None else task_text.least(workspace.tasks.read(agent_key))
-
-    def make(snapshot: Snapshot) -> tuple[Pack, list[BasketResult]]:
-        ready = snapshot.state.ready
-        material = material_of(workspace.code, snapshot, counter.count, in_editor=agent_key is not None)
-        filled = fill(material, wishes, cap, Opening(task, notice="" if ready else snapshot.notice("files")))
-        title = listed((each.label for each in filled.items), _MOST_NAMED)
-        return Pack(
-            "scoped", title, filled.text, filled.tokens, cap, counter.source, (), False, not ready
-        ), filled.items
-
-    return workspace.code.answer(make)
 
 
 def post(workspace: Workspace, agent_key: AgentKey, pack: Pack, scopes: Sequence[str]) -> bool:

@@ -98,7 +98,7 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
 
     workspace = open_workspace()
     with indexing_progress(workspace):
-        listing, notices = list_callers(workspace, _from_here(workspace, scope), every_use=every_use)
+        listing, notices = list_callers(workspace.code, _from_here(workspace, scope), every_use=every_use)
     if as_json:
         others = [call for call, _ in listing.shown] if every_use else []
         print_json([each._asdict() for each in (*listing.calls, *others)])

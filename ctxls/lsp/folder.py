@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from ctxls.budget.models import Model
 from ctxls.code.files.editor_state import Activity, Cursor
 from ctxls.code.service.editor_window import EditorWindow
 from ctxls.code.service.pack_cache import Pack
+from ctxls.code.service.working_set import working_set
 from ctxls.library.editor_chats import EditorChats
 from ctxls.lsp.editor import Editor, EditorView
 from ctxls.lsp.results import context_result, status_result
@@ -36,12 +38,15 @@ class WorkspaceFolder:
         self.chosen: AgentKey | None = None  # the conversation that the panels show; by default the active one
         self.chats = EditorChats(self.root, lambda: self.workspace.tasks)
         self._editor = editor
-        self._window = EditorWindow(self.workspace)
         self._showing = threading.Lock()
         self._shown = -1
         self._recent: dict[str, Pack] = {}
         self._in_order = ThreadPoolExecutor(1, "ctxls-edits")
         self._any_order = ThreadPoolExecutor(8, "ctxls-reads")
+
+    @cached_property
+    def _window(self) -> EditorWindow:
+        return EditorWindow(self.workspace.code)
 
     def path_of(self, file: Path) -> str | None:
         return file.relative_to(self.root).as_posix() if file.is_relative_to(self.root) else None
@@ -94,8 +99,8 @@ class WorkspaceFolder:
         return self.workspace.packs.stage(self.cursor_scope(), wait=wait)
 
     def context(self, staged: Staged) -> dict[str, Any]:
-        source = self.workspace.vocabulary.counter().source
-        return context_result(self.uri, self.base, self.workspace.working_set(), staged, source)
+        counter = self.workspace.vocabulary.counter()
+        return context_result(self.uri, self.base, working_set(self.workspace.code, counter), staged, counter.source)
 
     def agent_key(self, params: Mapping[str, Any]) -> AgentKey:
         """The conversation that a request names, where "" is the draft; else the one that the panels show."""

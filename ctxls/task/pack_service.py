@@ -1,6 +1,6 @@
 """Serves packs that open with the caller's task, and favour what its phase needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.agent_key import DRAFT, AgentKey
@@ -13,6 +13,8 @@ from ctxls.task.state import TaskState
 from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:  # The code packages are slow to import, so they are loaded by the first pack.
+    from ctxls.code.packs.basket import BasketItem, BasketResult
+    from ctxls.code.service.code_service import CodeService
     from ctxls.code.service.pack_cache import Pack, PackCache
 
 # In each phase, these sections of a pack get their tokens first.
@@ -34,12 +36,14 @@ class Staged(NamedTuple):
 class PackService:
     def __init__(
         self,
+        code: "CodeService",
         cache: "PackCache",
         tasks: TaskStore,
         notes: NoteStore,
         settings: Callable[[], Settings],
         vocabulary: Vocabulary,
     ) -> None:
+        self._code = code
         self._cache = cache
         self._tasks = tasks
         self._notes = notes
@@ -80,6 +84,16 @@ class PackService:
             pack = self._cache.serve(request, counter, wait=False)
         self._tasks.adopt(agent_key)
         return pack
+
+    def basket(
+        self, items: "Sequence[BasketItem]", max_tokens: int | None, agent_key: AgentKey | None
+    ) -> "tuple[Pack, list[BasketResult]]":
+        """The pack opens with the task of `agent_key`. Pass None for an attached agent, which has its task already."""
+        from ctxls.code.service.basket_pack import basket_pack
+
+        task = "" if agent_key is None else task_text.least(self._tasks.read(agent_key))
+        cap = max_tokens or self._settings().basket_tokens
+        return basket_pack(self._code, items, cap, task, self._vocabulary.counter(), in_editor=agent_key is not None)
 
     def stage(self, scope: str | None, *, wait: bool) -> Staged:
         try:

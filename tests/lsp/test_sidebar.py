@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 from pygls.exceptions import JsonRpcException
 
-from ctxls.attach.basket_delivery import BasketItem, basket
 from ctxls.base.tokens import Vocabulary
+from ctxls.code.packs.basket import BasketItem
 from tests.support.hooked import Hooked
 from tests.support.project import REPOSITORY
 
@@ -18,7 +18,7 @@ def test_a_basket_keeps_its_cap_and_shows_no_line_twice(shop):
     seen = set()
     for cap in range(150, 900, 25):
         for scopes in (EVERYTHING, EVERYTHING[::-1]):
-            pack, items = basket(shop.workspace, [BasketItem(each) for each in scopes], cap, None)
+            pack, items = shop.workspace.packs.basket([BasketItem(each) for each in scopes], cap, None)
             assert count(pack.text) == pack.tokens <= cap
             code = Counter(line for line in pack.text.split("\n") if line.startswith("    "))
             assert set(code.values()) <= {1}
@@ -32,7 +32,7 @@ def test_a_pinned_item_gets_its_room_first(shop):
     for name in "ab":
         shop.write(f"{name}.py", "".join(f"def {name}{n}():\n    return {n} * 1234567\n" for n in range(30)))
     for pinned, shown in ((False, ["source", "outline"]), (True, ["outline", "source"])):
-        _, items = basket(shop.workspace, [BasketItem("a.py"), BasketItem("b.py", pinned=pinned)], 800, None)
+        _, items = shop.workspace.packs.basket([BasketItem("a.py"), BasketItem("b.py", pinned=pinned)], 800, None)
         assert [each.shown for each in items] == shown
 
 

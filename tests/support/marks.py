@@ -6,6 +6,8 @@
 
 import re
 
+from ctxls.code.service.callers import find_calls
+
 _MARK = re.compile(r"@(calls|may|not) (\S+)")
 _CERTAINTY = {"resolved": "calls", "possible": "may"}
 
@@ -17,7 +19,7 @@ def check_marks(project):
         for number, line in enumerate(file.read_text().split("\n"), 1):
             for mark, scope in _MARK.findall(line):
                 if scope not in callers:
-                    listed = project.workspace.callers(scope)
+                    listed = find_calls(project.workspace.code, scope)
                     callers[scope] = {(each.path, each.line): _CERTAINTY[each.certainty] for each in listed}
                 expected.append(f"{path}:{number} {mark} {scope}")
                 found.append(f"{path}:{number} {callers[scope].get((path, number), 'not')} {scope}")

@@ -9,6 +9,7 @@ import textwrap
 import time
 from pathlib import Path
 
+from ctxls.code.service.callers import find_calls
 from ctxls.workspace import Workspace
 
 REPOSITORY = Path(__file__).parents[2]
@@ -147,7 +148,7 @@ class Project:
         return self.workspace.packs.pack(mode, scope, cap).text
 
     def callers(self, scope):
-        return {(each.caller, each.certainty) for each in self.workspace.callers(scope)}
+        return {(each.caller, each.certainty) for each in find_calls(self.workspace.code, scope)}
 
     def run(self, *arguments, cwd="", **options):
         command = [*CTXLS, *arguments]

@@ -41,8 +41,8 @@ class CodeService:
         self.root = root
         self.freshness = Freshness(root, folder, repository, settings)
         self._repository = repository
-        self._settings = settings
-        self._windows = windows
+        self.settings = settings
+        self.windows = windows
         self._database = open_index(folder)
         self._lock = threading.Lock()
         self._stored: tuple[object, StoredIndex] | None = None
@@ -92,10 +92,10 @@ class CodeService:
     def _counted(self, path: str) -> set[str]:
         if refusal(self.root, path) or not (self.root / path).is_file():
             return set()
-        return set(list_files(self.root, self._repository, self._settings(), [path]))
+        return set(list_files(self.root, self._repository, self.settings(), [path]))
 
     def _ask(self, question: Callable[[Snapshot], T], ahead: Collection[str]) -> T:
-        settings, editors = self._settings(), self._windows.merged()
+        settings, editors = self.settings(), self.windows.merged()
         with self._lock, self._database.reading() as db:
             state = state_of(db)
             if self._stored is None or self._stored[0] != (db, state.generation):

@@ -1,4 +1,4 @@
-"""One editor window's share of a workspace: which of its documents are unsaved, told to every other process."""
+"""Works out which documents of one editor window are unsaved, and publishes that to the other processes."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.editor_state import Activity, EditorState
 from ctxls.code.files.text import Text, read, refusal
-from ctxls.workspace import Workspace
+from ctxls.code.service.code_service import CodeService
 
-_MOST_EDITED = 30
+_MAX_EDITED_FILES = 30
 
 
 class Buffer(NamedTuple):
@@ -18,39 +18,43 @@ class Buffer(NamedTuple):
     typed: bool  # changed since it was opened
 
 
+class _ComparedBuffer(NamedTuple):
+    revision: int
+    unsaved: Text | None  # None if it reads as the file on disk does, or is not served
+
+
 class EditorWindow:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._judged: dict[str, tuple[int, Text | None]] = {}
-        self._edited: dict[str, int] = {}
-        self._shown = EditorState()
+    def __init__(self, code: CodeService) -> None:
+        self._code = code
+        self._compared: dict[str, _ComparedBuffer] = {}
+        self._edited_revisions: dict[str, int] = {}
+        self._published = EditorState()
 
     def show(self, buffers: Mapping[str, Buffer], activity: Activity) -> None:
-        """A buffer is compared with the disk only when it changes: if the disk changes under a clean one, the
-        disk is right."""
-        judged = {}
-        for path, buffer in buffers.items():
-            known = self._judged.get(path)
-            if known is None or known[0] != buffer.revision:
-                known = buffer.revision, self._unsaved(path, buffer.text)
-                if (known[1] or buffer.typed) and not refusal(self._workspace.root, path):
-                    self._edited[path] = buffer.revision
-                    if known[1] is None:  # saved
-                        self._workspace.code.freshness.hint(path)
-            judged[path] = known
-        self._judged = judged
-        edited = sorted(self._edited, key=self._edited.__getitem__, reverse=True)[:_MOST_EDITED]
-        self._edited = {path: self._edited[path] for path in edited}
-        state = EditorState(
-            replace(activity, edited=tuple(edited)),
-            {path: text for path, (_, text) in judged.items() if text},
-        )
-        if state != self._shown:
-            self._workspace.windows.publish(state)
-            self._shown = state
+        """Publish the window's state if it has changed."""
+        self._compared = {path: self._compare(path, buffer) for path, buffer in buffers.items()}
+        revisions = self._edited_revisions
+        edited = sorted(revisions, key=revisions.__getitem__, reverse=True)[:_MAX_EDITED_FILES]
+        self._edited_revisions = {path: revisions[path] for path in edited}
+        unsaved = {path: each.unsaved for path, each in self._compared.items() if each.unsaved}
+        state = EditorState(replace(activity, edited=tuple(edited)), unsaved)
+        if state != self._published:
+            self._code.windows.publish(state)
+            self._published = state
 
-    def _unsaved(self, path: str, raw: str) -> Text | None:
-        root, settings = self._workspace.root, self._workspace.settings()
+    def _compare(self, path: str, buffer: Buffer) -> _ComparedBuffer:
+        """Only a changed buffer is compared with the disk: if the disk changes under a clean one, the disk is right."""
+        if (earlier := self._compared.get(path)) and earlier.revision == buffer.revision:
+            return earlier
+        unsaved = self._unsaved_text(path, buffer.text)
+        if (unsaved or buffer.typed) and not refusal(self._code.root, path):
+            self._edited_revisions[path] = buffer.revision
+            if unsaved is None:  # it has just been saved
+                self._code.freshness.hint(path)
+        return _ComparedBuffer(buffer.revision, unsaved)
+
+    def _unsaved_text(self, path: str, raw: str) -> Text | None:
+        root, settings = self._code.root, self._code.settings()
         if len(raw) > settings.max_file_bytes or refusal(root, path):
             return None
         text = Text.of(path, raw, unsaved=True)

@@ -1,12 +1,11 @@
-"""What an editor can show above each function."""
+"""Finds the functions above which an editor can show a code lens."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.code.languages.facts import CLASSES, FUNCTIONS
-from ctxls.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ctxls.code.service.snapshot import Snapshot
+    from ctxls.code.service.code_service import CodeService
 
 
 class Lens(NamedTuple):
@@ -15,15 +14,11 @@ class Lens(NamedTuple):
     scope: str
 
 
-def lenses(workspace: Workspace, path: str) -> list[Lens]:
-    """For functions and methods, but not for those inside a function."""
-
-    def find(snapshot: "Snapshot") -> list[Lens]:
-        found = snapshot.graph.definitions(path)
-        return [
-            Lens(each.line, each.qualname, f"{path}:{each.line}")
-            for each in found
-            if each.kind in FUNCTIONS and (each.parent < 0 or found[each.parent].kind in CLASSES | {"namespace"})
-        ]
-
-    return workspace.code.answer(find, path, wait=False)
+def lenses(code: "CodeService", path: str) -> list[Lens]:
+    """Return a lens for each function and method of the file, except those inside a function."""
+    definitions = code.answer(lambda snapshot: snapshot.graph.definitions(path), path, wait=False)
+    return [
+        Lens(each.line, each.qualname, f"{path}:{each.line}")
+        for each in definitions
+        if each.kind in FUNCTIONS and (each.parent < 0 or definitions[each.parent].kind in CLASSES | {"namespace"})
+    ]

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from functools import partial
 
-from ctxls.attach.basket_delivery import BasketItem, basket
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.editor_state import Cursor
+from ctxls.code.packs.basket import BasketItem
+from ctxls.code.service.callers import find_calls
 from ctxls.code.service.lenses import lenses
 from ctxls.code.service.search import DEFAULT_LIMIT, search
 from ctxls.lsp.editor import file_of, lines_of
@@ -71,7 +72,9 @@ async def _basket(folder: WorkspaceFolder, params: Json) -> Json:
         BasketItem(**{name: each[name] for name in BasketItem._fields if name in each}) for each in params["items"]
     ]
     agent_key = folder.agent_key({"conversation": ""} | params) if params.get("withTask", True) else None
-    pack, items = await folder.reading(partial(basket, folder.workspace, wishes, params.get("maxTokens"), agent_key))
+    pack, items = await folder.reading(
+        partial(folder.workspace.packs.basket, wishes, params.get("maxTokens"), agent_key)
+    )
     folder.remember(pack)
     return pack_result(pack) | {"items": list(map(asdict, items))}
 
@@ -95,7 +98,7 @@ async def _context(folder: WorkspaceFolder, params: Json) -> Json:
 
 @request("lenses", "textDocument", textDocument=_DOCUMENT)
 async def _lenses(folder: WorkspaceFolder, params: Json) -> Json:
-    found = await folder.reading(partial(lenses, folder.workspace, _path(folder, params)))
+    found = await folder.reading(partial(lenses, folder.workspace.code, _path(folder, params)))
     return {"lenses": [each._asdict() for each in found]}
 
 
@@ -103,7 +106,7 @@ async def _lenses(folder: WorkspaceFolder, params: Json) -> Json:
 async def _lens(folder: WorkspaceFolder, params: Json) -> Json:
     def weigh() -> Json:
         pack = folder.workspace.packs.pack("scoped", params["scope"], in_editor=True, wait=False)
-        calls = folder.workspace.callers(params["scope"], wait=False)
+        calls = find_calls(folder.workspace.code, params["scope"], wait=False)
         resolved = sum(each.certainty == "resolved" for each in calls)
         places = [each._asdict() for each in calls[:_MOST_CALLS]]
         figures = {"resolved": resolved, "possible": len(calls) - resolved, "calls": places}

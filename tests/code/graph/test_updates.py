@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxls.code.files.editor_state import Activity, EditorState
+from ctxls.code.service.working_set import working_set
 from tests.support.project import Project
 
 # By suffix: the paths that a file may have, and pieces that it is made of. They refer to each other in every way.
@@ -171,10 +172,11 @@ def test_a_panel_answers_when_every_open_file_has_changed_unseen(project):
         project.write(path, "def old(): pass\n")
     project.pack("m0.py")
     project.workspace.windows.publish(EditorState(Activity(open=paths)))
-    before = project.workspace.working_set()
+    code, counter = project.workspace.code, project.workspace.vocabulary.counter()
+    before = working_set(code, counter)
     for path in paths:
         project.write(path, "def new(): return 1 + 2 + 3\n")
-    assert all(new.tokens > old.tokens for old, new in zip(before, project.workspace.working_set(), strict=True))
+    assert all(new.tokens > old.tokens for old, new in zip(before, working_set(code, counter), strict=True))
     assert len(before) == len(paths)
 
 
