@@ -1,4 +1,7 @@
-"""What set-up puts into a host's files. A host only declares it; `configs` makes it and takes it back."""
+"""The records with which a host declares what set-up puts into its config files.
+
+`ctxls.setup` makes these changes and undoes them. It stores them under their class names, so those must not change.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,32 +12,37 @@ from ctxls.base.launcher import launcher_file, quote_for_shell
 Scope = Literal["project", "user"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
-HOOK_SECONDS = 10  # the time limit to give a host for a hook, which gives up by itself well before
+HOOK_SECONDS = 10  # the time limit that a host is told to give a hook. The hook gives up by itself well before
 
 
 class SetupTarget(NamedTuple):
+    """Says where ctxls is being set up: for one project, or for all of a user's."""
+
     scope: Scope
     root: Path  # the workspace
-    home: Path  # the user's
+    home: Path  # the user's home folder
     launcher: Path
 
     def main_checkout(self) -> Path:
-        """As hosts find it: a linked worktree's `.git` file points to `MAIN/.git/worktrees/NAME`."""
+        """Find the main checkout as hosts do: a linked worktree's `.git` file points to `MAIN/.git/worktrees/NAME`."""
         with suppress(OSError, ValueError):
             pointer = (self.root / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-            if (target := (self.root / pointer).resolve()).match(".git/worktrees/*"):
-                return target.parents[2]
+            if (git_folder := (self.root / pointer).resolve()).match(".git/worktrees/*"):
+                return git_folder.parents[2]
         return self.root
 
     def hook_command(self, host: str) -> str:
-        """For the host's shell. It is silent once the launcher is gone, but on Windows no test suits every shell."""
+        """Return the shell command that runs a hook.
+
+        It does nothing once the launcher is gone, except on Windows, where no test for a file suits every shell.
+        """
         launcher = quote_for_shell(self.launcher)
         if self.launcher.suffix == ".cmd":
             return f"{launcher} hook {host}"
         return f"[ ! -x {launcher} ] || exec {launcher} hook {host}"
 
     def instructions(self, *, trims: bool) -> str:
-        """A few lines for the agent. `trims` is whether ctxls can trim a command's output in that host unasked."""
+        """Return a few lines for the agent. `trims` says that this host lets hooks trim a command's output."""
         program = quote_for_shell(self.launcher)
         lines = [
             "Before you read or change code, call ctxls's get_project_context; find things with search_code.",
@@ -50,34 +58,28 @@ def setup_target(root: Path, scope: Scope) -> SetupTarget:
     return SetupTarget(scope, root, Path.home().resolve(), launcher_file())
 
 
-class JsonValue(NamedTuple):
+class KeyedChange(NamedTuple):
+    """A value at a path of keys in a JSON or TOML file. A host uses one of the subclasses."""
+
+    file: Path
+    path: tuple[str, ...]
+    value: Any
+
+
+class JsonValue(KeyedChange):
     """A key that is ctxls's alone, such as its entry among the MCP servers."""
 
-    file: Path
-    path: tuple[str, ...]
-    value: Any
 
-
-class JsonItem(NamedTuple):
+class JsonItem(KeyedChange):
     """An item of a list that others share, such as a hook."""
 
-    file: Path
-    path: tuple[str, ...]
-    value: Any
 
-
-class JsonDefault(NamedTuple):
+class JsonDefault(KeyedChange):
     """A key that the file needs, such as its version. It is set only if it is missing."""
 
-    file: Path
-    path: tuple[str, ...]
-    value: Any
 
-
-class TomlTable(NamedTuple):
-    file: Path
-    path: tuple[str, ...]
-    value: dict[str, Any]
+class TomlTable(KeyedChange):
+    """A table that is ctxls's alone. Its value is a dictionary."""
 
 
 class TextBlock(NamedTuple):
@@ -95,6 +97,8 @@ class IgnoreRule(NamedTuple):
 
 
 class OwnFile(NamedTuple):
+    """A file that holds nothing but what ctxls wrote."""
+
     file: Path
     text: str
 
@@ -103,27 +107,28 @@ Change = JsonValue | JsonItem | JsonDefault | TomlTable | TextBlock | IgnoreRule
 
 
 class Finding(NamedTuple):
-    """Something that keeps ctxls from working, for `doctor`."""
+    """Something that keeps ctxls from working, which `ctxls doctor` reports."""
 
     problem: str
     fix: str
 
 
 class Setup(Protocol):
-    """A host's `setup` module.
+    """A host's `setup` module has these members.
 
-    It may also have `provided_by(place) -> str`, which names what makes set-up needless there, if anything does.
+    It may also have `provided_by(target) -> str`, which names what makes set-up needless there, if anything does,
+    and `notes(target) -> list[Finding]` for findings that the user may have intended.
     """
 
     NEXT: str  # what the user must still do after set-up, if anything
 
-    def is_present(self, place: SetupTarget) -> bool:
-        """Whether the user seems to have this host."""
+    def is_present(self, target: SetupTarget) -> bool:
+        """Return whether the user seems to have this host."""
 
-    def changes(self, place: SetupTarget) -> list[Change]: ...
+    def changes(self, target: SetupTarget) -> list[Change]: ...
 
-    def findings(self, place: SetupTarget) -> list[Finding]:
-        """What is particular to this host, once its changes are in place."""
+    def findings(self, target: SetupTarget) -> list[Finding]:
+        """Return what in this host's own settings keeps ctxls from working, although the changes are made."""
 
-    def instruction_files(self, place: SetupTarget) -> list[Path]:
-        """Those of that scope that it would put in every request, whether they exist or not."""
+    def instruction_files(self, target: SetupTarget) -> list[Path]:
+        """Return the files of that scope that the host would put in every request, whether they exist or not."""

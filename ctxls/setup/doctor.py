@@ -20,9 +20,9 @@ from ctxls.base.tokens import Vocabulary
 from ctxls.hosts import host_named, names_with
 from ctxls.hosts.health import failures
 from ctxls.hosts.setup_changes import SCOPES, Scope, setup_target
-from ctxls.setup.configs.plans import SetupPlan, is_recorded, setup_of
-from ctxls.setup.launcher_script import target_of, this_target
-from ctxls.setup.probes import probe_hook, probe_mcp
+from ctxls.setup.doctor_trial_runs import try_hook, try_mcp_server
+from ctxls.setup.launcher_script import target_of, this_installation
+from ctxls.setup.plan import SetupPlan, setup_of, was_set_up
 from ctxls.setup.service import HostStatus, host_statuses
 from ctxls.stores import Stores
 
@@ -68,7 +68,7 @@ def _scopes(host: HostStatus) -> list[Scope]:
 
 
 def _matters(root: Path, host: HostStatus) -> bool:
-    recorded = (is_recorded(host["host"], setup_target(root, scope)) for scope in SCOPES)
+    recorded = (was_set_up(host["host"], setup_target(root, scope)) for scope in SCOPES)
     return host["present"] or bool(_scopes(host)) or any(recorded)
 
 
@@ -121,7 +121,7 @@ def _ground(stores: Stores) -> Iterator[Check]:
 
 def _launcher(root: Path, again: str) -> Iterator[Check]:
     """`again` is a command that writes it anew."""
-    launcher, this = launcher_file(), this_target()
+    launcher, this = launcher_file(), this_installation()
     target, fix = target_of(launcher), f"Run {again}."
     if not launcher.exists():
         yield _problem("launcher", f"{launcher} is missing, so hosts cannot start ctxls.", fix)
@@ -137,8 +137,8 @@ def _launcher(root: Path, again: str) -> Iterator[Check]:
             yield (_note if target.version == this.version else _problem)("launcher", other, fix)
         place, fix = setup_target(root, "project"), f"Run {again}. If that does not help, install ctxls again."
         for subject, cause, works in (
-            ("hook", probe_hook(place), "A typed rule came back after a compaction."),
-            ("mcp", probe_mcp(place), "The server shook hands and listed its tools."),
+            ("hook", try_hook(place), "A typed rule came back after a compaction."),
+            ("mcp", try_mcp_server(place), "The server shook hands and listed its tools."),
         ):
             yield _problem(subject, f"A trial run failed: {cause}", fix) if cause else _ok(subject, works)
 

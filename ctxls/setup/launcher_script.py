@@ -1,4 +1,4 @@
-"""The launcher's text: a shell script, or on Windows a batch file, that runs `start.py` with one Python."""
+"""Writes the launcher: a shell script, or on Windows a batch file, that runs `start.py` with a particular Python."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.launcher import launcher_file
-from ctxls.setup.configs.writing import Write, content_of, write_all
+from ctxls.setup.configs.atomic_writes import Write, read_content, write_all
 
 _GONE = "ctxls: the installation that this launcher ran is gone. Install ctxls, then run ctxls setup HOST again."
 
@@ -37,7 +37,7 @@ echo {gone} >&2
 exit 127
 """
 
-# cmd reads on from a byte offset, which means nothing once an upgrade has rewritten the file. `goto` finds its place.
+# cmd resumes a batch file at a byte offset, which is wrong once an upgrade has rewritten it. `goto` avoids that.
 _BATCH = """\
 @echo off
 rem Written by ctxls setup, and rewritten after an upgrade.
@@ -54,7 +54,7 @@ exit /b 127
 """
 
 
-class Target(NamedTuple):
+class Installation(NamedTuple):
     version: str
     python: str
     start: str
@@ -63,40 +63,48 @@ class Target(NamedTuple):
         return os.access(self.python, os.X_OK) and os.path.isfile(self.start)
 
 
-def this_target() -> Target:
-    version = sys.modules["ctxls"].__version__  # not imported: the package's top names the floors above this one
-    return Target(version, sys.executable, str(Path(__file__).absolute().parents[1] / "start.py"))
+def this_installation() -> Installation:
+    version = sys.modules["ctxls"].__version__  # an import would point up the layers
+    return Installation(version, sys.executable, str(Path(__file__).absolute().parents[1] / "start.py"))
 
 
-def target_of(launcher: Path) -> Target | None:
+def target_of(launcher: Path) -> Installation | None:
+    """Return the installation that the launcher runs, or None if the launcher is missing or damaged."""
     try:
         line = re.search(rb"^(?:#|rem) target: (.*)", launcher.read_bytes(), re.MULTILINE)
-        return Target(*map(str, json.loads(line[1]))) if line else None
+        return Installation(*map(str, json.loads(line[1]))) if line else None
     except (OSError, ValueError, TypeError):
         return None
 
 
-def _order(version: str) -> list[int]:
+def _version_key(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)[:3]]
 
 
-def is_superseded(launcher: Path) -> bool:
-    """Two installations of one version, or an older one, never take it from each other."""
+def _is_superseded(launcher: Path) -> bool:
+    """Return whether this ctxls may rewrite the launcher: its target is gone, is older, or is this installation."""
     target = target_of(launcher)
     if target is None or not target.exists():
         return True
-    return _order(target.version) < _order(this_target().version) or target[1:] == this_target()[1:]
+    return (
+        _version_key(target.version) < _version_key(this_installation().version)
+        or target[1:] == this_installation()[1:]
+    )
 
 
-def _folders() -> list[str]:
-    """Where ctxls is, then the folders that packages are installed in. Never the current one, or PYTHONPATH's."""
-    given = {os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
-    installed = [each for each in sys.path if each.endswith(("site-packages", "dist-packages")) and each not in given]
-    return list(dict.fromkeys([str(Path(this_target().start).parents[1]), sysconfig.get_path("purelib"), *installed]))
+def _import_folders() -> list[str]:
+    """Return ctxls's own folder and those that hold installed packages, but never the current one or PYTHONPATH's."""
+    from_pythonpath = {os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
+    installed = [
+        each for each in sys.path if each.endswith(("site-packages", "dist-packages")) and each not in from_pythonpath
+    ]
+    return list(
+        dict.fromkeys([str(Path(this_installation().start).parents[1]), sysconfig.get_path("purelib"), *installed])
+    )
 
 
-def _program(launcher: Path) -> str:
-    """The command that was typed, which a package manager keeps in place while it moves all else."""
+def _installed_command(launcher: Path) -> str:
+    """Return the path of the `ctxls` command, which a package manager keeps in place when an upgrade moves the rest."""
     if os.path.isabs(sys.argv[0]) and os.path.basename(sys.argv[0]) == "ctxls":
         return sys.argv[0]
     with suppress(OSError, ValueError):
@@ -105,14 +113,14 @@ def _program(launcher: Path) -> str:
     return ""
 
 
-def script(launcher: Path) -> bytes:
-    target = this_target()
+def launcher_text(launcher: Path) -> bytes:
+    target = this_installation()
     words = {
         "python": target.python,
         "start": target.start,
         "home": str(launcher.parents[1]),
-        "folders": os.pathsep.join(_folders()),
-        "program": _program(launcher),
+        "folders": os.pathsep.join(_import_folders()),
+        "program": _installed_command(launcher),
     }
     if launcher.suffix == ".cmd":
         quoted = {name: '"{}"'.format(word.replace("%", "%%")) for name, word in words.items()}
@@ -123,7 +131,7 @@ def script(launcher: Path) -> bytes:
 
 
 def write_launcher(launcher: Path) -> bool:
-    """Whether it had to be changed."""
+    """Point the launcher at this ctxls, and return whether that changed it."""
     try:
         launcher.parents[1].mkdir(mode=0o700, parents=True, exist_ok=True)
         launcher.parent.mkdir(mode=0o700, exist_ok=True)
@@ -131,7 +139,7 @@ def write_launcher(launcher: Path) -> bool:
             launcher.chmod(0o700)
     except OSError as error:
         raise CtxlsError(f"Cannot write {launcher}: {error.strerror}. Set CTXLS_HOME to a writable folder.") from None
-    write_all([write := Write(launcher, content_of(launcher), script(launcher), 0o700)])
+    write_all([write := Write(launcher, read_content(launcher), launcher_text(launcher), 0o700)])
     return write.before != write.after
 
 
@@ -141,7 +149,7 @@ def refresh_launcher(*, create: bool = False) -> bool:
     With `create`, a missing launcher is written too. A failure to write is ignored.
     """
     launcher = launcher_file()
-    is_needed = is_superseded(launcher) if os.path.exists(launcher) else create
+    is_needed = _is_superseded(launcher) if os.path.exists(launcher) else create
     try:
         return is_needed and write_launcher(launcher)
     except CtxlsError:

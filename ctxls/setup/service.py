@@ -1,4 +1,4 @@
-"""Setting a host up, taking that back, and finding how far each is set up. Every result can be sent as JSON."""
+"""Sets a host up, removes its set-up, and reports how far each host is set up. Every result can be sent as JSON."""
 
 from pathlib import Path
 from typing import Literal, TypedDict
@@ -6,10 +6,10 @@ from typing import Literal, TypedDict
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named, names_with
 from ctxls.hosts.setup_changes import SCOPES, OwnFile, Scope, SetupTarget, setup_target
-from ctxls.setup.configs.diffs import diff_of
-from ctxls.setup.configs.plans import SetupPlan, setup_of
-from ctxls.setup.configs.writing import Write
+from ctxls.setup.configs.atomic_writes import Write
+from ctxls.setup.configs.redacted_diff import redacted_diff
 from ctxls.setup.launcher_script import write_launcher
+from ctxls.setup.plan import SetupPlan, setup_of
 
 State = Literal["not set up", "provided", "set up", "partly set up", "out of date", "unreadable"]
 
@@ -46,30 +46,33 @@ class HostStatus(TypedDict):
     user: Standing
 
 
-def _provider(host: str, place: SetupTarget) -> str:
+def _provider(host: str, target: SetupTarget) -> str:
     provided_by = getattr(setup_of(host), "provided_by", None)
-    return provided_by(place) if provided_by else ""
+    return provided_by(target) if provided_by else ""
 
 
-def _shown(file: Path, root: Path) -> str:
+def _display_path(file: Path, root: Path) -> str:
     return file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
 
 
-def _described(write: Write, plan: SetupPlan, root: Path) -> ConfigDiff:
-    path = _shown(write.file, root)
-    action: Literal["create", "change", "delete"]
-    action = "create" if write.before is None else "delete" if write.after is None else "change"
+def _describe_write(write: Write, plan: SetupPlan, root: Path) -> ConfigDiff:
+    path = _display_path(write.file, root)
+    action: Literal["create", "change", "delete"] = "change"
+    if write.before is None:
+        action = "create"
+    elif write.after is None:
+        action = "delete"
     own = action != "change" or any(isinstance(each, OwnFile) for each in plan.declared.get(write.file, ()))
-    return ConfigDiff(path=path, action=action, own=own, diff=diff_of(write, path, plan.changes_in(write.file)))
+    return ConfigDiff(path=path, action=action, own=own, diff=redacted_diff(write, path, plan.changes_in(write.file)))
 
 
 def set_up(root: Path, host: str, scope: Scope = "project", *, remove: bool = False, dry_run: bool = False) -> Outcome:
-    """It changes all the files or none. A dry run writes nothing at all."""
-    place = setup_target(root, scope)
-    plan = SetupPlan(host, place, remove=remove)
+    """Change all of the host's files, or none if one fails. A dry run writes nothing at all."""
+    target = setup_target(root, scope)
+    plan = SetupPlan(host, target, remove=remove)
     if not dry_run:
         if not remove:
-            write_launcher(place.launcher)
+            write_launcher(target.launcher)
         plan.carry_out()
     return Outcome(
         host=host,
@@ -77,25 +80,25 @@ def set_up(root: Path, host: str, scope: Scope = "project", *, remove: bool = Fa
         scope=scope,
         remove=remove,
         dry_run=dry_run,
-        launcher=str(place.launcher),
-        files=[_described(write, plan, root) for write in plan.writes if write.before != write.after],
-        provided_by=_provider(host, place),
+        launcher=str(target.launcher),
+        files=[_describe_write(write, plan, root) for write in plan.writes],
+        provided_by=_provider(host, target),
         next="" if remove else setup_of(host).NEXT,
     )
 
 
-def _standing(host: str, place: SetupTarget) -> Standing:
+def _scope_status(host: str, target: SetupTarget) -> Standing:
     try:
-        making, removing = SetupPlan(host, place), SetupPlan(host, place, remove=True)
+        making, removing = SetupPlan(host, target), SetupPlan(host, target, remove=True)
     except CtxlsError as error:
         return Standing(state="unreadable", detail=str(error))
-    if all(each.before == each.after for each in removing.writes):
-        provider = _provider(host, place)
+    if not removing.writes:
+        provider = _provider(host, target)
         return Standing(state="provided" if provider else "not set up", detail=provider)
-    files = ", ".join(_shown(each.file, place.root) for each in making.writes if each.before != each.after)
-    return Standing(
-        state="set up" if not files else "partly set up" if making.is_as_recorded else "out of date", detail=files
-    )
+    files = ", ".join(_display_path(each.file, target.root) for each in making.writes)
+    if not files:
+        return Standing(state="set up", detail="")
+    return Standing(state="partly set up" if making.matches_last_setup() else "out of date", detail=files)
 
 
 def host_statuses(root: Path) -> list[HostStatus]:
@@ -105,8 +108,8 @@ def host_statuses(root: Path) -> list[HostStatus]:
             host=host,
             title=host_named(host).title,
             present=any(map(setup_of(host).is_present, (project, user))),
-            project=_standing(host, project),
-            user=_standing(host, user),
+            project=_scope_status(host, project),
+            user=_scope_status(host, user),
         )
         for host in names_with("setup")
     ]

@@ -15,7 +15,7 @@ def _repeated(size, *fragments):
 
 
 def configs():
-    from ctxls.base.formats.toml_text import BadToml, parsed
+    from ctxls.base.formats.toml_text import BadToml, parse_toml
     from ctxls.setup.configs.edits import UneditableConfig
     from ctxls.setup.configs.json_text import JsonText
 
@@ -26,7 +26,7 @@ def configs():
             JsonText(f'{{"a": [{text}')
     for text in _repeated(300_000, "a.", '"a".', "[a.", ',"\\', "[", "1", " ", "x = {"):
         with suppress(BadToml):
-            parsed(f"{text}a = 1 # {'.' * 100}")
+            parse_toml(f"{text}a = 1 # {'.' * 100}")
 
 
 def transcripts():

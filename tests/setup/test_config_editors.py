@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBlock, TomlTable
-from ctxls.setup.configs import json_files, text_blocks, toml_files
+from ctxls.setup.configs import json_editor, markdown_editor, toml_editor
 from ctxls.setup.configs.edits import ConfigEdit, UneditableConfig
 from ctxls.setup.configs.json_text import JsonText
 
@@ -69,16 +69,16 @@ def is_within(text, longer):
 @given(CONFIGS, st.data())
 def test_json_gains_only_our_entries_and_loses_only_them(config, data):
     text = spelled(config, data.draw)
-    made = json_files.edited(text, ConfigEdit("claude", CHANGES, []))
+    made = json_editor.apply_edit(text, ConfigEdit("claude", CHANGES, []))
     hooks = config.get("hooks", {})
     assert meaning(made) == config | {
         "servers": config.get("servers", {}) | {"ctxls": SERVER},
         "hooks": hooks | {"Start": [*hooks.get("Start", []), HOOK]},
     }
     assert is_within("".join(text.split()), made)
-    assert json_files.edited(made, ConfigEdit("claude", CHANGES, CHANGES)) == made
-    found = json_files.present(text, [("servers",), ("hooks",), ("hooks", "Start")])
-    undone = json_files.edited(made, ConfigEdit("claude", [], CHANGES, (), found))
+    assert json_editor.apply_edit(made, ConfigEdit("claude", CHANGES, CHANGES)) == made
+    found = json_editor.existing_keys(text, [("servers",), ("hooks",), ("hooks", "Start")])
+    undone = json_editor.apply_edit(made, ConfigEdit("claude", [], CHANGES, (), found))
     assert (meaning(undone), comments(undone)) == (config, comments(text))
     assert "".join(undone.split()) == "".join(text.split())
 
@@ -97,11 +97,11 @@ def test_any_item_can_be_removed_and_every_comment_stays(items, data):
 @given(CONFIGS, st.sampled_from([None, 2, 4, "\t"]))
 def test_json_that_a_program_wrote_comes_back_exactly_without_a_receipt(config, indent):
     text = json.dumps(config, indent=indent)
-    made = json_files.edited(text, ConfigEdit("claude", CHANGES, []))
+    made = json_editor.apply_edit(text, ConfigEdit("claude", CHANGES, []))
     if indent and config:
         assert made == json.dumps(json.loads(made), indent=indent)
-    found = json_files.present(text, [("servers",), ("hooks",), ("hooks", "Start")])
-    assert json_files.edited(made, ConfigEdit("claude", [], CHANGES, (), found)) == text
+    found = json_editor.existing_keys(text, [("servers",), ("hooks",), ("hooks", "Start")])
+    assert json_editor.apply_edit(made, ConfigEdit("claude", [], CHANGES, (), found)) == text
 
 
 @given(CONFIGS, st.data())
@@ -121,17 +121,17 @@ def test_hooks_of_another_version_are_replaced_where_they_stand_and_the_users_st
     old, mine = {"command": "'/old place/ctxls' hook claude"}, {"command": "ctxls hook claude && say done"}
     hooks = {"Start": [{"hooks": [old]}, {"hooks": [mine]}, HOOK | {"matcher": "x"}], "Old": [{"hooks": [old]}]}
     text = json.dumps({"hooks": hooks | {"Mixed": [{"hooks": [old, mine]}]}})
-    made = json.loads(json_files.edited(text, ConfigEdit("claude", CHANGES, [])))
+    made = json.loads(json_editor.apply_edit(text, ConfigEdit("claude", CHANGES, [])))
     assert made["hooks"] == {"Start": [HOOK, {"hooks": [mine]}], "Mixed": [{"hooks": [mine]}]}
 
 
 def test_a_default_stays_while_the_users_entries_may_need_it():
     changes = [JsonDefault(FILE, ("version",), 1), CHANGES[1]]
-    assert json.loads(json_files.edited('{"version": 2}', ConfigEdit("claude", changes, [])))["version"] == 2
-    made = json_files.edited("{}", ConfigEdit("claude", changes, []))
-    assert json_files.edited(made, ConfigEdit("claude", [], changes)) == "{}"
+    assert json.loads(json_editor.apply_edit('{"version": 2}', ConfigEdit("claude", changes, [])))["version"] == 2
+    made = json_editor.apply_edit("{}", ConfigEdit("claude", changes, []))
+    assert json_editor.apply_edit(made, ConfigEdit("claude", [], changes)) == "{}"
     added_to = made.replace('"Start"', '"Stop": [1], "Start"')
-    assert json.loads(json_files.edited(added_to, ConfigEdit("claude", [], changes))) == {
+    assert json.loads(json_editor.apply_edit(added_to, ConfigEdit("claude", [], changes))) == {
         "version": 1,
         "hooks": {"Stop": [1]},
     }
@@ -152,34 +152,34 @@ def test_a_default_stays_while_the_users_entries_may_need_it():
 def test_toml_in_each_of_its_spellings(text):
     changes = [TomlTable(FILE, ("mcp_servers", "ctxls"), SERVER)]
     before = tomllib.loads(text, parse_float=str)
-    made = toml_files.edited(text, ConfigEdit("codex", changes, []))
+    made = toml_editor.apply_edit(text, ConfigEdit("codex", changes, []))
     servers = before.get("mcp_servers", {}) | {"ctxls": SERVER}
     assert tomllib.loads(made, parse_float=str) == before | {"mcp_servers": servers}
     assert is_within(text, made)
-    assert toml_files.edited(made, ConfigEdit("codex", changes, changes)) == made
-    assert toml_files.edited(made, ConfigEdit("codex", [], changes)).split() == text.split()
+    assert toml_editor.apply_edit(made, ConfigEdit("codex", changes, changes)) == made
+    assert toml_editor.apply_edit(made, ConfigEdit("codex", [], changes)).split() == text.split()
 
 
 def test_the_comment_above_the_next_toml_table_outlives_ours():
     text = 'a = 1\n\n[mcp_servers.ctxls]\ncommand = "x"\n\n[mcp_servers.ctxls.env]\nA = "b"\n\n# Mine\n[tui]\nx = 1\n'
-    wish = ConfigEdit("codex", [], [TomlTable(FILE, ("mcp_servers", "ctxls"), SERVER)])
-    assert toml_files.edited(text, wish) == "a = 1\n\n# Mine\n[tui]\nx = 1\n"
+    edit = ConfigEdit("codex", [], [TomlTable(FILE, ("mcp_servers", "ctxls"), SERVER)])
+    assert toml_editor.apply_edit(text, edit) == "a = 1\n\n# Mine\n[tui]\nx = 1\n"
 
 
 @given(st.text("a \n", max_size=6))
 def test_a_markdown_block_comes_out_exactly(text):
     block = [TextBlock(FILE, "- one")]
-    made = text_blocks.edited(text, ConfigEdit("codex", block, []), str)
+    made = markdown_editor.apply_edit(text, ConfigEdit("codex", block, []), str)
     assert made.startswith(text)
     assert "- one" in made.split("\n")
-    assert text_blocks.edited(made, ConfigEdit("codex", [], block), str) == text
+    assert markdown_editor.apply_edit(made, ConfigEdit("codex", [], block), str) == text
 
 
 def test_a_shared_block_says_each_line_once_and_stays_for_the_other_host():
     texts = {"codex": "- both\n- run", "gemini": "- both"}
     text = "# Notes\n"
     for host in texts:
-        text = text_blocks.edited(text, ConfigEdit(host, [TextBlock(FILE, texts[host])], []), texts.get)
+        text = markdown_editor.apply_edit(text, ConfigEdit(host, [TextBlock(FILE, texts[host])], []), texts.get)
     assert text == "# Notes\n\n<!-- ctxls:begin codex gemini -->\n- both\n- run\n<!-- ctxls:end -->\n"
-    text = text_blocks.edited(text, ConfigEdit("codex", [], [TextBlock(FILE, "")]), texts.get)
+    text = markdown_editor.apply_edit(text, ConfigEdit("codex", [], [TextBlock(FILE, "")]), texts.get)
     assert text == "# Notes\n\n<!-- ctxls:begin gemini -->\n- both\n<!-- ctxls:end -->\n"

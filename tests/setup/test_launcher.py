@@ -12,7 +12,7 @@ import pytest
 import ctxls
 from ctxls.base.launcher import launcher_file
 from ctxls.hosts.setup_changes import SetupTarget
-from ctxls.setup.launcher_script import refresh_launcher, script, target_of, this_target
+from ctxls.setup.launcher_script import launcher_text, refresh_launcher, target_of, this_installation
 from tests.support.project import PATIENCE, REPOSITORY
 
 RULE = "Never touch the schema."
@@ -82,7 +82,7 @@ def test_after_an_uninstall_hooks_are_silent_and_commands_say_why(project, launc
 def test_a_newer_installation_takes_the_launcher_over(launcher, tmp_path):
     install_copy(tmp_path / "other", "0.0.9")
     assert refresh_launcher()
-    assert target_of(launcher) == this_target()
+    assert target_of(launcher) == this_installation()
     assert not refresh_launcher()
 
 
@@ -99,8 +99,8 @@ def test_the_server_is_still_reached_after_an_upgrade_has_moved_all_but_the_comm
 
 
 def test_the_forms_for_windows(tmp_path):
-    batch = script(tmp_path / "100%/bin/ctxls.cmd").decode()
-    assert f'"{sys.executable}" -I -S "{this_target().start}" "{tmp_path}/100%%" ' in batch
+    batch = launcher_text(tmp_path / "100%/bin/ctxls.cmd").decode()
+    assert f'"{sys.executable}" -I -S "{this_installation().start}" "{tmp_path}/100%%" ' in batch
     assert batch.count("\n") == batch.count("\r\n")
     for user, command in (("ann", "C:/ann/ctxls.cmd hook codex"), ("a n", '"C:/a n/ctxls.cmd" hook codex')):
         assert (

@@ -6,7 +6,7 @@ import pytest
 
 from ctxls.hosts import names_with
 from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBlock, TomlTable, setup_target
-from ctxls.setup.configs.plans import setup_of
+from ctxls.setup.plan import setup_of
 from ctxls.setup.service import set_up
 from tests.support.made_up import TOKEN
 

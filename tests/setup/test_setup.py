@@ -12,7 +12,7 @@ from ctxls.base.launcher import launcher_file
 from ctxls.hosts import names_with
 from ctxls.hosts.codex import setup as codex
 from ctxls.hosts.setup_changes import JsonItem, OwnFile, TomlTable
-from ctxls.setup.configs.writing import Write, write_all
+from ctxls.setup.configs.atomic_writes import Write, write_all
 from ctxls.setup.service import set_up
 
 HOOKS = """\

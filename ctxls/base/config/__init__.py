@@ -128,7 +128,7 @@ def _read(file: Path) -> dict[str, Any]:
     try:
         with file.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
             text = stream.read(toml_text.MOST_CHARACTERS + 1)
-        table = toml_text.parsed(text)
+        table = toml_text.parse_toml(text)
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
     except toml_text.BadToml as error:

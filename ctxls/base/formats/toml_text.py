@@ -18,7 +18,7 @@ class BadToml(Exception):
         self.line = line
 
 
-def parsed(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, Any]:
+def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, Any]:
     """`text` was decoded with `surrogateescape`."""
 
     def line_at(offset: int) -> int:

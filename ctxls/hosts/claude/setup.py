@@ -1,4 +1,4 @@
-"""Attaching to Claude Code. The hooks and the server are registered apart from the mod, which may be blocked."""
+"""Declares the set-up for Claude Code. The hooks and the server are registered apart from the mod, which may be off."""
 
 import json
 import os
@@ -35,51 +35,51 @@ _MATCHERS = {
 _MOD = "ctxls@skills-dir"
 
 
-def _user_folder(place: SetupTarget) -> Path:
-    return Path(os.getenv("CLAUDE_CONFIG_DIR") or place.home / ".claude")
+def _user_folder(target: SetupTarget) -> Path:
+    return Path(os.getenv("CLAUDE_CONFIG_DIR") or target.home / ".claude")
 
 
-def _folder(place: SetupTarget) -> Path:
-    return _user_folder(place) if place.scope == "user" else place.root / ".claude"
+def _folder(target: SetupTarget) -> Path:
+    return _user_folder(target) if target.scope == "user" else target.root / ".claude"
 
 
-def _state_file(place: SetupTarget) -> Path:
-    """Where `claude mcp add` puts a server, for the user or for the user in one project."""
-    return Path(os.getenv("CLAUDE_CONFIG_DIR") or place.home) / ".claude.json"
+def _state_file(target: SetupTarget) -> Path:
+    """Return the file in which `claude mcp add` puts a server, for the user or for the user in one project."""
+    return Path(os.getenv("CLAUDE_CONFIG_DIR") or target.home) / ".claude.json"
 
 
-def _project(place: SetupTarget) -> str:
-    """That file knows a worktree by its main checkout, and writes paths with forward slashes on Windows too."""
-    return place.main_checkout().as_posix()
+def _project_key(target: SetupTarget) -> str:
+    """Return the project's key in the state file: the main checkout's path, with forward slashes even on Windows."""
+    return target.main_checkout().as_posix()
 
 
-def is_present(place: SetupTarget) -> bool:
-    return _user_folder(place).is_dir() or _state_file(place).is_file()
+def is_present(target: SetupTarget) -> bool:
+    return _user_folder(target).is_dir() or _state_file(target).is_file()
 
 
-def changes(place: SetupTarget) -> list[Change]:
-    folder, personal = _folder(place), place.scope == "project"
-    settings = folder / ("settings.local.json" if personal else "settings.json")
-    command = place.hook_command("claude")
-    within = ("projects", _project(place)) if personal else ()
-    server = {"type": "stdio", "command": str(place.launcher), "args": ["mcp"]}
+def changes(target: SetupTarget) -> list[Change]:
+    folder, is_project = _folder(target), target.scope == "project"
+    settings = folder / ("settings.local.json" if is_project else "settings.json")
+    command = target.hook_command("claude")
+    within = ("projects", _project_key(target)) if is_project else ()
+    server = {"type": "stdio", "command": str(target.launcher), "args": ["mcp"]}
     rules, mod = folder / "rules/ctxls", folder / "skills/ctxls"
     return [
-        JsonValue(_state_file(place), (*within, "mcpServers", "ctxls"), server),
+        JsonValue(_state_file(target), (*within, "mcpServers", "ctxls"), server),
         *(
             JsonItem(settings, ("hooks", event), registration(command, HOOK_SECONDS, matcher))
             for event, matcher in _MATCHERS.items()
         ),
-        OwnFile(rules / "ctxls.md", place.instructions(trims=True) + "\n"),
-        *_mod(place, mod),
-        *(OwnFile(each / ".gitignore", "*\n") for each in (rules, mod) if personal),
-        *(_kept_from_git(place) if personal else ()),
+        OwnFile(rules / "ctxls.md", target.instructions(trims=True) + "\n"),
+        *_mod_files(target, mod),
+        *(OwnFile(each / ".gitignore", "*\n") for each in (rules, mod) if is_project),
+        *(_ignore_rules(target) if is_project else ()),
     ]
 
 
-def _kept_from_git(place: SetupTarget) -> Iterator[Change]:
-    """By the clone's own rules, as any .gitignore above the settings may be tracked. Set-up can do without them."""
-    top = top_level(place.root)
+def _ignore_rules(target: SetupTarget) -> Iterator[Change]:
+    """Keep the personal settings out of git, if possible. It uses `info/exclude`, as a .gitignore may be tracked."""
+    top = top_level(target.root)
     if folder := top and common_folder(top):
         file = folder / "info/exclude"
         existing = next(each for each in (file, *file.parents) if os.path.lexists(each))
@@ -87,33 +87,33 @@ def _kept_from_git(place: SetupTarget) -> Iterator[Change]:
             yield IgnoreRule(file, "**/.claude/settings.local.json")
 
 
-def _mod(place: SetupTarget, folder: Path) -> Iterator[Change]:
-    """A plugin among the skills loads without being installed."""
+def _mod_files(target: SetupTarget, folder: Path) -> Iterator[Change]:
+    """Yield the files of the mod. A plugin in the folder of skills loads without being installed."""
     manifest = {"name": "ctxls", "description": "Trims the output of failing commands, and can compact the history."}
     yield OwnFile(folder / ".claude-plugin/plugin.json", json.dumps(manifest, indent=2) + "\n")
     yield OwnFile(folder / "hooks/hooks.json", json.dumps({"modules": ["./register.js"]}) + "\n")
     for name in ("register.js", "hold.sh"):
         yield OwnFile(folder / "hooks" / name, (Path(__file__).parent / "mod" / name).read_text(encoding="utf-8"))
-    values = {"LAUNCHER": str(place.launcher), "MOST_BYTES": MOST_OUTPUT_BYTES, "SECONDS": HOOK_SECONDS}
+    values = {"LAUNCHER": str(target.launcher), "MOST_BYTES": MOST_OUTPUT_BYTES, "SECONDS": HOOK_SECONDS}
     lines = (f"export const {name} = {json.dumps(value)};\n" for name, value in values.items())
     yield OwnFile(folder / "hooks/place.js", "".join(lines))
 
 
-def findings(place: SetupTarget) -> list[Finding]:
-    own = place.root / ".claude"
-    files = (_user_folder(place) / "settings.json", own / "settings.json", own / "settings.local.json")
+def findings(target: SetupTarget) -> list[Finding]:
+    own = target.root / ".claude"
+    files = (_user_folder(target) / "settings.json", own / "settings.json", own / "settings.local.json")
     hooks_off = mod_off = None
-    for file in files:  # a later one wins
+    for file in files:  # a later file overrides an earlier one
         settings = read_json_config(file)
         if "disableAllHooks" in settings:
             hooks_off = file if settings["disableAllHooks"] else None
         if _MOD in (plugins := mapping(settings, "enabledPlugins")):
             mod_off = None if plugins[_MOD] else file
-    projects = mapping(read_json_config(_state_file(place)), "projects")
-    disabled = mapping(projects, _project(place)).get("disabledMcpServers")
+    projects = mapping(read_json_config(_state_file(target)), "projects")
+    disabled = mapping(projects, _project_key(target)).get("disabledMcpServers")
     trusted = any(
         mapping(projects, each.as_posix()).get("hasTrustDialogAccepted")
-        for each in (place.main_checkout(), place.root, *place.root.parents)
+        for each in (target.main_checkout(), target.root, *target.root.parents)
     )
     untrimmed = "so failing commands are not trimmed"
     found = []
@@ -125,13 +125,13 @@ def findings(place: SetupTarget) -> list[Finding]:
         found.append(
             Finding(f"ctxls's mod is turned off in {mod_off}, {untrimmed}.", f"Run `claude plugin enable {_MOD}`.")
         )
-    elif place.scope == "project" and not trusted:
+    elif target.scope == "project" and not trusted:
         problem = f"Claude Code does not trust this folder yet and loads no mod from it, {untrimmed}."
         found.append(Finding(problem, "Start `claude` here and trust the folder, or run `ctxls setup claude --user`."))
     return found
 
 
-def instruction_files(place: SetupTarget) -> list[Path]:
-    folder = _folder(place)
-    beside = [place.root / "CLAUDE.md", place.root / "CLAUDE.local.md"] if place.scope == "project" else []
+def instruction_files(target: SetupTarget) -> list[Path]:
+    folder = _folder(target)
+    beside = [target.root / "CLAUDE.md", target.root / "CLAUDE.local.md"] if target.scope == "project" else []
     return [*beside, folder / "CLAUDE.md", *sorted(folder.glob("rules/**/*.md"))]

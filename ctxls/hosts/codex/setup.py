@@ -1,4 +1,4 @@
-"""Setting Codex up. Trusting the project and the hooks is left to the user."""
+"""Declares the set-up for Codex. The user must still tell Codex to trust the project and the hooks."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxls.hosts.codex.trust import standings, trusts_project
+from ctxls.hosts.codex.trust import hook_trust_levels, trusts_project
 from ctxls.hosts.fields import Json, mapping
 from ctxls.hosts.hook_shape import registration
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, SetupTarget, TextBlock, TomlTable
@@ -33,84 +33,84 @@ _VARIABLES = (
     "XDG_STATE_HOME",
 )
 _STARTUP = {"startup_timeout_sec": 60}  # by default Codex gives up on a server that a busy machine starts slowly
-_REMEDIES = {
+_TRUST_MESSAGES = {
     "untrusted": ("has not been told to trust", "trust them"),
     "changed": ("trusts only an earlier form of", "trust them again"),
     "disabled": ("has been told to disable", "enable them"),
 }
 
 
-def _home(place: SetupTarget) -> Path:
+def _codex_home(target: SetupTarget) -> Path:
     named = os.environ.get("CODEX_HOME")
-    return Path(named).expanduser().resolve() if named else place.home / ".codex"
+    return Path(named).expanduser().resolve() if named else target.home / ".codex"
 
 
-def _folder(place: SetupTarget) -> Path:
-    return _home(place) if place.scope == "user" else place.root / ".codex"
+def _folder(target: SetupTarget) -> Path:
+    return _codex_home(target) if target.scope == "user" else target.root / ".codex"
 
 
-def _hooks_file(place: SetupTarget) -> Path:
-    """In a linked worktree, Codex reads the main checkout's."""
-    return (_home(place) if place.scope == "user" else place.main_checkout() / ".codex") / "hooks.json"
+def _hooks_file(target: SetupTarget) -> Path:
+    """Return the file of hooks. In a linked worktree, Codex reads the main checkout's."""
+    return (_codex_home(target) if target.scope == "user" else target.main_checkout() / ".codex") / "hooks.json"
 
 
-def is_present(place: SetupTarget) -> bool:
-    return _home(place).is_dir() or shutil.which("codex") is not None
+def is_present(target: SetupTarget) -> bool:
+    return _codex_home(target).is_dir() or shutil.which("codex") is not None
 
 
-def _instructions(place: SetupTarget) -> Path:
-    return (_home(place) if place.scope == "user" else place.root) / "AGENTS.md"
+def _agents_file(target: SetupTarget) -> Path:
+    return (_codex_home(target) if target.scope == "user" else target.root) / "AGENTS.md"
 
 
-def instruction_files(place: SetupTarget) -> list[Path]:
-    override = _instructions(place).with_name("AGENTS.override.md")
-    return [override if override.is_file() and override.stat().st_size else _instructions(place)]
+def instruction_files(target: SetupTarget) -> list[Path]:
+    override = _agents_file(target).with_name("AGENTS.override.md")
+    return [override if override.is_file() and override.stat().st_size else _agents_file(target)]
 
 
-def changes(place: SetupTarget) -> list[Change]:
+def changes(target: SetupTarget) -> list[Change]:
     # With no `cwd`, the server starts in the conversation's folder.
-    server = {"command": str(place.launcher), "args": ["mcp"], "env_vars": list(_VARIABLES)}
-    command = place.hook_command("codex")
+    server = {"command": str(target.launcher), "args": ["mcp"], "env_vars": list(_VARIABLES)}
+    command = target.hook_command("codex")
     return [
-        TomlTable(_folder(place) / "config.toml", ("mcp_servers", "ctxls"), server | _STARTUP),
+        TomlTable(_folder(target) / "config.toml", ("mcp_servers", "ctxls"), server | _STARTUP),
         *(
-            JsonItem(_hooks_file(place), ("hooks", event), registration(command, HOOK_SECONDS, matcher))
+            JsonItem(_hooks_file(target), ("hooks", event), registration(command, HOOK_SECONDS, matcher))
             for event, matcher in _MATCHERS.items()
         ),
-        TextBlock(_instructions(place), place.instructions(trims=False)),
+        TextBlock(_agents_file(target), target.instructions(trims=False)),
     ]
 
 
-def findings(place: SetupTarget) -> list[Finding]:
+def findings(target: SetupTarget) -> list[Finding]:
     try:
-        return list(_findings(place))
+        return list(_check_config(target))
     except (OSError, ValueError, TypeError, AttributeError) as error:
-        files = f"{_home(place) / 'config.toml'} and {_hooks_file(place)}"
+        files = f"{_codex_home(target) / 'config.toml'} and {_hooks_file(target)}"
         return [Finding(f"Whether Codex trusts ctxls's hooks is unknown: {error}", f"Check {files}.")]
 
 
-def _config(folder: Path) -> Json:
+def _read_config(folder: Path) -> Json:
     file = folder / "config.toml"
     return tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
 
 
-def _findings(place: SetupTarget) -> Iterator[Finding]:
-    config = _config(_home(place))
-    if place.scope == "project" and not trusts_project(config, [place.root, place.main_checkout()]):
+def _check_config(target: SetupTarget) -> Iterator[Finding]:
+    config = _read_config(_codex_home(target))
+    if target.scope == "project" and not trusts_project(config, [target.root, target.main_checkout()]):
         yield Finding(
-            f"Codex does not trust {place.root}, so it ignores the MCP server and the hooks in its .codex folder.",
+            f"Codex does not trust {target.root}, so it ignores the MCP server and the hooks in its .codex folder.",
             "Start Codex there and trust the project, or run `ctxls setup codex --user`.",
         )
-    features = mapping(config, "features") | mapping(_config(_folder(place)), "features")
+    features = mapping(config, "features") | mapping(_read_config(_folder(target)), "features")
     if features.get("hooks", features.get("codex_hooks")) is False:
         yield Finding("Hooks are turned off in Codex.", "Run `codex features enable hooks`.")
-    file = _hooks_file(place)
+    file = _hooks_file(target)
     hooks = mapping(json.loads(file.read_bytes()), "hooks") if file.exists() else {}
-    found = list(standings(config, file, hooks, place.hook_command("codex")))
-    for standing, (problem, fix) in _REMEDIES.items():
-        if events := ", ".join(event for event, each in found if each == standing):
+    found = list(hook_trust_levels(config, file, hooks, target.hook_command("codex")))
+    for level, (problem, fix) in _TRUST_MESSAGES.items():
+        if events := ", ".join(event for event, each in found if each == level):
             yield Finding(
                 f"Codex {problem} ctxls's hooks ({events}), so it skips them.", f"In Codex, type /hooks and {fix}."
             )
-    if (read := instruction_files(place)[0]) != _instructions(place) and "ctxls" not in read.read_text("utf-8"):
+    if (read := instruction_files(target)[0]) != _agents_file(target) and "ctxls" not in read.read_text("utf-8"):
         yield Finding(f"Codex reads {read} in place of AGENTS.md.", "Copy ctxls's lines from AGENTS.md into it.")

@@ -1,4 +1,4 @@
-"""Codex's record, in the user's `config.toml`, of the projects and hooks that the user trusts. It is only read."""
+"""Reads which projects and hooks the user trusts from Codex's `config.toml`. ctxls never writes those records."""
 
 import hashlib
 import json
@@ -9,19 +9,19 @@ from typing import Literal
 
 from ctxls.hosts.fields import Json, mapping, string
 
-Standing = Literal["trusted", "untrusted", "changed", "disabled"]
+TrustLevel = Literal["trusted", "untrusted", "changed", "disabled"]
 
 _DEFAULT_SECONDS = 600
 
 
 def trusts_project(config: Json, folders: list[Path]) -> bool:
-    """The first of `folders` that has a record decides. A parent folder's does not count."""
+    """Return whether the first of `folders` that has a record is trusted. A parent folder's record does not count."""
     levels = (string(mapping(config, "projects").get(str(each)), "trust_level") for each in folders)
     return next(filter(None, levels), "") == "trusted"
 
 
-def standings(config: Json, file: Path, hooks: Json, command: str) -> Iterator[tuple[str, Standing]]:
-    """Of each hook that runs `command`, with its event. `hooks` is the object of that name in `file`."""
+def hook_trust_levels(config: Json, file: Path, hooks: Json, command: str) -> Iterator[tuple[str, TrustLevel]]:
+    """Yield the event and the trust level of each hook that runs `command`. `hooks` is that key of `file`."""
     records = mapping(mapping(config, "hooks"), "state")
     for event, groups in hooks.items():
         label = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
@@ -29,10 +29,10 @@ def standings(config: Json, file: Path, hooks: Json, command: str) -> Iterator[t
             for index, hook in enumerate(group.get("hooks", ())):
                 if string(hook, "command") == command:
                     record = mapping(records, f"{file}:{label}:{at}:{index}")
-                    yield event, _standing(record, _digest(label, string(group, "matcher"), hook))
+                    yield event, _trust_level(record, _digest(label, string(group, "matcher"), hook))
 
 
-def _standing(record: Json, digest: str) -> Standing:
+def _trust_level(record: Json, digest: str) -> TrustLevel:
     if record.get("enabled") is False:
         return "disabled"
     if not (trusted := string(record, "trusted_hash")):
@@ -41,6 +41,7 @@ def _standing(record: Json, digest: str) -> Standing:
 
 
 def _digest(label: str, matcher: str, hook: Json) -> str:
+    """Hash a hook as Codex does when the user trusts it."""
     identity: Json = {"event_name": label, "hooks": [{"async": False, "timeout": _DEFAULT_SECONDS} | hook]}
     identity |= {"matcher": matcher} if matcher else {}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Setting Cursor up."""
+"""Declares the set-up for Cursor."""
 
 from pathlib import Path
 
@@ -25,20 +25,20 @@ _HOOKS: dict[str, dict[str, str]] = {
 }
 
 
-def _folder(place: SetupTarget) -> Path:
-    return (place.home if place.scope == "user" else place.root) / ".cursor"
+def _folder(target: SetupTarget) -> Path:
+    return (target.home if target.scope == "user" else target.root) / ".cursor"
 
 
-def is_present(place: SetupTarget) -> bool:
-    return (place.home / ".cursor").is_dir()
+def is_present(target: SetupTarget) -> bool:
+    return (target.home / ".cursor").is_dir()
 
 
-def changes(place: SetupTarget) -> list[Change]:
-    folder, command = _folder(place), place.hook_command("cursor")
-    # The folder that a server starts in is not documented.
-    root = "${workspaceFolder}" if place.scope == "user" else str(place.root)
-    server = {"type": "stdio", "command": str(place.launcher), "args": ["mcp"], "env": {"PROJECT_ROOT": root}}
-    made: list[Change] = [
+def changes(target: SetupTarget) -> list[Change]:
+    folder, command = _folder(target), target.hook_command("cursor")
+    # Cursor does not document the folder that a server starts in, so the server is told its workspace.
+    root = "${workspaceFolder}" if target.scope == "user" else str(target.root)
+    server = {"type": "stdio", "command": str(target.launcher), "args": ["mcp"], "env": {"PROJECT_ROOT": root}}
+    declared: list[Change] = [
         JsonValue(folder / "mcp.json", ("mcpServers", "ctxls"), server),
         JsonDefault(folder / "hooks.json", ("version",), 1),
         *(
@@ -46,19 +46,19 @@ def changes(place: SetupTarget) -> list[Change]:
             for event, options in _HOOKS.items()
         ),
     ]
-    if place.scope == "project":  # the user's own rules are not in a file
-        rule = f"---\nalwaysApply: true\n---\n\n{place.instructions(trims=False)}\n"
-        made.append(OwnFile(folder / "rules/ctxls.mdc", rule))
-    return made
+    if target.scope == "project":  # the user's own rules are not in a file
+        rule = f"---\nalwaysApply: true\n---\n\n{target.instructions(trims=False)}\n"
+        declared.append(OwnFile(folder / "rules/ctxls.mdc", rule))
+    return declared
 
 
-def findings(place: SetupTarget) -> list[Finding]:
+def findings(target: SetupTarget) -> list[Finding]:
     return []
 
 
-def instruction_files(place: SetupTarget) -> list[Path]:
-    if place.scope == "user":
+def instruction_files(target: SetupTarget) -> list[Path]:
+    if target.scope == "user":
         return []
-    rules = sorted(each for each in (_folder(place) / "rules").rglob("*.mdc") if each.is_file())
+    rules = sorted(each for each in (_folder(target) / "rules").rglob("*.mdc") if each.is_file())
     always = (each for each in rules if b"alwaysApply: true" in each.read_bytes()[:2_000])
-    return [place.root / "AGENTS.md", place.root / ".cursorrules", *always]
+    return [target.root / "AGENTS.md", target.root / ".cursorrules", *always]

@@ -1,4 +1,4 @@
-"""Setting OpenCode up: the MCP server, the plugin and a few lines of instructions.
+"""Declares the set-up for OpenCode: the MCP server, the plugin and a few lines of instructions.
 
 The instructions get a file of their own, because a new AGENTS.md would hide the project's CLAUDE.md from OpenCode.
 A project's files stay out of `.opencode`, because OpenCode installs a package from npm into every such folder.
@@ -29,28 +29,28 @@ _SCHEMA = "https://opencode.ai/config.json"  # OpenCode writes it into a config 
 _VERSION_SECONDS = 10
 
 
-def _folder(place: SetupTarget) -> Path:
-    if place.scope == "project":
-        return place.root
-    return Path(os.environ.get("XDG_CONFIG_HOME") or place.home / ".config") / "opencode"
+def _folder(target: SetupTarget) -> Path:
+    if target.scope == "project":
+        return target.root
+    return Path(os.environ.get("XDG_CONFIG_HOME") or target.home / ".config") / "opencode"
 
 
-def _config(place: SetupTarget) -> Path:
-    commented = _folder(place) / "opencode.jsonc"  # where there are both, it wins
+def _config_file(target: SetupTarget) -> Path:
+    commented = _folder(target) / "opencode.jsonc"  # where there are both, it wins
     return commented if commented.exists() else commented.with_suffix(".json")
 
 
-def _notes(place: SetupTarget) -> Path:
-    return _folder(place) / (".ctxls/opencode.md" if place.scope == "project" else "ctxls.md")
+def _instructions_file(target: SetupTarget) -> Path:
+    return _folder(target) / (".ctxls/opencode.md" if target.scope == "project" else "ctxls.md")
 
 
-def _lister(place: SetupTarget) -> Path:
-    """Of the user's configs, one's list of instructions hides the next's. So ours joins the list that is in force."""
+def _config_listing_instructions(target: SetupTarget) -> Path:
+    """Return the user's config whose list of instructions is in force. OpenCode does not merge these lists."""
     for name in ("opencode.jsonc", "opencode.json", "config.json"):
-        listed = read_json_config(file := _folder(place) / name).get("instructions")
-        if listed and listed != [str(_notes(place))]:
+        listed = read_json_config(file := _folder(target) / name).get("instructions")
+        if listed and listed != [str(_instructions_file(target))]:
             return file
-    return _config(place)
+    return _config_file(target)
 
 
 def plugin_text(launcher: Path) -> str:
@@ -58,23 +58,23 @@ def plugin_text(launcher: Path) -> str:
     return text.replace('"@SECONDS@"', str(HOOK_SECONDS)).replace('"@LAUNCHER@"', json.dumps(str(launcher)))
 
 
-def is_present(place: SetupTarget) -> bool:
-    return bool(shutil.which("opencode")) or _folder(place._replace(scope="user")).is_dir()
+def is_present(target: SetupTarget) -> bool:
+    return bool(shutil.which("opencode")) or _folder(target._replace(scope="user")).is_dir()
 
 
-def changes(place: SetupTarget) -> list[Change]:
-    config, notes = _config(place), _notes(place)
+def changes(target: SetupTarget) -> list[Change]:
+    config, instructions = _config_file(target), _instructions_file(target)
     found: list[Change] = [
         JsonDefault(config, ("$schema",), _SCHEMA),
-        JsonValue(config, ("mcp", "ctxls"), {"type": "local", "command": [str(place.launcher), "mcp"]}),
-        OwnFile(notes, place.instructions(trims=True) + "\n"),
+        JsonValue(config, ("mcp", "ctxls"), {"type": "local", "command": [str(target.launcher), "mcp"]}),
+        OwnFile(instructions, target.instructions(trims=True) + "\n"),
     ]
-    if place.scope == "user":
-        plugin = OwnFile(_folder(place) / "plugins/ctxls.js", plugin_text(place.launcher))
-        return [*found, plugin, JsonItem(_lister(place), ("instructions",), str(notes))]
+    if target.scope == "user":
+        plugin = OwnFile(_folder(target) / "plugins/ctxls.js", plugin_text(target.launcher))
+        return [*found, plugin, JsonItem(_config_listing_instructions(target), ("instructions",), str(instructions))]
     return [
         *found,
-        OwnFile(notes.with_suffix(".js"), plugin_text(place.launcher)),
+        OwnFile(instructions.with_suffix(".js"), plugin_text(target.launcher)),
         JsonItem(config, ("plugin",), "./.ctxls/opencode.js"),
         JsonItem(config, ("instructions",), ".ctxls/opencode.md"),
     ]
@@ -84,10 +84,10 @@ def _is_set(name: str) -> bool:
     return os.environ.get(name, "").lower() in ("1", "true")
 
 
-def _major_version(place: SetupTarget) -> int:
-    """0 if it is unknown. A program in the workspace is never run."""
+def _major_version(target: SetupTarget) -> int:
+    """Return OpenCode's major version, or 0 if it is unknown. A program inside the workspace is never run."""
     program = shutil.which("opencode")
-    if not program or Path(program).resolve().is_relative_to(place.root):
+    if not program or Path(program).resolve().is_relative_to(target.root):
         return 0
     try:
         command = [program, "--version"]
@@ -97,28 +97,28 @@ def _major_version(place: SetupTarget) -> int:
     return int(found[1]) if (found := re.search(rb"(\d{1,4})\.\d+\.\d", done.stdout)) else 0
 
 
-def findings(place: SetupTarget) -> list[Finding]:
+def findings(target: SetupTarget) -> list[Finding]:
     switches = {"OPENCODE_PURE": "loads no plugin"}
-    if place.scope == "project":
+    if target.scope == "project":
         switches["OPENCODE_DISABLE_PROJECT_CONFIG"] = "does not read the project's config"
     found = [
         Finding(f"{name} is set, so OpenCode {effect}.", f"Unset {name}.")
         for name, effect in switches.items()
         if _is_set(name)
     ]
-    if (major := _major_version(place)) > 1:
+    if (major := _major_version(target)) > 1:
         problem = f"OpenCode {major} cannot run ctxls's plugin, so no rule is pinned and no output is trimmed."
         found.append(Finding(problem, "Use OpenCode 1, the npm package opencode-ai."))
     return found
 
 
-def instruction_files(place: SetupTarget) -> list[Path]:
-    """Of its usual files it reads only the first that it finds."""
-    if place.scope == "project":
-        usual = [place.root / name for name in ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")]
+def instruction_files(target: SetupTarget) -> list[Path]:
+    """Return ctxls's file and the first of OpenCode's usual files that exists, as it ignores the others."""
+    if target.scope == "project":
+        usual = [target.root / name for name in ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")]
     else:
-        folder = Path(os.environ.get("OPENCODE_CONFIG_DIR") or _folder(place))
-        usual = [folder / "AGENTS.md", place.home / ".claude/CLAUDE.md"]
+        folder = Path(os.environ.get("OPENCODE_CONFIG_DIR") or _folder(target))
+        usual = [folder / "AGENTS.md", target.home / ".claude/CLAUDE.md"]
     if _is_set("OPENCODE_DISABLE_CLAUDE_CODE") or _is_set("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT"):
         usual = [each for each in usual if each.name != "CLAUDE.md"]
-    return [next(filter(Path.exists, usual), usual[0]), _notes(place)]
+    return [next(filter(Path.exists, usual), usual[0]), _instructions_file(target)]

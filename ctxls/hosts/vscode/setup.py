@@ -1,4 +1,4 @@
-"""Setting VS Code up for those who do not have the extension, which brings its own tools, hooks and instructions."""
+"""Declares the set-up for VS Code without ctxls's extension, which brings its own tools, hooks and instructions."""
 
 import json
 import os
@@ -17,20 +17,20 @@ _EXTENSION = "ctxls.ctxls"
 _EXTENSION_FOLDERS = (".vscode", ".vscode-insiders", ".vscode-server", ".local/share/code-server")
 
 
-def _settings_folder(place: SetupTarget) -> Path:
-    if place.scope == "project":
-        return place.root / ".vscode"
+def _settings_folder(target: SetupTarget) -> Path:
+    if target.scope == "project":
+        return target.root / ".vscode"
     by_platform = {
-        "darwin": place.home / "Library/Application Support",
-        "win32": os.environ.get("APPDATA") or place.home / "AppData/Roaming",
+        "darwin": target.home / "Library/Application Support",
+        "win32": os.environ.get("APPDATA") or target.home / "AppData/Roaming",
     }
     return Path(
-        by_platform.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or place.home / ".config", "Code/User"
+        by_platform.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or target.home / ".config", "Code/User"
     )
 
 
-def _agent_folder(place: SetupTarget) -> Path:
-    return place.root / ".github" if place.scope == "project" else place.home / ".copilot"
+def _agent_folder(target: SetupTarget) -> Path:
+    return target.root / ".github" if target.scope == "project" else target.home / ".copilot"
 
 
 def _text_of(file: Path) -> str:
@@ -40,57 +40,55 @@ def _text_of(file: Path) -> str:
         return ""
 
 
-def provided_by(place: SetupTarget) -> str:
-    """By the list of installed extensions: the folder of one that was removed may linger."""
-    lists = (place.home / each / "extensions/extensions.json" for each in _EXTENSION_FOLDERS)
+def provided_by(target: SetupTarget) -> str:
+    """Name the extension if it is listed as installed. Its folder proves nothing, as it can outlast a removal."""
+    lists = (target.home / each / "extensions/extensions.json" for each in _EXTENSION_FOLDERS)
     return "the ctxls extension" if any(f'"{_EXTENSION}"' in _text_of(each) for each in lists) else ""
 
 
-def is_present(place: SetupTarget) -> bool:
-    return _settings_folder(place).is_dir() or any((place.home / each).is_dir() for each in _EXTENSION_FOLDERS)
+def is_present(target: SetupTarget) -> bool:
+    return _settings_folder(target).is_dir() or any((target.home / each).is_dir() for each in _EXTENSION_FOLDERS)
 
 
-def changes(place: SetupTarget) -> list[Change]:
-    if provided_by(place):
+def changes(target: SetupTarget) -> list[Change]:
+    if provided_by(target):
         return []
     # Hooks run in the folder that VS Code has open, which need not be the repository's top level.
-    server = {"type": "stdio", "command": str(place.launcher), "args": ["mcp", "--root", "${workspaceFolder}"]}
-    hook = {"type": "command", "command": place.hook_command("vscode"), "timeout": HOOK_SECONDS}
+    server = {"type": "stdio", "command": str(target.launcher), "args": ["mcp", "--root", "${workspaceFolder}"]}
+    hook = {"type": "command", "command": target.hook_command("vscode"), "timeout": HOOK_SECONDS}
     hooks = json.dumps({"hooks": {event: [hook] for event in EVENTS}}, indent=2)
-    instructions = f'---\napplyTo: "**"\n---\n{place.instructions(trims=False)}\n{_NOT_FOR_COPILOT_CLI}'
+    instructions = f'---\napplyTo: "**"\n---\n{target.instructions(trims=False)}\n{_NOT_FOR_COPILOT_CLI}'
     return [
-        JsonValue(_settings_folder(place) / "mcp.json", ("servers", "ctxls"), server),
-        OwnFile(_agent_folder(place) / "hooks/ctxls.json", f"{hooks}\n"),
-        OwnFile(_agent_folder(place) / "instructions/ctxls.instructions.md", f"{instructions}\n"),
+        JsonValue(_settings_folder(target) / "mcp.json", ("servers", "ctxls"), server),
+        OwnFile(_agent_folder(target) / "hooks/ctxls.json", f"{hooks}\n"),
+        OwnFile(_agent_folder(target) / "instructions/ctxls.instructions.md", f"{instructions}\n"),
     ]
 
 
-def findings(place: SetupTarget) -> list[Finding]:
+def findings(target: SetupTarget) -> list[Finding]:
     found = []
-    if read_json_config(settings := _settings_folder(place) / "settings.json").get("chat.useHooks") is False:
+    if read_json_config(settings := _settings_folder(target) / "settings.json").get("chat.useHooks") is False:
         found.append(Finding("VS Code's hooks are turned off.", f"Remove chat.useHooks from {settings}."))
-    if provided_by(place) and (_agent_folder(place) / "hooks/ctxls.json").exists():
-        fix = "Run ctxls setup vscode --remove" + " --user" * (place.scope == "user")
-        found.append(Finding("The extension and an earlier set-up both offer ctxls's tools and hooks.", f"{fix}."))
+    if provided_by(target) and (_agent_folder(target) / "hooks/ctxls.json").exists():
+        fix = f"Run ctxls setup vscode --remove{' --user' if target.scope == 'user' else ''}."
+        found.append(Finding("The extension and an earlier set-up both offer ctxls's tools and hooks.", fix))
     return found
 
 
-def notes(place: SetupTarget) -> list[Finding]:
+def notes(target: SetupTarget) -> list[Finding]:
     """Return what may be just as the user wants it, but would surprise one who does not know."""
-    if not ((place.home / ".copilot/session-state").is_dir() and (_agent_folder(place) / "hooks/ctxls.json").exists()):
+    if not (
+        (target.home / ".copilot/session-state").is_dir() and (_agent_folder(target) / "hooks/ctxls.json").exists()
+    ):
         return []
-    return [
-        Finding(
-            "Copilot CLI runs these hooks too, but ctxls does not attach to it: its model gets no task or constraints.",
-            "Put the rules that Copilot CLI must keep in .github/copilot-instructions.md.",
-        )
-    ]
+    note = "Copilot CLI runs these hooks too, but ctxls does not attach to it: its model gets no task or constraints."
+    return [Finding(note, "Put the rules that Copilot CLI must keep in .github/copilot-instructions.md.")]
 
 
-def instruction_files(place: SetupTarget) -> list[Path]:
-    """Of the files that name the paths they apply to, those that apply to all."""
-    scoped = sorted((_agent_folder(place) / "instructions").glob("*.instructions.md"))
+def instruction_files(target: SetupTarget) -> list[Path]:
+    """Return the general instruction files, and those of the path-specific ones that apply to every path."""
+    scoped = sorted((_agent_folder(target) / "instructions").glob("*.instructions.md"))
     always = [each for each in scoped if re.search(r"^applyTo: *['\"]?\*\*(?:/\*)?['\"]? *$", _text_of(each), re.M)]
-    if place.scope == "user":
-        return [place.home / ".claude/CLAUDE.md", *always]
-    return [*(place.root / each for each in (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")), *always]
+    if target.scope == "user":
+        return [target.home / ".claude/CLAUDE.md", *always]
+    return [*(target.root / each for each in (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")), *always]

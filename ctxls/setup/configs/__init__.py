@@ -1,1 +1,1 @@
-"""Makes a host's declared changes in the user's files, and takes them back. All else in them stays as it is."""
+"""Makes a host's declared changes in the user's config files, and undoes them. The rest of each file stays as it is."""

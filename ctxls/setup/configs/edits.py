@@ -1,21 +1,21 @@
-"""What each format's editor is asked to do, and how it declines."""
+"""The request that the editor of each file format takes, and the error that it raises."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ctxls.hosts.setup_changes import Change
 
-Keys = tuple[str, ...]
+KeyPath = tuple[str, ...]
 
 
 class ConfigEdit(NamedTuple):
-    """For one file."""
+    """The changes to make and to undo in one file, for one host."""
 
     host: str
     make: Sequence[Change]
-    undo: Sequence[Change]  # those that are not also to be made or spared
-    spare: Sequence[Change] = ()  # what other set-ups have there
-    found: Sequence[Keys] = ()  # the keys that were there before any set-up, which stay even when they are empty
+    undo: Sequence[Change]  # a change that is also in `make` or `keep` stays
+    keep: Sequence[Change] = ()  # what the set-ups of other hosts or projects need in this file
+    users_keys: Sequence[KeyPath] = ()  # they were there before any set-up, so they stay even when they are empty
 
 
 class UneditableConfig(Exception):

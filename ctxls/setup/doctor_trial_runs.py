@@ -1,6 +1,6 @@
-"""Starts ctxls as a host would, through the launcher and with few variables, in a workspace and a home of its own.
+"""Starts ctxls as a host would, for `ctxls doctor`: through the launcher, with few variables, in a scratch folder.
 
-Each probe returns what went wrong, or None.
+Each trial returns what went wrong, or None.
 """
 
 import json
@@ -20,8 +20,7 @@ _RULE = "Never change the public API."
 
 
 @contextmanager
-def _scratch() -> Iterator[dict[str, Any]]:
-    """The options for a process."""
+def _scratch_process_options() -> Iterator[dict[str, Any]]:
     with TemporaryDirectory(prefix="ctxls-doctor-", ignore_cleanup_errors=True) as folder:
         (root := Path(folder, "workspace")).mkdir()
         kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
@@ -33,17 +32,17 @@ def _last_line(errors: bytes, otherwise: str) -> str:
     return errors.decode(errors="replace").strip().rpartition("\n")[2][:300] or otherwise
 
 
-def probe_hook(place: SetupTarget) -> str | None:
-    """A rule that is typed must come back after a compaction."""
+def try_hook(target: SetupTarget) -> str | None:
+    """Check that a typed rule comes back after a compaction."""
     events = (
         {"hook_event_name": "UserPromptSubmit", "prompt": _RULE},
         {"hook_event_name": "SessionStart", "source": "compact"},
     )
     try:
-        with _scratch() as options:
+        with _scratch_process_options() as options:
             for event in events:
                 done = subprocess.run(
-                    place.hook_command("claude"),
+                    target.hook_command("claude"),
                     shell=True,
                     input=json.dumps(event | {"session_id": "doctor"}).encode(),
                     capture_output=True,
@@ -76,12 +75,12 @@ def _lists_tools(server: "subprocess.Popen[bytes]") -> bool:
     return False
 
 
-def probe_mcp(place: SetupTarget) -> str | None:
-    """The server must shake hands and list its tools."""
+def try_mcp_server(target: SetupTarget) -> str | None:
+    """Check that the server completes its handshake and lists its tools."""
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     try:
-        with _scratch() as options, TemporaryFile() as errors:
-            with subprocess.Popen([place.launcher, "mcp"], stderr=errors, **pipes, **options) as server:
+        with _scratch_process_options() as options, TemporaryFile() as errors:
+            with subprocess.Popen([target.launcher, "mcp"], stderr=errors, **pipes, **options) as server:
                 (alarm := threading.Timer(_SECONDS, server.kill)).start()
                 try:
                     works = _lists_tools(server)

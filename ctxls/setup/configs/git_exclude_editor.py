@@ -1,4 +1,7 @@
-"""ctxls's patterns in a file of git's ignore rules. A comment above each tells it from the same one of the user's."""
+"""Adds ctxls's patterns to a file of git's ignore rules, and removes them.
+
+A comment above each tells it apart from an equal pattern that the user wrote.
+"""
 
 from collections.abc import Sequence
 
@@ -10,12 +13,12 @@ def _entries(changes: Sequence[Change]) -> list[str]:
     return [f"# Added by `ctxls setup`\n{each.pattern}\n" for each in changes if isinstance(each, IgnoreRule)]
 
 
-def edited(text: str, wish: ConfigEdit) -> str:
-    kept = _entries([*wish.make, *wish.spare])
-    for entry in _entries(wish.undo):
-        if entry not in kept:
+def apply_edit(text: str, edit: ConfigEdit) -> str:
+    needed = _entries([*edit.make, *edit.keep])
+    for entry in _entries(edit.undo):
+        if entry not in needed:
             text = text.replace(entry, "")
-    for entry in _entries(wish.make):
+    for entry in _entries(edit.make):
         if entry not in text:
             text += entry if not text or text.endswith("\n") else f"\n{entry}"
     return text

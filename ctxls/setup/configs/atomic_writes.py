@@ -1,4 +1,4 @@
-"""Replaces several files at once: all of them, or none."""
+"""Replaces several files together: either all of them change, or none does."""
 
 import os
 import secrets
@@ -19,7 +19,7 @@ class Write(NamedTuple):
     mode: int = 0o666  # of a new file, less the umask
 
 
-def content_of(file: Path) -> bytes | None:
+def read_content(file: Path) -> bytes | None:
     try:
         if not stat.S_ISREG((status := file.stat()).st_mode):
             raise CtxlsError(f"{file} is not a regular file.")
@@ -33,39 +33,39 @@ def content_of(file: Path) -> bytes | None:
 
 
 def missing_folders(file: Path) -> list[Path]:
-    """The outermost first."""
+    """Return the file's parent folders that do not exist, the outermost first."""
     return [folder for folder in reversed(file.parents) if not os.path.exists(folder)]
 
 
-def _draft(file: Path, content: bytes, mode: int, drafts: list[Path]) -> Path:
-    """Beside the file, with its mode and its owner."""
-    draft = file.with_name(f".{file.name}.{secrets.token_hex(4)}.ctxls")
-    known = file.stat() if file.exists() else None
-    if known and not (known.st_mode & 0o222 and os.access(file, os.W_OK)):
+def _write_temporary(file: Path, content: bytes, mode: int, temporaries: list[Path]) -> Path:
+    """Write the content beside the file, with the file's mode and owner, and add its path to `temporaries`."""
+    temporary = file.with_name(f".{file.name}.{secrets.token_hex(4)}.ctxls")
+    existing = file.stat() if file.exists() else None
+    if existing and not (existing.st_mode & 0o222 and os.access(file, os.W_OK)):
         raise PermissionError(0, "It is read-only")
-    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if known else mode)) as stream:
-        drafts.append(draft)
+    with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if existing else mode)) as stream:
+        temporaries.append(temporary)
         stream.write(content)
         stream.flush()
         os.fsync(stream.fileno())
-    if known:
+    if existing:
         if hasattr(os, "chown"):
             with suppress(PermissionError):
-                os.chown(draft, known.st_uid, known.st_gid)
-        draft.chmod(stat.S_IMODE(known.st_mode))
-    return draft
+                os.chown(temporary, existing.st_uid, existing.st_gid)
+        temporary.chmod(stat.S_IMODE(existing.st_mode))
+    return temporary
 
 
-def _put(file: Path, draft: Path | None) -> None:
-    if draft is None:
+def _replace(file: Path, temporary: Path | None) -> None:
+    if temporary is None:
         file.unlink()
     else:
-        draft.replace(file)
+        temporary.replace(file)
 
 
 def write_all(writes: Sequence[Write]) -> None:
-    """Both versions of each are drafted first, so that neither going on nor going back needs room on the disk."""
-    drafts: list[Path] = []
+    """Write both versions of each file to temporary files first, so that a full disk cannot stop a rollback."""
+    temporaries: list[Path] = []
     folders: list[Path] = []
     ready: list[tuple[Write, Path | None, Path | None]] = []
     done: list[tuple[Path, Path | None]] = []
@@ -75,24 +75,27 @@ def write_all(writes: Sequence[Write]) -> None:
             for folder in missing_folders(file := write.file):
                 folder.mkdir()
                 folders.append(folder)
-            old, new = (None if each is None else _draft(file, each, write.mode, drafts) for each in write[1:3])
+            old, new = (
+                None if content is None else _write_temporary(file, content, write.mode, temporaries)
+                for content in (write.before, write.after)
+            )
             ready.append((write, old, new))
         for write, old, new in ready:
-            if content_of(file := write.file) != write.before:
+            if read_content(file := write.file) != write.before:
                 raise CtxlsError(f"Another program changed {file} just now. Nothing was changed: try again.")
-            _put(file, new)
+            _replace(file, new)
             done.append((file, old))
-        folders = []
+        folders = []  # the new folders are now in use
     except BaseException as error:
         for each in reversed(done):
             with suppress(OSError):
-                _put(*each)
+                _replace(*each)
         if isinstance(error, OSError):
             raise CtxlsError(f"Cannot write {file}: {error.strerror}. Nothing was changed.") from None
         raise
     finally:
-        for draft in drafts:
-            draft.unlink(missing_ok=True)
+        for temporary in temporaries:
+            temporary.unlink(missing_ok=True)
         for folder in reversed(folders):
             with suppress(OSError):
                 folder.rmdir()

@@ -1,6 +1,7 @@
-"""The diff that set-up shows. An agent may read it, and a config holds other servers' credentials under any name.
+"""Writes the diff that set-up shows, without the values that are not ctxls's own.
 
-So it has no lines of context, and of what shares a line with the change it shows only the keys.
+An agent may read the diff, and a config can hold other servers' credentials under any name. So the diff has no lines
+of context, and where other entries share a line with the change, it shows only their keys.
 """
 
 import json
@@ -10,24 +11,24 @@ from difflib import unified_diff
 from typing import Any
 
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.setup_changes import Change, IgnoreRule, OwnFile, TextBlock
-from ctxls.setup.configs.writing import Write
+from ctxls.hosts.setup_changes import Change, KeyedChange
+from ctxls.setup.configs.atomic_writes import Write
 
 _HIDDEN = "…"
-# A comment, a string or a bare word, of JSON or TOML. What stands between them is punctuation.
-_PART = re.compile(
+# This matches a comment, a string or a bare word of JSON or TOML. What stands between two matches is punctuation.
+_TOKEN = re.compile(
     r"""(?P<comment>(?://|\#|/\*).*)
       | (?P<word>"(?:[^"\\]|\\.)*+"?|'[^']*+'?|[^\s"'{}\[\],:=\#]++)(?P<is_key>(?<=["'])\s*:|\s+=\s)?""",
     re.VERBOSE,
 )
-_LAUNCHER = re.compile(r"""[/\\]bin[/\\]+ctxls(\.cmd)?\b""")
+_ANY_LAUNCHER = re.compile(r"""[/\\]bin[/\\]+ctxls(\.cmd)?\b""")  # another installation's too
 
 
-def diff_of(write: Write, path: str, changes: Sequence[Change]) -> str:
-    """`changes` are those that set-up makes in that file, or made there earlier."""
-    old, new = ([line.decode(errors="replace") for line in (each or b"").splitlines(True)] for each in write[1:3])
-    old_name, new_name = ["/dev/null" if each is None else path for each in write[1:3]]
-    is_text = isinstance(changes[0], OwnFile | TextBlock | IgnoreRule)
+def redacted_diff(write: Write, path: str, changes: Sequence[Change]) -> str:
+    """Return a unified diff of the write. `changes` are those that set-up makes in that file, or made there earlier."""
+    versions = (write.before, write.after)
+    old, new = ([line.decode(errors="replace") for line in (each or b"").splitlines(True)] for each in versions)
+    old_name, new_name = ("/dev/null" if each is None else path for each in versions)
     ours = {word for change in changes for word in _words(change[1:])}
     on_both_sides = {line.strip() for line in old} & {line.strip() for line in new}
     shown = []
@@ -36,7 +37,10 @@ def diff_of(write: Write, path: str, changes: Sequence[Change]) -> str:
             shown.append(line)
             continue
         body = line[1:].rstrip("\r\n")
-        body = _text_shown(body, ours, on_both_sides) if is_text else _PART.sub(lambda part: _shown(part, ours), body)
+        if isinstance(changes[0], KeyedChange):
+            body = _TOKEN.sub(lambda token: _redact_token(token, ours), body)
+        elif body.strip() and body not in ours:
+            body = _HIDDEN if body.strip() in on_both_sides else mask_typed(body)
         shown.append(line[0] + body + ("\n" if line.endswith("\n") else "\n\\ No newline at end of file\n"))
     return "".join(shown)
 
@@ -53,18 +57,12 @@ def _words(value: Any) -> Iterator[str]:
         yield json.dumps(value)
 
 
-def _shown(part: re.Match[str], ours: set[str]) -> str:
-    word = part["word"] or ""
+def _redact_token(token: re.Match[str], ours: set[str]) -> str:
+    word = token["word"] or ""
     quote = word[:1] if word[:1] in ('"', "'") else ""
     bare = word[1:-1] if quote else word
     if word and (bare in ours or ours.issuperset(bare.split("."))):
-        return part[0]
-    if part["is_key"] or _LAUNCHER.search(word):  # that of another installation, say
-        return mask_typed(part[0])
+        return token[0]
+    if token["is_key"] or _ANY_LAUNCHER.search(word):
+        return mask_typed(token[0])
     return f"{quote}{_HIDDEN}{quote}"
-
-
-def _text_shown(line: str, ours: set[str], on_both_sides: set[str]) -> str:
-    if line in ours or not line.strip():
-        return line
-    return _HIDDEN if line.strip() in on_both_sides else mask_typed(line)
