@@ -7,7 +7,7 @@ from ctxls.code.graph.index.stored import Incoming
 from ctxls.code.graph.inheritance import constructs, dispatched_to
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
 from ctxls.code.graph.view import Graph, Symbol
-from ctxls.code.languages import language_of, same_family
+from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS, SHARED
 from ctxls.code.languages.language import closeness
 
@@ -62,8 +62,7 @@ def _direct(graph: Graph, symbol: Symbol) -> list[Incoming]:
 
 
 def _bodies(graph: Graph, target: Target) -> list[Symbol]:
-    rules = language_of(target[0])
-    if target[1][:1] != SHARED or (rules and rules.extensions):  # there, bodies in several files are overloads
+    if target[1][:1] != SHARED or rules_for(target[0]).extensions:  # there, bodies in several files are overloads
         return []
     return [each for each in graph.defining(target) if each.definition.has_body and each.definition.kind in FUNCTIONS]
 
@@ -75,17 +74,17 @@ def _nearest(paths: set[str], user: str) -> set[str]:
 
 def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
     """Calls that are known by name alone, and calls to a method that this one overrides."""
-    definition, parent = symbol.definition, graph.parent(symbol)
+    definition, parent, rules = symbol.definition, graph.parent(symbol), rules_for(symbol.path)
     yield from dispatched_to(graph, symbol)
     if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
         return  # no other file can name it
-    if definition.kind == "constructor" or definition.name.startswith("__"):
+    if definition.kind == "constructor" or rules.is_special(definition.name):
         names = [(where, parent.definition.name) for where in (ANY_NAME, ANY_MEMBER) if parent and constructs(symbol)]
     elif definition.kind in ("method", "property", "field"):
         names = [(ANY_MEMBER, definition.name)]
     else:
         names = [(ANY_NAME, definition.name), (ANY_MEMBER, definition.name)]
-    if (definition.name == "init") if constructs(symbol) else definition.name.startswith("__"):
+    if rules.calls_constructors_by_name if constructs(symbol) else rules.is_special(definition.name):
         names.append((ANY_MEMBER, definition.name))
     for name in names:
         yield from (each for each in graph.incoming(name) if same_family(each.path, symbol.path))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ctxls.code.graph.index.stored import Incoming
-from ctxls.code.graph.resolution.linker import THROUGH, Target
+from ctxls.code.graph.resolution.linker import BY_RECEIVER, Target
 from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import language_of, same_family
 from ctxls.code.languages.facts import CALLS, CLASS_SIDE, EXTENDS, FUNCTIONS, HOLDERS, VARIABLES
@@ -80,7 +80,7 @@ def dispatched_to(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
     replaced = overridden_by(graph, symbol)
     for overridden in (*replaced, *_interfaces(graph, symbol)):
         above = {key for _, key in graph.ancestors(member[0])} if (member := _owner(symbol)) else set()
-        through = graph.incoming((overridden[0], overridden[1] + THROUGH)) if overridden in replaced else []
+        through = graph.incoming((overridden[0], overridden[1] + BY_RECEIVER)) if overridden in replaced else []
         elsewhere = {(each.path, line) for each in through if each.kind not in above for line in each.lines}
         for each in graph.incoming(overridden):
             if each.kind == CALLS:

@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from ctxls.code.files.text import Text
 from ctxls.code.graph.index.records import by_target, describe
 from ctxls.code.graph.index.stored import File, Incoming, StoredIndex
+from ctxls.code.graph.resolution.fact_source import DefiningFile, Interface
 from ctxls.code.graph.resolution.linker import Edge, Linker, Target
-from ctxls.code.graph.resolution.world import Holder, Interface, changed_reads, path_read, path_reads
+from ctxls.code.graph.resolution.recorded_reads import reads_changed_by_interface, reads_changed_by_path
 from ctxls.code.languages import Definition, Facts, extract
 from ctxls.code.languages.expressions import Expr
 from ctxls.code.languages.language import folders_above
@@ -42,11 +43,13 @@ class Overlay:
         facts = self._facts.get(path)
         return Interface(facts.kinds, facts.meanings) if facts else self._stored.interface(path)
 
-    def holders(self, key: str) -> list[Holder]:
-        saved = self._stored.holders(key)
+    def defining_files(self, key: str) -> list[DefiningFile]:
+        saved = self._stored.defining_files(key)
         if not self._facts:
             return saved
-        edited = (Holder(path, f.kinds[key], key in f.meanings) for path, f in self._facts.items() if key in f.kinds)
+        edited = (
+            DefiningFile(path, f.kinds[key], key in f.meanings) for path, f in self._facts.items() if key in f.kinds
+        )
         return sorted([*(each for each in saved if each.path not in self._facts), *edited])
 
     def file(self, path: str) -> File | None:
@@ -72,13 +75,11 @@ class Overlay:
     def _relinked(self) -> dict[str, dict[Edge, list[int]]]:
         """The edited files, and those whose edges rest on something that the edits changed."""
         stored = self._stored
-        reads = {
-            read
-            for path in self._facts
-            for read in changed_reads(stored, path, stored.interface(path), self.interface(path))
-        }
+        reads: set[int] = set()
+        for path in self._facts:
+            reads.update(reads_changed_by_interface(stored, path, self.interface(path)))
         for path in self._new:
-            reads.update(path_reads(path), map(path_read, set(folders_above(path)) - stored.folders(path) - {""}))
+            reads.update(reads_changed_by_path(path, set(folders_above(path)) - stored.folders(path) - {""}))
         paths = dict.fromkeys([*stored.dependents(reads), *self._facts])
         return {path: self.linker.link(path, self.uses(path)).edges for path in paths}
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ctxls.code.files.roles import Role
 from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.graph.resolution.fact_source import home_of
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, Target
-from ctxls.code.graph.resolution.questions import home
-from ctxls.code.languages import Definition, language_of
+from ctxls.code.languages import Definition, language_of, rules_for
 from ctxls.code.languages.facts import CLASSES, EXTENSION, FUNCTIONS, HOLDERS, IMPORTS
 
 # Rank that is passed on for long collects in small helpers, which say little of what a project is.
@@ -41,8 +41,8 @@ class Ranking:
         by_target: dict[Target, int] = {}
         by_name: dict[str, list[int]] = defaultdict(list)
         for at, (path, each) in enumerate(self._symbols):
-            if each.has_body or (home(path, each.key), each.key) not in by_target:
-                by_target[home(path, each.key), each.key] = at
+            if each.has_body or (home_of(path, each.key), each.key) not in by_target:
+                by_target[home_of(path, each.key), each.key] = at
             if each.kind == "method":
                 by_name[each.name].append(at)
         self._shares: dict[str, dict[int, float]] = {}
@@ -77,7 +77,7 @@ class Ranking:
             if each.parent >= 0 and self._symbols[first_of_file + each.parent][1].kind in HOLDERS:
                 scores[first_of_file + each.parent] += received.get(at, 0.0)
         ranked = [
-            Ranked(path, each, (score + 1e-9) * _substance(each))
+            Ranked(path, each, (score + 1e-9) * _substance(path, each))
             for (path, each), score in zip(self._symbols, scores, strict=True)
             if each.kind not in ("heading", "test", "namespace", EXTENSION)
         ]
@@ -102,7 +102,7 @@ class Ranking:
         return received
 
 
-def _substance(definition: Definition) -> float:
+def _substance(path: str, definition: Definition) -> float:
     size = math.sqrt(min(definition.end - definition.start + 1, 1000))
     kind = 1 if definition.kind in CLASSES or definition.kind in FUNCTIONS or definition.kind == "type" else 0.3
-    return size * kind * (0.1 if definition.name.startswith(("_", "#")) else 1)
+    return size * kind * (0.1 if rules_for(path).is_private(definition.name) else 1)

@@ -9,10 +9,10 @@ from ctxls.code.files.roles import Role
 from ctxls.code.files.text import Text
 from ctxls.code.graph.index.stored import File, Incoming, StoredIndex
 from ctxls.code.graph.overlay import Overlay
+from ctxls.code.graph.resolution.fact_source import home_of
 from ctxls.code.graph.resolution.linker import Edge, Target
-from ctxls.code.graph.resolution.questions import home
 from ctxls.code.graph.resolution.values import CALLABLE, CLASS, FILE, NAMESPACE, VARIABLE, Values
-from ctxls.code.languages import Definition, language_of
+from ctxls.code.languages import Definition, all_languages, language_of
 from ctxls.code.languages.expressions import ATTR, MODULE, dotted
 from ctxls.code.languages.facts import IMPORTS, SHARED, TESTS
 
@@ -27,7 +27,7 @@ class Symbol(NamedTuple):
 
     @property
     def target(self) -> Target:
-        return home(self.path, self.definition.key), self.definition.key
+        return home_of(self.path, self.definition.key), self.definition.key
 
     @property
     def place(self) -> str:
@@ -118,7 +118,7 @@ class Graph:
     def defining(self, target: Target) -> list[Symbol]:
         """The definitions with that key: more than one for overloads, or for a declaration and its body."""
         path, key = target
-        paths = [each.path for each in self._world.holders(key)] if key[:1] == SHARED else [path]
+        paths = [each.path for each in self._world.defining_files(key)] if key[:1] == SHARED else [path]
         return [Symbol(path, each) for path in paths for each in self._world.definitions(path) if each.key == key]
 
     @_on_trail
@@ -135,7 +135,14 @@ class Graph:
     @_on_trail
     def imported(self, importer: str, specifier: str, names: tuple[str, ...]) -> list[Target]:
         """What a file would get by importing `specifier` and following `names`."""
-        return _targets(self._world.linker.evaluator.refer(importer, dotted((MODULE, specifier), list(names))))
+        return _targets(self._world.linker.evaluator.resolve(importer, dotted((MODULE, specifier), list(names))))
+
+    @_on_trail
+    def resolve_dotted_name(self, names: tuple[str, ...]) -> list[Target]:
+        """Return what a dotted path of modules and members means, in the languages that import by such paths."""
+        expr = dotted((MODULE, names[0]), list(names[1:]))
+        importers = (f"_{each.suffixes[0]}" for each in all_languages() if each.dotted_imports)
+        return [target for path in importers for target in _targets(self._world.linker.evaluator.resolve(path, expr))]
 
     def dangling_imports(self, module: str) -> list[tuple[str, int]]:
         """The saved lines that import a module of that name, or from one, and reach nothing in the workspace."""

@@ -1,7 +1,7 @@
-"""From a file's text to its definitions, imports and calls. The only package that knows tree-sitter.
+"""Turns a file's text into its definitions, imports and calls. This is the only package that knows tree-sitter.
 
-It sees one file at a time: joining files is the graph's work. Each language is a folder that exports
-`LANGUAGES`.
+It sees one file at a time: joining files is the graph's work. Every folder here but `common` is a language, whose
+`__init__.py` exports `LANGUAGES`. No list names them.
 """
 
 import fnmatch
@@ -9,7 +9,7 @@ import importlib
 import logging
 import pkgutil
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 from ctxls.base.errors import loggable
@@ -17,22 +17,25 @@ from ctxls.code.languages import markdown_headings
 from ctxls.code.languages.facts import MANIFEST, Definition, Facts
 from ctxls.code.languages.language import Language, ProjectLayout
 
-__all__ = ["Definition", "Facts", "Language", "ProjectLayout", "extract", "language_of", "same_family"]
+__all__ = ["Definition", "Facts", "Language", "ProjectLayout"]
+
+_PLAIN_TEXT = Language("", "", (), "")
+
+
+@cache
+def all_languages() -> tuple[Language, ...]:
+    folders = (name for _, name, is_folder in pkgutil.iter_modules(__path__) if is_folder and name != "common")
+    return tuple(each for name in folders for each in importlib.import_module(f"{__name__}.{name}").LANGUAGES)
 
 
 @cache
 def _by_suffix() -> dict[str, Language]:
-    folders = (
-        importlib.import_module(f"{__name__}.{folder}")
-        for _, folder, is_folder in pkgutil.iter_modules(__path__)
-        if is_folder and folder != "common"
-    )
-    return {suffix: each for folder in folders for each in folder.LANGUAGES for suffix in each.suffixes}
+    return {suffix: each for each in all_languages() for suffix in each.suffixes}
 
 
 @cache
-def _manifests() -> dict[str, Callable[[str], object]]:
-    return {pattern: read for each in _by_suffix().values() for pattern, read in each.manifests.items()}
+def _manifest_readers() -> dict[str, Callable[[str], object]]:
+    return {pattern: read for each in all_languages() for pattern, read in each.manifests.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -40,13 +43,24 @@ def language_of(path: str) -> Language | None:
     return _by_suffix().get(path[path.rfind(".") :].lower())
 
 
+@lru_cache(maxsize=4096)
+def rules_for(path: str) -> Language:
+    """Return the file's language. For a file that is not code, return one that has every default."""
+    return language_of(path) or _PLAIN_TEXT
+
+
 def same_family(one: str, other: str) -> bool:
-    first, second = language_of(one), language_of(other)
-    return first is not None and second is not None and first.family == second.family
+    """Say whether code in one of these files can call code in the other."""
+    return language_of(one) is not None and rules_for(one).family == rules_for(other).family
+
+
+def join_patterns(patterns: Iterable[str]) -> str:
+    """Return a regular expression that matches what any of these does. Empty ones are left out."""
+    return "|".join(dict.fromkeys(filter(None, patterns))) or "(?!)"
 
 
 def extract(path: str, text: str) -> Facts:
-    """Never fails: code with errors gives what can be made of it, and plain text gives no facts."""
+    """Return a file's facts. It never fails: code with errors gives what can be made of it, and plain text none."""
     language = language_of(path)
     if language is not None:
         try:
@@ -56,19 +70,21 @@ def extract(path: str, text: str) -> Facts:
             return Facts(broken=-1)
     if path.lower().endswith(markdown_headings.SUFFIXES):
         return markdown_headings.read_headings(text)
-    for pattern, read in _manifests().items():
+    for pattern, read in _manifest_readers().items():
         if fnmatch.fnmatchcase(posixpath.basename(path), pattern):
             try:
                 return Facts(meanings={MANIFEST: (read(text),)})
-            except (ValueError, RecursionError):  # half typed, perhaps: its imports stay unresolved
+            except (ValueError, RecursionError):  # it may be half typed, and then its imports stay unresolved
                 break
     return Facts()
 
 
 def _read_code(language: Language, path: str, source: bytes) -> Facts:
+    """Read the source. If it has syntax errors, read each repair of it too, and keep the best reading."""
     from ctxls.code.languages.common.bracket_repair import first_error, repairs
+    from ctxls.code.languages.common.reader import Reader
 
-    reader = language.reader()
+    reader: type[Reader] = pkgutil.resolve_name(language.reader)
     root = reader.parse(source).root_node
     facts = reader(path, source).read(root)
     if root.has_error:

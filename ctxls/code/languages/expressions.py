@@ -1,7 +1,7 @@
-"""What a piece of code stands for, as far as one file can tell.
+"""Defines expressions, which say what a piece of code stands for as far as its own file can tell.
 
-An expression is a tuple that starts with its tag. Plain tuples, because a large project has a million of
-them to hash and to store. Readers build them; the graph evaluates them against the other files.
+An expression is a tuple that starts with its tag. They are plain tuples because a large project has a million of
+them to hash and to store. Readers build them, and the graph evaluates them against the other files.
 """
 
 import marshal
@@ -14,7 +14,7 @@ TYPE: Final = 1  # (TYPE, name, context): the same, where only a type will do
 DEF: Final = 2  # (DEF, key)
 MODULE: Final = 3  # (MODULE, specifier): what the language's module rules make of it
 SPACE: Final = 4  # (SPACE, key): a package or namespace, which any file may add to
-ATTR: Final = 5  # (ATTR, owner, name), and then a context if the member may be an extension in sight there
+ATTR: Final = 5  # (ATTR, owner, name), and then a context if an extension visible there may be the member
 CALL: Final = 6  # (CALL, callee): the result
 INSTANCE: Final = 7  # (INSTANCE, type)
 SELF: Final = 8  # (SELF, class): the receiver of a method of that class
@@ -32,6 +32,10 @@ RECORD: Final = 19  # (RECORD, *(name, value))
 FUNCTION: Final = 20  # (FUNCTION, result, *parameters)
 ALL: Final = 21  # (ALL, *types): an object that has the members of each
 
+NAME_TAGS: Final = frozenset({NAME, TYPE})
+DERIVED_TAGS: Final = frozenset({CALL, INSTANCE, SELF, SUPER, CLASS_OF, ITEM, INDEX, PARAMETER})  # of an expression
+SHAPE_TAGS: Final = frozenset({MANY, MAP, TUPLE, RECORD, FUNCTION, ALL})  # these describe a value that has no class
+
 HERE: Final[Expr] = (22,)  # the top level of the file itself
 UNKNOWN: Final[Expr] = (23,)
 OUTSIDE: Final[Expr] = (24,)  # certainly not the project's: a number, a string, a built-in
@@ -42,6 +46,7 @@ _MOST_BYTES = 2500
 
 
 def either(*options: Expr) -> Expr:
+    """Return an expression that may be any of these, or UNKNOWN if they are too many."""
     flat: dict[Expr, None] = {}
     for option in options:
         if option[0] == EITHER:
@@ -54,12 +59,12 @@ def either(*options: Expr) -> Expr:
 
 
 def bounded(expr: Expr) -> Expr:
-    """An expression that is built from earlier ones could double with every line."""
+    """Return the expression, or UNKNOWN if it is large. One built from earlier ones could double with every line."""
     return expr if len(expr) == 1 or len(marshal.dumps(expr, 2)) <= _MOST_BYTES else UNKNOWN
 
 
 def derived(tag: int, source: Expr, *rest: object) -> Expr:
-    """`(tag, source, *rest)`, unless nothing can come of it."""
+    """Return `(tag, source, *rest)`, or UNKNOWN if the source is unknown."""
     return UNKNOWN if source is UNKNOWN else (tag, source, *rest)
 
 

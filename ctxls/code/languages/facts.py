@@ -1,4 +1,4 @@
-"""Everything that is known of one file from its path and its text alone."""
+"""Defines the facts about a file: everything that is known from its path and its text alone."""
 
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
@@ -39,12 +39,12 @@ _RANKS = dict.fromkeys(CLASSES, 4) | dict.fromkeys(FUNCTIONS, 3) | {"property": 
 
 
 def rank(kind: str) -> int:
-    """When one key is defined twice, the higher kind stands."""
+    """Return the precedence of a kind. When one key is defined twice, the kind with the higher one is kept."""
     return _RANKS.get(kind, 1)
 
 
 def extension_key(family: str, type_name: str, member: str) -> str:
-    """Its meaning is a TUPLE of pairs: a type of that name, and the key of the member added to it."""
+    """Return the key whose meaning is a TUPLE of pairs: a type of that name, and the key of a member added to it."""
     return f"{family}:+{type_name}.{member}"
 
 
@@ -64,9 +64,12 @@ class Definition(NamedTuple):
 
 @dataclass
 class Facts:
-    """`kinds` says which keys exist. `meanings` says what each stands for: a variable's value, an alias's
-    target, a function's FUNCTION expression, a class's TUPLE of bases. They are apart because most uses
-    depend on the first alone, and most edits change only the second."""
+    """What a reader found in one file. A *key* is the name by which the graph knows a definition.
+
+    `kinds` says which keys exist. `meanings` says what each stands for: a variable's value, an alias's target, a
+    function's FUNCTION expression, a class's TUPLE of bases. They are kept apart because most uses depend on the
+    first alone, and most edits change only the second.
+    """
 
     definitions: list[Definition] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ctxls.code.graph.view import Graph
+from ctxls.code.languages import all_languages, join_patterns
 
 _PLACE = re.compile(
     r"""(?: (?<=File\ ") (?P<quoted>[^"\n]{1,500}) (?=") | (?<![\w./\\@~+$-]) (?P<bare>[\w./\\@~+$-]++) )
@@ -13,8 +14,8 @@ _PLACE = re.compile(
 )
 _FILE_NAME = re.compile(r"(.*\w\.[A-Za-z][A-Za-z0-9+]{0,9})(?:[.-]*|[^\x00-\x7f][^./\\]*)")
 _CALLED = re.compile(r"(?<![\w.$])([\w.$]++) ?\($")  # before a frame of Java or JavaScript
-_LIBRARY = re.compile(r".*/(?:(?:site|dist)-packages|node_modules(?:/@[^/]+)?|lib/python[\d.]*)/", re.IGNORECASE)
-_PYTHON = re.compile(r"most recent call last|\.py\b")
+_LIBRARY = re.compile(f".*/(?:{join_patterns(each.library_path_pattern for each in all_languages())})/", re.IGNORECASE)
+_INNERMOST_LAST = re.compile(join_patterns(each.innermost_last_pattern for each in all_languages()))
 _LOOK_BACK = 300
 _MOST_NAMESAKES = 8
 
@@ -46,7 +47,7 @@ def split_places(query: str) -> tuple[list[QueryLocation], str]:
         return f"{written.rpartition('/')[2]} " if "/" in written else match[0]
 
     rest = _PLACE.sub(take, query)
-    return found[::-1] if _PYTHON.search(query) else found, rest
+    return found[::-1] if _INNERMOST_LAST.search(query) else found, rest
 
 
 def located(graph: Graph, places: list[QueryLocation]) -> list[tuple[str, QueryLocation]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.words import CJK
 from ctxls.code.graph.index.search_terms import CJK_LETTER, terms_of, words_of
+from ctxls.code.languages import all_languages
 from ctxls.code.search.places import QueryLocation, split_places
 from ctxls.code.search.stems import COMMON, stem_of
 
@@ -18,6 +19,7 @@ _SENTENCE = 25  # words
 _TITLE = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
 _PART = 0.2  # what the parts of a name count, when the name is all of the query
 _PROSE = 0.3  # what a name counts that may be an ordinary word
+_TRACEBACK_HEADINGS = tuple(each.traceback_heading for each in all_languages() if each.traceback_heading)
 
 _LETTER = rf"(?:[^\W{CJK}]|\$)"
 _NAME = re.compile(rf"{_LETTER}++(?:(?:\.|::|#|->){_LETTER}++)*+")
@@ -48,7 +50,7 @@ def parse(written: str) -> SearchQuery:
     is_name = _NAME.fullmatch(text.strip("`'\"").removesuffix("()")) is not None
     places, rest = split_places(text)
     rest = _NOISE.sub(" ", rest).strip()
-    title = "" if rest.startswith("Traceback") else rest.partition("\n")[0]
+    title = "" if rest.startswith(_TRACEBACK_HEADINGS) else rest.partition("\n")[0]
     if not (terms := _terms(title, rest) or _terms("", text)):
         raise CtxlsError("The query has no word to look for. Punctuation is not searched.")
     if is_name:

@@ -29,7 +29,7 @@ def fail(*_):
 
 
 def test_a_use_that_cannot_be_resolved_costs_no_other(project, monkeypatch, caplog):
-    monkeypatch.setattr(Evaluator, "_derived", fail)
+    monkeypatch.setattr(Evaluator, "_evaluate_derived", fail)
     project.write("a.py", "def pay(): ...\ndef buy():\n    open().read()\n    pay()\n")
     assert project.callers("pay") == {("buy", "resolved")}
     assert "Cannot resolve a.py:3: KeyError" in caplog.text

@@ -14,7 +14,7 @@ from ctxls.code.graph.index.schema import number
 from ctxls.code.graph.index.search_terms import Searchable, searchable
 from ctxls.code.graph.index.stored import File, StoredIndex
 from ctxls.code.graph.resolution.linker import Edge, Linker
-from ctxls.code.graph.resolution.world import groups_of
+from ctxls.code.graph.resolution.recorded_reads import groups_of
 from ctxls.code.languages import Facts, extract
 from ctxls.code.languages.facts import SHARED
 

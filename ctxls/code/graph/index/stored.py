@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import BINARY, Text
 from ctxls.code.graph.index.schema import number
+from ctxls.code.graph.resolution.fact_source import NO_INTERFACE, DefiningFile, Interface
 from ctxls.code.graph.resolution.linker import Edge, Target
-from ctxls.code.graph.resolution.world import NO_INTERFACE, Holder, Interface, groups_of
+from ctxls.code.graph.resolution.recorded_reads import groups_of
 from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.expressions import Expr
 from ctxls.code.languages.language import folders_above
@@ -71,7 +72,7 @@ class StoredIndex:
         me = weakref.proxy(self)  # with no cycle, a past generation is freed at once
         self.interface = lru_cache(maxsize=3000)(partial(StoredIndex._interface, me))
         self.definitions = lru_cache(maxsize=500)(partial(StoredIndex._definitions, me))
-        self.holders = lru_cache(maxsize=50_000)(partial(StoredIndex._holders, me))
+        self.defining_files = lru_cache(maxsize=50_000)(partial(StoredIndex._defining_files, me))
         self.exists = lru_cache(maxsize=50_000)(partial(StoredIndex._exists, me))
         self.has_folder = lru_cache(maxsize=10_000)(partial(StoredIndex._has_folder, me))
         self.ending = lru_cache(maxsize=10_000)(partial(StoredIndex._ending, me))
@@ -109,12 +110,12 @@ class StoredIndex:
         )
         return [Incoming(path, role, *each) for path, role, edges in rows for each in marshal.loads(edges)]
 
-    def _holders(self, key: str) -> list[Holder]:
+    def _defining_files(self, key: str) -> list[DefiningFile]:
         rows = self.execute(
             "SELECT path, kind, has_meaning FROM holders JOIN files ON file = id WHERE key = ?",
             (number(key),),
         )
-        return sorted(map(Holder._make, rows))
+        return sorted(map(DefiningFile._make, rows))
 
     def _exists(self, path: str) -> bool:
         return self.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone() is not None

@@ -8,7 +8,8 @@ from ctxls.code.graph.index.records import Linked, Parsed
 from ctxls.code.graph.index.schema import number
 from ctxls.code.graph.index.search_terms import Document, Searchable
 from ctxls.code.graph.index.stored import StoredIndex
-from ctxls.code.graph.resolution.world import NO_INTERFACE, Interface, changed_reads, path_read, path_reads
+from ctxls.code.graph.resolution.fact_source import NO_INTERFACE, Interface
+from ctxls.code.graph.resolution.recorded_reads import reads_changed_by_interface, reads_changed_by_path
 from ctxls.code.languages.facts import SHARED
 
 _TABLES = ("files", "facts", "symbols", "holders", "unlinked", "reads", "read_groups", "outgoing", "incoming")
@@ -40,15 +41,15 @@ def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Itera
         folders = before.folders(path) if comes_or_goes else set()
         if tracking:
             new = Interface(*marshal.loads(record.blobs[0])) if record and record.blobs else NO_INTERFACE
-            reads.update(changed_reads(before, path, before.interface(path), new))
-            before.holders.cache_clear()
+            reads.update(reads_changed_by_interface(before, path, new))
+            before.defining_files.cache_clear()
         if row is not None:
             _remove(db, before, row[0], path)
             texts[row[0]] = None
         if record is not None:
             texts[_insert(db, row[0] if row else None, record)] = record.searchable
         if comes_or_goes:
-            reads.update(path_reads(path), map(path_read, folders ^ before.folders(path)))
+            reads.update(reads_changed_by_path(path, folders ^ before.folders(path)))
     marks = ((path,) for path in before.dependents(reads))
     db.executemany("INSERT OR IGNORE INTO unlinked SELECT id FROM files WHERE path = ?", marks)
     _store_texts(db, texts)

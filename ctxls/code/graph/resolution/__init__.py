@@ -1,1 +1,1 @@
-"""Joining files: which definition each use means. It reads a `World` and knows nothing of storage."""
+"""Works out which definition each use means, across files. It reads a `FactSource` and knows nothing of storage."""

@@ -1,135 +1,130 @@
-"""Working out what an expression is, through calls, fields and collections."""
+"""Works out the value of an expression, through calls, fields and collections."""
 
-from ctxls.code.graph.resolution.answer_cache import remembered
-from ctxls.code.graph.resolution.members import Members
-from ctxls.code.graph.resolution.questions import home, language
-from ctxls.code.graph.resolution.values import (
-    ANYTHING,
-    CALLABLE,
-    CLASS,
-    FILE,
-    FOREIGN,
-    ME,
-    MY_CLASS,
-    NAMESPACE,
-    OBJECT,
-    PARENTS,
-    SHAPE,
-    UNSURE,
-    VARIABLE,
-    Value,
-    Values,
-    distinct,
-    received,
-)
+from ctxls.code.graph.resolution import values as v
+from ctxls.code.graph.resolution.fact_source import home_of
+from ctxls.code.graph.resolution.memoization import memoize
+from ctxls.code.graph.resolution.name_lookup import NameLookup
+from ctxls.code.graph.resolution.values import Value, Values, distinct
 from ctxls.code.languages import expressions as x
+from ctxls.code.languages import rules_for
 from ctxls.code.languages.expressions import Expr
 from ctxls.code.languages.facts import SHARED, TYPE_SIDE, extension_key
 
+# By the tag of an expression, how it changes the tag of its operand's value.
 _RETAGGED = {
-    x.SELF: {CLASS: ME},
-    x.SUPER: {CLASS: PARENTS, MY_CLASS: PARENTS},
-    x.CLASS_OF: {OBJECT: CLASS, ME: MY_CLASS},
+    x.SELF: {v.CLASS: v.SELF},
+    x.SUPER: {v.CLASS: v.SUPER, v.SELF_CLASS: v.SUPER},
+    x.CLASS_OF: {v.OBJECT: v.CLASS, v.SELF: v.SELF_CLASS},
 }
 
 
-class Evaluator(Members):
-    def refer(self, path: str, expr: Expr) -> Values:
+class Evaluator(NameLookup):
+    def resolve(self, path: str, expr: Expr) -> Values:
         tag = expr[0]
         if tag == x.ATTR:
             name = expr[2]
             found: Values = ()
             for owner in self.evaluate(path, expr[1]):
-                imported = self._in_sight(path, owner, name, expr[3]) if len(expr) > 3 else ()
-                found += imported or self.member(owner, name) or _missing(owner, name)
-                if owner is FOREIGN[0] and language(path).extensions:
-                    found += self._added_outside(path, name)
-            return distinct(found) if found else ((UNSURE, True, name),)
-        if tag <= x.TYPE:
-            return self.name(path, expr[1], expr[2], tag == x.TYPE)
+                extensions = self._visible_extensions(path, owner, name, expr[3]) if len(expr) > 3 else ()
+                found += extensions or self.member(owner, name) or _missing_member(owner, name)
+                if owner is v.EXTERNAL[0] and rules_for(path).extensions:
+                    found += self._extensions_of_external_types(path, name)
+            return distinct(found) if found else ((v.UNRESOLVED, True, name),)
+        if tag in x.NAME_TAGS:
+            return self.look_up_name(path, expr[1], expr[2], tag == x.TYPE)
         if tag == x.DEF:
-            return self.entry(path, expr[1]) or ANYTHING
+            return self.look_up_key(path, expr[1]) or v.ANYTHING
         if tag == x.MODULE:
-            return self._module(path, expr[1])
+            return self._resolve_module(path, expr[1])
         if tag == x.SPACE:
-            return ((NAMESPACE, home(path, expr[1]), expr[1]),)
-        if tag <= x.PARAMETER:
-            return self._derived(path, expr)
+            return ((v.NAMESPACE, home_of(path, expr[1]), expr[1]),)
+        if tag in x.DERIVED_TAGS:
+            return self._evaluate_derived(path, expr)
         if tag == x.EITHER:
-            return distinct(tuple(each for option in expr[1:] for each in self.refer(path, option)))
+            return distinct(tuple(each for option in expr[1:] for each in self.resolve(path, option)))
         if tag == x.FIRST:
-            options = [self.refer(path, option) for option in expr[1:]]
-            known = (found for found in options if any(each[0] != UNSURE for each in found))
+            options = [self.resolve(path, option) for option in expr[1:]]
+            known = (found for found in options if any(each[0] != v.UNRESOLVED for each in found))
             return next(known, options[0])
-        if tag <= x.ALL:
-            return ((SHAPE, path, expr),)
-        return FOREIGN if expr == x.OUTSIDE else ANYTHING
+        if tag in x.SHAPE_TAGS:
+            return ((v.SHAPE, path, expr),)
+        return v.EXTERNAL if expr == x.OUTSIDE else v.ANYTHING
 
-    @remembered
-    def _added_outside(self, path: str, name: str) -> Values:
-        """The project's additions to types from outside. Which of those types a receiver has is not known."""
+    @memoize
+    def _extensions_of_external_types(self, path: str, name: str) -> Values:
+        """Return the members of that name that the project adds to any library's type. The receiver may be of any."""
         found: Values = ()
-        for at, added in self.meanings(path, extension_key(SHARED + language(path).suffixes[0][1:], "", name)):
+        for at, added in self.meanings(path, extension_key(SHARED + rules_for(path).suffixes[0][1:], "", name)):
             for extended, key in added[1:]:
-                if all(each[0] > PARENTS for each in self.evaluate(at, extended)):
-                    found += self.entry(at, key)
-        return found + ANYTHING if found else ()
+                if all(each[0] not in v.WITH_CLASS for each in self.evaluate(at, extended)):
+                    found += self.look_up_key(at, key)
+        return found + v.ANYTHING if found else ()
 
-    def _in_sight(self, path: str, owner: Value, name: str, context: str) -> Values:
-        """Extensions of what the project does not define: the namespace `+name` has them under their receiver's tag."""
-        if owner[0] in (OBJECT, ME):
-            return () if self.member(owner, name) else self._through_alias(path, owner, name, context)
-        if owner is not FOREIGN[0] and owner[0] != SHAPE and (owner[0] != NAMESPACE or self.member(owner, name)):
+    def _visible_extensions(self, path: str, owner: Value, name: str, context: str) -> Values:
+        """Return the extensions of that name that are visible in `context`.
+
+        Those of types that the project does not define are in the namespace `+name`, under their receiver's tag.
+        """
+        if owner[0] in v.INSTANCES:
+            return () if self.member(owner, name) else self._extensions_by_alias(path, owner, name, context)
+        if owner is not v.EXTERNAL[0] and owner[0] != v.SHAPE and (owner[0] != v.NAMESPACE or self.member(owner, name)):
             return ()
-        for group in self.name(path, f"+{name}", context, False):
-            if group[0] == NAMESPACE:
-                tag = owner[2][0] if owner[0] == SHAPE else x.OUTSIDE[0]
-                return (owner[0] != NAMESPACE and self.member(group, str(tag))) or ((UNSURE, True, name),)
+        for group in self.look_up_name(path, f"+{name}", context, False):
+            if group[0] == v.NAMESPACE:
+                tag = owner[2][0] if owner[0] == v.SHAPE else x.OUTSIDE[0]
+                found = () if owner[0] == v.NAMESPACE else self.member(group, str(tag))
+                return found or ((v.UNRESOLVED, True, name),)
         return ()
 
-    def _through_alias(self, path: str, owner: Value, name: str, context: str) -> Values:
-        """An extension in sight whose receiver is written as another name for the owner's class, or for a base."""
-        line = {each[2] for each in self.ancestry(owner[1], owner[2]) if each[0] == CLASS}
-        groups = (each for each in self.name(path, f"+{name}", context, False) if each[0] == NAMESPACE)
+    def _extensions_by_alias(self, path: str, owner: Value, name: str, context: str) -> Values:
+        """Return the visible extensions whose receiver is written as an alias of the owner's class or of a base."""
+        classes = {each[2] for each in self.ancestry(owner[1], owner[2]) if each[0] == v.CLASS}
+        groups = (each for each in self.look_up_name(path, f"+{name}", context, False) if each[0] == v.NAMESPACE)
         found: Values = ()
         for at, added in (listed for group in groups for listed in self.meanings(group[1], group[2])):
             for extended, key in added[1:]:
-                if any(each[0] == OBJECT and each[2] in line for each in self.evaluate(at, extended)):
-                    found += self.entry(at, key)
+                if any(each[0] == v.OBJECT and each[2] in classes for each in self.evaluate(at, extended)):
+                    found += self.look_up_key(at, key)
         return distinct(found)
 
     def evaluate(self, path: str, expr: Expr) -> Values:
-        return self.settle(self.refer(path, expr))
+        return self.dereference(self.resolve(path, expr))
 
-    def settle(self, references: Values) -> Values:
-        """Replaces variables by what they hold."""
+    def dereference(self, references: Values) -> Values:
+        """Replace each variable by the values that it holds."""
         for reference in references:
-            if reference[0] == VARIABLE:
+            if reference[0] == v.VARIABLE:
                 break
         else:
             return references
         values: Values = ()
         for each in references:
-            values += received(self._held(each[1], each[2]), each[3]) if each[0] == VARIABLE else (each,)
+            values += (
+                v.bind_receiver(self._variable_values(each[1], each[2]), each[3]) if each[0] == v.VARIABLE else (each,)
+            )
         return distinct(values)
 
-    @remembered
-    def _held(self, path: str, key: str) -> Values:
+    @memoize
+    def _variable_values(self, path: str, key: str) -> Values:
         meanings = self.meanings(path, key)
         values = tuple(each for at, meaning in meanings for each in self.evaluate(at, meaning))
-        return distinct(tuple(ANYTHING[0] if each[0] == UNSURE else each for each in values)) if meanings else ANYTHING
+        return (
+            distinct(tuple(v.ANYTHING[0] if each[0] == v.UNRESOLVED else each for each in values))
+            if meanings
+            else v.ANYTHING
+        )
 
-    @remembered
-    def _module(self, path: str, specifier: str) -> Values:
-        found = language(path).find_module(self, path, specifier)
-        return ((FILE, found, ""),) if isinstance(found, str) else self.refer(path, found)
+    @memoize
+    def _resolve_module(self, path: str, specifier: str) -> Values:
+        found = rules_for(path).find_module(self, path, specifier)
+        return ((v.FILE, found, ""),) if isinstance(found, str) else self.resolve(path, found)
 
-    @remembered
-    def _derived(self, path: str, expr: Expr) -> Values:
+    @memoize
+    def _evaluate_derived(self, path: str, expr: Expr) -> Values:
         tag = expr[0]
         found: Values = ()
         if tag == x.INSTANCE:
-            for reference in self.refer(path, expr[1]):
+            for reference in self.resolve(path, expr[1]):
                 found += self._instance(reference)
             return distinct(found)
         for value in self.evaluate(path, expr[1]):
@@ -142,55 +137,55 @@ class Evaluator(Members):
             elif value[0] in _RETAGGED[tag]:
                 found += ((_RETAGGED[tag][value[0]], *value[1:]),)
             elif tag == x.SELF:  # of an object literal, or of a function with a prototype
-                found += self._instance(value) if value[0] == CALLABLE else (value,)
+                found += self._instance(value) if value[0] == v.CALLABLE else (value,)
             else:
-                found += ANYTHING
+                found += v.ANYTHING
         return distinct(found)
 
     def _instance(self, reference: Value) -> Values:
-        """A type from outside may be an interface that the project implements, so its instance is unknown."""
+        """Return an instance of the type. That of a library's type is unknown, as the project may implement it."""
         tag = reference[0]
-        if tag in (CLASS, MY_CLASS):
-            return ((OBJECT if tag == CLASS else ME, *reference[1:]),)
-        if tag not in (VARIABLE, CALLABLE):
-            return ANYTHING
-        if tag == VARIABLE and reference[4] == "type":
-            return self.settle((reference,))
-        others = self.entry(reference[1], reference[2] + TYPE_SIDE)
-        if tag == CALLABLE and not others:
-            return ((OBJECT, *reference[1:3]),)
-        return tuple(each for other in others or self.settle((reference,)) for each in self._instance(other))
+        if tag in v.CLASSES:
+            return ((v.OBJECT if tag == v.CLASS else v.SELF, *reference[1:]),)
+        if tag not in (v.VARIABLE, v.CALLABLE):
+            return v.ANYTHING
+        if tag == v.VARIABLE and reference[4] == "type":
+            return self.dereference((reference,))
+        others = self.look_up_key(reference[1], reference[2] + TYPE_SIDE)
+        if tag == v.CALLABLE and not others:
+            return ((v.OBJECT, *reference[1:3]),)
+        return tuple(each for other in others or self.dereference((reference,)) for each in self._instance(other))
 
     def call(self, value: Value) -> Values:
-        if value[0] in (CLASS, MY_CLASS):
+        if value[0] in v.CLASSES:
             return self._instance(value)
         return self._signature_part(value, 1)
 
     def operators(self, value: Value) -> Values:
-        """What runs when a class or an object is called."""
-        rules = language(value[1])
-        names = rules.constructors if value[0] in (CLASS, MY_CLASS) else (rules.call_operator,)
+        """Return the methods that run when a class or an object is called."""
+        rules = rules_for(value[1])
+        names = rules.constructors if value[0] in v.CLASSES else (rules.call_operator,)
         return next(filter(None, (self.member(value, name) for name in names)), ())
 
     def _signature_part(self, value: Value, position: int) -> Values:
-        """The result (position 1) or a parameter of something that can be called."""
+        """Return the result (position 1) or a parameter (from position 2) of something that can be called."""
         tag = value[0]
-        if tag == CALLABLE:
-            return received(self._declared_part(value[1], value[2], position), value[3])
-        if tag == SHAPE and value[2][0] == x.FUNCTION:
+        if tag == v.CALLABLE:
+            return v.bind_receiver(self._declared_part(value[1], value[2], position), value[3])
+        if tag == v.SHAPE and value[2][0] == x.FUNCTION:
             return self.evaluate(value[1], value[2][position]) if position < len(value[2]) else ()
-        if tag <= MY_CLASS or (tag == SHAPE and value[2][0] in (x.RECORD, x.ALL)):
-            return self._operator_part(value, position) or ANYTHING
-        return () if value is FOREIGN[0] and position > 1 else ANYTHING
+        if tag in v.CLASSES_AND_INSTANCES or (tag == v.SHAPE and value[2][0] in (x.RECORD, x.ALL)):
+            return self._operator_part(value, position) or v.ANYTHING
+        return () if value is v.EXTERNAL[0] and position > 1 else v.ANYTHING
 
-    @remembered
+    @memoize
     def _operator_part(self, value: Value, position: int) -> Values:
-        operators = self.settle(self.operators(value))
-        if not operators and value[0] == SHAPE and value[2][0] == x.ALL:
+        operators = self.dereference(self.operators(value))
+        if not operators and value[0] == v.SHAPE and value[2][0] == x.ALL:
             operators = tuple(each for part in value[2][1:] for each in self.evaluate(value[1], part))
         return distinct(tuple(each for operator in operators for each in self._signature_part(operator, position)))
 
-    @remembered
+    @memoize
     def _declared_part(self, path: str, key: str, position: int) -> Values:
         signatures = [
             (at, meaning)
@@ -198,42 +193,42 @@ class Evaluator(Members):
             if meaning[0] == x.FUNCTION and position < len(meaning)
         ]
         values = tuple(each for at, meaning in signatures for each in self.evaluate(at, meaning[position]))
-        return distinct(values) if signatures else ANYTHING
+        return distinct(values) if signatures else v.ANYTHING
 
     def _element(self, value: Value, tag: int, position: int | None) -> Values:
-        if value[0] == SHAPE:
+        if value[0] == v.SHAPE:
             return self._shape_element(value[1], value[2], tag, position)
-        if value[0] in (CLASS, MY_CLASS):
+        if value[0] in v.CLASSES:
             return (value,)  # a generic class given its arguments, or an enumeration
-        if value[0] not in (OBJECT, ME):
-            return ANYTHING
+        if value[0] not in v.INSTANCES:
+            return v.ANYTHING
         for ancestor in self.ancestry(value[1], value[2]):
-            if ancestor[0] == SHAPE:
+            if ancestor[0] == v.SHAPE:
                 return self._shape_element(ancestor[1], ancestor[2], tag, position)
-        names = ("__getitem__",) if tag == x.INDEX else ("__next__", "__iter__")
-        for name in names:
-            results = tuple(each for method in self.settle(self.member(value, name)) for each in self.call(method))
-            if results and name != "__iter__":
+        rules = rules_for(value[1])
+        for name in rules.index_operators if tag == x.INDEX else rules.next_methods + rules.iterator_methods:
+            results = tuple(each for method in self.dereference(self.member(value, name)) for each in self.call(method))
+            if results and name not in rules.iterator_methods:
                 return results
-            shapes = (each for each in results if each[0] == SHAPE)
+            shapes = (each for each in results if each[0] == v.SHAPE)
             if items := tuple(item for each in shapes for item in self._element(each, tag, None)):
                 return items
-        return ANYTHING
+        return v.ANYTHING
 
     def _shape_element(self, path: str, shape: Expr, tag: int, position: int | None) -> Values:
         if shape[0] == x.MAP and tag == x.ITEM:
-            return self.evaluate(path, shape[1] if language(path).iterates_keys else (x.TUPLE, *shape[1:]))
+            return self.evaluate(path, shape[1] if rules_for(path).iterates_keys else (x.TUPLE, *shape[1:]))
         if shape[0] in (x.MANY, x.MAP):
-            return self.evaluate(path, shape[-1]) or ANYTHING
+            return self.evaluate(path, shape[-1]) or v.ANYTHING
         if shape[0] == x.TUPLE:
             chosen = shape[1:] if position is None else shape[1 + position : 2 + position]
             return self.evaluate(path, (x.EITHER, *chosen))
         if shape[0] == x.RECORD and tag == x.INDEX:
             return self.evaluate(path, x.either(x.UNKNOWN, *(field[1] for field in shape[1:])))
-        return ANYTHING
+        return v.ANYTHING
 
 
-def _missing(owner: Value, name: str) -> Values:
-    if owner[0] == NAMESPACE and owner[2][0] == SHARED and language(owner[1]).open_namespaces:
-        return ((NAMESPACE, owner[1], f"{owner[2]}.{name}"),)
-    return ((UNSURE, True, name),)
+def _missing_member(owner: Value, name: str) -> Values:
+    if owner[0] == v.NAMESPACE and owner[2][0] == SHARED and rules_for(owner[1]).open_namespaces:
+        return ((v.NAMESPACE, owner[1], f"{owner[2]}.{name}"),)
+    return ((v.UNRESOLVED, True, name),)

@@ -1,4 +1,4 @@
-"""What an expression can turn out to be. A value is a tuple: its tag, a path, and what it is in that file."""
+"""Defines values, which are what expressions evaluate to. A value is a tuple: a tag, a path, and what it is there."""
 
 from typing import Any, Final
 
@@ -7,39 +7,46 @@ Values = tuple[Value, ...]  # the alternatives
 
 CLASS: Final = 0  # (CLASS, path, key)
 OBJECT: Final = 1  # an instance of that class
-ME: Final = 2  # an instance that is the receiver: at a call, it becomes what the method was called on
-MY_CLASS: Final = 3  # the receiver's class
-PARENTS: Final = 4  # `super` in that class
+SELF: Final = 2  # an instance that is the receiver: at a call, it becomes what the method was called on
+SELF_CLASS: Final = 3  # the receiver's class
+SUPER: Final = 4  # `super` in that class
 CALLABLE: Final = 5  # (CALLABLE, path, key, receiver or None)
-VARIABLE: Final = 6  # (VARIABLE, path, key, receiver or None, kind): not yet looked into
+VARIABLE: Final = 6  # (VARIABLE, path, key, receiver or None, kind): not yet replaced by what it holds
 FILE: Final = 7  # (FILE, path, "")
 NAMESPACE: Final = 8  # (NAMESPACE, path, key)
 SHAPE: Final = 9  # (SHAPE, path, expression): a collection, a record or a function type
-UNSURE: Final = 10  # (UNSURE, whether it is a member, the name it goes by)
+UNRESOLVED: Final = 10  # (UNRESOLVED, whether it is a member, the name it goes by)
 
-FOREIGN: Final[Values] = ((11, "", ""),)  # certainly not the project's
-ANYTHING: Final[Values] = ((UNSURE, False, ""),)
+CLASSES: Final = frozenset({CLASS, SELF_CLASS})
+INSTANCES: Final = frozenset({OBJECT, SELF})
+CLASSES_AND_INSTANCES: Final = CLASSES | INSTANCES
+WITH_CLASS: Final = CLASSES_AND_INSTANCES | {SUPER}  # their members are looked up in a class
+IN_PROJECT: Final = WITH_CLASS | {CALLABLE, VARIABLE, FILE, NAMESPACE, SHAPE}
+RECEIVERS: Final = frozenset({SELF, SELF_CLASS})  # they depend on what a method is called on
 
-_MOST = 12
+EXTERNAL: Final[Values] = ((11, "", ""),)  # certainly not the project's
+ANYTHING: Final[Values] = ((UNRESOLVED, False, ""),)
+
+_MOST_ALTERNATIVES = 12
 
 
 def distinct(values: Values) -> Values:
+    """Return the values without repeats, or ANYTHING if they are too many."""
     if len(values) < 2:
         return values
     unique = tuple(dict.fromkeys(values))
-    return unique if len(unique) <= _MOST else ANYTHING
+    return unique if len(unique) <= _MOST_ALTERNATIVES else ANYTHING
 
 
-def received(values: Values, receiver: Value | None) -> Values:
-    """What a method's or a field's values are for a given receiver."""
+def bind_receiver(values: Values, receiver: Value | None) -> Values:
+    """Return what a method's results, or a field's values, are when it is reached through `receiver`."""
     for value in values:
-        if value[0] in (ME, MY_CLASS):
-            return tuple(_for_receiver(each, receiver) for each in values)
+        if value[0] in RECEIVERS:
+            return tuple(_bind(each, receiver) if each[0] in RECEIVERS else each for each in values)
     return values
 
 
-def _for_receiver(value: Value, receiver: Value | None) -> Value:
-    if value[0] not in (ME, MY_CLASS):
-        return value
-    own = receiver is not None and receiver[0] in (ME, MY_CLASS, PARENTS)
-    return (value[0] if own else OBJECT if value[0] == ME else CLASS, *(receiver or value)[1:3])
+def _bind(value: Value, receiver: Value | None) -> Value:
+    if receiver is not None and receiver[0] in (SELF, SELF_CLASS, SUPER):  # the next caller may still narrow it
+        return (value[0], *receiver[1:3])
+    return (OBJECT if value[0] == SELF else CLASS, *(receiver or value)[1:3])

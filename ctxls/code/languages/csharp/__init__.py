@@ -1,12 +1,8 @@
-"""C#."""
+"""Describes C#."""
 
-from typing import TYPE_CHECKING
-
+from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.csharp.global_usings import MANIFESTS, find_module
 from ctxls.code.languages.language import Language
-
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
 
 SYSTEM = frozenset(
     "Object String StringBuilder Console Math Convert Array Enum Guid DateTime DateTimeOffset TimeSpan Environment "
@@ -16,23 +12,32 @@ SYSTEM = frozenset(
 )
 
 
-def _reader() -> "type[Reader]":
-    from ctxls.code.languages.csharp.declarations import CSharpReader
-
-    return CSharpReader
-
+_COLLECTIONS = CollectionMethods(
+    element="Dequeue ElementAt Find FindLast First FirstOrDefault Last LastOrDefault Max Min Peek Pop Single "
+    "SingleOrDefault",
+    elements="AsEnumerable Clone Concat Distinct OrderBy OrderByDescending Reverse Skip Slice Sort Take ThenBy ToArray "
+    "ToList Where",
+    visiting="All Any Count FindIndex ForEach GroupBy Select SelectMany Sum",
+    scalar="IndexOf",
+    value="GetOrAdd GetValueOrDefault",
+    values_property="Values",
+)
 
 LANGUAGES = (
     Language(
         "csharp",
         "csharp",
         (".cs",),
-        _reader,
-        find_module,
+        reader=f"{__name__}.declarations:CSharpReader",
+        find_module=find_module,
         manifests=MANIFESTS,
         builtins=SYSTEM,
         implicit_self=True,
         open_namespaces=True,
         extensions=True,
+        collection_member=_COLLECTIONS.member,
+        test_name_pattern=r"test|(Test|Benchmark)(?![a-z])",
+        test_annotation_pattern=r"\[([\w.:]*[.:])?(\w*Test(Case|Method)?|Fact|Theory)\b",
+        test_path_pattern=r"[a-z]Tests?\.cs$",
     ),
 )

@@ -1,14 +1,9 @@
-"""TypeScript, TSX and JavaScript."""
+"""Describes TypeScript, TSX and JavaScript."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
+from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.ecmascript.module_resolution import find_module
 from ctxls.code.languages.ecmascript.tsconfig_and_package_json import MANIFESTS
 from ctxls.code.languages.language import Language
-
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
 
 EXPORTS = "<export>."
 
@@ -21,29 +16,46 @@ GLOBALS = frozenset(
 )
 
 
-def _reader(name: str) -> "type[Reader]":
-    from ctxls.code.languages.ecmascript.imports_and_exports import READERS
+_COLLECTIONS = CollectionMethods(
+    element="at find findLast next pop shift",
+    elements="concat filter reverse slice sort splice take toArray toReversed toSorted values",
+    visiting="every findIndex flatMap forEach map some",
+    reducing="reduce",
+    scalar="indexOf join",
+    value="get",
+    values="values",
+    keys="keys",
+    pairs="entries",
+)
 
-    return READERS[name]
 
-
-def _language(name: str, *suffixes: str) -> Language:
+def _describe(name: str, reader: str, *suffixes: str) -> Language:
     return Language(
         name,
         "ecmascript",
         suffixes,
-        partial(_reader, name),
-        find_module,
+        reader=f"{__name__}.imports_and_exports:{reader}",
+        find_module=find_module,
         manifests=MANIFESTS,
-        exports=EXPORTS,
-        constructors=("constructor",),
+        export_prefix=EXPORTS,
+        whole_export=f"{EXPORTS}=",
+        wildcard_skips=lambda name: name in ("default", "="),
+        folder_module="index",
         builtins=GLOBALS,
+        private_prefixes=("_", "#"),
+        constructors=("constructor",),
         structural=True,
+        function_members=True,
+        collection_member=_COLLECTIONS.member,
+        test_annotation_pattern=r"@[Tt]est\b",
+        test_path_pattern=r"(^|/)test/.*\.[cm]?[jt]sx?$",
+        display_signature=lambda definition: definition.signature.removeprefix("export ").removesuffix(" =>"),
+        library_path_pattern=r"node_modules(?:/@[^/]+)?",
     )
 
 
 LANGUAGES = (
-    _language("typescript", ".ts", ".mts", ".cts"),
-    _language("tsx", ".tsx"),
-    _language("javascript", ".js", ".jsx", ".mjs", ".cjs"),
+    _describe("typescript", "TypeScriptReader", ".ts", ".mts", ".cts"),
+    _describe("tsx", "TsxReader", ".tsx"),
+    _describe("javascript", "JavaScriptReader", ".js", ".jsx", ".mjs", ".cjs"),
 )

@@ -7,7 +7,7 @@ import tree_sitter_typescript
 from tree_sitter import Node, Tree
 
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import Reader, first_part, part, parts
+from ctxls.code.languages.common.reader import first_part, part, parts
 from ctxls.code.languages.ecmascript import EXPORTS
 from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
 from ctxls.code.languages.ecmascript.grammar_workarounds import reworded
@@ -161,7 +161,7 @@ class _ModuleReader(VariableReader):
         return [name for child in parts(pattern) for name in self._pattern_names(child)]
 
 
-class _TypeScriptReader(_ModuleReader):
+class TypeScriptReader(_ModuleReader):
     grammar = tree_sitter_typescript.language_typescript
     typed = True
 
@@ -173,16 +173,9 @@ class _TypeScriptReader(_ModuleReader):
         return tree
 
 
-class _TsxReader(_TypeScriptReader):
+class TsxReader(TypeScriptReader):
     grammar = tree_sitter_typescript.language_tsx
 
 
-class _JavaScriptReader(_ModuleReader):
+class JavaScriptReader(_ModuleReader):
     grammar = tree_sitter_javascript.language
-
-
-READERS: dict[str, type[Reader]] = {
-    "typescript": _TypeScriptReader,
-    "tsx": _TsxReader,
-    "javascript": _JavaScriptReader,
-}

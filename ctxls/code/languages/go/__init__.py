@@ -1,12 +1,10 @@
-"""Go."""
+"""Describes Go."""
 
-from typing import TYPE_CHECKING
+import re
 
+from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.go.module_resolution import find_module, read_manifest
 from ctxls.code.languages.language import Language
-
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
 
 _BUILTINS = frozenset(
     "any append bool byte cap clear close comparable complex complex64 complex128 copy delete error float32 float64 "
@@ -15,21 +13,21 @@ _BUILTINS = frozenset(
 )
 
 
-def _reader() -> "type[Reader]":
-    from ctxls.code.languages.go.declarations import GoReader
-
-    return GoReader
-
+_RECEIVER = r"(?<![^.:])\(\*?(\w+)(\[[^]]*\])?\)(?=\.)"  # as a stack trace writes it: (*Cart).Total
 
 LANGUAGES = (
     Language(
         "go",
         "go",
         (".go",),
-        _reader,
-        find_module,
+        reader=f"{__name__}.declarations:GoReader",
+        find_module=find_module,
         manifests={"go.mod": read_manifest},
         builtins=_BUILTINS,
         structural=True,
+        collection_member=CollectionMethods().member,  # slices and maps have no methods that hand out elements
+        test_name_pattern=r"test|(Test|Benchmark|Fuzz|Example)(?![a-z])",
+        receiver_prefixes=("func (",),
+        strip_decoration=lambda name: re.sub(_RECEIVER, r"\1", name),
     ),
 )

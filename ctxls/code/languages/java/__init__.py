@@ -1,13 +1,9 @@
-"""Java."""
+"""Describes Java, and the rules that Kotlin shares with it."""
 
-from typing import TYPE_CHECKING
-
+from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.language import Language
 
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
-
-JAVA_LANG = frozenset(
+_JAVA_LANG = frozenset(
     "Object String StringBuilder StringBuffer CharSequence Boolean Byte Character Short Integer Long Float Double "
     "Number Math System Runtime Thread ThreadLocal Class ClassLoader Enum Throwable Error AssertionError Exception "
     "RuntimeException IllegalArgumentException IllegalStateException NullPointerException ClassCastException "
@@ -15,23 +11,37 @@ JAVA_LANG = frozenset(
 )
 
 
-def _reader() -> "type[Reader]":
-    from ctxls.code.languages.java.declarations import JavaReader
-
-    return JavaReader
-
-
-# Kotlin's keys have their home here too, so these are the rules for its packages and extensions.
-LANGUAGES = (
-    Language(
-        "java",
-        "jvm",
-        (".java",),
-        _reader,
-        call_operator="invoke",
-        builtins=JAVA_LANG,
-        implicit_self=True,
-        open_namespaces=True,
-        extensions=True,
-    ),
+# A collection that a Java file declares may be used in Kotlin, and the reverse. So these are the names of both.
+_COLLECTIONS = CollectionMethods(
+    element="findAny findFirst get getFirst getLast max min next orElse orElseGet orElseThrow peek poll pop "
+    "removeFirst removeLast elementAt find findLast first firstOrNull getOrNull last lastOrNull single",
+    elements="clone collect distinct filter iterator limit reverse reversed skip sort sorted stream toArray toList "
+    "asSequence filterNot slice sortedBy take toMutableList toSet",
+    visiting="allMatch anyMatch count flatMap forEach ifPresent map mapToInt removeIf "
+    "all any associateBy groupBy mapNotNull none sum sumOf",
+    reducing="reduce",
+    scalar="indexOf",
+    value="computeIfAbsent get getOrDefault remove getOrElse getOrPut getValue",
+    values="values",
+    keys="keySet keys",
+    pairs="entries",
+    copy="clone",
 )
+
+JAVA = Language(
+    "java",
+    "jvm",
+    (".java",),
+    reader=f"{__name__}.declarations:JavaReader",
+    builtins=_JAVA_LANG,
+    implicit_self=True,
+    open_namespaces=True,
+    call_operator="invoke",
+    extensions=True,
+    collection_member=_COLLECTIONS.member,
+    test_annotation_pattern=r"@([\w.:]*[.:])?(\w*Test|Theory)\b",
+    test_path_pattern=r"[a-z]Tests?\.(java|kt)$",
+    package_root_pattern=r"(?:^|/)src/\w+/(?:java|kotlin)/",
+)
+
+LANGUAGES = (JAVA,)

@@ -1,12 +1,8 @@
-"""Kotlin. It shares its packages with Java."""
+"""Describes Kotlin. It shares its packages with Java, so its shared keys are resolved by Java's rules."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from ctxls.code.languages.java import JAVA_LANG
-from ctxls.code.languages.language import Language
-
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.java import JAVA
 
 _STANDARD = frozenset(
     "Any Unit Int Char Array ByteArray IntArray Pair Triple Regex ArrayList HashMap HashSet LinkedHashMap "
@@ -16,22 +12,12 @@ _STANDARD = frozenset(
 )
 
 
-def _reader() -> "type[Reader]":
-    from ctxls.code.languages.kotlin.declarations import KotlinReader
-
-    return KotlinReader
-
-
 LANGUAGES = (
-    Language(
-        "kotlin",
-        "jvm",
-        (".kt", ".kts"),
-        _reader,
-        call_operator="invoke",
-        builtins=JAVA_LANG | _STANDARD,
-        implicit_self=True,
-        open_namespaces=True,
-        extensions=True,
+    replace(
+        JAVA,
+        name="kotlin",
+        suffixes=(".kt", ".kts"),
+        reader=f"{__name__}.declarations:KotlinReader",
+        builtins=JAVA.builtins | _STANDARD,
     ),
 )

@@ -1,33 +1,40 @@
-"""PHP."""
+"""Describes PHP."""
 
-from typing import TYPE_CHECKING
-
+from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.common.include_paths import beside, nearest
 from ctxls.code.languages.expressions import UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
-
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
-
-
-def _reader() -> "type[Reader]":
-    from ctxls.code.languages.php.declarations import PhpReader
-
-    return PhpReader
 
 
 def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
     return beside(layout, importer, specifier) or nearest(importer, layout.ending(specifier)) or UNKNOWN
 
 
+# An array has no methods. These are of the classes that a doc comment may describe as `Foo[]` or `iterable<Foo>`:
+# those of SPL, and the collections of Doctrine and Laravel.
+_COLLECTIONS = CollectionMethods(
+    element="dequeue find findFirst first get last max min next pop shift",
+    elements="concat filter reject reverse skip slice sort splice take toArray values where",
+    visiting="all count each every flatMap groupBy map some sum",
+    reducing="reduce",
+    scalar="indexOf join",
+    value="get pop remove",
+    values="values",
+    keys="keys",
+)
+
 LANGUAGES = (
     Language(
         "php",
         "php",
         (".php", ".phtml"),
-        _reader,
-        _find_included,
+        reader=f"{__name__}.declarations:PhpReader",
+        find_module=_find_included,
+        special_prefixes=("__",),
         constructors=("__construct",),
         call_operator="__invoke",
+        collection_member=_COLLECTIONS.member,
+        test_annotation_pattern=r"#\[([\w.:]*[.:])?\w*Test\b",
+        test_path_pattern=r"[a-z]Tests?\.php$|(^|/)test/.*\.php$",
     ),
 )

@@ -1,13 +1,9 @@
-"""Ruby."""
+"""Describes Ruby."""
 
-from typing import TYPE_CHECKING
-
+from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.common.include_paths import beside, nearest
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
-
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
 
 _STANDARD = frozenset(
     "ARGV Array Base64 BasicObject BigDecimal CGI CSV Class Comparable Data Date DateTime Digest Dir ENV ERB Encoding "
@@ -19,12 +15,6 @@ _STANDARD = frozenset(
 _LOAD_PATH = ("lib/", "test/", "spec/")
 
 
-def _reader() -> "type[Reader]":
-    from ctxls.code.languages.ruby.declarations import RubyReader
-
-    return RubyReader
-
-
 def _find_required(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
     file = specifier.removesuffix(".rb") + ".rb"
     if specifier.startswith("."):
@@ -33,15 +23,31 @@ def _find_required(layout: ProjectLayout, importer: str, specifier: str) -> str 
     return nearest(importer, loadable) or (file if file != importer and layout.exists(file) else OUTSIDE)
 
 
+_COLLECTIONS = CollectionMethods(
+    element="at find first last max min next peek pop shift",
+    elements="clone compact concat dup filter reject reverse select slice sort take to_a to_set uniq",
+    visiting="collect count each filter_map find_index flat_map group_by map sum",
+    reducing="reduce",
+    scalar="index join",
+    value="fetch",
+    values="values",
+    keys="keys",
+    pairs="entries",
+    copy="clone",
+)
+
 LANGUAGES = (
     Language(
         "ruby",
         "ruby",
         (".rb", ".rake", ".gemspec", ".ru"),
-        _reader,
-        _find_required,
-        constructors=("initialize",),
+        reader=f"{__name__}.declarations:RubyReader",
+        find_module=_find_required,
         builtins=_STANDARD,
+        constructors=("initialize",),
         prepends=True,
+        collection_member=_COLLECTIONS.member,
+        test_path_pattern=r"(^|/)test(/.*|[-_][^/]*)\.rb$",
+        generated_path_pattern=r"(^|/)db/schema\.rb$|_pb\.rb$",
     ),
 )

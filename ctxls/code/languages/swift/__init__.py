@@ -1,33 +1,29 @@
-"""Swift."""
+"""Describes Swift."""
 
-from typing import TYPE_CHECKING
+import re
 
 from ctxls.code.languages.language import Language
 from ctxls.code.languages.swift.module_resolution import find_module
 from ctxls.code.languages.swift.standard_library import FUNCTIONS, VALUE_TYPES, collection_member
 
-if TYPE_CHECKING:
-    from ctxls.code.languages.common.reader import Reader
-
-
-def _reader() -> "type[Reader]":
-    from ctxls.code.languages.swift.declarations import SwiftReader
-
-    return SwiftReader
-
+_LABELS = r"(?<=\w)\((\w+:)+\)$"  # as the documentation writes them: add(_:to:)
 
 LANGUAGES = (
     Language(
         "swift",
         "swift",
         (".swift",),
-        _reader,
-        find_module,
-        constructors=("init",),
-        call_operator="callAsFunction",
+        reader=f"{__name__}.declarations:SwiftReader",
+        find_module=find_module,
         builtins=VALUE_TYPES | FUNCTIONS,
         implicit_self=True,
+        constructors=("init",),
+        calls_constructors_by_name=True,
+        call_operator="callAsFunction",
         extensions=True,
         collection_member=collection_member,
+        test_annotation_pattern=r"@(\w+\.)?Test\b",
+        test_path_pattern=r"[a-z]Tests?\.swift$",
+        strip_decoration=lambda name: re.sub(_LABELS, "", name),
     ),
 )
