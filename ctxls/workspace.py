@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ctxls.budget.transcript_tail import Follower
     from ctxls.code.files.editor_state import EditorWindows
     from ctxls.code.service.code_service import CodeService
+    from ctxls.setup.doctor import Doctor
     from ctxls.task.editor import TaskEditor
     from ctxls.task.pack_service import PackService
     from ctxls.tools.calling.repeats import RepeatFilter
@@ -95,6 +96,18 @@ class Workspace(Stores):
         from ctxls.budget.transcript_tail import Follower
 
         return Follower(self, self.vocabulary)
+
+    @part
+    def doctor(self) -> Doctor:
+        from ctxls.setup.doctor import Doctor
+
+        return Doctor(
+            self.root,
+            self.settings,
+            lambda: [self.folder, self.project_folder],
+            lambda: self.tasks,
+            lambda: self.sessions,
+        )
 
     def watch(self) -> None:
         """Keeps the index current from now on, and old state pruned, as a long-lived process should."""

@@ -1,18 +1,17 @@
-"""`ctxls setup`, `pause`, `resume` and `doctor`."""
+"""Defines the commands `ctxls setup`, `pause`, `resume` and `doctor`."""
 
 from typing import TYPE_CHECKING
 
 import click
 
 from ctxls.base.pausing import is_paused, set_paused
-from ctxls.cli.options import given_root, json_option, print_json, shared_options
+from ctxls.cli.options import given_root, json_option, open_workspace, print_json, shared_options
 from ctxls.hosts import names_with
 
 if TYPE_CHECKING:
-    from ctxls.setup.doctor import Check
-    from ctxls.setup.service import HostStatus, Outcome
+    from ctxls.protocol.setup_records import Check, HostStatus, SetupResult
 
-_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _LEVEL_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
 
@@ -33,25 +32,25 @@ def _print_hosts(hosts: "list[HostStatus]") -> None:
     )
 
 
-def _print_outcome(outcome: "Outcome") -> None:
-    listed = [file for file in outcome["files"] if file["own"] and not outcome["dry_run"]]
-    for file in outcome["files"]:
-        if file not in listed:
+def _print_result(result: "SetupResult") -> None:
+    without_diff = [file for file in result["files"] if file["own"] and not result["dry_run"]]
+    for file in result["files"]:
+        if file not in without_diff:
             for line in file["diff"].split("\n")[:-1]:
-                click.secho(line, fg=_COLOURS.get(line[:1]))
-    for file in listed:
+                click.secho(line, fg=_DIFF_COLOURS.get(line[:1]))
+    for file in without_diff:
         click.echo(f"{file['action'].title()}d {file['path']}")
-    title, where = outcome["title"], "this project" if outcome["scope"] == "project" else "all your projects"
-    if outcome["provided_by"] and not outcome["remove"] and not (outcome["files"] and outcome["dry_run"]):
-        summary = f"{title} needs no set-up: {outcome['provided_by']} provides it all."
-    elif not outcome["files"]:
-        summary = f"{title} is {'not' if outcome['remove'] else 'already'} set up for {where}. Nothing was changed."
-    elif outcome["dry_run"]:
+    title, where = result["title"], "this project" if result["scope"] == "project" else "all your projects"
+    if result["provided_by"] and not result["remove"] and not (result["files"] and result["dry_run"]):
+        summary = f"{title} needs no set-up: {result['provided_by']} provides it all."
+    elif not result["files"]:
+        summary = f"{title} is {'not' if result['remove'] else 'already'} set up for {where}. Nothing was changed."
+    elif result["dry_run"]:
         summary = "This was a dry run: nothing was changed."
-    elif outcome["remove"]:
+    elif result["remove"]:
         summary = f"{title} is no longer set up for {where}."
     else:
-        summary = f"{title} is set up for {where}. {outcome['next']}".rstrip() + "\nThen check it with `ctxls doctor`."
+        summary = f"{title} is set up for {where}. {result['next']}".rstrip() + "\nThen check it with `ctxls doctor`."
     click.echo(summary, err=True)
 
 
@@ -62,7 +61,7 @@ def _print_checks(checks: "list[Check]") -> None:
         if check["fix"]:
             click.echo(f"{'':20} Fix: {check['fix']}")
     count = sum(check["level"] == "problem" for check in checks)
-    click.echo(f"\n{count or 'No'} problem{'s' * (count != 1)} found.")
+    click.echo(f"\n{count or 'No'} problem{'' if count == 1 else 's'} found.")
 
 
 @click.command(
@@ -82,12 +81,17 @@ def setup(host: str | None, user: bool, dry_run: bool, remove: bool, as_json: bo
 
     root = find_root(given_root())
     if host is not None:
-        outcome = set_up(root, host, "user" if user else "project", remove=remove, dry_run=dry_run)
-        print_json(outcome) if as_json else _print_outcome(outcome)
+        result = set_up(root, host, "user" if user else "project", remove=remove, dry_run=dry_run)
+        if as_json:
+            print_json(result)
+        else:
+            _print_result(result)
     elif remove:
         raise click.UsageError(f"--remove needs a HOST: one of {', '.join(names_with('setup'))}.")
+    elif as_json:
+        print_json(host_statuses(root))
     else:
-        (print_json if as_json else _print_hosts)(host_statuses(root))
+        _print_hosts(host_statuses(root))
 
 
 @click.command(short_help="Turn every intervention off, everywhere.")
@@ -112,11 +116,11 @@ def resume() -> None:
 @shared_options
 def doctor(as_json: bool) -> None:
     """Check the whole chain, and name the fix for each problem. It exits with 1 if there is one."""
-    from ctxls.setup.doctor import diagnose
-    from ctxls.stores import find_root
-
-    diagnosis = diagnose(find_root(given_root()))
-    print_json(diagnosis) if as_json else _print_checks(diagnosis["checks"])
+    diagnosis = open_workspace().doctor.diagnose()
+    if as_json:
+        print_json(diagnosis)
+    else:
+        _print_checks(diagnosis["checks"])
     if not diagnosis["ok"]:
         raise SystemExit(1)
 

@@ -5,12 +5,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, get_args
+from typing import Any, NamedTuple, Protocol, get_args
 
 from ctxls.base.launcher import launcher_file, quote_for_shell
+from ctxls.protocol.setup_records import SetupScope
 
-Scope = Literal["project", "user"]
-SCOPES: tuple[Scope, ...] = get_args(Scope)
+SCOPES: tuple[SetupScope, ...] = get_args(SetupScope)
 
 HOOK_SECONDS = 10  # the time limit that a host is told to give a hook. The hook gives up by itself well before
 
@@ -18,7 +18,7 @@ HOOK_SECONDS = 10  # the time limit that a host is told to give a hook. The hook
 class SetupTarget(NamedTuple):
     """Says where ctxls is being set up: for one project, or for all of a user's."""
 
-    scope: Scope
+    scope: SetupScope
     root: Path  # the workspace
     home: Path  # the user's home folder
     launcher: Path
@@ -54,7 +54,7 @@ class SetupTarget(NamedTuple):
         return "\n".join(f"- {line}" for line in lines)
 
 
-def setup_target(root: Path, scope: Scope) -> SetupTarget:
+def setup_target(root: Path, scope: SetupScope) -> SetupTarget:
     return SetupTarget(scope, root, Path.home().resolve(), launcher_file())
 
 

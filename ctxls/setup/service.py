@@ -1,49 +1,16 @@
 """Sets a host up, removes its set-up, and reports how far each host is set up. Every result can be sent as JSON."""
 
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal
 
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named, names_with
-from ctxls.hosts.setup_changes import SCOPES, OwnFile, Scope, SetupTarget, setup_target
+from ctxls.hosts.setup_changes import SCOPES, OwnFile, SetupTarget, setup_target
+from ctxls.protocol.setup_records import ConfigDiff, HostStatus, ScopeStatus, SetupResult, SetupScope
 from ctxls.setup.configs.atomic_writes import Write
 from ctxls.setup.configs.redacted_diff import redacted_diff
 from ctxls.setup.launcher_script import write_launcher
 from ctxls.setup.plan import SetupPlan, setup_of
-
-State = Literal["not set up", "provided", "set up", "partly set up", "out of date", "unreadable"]
-
-
-class ConfigDiff(TypedDict):
-    path: str
-    action: Literal["create", "change", "delete"]
-    own: bool  # it holds nothing but what ctxls wrote
-    diff: str
-
-
-class Outcome(TypedDict):
-    host: str
-    title: str
-    scope: Scope
-    remove: bool
-    dry_run: bool
-    launcher: str
-    files: list[ConfigDiff]  # only those that change
-    provided_by: str  # what makes set-up needless, if anything does
-    next: str  # what the user must still do, if anything
-
-
-class Standing(TypedDict):
-    state: State
-    detail: str  # the files that set-up would change, why one is unreadable, or what provides it all
-
-
-class HostStatus(TypedDict):
-    host: str
-    title: str
-    present: bool
-    project: Standing
-    user: Standing
 
 
 def _provider(host: str, target: SetupTarget) -> str:
@@ -66,7 +33,9 @@ def _describe_write(write: Write, plan: SetupPlan, root: Path) -> ConfigDiff:
     return ConfigDiff(path=path, action=action, own=own, diff=redacted_diff(write, path, plan.changes_in(write.file)))
 
 
-def set_up(root: Path, host: str, scope: Scope = "project", *, remove: bool = False, dry_run: bool = False) -> Outcome:
+def set_up(
+    root: Path, host: str, scope: SetupScope = "project", *, remove: bool = False, dry_run: bool = False
+) -> SetupResult:
     """Change all of the host's files, or none if one fails. A dry run writes nothing at all."""
     target = setup_target(root, scope)
     plan = SetupPlan(host, target, remove=remove)
@@ -74,7 +43,7 @@ def set_up(root: Path, host: str, scope: Scope = "project", *, remove: bool = Fa
         if not remove:
             write_launcher(target.launcher)
         plan.carry_out()
-    return Outcome(
+    return SetupResult(
         host=host,
         title=host_named(host).title,
         scope=scope,
@@ -87,18 +56,18 @@ def set_up(root: Path, host: str, scope: Scope = "project", *, remove: bool = Fa
     )
 
 
-def _scope_status(host: str, target: SetupTarget) -> Standing:
+def _scope_status(host: str, target: SetupTarget) -> ScopeStatus:
     try:
         making, removing = SetupPlan(host, target), SetupPlan(host, target, remove=True)
     except CtxlsError as error:
-        return Standing(state="unreadable", detail=str(error))
+        return ScopeStatus(state="unreadable", detail=str(error))
     if not removing.writes:
         provider = _provider(host, target)
-        return Standing(state="provided" if provider else "not set up", detail=provider)
+        return ScopeStatus(state="provided" if provider else "not set up", detail=provider)
     files = ", ".join(_display_path(each.file, target.root) for each in making.writes)
     if not files:
-        return Standing(state="set up", detail="")
-    return Standing(state="partly set up" if making.matches_last_setup() else "out of date", detail=files)
+        return ScopeStatus(state="set up", detail="")
+    return ScopeStatus(state="partly set up" if making.matches_last_setup() else "out of date", detail=files)
 
 
 def host_statuses(root: Path) -> list[HostStatus]:

@@ -7,7 +7,6 @@ import sqlite3
 import pytest
 
 from ctxls.base.launcher import launcher_file
-from ctxls.setup.doctor import diagnose
 
 PROMPT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Never push to main."})
 
@@ -97,7 +96,7 @@ def test_an_sqlite_that_falls_short_is_the_only_problem_named(project, monkeypat
 
     monkeypatch.setattr(sqlite3, "connect", Bare)
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 29, 0))
-    diagnosis = diagnose(project.root)
+    diagnosis = project.workspace.doctor.diagnose()
     [check] = diagnosis["checks"]
     assert not diagnosis["ok"]
     assert "3.29.0, is too old and lacks FTS5 and lacks JSON1" in check["message"]

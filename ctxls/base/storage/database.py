@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.storage.folders import fault_of, unwritable
+from ctxls.base.storage.folders import try_writing, unwritable
 from ctxls.base.storage.locks import Lock
 
 SET_ASIDE = "corrupt"  # in the name of a damaged durable file
@@ -86,7 +86,7 @@ class Database:
                     if self._durable and self._is_sound():
                         raise  # it is of another file, whose transaction is around this one
                     raise self._discard() from error
-                if code in _OF_THE_DISK and (fault := fault_of(self.file.parent)):
+                if code in _OF_THE_DISK and (fault := try_writing(self.file.parent)):
                     raise fault from error
                 if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
                     raise CtxlsError(f"Cannot use {self.file}: {error}.") from error

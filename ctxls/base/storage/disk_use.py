@@ -30,9 +30,11 @@ def usage() -> list[DiskUse]:
                 sizes[next((name for name in sizes if top.startswith(name)), "other")] += file.stat().st_size
         subject = subject_of(folder)
         gone = is_gone(folder)
-        found.append(DiskUse(folder.parent.name, subject, gone, str(folder), sizes, list(map(str, set_aside(folder)))))
+        found.append(
+            DiskUse(folder.parent.name, subject, gone, str(folder), sizes, list(map(str, damaged_files(folder))))
+        )
     return sorted(found, key=lambda each: -sum(each.bytes.values()))
 
 
-def set_aside(folder: Path) -> list[Path]:
+def damaged_files(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"*.db.{SET_ASIDE}-*[0-9]"))

@@ -55,7 +55,7 @@ def unwritable(folder: Path, error: OSError) -> CtxlsError:
     return CtxlsError(f"Cannot keep state in {folder}: {error.strerror}. {fix}.")
 
 
-def fault_of(folder: Path) -> CtxlsError | None:
+def try_writing(folder: Path) -> CtxlsError | None:
     """Why nothing can be written there, found by trying."""
     from tempfile import TemporaryFile
 

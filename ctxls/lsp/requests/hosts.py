@@ -7,7 +7,6 @@ from ctxls.base.pausing import set_paused
 from ctxls.hosts.setup_changes import SCOPES
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.table import BOOLEAN, STRING, Json, request
-from ctxls.setup.doctor import diagnose
 from ctxls.setup.service import host_statuses, set_up
 
 
@@ -37,4 +36,4 @@ async def _setup(folder: WorkspaceFolder, params: Json) -> Json:
 
 @request("doctor")
 async def _doctor(folder: WorkspaceFolder, params: Json) -> Json:
-    return dict(await folder.reading(lambda: diagnose(folder.root)))
+    return dict(await folder.reading(lambda: folder.workspace.doctor.diagnose()))

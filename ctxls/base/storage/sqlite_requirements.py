@@ -3,13 +3,13 @@
 import sqlite3
 from contextlib import closing
 
-NEEDS = "3.30 or later with FTS5 and JSON1"
+REQUIRED = "3.30 or later with FTS5 and JSON1"
 
 _OLDEST = (3, 30)  # for FILTER on an aggregate
 _TRIALS = {"FTS5": "CREATE VIRTUAL TABLE trial USING fts5(text)", "JSON1": "SELECT value FROM json_each('[]')"}
 
 
-def version() -> str:
+def installed_version() -> str:
     return ".".join(map(str, sqlite3.sqlite_version_info))
 
 
