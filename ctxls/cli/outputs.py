@@ -1,4 +1,4 @@
-"""`ctxls trim`, `ctxls run` and `ctxls ref`."""
+"""`ctxls trim` and `ctxls run` trim a command's output, and `ctxls ref` reads the stored original."""
 
 import logging
 import os
@@ -18,9 +18,9 @@ from ctxls.cli.options import agent_key, open_workspace, shared_options
 from ctxls.hosts import host_of_shell
 from ctxls.outputs.limits import NO_CAP, Cap, cap_within
 
-_most_option = click.option(
+_limit_option = click.option(
     "--max-characters",
-    "most",
+    "max_characters",
     type=click.IntRange(min=200),
     metavar="N",
     help="The limit. Default: 5,000 for a log, 30,000 for data.",
@@ -28,7 +28,7 @@ _most_option = click.option(
 
 
 @contextmanager
-def _recording() -> Iterator[None]:
+def _ignoring_errors() -> Iterator[None]:
     """The output is already delivered, so nothing that goes wrong with the timeline may change the result."""
     sys.stdout.flush()
     try:
@@ -37,56 +37,50 @@ def _recording() -> Iterator[None]:
         logging.getLogger(__name__).debug("Not recorded.", exc_info=True)
 
 
-def _pass_on(blocks: Iterator[bytes]) -> None:
-    for block in blocks:
-        sys.stdout.buffer.write(block)
-        sys.stdout.buffer.flush()
-
-
 def _host_cap(exit_status: int | None) -> Cap:
     """An agent's host would cut a longer result again, without regard to what matters in it."""
     host = host_of_shell()
     return cap_within(host.command_bytes(failed=bool(exit_status)), host.inline_lines) if host else NO_CAP
 
 
-def _relayer(most: int | None) -> Callable[[Iterator[bytes], str, Callable[[], int | None]], None]:
-    """A mistake in the options or settings shows here, before any command has run."""
+def _make_printer(max_characters: int | None) -> Callable[[Iterator[bytes], str, Callable[[], int | None]], object]:
+    """Return the function that trims and prints. A mistake in the settings shows here, before any command has run."""
     from ctxls.attach.upkeep import prune_if_due
-    from ctxls.outputs.streams import relay
+    from ctxls.outputs.stream_trimming import pass_through, trim_stream
 
     if is_paused():
-        return lambda blocks, command, status: _pass_on(blocks)
+        return lambda blocks, command, status: pass_through(b"", blocks, sys.stdout.buffer)
     workspace, who = open_workspace(), agent_key()
     store, settings = workspace.outputs.of(who), workspace.settings()
 
-    def deliver(blocks: Iterator[bytes], command: str, status: Callable[[], int | None]) -> None:
-        trimmed, size = relay(
+    def print_trimmed(blocks: Iterator[bytes], command: str, status: Callable[[], int | None]) -> None:
+        trimmed, size = trim_stream(
             blocks,
             sys.stdout.buffer,
             store,
             settings,
             command=command,
             exit_status=status,
-            most_characters=most,
+            most_characters=max_characters,
             host_cap=_host_cap,
         )
         if trimmed and trimmed.ref:
-            with _recording():
+            with _ignoring_errors():
                 if not trimmed.cut:
                     click.echo(f"[Whole. Stored as {trimmed.ref}]", err=True)
                 program = program_of(command) or "stdin"
                 workspace.accounting.record_trim(f"{program} ({trimmed.kind})", size, trimmed.text, trimmed.ref, who)
                 prune_if_due(workspace)
 
-    return deliver
+    return print_trimmed
 
 
 @click.command(short_help="Trim standard input, and store the original.")
 @click.option("--command", default="", metavar="TEXT", help="What printed it, to tell logs, data and secrets.")
 @click.option("--exit-status", type=int, metavar="N", help="Its exit status, to be shown unless it is 0.")
-@_most_option
+@_limit_option
 @shared_options
-def trim(command: str, exit_status: int | None, most: int | None) -> None:
+def trim(command: str, exit_status: int | None, max_characters: int | None) -> None:
     """Trim a log on standard input to its failures and summary, and store the original. Data is cut only if very long.
 
     For example: pytest 2>&1 | ctxls trim
@@ -95,34 +89,36 @@ def trim(command: str, exit_status: int | None, most: int | None) -> None:
         raise CtxlsError("trim reads standard input. Use: COMMAND 2>&1 | ctxls trim, or: ctxls run -- COMMAND")
     if is_secret(redirected := os.path.realpath("/dev/stdin")):
         command = redirected
-    _relayer(most)(iter(partial(os.read, sys.stdin.fileno(), 1 << 20), b""), command, lambda: exit_status)
+    _make_printer(max_characters)(
+        iter(partial(os.read, sys.stdin.fileno(), 1 << 20), b""), command, lambda: exit_status
+    )
     sys.stdout.flush()  # click ends quietly on a closed pipe, as the flush at exit does not
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True)
-@_most_option
+@_limit_option
 @shared_options
-def run(command: tuple[str, ...], most: int | None) -> None:
+def run(command: tuple[str, ...], max_characters: int | None) -> None:
     """Run COMMAND, print its output trimmed, and exit as it did.
 
     For example: ctxls run -- pytest -x. No shell is involved, and standard error joins standard output.
     """
-    from ctxls.outputs.running import CannotRun, Running
+    from ctxls.outputs.captured_command import CannotRun, CapturedCommand
 
-    deliver = _relayer(most)
+    print_trimmed = _make_printer(max_characters)
     try:
-        running = Running(command)
+        process = CapturedCommand(command)
     except CannotRun as error:
         click.echo(f"ctxls: {error}", err=True)
         sys.exit(error.status)
-    with closing(running):
+    with closing(process):
         try:
-            deliver(running.blocks(), shlex.join(command), running.status)
+            print_trimmed(process.blocks(), shlex.join(command), process.status)
             sys.stdout.flush()
         except BrokenPipeError:  # the reader has seen enough, and the status is still the command's
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(running.status())
+    sys.exit(process.status())
 
 
 @click.command()
@@ -146,5 +142,5 @@ def ref(reference: str, offset: int | None, limit: int | None, pattern: str | No
         page = workspace.outputs.page(reference, 1 if offset is None else offset, lines, pattern)
         click.echo(page, nl=not page.endswith("\n"), color=True)
         size = len(page)
-    with _recording():
+    with _ignoring_errors():
         workspace.accounting.record_fetch(reference, size, who)

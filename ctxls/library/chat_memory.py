@@ -41,7 +41,7 @@ log = logging.getLogger("ctxls")
 
 HOST = "chat"
 # Hooks load these only when they need them. Here that would slow a turn, so they are loaded at the start.
-_LOADED_ON_DEMAND = ("ctxls.outputs.trimmer",)
+_LOADED_ON_DEMAND = ("ctxls.outputs.cutting.trimmer",)
 
 
 class ChatMemory:

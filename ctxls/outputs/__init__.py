@@ -1,1 +1,4 @@
-"""Tool output: trimming it, and keeping the original under a reference."""
+"""Trims a tool's output, and stores the original under a reference.
+
+`trimming.trim` is the entry point. `ranking` prepares the lines, `filters` rank them, and `cutting` chooses among them.
+"""

@@ -1,4 +1,4 @@
-"""What a command line says about its output: whether it runs tests, a build, an install or a linter, or prints data.
+"""Tells from a command line whether its output is a log (of tests, a build, an install or a linter) or data.
 
 A program that is not known to write a log prints data, so `cat test.log` is never cut as one. Nor is
 `pytest | grep FAILED` or `pytest | tail -50`: the agent has chosen those lines itself.
@@ -7,6 +7,7 @@ A program that is not known to write a log prints data, so `cat test.log` is nev
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
@@ -22,27 +23,27 @@ _WRAPPERS = lazy(
     r"(?:env|time|timeout|nice|nohup|sudo|stdbuf|exec|command|xvfb-run|npx|bunx|uvx?|poetry|pipenv|pdm|hatch|bundle"
     r"|conda|coverage|python[\d.]*+|py|node|(?:ba|z|da)?sh|pwsh|powershell|docker(?:-compose)?|podman|if|then|else|do|!)$"
 )
-_BUILDING = frozenset({"build", "pull", "sync", "install", "add", "--test"})  # as a wrapper's own subcommand
+_BUILD_SUBCOMMANDS = frozenset({"build", "pull", "sync", "install", "add", "--test"})  # as a wrapper's own subcommand
 _SCRIPT = lazy(r"(?:run)?(?:.*[-_])?(?:tests?|lint|build|check|ci|install)(?:[-_].*)?(?:\.(?:sh|py|[cm]?js|ps1))?$")
 _READERS = frozenset("cat grep egrep rg head tail sed awk less jq git logs curl ls find".split())
 _SILENT = frozenset(
     "cd pushd popd export unset set source . mkdir rm cp mv touch chmod sleep true false exit echo printf pwd".split()
     + "test [ for done fi wait set-location".split()
 )
-_PASSING_ON = frozenset("tee cat ctxls out-string".split())  # at the end of a pipe
-_LISTING = frozenset("--help --version --collect-only --co --list --listTests --dry-run --fixtures".split())
+_PASS_THROUGH = frozenset("tee cat ctxls out-string".split())  # at the end of a pipe
+_LISTING_FLAGS = frozenset("--help --version --collect-only --co --list --listTests --dry-run --fixtures".split())
 _HEREDOC = lazy(r"<<-? ?(['\"]?)(\w++)\1([^\n]*+)\n(?:[^\n]*+\n)*?\s*+\2$", re.MULTILINE)
 _COMMENT = lazy(r"^[ \t]*+#.*", re.MULTILINE)
 _ASSIGNMENT = lazy(r"(?:\$env:)?\w++=")
 _SHORT_FLAGS = lazy(r"-[a-zA-Z]{2,6}$")
-_TO_NOWHERE = lazy(r"(?<!\S)(?:\d?>&\d|2> ?[^\s;&|)]++)")
-_LONGEST = 10_000  # characters, less here-documents; a longer command is a script that may print anything
+_STDERR_REDIRECT = lazy(r"(?<!\S)(?:\d?>&\d|2> ?[^\s;&|)]++)")
+_LONGEST = 10_000  # characters, without here-documents; a longer command is a script that may print anything
 _DEEPEST = 3  # shells within shells
 
-_Role = Literal["log", "data", "silent"]
+_StepOutput = Literal["log", "data", "silent"]
 
 
-class OutputOrigin(NamedTuple):
+class CommandKind(NamedTuple):
     """With no command given, both are false, and only the output itself can tell."""
 
     writes_log: bool = False
@@ -50,29 +51,29 @@ class OutputOrigin(NamedTuple):
     flags: frozenset[str] = frozenset()  # the words of the steps that write a log; `-xvs` also as `-x`, `-v` and `-s`
 
 
-ASKED_FOR = OutputOrigin(prints_data=True)  # the result of a tool that is no shell
+PRINTS_DATA = CommandKind(prints_data=True)  # the result of a tool that is not a shell
 
 
-def origin_of(command: str, depth: int = 0) -> OutputOrigin:
+def classify_command(command: str, depth: int = 0) -> CommandKind:
     if not command.strip():
-        return OutputOrigin()
+        return CommandKind()
     if command.count("<<") < 20:
         command = _HEREDOC.sub(r"\3", command)
     command = _COMMENT.sub("", command)
     if len(command) > _LONGEST or depth > _DEEPEST:
-        return ASKED_FOR
+        return PRINTS_DATA
     try:
-        origins = [_origin_of_step(words, piped, depth) for words, piped in _steps(command)]
+        steps = [_classify_step(words, piped, depth) for words, piped in _split_steps(command)]
     except ValueError:  # a quote is left open
-        return ASKED_FOR
-    writes_log = any(each.writes_log for each in origins)
-    prints_data = not writes_log or any(each.prints_data for each in origins)
-    return OutputOrigin(writes_log, prints_data, frozenset(flag for each in origins for flag in each.flags))
+        return PRINTS_DATA
+    writes_log = any(each.writes_log for each in steps)
+    prints_data = not writes_log or any(each.prints_data for each in steps)
+    return CommandKind(writes_log, prints_data, frozenset(flag for each in steps for flag in each.flags))
 
 
-def _steps(command: str) -> Iterator[tuple[list[str], bool]]:
+def _split_steps(command: str) -> Iterator[tuple[list[str], bool]]:
     """Yield the words of each simple command, and whether it reads a pipe."""
-    lexer = shlex.shlex(_TO_NOWHERE.sub("", command.replace("\\\n", " ")), posix=True, punctuation_chars="();|&\n")
+    lexer = shlex.shlex(_STDERR_REDIRECT.sub("", command.replace("\\\n", " ")), posix=True, punctuation_chars="();|&\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     words: list[str] = []
     piped = False
@@ -85,20 +86,19 @@ def _steps(command: str) -> Iterator[tuple[list[str], bool]]:
             words, piped = [], "|" in word and "||" not in word
 
 
-def _origin_of_step(words: list[str], piped: bool, depth: int) -> OutputOrigin:
+def _classify_step(words: list[str], piped: bool, depth: int) -> CommandKind:
     start = next((at for at, word in enumerate(words) if not _ASSIGNMENT.match(word)), None)
     if start is None:
-        return OutputOrigin()
-    program = _name(words[start])
+        return CommandKind()
+    program = _program_name(words[start])
     if _WRAPPERS.match(program):
-        for option, line in zip(words[start:], words[start + 1 :], strict=False):
-            if option.lower() in ("-c", "-lc", "-ec", "-command") and any(
-                _name(w).endswith(("sh", "shell")) for w in words
-            ):
-                return origin_of(line, depth + 1)
-    role = _role(words[start:], piped)
-    if role != "log":
-        return OutputOrigin(prints_data=role == "data")
+        has_shell = any(_program_name(word).endswith(("sh", "shell")) for word in words)
+        for option, line in pairwise(words[start:]):
+            if option.lower() in ("-c", "-lc", "-ec", "-command") and has_shell:
+                return classify_command(line, depth + 1)
+    prints = _output_of_step(words[start:], piped)
+    if prints != "log":
+        return CommandKind(prints_data=prints == "data")
     flags = set(words)
     for word in filter(_SHORT_FLAGS.match, words):
         flags.update(f"-{letter}" for letter in word[1:])
@@ -106,27 +106,27 @@ def _origin_of_step(words: list[str], piped: bool, depth: int) -> OutputOrigin:
             flags.add("-vv")
     if program in ("go", "cargo", "dotnet", "swift") and "run" in flags:
         flags.add("--show-output")  # what the program prints is the point
-    return OutputOrigin(writes_log=True, prints_data=bool(flags & _LISTING), flags=frozenset(flags))
+    return CommandKind(writes_log=True, prints_data=bool(flags & _LISTING_FLAGS), flags=frozenset(flags))
 
 
-def _role(words: list[str], piped: bool) -> _Role:
-    program = _name(words[0])
+def _output_of_step(words: list[str], piped: bool) -> _StepOutput:
+    program = _program_name(words[0])
     if program in _SILENT and "/" not in words[0]:
         return "data" if any("$(" in word or "`" in word for word in words) else "silent"
-    if piped and program in _PASSING_ON:
+    if piped and program in _PASS_THROUGH:
         return "silent"
     if _LOGGERS.match(program) or _SCRIPT.match(program):
         return "log"
     if not _WRAPPERS.match(program):
         return "silent" if any(word.startswith(">") for word in words) and program in _READERS else "data"
     for word in words[1:]:
-        name = _name(word)
+        name = _program_name(word)
         if name in _READERS:
             break
-        if _LOGGERS.match(name) or name in _BUILDING or (_SCRIPT.match(name) and "." in word):
+        if _LOGGERS.match(name) or name in _BUILD_SUBCOMMANDS or (_SCRIPT.match(name) and "." in word):
             return "log"
     return "data"
 
 
-def _name(word: str) -> str:
+def _program_name(word: str) -> str:
     return word.rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")[:100]

@@ -1,9 +1,9 @@
-"""How long a result may be."""
+"""Works out how long a trimmed result may be, from the settings and from the caller's and the host's limits."""
 
 from typing import NamedTuple
 
 from ctxls.base.config import Settings
-from ctxls.outputs.numbered_lines import encoded
+from ctxls.outputs.numbered_lines import to_bytes
 
 
 class Cap(NamedTuple):
@@ -15,8 +15,8 @@ class Cap(NamedTuple):
 
     def share(self, text: str) -> float:
         """Return how much of the tightest of these limits `text` takes. It fits if that is at most 1."""
-        sizes = (len(text), len(encoded(text)) if self.bytes else 0, text.count("\n") + 1)
-        return max((size / most for size, most in zip(sizes, self, strict=True) if most), default=0)
+        sizes = (len(text), len(to_bytes(text)) if self.bytes else 0, text.count("\n") + 1)
+        return max((size / limit for size, limit in zip(sizes, self, strict=True) if limit), default=0)
 
 
 NO_CAP = Cap()
@@ -25,7 +25,7 @@ _HOST_SHARE = 0.97  # the rest of a host's limit is for what it adds itself, suc
 
 def cap_within(inline_bytes: int | None, inline_lines: int | None) -> Cap:
     """Return the cap for a host that shows its model that much of a result."""
-    return Cap(None, *(max(1, int(most * _HOST_SHARE)) if most else None for most in (inline_bytes, inline_lines)))
+    return Cap(None, *(max(1, int(size * _HOST_SHARE)) if size else None for size in (inline_bytes, inline_lines)))
 
 
 class OutputLimits(NamedTuple):

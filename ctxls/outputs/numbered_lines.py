@@ -1,4 +1,4 @@
-"""Stored bytes as numbered lines. Trimming and paging both count lines here, so their numbers agree."""
+"""Reads stored bytes as numbered lines. Trimming and paging both count lines here, so their numbers agree."""
 
 import codecs
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
 
-LONGEST = 8_000  # bytes; each such piece of a longer line counts as a line, so that an offset can reach it
+LONGEST_LINE = 8_000  # bytes; each such piece of a longer line counts as a line, so that an offset can reach it
 _BLOCK = 1 << 16
 _ESCAPE = lazy(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\)|[()][0-B]|[78=>M])")
 _CONTROL = lazy(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f\x7f]")
@@ -21,15 +21,15 @@ class Chunk(NamedTuple):
     data: bytes
 
     def lines(self) -> list[str]:
-        """Without their line feeds."""
-        return decoded(self.data).split("\n")[: self.size]
+        """Return the lines without their line feeds."""
+        return to_text(self.data).split("\n")[: self.size]
 
 
-def encoded(data: bytes | str) -> bytes:
+def to_bytes(data: bytes | str) -> bytes:
     return data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data
 
 
-def decoded(data: bytes) -> str:
+def to_text(data: bytes) -> str:
     return data.decode("utf-8", "backslashreplace")
 
 
@@ -39,18 +39,18 @@ def join_lines(*parts: str) -> str:
     return "".join(part if part.endswith("\n") else part + "\n" for part in earlier) + last
 
 
-def uncoloured(text: str) -> str:
+def strip_colour(text: str) -> str:
     return _ESCAPE.sub("", text) if "\x1b" in text else text
 
 
-def printable(text: str) -> str:
+def escape_controls(text: str) -> str:
     return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
 def chunks(file: BinaryIO) -> Iterator[Chunk]:
-    """All of the file, from its start, in constant memory."""
+    """Yield all of the file, from its start, in constant memory."""
     number = 1
-    for data in _cut(_blocks(file)):
+    for data in _split_at_lines(_blocks(file)):
         size = data.count(b"\n") or 1
         yield Chunk(number, size, data)
         number += size
@@ -58,26 +58,27 @@ def chunks(file: BinaryIO) -> Iterator[Chunk]:
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:
     file.seek(0)
-    wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as Windows PowerShell redirects
+    is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as Windows PowerShell redirects
     file.seek(0)
     blocks = iter(partial(file.read, _BLOCK), b"")
-    return map(encoded, codecs.iterdecode(blocks, "utf-16", "backslashreplace")) if wide else blocks
+    return map(to_bytes, codecs.iterdecode(blocks, "utf-16", "backslashreplace")) if is_utf16 else blocks
 
 
-def _cut(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def _split_at_lines(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Regroup the blocks into runs of whole lines, and pieces of the lines that are too long."""
     data = b""
     for block in blocks:
         data += block
         start = end = 0
         while True:
-            if after := data.rfind(b"\n", end, end + LONGEST + 1) + 1:
+            if after := data.rfind(b"\n", end, end + LONGEST_LINE + 1) + 1:
                 end = after
                 continue
             if start < end:
                 yield data[start:end]
-            if len(data) - end <= LONGEST:
+            if len(data) - end <= LONGEST_LINE:
                 break
-            limit = end + LONGEST
+            limit = end + LONGEST_LINE
             start = next((at for at in range(limit, limit - 4, -1) if data[at] & 0xC0 != 0x80), limit)
             yield data[end:start]  # it ends between two characters
             end = start

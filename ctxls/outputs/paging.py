@@ -1,17 +1,17 @@
-"""One page of an original, and how to go on."""
+"""Writes one page of a stored output, with the command that gives the next page."""
 
 import shlex
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from ctxls.base.errors import CtxlsError
-from ctxls.outputs.numbered_lines import LONGEST, chunks, printable, uncoloured
+from ctxls.outputs.numbered_lines import LONGEST_LINE, chunks, escape_controls, strip_colour
 
 Search = Callable[[str], tuple[int, int] | None]
 
 _SECONDS_A_LINE = 1
 PAGE_CHARACTERS = 20_000
-_HIT = 500  # characters shown of a line that matches
+_HIT_WIDTH = 500  # characters shown of a line that matches
 _OVERLAP = 200  # a match this long is found even across two pieces of one line
 
 
@@ -20,39 +20,39 @@ def check_page(offset: int, limit: int) -> None:
         raise CtxlsError(f"offset and limit must be 1 or more, not {offset} and {limit}.")
 
 
-def page_of(
-    file: BinaryIO, ref: str, offset: int, limit: int, pattern: str | None, most: int | None, program: str
+def render_page(
+    file: BinaryIO, ref: str, offset: int, limit: int, pattern: str | None, max_characters: int | None, program: str
 ) -> str:
-    """Without `most`, a page holds at least one line, however long that is once its bytes are escaped."""
+    """Without `max_characters`, a page holds at least one line, however long that is once its bytes are escaped."""
     check_page(offset, limit)
     total = sum(chunk.size for chunk in chunks(file))
     if offset > max(total, 1):
         raise CtxlsError(f"{ref} has {total:,} lines, so there is none at offset {offset}.")
-    lines = _matches(file, offset, _compiled(pattern)) if pattern else _lines(file, offset)
+    lines = _matches(file, offset, _compile_search(pattern)) if pattern else _lines(file, offset)
     shown: list[str] = []
-    room, following = most or PAGE_CHARACTERS, None
+    left, next_offset = max_characters or PAGE_CHARACTERS, None
     for number, line in lines:
-        if len(shown) == limit or (len(line) > room and (shown or most)):
-            following = number
+        if len(shown) == limit or (len(line) > left and (shown or max_characters)):
+            next_offset = number
             break
         shown.append(line)
-        room -= len(line)
+        left -= len(line)
     text = "".join(shown)
     if pattern:
-        if following:
-            return f"{text}[More matches: {program} ref {ref} --grep {shlex.quote(pattern)} --offset {following}]"
+        if next_offset:
+            return f"{text}[More matches: {program} ref {ref} --grep {shlex.quote(pattern)} --offset {next_offset}]"
         return text or f"[No match in lines {offset}-{total} of {ref}.]"
-    if offset == 1 and not following:
+    if offset == 1 and not next_offset:
         return text
     extent = f"Lines {offset}-{offset + len(shown) - 1} of {total}" if shown else f"{total} lines"
     if not text.endswith("\n") and shown:
         text += "\n"
-        extent += f"; a line goes on after {LONGEST:,} bytes" if following else ""
-    return f"{text}[{extent}. " + (f"More: {program} ref {ref} --offset {following}]" if following else "The end.]")
+        extent += f"; a line goes on after {LONGEST_LINE:,} bytes" if next_offset else ""
+    return f"{text}[{extent}. " + (f"More: {program} ref {ref} --offset {next_offset}]" if next_offset else "The end.]")
 
 
-def _compiled(pattern: str) -> Search:
-    """What is no regular expression, such as `total(`, is looked for as it stands."""
+def _compile_search(pattern: str) -> Search:
+    """A pattern that is not a regular expression, such as `total(`, is searched for as plain text."""
     import regex  # unlike `re`, it can be given a time limit
 
     try:
@@ -76,7 +76,7 @@ def _lines(file: BinaryIO, offset: int) -> Iterator[tuple[int, str]]:
             ending = "\n" if chunk.data.endswith(b"\n") else ""
             for number, line in enumerate(chunk.lines(), chunk.first):
                 if number >= offset:
-                    yield number, printable(line) + ending
+                    yield number, escape_controls(line) + ending
 
 
 def _matches(file: BinaryIO, offset: int, search: Search) -> Iterator[tuple[int, str]]:
@@ -86,10 +86,10 @@ def _matches(file: BinaryIO, offset: int, search: Search) -> Iterator[tuple[int,
         if chunk.first + chunk.size < offset:
             continue
         for number, line in enumerate(chunk.lines(), chunk.first):
-            line = carried + uncoloured(line).removesuffix("\r")
+            line = carried + strip_colour(line).removesuffix("\r")
             found = search(line)
             carried = "" if whole else line[max(found[1] if found else 0, len(line) - _OVERLAP) :]
             if found and number >= offset:
-                start = max(0, min(found[0] - _HIT // 4, len(line) - _HIT))
-                hit = "…" * (start > 0) + line[start : start + _HIT] + "…" * (start + _HIT < len(line))
-                yield number, f"{number}:{printable(hit)}\n"
+                start = max(0, min(found[0] - _HIT_WIDTH // 4, len(line) - _HIT_WIDTH))
+                before, after = "…" if start else "", "…" if start + _HIT_WIDTH < len(line) else ""
+                yield number, f"{number}:{before}{escape_controls(line[start : start + _HIT_WIDTH])}{after}\n"

@@ -1,4 +1,4 @@
-"""Originals, byte for byte but for masked secrets, each in a file that is named after its content."""
+"""Stores original outputs, byte for byte but for masked secrets, each in a file that is named after its content."""
 
 import hashlib
 import os
@@ -17,8 +17,8 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets.streams import masked_blocks
 from ctxls.outputs import retention
-from ctxls.outputs.numbered_lines import encoded
-from ctxls.outputs.paging import page_of
+from ctxls.outputs.numbered_lines import to_bytes
+from ctxls.outputs.paging import render_page
 
 _DIGITS = 12
 _REFERENCE = lazy(rf"(?:ref:)?([0-9a-f]{{{_DIGITS}}})")
@@ -27,7 +27,7 @@ _BLOCK = 1 << 20
 _ABANDONED_SECONDS = 7 * 86_400
 
 
-class Draft:
+class PartialOutput:
     """An original that is still arriving. Its file has no name, since it is masked only when it is finished."""
 
     def __init__(self, folder: Path, owner: str) -> None:
@@ -50,13 +50,13 @@ class Draft:
     def finish(self) -> str:
         """Store a masked copy, and return its reference. After an OSError, `file` is still whole."""
         self.file.seek(0)
-        return _store(iter(partial(self.file.read, _BLOCK), b""), self._folder, self._owner)
+        return _write_masked(iter(partial(self.file.read, _BLOCK), b""), self._folder, self._owner)
 
     def close(self) -> None:
         self.file.close()
 
 
-def _store(blocks: Iterable[bytes], folder: Path, owner: str) -> str:
+def _write_masked(blocks: Iterable[bytes], folder: Path, owner: str) -> str:
     with suppress(FileExistsError):
         (folder / retention.MASKED_SINCE).touch(mode=0o600, exist_ok=False)
     descriptor, unfinished = tempfile.mkstemp(dir=folder, prefix="draft-")
@@ -73,7 +73,7 @@ def _store(blocks: Iterable[bytes], folder: Path, owner: str) -> str:
             os.unlink(unfinished)
         raise
     if owner:
-        retention.note_owner(folder, owner, name)
+        retention.record_owner(folder, owner, name)
     return f"ref:{name}"
 
 
@@ -96,55 +96,57 @@ class OutputStore:
         self._owner = ""
 
     def of(self, agent_key: AgentKey) -> "OutputStore":
-        """The same store, which notes that what it is given came from that conversation."""
+        """Return the same store, which records that conversation as the owner of what it is given."""
         store = OutputStore(self._folder, self.program)
         store._owner = str(agent_key.main)
         return store
 
     def put(self, data: bytes | str) -> str | None:
-        """The reference. None means that nothing is writable, and then the caller must cut nothing."""
-        for folder in self._own(make=True):
+        """Store the data and return its reference. If nothing is writable return None, and the caller must cut nothing."""
+        for folder in self._own_folders(make=True):
             with suppress(OSError):
-                return _store([encoded(data)], folder, self._owner)
+                return _write_masked([to_bytes(data)], folder, self._owner)
         return None
 
-    def draft(self) -> Draft | None:
-        """For output that may not fit in memory. None if nothing is writable."""
-        for folder in self._own(make=False):
-            for left in folder.glob("draft-*"):  # by a process that was killed
+    def start_partial(self) -> PartialOutput | None:
+        """Start to store output that may not fit in memory. Return None if nothing is writable."""
+        for folder in self._own_folders(make=False):
+            for left in folder.glob("draft-*"):  # left by a process that was killed
                 with suppress(OSError):
                     if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
                         left.unlink()
-        for folder in self._own(make=True):
+        for folder in self._own_folders(make=True):
             with suppress(OSError):
-                return Draft(folder, self._owner)
+                return PartialOutput(folder, self._owner)
         return None
 
     def get(self, ref: str) -> bytes:
-        with self._stored(ref) as file:
+        with self._open_stored(ref) as file:
             data = file.read()
             is_masked = _is_masked(file)
-        if not hashlib.sha256(data).hexdigest().startswith(_name(ref)):  # writes are not synced, and power can fail
-            raise CtxlsError(f"ref:{_name(ref)} is damaged: its file has changed. Run the command again.")
+        if (
+            not hashlib.sha256(data).hexdigest().startswith(_digits_of(ref))
+        ):  # writes are not synced, and power can fail
+            raise CtxlsError(f"ref:{_digits_of(ref)} is damaged: its file has changed. Run the command again.")
         return data if is_masked else b"".join(masked_blocks([data]))
 
     def page(
         self, ref: str, offset: int = 1, limit: int = 200, pattern: str | None = None, most: int | None = None
     ) -> str:
-        """Up to `limit` lines from line `offset`, or those of them that match, and how to go on. Never trim it."""
+        """Return up to `limit` lines from line `offset`, or those that match, and how to go on. Never trim a page."""
         with self.open(ref) as file:
-            return page_of(file, f"ref:{_name(ref)}", offset, limit, pattern, most, self.program())
+            return render_page(file, f"ref:{_digits_of(ref)}", offset, limit, pattern, most, self.program())
 
     def open(self, ref: str) -> BinaryIO:
-        file = self._stored(ref)
+        file = self._open_stored(ref)
         if _is_masked(file):
             return file
         with file:
             return BytesIO(b"".join(masked_blocks(iter(partial(file.read, _BLOCK), b""))))
 
-    def _stored(self, ref: str) -> BinaryIO:
-        name, expired = _name(ref), False
-        for folder in self._readable():
+    def _open_stored(self, ref: str) -> BinaryIO:
+        name, expired = _digits_of(ref), False
+        for folder in self._readable_folders():
             try:
                 return (folder / name).open("rb")
             except OSError:
@@ -154,44 +156,44 @@ class OutputStore:
         raise CtxlsError(f"ref:{name} is unknown: no output was stored under it. Check the digits, and CTXLS_HOME.")
 
     def thin(self, before: float, most_bytes: int, spared_since: float, spared: Collection[str] = ()) -> None:
-        """Expires what is older, and then the oldest until the rest is no larger. `spared` are references."""
-        for folder in self._own(make=False):
-            retention.thin(folder, before, most_bytes, spared_since, set(map(_name, spared)))
+        """Expire what is older than `before`, and then the oldest beyond `most_bytes`. `spared` are references."""
+        for folder in self._own_folders(make=False):
+            retention.prune(folder, before, most_bytes, spared_since, set(map(_digits_of, spared)))
 
     def erase(self) -> None:
-        """What its conversation stored."""
+        """Delete what this store's conversation stored."""
         try:
-            for folder in self._own(make=False):
+            for folder in self._own_folders(make=False):
                 retention.erase_owned(folder, self._owner)
         except OSError as error:
             raise CtxlsError(f"Cannot erase {error.filename}: {error.strerror}.") from None
 
-    def _own(self, *, make: bool) -> Iterator[Path]:
-        """Where this workspace writes, best first."""
-        for find in (self._in_state, _spool):
+    def _own_folders(self, *, make: bool) -> Iterator[Path]:
+        """Yield the folders in which this workspace stores outputs, best first."""
+        for find in (self._in_state_folder, _in_temporary_folder):
             try:
                 folder = find(make)
             except (CtxlsError, OSError):
                 continue
             yield folder
 
-    def _in_state(self, make: bool) -> Path:
+    def _in_state_folder(self, make: bool) -> Path:
         folder = self._folder() / _FOLDER
         if make and not folder.is_dir():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
-    def _readable(self) -> Iterator[Path]:
+    def _readable_folders(self) -> Iterator[Path]:
         """An agent changes folder between commands, so a reference may belong to any of the user's workspaces."""
-        yield from self._own(make=False)
+        yield from self._own_folders(make=False)
         with suppress(CtxlsError, OSError):
             parent = self._folder().parent
             if parent.name == "workspaces":  # the neighbours of any other folder may be anyone's
                 yield from (workspace / _FOLDER for workspace in parent.iterdir())
 
 
-def _spool(make: bool) -> Path:
-    """Anyone can make a folder of this name first, so it is used only if it is the user's alone."""
+def _in_temporary_folder(make: bool) -> Path:
+    """Return the fallback folder. Anyone can make one of this name first, so it must be the user's alone."""
     user = os.getuid() if hasattr(os, "getuid") else None  # Windows gives each user a temporary folder
     folder = Path(tempfile.gettempdir(), "ctxls-outputs" if user is None else f"ctxls-outputs-{user}")
     if make:
@@ -202,7 +204,7 @@ def _spool(make: bool) -> Path:
     return folder
 
 
-def _name(ref: str) -> str:
+def _digits_of(ref: str) -> str:
     match = _REFERENCE.fullmatch(ref.strip().strip("`'\"[]().,;").lower())
     if match is None:
         raise CtxlsError(f"{ref[:60]!r} is not a reference. One is written ref: and {_DIGITS} hex digits.")

@@ -1,15 +1,15 @@
-"""Tool output to what an agent should see of it. Nothing is cut before it is stored."""
+"""Cuts a tool's output down to what an agent should see of it. Nothing is cut before it is stored."""
 
 from io import BytesIO
 from typing import NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.base.secrets import secret_named_in, secret_quoted_in
-from ctxls.outputs.command_kinds import ASKED_FOR, origin_of
+from ctxls.outputs.command_kinds import PRINTS_DATA, classify_command
 from ctxls.outputs.footers import status_line, trimmed_footer
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of
-from ctxls.outputs.numbered_lines import chunks, decoded, encoded, join_lines
-from ctxls.outputs.progress_bars import as_seen
+from ctxls.outputs.numbered_lines import chunks, join_lines, to_bytes, to_text
+from ctxls.outputs.progress_bars import clean_terminal_output
 from ctxls.outputs.store import OutputStore
 
 _WORTH_CUTTING = 0.75  # a log that stands among data is cut only if that leaves no more than this share of the output
@@ -35,26 +35,26 @@ def trim(
 ) -> Trimmed:
     """Cut a log to `result_characters` and data to `data_characters`, or either to `most_characters`.
 
-    `is_data` says that the agent asked for the output, however much it looks like a log. The text passes a limit only
+    `is_data` says that the agent asked for the output, however much it looks like a log. The text exceeds a limit only
     if it must arrive whole (a secret, or nothing is writable), or the reference alone does.
     """
-    data = encoded(output)
-    text = output if isinstance(output, str) else "".join(decoded(chunk.data) for chunk in chunks(BytesIO(data)))
+    data = to_bytes(output)
+    text = output if isinstance(output, str) else "".join(to_text(chunk.data) for chunk in chunks(BytesIO(data)))
     if secret_named_in(command) or secret_quoted_in(text):
         return Trimmed(text, None, "secret")
     limits = limits_of(settings, host_cap._replace(characters=most_characters))
-    seen, status = as_seen(text), status_line(exit_status)
+    seen, status = clean_terminal_output(text), status_line(exit_status)
     ref = store.put(data) if seen != text or len(text) > settings.store_characters else None
     whole = Trimmed(join_lines(seen if ref else text, status), ref, "text", cut=bool(ref) and seen != text)
     fits = len(seen) <= limits.data and limits.cap.share(join_lines(seen, status)) <= 1
     may_be_binary = "\0" in text
     if fits and len(seen) <= limits.log and not may_be_binary:
         return whole
-    origin = ASKED_FOR if is_data else origin_of(command)
+    origin = PRINTS_DATA if is_data else classify_command(command)
     if fits and origin.prints_data and not may_be_binary:
         return whole
+    from ctxls.outputs.cutting.trimmer import Trimmer  # loading the filters takes longer than most hooks do
     from ctxls.outputs.ranking.sampling import sample_of
-    from ctxls.outputs.trimmer import Trimmer  # loading the filters takes longer than most hooks do
 
     trimmer = Trimmer(sample_of(chunks(BytesIO(data))), origin, limits)
     if (fits and trimmer.is_data) or not (ref := ref or store.put(data)):

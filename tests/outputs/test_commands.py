@@ -111,8 +111,8 @@ def test_mistakes_are_refused(project):
     assert "--all" in project.refusal("ref", "ref:0123456789ab", "--all", "--grep", "x")
 
 
-def test_the_code_wing_stays_unloaded(project, monkeypatch):
+def test_trimming_does_not_load_the_code_index(project, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imports = project.run("trim", input=log(900)).stderr
     assert "ctxls.outputs.trimming" in imports
-    assert not re.findall(r"ctxls\.(?:graph|syntax|context)|tree_sitter|tiktoken", imports)
+    assert not re.findall(r"ctxls\.code\.(?:graph|languages|packs)|tree_sitter|tiktoken", imports)

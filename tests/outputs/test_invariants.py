@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.limits import Cap
-from ctxls.outputs.numbered_lines import encoded
+from ctxls.outputs.numbered_lines import to_bytes
 from tests.outputs.samples import CAPTURES, FAILING, PASSING, capture, log, missing
 
 _QUIET = [*PASSING, "git-diff", "git-log", "git-status", "grep", "listing", "json"]
@@ -22,7 +22,7 @@ excerpts = st.builds(
     st.integers(1, 200),
 )
 pieces = (
-    (excerpts | st.sampled_from(_LINES) | st.text()).map(encoded)
+    (excerpts | st.sampled_from(_LINES) | st.text()).map(to_bytes)
     | st.binary()
     | st.builds(bytes.__mul__, st.binary(min_size=1, max_size=9), st.integers(1, 4000))
 )
@@ -121,7 +121,7 @@ def test_a_failure_survives_between_any_two_lines(trimmed, name, share, failure)
 
 @pytest.mark.parametrize("name", FAILING)
 def test_reports_survive_in_the_middle_of_a_huge_output(name, trimmed, monkeypatch):
-    monkeypatch.setattr("ctxls.outputs.ranking.sampling._END", 20_000)  # which makes less output huge
+    monkeypatch.setattr("ctxls.outputs.ranking.sampling._END_WEIGHT", 20_000)  # which makes less output huge
     filler = log(6000)
     assert not missing(FAILING[name][1], trimmed(filler + capture(name) + filler).text)
 

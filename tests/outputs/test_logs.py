@@ -3,7 +3,7 @@
 import pytest
 
 from ctxls.outputs.failure_lines import failure_lines
-from ctxls.outputs.numbered_lines import uncoloured
+from ctxls.outputs.numbered_lines import strip_colour
 from tests.outputs.samples import FAILING, PASSING, capture, missing, passes
 
 DOWNLOADS = "".join(f"go: downloading example.test/library{n} v1.{n}.0\n" for n in range(200))  # makes any log long
@@ -180,7 +180,7 @@ def test_a_small_preview_still_names_a_failure(trimmed):
 
 
 def test_another_runners_report_beside_a_known_one_arrives_whole(trimmed):
-    other = uncoloured(capture("maven-fail"))
+    other = strip_colour(capture("maven-fail"))
     text = trimmed(f"{passes(900)}900 passed in 2.00s\n{other}", command="make test").text
     assert "PASSED" not in text
     assert text.count("Tests run: ") == other.count("Tests run: ")

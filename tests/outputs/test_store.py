@@ -9,8 +9,8 @@ import pytest
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import MASK
-from ctxls.outputs.store import Draft, OutputStore
-from ctxls.outputs.streams import relay
+from ctxls.outputs.store import OutputStore, PartialOutput
+from ctxls.outputs.stream_trimming import trim_stream
 from ctxls.outputs.trimming import trim
 from tests.outputs.samples import log
 from tests.support.made_up import TOKEN
@@ -42,16 +42,16 @@ def test_nothing_is_cut_when_the_spool_is_not_private_either(temporary):
 
 
 def test_a_disk_that_fills_up_lets_everything_through(store, monkeypatch, tmp_path):
-    write = Draft.write
+    write = PartialOutput.write
 
-    def until_full(draft, data):
-        if draft.file.tell() > 5_000_000:
+    def until_full(output, data):
+        if output.file.tell() > 5_000_000:
             raise OSError(errno.ENOSPC, "No space left on device")
-        write(draft, data)
+        write(output, data)
 
-    monkeypatch.setattr(Draft, "write", until_full)
+    monkeypatch.setattr(PartialOutput, "write", until_full)
     blocks, out = [bytes([65 + n]) * 1_000_000 for n in range(9)], io.BytesIO()
-    relay(iter(blocks), out, store, Settings())
+    trim_stream(iter(blocks), out, store, Settings())
     assert out.getvalue() == b"".join(blocks)
     assert not list(tmp_path.rglob("draft-*"))
 
@@ -64,7 +64,7 @@ def test_a_reference_is_exact_but_for_masked_secrets_and_no_file_holds_them(stor
         yield from (data[:-50], data[-50:])  # which cuts the token in two
         assert not any(b"hunter2" in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
 
-    ref = relay(blocks(), io.BytesIO(), store, Settings(), command="make").trimmed.ref
+    ref = trim_stream(blocks(), io.BytesIO(), store, Settings(), command="make").trimmed.ref
     assert store.get(ref) == data.replace(TOKEN[4:].encode(), MASK.encode()).replace(b"hunter2", MASK.encode())
     assert not list(tmp_path.rglob("draft-*"))
 

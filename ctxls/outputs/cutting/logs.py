@@ -1,75 +1,76 @@
-"""Cutting a log. Its verdict and its failures come first, and then what explains them.
+"""Cuts a log. Its summary and its failures are kept first, and then the lines that explain them.
 
-Only lines that a filter knows are left out. The others are data, and have room of their own.
+Only lines that a filter recognises are left out. The others are data, which has a limit of its own.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from collections.abc import Iterator
+from itertools import chain, zip_longest
 
-from ctxls.outputs.cutting.failure_summary import summary_of
-from ctxls.outputs.cutting.line_selection import OutputLayout, size_of, within
+from ctxls.outputs.cutting.failure_summary import summarise_failures
+from ctxls.outputs.cutting.line_selection import LineSelection, joined_length, lines_that_fit
 from ctxls.outputs.numbered_lines import join_lines
 from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
-_WIDTHS = (1_000, 300)  # of a verdict and of a failure's lines, tried in turn
+_KEY_WIDTHS = (1_000, 300)  # of the summary's and the failures' lines, tried in turn
 _WIDTH = 300  # of any other line
-_STRAY = 1_000  # characters: data up to this size shares the log's room
+_SMALL_DATA = 1_000  # data of up to this many characters counts against the log's limit
 _FIRST_WARNINGS = 10
-_GROWTH = 2  # times its room may be added to list every failure: fetching the rest would cost the agent about as much
+# A log may grow by this many times its limit to list every failure, as fetching the rest would cost about as much.
+_GROWTH = 2
 
 
-def cut_log(output: RankedOutput, log_room: int, data_room: int) -> str | None:
-    """Return at most `log_room` characters of the log, and all the data in it. None if that passes `data_room`.
+def cut_log(output: RankedOutput, log_limit: int, data_limit: int) -> str | None:
+    """Return all the data in the output and at most `log_limit` characters of its log, or more to list every failure.
 
-    It takes more only to list every failure.
+    Return None if the data does not fit in `data_limit`.
     """
-    layout = OutputLayout(output)
-    if not layout.add_run(output.data, data_room - log_room // 2):
+    chosen = LineSelection(output)
+    if not chosen.add_until_full(output.data, data_limit - log_limit // 2):
         return None
-    room = min(data_room, log_room + layout.size) if layout.size > _STRAY else log_room
-    notes = within(output.totals + output.sample.notes(), (room - layout.size) // 2)
-    whole_room, room = room, room - size_of(notes)
-    ranked: dict[Rank, list[int]] = defaultdict(list)
+    whole_limit = min(data_limit, log_limit + chosen.size) if chosen.size > _SMALL_DATA else log_limit
+    notes = list(output.totals)
+    if skipped := output.sample.skipped_failures:
+        notes.append(f"[{skipped:,} more lines look like failures, and are only in the original]")
+    notes = lines_that_fit(notes, (whole_limit - chosen.size) // 2)
+    limit = whole_limit - joined_length(notes)
+    if chosen.add_until_full((at for at, rank in enumerate(output.ranks) if rank > Rank.PLAIN), limit):
+        return join_lines(*notes, chosen.text())
+    by_rank: dict[Rank, list[int]] = defaultdict(list)
     for at in sorted(range(len(output.ranks)), key=lambda at: output.order.get(at, 0)):
-        ranked[output.ranks[at]].append(at)
-    if layout.add_run((at for at, rank in enumerate(output.ranks) if rank > Rank.PLAIN), room):
-        return join_lines(*notes, layout.text())
-    longest_note = size_of(_warnings_note(len(output.warnings)))
-    room -= longest_note if longest_note < log_room // 8 else 0
-    for width in _WIDTHS:
-        layout = _with_verdicts(output, room, width)
-        if layout.add_run(ranked[Rank.KEY], room, width):
-            layout.fill(_by_worth(ranked), room, _WIDTH)
+        by_rank[output.ranks[at]].append(at)
+    note_length = joined_length(_warnings_note(len(output.warnings)))
+    if notes_warnings := note_length < log_limit // 8:
+        limit -= note_length
+    for width in _KEY_WIDTHS:
+        chosen = _select_data_and_summary(output, limit, width)
+        if chosen.add_until_full(by_rank[Rank.KEY], limit, width):
+            chosen.add_all_that_fit(_most_useful_first(by_rank), limit, _WIDTH)
             failures = []
             break
     else:
-        layout = _with_verdicts(output, room, _WIDTH)
-        left = room - layout.size
-        left_for_all = left + min(_GROWTH * log_room, data_room - whole_room)
-        failures = within(summary_of(output, left, left_for_all), left_for_all)
-    if longest_note < log_room // 8:
-        notes += _warnings_note(sum(at not in layout for at in output.warnings))
-    return join_lines(*notes, *failures, layout.text())
+        chosen = _select_data_and_summary(output, limit, _WIDTH)
+        left = limit - chosen.size
+        left_for_all = left + min(_GROWTH * log_limit, data_limit - whole_limit)
+        failures = lines_that_fit(summarise_failures(output, left, left_for_all), left_for_all)
+    if notes_warnings:
+        notes += _warnings_note(sum(at not in chosen for at in output.warnings))
+    return join_lines(*notes, *failures, chosen.text())
 
 
-def _with_verdicts(output: RankedOutput, room: int, width: int) -> OutputLayout:
-    layout = OutputLayout(output)
-    layout.add_run(output.data, room)
-    layout.fill(output.summary_lines(), layout.size + (room - layout.size) // 3, width)
-    return layout
+def _select_data_and_summary(output: RankedOutput, limit: int, width: int) -> LineSelection:
+    chosen = LineSelection(output)
+    chosen.add_until_full(output.data, limit)
+    chosen.add_all_that_fit(output.summary_lines(), chosen.size + (limit - chosen.size) // 3, width)
+    return chosen
 
 
 def _warnings_note(count: int) -> list[str]:
     return [f"[Lines with a warning that are only in the original: {count:,}]"] if count else []
 
 
-def _alternating(*groups: Iterable[int]) -> Iterator[int]:
-    return (at for row in zip_longest(*groups) for at in row if at is not None)
-
-
-def _by_worth(ranked: dict[Rank, list[int]]) -> Iterator[int]:
-    yield from _alternating(ranked[Rank.DETAIL], ranked[Rank.WARNING][:_FIRST_WARNINGS])
-    yield from ranked[Rank.SUMMARY]
-    yield from ranked[Rank.WARNING]
-    yield from ranked[Rank.CONTEXT]
+def _most_useful_first(by_rank: dict[Rank, list[int]]) -> Iterator[int]:
+    """Yield the details in alternation with the first warnings, and then the lines of the other ranks."""
+    for pair in zip_longest(by_rank[Rank.DETAIL], by_rank[Rank.WARNING][:_FIRST_WARNINGS]):
+        yield from (at for at in pair if at is not None)
+    yield from chain(by_rank[Rank.SUMMARY], by_rank[Rank.WARNING], by_rank[Rank.CONTEXT])

@@ -1,79 +1,70 @@
-"""Cutting data that is too long, to its start, unusual lines and end, its size and a map of the rest."""
+"""Cuts data that is too long down to its start, its rare lines and its end, with its size and a map of the rest."""
 
 import json
-from collections.abc import Iterator
+from contextlib import suppress
 
-from ctxls.outputs.cutting.line_selection import OutputLayout, size_of, within
-from ctxls.outputs.cutting.section_map import map_of, sections_of
-from ctxls.outputs.failure_patterns import rarest_first, shape
+from ctxls.outputs.cutting.line_selection import LineSelection, joined_length, lines_that_fit
+from ctxls.outputs.cutting.section_map import render_map, sections_of
+from ctxls.outputs.failure_patterns import line_shape, rarest_first
 from ctxls.outputs.numbered_lines import join_lines
 from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
-# The most that each part may take of the room. The start has all that they leave.
-_END, _VERDICTS, _FAILURES, _UNUSUAL, _SUSPECTS, _SURROUNDINGS, _MAP = 0.1, 0.1, 0.4, 0.15, 0.05, 0.05, 0.2
+# The largest share of the limit that each part may take. The start of the data gets all that they leave.
+_END, _SUMMARY, _FAILURES, _RARE, _WARNINGS, _SURROUNDINGS, _MAP = 0.1, 0.1, 0.4, 0.15, 0.05, 0.05, 0.2
 _WIDTH = 1_000  # of a line that is picked from the middle
-_LEAST_END = 400  # characters, where the room is small
-_MARK = 40  # characters that a mark of a gap may take
-_NEIGHBOURS = (-1, 1, -2, 2, -3)
+_SHORTEST_END = 400  # characters, for a small limit
+_GAP_MARK_LENGTH = 40  # at most
+_NEIGHBOURS = (-1, 1, -2, 2, -3)  # these often say what a line belongs to, as the name above a status does
 
 
-def cut_data(output: RankedOutput, room: int, *, without_noise: bool) -> str:
-    """Return at most `room` characters. `without_noise` spends none on the passing tests of a log among the data."""
+def cut_data(output: RankedOutput, limit: int, *, without_noise: bool) -> str:
+    """Return at most `limit` characters. `without_noise` spends none on the passing tests of a log among the data."""
     lines = [at for at, rank in enumerate(output.ranks) if not (without_noise and rank is Rank.NOISE)]
-    totals = _totals(output)
-    longest_notes = _notes(totals, output.sample.total, len(output.failures) + output.sample.passed_over)
-    notes_room = size_of(within(longest_notes, room // 3))
-    room -= notes_room
-    layout = OutputLayout(output)
-    if layout.size > room:
+    totals, sample = _totals(output), output.sample
+    longest_notes = _notes(totals, sample.total, len(output.failures) + sample.skipped_failures)
+    notes_limit = joined_length(lines_that_fit(longest_notes, limit // 3))
+    limit -= notes_limit
+    chosen = LineSelection(output)
+    if chosen.size > limit:
         return ""
-    layout.add_run(reversed(lines), layout.size + max(int(room * _END), min(room // 4, _LEAST_END)))
-    end = next((at for at in reversed(lines) if at not in layout), 0)
-    _add_notable(output, layout, room)
-    sections = sections_of(output)
-    layout.add_run(lines, room - int(room * _MAP))
-    map_room = size_of(map_of(output, sections, range(_first_missing(lines, layout), end + 1), int(room * _MAP)))
-    layout.add_run(lines, room - map_room)
-    start = _first_missing(lines, layout)
-    if start == 0 and (spare := room - map_room - layout.size - _MARK) > _MARK:  # the first line alone is too long
-        layout.add(start, room - map_room, spare)
-    outline = map_of(output, sections, range(start, end + 1), map_room)
-    layout.add_run(reversed(lines), room - size_of(outline))  # what a long line has left unused
-    unseen = sum(failure.lines[0] not in layout for failure in output.failures) + output.sample.passed_over
-    notes = within(_notes(totals, output.numbers_between(start - 1, start + 1)[0], unseen), notes_room)
-    return join_lines(layout.text(), *notes, *outline)
+    chosen.add_until_full(reversed(lines), chosen.size + max(int(limit * _END), min(limit // 4, _SHORTEST_END)))
+    end = chosen.first_missing(reversed(lines))
+    _add_notable(output, chosen, limit)
+    sections, map_limit = sections_of(output), int(limit * _MAP)
+    chosen.add_until_full(lines, limit - map_limit)
+    map_limit = joined_length(render_map(output, sections, range(chosen.first_missing(lines), end + 1), map_limit))
+    chosen.add_until_full(lines, limit - map_limit)
+    start = chosen.first_missing(lines)
+    width = limit - map_limit - chosen.size - _GAP_MARK_LENGTH
+    if start == 0 and width > _GAP_MARK_LENGTH:  # the first line alone is too long
+        chosen.add(start, limit - map_limit, width)
+    section_map = render_map(output, sections, range(start, end + 1), map_limit)
+    chosen.add_until_full(reversed(lines), limit - joined_length(section_map))  # use what a long line has left over
+    unseen = sum(failure.lines[0] not in chosen for failure in output.failures) + sample.skipped_failures
+    notes = _notes(totals, output.numbers_between(start - 1, start + 1)[0], unseen)
+    return join_lines(chosen.text(), *lines_that_fit(notes, notes_limit), *section_map)
 
 
-def _first_missing(lines: list[int], layout: OutputLayout) -> int:
-    return next((at for at in lines if at not in layout), 0)
-
-
-def _add_notable(output: RankedOutput, layout: OutputLayout, room: int) -> None:
+def _add_notable(output: RankedOutput, chosen: LineSelection, limit: int) -> None:
+    shapes = [line_shape(failure.message.text) for failure in output.failures]
+    # Many repeats of one failure must not crowd out the others, so only the first few are taken.
     failures = [
-        output.failures[index] for index in rarest_first([shape(each.message.text) for each in output.failures])
+        at for index in rarest_first(shapes)[: len(set(shapes)) * 3 + 20] for at in output.failures[index].lines
     ]
-    # A flood of one failure must not crowd out the rest, so its repeats come last.
-    firsts = len({shape(each.message.text) for each in failures}) * 3 + 20
-    told = [at for failure in failures[:firsts] for at in failure.lines]
-    suspects = [at for at, rank in enumerate(output.ranks) if rank is Rank.WARNING and not output.order.get(at)]
-    if len(output.source_code) * 4 > len(output.display_lines):  # source code speaks of errors all the time
-        suspects = []
-    details = [at for at, rank in enumerate(output.ranks) if rank is Rank.DETAIL and output.order.get(at, 0) < 6]
+    warnings = [at for at in output.lines_ranked(Rank.WARNING) if not output.order.get(at)]
+    if len(output.source_code) * 4 > len(output.lines):  # source code speaks of errors all the time
+        warnings = []
+    details = [at for at in output.lines_ranked(Rank.DETAIL) if output.order.get(at, 0) < 6]
+    notable = [*failures[:30], *output.rare_lines[:30]]
+    neighbours = [at + step for step in _NEIGHBOURS for at in notable if 0 <= at + step < len(output.lines)]
     for lines, share in (
-        (output.summary_lines(), _VERDICTS),
-        (told, _FAILURES),
-        (output.rare_lines, _UNUSUAL),
-        (suspects, _SUSPECTS),
-        (_around(output, [*told[:30], *output.rare_lines[:30]], details[:30]), _SURROUNDINGS),
+        (output.summary_lines(), _SUMMARY),
+        (failures, _FAILURES),
+        (output.rare_lines, _RARE),
+        (warnings, _WARNINGS),
+        (details[:30] + neighbours, _SURROUNDINGS),
     ):
-        layout.fill(lines, min(room - int(room * _MAP), layout.size + int(room * share)), _WIDTH)
-
-
-def _around(output: RankedOutput, lines: list[int], details: list[int]) -> Iterator[int]:
-    """Yield what tells whose an odd line is, such as the name above a status."""
-    yield from details
-    for step in _NEIGHBOURS:
-        yield from (at + step for at in lines if 0 <= at + step < len(output.display_lines))
+        chosen.add_all_that_fit(lines, min(limit - int(limit * _MAP), chosen.size + int(limit * share)), _WIDTH)
 
 
 def _totals(output: RankedOutput) -> list[str]:
@@ -82,18 +73,10 @@ def _totals(output: RankedOutput) -> list[str]:
     size = f"{count:,} line{'' if count == 1 else 's'}, {sample.size:,} bytes"
     if count < sample.total:
         size += f", numbered as {sample.total:,} lines because long ones are split"
-    if (items := _json_items(output)) is not None:
-        size += f"; a JSON array of {items:,} items"
+    if sample.complete and output.text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            size += f"; a JSON array of {len(json.loads(''.join(output.display_lines))):,} items"
     return [f"[Not all is shown. In all: {size}]", *output.totals]
-
-
-def _json_items(output: RankedOutput) -> int | None:
-    if not output.sample.complete or not output.text.lstrip().startswith("["):
-        return None
-    try:
-        return len(json.loads("".join(output.display_lines)))
-    except (ValueError, RecursionError):
-        return None
 
 
 def _notes(totals: list[str], offset: int, unseen_failures: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""What make, CMake and Ninja print as they go. The compiler's errors are diagnostics."""
+"""Ranks what make, CMake and Ninja print as they go. `diagnostics` ranks the compiler's errors."""
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
@@ -8,16 +8,15 @@ _NOISE = lazy(
     r"|g?make\[\d++\]: (?:Entering|Leaving) directory |  (?:CC|CXX|AR) {2,}\S++$"
     r"|\[(?: *+\d++%|\d++/\d++)\] (?:Building \w++ object|Compiling \S++ object|Built target) "
 )
+_KEYWORDS = (" -c ", " -o ", "ing directory", "  CC", "  CXX", " object ")
 _ASKING_FOR_COMMANDS = frozenset("-n --just-print --recon -t -v --verbose --trace V=1 VERBOSE=1".split())
 
 
 def mark(output: RankedOutput) -> None:
-    if output.origin.flags & _ASKING_FOR_COMMANDS or not output.contains_any(
-        " -c ", " -o ", "ing directory", "  CC", "  CXX", " object "
-    ):
+    if output.command.flags & _ASKING_FOR_COMMANDS or not output.contains_any(*_KEYWORDS):
         return
     steps = [at for at, _ in output.unclaimed_matches(_NOISE)]
     if steps:
         output.add_kind("build")
         output.mark(steps, Rank.NOISE)
-        output.mark(steps[-1], Rank.DETAIL)  # how far it came
+        output.mark(steps[-1], Rank.DETAIL)  # it shows how far the build came

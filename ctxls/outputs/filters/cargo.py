@@ -1,7 +1,7 @@
-"""cargo's progress, its tests and Rust's panics. The compiler's errors are diagnostics."""
+"""Ranks cargo's progress, its tests and Rust's panics. `diagnostics` ranks the compiler's errors."""
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.stack_traces import place_among
+from ctxls.outputs.filters.stack_traces import mark_frames
 from ctxls.outputs.ranking.ranked_output import FailurePart, Rank, RankedOutput
 
 _SUMMARY = lazy(r"test result: | ++Finished .* in \d|error: (?:could not compile|test failed)")
@@ -15,7 +15,7 @@ _TITLE = lazy(r"---- (.+) stdout ----$")
 _PANIC = lazy(r"thread '(.*)' (?:\(\d++\) )?panicked at (?:('.*'), )?(\S+:\d++:\d++):?$")
 _MESSAGE_END = lazy(r"$|stack backtrace:|note: |thread '|---- ")
 _BACKTRACE = lazy(r" ++\d++: | ++at ")
-_LIVE = lazy(r"test (.+) \.\.\. FAILED$")
+_FAILED_IN_PROGRESS = lazy(r"test (.+) \.\.\. FAILED$")
 _IGNORED = lazy(r"test .* \.\.\. ignored(.*)")
 _SUCCESSES = lazy(r"successes:$")
 _AFTER_SUCCESSES = lazy(r"successes:$|failures:$|test result: ")
@@ -39,7 +39,7 @@ def mark(output: RankedOutput) -> None:
         if lines[words.stop : words.stop + 1] == ["stack backtrace:"]:
             trace = output.lines_while(words.stop + 1, _BACKTRACE)
             output.mark(trace, Rank.NOISE)
-            place_among(output, [line for line in trace if lines[line].lstrip().startswith("at ")])
+            mark_frames(output, [line for line in trace if lines[line].lstrip().startswith("at ")])
         message = FailurePart(panic[2]) if panic[2] else output.failure_part(*words[:3])
         output.add_failure(output.failure_part(at, text=panic[1]), message, FailurePart(panic[3]))
         reported.add(panic[1])
@@ -49,9 +49,7 @@ def mark(output: RankedOutput) -> None:
         if title[1] not in reported:  # it returned an error, or did not panic when it should
             output.add_failure(output.failure_part(at, text=title[1]), output.failure_part(*words_of_test[-1:]))
             reported.add(title[1])
-    for at, found in output.unclaimed_matches(_LIVE):
-        if found[1] in reported or not output.add_failure(output.failure_part(at, text=found[1])):
-            output.mark(at, Rank.NOISE)
+    output.add_unreported_failures(_FAILED_IN_PROGRESS, reported)
     output.mark([at for at, line in enumerate(lines) if line[:4] == "    " and line[4:] in reported], Rank.NOISE)
     if output.mark_all(_NOISE, Rank.NOISE) + output.mark_all(_SUMMARY, Rank.SUMMARY) or reported:
         output.add_kind("cargo")

@@ -1,11 +1,12 @@
-"""Compilers and linters: gcc, clang, tsc, mypy, ruff, rustc, go, ESLint, and all that write as one of them does."""
+"""Ranks the messages of gcc, clang, tsc, mypy, ruff, rustc, go, ESLint, and all that write as one of them does."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.failure_patterns import shape
-from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY
+from ctxls.outputs.failure_patterns import line_shape
+from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY_PATH
 from ctxls.outputs.ranking.ranked_output import FailurePart, Rank, RankedOutput
 
 _PATH = r"(?:[A-Za-z]:)?[^\s:(][^:(]{0,300}?\.\w{1,8}"
@@ -45,69 +46,73 @@ def mark(output: RankedOutput) -> None:
     if output.contains_any("--> "):
         for at, arrow in output.unclaimed_matches(_ARROW):
             if at and output.is_unclaimed(at - 1) and (head := _ARROW_HEAD.match(output.lines[at - 1])):
-                _with_arrow(output, at, arrow[1], head)
-    _located(output)
+                _mark_with_arrow(output, at, arrow[1], head)
+    _mark_located(output)
     if output.contains_any("  error  ", "  warning  "):
-        _eslint(output)
+        _mark_eslint(output)
     if len(output.kinds) > kinds or output.contains_any("Success: no issues", "All checks passed"):
         output.mark_all(_SUMMARY, Rank.SUMMARY)
     if "cc" in output.kinds:
         output.mark_all(_LEAD_IN, Rank.CONTEXT)
     seen: Counter[str] = Counter()
     for at in output.warnings[warnings:]:  # one of each kind comes before a second of any
-        kind = shape(_NAMES.sub("", output.lines[at].partition("warning")[2]))
+        kind = line_shape(_NAMES.sub("", output.lines[at].partition("warning")[2]))
         output.order[at] = seen[kind]
         seen[kind] += 1
 
 
-def _located(output: RankedOutput) -> None:
-    lines = output.lines
-    serious = False  # whether the notes that follow belong to an error
+def _mark_located(output: RankedOutput) -> None:
+    """Rank the messages that start with their place, as in `cart.c:15:19: error: ...`."""
+    is_error = False  # whether the notes that follow belong to an error
     revealed = ""  # the place of the last `reveal_type` or `reveal_locals`, with which the code asks for a note
-    origin = FailurePart()  # the project's line that instantiated a library's template
     for at, found in output.unclaimed_matches(_LOCATED):
         place, message = found[1] or found[4] or found[6], found[2] or found[5] or found[7]
         level = found[3] or "error"
-        output.add_kind(next((name for name, sign in _PROGRAMS if sign.match(message) or sign.match(place)), "lint"))
-        output.has_known_program = (
-            output.has_known_program or not found[4]
-        )  # a search's hit may have a line and a column too
-        said = [at]
+        programs = (name for name, pattern in _PROGRAMS if pattern.match(message) or pattern.match(place))
+        output.add_kind(next(programs, "lint"))
+        if not found[4]:  # that form has no level, and may be a search's hit
+            output.has_known_program = True
+        message_lines = [at]
         if " TS" in message[:12]:
             output.mark(output.lines_while(at + 1, _ELABORATION), Rank.DETAIL)
         elif ".py" in place and not message.endswith("]"):  # mypy --pretty wraps its messages
-            said += _wrapped(output, at)
-        excerpt = list(output.lines_while(said[-1] + 1, _EXCERPT)) or _underlined(output, said[-1] + 1)
+            message_lines += _wrapped_lines(output, at)
+        excerpt = _source_excerpt(output, message_lines[-1] + 1)
         if level == "note" and (message.startswith("note: Revealed ") or place == revealed):
             revealed = place
-            output.mark(said, Rank.DATA)
+            output.mark(message_lines, Rank.DATA)
             output.mark(excerpt, Rank.NOISE)
             continue
         if level == "note":
-            foreign = LIBRARY.search(place)
-            output.mark(said, Rank.CONTEXT if foreign or not serious else Rank.DETAIL)
-            output.mark(excerpt, Rank.CONTEXT if serious and not foreign else Rank.NOISE)
+            in_library = LIBRARY_PATH.search(place)
+            output.mark(message_lines, Rank.CONTEXT if in_library or not is_error else Rank.DETAIL)
+            output.mark(excerpt, Rank.CONTEXT if is_error and not in_library else Rank.NOISE)
             continue
-        serious = level == "error"
-        output.mark(said, Rank.WARNING)
-        output.mark(excerpt, Rank.CONTEXT if serious else Rank.NOISE)
-        if serious:
-            for line in range(at - 1, max(at - 30, -1), -1):
-                if not (required := _REQUIRED.match(lines[line])):
-                    break
-                output.mark(line, Rank.NOISE)
-                if not LIBRARY.search(required[1]):
-                    origin = output.failure_part(line, text=f"from {required[1]}")
-            text = " ".join([message, *(lines[line] for line in said[1:])])
-            output.add_failure(origin, FailurePart(text, tuple(said)), FailurePart(place))
-            origin = FailurePart()
+        is_error = level == "error"
+        output.mark(message_lines, Rank.WARNING)
+        output.mark(excerpt, Rank.CONTEXT if is_error else Rank.NOISE)
+        if is_error:
+            text = " ".join([message, *(output.lines[line] for line in message_lines[1:])])
+            output.add_failure(_instantiation(output, at), FailurePart(text, tuple(message_lines)), FailurePart(place))
         else:
             output.warnings.append(at)
-            if at and _LEAD_IN.match(lines[at - 1]):
+            if at and _LEAD_IN.match(output.lines[at - 1]):
                 output.mark(at - 1, Rank.NOISE)
 
 
-def _wrapped(output: RankedOutput, at: int) -> range:
+def _instantiation(output: RankedOutput, at: int) -> FailurePart:
+    """Return the project's line that instantiated the library template in which the error at `at` arose."""
+    found = FailurePart()
+    for line in range(at - 1, max(at - 30, -1), -1):
+        if not (required := _REQUIRED.match(output.lines[line])):
+            break
+        output.mark(line, Rank.NOISE)
+        if not LIBRARY_PATH.search(required[1]):
+            found = output.failure_part(line, text=f"from {required[1]}")
+    return found
+
+
+def _wrapped_lines(output: RankedOutput, at: int) -> range:
     for last, line in enumerate(output.lines[at + 1 : at + 5], at + 1):
         if _LOCATED.match(line):
             break
@@ -116,19 +121,19 @@ def _wrapped(output: RankedOutput, at: int) -> range:
     return range(0)
 
 
-def _underlined(output: RankedOutput, start: int) -> list[int]:
-    """A line of source with marks under it, perhaps after a blank line."""
-    for at in range(start, min(start + 2, len(output.lines) - 1)):
-        if output.lines[at]:
-            known = (
-                CARETS.match(output.lines[at + 1]) and output.is_unclaimed(at) and not _LOCATED.match(output.lines[at])
-            )
-            return [at, at + 1] if known else []
+def _source_excerpt(output: RankedOutput, start: int) -> Sequence[int]:
+    """Return the numbered excerpt at `start`, or else a line of source with carets, perhaps after a blank line."""
+    if numbered := output.lines_while(start, _EXCERPT):
+        return numbered
+    lines = output.lines
+    at = start + 1 if lines[start : start + 1] == [""] else start
+    if at + 1 < len(lines) and lines[at] and CARETS.match(lines[at + 1]) and not _LOCATED.match(lines[at]):
+        return [at, at + 1] if output.is_unclaimed(at) else []
     return []
 
 
-def _with_arrow(output: RankedOutput, at: int, place: str, head: re.Match[str]) -> None:
-    """rustc's form, which ruff has too: the message, `--> place`, and an excerpt."""
+def _mark_with_arrow(output: RankedOutput, at: int, place: str, head: re.Match[str]) -> None:
+    """Rank rustc's form, which ruff has too: the message, `--> place`, and an excerpt."""
     output.add_kind("ruff" if head[2] else "cargo")
     output.has_known_program = True
     body = output.lines_while(at + 1, _ARROW_BODY)
@@ -148,7 +153,7 @@ def _with_arrow(output: RankedOutput, at: int, place: str, head: re.Match[str]) 
     output.add_failure(message=output.failure_part(at - 1), place=output.failure_part(at, text=place))
 
 
-def _eslint(output: RankedOutput) -> None:
+def _mark_eslint(output: RankedOutput) -> None:
     file = previous = -2
     for at, found in output.unclaimed_matches(_ESLINT):
         if at != previous + 1:

@@ -1,4 +1,4 @@
-"""Unified diffs. They are data: no filter may claim a line of one, whatever that line quotes."""
+"""Ranks unified diffs as data, so that no other filter claims a line of one, whatever that line quotes."""
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.ranking.ranked_output import OutputSection, Rank, RankedOutput
@@ -8,10 +8,9 @@ _HEADER = lazy(r"index |--- |\+\+\+ |(?:new|deleted|old) (?:file )?mode |(?:dis)
 _HUNK = lazy(r"@@ -\d++(?:,(\d{1,9}+))? \+\d++(?:,(\d{1,9}+))? @@|@@@ ")
 
 
-class _File:
-    def __init__(self) -> None:
-        self.added = self.removed = 0
-        self.is_counted = True  # false for a diff of words or of a merge, and for one that was cut short
+class _FileDiff:
+    added = removed = 0
+    is_counted = True  # false for a diff of words or of a merge, and for one that was cut short
 
 
 def mark(output: RankedOutput) -> None:
@@ -23,8 +22,8 @@ def mark(output: RankedOutput) -> None:
         if start[4] and not following.startswith("+++ "):
             continue
         path = following[4:].partition("\t")[0] if start[4] else start[1] or start[2] or start[3]
-        files.append(file := _File())
-        output.mark(range(at, _read(output, at, file)), Rank.DATA)
+        files.append(file := _FileDiff())
+        output.mark(range(at, _count_file_diff(output, at, file)), Rank.DATA)
         is_counted = file.is_counted and output.sample.complete
         output.sections.append(OutputSection(at, f"{path} +{file.added} -{file.removed}" if is_counted else path))
     if files and output.sample.complete and all(file.is_counted for file in files):
@@ -32,7 +31,7 @@ def mark(output: RankedOutput) -> None:
         output.totals.append(f"[File diffs: {len(files):,}; lines added: {added:,}; lines removed: {removed:,}]")
 
 
-def _read(output: RankedOutput, start: int, file: _File) -> int:
+def _count_file_diff(output: RankedOutput, start: int, file: _FileDiff) -> int:
     """Count a file's lines, and return the index after them. A hunk is as long as its header says."""
     lines = output.lines
     at = output.lines_while(start + 1, _HEADER).stop
@@ -47,8 +46,12 @@ def _read(output: RankedOutput, start: int, file: _File) -> int:
             sign = "\\" if at in output.continuations else lines[at][:1] or " "
             if sign != "\\" and (sign not in " +-" or (old <= 0 and new <= 0)):
                 break
-            old, new = old - (sign in " -"), new - (sign in " +")
-            file.added, file.removed = file.added + (sign == "+"), file.removed + (sign == "-")
+            if sign == "+":
+                new, file.added = new - 1, file.added + 1
+            elif sign == "-":
+                old, file.removed = old - 1, file.removed + 1
+            elif sign == " ":
+                old, new = old - 1, new - 1
             at += 1
         if old or new or changed == file.added + file.removed:
             file.is_counted = False

@@ -1,4 +1,4 @@
-"""go test. The compiler's errors are diagnostics, and a panic is a trace."""
+"""Ranks the output of `go test`. `diagnostics` ranks the compiler's errors, and `stack_traces` a panic."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ _LOG = lazy(r"( ++)(\S+\.go:\d++):(?: (.*))?$")
 _PACKAGE = lazy(r"(ok  |FAIL|\?   )\s++\S++\s++(?:[\d.]++s|\(cached\)|\[)|(?:PASS|FAIL)$")
 _PACKAGES_SHOWN = 10  # of those that passed
 _EMPTY = ("[no test files]", "[no tests to run]")
-_TELLING = lazy(r"\b(?:want|got|expected|error|fail|mismatch|should)", re.IGNORECASE)
+_ASSERTION_WORDS = lazy(r"\b(?:want|got|expected|error|fail|mismatch|should)", re.IGNORECASE)
 _TESTIFY = lazy(r"\s++(?:Error:|expected ?:|actual *+:)")
 
 
@@ -19,15 +19,15 @@ def mark(output: RankedOutput) -> None:
     if not output.contains_any("=== RUN", "--- FAIL", "--- PASS", "ok  \t", "FAIL\t"):
         return
     logs: dict[str, list[list[int]]] = defaultdict(list)  # by test: each entry's lines
-    verdicts: dict[str, tuple[int, str]] = {}
+    results: dict[str, tuple[int, str]] = {}
     starts: dict[str, int] = {}  # by test: the line that names it above its log
     counts: Counter[str] = Counter()
-    test, deeper, passed = "", None, []
+    test, log_indent, passed = "", None, []
     for at, line in enumerate(output.lines):
         if not output.is_unclaimed(at):
             continue
         if event := _EVENT.match(line):
-            test, deeper = event[1] or event[3] or "", None
+            test, log_indent = event[1] or event[3] or "", None
             output.mark(at, Rank.NOISE)
             output.add_kind("go test")
             output.has_known_program = True
@@ -35,16 +35,16 @@ def mark(output: RankedOutput) -> None:
                 counts[f"{event[2]} test"] += 1
             if test not in logs:
                 starts[test] = at
-            if event[2] and verdicts.get(test, (0, ""))[1] != "FAIL":  # with -count, one failed run decides
-                verdicts[test] = at, event[2]
-        elif deeper and line.startswith(deeper):
+            if event[2] and results.get(test, (0, ""))[1] != "FAIL":  # with -count, one failed run decides
+                results[test] = at, event[2]
+        elif log_indent and line.startswith(log_indent):
             logs[test][-1].append(at)
         elif log := _LOG.match(line):
             logs[test].append([at])
-            deeper = log[1] + " "
+            log_indent = log[1] + " "
         elif package := _PACKAGE.match(line):
-            _settle(output, logs, verdicts, starts)
-            test, deeper = "", None
+            _finish_package(output, logs, results, starts)
+            test, log_indent = "", None
             is_empty = line.endswith(_EMPTY)
             counts["empty" if is_empty else package[1] or ""] += 1
             if package[1] == "FAIL":
@@ -60,11 +60,11 @@ def mark(output: RankedOutput) -> None:
             if package[1]:
                 output.add_kind("go test")
         else:
-            deeper = None
-    _settle(output, logs, verdicts, starts)
+            log_indent = None
+    _finish_package(output, logs, results, starts)
     output.mark(passed, Rank.NOISE)
     output.mark(passed[-_PACKAGES_SHOWN:], Rank.SUMMARY)
-    if output.sample.complete and not output.origin.prints_data:  # which may have picked some of its lines
+    if output.sample.complete and not output.command.prints_data:  # a command such as grep may have dropped lines
         output.totals += _totals(counts)
 
 
@@ -80,34 +80,32 @@ def _totals(counts: Counter[str]) -> list[str]:
     return [f"[Counted in this output of go test: {'; '.join(parts)}]"] if parts else []
 
 
-def _settle(
-    output: RankedOutput, logs: dict[str, list[list[int]]], verdicts: dict[str, tuple[int, str]], starts: dict[str, int]
+def _finish_package(
+    output: RankedOutput, logs: dict[str, list[list[int]]], results: dict[str, tuple[int, str]], starts: dict[str, int]
 ) -> None:
-    """Ends a package: the next may use the same names."""
-    parents = {test.rpartition("/")[0] for test, (_, verdict) in verdicts.items() if verdict == "FAIL"}
-    for test, (at, verdict) in verdicts.items():
+    """Rank the tests of the package that has ended, and forget them, as the next package may use the same names."""
+    parents = {test.rpartition("/")[0] for test, (_, result) in results.items() if result == "FAIL"}
+    for test, (at, result) in results.items():
         entries = logs.get(test, [])
         lines = [line for entry in entries for line in entry]
-        if verdict == "SKIP":
+        if result == "SKIP":
             output.mark_skipped([*lines, at], " ".join(output.lines[line].partition(": ")[2] for line in lines))
-        elif verdict == "PASS" and lines:  # only -v shows what a passing test logs
+        elif result == "PASS" and lines:  # only -v shows what a passing test logs
             output.mark([starts.get(test, at), *lines], Rank.DATA)
-        if verdict != "FAIL":
+        if result != "FAIL":
             continue
         output.mark(reversed(lines), Rank.DETAIL)
         output.mark(at, Rank.DETAIL)
         if not entries and test not in parents:
             output.add_failure(output.failure_part(at, text=test))
         # t.Log and t.Error print alike.
-        telling = [entry for entry in entries if any(_TELLING.search(output.lines[line]) for line in entry)]
-        for first, *more in telling + [entry for entry in entries[-3:] if entry not in telling[-3:]]:
+        asserting = [entry for entry in entries if any(_ASSERTION_WORDS.search(output.lines[line]) for line in entry)]
+        for first, *more in asserting + [entry for entry in entries[-3:] if entry not in asserting[-3:]]:
             log = _LOG.match(output.lines[first])
             assert log
             more = [line for line in more if _TESTIFY.match(output.lines[line])][:3] or more[:2]
-            text = f"{log[3] or ''} {output.failure_part(*more).text}".strip()
-            output.add_failure(
-                output.failure_part(at, text=test), FailurePart(text, (first, *more)), FailurePart(log[2])
-            )
+            message = FailurePart(f"{log[3] or ''} {output.failure_part(*more).text}".strip(), (first, *more))
+            output.add_failure(output.failure_part(at, text=test), message, FailurePart(log[2]))
     logs.clear()
-    verdicts.clear()
+    results.clear()
     starts.clear()

@@ -1,9 +1,9 @@
-"""Package installs: pip, uv, npm, pnpm, Yarn, apt, Go modules, Maven and Docker's layers."""
+"""Ranks the output of package installs: pip, uv, npm, pnpm, Yarn, apt, Go modules, Maven and Docker's layers."""
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
-_CUES = (
+_KEYWORDS = (
     *("Collecting ", "Requirement already", " packages", " package in", "npm ", "go: downloading", "Unpacking "),
     *("Pulling ", "Downloading from", "Progress: resolved", "[1/4] "),
 )
@@ -29,12 +29,12 @@ _DEPRECATED = lazy(r"npm (?:warn|WARN) deprecated ")
 
 
 def mark(output: RankedOutput) -> None:
-    if not output.contains_any(*_CUES):
+    if not output.contains_any(*_KEYWORDS):
         return
     known = output.mark_all(_SUMMARY, Rank.SUMMARY) + output.mark_all(_NOISE, Rank.NOISE)
     satisfied = [at for at, _ in output.unclaimed_matches(_SATISFIED)]
     output.mark(satisfied, Rank.NOISE)
-    output.mark([at for at in satisfied if "(from " not in output.lines[at]], Rank.CONTEXT)  # those that were named
+    output.mark([at for at in satisfied if "(from " not in output.lines[at]], Rank.CONTEXT)  # named by the user
     deprecated = [at for at, _ in output.unclaimed_matches(_DEPRECATED)]
     output.mark(deprecated, Rank.WARNING)
     output.warnings += deprecated

@@ -1,9 +1,9 @@
-"""Jest and Vitest."""
+"""Ranks the output of Jest and Vitest."""
 
 import re
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.stack_traces import explain
+from ctxls.outputs.filters.stack_traces import mark_report
 from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
 _SUMMARY = lazy(r"(?:Test Suites|Tests): ++\d.* total$| *+(?:Test Files|Tests|Errors) {2,}(?:\d|no tests)")
@@ -13,7 +13,7 @@ _VITEST_TITLE = lazy(r" FAIL  (.+(?: > | \[ ).+)")
 _VITEST_END = lazy(r" FAIL  |⎯{3}| *+Test Files  ")
 _SUITE_FAILED = lazy(r"^ ?FAIL ++\S+\.[cm]?[jt]sx?\b", re.MULTILINE)
 _FILE = lazy(r" ?FAIL ++\S")
-_LIVE = lazy(r" ++[✕×] (.+?)(?: \(\d++ m?s\)| \d++m?s)?$")
+_FAILED_IN_PROGRESS = lazy(r" ++[✕×] (.+?)(?: \(\d++ m?s\)| \d++m?s)?$")
 _SKIPPED = lazy(r" *+↓ [^\[]*+(.*)| ++[○✎] (?:skipped|todo) ")
 _REASON = lazy(r" ++→ ")
 _NOISE = lazy(
@@ -40,14 +40,14 @@ def mark(output: RankedOutput) -> None:
     for title, end in ((_VITEST_TITLE, _VITEST_END), (_JEST_TITLE, _JEST_END)):
         for at, found in output.unclaimed_matches(title):
             block = output.lines_until(at + 1, end)
-            message, place = explain(output, block)
+            message, place = mark_report(output, block)
             if not output.add_failure(
                 output.failure_part(at, text=found[1]), message, place
             ):  # Jest's summary repeats them
                 output.mark([at, *(line for line in block if output.lines[line].startswith(" "))], Rank.NOISE)
             steps = re.split(" [›>] ", found[1])
             names |= {" > ".join(steps[start:]) for start in range(len(steps))}
-    for at, found in output.unclaimed_matches(_LIVE):
+    for at, found in output.unclaimed_matches(_FAILED_IN_PROGRESS):
         reason = output.lines_while(at + 1, _REASON)
         if found[1] in names or not output.add_failure(
             output.failure_part(at, text=found[1]), output.failure_part(*reason)

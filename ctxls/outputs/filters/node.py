@@ -1,9 +1,9 @@
-"""node:test with its spec and TAP reporters, and so most other TAP."""
+"""Ranks the output of node:test with its spec and TAP reporters, and so most other TAP."""
 
 import re
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.stack_traces import explain, place_among
+from ctxls.outputs.filters.stack_traces import mark_frames, mark_report
 from ctxls.outputs.ranking.ranked_output import UNKNOWN, Rank, RankedOutput
 
 _SUMMARY = lazy(r"[#ℹ] (?:(?:tests|pass|fail) ++\d++|(?:cancelled|skipped|todo) [1-9]\d*+)$")
@@ -11,7 +11,7 @@ _NOISE = lazy(
     r"[#ℹ] (?:suites|cancelled|skipped|todo|duration_ms) [\d.]++$|TAP version | *+(?:# Subtest: |1\.\.\d++$|▶ )"
     r"| *+✔ .* \([\d.]++ms\)|✖ failing tests:$"
 )
-_POINT = lazy(r"( *+)(not )?ok \d++ (?:- )?(.*)")
+_TAP_RESULT = lazy(r"( *+)(not )?ok \d++ (?:- )?(.*)")
 _SKIPPED = lazy(r"# (?:SKIP|TODO).*", re.IGNORECASE)
 _SPEC_SKIPPED = lazy(r" *+﹣ .* \([\d.]++ms\)(.*)")
 _FIELD = lazy(r" *+(\w++):(?: (.*))?$")
@@ -21,18 +21,16 @@ _PROPERTY = lazy(r" ++(?:generatedMessage: |code: 'ERR_ASSERTION'|operator: |dif
 
 
 def mark(output: RankedOutput) -> None:
-    tap, spec = (
-        output.contains_any("TAP version", "# Subtest: ", "not ok ", "\n# pass "),
-        output.contains_any("ℹ tests ", "ms)\n"),
-    )
+    tap = output.contains_any("TAP version", "# Subtest: ", "not ok ", "\n# pass ")
+    spec = output.contains_any("ℹ tests ", "ms)\n")
     before = len(output.failures)
     if tap:
-        for at, point in output.unclaimed_matches(_POINT):
-            _point(output, at, point)
+        for at, result in output.unclaimed_matches(_TAP_RESULT):
+            _mark_tap_result(output, at, result)
     if spec:
         recapped = output.contains_any("✖ failing tests:")
         for at, title in output.unclaimed_matches(_SPEC):
-            _spec_failure(output, at, title, recapped)
+            _mark_spec_failure(output, at, title, recapped)
     if (tap or spec) and (output.mark_all(_SUMMARY, Rank.SUMMARY) or len(output.failures) > before):
         output.add_kind("node:test")
         for at, skipped in output.unclaimed_matches(_SPEC_SKIPPED):
@@ -40,17 +38,17 @@ def mark(output: RankedOutput) -> None:
         output.mark_all(_NOISE, Rank.NOISE)
 
 
-def _indented(output: RankedOutput, at: int, indent: str) -> range:
+def _indented_lines(output: RankedOutput, at: int, indent: str) -> range:
     return output.lines_while(at + 1, re.compile(f"{indent}  |$"))
 
 
-def _point(output: RankedOutput, at: int, point: re.Match[str]) -> None:
-    lines, indent = output.lines, point[1]
-    block = _indented(output, at, indent) if lines[at + 1 : at + 2] == [f"{indent}  ---"] else range(0)
+def _mark_tap_result(output: RankedOutput, at: int, result: re.Match[str]) -> None:
+    lines, indent = output.lines, result[1]
+    block = _indented_lines(output, at, indent) if lines[at + 1 : at + 2] == [f"{indent}  ---"] else range(0)
     block = block[: next((index + 1 for index, line in enumerate(block) if lines[line] == f"{indent}  ..."), None)]
-    if not point[2] or " # TODO" in point[3]:
+    if not result[2] or " # TODO" in result[3]:
         output.mark([at, *block], Rank.NOISE)
-        if skipped := _SKIPPED.search(point[3]):
+        if skipped := _SKIPPED.search(result[3]):
             output.mark_skipped([at], skipped[0])
         return
     fields: dict[str, list[int]] = {}
@@ -68,20 +66,20 @@ def _point(output: RankedOutput, at: int, point: re.Match[str]) -> None:
         output.mark(block, Rank.NOISE)
         output.mark(at, Rank.DETAIL)
         return
-    place = place_among(output, fields.get("stack", [])[1:])
+    place = mark_frames(output, fields.get("stack", [])[1:])
     if not place.at:
         place = output.failure_part(*fields["location"]) if "location" in fields else UNKNOWN
     words = [line for line in fields.get("error") or fields.get("message", []) if not lines[line].endswith("|-")]
-    output.add_failure(output.failure_part(at, text=point[3]), output.failure_part(*words[:3]), place)
+    output.add_failure(output.failure_part(at, text=result[3]), output.failure_part(*words[:3]), place)
 
 
-def _spec_failure(output: RankedOutput, at: int, title: re.Match[str], recapped: bool) -> None:
-    block = _indented(output, at, title[1])
+def _mark_spec_failure(output: RankedOutput, at: int, title: re.Match[str], recapped: bool) -> None:
+    block = _indented_lines(output, at, title[1])
     if recapped and not any(output.lines[line] for line in block):
         output.mark(at, Rank.DETAIL)  # a suite, or a failure that is explained further down
         return
     properties = [line for line in block if _PROPERTY.match(output.lines[line])]
-    message, place = explain(output, block)
+    message, place = mark_report(output, block)
     output.mark(properties, Rank.NOISE)
     if not output.add_failure(output.failure_part(at, text=title[2]), message, place):
         output.mark([at, *block], Rank.NOISE)

@@ -1,11 +1,11 @@
-"""pytest, in any traceback style and verbosity, with or without xdist."""
+"""Ranks the output of pytest, in any traceback style and verbosity, with or without xdist."""
 
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY, TRACEBACK, python_trace
+from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY_PATH, TRACEBACK, mark_traceback
 from ctxls.outputs.ranking.ranked_output import UNKNOWN, FailurePart, Rank, RankedOutput
 
 _TOTALS = (
@@ -31,7 +31,9 @@ _NOISE = lazy(
     r"|(?:cachedir|rootdir|configfile|plugins|testpaths|asyncio): "
 )
 _NAMED = lazy(r"(?:FAILED|ERROR) ([^\s:]+\.\w++(?:::\S.*?)?)(?: - (.*))?$")
-_LIVE = lazy(r"(\S+::\S.*?) (?:FAILED|ERROR)(?: ++\[ *+\d++%\])?$|\[gw\d++\] \[ *+\d++%\] (?:FAILED|ERROR) (.+)")
+_FAILED_IN_PROGRESS = lazy(
+    r"(\S+::\S.*?) (?:FAILED|ERROR)(?: ++\[ *+\d++%\])?$|\[gw\d++\] \[ *+\d++%\] (?:FAILED|ERROR) (.+)"
+)
 _STAGE = lazy(r"ERROR at \w++ of ")
 
 
@@ -52,8 +54,8 @@ def mark(output: RankedOutput) -> None:
     reported = {found[1] for entries in named.values() for _, found in entries}
     for at, title in output.unclaimed_matches(_TITLE) if output.contains_any("= FAILURES =", "= ERRORS =") else ():
         block = output.lines_until(at + 1, _END)
-        message, place = _report(output, block)
-        if output.origin.flags & _ASKING_FOR_REPORTS:
+        message, place = _mark_report(output, block)
+        if output.command.flags & _ASKING_FOR_REPORTS:
             output.requested.update([at, *block])
         name = title[1].removeprefix("ERROR collecting ")
         if entries := named.get(_STAGE.sub("", name).replace("::", ".")):
@@ -65,10 +67,7 @@ def mark(output: RankedOutput) -> None:
     for entries in named.values():
         for at, found in entries:
             output.add_failure(output.failure_part(at, text=found[1]), FailurePart(found[2] or ""))
-    for at, found in output.unclaimed_matches(_LIVE):
-        name = found[1] or found[2]
-        if name in reported or not output.add_failure(output.failure_part(at, text=name)):
-            output.mark(at, Rank.NOISE)
+    output.add_unreported_failures(_FAILED_IN_PROGRESS, reported)
     for at, skipped in output.unclaimed_matches(_SKIPPED):
         output.mark_skipped([at], skipped[1] or "")
     output.mark_all(_NOISE, Rank.NOISE)
@@ -83,13 +82,13 @@ def _mark_sections(output: RankedOutput) -> None:
             output.mark(at, Rank.NOISE if section[1].islower() else Rank.CONTEXT)
             continue
         lines = range(at, output.lines_until(at + 1, _SECTION_END).stop)
-        is_unasked = section[1] == "warnings summary" and "-W" not in output.origin.flags
+        is_unasked = section[1] == "warnings summary" and "-W" not in output.command.flags
         output.mark(lines, Rank.CONTEXT if is_unasked else Rank.DATA)
         if is_unasked:
             output.mark([line for line in lines if "Warning: " in output.lines[line]], Rank.WARNING)
 
 
-def _report(output: RankedOutput, block: range) -> tuple[FailurePart, FailurePart]:
+def _mark_report(output: RankedOutput, block: range) -> tuple[FailurePart, FailurePart]:
     lines = output.lines
     body = output.lines_until(block.start, _CAPTURED, len(block))
     output.mark(reversed(range(body.stop, block.stop)), Rank.CONTEXT)
@@ -97,10 +96,10 @@ def _report(output: RankedOutput, block: range) -> tuple[FailurePart, FailurePar
     if not errors:
         start = next((at for at in reversed(body) if TRACEBACK.match(lines[at])), None)
         if start is not None:
-            return python_trace(output, start)[1:]
+            return mark_traceback(output, start)[1:]
         words = [at for at in body if lines[at]]
         output.mark(words, Rank.CONTEXT)
-        return output.failure_part(*words[:1]), _place(output, body)
+        return output.failure_part(*words[:1]), _mark_places(output, body)
     raising = [at for at in body if lines[at].startswith(">")]
     leading_up = {at - back for at in raising for back in (1, 2, 3)}
     for at in body:
@@ -108,7 +107,7 @@ def _report(output: RankedOutput, block: range) -> tuple[FailurePart, FailurePar
         if line.startswith("_ _ _") or line == "E" or CARETS.match(line):
             output.mark(at, Rank.NOISE)
         elif line.startswith("    "):  # the function's source, up to the line that raised
-            under_place = _PLACE.match(lines[at - 1]) and not LIBRARY.search(lines[at - 1])
+            under_place = _PLACE.match(lines[at - 1]) and not LIBRARY_PATH.search(lines[at - 1])
             output.mark(at, Rank.CONTEXT if under_place or at in leading_up else Rank.NOISE)
         else:
             output.mark(at, Rank.CONTEXT)
@@ -120,30 +119,30 @@ def _report(output: RankedOutput, block: range) -> tuple[FailurePart, FailurePar
     last = [at for at in errors if not lines[at - 1].startswith("E")][-1:]
     if last and lines[last[0]][1:].lstrip().startswith('File "'):
         last.append(errors[-1])
-    return output.failure_part(*last, text=" ".join(lines[at][1:].strip() for at in last)), _place(output, body)
+    return output.failure_part(*last, text=" ".join(lines[at][1:].strip() for at in last)), _mark_places(output, body)
 
 
 def _library_frames(output: RankedOutput, body: range) -> Iterator[list[int]]:
-    """Those that were only passed through; and of one that raised, its source."""
+    """Yield the lines of library frames that were only passed through, and the source of one that raised."""
     start = body.start
     for at in body:
         line = output.lines[at]
         if line.startswith("_ _ _"):
             start = at
         elif _PLACE.match(line):
-            if LIBRARY.search(line) and ": in " in line:
+            if LIBRARY_PATH.search(line) and ": in " in line:
                 yield [at]
-            elif LIBRARY.search(line):
+            elif LIBRARY_PATH.search(line):
                 yield [each for each in range(start, at) if output.lines[each].startswith(("    ", "self = "))]
             start = at + 1
 
 
-def _place(output: RankedOutput, body: range) -> FailurePart:
-    """Where it was raised in the project's own code, and the line of the test that led there."""
+def _mark_places(output: RankedOutput, body: range) -> FailurePart:
+    """Return where it was raised in the project's own code, and the line of the test that led there."""
     places = [at for at in body if _PLACE.match(output.lines[at])]
-    own = [at for at in places if not LIBRARY.search(output.lines[at])] or places
+    own = [at for at in places if not LIBRARY_PATH.search(output.lines[at])] or places
     if not own:
         return UNKNOWN
-    output.mark([at for at in places if output.ranks[at] is Rank.CONTEXT], Rank.DETAIL)  # no failure of its own
+    output.mark([at for at in places if output.ranks[at] is Rank.CONTEXT], Rank.DETAIL)  # not separate failures
     output.mark(reversed(own), Rank.DETAIL)
-    return output.failure_part(*{own[-1]: 0, own[0]: 0}, text=output.lines[own[-1]].rpartition(":")[0])
+    return output.failure_part(*dict.fromkeys([own[-1], own[0]]), text=output.lines[own[-1]].rpartition(":")[0])

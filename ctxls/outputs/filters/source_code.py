@@ -1,4 +1,4 @@
-"""Telling source code by how it reads, so that a failure which it only quotes is not taken for one."""
+"""Recognises source code in an output, so that a failure which the code only quotes is not taken for a real one."""
 
 from bisect import bisect
 from collections.abc import Iterator
@@ -20,40 +20,40 @@ _CODE = lazy(
     r"|[A-Za-z_$][\w.$:>-]*+\(.*[(),;]$)"  # a call
 )
 _DATA = lazy(r"\s*+[\])}]++[;,)]*+$|\s++(?:[(\[{'\"\d].*,$|\| ['\"])")  # JSON has such lines too
-_READ = lazy(r" *+(\d++)(?:\t|→|$)")  # as `cat -n` and agents' tools number a file
-_EITHER = lazy(r"\s|[#*]|--$|$")  # prose within code looks like this, and so does much else
-_GAP = 8
+_LINE_NUMBER = lazy(r" *+(\d++)(?:\t|→|$)")  # as `cat -n` and agents' tools number a file
+_AMBIGUOUS = lazy(r"\s|[#*]|--$|$")  # prose within code looks like this, and so does much else
+_GAP = 8  # lines of code that are further apart belong to different runs
 
 
-def quote_source(output: RankedOutput) -> list[int]:
-    """Protects each stretch of code among the unclaimed lines. If the output as a whole is code, gives its lines."""
+def mark_source_code(output: RankedOutput) -> list[int]:
+    """Mark each run of code among the unclaimed lines. If the output as a whole is code, return its lines."""
     code: list[int] = []
     data: list[int] = []
     other = 0
     for at, line in enumerate(output.lines):
         if not output.is_unclaimed(at):
-            other += bool(line)
+            other += 1 if line else 0
             continue
         if number := _NUMBERED.match(line):
             line = line[number.end() :]
-        if _CODE.match(line) or (number and _follows(output.lines[at - 1], output.lines[at])):
+        if _CODE.match(line) or (number and _is_numbered_next(output.lines[at - 1], output.lines[at])):
             code.append(at)
         elif _DATA.match(line):
             data.append(at)
-        elif not _EITHER.match(line):
+        elif not _AMBIGUOUS.match(line):
             other += 1
-    for stretch in _stretches(output, code):
-        output.source_code.update(stretch)
+    for run in _runs_of_code(output, code):
+        output.source_code.update(run)
     return sorted(code + data) if len(code) > other and len(code + data) * 12 >= len(output.lines) else []
 
 
-def _follows(above: str, line: str) -> bool:
-    first, second = _READ.match(above), _READ.match(line)
+def _is_numbered_next(above: str, line: str) -> bool:
+    first, second = _LINE_NUMBER.match(above), _LINE_NUMBER.match(line)
     return bool(first and second and line.startswith(" ") and int(second[1]) == int(first[1]) + 1)
 
 
-def is_within(code: list[int], output: RankedOutput, failure: Failure) -> bool:
-    """Whether the code only quotes the failure, as a docstring or a test's expected output does."""
+def is_quoted_by_code(code: list[int], output: RankedOutput, failure: Failure) -> bool:
+    """Say whether the code only quotes the failure, as a docstring or a test's expected output does."""
     first, last = min(failure.lines), max(failure.lines)
     if all(output.lines[at].startswith((" ", "\t")) for at in failure.lines):
         return first < code[-1] + _GAP
@@ -61,7 +61,7 @@ def is_within(code: list[int], output: RankedOutput, failure: Failure) -> bool:
     return 0 < after < len(code) and code[after] - code[after - 1] < 4 * _GAP
 
 
-def _stretches(output: RankedOutput, code: list[int]) -> Iterator[range]:
+def _runs_of_code(output: RankedOutput, code: list[int]) -> Iterator[range]:
     first = 0
     for index, at in enumerate(code):
         following = code[index + 1] if index + 1 < len(code) else None

@@ -1,24 +1,23 @@
-"""The lines that are unlike the rest. In monotonous data the odd line is the news, whatever its words."""
+"""Finds the lines that are unlike the rest. In repetitive data, those matter most, whatever their words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import groupby
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.failure_patterns import shape
+from ctxls.outputs.failure_patterns import line_shape
 
 _WORD = lazy(r"\b[^\W\d]{2,}+\b")  # names with digits in them are seldom shared
 _NUMBER = lazy(r"\b\d++\b")
 _CODES = 8  # a column of numbers with no more values than this holds codes, such as a status
-_ROWS = 100  # fewer lines with as many numbers are no table
+_ROWS = 100  # fewer lines with as many numbers are not a table
 _LONGEST = 400  # characters of a line that are compared
-_FEW = 20  # lines; or, of longer data:
-_FEW_SHARE = 0.05
-_ALIKE = 3  # lines that may be like an unusual one; or, of longer data:
-_ALIKE_SHARE = 0.01
+# Each pair is a number of lines and a share of all lines. The larger applies.
+_FEW, _FEW_SHARE = 20, 0.05  # the most lines that one measure may find
+_ALIKE, _ALIKE_SHARE = 3, 0.01  # the most lines that may be like a rare one
 
 
-def unusual_lines(lines: Sequence[str]) -> list[int]:
+def find_rare_lines(lines: Sequence[str]) -> list[int]:
     """Return their indexes, the rarest first. A measure counts only if it finds few, so prose gives none."""
     words = [frozenset(_WORD.findall(line, 0, _LONGEST)) for line in lines]
     frequency = Counter(word for each in words for word in each)
@@ -28,7 +27,7 @@ def unusual_lines(lines: Sequence[str]) -> list[int]:
         _counts([each & universal for each in words]),  # it lacks a word that nearly all have
         [min((frequency[word] for word in each), default=len(lines)) for each in words],  # it has a word that few have
         _counts([each & common for each in words]),  # its wording is rare, whatever names it holds
-        _counts([shape(line) for line in lines]),  # its punctuation is
+        _counts([line_shape(line) for line in lines]),  # its punctuation is rare
         _code_counts(lines),  # it has a rare number where most lines have one of a few
     )
     rare = sorted(found for counts in measures for found in _rarest(counts))

@@ -1,4 +1,4 @@
-"""A command whose output is captured, and which otherwise behaves as if it had been run directly."""
+"""Runs a command and captures its output. In all else the command behaves as if it had been run directly."""
 
 import os
 import select
@@ -13,7 +13,7 @@ from contextlib import suppress
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
 
-_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+_FORWARDED_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
 _POLL_SECONDS = 0.2
 _LINGER_SECONDS = 1
@@ -27,16 +27,16 @@ class CannotRun(CtxlsError):
         self.status = status  # as a shell would exit
 
 
-class Running:
+class CapturedCommand:
     """Takes over this process's signals until it is closed, so it belongs in the main thread of a command."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._guard: subprocess.Popen[bytes] | None = None
-        self._early: list[int] = []
-        numbers = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
+        self._early: list[int] = []  # signals that came before the command had started
+        numbers = [getattr(signal, name) for name in _FORWARDED_SIGNALS if hasattr(signal, name)]
         self._handlers = {
-            number: signal.signal(number, self._pass_on)
+            number: signal.signal(number, self._forward_signal)
             for number in numbers
             if signal.getsignal(number) is not signal.SIG_IGN  # as under nohup: the command inherits that
         }
@@ -64,7 +64,7 @@ class Running:
             self._process.send_signal(number)
 
     def blocks(self) -> Iterator[bytes]:
-        """Standard output and error, in the order written. It does not wait on what the command left running."""
+        """Yield standard output and error, in the order written. Do not wait for what the command left running."""
         assert self._process and self._process.stdout
         pipe = self._process.stdout.fileno()
         deadline = None
@@ -80,26 +80,26 @@ class Running:
                     deadline += time.monotonic() - paused
 
     def status(self) -> int:
-        """Waits for the end. 128 + N stands for death by signal N."""
+        """Wait for the command to end, and return its exit status: 128 + N if signal N killed it."""
         assert self._process
         code = self._process.wait()
-        self._restore()
+        self._restore_signals()
         return code if code >= 0 else 128 - code
 
     def close(self) -> None:
         if self._process and self._process.stdout:
             self._process.stdout.close()
             self._process.wait()
-        self._restore()
+        self._restore_signals()
 
-    def _restore(self) -> None:
+    def _restore_signals(self) -> None:
         if self._guard is not None:
             self._guard.communicate(b"\n")
             self._guard = None
         while self._handlers:
             signal.signal(*self._handlers.popitem())
 
-    def _pass_on(self, number: int, _: object) -> None:
+    def _forward_signal(self, number: int, _: object) -> None:
         if self._process is None:
             self._early.append(number)
         elif signal.Signals(number).name not in _FROM_KEYBOARD or not _in_foreground():
@@ -107,7 +107,7 @@ class Running:
 
 
 def _in_foreground() -> bool:
-    """Then the terminal has sent Ctrl-C to the command too, and a second would cut its clean-up short."""
+    """In the foreground, the terminal has sent Ctrl-C to the command too, and a second would cut its clean-up short."""
     with suppress(OSError):
         return sys.platform == "win32" or os.tcgetpgrp(0) == os.getpgrp()
     return False

@@ -1,31 +1,31 @@
-"""Trimming output as it arrives, in bounded memory."""
+"""Trims output as it arrives, in bounded memory."""
 
 import logging
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import BinaryIO, NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.base.secrets import secret_named_in, secret_quoted_in
-from ctxls.outputs.command_kinds import origin_of
+from ctxls.outputs.command_kinds import classify_command
 from ctxls.outputs.footers import trimmed_footer
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of
-from ctxls.outputs.numbered_lines import chunks, decoded, encoded
+from ctxls.outputs.numbered_lines import chunks, to_bytes, to_text
 from ctxls.outputs.ranking.sampling import sample_of
-from ctxls.outputs.store import Draft, OutputStore
+from ctxls.outputs.store import OutputStore, PartialOutput
 from ctxls.outputs.trimming import Trimmed, trim
 
-_IN_MEMORY = 4_000_000
-_TAIL = 2_000_000
+_IN_MEMORY = 4_000_000  # bytes; more output than this goes to a file as it arrives
+_TAIL = 2_000_000  # bytes that are kept of the end of output that is too large to store
 
 
-class Relayed(NamedTuple):
+class TrimmedStream(NamedTuple):
     trimmed: Trimmed | None  # None if the output passed straight through
     original_size: int  # in characters; for output that went to storage as it came, in bytes
 
 
-def relay(
+def trim_stream(
     blocks: Iterator[bytes],
     out: BinaryIO,
     store: OutputStore,
@@ -35,13 +35,13 @@ def relay(
     exit_status: Callable[[], int | None] = lambda: None,
     most_characters: int | None = None,
     host_cap: Callable[[int | None], Cap] = lambda status: NO_CAP,
-) -> Relayed:
-    """Writes the trimmed output to `out`; what is not cut keeps its exact bytes.
+) -> TrimmedStream:
+    """Write the trimmed output to `out`. What is not cut keeps its exact bytes.
 
     `exit_status` is asked at the end, and `host_cap` then gives what the host shows of a command that exits so.
     """
     if secret_named_in(command):
-        return _pass_on(b"", blocks, out)
+        return pass_through(b"", blocks, out)
     start = bytearray()
     for block in blocks:
         start += block
@@ -58,36 +58,37 @@ def relay(
             most_characters=most_characters,
             host_cap=host_cap(status),
         )
-        text = decoded(data)
-        out.write(data if trimmed.text == text else encoded(trimmed.text.removesuffix("\n") + "\n"))
-        return Relayed(trimmed, len(text))
-    draft = None if secret_quoted_in(decoded(bytes(start))) else store.draft()
-    if draft is None:
-        return _pass_on(bytes(start), blocks, out)
-    blocks = _bounded(blocks, settings.keep_megabytes * 1_000_000 - len(start))
-    with closing(draft):
-        unwritten = _fill(draft, bytes(start), blocks)
-        ref = None if unwritten else _finished(draft)
+        text = to_text(data)
+        out.write(data if trimmed.text == text else to_bytes(trimmed.text.removesuffix("\n") + "\n"))
+        return TrimmedStream(trimmed, len(text))
+    stored = None if secret_quoted_in(to_text(bytes(start))) else store.start_partial()
+    if stored is None:
+        return pass_through(bytes(start), blocks, out)
+    blocks = _limit_size(blocks, settings.keep_megabytes * 1_000_000 - len(start))
+    with closing(stored):
+        unwritten, ref = _write_until_full(stored, bytes(start), blocks), None
+        with suppress(OSError):
+            ref = None if unwritten else stored.finish()
         if ref is None:  # the disk is full
-            draft.file.seek(0)
-            shutil.copyfileobj(draft.file, out)
-            return _pass_on(unwritten, blocks, out)
-        sample = sample_of(chunks(draft.file))  # not of the stored copy, whose secrets are masked
-    from ctxls.outputs.trimmer import Trimmer
+            stored.file.seek(0)
+            shutil.copyfileobj(stored.file, out)
+            return pass_through(unwritten, blocks, out)
+        sample = sample_of(chunks(stored.file))  # not of the stored copy, whose secrets are masked
+    from ctxls.outputs.cutting.trimmer import Trimmer
 
     status = exit_status()
     limits = limits_of(settings, host_cap(status)._replace(characters=most_characters))
-    trimmer = Trimmer(sample, origin_of(command), limits)
+    trimmer = Trimmer(sample, classify_command(command), limits)
     trimmed = Trimmed(trimmer.text(trimmed_footer(status, store.program(), ref)), ref, trimmer.kind, cut=True)
-    out.write(encoded(trimmed.text + "\n"))
-    return Relayed(trimmed, sample.size)
+    out.write(to_bytes(trimmed.text + "\n"))
+    return TrimmedStream(trimmed, sample.size)
 
 
-def _bounded(blocks: Iterator[bytes], room: int) -> Iterator[bytes]:
-    """A runaway command must not fill the disk, nor be stopped half way. Its end is kept, as the verdict is there."""
+def _limit_size(blocks: Iterator[bytes], left: int) -> Iterator[bytes]:
+    """A runaway command must not fill the disk, nor be stopped half way. Its end is kept, as the summary is there."""
     tail, lost = bytearray(), 0
     for block in blocks:
-        if (room := room - len(block)) >= 0:
+        if (left := left - len(block)) >= 0:
             yield block
             continue
         tail += block
@@ -101,27 +102,20 @@ def _bounded(blocks: Iterator[bytes], room: int) -> Iterator[bytes]:
         yield bytes(tail)
 
 
-def _fill(draft: Draft, block: bytes, blocks: Iterator[bytes]) -> bytes:
-    """The block that could not be written, if there is one."""
+def _write_until_full(stored: PartialOutput, block: bytes, blocks: Iterator[bytes]) -> bytes:
+    """Write `block` and then the others. Return the one that could not be written, if there is one."""
     while block:
         try:
-            draft.write(block)
+            stored.write(block)
         except OSError:
             break
         block = next(blocks, b"")
     return block
 
 
-def _finished(draft: Draft) -> str | None:
-    try:
-        return draft.finish()
-    except OSError:
-        return None
-
-
-def _pass_on(start: bytes, blocks: Iterator[bytes], out: BinaryIO) -> Relayed:
+def pass_through(start: bytes, blocks: Iterator[bytes], out: BinaryIO) -> TrimmedStream:
     out.write(start)
     for block in blocks:
         out.write(block)
         out.flush()
-    return Relayed(None, 0)
+    return TrimmedStream(None, 0)
