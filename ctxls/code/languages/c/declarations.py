@@ -9,24 +9,13 @@ import tree_sitter_c
 import tree_sitter_cpp
 from tree_sitter import Node, Tree
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.functions import CFunctionReader
 from ctxls.code.languages.c.name_lookup import ROOT
 from ctxls.code.languages.c.preprocessor import prepared
 from ctxls.code.languages.c.types import TYPE_NAMES, Declared
-from ctxls.code.languages.common.reader import multiline, part, parts
-from ctxls.code.languages.expressions import (
-    DEF,
-    INSTANCE,
-    OUTSIDE,
-    SELF,
-    SPACE,
-    TUPLE,
-    TYPE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-)
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child, if_multiline
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SHARED
 
 _KINDS = {
@@ -66,7 +55,7 @@ class CReader(CFunctionReader):
         if name is None or (value is None and parameters is None):
             return
         word, text = self.text(name), self.text(value).strip()
-        with self.within(replace(self.top, index=self.scope.index)):
+        with self.in_scope(replace(self.top_scope, index=self.scope.index)):
             key = self.key_for(word, private=True)
             if parameters is not None:
                 self.define(node, name, "macro", body=value, key=key)
@@ -78,7 +67,10 @@ class CReader(CFunctionReader):
             self._opens_namespace(text)
         if value is not None:
             self.scan(
-                value.start_byte, value.end_byte, value.start_point[0], {word, *map(self.text, parts(parameters))}
+                value.start_byte,
+                value.end_byte,
+                value.start_point[0],
+                {word, *map(self.text, code_children(parameters))},
             )
 
     on_preproc_function_def = on_preproc_def
@@ -87,9 +79,9 @@ class CReader(CFunctionReader):
         """What such a macro encloses is read as global, so the namespace passes global names on."""
         key = ROOT
         for name in re.findall(r"(?<!inline )namespace (\w+)", text):
-            self.enter(key := f"{key}.{name}", "namespace")
+            self.add_key(key := f"{key}.{name}", "namespace")
         if key != ROOT:
-            self.enter(f"{key}.*", ALIAS, (TUPLE, (SPACE, ROOT)))
+            self.add_key(f"{key}.*", ALIAS, (tags.TUPLE, (tags.SPACE, ROOT)))
 
     # Types
 
@@ -98,46 +90,48 @@ class CReader(CFunctionReader):
         if body is None:
             return self.type_of(name)
         if name is None:  # its members are taken for those of what holds it
-            self.children(body)
-            return derived(INSTANCE, self.scope.owner)
+            self.visit_children(body)
+            return derived(tags.INSTANCE, self.scope.owner)
         words, last = self.words(name)
-        bases = [self._base(each) for each in parts(part(node, "base_class_clause")) if each.type in TYPE_NAMES]
+        bases = [
+            self._base(each) for each in code_children(find_child(node, "base_class_clause")) if each.type in TYPE_NAMES
+        ]
         key = self.qualified_key(words) if len(words) > 1 else self.key_for(words[0], private=True)
-        if key[0] != SHARED and not self.anonymous and not self.scope.local and not self.scope.in_class:
-            self.enter(f"{ROOT}.{key}", ALIAS, (DEF, key))  # a header may name it, as an opaque type
+        if key[0] != SHARED and not self.anonymous and not self.scope.in_function and not self.scope.in_class:
+            self.add_key(f"{ROOT}.{key}", ALIAS, (tags.DEF, key))  # a header may name it, as an opaque type
         inner = self.define(
             whole or self.with_template(node),
             words[-1],
             _KINDS[node.type],
-            (TUPLE, *bases) if bases else None,
+            (tags.TUPLE, *bases) if bases else None,
             body=body,
             key=key,
             qualifier=self.qualifier_for(words),
         )
         self.template_arguments(last)
         if self.constructs:
-            inner.context = self.context_with([(SELF, inner.owner), *self.owners(words)])
-        with self.within(inner):
-            self.children(body)
-        if node.type == "enum_specifier" and not part(node, "class", "struct"):
-            for each in parts(body):
+            inner.context = self.context_with([(tags.SELF, inner.owner), *self.owners(words)])
+        with self.in_scope(inner):
+            self.visit_children(body)
+        if node.type == "enum_specifier" and not find_child(node, "class", "struct"):
+            for each in code_children(body):
                 if word := self.field_text(each, "name"):
-                    self.enter(self.key_for(word, private=True), ALIAS, (DEF, inner.prefix + word))
-        return (INSTANCE, inner.owner)
+                    self.add_key(self.key_for(word, private=True), ALIAS, (tags.DEF, inner.prefix + word))
+        return (tags.INSTANCE, inner.owner)
 
     on_class_specifier = on_union_specifier = on_enum_specifier = on_struct_specifier
 
     def _base(self, node: Node) -> Expr:
         words, last = self.words(node)
         self.template_arguments(last)
-        self.use(EXTENDS, what := self.named(words, TYPE), node)
-        return derived(INSTANCE, what)
+        self.record_use(EXTENDS, what := self.named(words, tags.TYPE), node)
+        return derived(tags.INSTANCE, what)
 
     def on_enumerator(self, node: Node) -> None:
         name = node.child_by_field_name("name") or node
         kind = "field" if self.scope.in_class else "variable"
         self.define(node, name, kind, key=self.key_for(self.text(name), private=True))
-        self.field(node, "value")
+        self.visit_field(node, "value")
 
     def on_type_definition(self, node: Node) -> None:
         written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
@@ -155,7 +149,7 @@ class CReader(CFunctionReader):
                 self._type_alias(node, found.name, found.value, written)
 
     def on_alias_declaration(self, node: Node) -> None:
-        self._type_alias(node, node.child_by_field_name("name") or node, self.field(node, "type"), None)
+        self._type_alias(node, node.child_by_field_name("name") or node, self.visit_field(node, "type"), None)
 
     def _type_alias(self, node: Node, name: Node, value: Expr, written: Node | None) -> None:
         body = written.child_by_field_name("body") if written else None
@@ -165,19 +159,19 @@ class CReader(CFunctionReader):
     def on_template_declaration(self, node: Node) -> None:
         parameters = node.child_by_field_name("parameters")
         inner = replace(self.scope, parent=self.scope, names={})
-        for each in parts(parameters):
+        for each in code_children(parameters):
             name = each.child_by_field_name("declarator") or each.child_by_field_name("name")
-            inner.names[self.text(name or part(each, "type_identifier"))] = UNKNOWN
-        with self.within(inner):
-            for child in parts(node):
+            inner.names[self.text(name or find_child(each, "type_identifier"))] = UNKNOWN
+        with self.in_scope(inner):
+            for child in code_children(node):
                 if child != parameters:
                     self.templated = (child, node)
                     self.visit(child)
 
     def on_friend_declaration(self, node: Node) -> None:
         """A friend that is defined here belongs to the namespace."""
-        if function := part(node, "function_definition"):
-            with self.within(replace(self.scope, prefix=f"{self.namespace}.", qualifier="", in_class=False)):
+        if function := find_child(node, "function_definition"):
+            with self.in_scope(replace(self.scope, prefix=f"{self.namespace}.", qualifier="", in_class=False)):
                 self.visit(function)
 
     # Variables
@@ -190,11 +184,11 @@ class CReader(CFunctionReader):
             if found.name is None:
                 continue
             initial = found.initial or node.child_by_field_name("value") or node.child_by_field_name("default_value")
-            if found.function is not None and not self.scope.local:
+            if found.function is not None and not self.scope.in_function:
                 self.function(node, found)
             elif found.function is not None and (base is OUTSIDE or not self.constructs):
                 self.parameters(found.function)
-            elif self.scope.local:
+            elif self.scope.in_function:
                 self._construct(found)
                 self.local(found, self.visit(initial))
             else:
@@ -226,7 +220,7 @@ class CReader(CFunctionReader):
             last,
             "field" if self.scope.in_class or len(words) > 1 else "variable",
             meaning,
-            body=multiline(initial),
+            body=if_multiline(initial),
             key=key,
             qualifier=self.qualifier_for(words),
         )

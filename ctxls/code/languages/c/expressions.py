@@ -4,29 +4,12 @@ import re
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.preprocessor import without_prose
 from ctxls.code.languages.c.types import CTypeReader, Declared
-from ctxls.code.languages.common.reader import first_part, part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    DEF,
-    FIRST,
-    FUNCTION,
-    INDEX,
-    INSTANCE,
-    ITEM,
-    MANY,
-    NAME,
-    OUTSIDE,
-    SELF,
-    TYPE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 
 _CASTS = re.compile(r"(static|dynamic|reinterpret|const)_cast")
@@ -44,12 +27,15 @@ class CValueReader(CTypeReader):
     nulls = ("null",)
     skipped = ("comment", "preproc_call", "attribute_specifier", "attribute_declaration", "requires_clause")
 
-    on_identifier = CTypeReader.mention
-    on_parenthesized_expression = on_co_await_expression = CTypeReader.inner
-    on_for_statement = on_if_statement = on_while_statement = CTypeReader.block
+    on_identifier = Reader.visit_name
+    on_parenthesized_expression = on_co_await_expression = Reader.first_value
+    on_for_statement = on_if_statement = on_while_statement = Reader.visit_block
+    on_cast_expression = Reader.visit_cast
+    on_subscript_expression = Reader.visit_subscript
+    on_conditional_expression = Reader.visit_ternary
 
     def on_this(self, node: Node) -> Expr:
-        return derived(MANY, derived(SELF, self.scope.owner))
+        return derived(tags.MANY, derived(tags.SELF, self.scope.owner))
 
     def on_qualified_identifier(self, node: Node) -> Expr:
         return self._name(node, REFERS)
@@ -60,31 +46,31 @@ class CValueReader(CTypeReader):
         words, last = self.words(node)
         self.template_arguments(last)
         what = self.named(words)
-        self.use(kind, what, last or node)
+        self.record_use(kind, what, last or node)
         return what
 
     def on_field_expression(self, node: Node, kind: str = REFERS) -> Expr:
-        owner = self.field(node, "argument")
+        owner = self.visit_field(node, "argument")
         if self.field_text(node, "operator") == "->":
             owner = _pointee(owner)
         field = node.child_by_field_name("field")
         if field is not None and field.type == "dependent_name":
-            field = first_part(field)
+            field = first_child(field)
         if field is not None and field.type == "qualified_identifier":
             return self._name(field, kind)
         if field is not None and field.type == "template_method":
             self.template_arguments(field)
             field = field.child_by_field_name("name")
-        return self.member(bounded(owner), field, kind)
+        return self.use_member(bounded(owner), field, kind)
 
     def on_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.children[0]
-        given = parts(node.child_by_field_name("arguments"))
+        given = field_children(node, "arguments")
         words, last = self.words(function) if function.type.endswith(("identifier", "function")) else ([""], None)
         if last is not None and last.type == "template_function":
             made = self._typed_call(words[-1], last)
             if made is not None:
-                self.field(node, "arguments")
+                self.visit_field(node, "arguments")
                 return made
         if function.type == "field_expression":
             callee = self.on_field_expression(function, CALLS)
@@ -95,7 +81,7 @@ class CValueReader(CTypeReader):
         values = [self.visit(each) for each in given]
         if values and words[0] == "std" and words[-1] in _PASSING_ON:
             return values[0]
-        return derived(CALL, callee)
+        return derived(tags.CALL, callee)
 
     def _typed_call(self, name: str, template: Node) -> Expr | None:
         """The result of a cast or a standard factory, which is given as a type."""
@@ -104,83 +90,74 @@ class CValueReader(CTypeReader):
         value = next(iter(self.template_arguments(template)), UNKNOWN)
         if name.startswith("make_"):
             self.construct(value, template)
-        return derived(MANY, value) if name in _MAKERS else value
+        return derived(tags.MANY, value) if name in _MAKERS else value
 
     def construct(self, value: Expr, at: Node) -> None:
-        if value[0] == INSTANCE:
-            self.use(CALLS, (FIRST, value[1], OUTSIDE), at)
+        if value[0] == tags.INSTANCE:
+            self.record_use(CALLS, (tags.FIRST, value[1], OUTSIDE), at)
 
     def on_new_expression(self, node: Node) -> Expr:
-        return derived(MANY, self.on_compound_literal_expression(node))
+        return derived(tags.MANY, self.on_compound_literal_expression(node))
 
     def on_compound_literal_expression(self, node: Node) -> Expr:
         written = node.child_by_field_name("type")
         value = self.type_of(written)
         if written is None or written.type != "type_descriptor":
             self.construct(value, written or node)
-        for child in parts(node):
-            if child != written:
-                self.visit(child)
+        self.visit_all(each for each in code_children(node) if each != written)
         return value
 
-    def on_cast_expression(self, node: Node) -> Expr:
-        self.field(node, "value")
-        return self.field(node, "type")
-
     def on_pointer_expression(self, node: Node) -> Expr:
-        value = self.field(node, "argument")
-        return _pointee(value) if self.field_text(node, "operator") == "*" else derived(MANY, value)
-
-    def on_subscript_expression(self, node: Node) -> Expr:
-        return derived(INDEX, self.inner(node), None)
-
-    on_conditional_expression = CTypeReader.ternary
+        value = self.visit_field(node, "argument")
+        return _pointee(value) if self.field_text(node, "operator") == "*" else derived(tags.MANY, value)
 
     def on_lambda_expression(self, node: Node) -> Expr:
         inner = self.scope.block()
         inner.results = []
-        with self.within(inner):
-            for capture in parts(node.child_by_field_name("captures")):
+        with self.in_scope(inner):
+            for capture in field_children(node, "captures"):
                 if (name := capture.child_by_field_name("left")) is not None:
-                    self.bind(self.text(name), self.field(capture, "right"))
+                    self.bind(self.text(name), self.visit_field(capture, "right"))
             inner.names.update(self.parameters(node.child_by_field_name("declarator")))
-            self.field(node, "body")
-            return (FUNCTION, self.inferred_result())
+            self.visit_field(node, "body")
+            return (tags.FUNCTION, self.inferred_result())
 
     # Statements
 
     def on_return_statement(self, node: Node) -> None:
-        self.scope.results.append(self.inner(node))
+        self.scope.results.append(self.first_value(node))
 
     def on_for_range_loop(self, node: Node) -> None:
-        with self.within(self.scope.block()):
-            self.field(node, "initializer")
+        with self.in_block():
+            self.visit_field(node, "initializer")
             base = self.type_of(node.child_by_field_name("type"))
-            element = derived(ITEM, self.field(node, "right"))
+            element = derived(tags.ITEM, self.visit_field(node, "right"))
             self.local(self.declared(node.child_by_field_name("declarator"), base), element)
-            self.field(node, "body")
+            self.visit_field(node, "body")
 
     def on_catch_clause(self, node: Node) -> None:
-        with self.within(self.scope.block()):
+        with self.in_block():
             self.scope.names.update(self.parameters(node))
-            self.field(node, "body")
+            self.visit_field(node, "body")
 
     def local(self, found: Declared, initial: Expr) -> None:
         if found.name is not None and found.name.type == "structured_binding_declarator":
-            for position, each in enumerate(parts(found.name)):
-                self.bind(self.text(each), derived(INDEX, initial, position))
+            for position, each in enumerate(code_children(found.name)):
+                self.bind(self.text(each), derived(tags.INDEX, initial, position))
             return
         name, value = self.text(found.name), initial if found.value is UNKNOWN else found.value
         self.bind(name, either(self.scope.names.get(name, value), value))  # twice, in branches of the preprocessor
 
     def arguments_read_as_parameters(self, function: Node) -> None:
         """The grammar takes `Cart cart(region, rate())` for the declaration of a function."""
-        for each in parts(function.child_by_field_name("parameters")):
+        for each in field_children(function, "parameters"):
             written = each.child_by_field_name("type")
-            if written is not None and part(each, "abstract_function_declarator", "abstract_parenthesized_declarator"):
+            if written is not None and find_child(
+                each, "abstract_function_declarator", "abstract_parenthesized_declarator"
+            ):
                 self.scan(each.start_byte, each.end_byte, each.start_point[0], set())
             elif written is not None and written.type == "type_identifier":
-                self.mention(written)
+                self.visit_name(written)
 
     def scan(self, start: int, end: int, row: int, parameters: set[str]) -> None:
         """Finds the uses in text that is not parsed, such as a macro's, by their looks."""
@@ -189,10 +166,10 @@ class CValueReader(CTypeReader):
                 name, called = written.decode(), after.endswith(b"(")
                 if name in parameters or name in _KEYWORDS or b"#" in before + after or (before and not called):
                     continue
-                what = (ATTR, UNKNOWN, name) if before else self.named(name.split("::"))
-                if what[0] in (ATTR, NAME, TYPE, DEF):
+                what = (tags.ATTR, UNKNOWN, name) if before else self.named(name.split("::"))
+                if what[0] in (tags.ATTR, tags.NAME, tags.TYPE, tags.DEF):
                     self.facts.uses.setdefault((CALLS if called else REFERS, what), []).append(line)
 
 
 def _pointee(pointer: Expr) -> Expr:
-    return pointer[1] if pointer[0] == MANY else derived(ITEM, pointer)
+    return pointer[1] if pointer[0] == tags.MANY else derived(tags.ITEM, pointer)

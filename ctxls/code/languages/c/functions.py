@@ -4,25 +4,14 @@ import re
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.expressions import CValueReader
 from ctxls.code.languages.c.name_lookup import ROOT
 from ctxls.code.languages.c.types import Declared
 from ctxls.code.languages.common.doc_comments import one_line
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import part, parts
-from ctxls.code.languages.expressions import (
-    CLASS_OF,
-    DEF,
-    FIRST,
-    FUNCTION,
-    INSTANCE,
-    OUTSIDE,
-    SELF,
-    TYPE,
-    UNKNOWN,
-    Expr,
-    derived,
-)
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, BODY, CALLS, CLASSES
 
 _INVOCATION = re.compile(r"(?:static\s+)?([A-Z][A-Z0-9_]+)\s*\((.*)\)\s*", re.DOTALL)
@@ -44,7 +33,9 @@ class CFunctionReader(CValueReader):
     def owners(self, words: list[str]) -> list[Expr]:
         """The classes and namespaces that a qualified name passes through, innermost first."""
         return [
-            derived(SELF, self.named(words[:count], TYPE)) for count in range(len(words) - 1, 0, -1) if words[count - 1]
+            derived(tags.SELF, self.named(words[:count], tags.TYPE))
+            for count in range(len(words) - 1, 0, -1)
+            if words[count - 1]
         ]
 
     def qualified_key(self, words: list[str]) -> str:
@@ -66,12 +57,12 @@ class CFunctionReader(CValueReader):
         return [f"{each}.{tail}" for each in dict.fromkeys([*own, self.namespace, *used])]
 
     def on_function_definition(self, node: Node) -> None:
-        body = node.child_by_field_name("body") or part(node, "try_statement")
+        body = node.child_by_field_name("body") or find_child(node, "try_statement")
         if body is not None and self._made_by_macro(node, node, body):
             return
         base = self.type_of(node.child_by_field_name("type"))
         found = self.declared(node.child_by_field_name("declarator"), base)
-        if found.function is None or found.name is None or self.scope.local:
+        if found.function is None or found.name is None or self.scope.in_function:
             self.visit(body)  # a loop that a macro makes, or code that the grammar misread
         else:
             self.function(node, found, body)
@@ -90,22 +81,22 @@ class CFunctionReader(CValueReader):
         key, *guesses = self._possible_keys(words) if len(words) > 1 else [self.key_for(words[0], private=private)]
         if self.facts.kinds.get(key.rpartition(".")[0]) == "namespace":
             member = False
-        initializers = part(node, "field_initializer_list")
+        initializers = find_child(node, "field_initializer_list")
         inner = self.define(
             self.with_template(node),
             last if last is not None and self.text(last) == name else name,
             "constructor" if constructor else "method" if member else "function",
-            None if found.value is UNKNOWN or len(words) > 1 else (FUNCTION, found.value),
+            None if found.value is UNKNOWN or len(words) > 1 else (tags.FUNCTION, found.value),
             body=initializers or body,
             key=key,
             qualifier=self.qualifier_for(words),
         )
         for guess in guesses:
-            self.enter(guess + BODY, ALIAS, (DEF, key))
+            self.add_key(guess + BODY, ALIAS, (tags.DEF, key))
         if len(words) > 1:
-            inner.owner = self.named(words[:-1], TYPE) if words[-2] else UNKNOWN
+            inner.owner = self.named(words[:-1], tags.TYPE) if words[-2] else UNKNOWN
             inner.context = self.context_with(self.owners(words))
-        with self.within(inner):
+        with self.in_scope(inner):
             inner.names.update(self.parameters(found.function))
         if body is not None:
             self._read_later(inner, node, body, key if found.value is UNKNOWN and typed else None)
@@ -115,39 +106,40 @@ class CFunctionReader(CValueReader):
 
         def read_body() -> None:
             self.namespace = namespace
-            self.visit(part(node, "field_initializer_list"))
-            for declaration in parts(node):  # of parameters, in the style before ANSI C
+            self.visit(find_child(node, "field_initializer_list"))
+            for declaration in code_children(node):  # of parameters, in the style before ANSI C
                 if declaration.type == "declaration":
                     self.visit(declaration)
             self.visit(body)
             if inferred:
-                self.mean(inferred, (FUNCTION, self.inferred_result()))
+                self.add_meaning(inferred, (tags.FUNCTION, self.inferred_result()))
 
-        self.later(inner, read_body)
+        self.defer(inner, read_body)
 
     def on_field_initializer(self, node: Node) -> None:
         """It runs the constructor of a base, or of a field's type."""
-        first, *rest = parts(node)
+        first, *rest = code_children(node)
         words, _ = self.words(first)
-        self.use(CALLS, (FIRST, (CLASS_OF, (INSTANCE, self.named(words, TYPE))), OUTSIDE), first)
-        for each in rest:
-            self.visit(each)
+        self.record_use(
+            CALLS, (tags.FIRST, (tags.CLASS_OF, (tags.INSTANCE, self.named(words, tags.TYPE))), OUTSIDE), first
+        )
+        self.visit_all(rest)
 
     def on_compound_statement(self, node: Node) -> None:
         """Outside a function, a block is the body of the macro before it."""
-        before = None if self.scope.local else node.prev_named_sibling
+        before = None if self.scope.in_function else node.prev_named_sibling
         if before is None or not self._made_by_macro(node, before, node):
-            self.block(node)
+            self.visit_block(node)
 
     def _made_by_macro(self, node: Node, head: Node, body: Node) -> bool:
         """`TEST(Suite, Name) {...}` and its like."""
-        if self.scope.local or self.scope.in_class or body.start_byte - head.start_byte > 500:
+        if self.scope.in_function or self.scope.in_class or body.start_byte - head.start_byte > 500:
             return False
         match = _INVOCATION.fullmatch(self.source[head.start_byte : body.start_byte].decode(errors="replace"))
         if match is None:
             return False
         macro, given = match[1], [each.strip() for each in match[2].split(",")]
-        self.use(CALLS, self.lookup(macro), head)
+        self.record_use(CALLS, self.lookup(macro), head)
         is_test = "TEST" in macro or macro == "SCENARIO"
         titled = next(iter(re.findall(r'"(.+?)"', match[2])), None)
         title = one_line(titled or ".".join(given[:2]) if is_test else f"{macro}({given[0]})", 80)
@@ -157,7 +149,7 @@ class CFunctionReader(CValueReader):
             made = self.facts.definitions[inner.index]
             self.facts.definitions[inner.index] = made._replace(start=made.line)
         if is_test and len(given) > 1 and given[0].isidentifier() and macro != "TEST":  # it names a fixture
-            inner.owner = self.lookup(given[0], TYPE)
-            inner.context = self.context_with([derived(SELF, inner.owner)])
+            inner.owner = self.lookup(given[0], tags.TYPE)
+            inner.context = self.context_with([derived(tags.SELF, inner.owner)])
         self._read_later(inner, node, body)
         return True

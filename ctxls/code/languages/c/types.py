@@ -4,22 +4,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.name_lookup import TEMPLATES, CNameReader
-from ctxls.code.languages.common.reader import first_part, part, parts
-from ctxls.code.languages.expressions import (
-    FIRST,
-    FUNCTION,
-    INSTANCE,
-    MANY,
-    MAP,
-    OUTSIDE,
-    TUPLE,
-    TYPE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-)
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES
 
 TYPE_NAMES = ("type_identifier", "qualified_identifier", "template_type")
@@ -55,17 +43,17 @@ class CTypeReader(CNameReader):
         words, last = self.words(node)
         if words[-1].endswith("iterator") and words[0] == "std":
             return self._iterated(node)
-        what = self.named(words, TYPE)
-        self.use(ANNOTATES, what, node)
+        what = self.named(words, tags.TYPE)
+        self.record_use(ANNOTATES, what, node)
         given = self.template_arguments(last)
         shape = OUTSIDE if what is OUTSIDE and not given else UNKNOWN
         if given and words[-1] in _HOLDERS:
-            shape = (MANY, given[0])
+            shape = (tags.MANY, given[0])
         elif len(given) > 1 and (words[-1] in _MAPS or words[-1] in ("pair", "tuple")):
-            shape = (MAP, *given[:2]) if words[-1] in _MAPS else (TUPLE, *given)
+            shape = (tags.MAP, *given[:2]) if words[-1] in _MAPS else (tags.TUPLE, *given)
         if what is OUTSIDE:
             return bounded(shape)
-        return derived(INSTANCE, what) if shape is UNKNOWN else bounded((FIRST, (INSTANCE, what), shape))
+        return derived(tags.INSTANCE, what) if shape is UNKNOWN else bounded((tags.FIRST, (tags.INSTANCE, what), shape))
 
     def _iterated(self, node: Node) -> Expr:
         """An iterator stands for its collection."""
@@ -73,8 +61,8 @@ class CTypeReader(CNameReader):
         collection = collection.child_by_field_name("scope") if collection else None
         given = self.template_arguments(collection)
         if len(given) > 1 and self.word(collection) in _MAPS:
-            return (MAP, *given[:2])
-        return (MANY, given[0]) if given else UNKNOWN
+            return (tags.MAP, *given[:2])
+        return (tags.MANY, given[0]) if given else UNKNOWN
 
     def on_type_descriptor(self, node: Node) -> Expr:
         return self.type_of(node)
@@ -84,7 +72,7 @@ class CTypeReader(CNameReader):
     def template_arguments(self, node: Node | None) -> list[Expr]:
         if node is None or node.type not in TEMPLATES:
             return []
-        return [self.visit(each) for each in parts(node.child_by_field_name("arguments"))]
+        return self.visit_all(field_children(node, "arguments"))
 
     def declared(self, node: Node | None, value: Expr) -> Declared:
         function, initial, direct = None, None, True
@@ -94,19 +82,19 @@ class CTypeReader(CNameReader):
                 initial = node.child_by_field_name("value")
             elif kind == "function":
                 function = node
-                if trailing := part(node, "trailing_return_type"):
-                    value = self.type_of(first_part(trailing))
+                if trailing := find_child(node, "trailing_return_type"):
+                    value = self.type_of(first_child(trailing))
             elif kind in ("pointer", "array", "reference"):
                 direct = False
-                self.field(node, "size")
+                self.visit_field(node, "size")
                 if function is not None:
                     self.parameters(function)
-                    function, value = None, (FUNCTION, value)
+                    function, value = None, (tags.FUNCTION, value)
                 elif kind != "reference" and value is not UNKNOWN:
-                    value = (MANY, value)
+                    value = (tags.MANY, value)
             inner = node.child_by_field_name("declarator")
             if inner is None and kind in ("reference", "parenthesized", "variadic", "attributed"):
-                inner = next((each for each in parts(node) if not each.type.startswith("ms_")), None)
+                inner = next((each for each in code_children(node) if not each.type.startswith("ms_")), None)
             node = inner
         if node is not None and function is None:
             _, last = self.words(node)
@@ -115,12 +103,12 @@ class CTypeReader(CNameReader):
 
     def parameters(self, function: Node | None) -> dict[str, Expr]:
         names = {}
-        for each in parts(function.child_by_field_name("parameters") if function else None):
+        for each in code_children(function.child_by_field_name("parameters") if function else None):
             if each.type == "identifier":
                 names[self.text(each)] = UNKNOWN
                 continue
             base = self.type_of(each.child_by_field_name("type"))
             found = self.declared(each.child_by_field_name("declarator"), base)
-            self.field(each, "default_value")
+            self.visit_field(each, "default_value")
             names[self.text(found.name)] = found.value
         return names

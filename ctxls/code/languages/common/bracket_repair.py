@@ -1,7 +1,7 @@
-"""Closing the brackets that a person has not closed yet, so that the code below them still parses.
+"""Closes the brackets that a person has not closed yet, so that the code below them still parses.
 
-Indentation shows where an open bracket's contents end. Closers go at the ends of lines, so every line
-keeps its number.
+Indentation shows where an open bracket's contents end. Closing brackets go at the ends of lines, so every line keeps
+its number.
 """
 
 import re
@@ -16,13 +16,13 @@ _OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
 _STRINGS = rb'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\''
 _SLASH_COMMENTS = rb"//.*|/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*\#(?!\[).*|`(?:\\.|[^`\\])*`"
 _HASH_COMMENTS = rb"\#.*"
-# Lines that stand to the left of the code around them, and blocks whose contents are often not indented.
+# These match lines that often stand left of the code around them, and blocks that are often not indented.
 _OUTDENTED = re.compile(rb"(case\b|default\b|\w+:\s*$|where\b)")
 _OPENS_BELOW = re.compile(rb"=>\s*$|\bnew\b")  # a lambda or an initialiser whose brace is on the next line
 _FLAT_BLOCK = re.compile(rb"(inline\s+)?(namespace|extern)\b")
 
 
-class _Open(NamedTuple):
+class _OpenBracket(NamedTuple):
     bracket: bytes
     row: int
     indent: int
@@ -31,10 +31,10 @@ class _Open(NamedTuple):
 def repairs(
     source: bytes, hash_comments: bool, completions: Callable[[bytes], bytes], strings: bytes | None
 ) -> Iterator[bytes]:
-    """Versions of `source` with its brackets closed, the least changed first. There are none if no bracket is open."""
+    """Yield `source` with its open brackets closed, then with their lines emptied. Yield nothing if none is open."""
     hidden = (strings or _STRINGS) + b"|" + (_HASH_COMMENTS if hash_comments else _SLASH_COMMENTS)
     masked = re.sub(hidden, _mask, source, flags=re.MULTILINE).split(b"\n")
-    unclosed = _unclosed(masked)
+    unclosed = _find_unclosed(masked)
     if not unclosed:
         return
     closed, blanked = source.split(b"\n"), source.split(b"\n")
@@ -48,19 +48,19 @@ def repairs(
 
 
 def _mask(match: re.Match[bytes]) -> bytes:
-    """Comments become spaces. A string's first line becomes a word, and its other lines continue that one."""
+    """Turn a comment into spaces. Turn a string's first line into a word, and its other lines into zero bytes."""
     lines = match[0].split(b"\n")
     if match[0][:1] in b"\"'`":
         return b"\n".join([b"x" * len(lines[0]), *(b"\0" * len(line) for line in lines[1:])])
     return b"\n".join(b" " * len(line) for line in lines)
 
 
-def _unclosed(lines: list[bytes]) -> dict[int, list[_Open]]:
-    """For each row that needs closers, the brackets that end there, innermost first."""
+def _find_unclosed(lines: list[bytes]) -> dict[int, list[_OpenBracket]]:
+    """Return, for each row that lacks closing brackets, the brackets that should end there, innermost first."""
     counts = Counter(re.findall(rb"[][(){}]", b"".join(lines)))
     missing = {opener: counts[opener] - counts[closer] for opener, closer in _CLOSERS.items()}
-    stack: list[_Open] = []
-    found: dict[int, list[_Open]] = {}
+    stack: list[_OpenBracket] = []
+    found: dict[int, list[_OpenBracket]] = {}
     last = indent = 0
     in_bases = False
 
@@ -74,15 +74,16 @@ def _unclosed(lines: list[bytes]) -> dict[int, list[_Open]]:
             continue
         below_opener = code[:1] == b"{" and _OPENS_BELOW.search(lines[last])
         before = lines[last].rstrip()
-        in_bases = (before.endswith(b" :") and b"?" not in before) or (in_bases and before.endswith(b","))  # Kotlin's
+        # A list of bases, in Kotlin.
+        in_bases = (before.endswith(b" :") and b"?" not in before) or (in_bases and before.endswith(b","))
         if code[0] != 0 and not below_opener and not in_bases and not _OUTDENTED.match(code):
             indent = len(line) - len(code)
-            while stack and missing[stack[-1].bracket] > 0 and _ends(stack[-1], indent, code[:1]):
+            while stack and missing[stack[-1].bracket] > 0 and _is_past(stack[-1], indent, code[:1]):
                 close()
         for bracket in re.findall(rb"[][(){}]", code):
             if bracket in _CLOSERS:
                 flat = _FLAT_BLOCK.match(code) or (code == b"{" and _FLAT_BLOCK.match(lines[last].lstrip()))
-                stack.append(_Open(bracket, row, -1 if flat else indent))
+                stack.append(_OpenBracket(bracket, row, -1 if flat else indent))
             elif stack and stack[-1].bracket == _OPENERS[bracket]:
                 opened = stack.pop()
                 if bracket == b")":  # a block after a wrapped condition belongs to the line where that began
@@ -93,12 +94,13 @@ def _unclosed(lines: list[bytes]) -> dict[int, list[_Open]]:
     return found
 
 
-def _ends(bracket: _Open, indent: int, first: bytes) -> bool:
+def _is_past(bracket: _OpenBracket, indent: int, first: bytes) -> bool:
+    """Say whether a line with this indent and first character lies beyond the bracket's contents."""
     return indent < bracket.indent or (indent == bracket.indent and first != _CLOSERS[bracket.bracket])
 
 
 def first_error(root: Node) -> int:
-    """The line of the first syntax error, in a tree that has one."""
+    """Return the line of the first syntax error, in a tree that has one."""
     node = root
     while not (node.is_error or node.is_missing):
         inner = next((child for child in node.children if child.has_error), None)

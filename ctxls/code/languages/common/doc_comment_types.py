@@ -1,4 +1,4 @@
-"""Types that are written in documentation, as PHPDoc and YARD have them: `?Cart`, `Item[]`, `Hash{Symbol => Item}`."""
+"""Reads the types that PHPDoc and YARD comments state, such as `?Cart`, `Item[]` and `Hash{Symbol => Item}`."""
 
 import re
 from collections.abc import Callable
@@ -14,6 +14,7 @@ _LONGEST = 300
 
 
 def comments_above(node: Node) -> str:
+    """Return the text of the comments that stand right above `node`."""
     found: list[bytes] = []
     row, above = node.start_point[0], node.prev_sibling
     if above is None and node.parent is not None:  # a grammar may hang the comments on the enclosing node
@@ -24,8 +25,8 @@ def comments_above(node: Node) -> str:
     return b"\n".join(reversed(found)).decode(errors="replace")
 
 
-def documented_type(text: str, named: Callable[[str], Expr]) -> Expr:
-    """What a value of that type is. `named` says so for a plain name."""
+def documented_type(text: str, value_of_name: Callable[[str], Expr]) -> Expr:
+    """Return a value of the type that `text` describes. `value_of_name` gives the value for a plain class name."""
     tokens = _TOKEN.findall(text[:_LONGEST])[::-1]
 
     def take(*wanted: str) -> str:
@@ -44,19 +45,21 @@ def documented_type(text: str, named: Callable[[str], Expr]) -> Expr:
             value = union("|", "&")
             take(")")
         elif opener := take("<", "{"):
-            given = [union("|", "&")]
+            arguments = [union("|", "&")]
             while take(",", "=>"):
-                given.append(union("|", "&"))
+                arguments.append(union("|", "&"))
             if not take(">", "}") or (opener == "{" and word != "hash"):
                 tokens.clear()
                 return UNKNOWN
-            value = named(name)
+            value = value_of_name(name)
             if word in _SEQUENCES | _ITERATORS:
-                value = (MANY, given[0]) if len(given) == 1 else (MAP, *given[:2])
+                value = (MANY, arguments[0]) if len(arguments) == 1 else (MAP, *arguments[:2])
         elif word in ("null", "nil", "void", "false"):
             value = NOTHING
         else:
-            value = named(name) if word.replace("\\", "").replace(":", "").lstrip("$").isidentifier() else UNKNOWN
+            value = (
+                value_of_name(name) if word.replace("\\", "").replace(":", "").lstrip("$").isidentifier() else UNKNOWN
+            )
         while take("[]"):
             value = (MANY, value)
         return value

@@ -1,4 +1,4 @@
-"""Which file is meant by a path that the language looks for along a search path that we do not know."""
+"""Guesses which file an include means, where the language searches a list of folders that ctxls does not know."""
 
 import posixpath
 
@@ -6,11 +6,12 @@ from ctxls.code.languages.language import ProjectLayout, closeness
 
 
 def beside(layout: ProjectLayout, importer: str, path: str) -> str | None:
+    """Return the file at `path` from the importer's own folder, if it exists."""
     found = posixpath.normpath(posixpath.join(posixpath.dirname(importer), path))
     return found if layout.exists(found) else None
 
 
 def nearest(importer: str, candidates: list[str]) -> str | None:
-    """The one that shares most folders with the importer, and of those the least deep. None if that is a tie."""
+    """Return the candidate that shares most folders with the importer, then the shallowest. A tie gives None."""
     ranked = sorted((-closeness(importer, path), path.count("/"), path) for path in candidates if path != importer)
     return ranked[0][2] if ranked and (len(ranked) == 1 or ranked[0][:2] != ranked[1][:2]) else None

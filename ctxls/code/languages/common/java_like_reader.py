@@ -1,6 +1,6 @@
-"""What Java, Kotlin and C# have in common: declared types, classes in packages, and extensions.
+"""The base reader for Java, Kotlin and C#, which all have declared types, classes in packages, and extensions.
 
-A function's meaning lists only the parameters that take a function: they give a lambda's parameters their types.
+A function's meaning lists only the parameters that take a function, as those give a lambda's parameters their types.
 """
 
 import re
@@ -9,15 +9,17 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from ctxls.code.languages import expressions as x
-from ctxls.code.languages.common.doc_comments import summary
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, dotted
+from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, dotted
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, CALLS, EXTENDS, TYPE_SIDE, extension_key
 
 INIT = "<init>"
-EXTENSIONS = "+"  # before a name: the namespace of the extensions so named, by what they extend
+EXTENSION_MARK = "+"  # goes before a name: the namespace of the extensions of that name, by extended type
+
+STANDARD_SHAPES = (OUTSIDE[0], tags.MANY, tags.MAP)  # the tags of values whose class is not the project's
 
 _FILE = "<file>"
 _UNNAMED = "<unnamed>"
@@ -33,30 +35,30 @@ _DOC_LINK = re.compile(
 )
 
 
-class NominalReader(Reader):
-    root: ClassVar[str]  # the key of the namespace that holds all others
-    scalars: ClassVar[frozenset[str]]  # types that no class of the project can extend
+class JavaLikeReader(Reader):
+    root_key: ClassVar[str]  # the key of the namespace that holds all others
+    scalars: ClassVar[frozenset[str]]  # the standard types that no class of the project can extend
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self.top.prefix = f"{self.root}."
+        self.top_scope.prefix = f"{self.root_key}."
         self._places: dict[str, tuple[Expr, ...]] = {"": ()}
         self._in_body = False
 
     def finish(self) -> None:
-        self.enter(_FILE, ALIAS, (x.ALL, *self.wildcards))
+        self.add_key(_FILE, ALIAS, (tags.ALL, *self.wildcards))
         for context, places in self._places.items():
-            self.set_places(context, [*places, x.HERE, (x.DEF, _FILE)])
+            self.set_lookup_places(context, [*places, HERE, (tags.DEF, _FILE)])
 
-    def look_in(self, scope: Scope, *places: Expr) -> None:
-        """Bare names in `scope` are sought in these places first."""
+    def look_first_in(self, scope: Scope, *places: Expr) -> None:
+        """Make the bare names in `scope` be looked up in these places first."""
         outer, scope.context = self._places[scope.context], str(len(self._places))
         self._places[scope.context] = (*map(bounded, places), *outer)[:_MOST_PLACES]
 
-    def body(self, scope: Scope, work: Callable[[], object]) -> None:
-        """Code within a body is read at once, so that it sees only the locals declared before it."""
+    def read_body(self, scope: Scope, work: Callable[[], object]) -> None:
+        """Defer a member's body. Read a nested body at once, so that it sees only the locals declared above it."""
         if self._in_body:
-            with self.within(scope):
+            with self.in_scope(scope):
                 work()
             return
 
@@ -64,137 +66,151 @@ class NominalReader(Reader):
             self._in_body = True
             work()
 
-        self.later(scope, read)
+        self.defer(scope, read)
 
     # Types
 
     def type_named(self, names: Sequence[str]) -> Expr:
+        """Return the type that a dotted name refers to, which may be a local class or a type parameter."""
         local = self.lookup(names[0] + TYPE_SIDE)
-        return dotted((x.TYPE, names[0], self.scope.context) if local[0] == x.NAME else local, list(names[1:]))
+        return dotted((tags.TYPE, names[0], self.scope.context) if local[0] == tags.NAME else local, list(names[1:]))
 
-    def instance(self, names: Sequence[str], arguments: list[Expr], at: Node) -> Expr:
+    def use_type(self, names: Sequence[str], arguments: list[Expr], at: Node) -> Expr:
+        """Record that a type is written at `at`, and return a value of that type."""
         named = self.type_named(names)
         if names[-1] not in self.scalars:
-            self.use(ANNOTATES, named, at)
-        return self.value_of(named, names, arguments)
+            self.record_use(ANNOTATES, named, at)
+        return self.instance_of(named, names, arguments)
 
-    def value_of(self, named: Expr, names: Sequence[str], arguments: list[Expr]) -> Expr:
-        """A value of the type so written. A class of the project wins over a standard type of the same name."""
-        standard = self.standard(names[-1], arguments) if arguments else None
+    def instance_of(self, named: Expr, names: Sequence[str], arguments: list[Expr]) -> Expr:
+        """Return a value of the type `named`. A class of the project wins over a standard type of the same name."""
+        standard = self.standard_generic(names[-1], arguments) if arguments else None
         if names[-1] in self.scalars:
             standard = OUTSIDE
-        value = derived(x.INSTANCE, named)
-        return bounded((x.FIRST, value, standard)) if standard else value
+        value = derived(tags.INSTANCE, named)
+        return bounded((tags.FIRST, value, standard)) if standard else value
 
-    def standard(self, name: str, arguments: list[Expr]) -> Expr | None:
+    def standard_generic(self, name: str, arguments: list[Expr]) -> Expr | None:
+        """Return the shape of a standard generic type such as `List<Item>`, or None for any other type."""
         if _SEQUENCE.fullmatch(name):
-            return (x.MANY, arguments[0])
-        return (x.MAP, arguments[0], arguments[-1]) if _MAPPING.fullmatch(name) else None
+            return (tags.MANY, arguments[0])
+        return (tags.MAP, arguments[0], arguments[-1]) if _MAPPING.fullmatch(name) else None
 
-    def type_parameter(self, name: Node | None, bound: Expr = UNKNOWN) -> None:
+    def bind_type_parameter(self, name: Node | None, bound: Expr = UNKNOWN) -> None:
         self.bind(self.text(name) + TYPE_SIDE, bound)
 
-    def annotated_with(self, named: Expr, at: Node) -> None:
-        """Most annotations are a library's, so one that is not found is no possible call."""
-        self.use(CALLS, (x.FIRST, UNKNOWN, named), at)
+    def record_annotation(self, named: Expr, at: Node) -> None:
+        """Record an annotation. Most are a library's, so one that is not found does not count as a possible call."""
+        self.record_use(CALLS, (tags.FIRST, UNKNOWN, named), at)
 
-    def base(self, named: Expr, at: Node) -> Expr:
-        self.use(EXTENDS, named, at)
-        return derived(x.INSTANCE, named)
+    def chain_constructor(self, owner: Expr, at: Node) -> Expr:
+        """Record a call such as `super(...)` or `this(...)`, and return the constructor."""
+        self.record_use(CALLS, (tags.FIRST, UNKNOWN, (tags.ATTR, owner, INIT)), at)
+        return (tags.ATTR, owner, INIT)
+
+    def record_base(self, named: Expr, at: Node) -> Expr:
+        """Record that a class extends `named`, and return the base."""
+        self.record_use(EXTENDS, named, at)
+        return derived(tags.INSTANCE, named)
 
     # Definitions
 
-    def declare(self, node: Node, name: Node | str, kind: str, meaning: Expr | None = None, **options: Any) -> Scope:
-        """`define`, with a signature that starts after the annotations and a summary without markup."""
+    def declare(
+        self, node: Node, name: Node | str | None, kind: str, meaning: Expr | None = None, **options: Any
+    ) -> Scope:
+        """Call `define`, but start the signature after the annotations and take the markup out of the summary."""
         heads = (each for child in node.children for each in (child.children if child.type == "modifiers" else [child]))
         head = next((each for each in heads if each.type not in _ANNOTATIONS and not each.is_extra), node)
-        word = name if isinstance(name, str) else self.text(name)
-        inner = self.define(node, name if word else _UNNAMED, kind, meaning, head=head, **options)
-        definition = self.facts.definitions[-1]
-        if definition.doc:
-            doc = summary(_DOC_LINK.sub(lambda link: link[1] or link[2] or "", definition.doc))
-            self.facts.definitions[-1] = definition._replace(doc="" if "inheritdoc" in doc.lower() else doc)
+        if not name or (isinstance(name, Node) and not self.text(name)):
+            name = _UNNAMED
+        inner = self.define(node, name, kind, meaning, head=head, **options)
+        if doc := self.facts.definitions[-1].doc:
+            doc = first_sentence(_DOC_LINK.sub(lambda link: link[1] or link[2] or "", doc))
+            self.amend(inner, doc="" if "inheritdoc" in doc.lower() else doc)
         return inner
 
     def declare_class(
-        self, node: Node, name: Node | str, kind: str, body: Node | None, key: str | None = None
+        self, node: Node, name: Node | str | None, kind: str, body: Node | None, key: str | None = None
     ) -> Scope:
-        """The scope inside keeps the outer context until `open_class`, since bases are named from outside."""
+        """Declare a class. Its scope keeps the outer context until `open_class`, as bases are named from outside."""
         inner = self.declare(node, name, kind, body=body, key=key)
-        if self.scope.local:
+        if self.scope.in_function:
             self.bind(self.facts.definitions[-1].name + TYPE_SIDE, inner.owner)
-        inner.names["this"] = (x.SELF, inner.owner)
+        inner.names["this"] = (tags.SELF, inner.owner)
         return inner
 
     def open_class(self, inner: Scope, bases: list[Expr], *places: Expr) -> None:
-        self.mean(inner.owner[1], (x.TUPLE, *bases))
-        self.look_in(inner, (x.SELF, inner.owner), *places)
+        """Record the class's bases. From here on, a bare name in it may be one of its members."""
+        self.add_meaning(inner.owner[1], (tags.TUPLE, *bases))
+        self.look_first_in(inner, (tags.SELF, inner.owner), *places)
 
-    def anonymous_class(self, node: Node, base: str, body: Node | None) -> Scope:
+    def declare_anonymous_class(self, node: Node, base: str, body: Node | None) -> Scope:
         key = f"{self.scope.prefix}<{len(self.facts.definitions)}>"
         return self.declare_class(node, f"<{base}>", "class", body, key)
 
     def signature(self, result: Expr, parameters: Sequence[Expr]) -> Expr:
-        callbacks = [each if each[0] == x.FUNCTION else x.NOTHING for each in map(shape_of, parameters)]
-        while callbacks and callbacks[-1] is x.NOTHING:
+        """Return a function's meaning, with only the parameters that take a function."""
+        callbacks = [each if each[0] == tags.FUNCTION else NOTHING for each in map(standard_shape, parameters)]
+        while callbacks and callbacks[-1] is NOTHING:
             callbacks.pop()
-        return (x.FUNCTION, result, *callbacks)
+        return (tags.FUNCTION, result, *callbacks)
 
-    def extend(self, holder: str, receiver: Expr, name: str, key: str) -> None:
-        """Files `key` as the member `name` of `receiver`, in sight wherever the prefix `holder` is."""
-        group, shape = holder + EXTENSIONS + name, shape_of(receiver)
-        self.enter(group, "namespace")
-        tags = (OUTSIDE[0], x.MANY, x.MAP) if receiver is UNKNOWN else (shape[0],)
-        for tag in tags if shape[0] != x.INSTANCE else ():
-            self.enter(f"{group}.{tag}", ALIAS, (x.DEF, key))
-        if written := _type_name(receiver):
-            self.enter(f"{group}.{written}", ALIAS, (x.DEF, key))
-            filed = extension_key(self.root[:-1], written, name)
-            self.enter(filed, ALIAS)
-            for listing in (filed, group):  # the group's serves where the receiver is written as an alias
-                known = self.facts.meanings.get(listing, (x.TUPLE,))
+    def add_extension(self, holder: str, receiver: Expr, name: str, key: str) -> None:
+        """Store `key` as an extension `name` of `receiver`, visible wherever the key prefix `holder` is."""
+        group, shape = holder + EXTENSION_MARK + name, standard_shape(receiver)
+        self.add_key(group, "namespace")
+        if shape[0] != tags.INSTANCE:
+            for tag in STANDARD_SHAPES if receiver is UNKNOWN else (shape[0],):
+                self.add_key(f"{group}.{tag}", ALIAS, (tags.DEF, key))
+        if type_name := _type_name(receiver):
+            self.add_key(f"{group}.{type_name}", ALIAS, (tags.DEF, key))
+            by_type = extension_key(self.root_key[:-1], type_name, name)
+            self.add_key(by_type, ALIAS)
+            for listing in (by_type, group):  # the group's list serves if the receiver is written as an alias
+                known = self.facts.meanings.get(listing, (tags.TUPLE,))
                 if (receiver, key) not in known and len(known) < _MOST_PLACES:
                     self.facts.meanings[listing] = (*known, (receiver, key))
 
     # Uses
 
-    def extensible(self, owner: Expr, name: str, kind: str, at: Node) -> Expr:
-        """`owner.name`, where that may be an extension."""
+    def use_member_or_extension(self, owner: Expr, name: str, kind: str, at: Node) -> Expr:
+        """Record a use of `owner.name`, which may be a member or an extension, and return it."""
         context = self.scope.context
-        what: Expr = (x.ATTR, bounded(owner), name, context)
-        if written := _type_name(owner):
-            what = (x.FIRST, what, declared_in((x.NAME, EXTENSIONS + name, context), written))
+        what: Expr = (tags.ATTR, bounded(owner), name, context)
+        if type_name := _type_name(owner):
+            what = (tags.FIRST, what, declared_member((tags.NAME, EXTENSION_MARK + name, context), type_name))
         if owner is not UNKNOWN or kind == CALLS:
-            self.use(kind, what, at)
+            self.record_use(kind, what, at)
         return what
 
-    def passed(self, callback: Expr, position: int) -> Expr:
-        """What a lambda is given there, when it stands for a function of the type `callback`."""
-        return bounded(derived(x.PARAMETER, callback, position))
+    def lambda_parameter(self, callback: Expr, position: int) -> Expr:
+        """Return what a lambda gets at that position, when it is passed as a function of the type `callback`."""
+        return bounded(derived(tags.PARAMETER, callback, position))
 
-    def receiver(self, node: Node | None = None) -> Expr:
+    def this_value(self, node: Node | None = None) -> Expr:
         found = self.lookup("this")
-        return UNKNOWN if found[0] == x.NAME else found
+        return UNKNOWN if found[0] == tags.NAME else found
 
 
-def declared_in(owner: Expr, name: str) -> Expr:
-    """`owner.name`, but unknown rather than a library's where a package has no such member."""
-    return (x.ATTR, (x.ALL, owner), name)
+def declared_member(owner: Expr, name: str) -> Expr:
+    """Return `owner.name`. If a package has no such member, it is unknown, and is not taken for a library's."""
+    return (tags.ATTR, (tags.ALL, owner), name)
 
 
-def shape_of(value: Expr) -> Expr:
-    """What a declared type is, if it is the standard one of that name."""
-    return value[-1] if value[0] == x.FIRST and value[1][0] == x.INSTANCE else value
+def standard_shape(value: Expr) -> Expr:
+    """Return what a declared type is if it is the standard type of that name: MANY for `List<Item>`, say."""
+    return value[-1] if value[0] == tags.FIRST and value[1][0] == tags.INSTANCE else value
 
 
 def statement_end(line: bytes) -> bytes:
-    """A semicolon completes a statement, and also a method that has no body yet."""
+    """Return the semicolon that completes a statement, or a method that has no body yet."""
     return b"" if line.endswith(b"{") and b"(" not in line else b";"
 
 
 def _type_name(value: Expr) -> str:
-    if value[0] == x.FIRST:
+    """Return the last name of the type that `value` is an instance of, or nothing if no type was written."""
+    if value[0] == tags.FIRST:
         value = value[1]
-    if value[0] != x.INSTANCE or value[1][0] not in (x.TYPE, x.ATTR):
+    if value[0] != tags.INSTANCE or value[1][0] not in (tags.TYPE, tags.ATTR):
         return ""
-    return str(value[1][1 if value[1][0] == x.TYPE else 2])
+    return str(value[1][1 if value[1][0] == tags.TYPE else 2])

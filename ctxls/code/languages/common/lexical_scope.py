@@ -1,4 +1,4 @@
-"""Where a reader stands in a file: the local names in sight, and what a new definition would belong to."""
+"""A `Scope` says where a reader is in a file: which local names are visible, and what a new definition belongs to."""
 
 from dataclasses import dataclass, field
 
@@ -8,23 +8,24 @@ from ctxls.code.languages.expressions import UNKNOWN, Expr
 @dataclass(slots=True)
 class Scope:
     parent: "Scope | None" = None
-    prefix: str = ""  # of the keys defined here
-    qualifier: str = ""  # of their qualified names
-    index: int = -1  # of the enclosing definition
-    context: str = ""  # names the places where what is not local is looked up
-    owner: Expr = UNKNOWN  # the class of the receiver
-    literal: Expr = UNKNOWN  # the variable whose initial value is being read
-    expected: Expr = UNKNOWN  # what the function is declared to return
-    local: bool = False  # within a function
-    in_class: bool = False  # directly
-    names: dict[str, Expr] = field(default_factory=dict)
-    declared: dict[str, Expr] = field(default_factory=dict)  # types that no assignment changes
-    outer: tuple[str, ...] = ()  # names that are assigned here but belong to a scope around it
-    results: list[Expr] = field(default_factory=list)  # what the function returns
+    prefix: str = ""  # what the keys of the definitions here start with
+    qualifier: str = ""  # what their qualified names start with
+    index: int = -1  # the position of the enclosing definition in `Facts.definitions`
+    context: str = ""  # names the list of places where a name that is not local is looked up
+    owner: Expr = UNKNOWN  # the class of `self` or `this`
+    key: str = ""  # the definition's key, in a scope that `Reader.define` returned
+    literal_owner: Expr = UNKNOWN  # the variable whose object literal is being read
+    return_type: Expr = UNKNOWN  # what the function is declared to return
+    in_function: bool = False
+    in_class: bool = False  # directly in the class's body, and not in one of its methods
+    names: dict[str, Expr] = field(default_factory=dict)  # the local names and their values
+    declared_types: dict[str, Expr] = field(default_factory=dict)  # written types, which no assignment changes
+    nonlocals: tuple[str, ...] = ()  # names that are assigned here but belong to a scope around it
+    results: list[Expr] = field(default_factory=list)  # the values of the function's `return` statements
     yields: list[Expr] = field(default_factory=list)
 
     def block(self) -> "Scope":
-        """A scope for local names, in the same function."""
+        """Return a new scope for local names, in the same function."""
         return Scope(
             self,
             self.prefix,
@@ -32,14 +33,20 @@ class Scope:
             self.index,
             self.context,
             self.owner,
-            expected=self.expected,
-            local=True,
+            return_type=self.return_type,
+            in_function=True,
             results=self.results,
             yields=self.yields,
         )
 
-    def holder(self, name: str) -> "Scope | None":
+    def scope_of(self, name: str) -> "Scope | None":
+        """Return the innermost scope in which `name` is a local, if there is one."""
         scope: Scope | None = self
         while scope is not None and name not in scope.names:
             scope = scope.parent
         return scope
+
+    def find(self, name: str) -> Expr | None:
+        """Return the value of the local `name`, or None if there is no such local."""
+        scope = self.scope_of(name)
+        return scope.names[name] if scope else None

@@ -1,36 +1,25 @@
-"""The walk over a syntax tree that every language shares.
+"""The base class of every language's reader: it walks a syntax tree and collects the file's facts.
 
-A language subclasses `Reader` with a method `on_<node type>` for each node that matters. Such a method
-records the definitions and uses under its node, and returns what the node stands for.
+A language subclasses `Reader` with a *handler*, a method named `on_<node type>`, for each node that matters. A
+handler records the definitions and uses under its node, and returns the node's *value*: an expression (see
+`languages/expressions.py`) for what the node stands for. A node without a handler is only searched for nodes with
+one.
 """
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from typing import Any, ClassVar, cast
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
 
-from ctxls.code.languages.common.doc_comments import comment_summary, one_line, preamble
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.doc_comments import comment_block_above, comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    DEF,
-    FUNCTION,
-    HERE,
-    MODULE,
-    NAME,
-    NOTHING,
-    OUTSIDE,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    either,
-)
+from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, CLASSES, PLACES, REFERS, SHARED, SLOT, Definition, Facts, rank
 
 Handler = Callable[[Any, Node], Expr | None]
@@ -38,47 +27,48 @@ Handler = Callable[[Any, Node], Expr | None]
 
 class Reader:
     grammar: ClassVar[Callable[[], object]]
-    literals: ClassVar[tuple[str, ...]] = ()  # node types whose values are never the project's
-    nulls: ClassVar[tuple[str, ...]] = ()
-    skipped: ClassVar[tuple[str, ...]] = ()  # node types with nothing to record
-    doc_comments: ClassVar[bool] = True  # documentation stands above a definition
-    hash_comments: ClassVar[bool] = False
-    strings: ClassVar[bytes | None] = None  # a pattern, where a quote does not always open a string
+    literals: ClassVar[tuple[str, ...]] = ()  # the node types whose values are never the project's, such as numbers
+    nulls: ClassVar[tuple[str, ...]] = ()  # the node types of `null`, `nil` or `None`
+    skipped: ClassVar[tuple[str, ...]] = ()  # the node types with nothing to record
+    doc_comments: ClassVar[bool] = True  # whether documentation is a comment above the definition
+    hash_comments: ClassVar[bool] = False  # whether a comment starts with `#`, and not with `//`
+    strings: ClassVar[bytes | None] = None  # the pattern of a string literal, where a quote does not always open one
 
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
         self.source = source
-        self._ascii: str | None = None  # the source, where its offsets are those of the bytes
+        self._ascii: str | None = None  # the source as text, if it is ASCII and so has the same offsets
         self.facts = Facts()
-        self.scope = self.top = Scope()
-        self.wildcards: list[Expr] = []  # places whose every name the file imports
-        self._later: deque[tuple[Scope, Callable[[], object]]] = deque()
+        self.scope = self.top_scope = Scope()
+        self.wildcards: list[Expr] = []  # the modules whose names the file imports all at once
+        self._deferred: deque[tuple[Scope, Callable[[], object]]] = deque()
         self._handlers = _handlers(cast(Any, type(self)))
 
     @classmethod
     def parse(cls, source: bytes) -> Tree:
-        return Parser(_grammar(cls.grammar)).parse(source)
+        return Parser(_load_grammar(cls.grammar)).parse(source)
 
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
-        """What a line needs after its brackets are closed, to stand as a statement."""
+    @staticmethod
+    def completions(line: bytes) -> bytes:
+        """Return what a half-typed line needs after its brackets are closed to be a statement, such as `;`."""
         return b""
 
     def read(self, root: Node) -> Facts:
-        self._ascii = self.source.decode() if self.source.isascii() else None  # not sooner: a reader may mend it
+        self._ascii = self.source.decode() if self.source.isascii() else None  # a subclass may have repaired it
         self.begin(root)
         for node in root.named_children:
-            with suppress(RecursionError):  # nested past all reason: the rest of the file still counts
+            with suppress(RecursionError):  # if one statement is nested too deeply, the others still count
                 self.visit(node)
-        while self._later:
-            self.scope, work = self._later.popleft()
+        while self._deferred:
+            self.scope, work = self._deferred.popleft()
             with suppress(RecursionError):
                 work()
         self.finish()
-        self.facts.definitions = _in_order(self.facts.definitions)
+        self.facts.definitions = _sort_by_position(self.facts.definitions)
         return self.facts
 
     def begin(self, root: Node) -> None:
+        """Prepare to read. By default, a first comment with a blank line below it is the file's documentation."""
         first = root.named_child(0) if root.named_child_count else None
         if first is not None and first.type.endswith("comment"):
             second = first.next_named_sibling
@@ -86,23 +76,27 @@ class Reader:
                 self.facts.doc = comment_summary(self.text(first))
 
     def finish(self) -> None:
-        self.set_places("", [HERE, *self.wildcards])
+        """Record what is known only once the whole file is read."""
+        self.set_lookup_places("", [HERE, *self.wildcards])
 
-    def set_places(self, context: str, places: Iterable[Expr]) -> None:
-        self.facts.meanings[PLACES + context] = (TUPLE, *dict.fromkeys(places))
+    def set_lookup_places(self, context: str, places: Iterable[Expr]) -> None:
+        """Record where the graph must look, in order, for the names that are used in `context`."""
+        self.facts.meanings[PLACES + context] = (tags.TUPLE, *dict.fromkeys(places))
 
-    # Walking
+    # Walking the tree
 
     def visit(self, node: Node | None) -> Expr:
+        """Run the node's handler, and return the node's value."""
         if node is None:
             return UNKNOWN
         handler = self._handlers.get(node.kind_id)
         if handler is not None:
             return handler(self, node) or UNKNOWN
-        self.children(node)
+        self.visit_children(node)
         return UNKNOWN
 
-    def children(self, node: Node) -> None:
+    def visit_children(self, node: Node) -> None:
+        """Run the handlers of the nodes below this one, and drop their values."""
         handlers = self._handlers
         waiting = node.named_children[::-1]
         while waiting:
@@ -113,26 +107,11 @@ class Reader:
             else:
                 handler(self, child)
 
-    def field(self, node: Node, name: str) -> Expr:
+    def visit_all(self, nodes: Iterable[Node | None]) -> list[Expr]:
+        return [self.visit(node) for node in nodes]
+
+    def visit_field(self, node: Node, name: str) -> Expr:
         return self.visit(node.child_by_field_name(name))
-
-    def inner(self, node: Node) -> Expr:
-        """For a node that stands for what its first part does: brackets, `await`, a reference."""
-        values = [self.visit(part) for part in parts(node)]
-        return values[0] if values else UNKNOWN
-
-    def ternary(self, node: Node) -> Expr:
-        self.field(node, "condition")
-        return bounded(either(self.field(node, "consequence"), self.field(node, "alternative")))
-
-    def foreign(self, node: Node) -> Expr:
-        """For a node whose value is never the project's, though it may hold code: an interpolated string."""
-        self.children(node)
-        return OUTSIDE
-
-    def block(self, node: Node) -> None:
-        with self.within(self.scope.block()):
-            self.children(node)
 
     def text(self, node: Node | None) -> str:
         if node is None:
@@ -145,20 +124,69 @@ class Reader:
         return self.text(node.child_by_field_name(name))
 
     @contextmanager
-    def within(self, scope: Scope) -> Iterator[None]:
+    def in_scope(self, scope: Scope) -> Iterator[None]:
         outer, self.scope = self.scope, scope
         try:
             yield
         finally:
             self.scope = outer
 
-    def later(self, scope: Scope, work: Callable[[], object]) -> None:
-        """A function's body is read after the code around it, whose later names it can see."""
-        self._later.append((scope, work))
+    def in_block(self) -> AbstractContextManager[None]:
+        """Open a scope for the local names of a block."""
+        return self.in_scope(self.scope.block())
+
+    def defer(self, scope: Scope, work: Callable[[], object]) -> None:
+        """Run `work` in `scope` after the code around it is read, as a function's body can see the names below it."""
+        self._deferred.append((scope, work))
+
+    # Handlers that many languages use, as in `on_parenthesized_expression = Reader.first_value`
+
+    def first_value(self, node: Node) -> Expr:
+        """Visit the children and return the first one's value, as for `(a)`, `await a` or `&a`."""
+        values = [self.visit(child) for child in code_children(node)]
+        return values[0] if values else UNKNOWN
+
+    def outside_value(self, node: Node) -> Expr:
+        """Visit a node that may hold code, but whose value is never the project's, such as an interpolated string."""
+        self.visit_children(node)
+        return OUTSIDE
+
+    def self_value(self, node: Node) -> Expr:
+        return derived(tags.SELF, self.scope.owner)
+
+    def super_value(self, node: Node) -> Expr:
+        return derived(tags.SUPER, self.scope.owner)
+
+    def visit_value_field(self, node: Node) -> Expr:
+        return self.visit(node.child_by_field_name("value"))
+
+    def visit_cast(self, node: Node) -> Expr:
+        self.visit_field(node, "value")
+        return self.visit_field(node, "type")
+
+    def visit_subscript(self, node: Node) -> Expr:
+        return derived(tags.INDEX, self.first_value(node), None)
+
+    def visit_ternary(self, node: Node) -> Expr:
+        self.visit_field(node, "condition")
+        return self.either_field(node, "consequence", "alternative")
+
+    def either_field(self, node: Node, one: str, other: str) -> Expr:
+        """Return a value that may be that of either field, as for `a ?? b`."""
+        return bounded(either(self.visit_field(node, one), self.visit_field(node, other)))
+
+    def visit_block(self, node: Node) -> None:
+        with self.in_scope(self.scope.block()):
+            self.visit_children(node)
+
+    def visit_return(self, node: Node) -> None:
+        if node.named_child_count:
+            self.scope.results.append(self.first_value(node))
 
     # Names
 
-    def lookup(self, name: str, tag: int = NAME) -> Expr:
+    def lookup(self, name: str, tag: int = tags.NAME) -> Expr:
+        """Return the value of a local name. Any other name gives an expression for the graph to look up."""
         scope: Scope | None = self.scope
         while scope is not None:
             found = scope.names.get(name)
@@ -168,43 +196,46 @@ class Reader:
         return (tag, name, self.scope.context)
 
     def bind(self, name: str, value: Expr, *, declared: bool = False) -> None:
+        """Make `name` a local of this scope. With `declared`, `value` is its written type, which assignments keep."""
         self.scope.names[name] = bounded(value)
         if declared:
-            self.scope.declared[name] = value
+            self.scope.declared_types[name] = value
 
     def reassign(self, name: str, value: Expr) -> bool:
-        """False if the name is no local. It keeps its old values too: the assignment may not run."""
-        holder = self.scope.holder(name)
-        if holder is not None and name not in holder.declared:
+        """Add a value to those that a local may have, as the assignment may not run. Return False if it is no local."""
+        holder = self.scope.scope_of(name)
+        if holder is not None and name not in holder.declared_types:
             holder.names[name] = bounded(either(holder.names[name], value))
         return holder is not None
 
     # Uses
 
-    def use(self, kind: str, what: Expr, at: Node) -> None:
+    def record_use(self, kind: str, what: Expr, at: Node) -> None:
+        """Record that the line of `at` calls or names `what`, unless that is a constant such as UNKNOWN."""
         if len(what) > 1:
             self.facts.uses.setdefault((kind, what), []).append(at.start_point[0] + 1)
 
-    def mention(self, node: Node) -> Expr:
-        """A bare name, read for its value."""
+    def visit_name(self, node: Node) -> Expr:
+        """Record a bare name that is read for its value, and return that value."""
         what = self.lookup(self.text(node))
-        if what[0] in (NAME, DEF) or (what[0] == ATTR and what[1][0] == MODULE):
-            self.use(REFERS, what, node)
+        if what[0] in (tags.NAME, tags.DEF) or (what[0] == tags.ATTR and what[1][0] == tags.MODULE):
+            self.record_use(REFERS, what, node)
         return what
 
-    def member(self, owner: Expr, name: Node | None, kind: str = REFERS, mark: str = "") -> Expr:
-        """`owner.name`, used in the given way."""
+    def use_member(self, owner: Expr, name: Node | None, kind: str = REFERS, mark: str = "") -> Expr:
+        """Record a use of `owner.name`, and return that member. `mark` goes before the name in its key."""
         if name is None or owner is OUTSIDE:
             return UNKNOWN if name is None else OUTSIDE
-        what = (ATTR, bounded(owner) if owner[0] == CALL else owner, mark + self.text(name))
+        what = (tags.ATTR, bounded(owner) if owner[0] == tags.CALL else owner, mark + self.text(name))
         if owner is not UNKNOWN or kind == CALLS:
-            self.use(kind, what, name)
+            self.record_use(kind, what, name)
         return what
 
     # Definitions
 
-    def enter(self, key: str, kind: str, meaning: Expr | None = None) -> None:
-        """Makes `key` known to the graph. Meanings of equal rank add up."""
+    def add_key(self, key: str, kind: str, meaning: Expr | None = None) -> None:
+        """Make `key` known to the graph. If it is known already, the kind of higher rank wins, and equal ranks
+        merge."""
         kinds, meanings = self.facts.kinds, self.facts.meanings
         lead = rank(kind) - rank(kinds[key]) if key in kinds else 1
         if lead > 0 or (lead == 0 and kinds[key] == SLOT):
@@ -212,15 +243,16 @@ class Reader:
         if lead > 0:
             meanings.pop(key, None)
         if lead >= 0 and meaning is not None:
-            self.mean(key, meaning)
+            self.add_meaning(key, meaning)
 
-    def mean(self, key: str, meaning: Expr) -> None:
+    def add_meaning(self, key: str, meaning: Expr) -> None:
+        """Merge `meaning` with what `key` already stands for: more bases, another overload, or another value."""
         old = self.facts.meanings.get(key)
         if old is not None and old != meaning:
-            if old[0] == meaning[0] == TUPLE and self.facts.kinds.get(key) in CLASSES:
-                meaning = (TUPLE, *dict.fromkeys(old[1:] + meaning[1:]))
-            elif old[0] == meaning[0] == FUNCTION:
-                meaning = _overloaded(old, meaning)
+            if old[0] == meaning[0] == tags.TUPLE and self.facts.kinds.get(key) in CLASSES:
+                meaning = (tags.TUPLE, *dict.fromkeys(old[1:] + meaning[1:]))
+            elif old[0] == meaning[0] == tags.FUNCTION:
+                meaning = _merge_overloads(old, meaning)
             else:
                 meaning = either(old, meaning)
         self.facts.meanings[key] = meaning
@@ -238,55 +270,60 @@ class Reader:
         qualifier: str | None = None,
         doc: str = "",
     ) -> Scope:
-        """Records `node` as a definition and returns the scope inside it.
+        """Record `node` as a definition, and return the scope inside it.
 
         Its signature runs from `head` (by default the node's start) to `body`.
         """
         scope, head = self.scope, head or node
-        word = name if isinstance(name, str) else self.text(name)
-        key = key or scope.prefix + word
-        qualname = (scope.qualifier if qualifier is None else qualifier) + word
-        first = node.start_point[0]
+        short_name = name if isinstance(name, str) else self.text(name)
+        key = key or scope.prefix + short_name
+        qualname = (scope.qualifier if qualifier is None else qualifier) + short_name
+        first_row = node.start_point[0]
         if self.doc_comments:
-            first, doc = preamble(node)
+            first_row, doc = comment_block_above(node)
         signature = self.source[head.start_byte : (body.start_byte if body else node.end_byte)].rstrip()
-        last = node.end_point[0] - (node.end_point[1] == 0)
+        last_row = node.end_point[0] - (node.end_point[1] == 0)
         self.facts.definitions.append(
             Definition(
-                word,
+                short_name,
                 qualname,
                 key,
                 kind,
-                first + 1,
+                first_row + 1,
                 (head if isinstance(name, str) else name).start_point[0] + 1,
-                max(first, last) + 1,
+                max(first_row, last_row) + 1,
                 scope.index,
-                one_line(self._uncommented(node, head.start_byte, signature[:2000])).rstrip(" :;={"),
+                one_line(self._strip_comments(node, head.start_byte, signature[:2000])).rstrip(" :;={"),
                 doc,
                 body is not None,
             )
         )
-        self.enter(key, kind, meaning)
-        if scope.local:
-            scope.names[word] = (DEF, key)
+        self.add_key(key, kind, meaning)
+        if scope.in_function:
+            scope.names[short_name] = (tags.DEF, key)
         holds_members = kind in CLASSES
-        local = not holds_members and kind != "namespace"
+        in_function = not holds_members and kind != "namespace"
         return Scope(
             scope,
-            f"{key.removeprefix(SHARED) if local else key}.",
+            f"{key.removeprefix(SHARED) if in_function else key}.",
             f"{qualname}.",
             len(self.facts.definitions) - 1,
             scope.context,
-            (DEF, key) if holds_members else scope.owner,
-            local=local,
+            (tags.DEF, key) if holds_members else scope.owner,
+            key=key,
+            in_function=in_function,
             in_class=holds_members,
         )
 
-    def _uncommented(self, node: Node, start: int, code: bytes) -> str:
-        """On one line, a comment would swallow what follows it."""
+    def amend(self, inner: Scope, **changes: Any) -> None:
+        """Change fields of the definition for which `define` returned the scope `inner`."""
+        self.facts.definitions[inner.index] = self.facts.definitions[inner.index]._replace(**changes)
+
+    def _strip_comments(self, node: Node, start: int, code: bytes) -> str:
+        """Return a signature without its comments, which on one line would swallow the code after them."""
         end = start + len(code)
         waiting = [node] if b"\n" in code and (b"#" if self.hash_comments else b"/") in code else []
-        while waiting:  # from the right, so that offsets stay true
+        while waiting:  # go from right to left, so that the offsets stay true
             each = waiting.pop()
             if each.type.endswith("comment"):
                 code = code[: each.start_byte - start] + code[each.end_byte - start :]
@@ -295,69 +332,45 @@ class Reader:
         return code.decode(errors="replace")
 
     def inferred_result(self) -> Expr:
+        """Return what the function that has just been read was seen to return."""
         return bounded(either(*self.scope.results)) if self.scope.results else NOTHING
 
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, less comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
-
-
-def first_part(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
+    def inferred_generator(self) -> Expr | None:
+        """Return a collection of what that function was seen to yield, or None if it has no `yield`."""
+        return (tags.MANY, bounded(either(*self.scope.yields))) if self.scope.yields else None
 
 
-def part(node: Node | None, *types: str) -> Node | None:
-    """The first child of one of these types."""
-    return next((child for child in node.children if child.type in types), None) if node else None
-
-
-def operands(node: Node) -> list[Node]:
-    """The members of a union or a sum, which a grammar nests two at a time: too deep for recursion."""
-    found, waiting = [], [node]
-    while waiting:
-        each = waiting.pop()
-        if each.type == node.type:
-            waiting += reversed(parts(each))
-        else:
-            found.append(each)
-    return found
-
-
-def multiline(value: Node | None) -> Node | None:
-    """An initial value, if it is long enough to be left out of a signature."""
-    return value if value and value.end_point[0] > value.start_point[0] else None
-
-
-def _in_order(definitions: list[Definition]) -> list[Definition]:
-    """By position in the file. A parent stays ahead of what it holds."""
+def _sort_by_position(definitions: list[Definition]) -> list[Definition]:
+    """Sort the definitions by their position in the file. A parent stays ahead of its children."""
     order = sorted(range(len(definitions)), key=lambda at: definitions[at].start)
     moved = {old: new for new, old in enumerate(order)} | {-1: -1}
     ordered = (definitions[at] for at in order)
     return [each if moved[each.parent] == each.parent else each._replace(parent=moved[each.parent]) for each in ordered]
 
 
-def _overloaded(one: Expr, other: Expr) -> Expr:
+def _merge_overloads(one: Expr, other: Expr) -> Expr:
+    """Merge the FUNCTION expressions of two overloads, position by position."""
     if len(one) < len(other):
         one, other = other, one
-    return (FUNCTION, *map(either, one[1:], other[1:]), *one[len(other) :])
+    return (tags.FUNCTION, *map(either, one[1:], other[1:]), *one[len(other) :])
 
 
 @cache
-def _grammar(load: Callable[[], object]) -> Grammar:
+def _load_grammar(load: Callable[[], object]) -> Grammar:
     return Grammar(load())
 
 
 @cache
 def _handlers(reader: Any) -> dict[int, Handler]:
+    """Return a reader class's handlers, by the grammar's number for each node type."""
     by_type: dict[str, Handler] = {}
     for types, value in ((reader.literals, OUTSIDE), (reader.nulls, NOTHING), (reader.skipped, UNKNOWN)):
-        by_type |= dict.fromkeys(types, _constant(value))
+        by_type |= dict.fromkeys(types, _constant_handler(value))
     by_type |= {name[3:]: getattr(reader, name) for name in dir(reader) if name.startswith("on_")}
-    grammar = _grammar(reader.grammar)
-    named = (each for each in range(grammar.node_kind_count) if grammar.node_kind_is_named(each))
-    return {each: by_type[name] for each in named if (name := grammar.node_kind_for_id(each)) in by_type}
+    grammar = _load_grammar(reader.grammar)
+    named = (kind_id for kind_id in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind_id))
+    return {kind_id: by_type[name] for kind_id in named if (name := grammar.node_kind_for_id(kind_id)) in by_type}
 
 
-def _constant(value: Expr) -> Handler:
+def _constant_handler(value: Expr) -> Handler:
     return lambda reader, node: value

@@ -1,4 +1,4 @@
-"""C#'s namespaces, usings, types and members."""
+"""Reads C#'s namespaces, usings, types and members."""
 
 import re
 from dataclasses import replace
@@ -6,216 +6,220 @@ from dataclasses import replace
 import tree_sitter_c_sharp
 from tree_sitter import Node, Tree
 
-from ctxls.code.languages import expressions as x
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import first_part, multiline, part, parts
-from ctxls.code.languages.csharp.expressions import CSharpValueReader
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child, if_multiline
+from ctxls.code.languages.csharp.expressions import CSharpExpressionReader
 from ctxls.code.languages.csharp.global_usings import ROOT, global_key
 from ctxls.code.languages.csharp.types import GLOBAL
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
-from ctxls.code.languages.facts import ALIAS, CALLS, IMPORTS
+from ctxls.code.languages.facts import ALIAS, IMPORTS
 
 _CONDITIONS = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
 _KINDS = {"interface_declaration": "interface", "struct_declaration": "struct", "enum_declaration": "enum"}
-_UNNAMED = {"constructor_declaration": INIT, "destructor_declaration": "Finalize", "indexer_declaration": "this[]"}
+_IMPLICIT_NAMES = {
+    "constructor_declaration": INIT,
+    "destructor_declaration": "Finalize",
+    "indexer_declaration": "this[]",
+}
 
 
-def _unconditional(source: bytes) -> bytes:
+def _blank_conditionals(source: bytes) -> bytes:
     return _CONDITIONS.sub(lambda line: b" " * len(line[0]), source)
 
 
-class CSharpReader(CSharpValueReader):
+class CSharpReader(CSharpExpressionReader):
     grammar = tree_sitter_c_sharp.language
+    completions = staticmethod(statement_end)
 
     def __init__(self, path: str, source: bytes) -> None:
-        super().__init__(path, _unconditional(source))
-        self._script = Scope(self.top, local=True)  # of top-level statements, which no class can see
-        self._global: list[Expr] = []
-        self._extended: Expr | None = None  # within an `extension` block
+        super().__init__(path, _blank_conditionals(source))
+        self._script = Scope(self.top_scope, in_function=True)  # for top-level statements, whose names no class can see
+        self._global_usings: list[Expr] = []
+        self._extended: Expr | None = None  # the receiver's type, within an `extension` block
 
     @classmethod
     def parse(cls, source: bytes) -> Tree:
-        """The grammar skips `#else`. Every branch is read, unless together they are not valid code."""
-        whole = _unconditional(source)
+        """Parse all branches of each `#if`, unless together they are not valid code. The grammar alone skips
+        `#else`."""
+        whole = _blank_conditionals(source)
         tree = super().parse(whole)
         return super().parse(source) if tree.root_node.has_error and whole != source else tree
 
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
-        return statement_end(line)
-
     def finish(self) -> None:
-        if self._global:
-            self.enter(global_key(self.path), ALIAS, (x.ALL, *self._global))
-        self.wildcards = [(x.SPACE, ROOT), *self.wildcards, (x.MODULE, "")]
+        if self._global_usings:
+            self.add_key(global_key(self.path), ALIAS, (tags.ALL, *self._global_usings))
+        self.wildcards = [(tags.SPACE, ROOT), *self.wildcards, (tags.MODULE, "")]
         super().finish()
 
     # Namespaces
 
     def on_using_directive(self, node: Node) -> None:
-        if part(node, "global"):
-            self._global.append(self._using(node))
-        elif self.scope is self.top:
-            self.wildcards.append(self._using(node))
+        if find_child(node, "global"):
+            self._global_usings.append(self._read_using(node))
+        elif self.scope is self.top_scope:
+            self.wildcards.append(self._read_using(node))
 
-    def _using(self, node: Node) -> Expr:
-        """The place that it opens. Within a namespace, its name may be relative to that."""
-        names = self.written([node, *parts(node)][-1])[0]
-        target = self.type_named(names if self.scope is not self.top or names[0] == GLOBAL else [GLOBAL, *names])
-        self.use(IMPORTS, target, node)
-        return (x.RECORD, (self.name(first_part(node)), target)) if part(node, "=") else target
+    def _read_using(self, node: Node) -> Expr:
+        """Return the place that a `using` makes visible. Within a namespace, its name may be relative to that."""
+        names = self.split_type([node, *code_children(node)][-1])[0]
+        target = self.type_named(names if self.scope is not self.top_scope or names[0] == GLOBAL else [GLOBAL, *names])
+        self.record_use(IMPORTS, target, node)
+        return (tags.RECORD, (self.plain_name(first_child(node)), target)) if find_child(node, "=") else target
 
     def on_namespace_declaration(self, node: Node) -> None:
         name, inner = node.child_by_field_name("name"), Scope(self.scope, self.scope.prefix, context=self.scope.context)
         spaces = []
-        for word in self.written(name)[0]:
-            self.enter(inner.prefix + word, "namespace")
-            spaces.append((x.SPACE, inner.prefix + word))
+        for word in self.split_type(name)[0]:
+            self.add_key(inner.prefix + word, "namespace")
+            spaces.append((tags.SPACE, inner.prefix + word))
             inner.prefix += f"{word}."
-        self.look_in(inner, *reversed(spaces))
-        members = [each for each in parts(node.child_by_field_name("body") or node) if each != name]
-        with self.within(inner):
-            if usings := [self._using(each) for each in members if each.type == "using_directive"]:
-                self.look_in(inner, spaces[-1], (x.ALL, *usings))
-            for each in members:
-                self.visit(each)
+        self.look_first_in(inner, *reversed(spaces))
+        members = [each for each in code_children(node.child_by_field_name("body") or node) if each != name]
+        with self.in_scope(inner):
+            if usings := [self._read_using(each) for each in members if each.type == "using_directive"]:
+                self.look_first_in(inner, spaces[-1], (tags.ALL, *usings))
+            self.visit_all(members)
 
     on_file_scoped_namespace_declaration = on_namespace_declaration
 
     def on_global_statement(self, node: Node) -> None:
-        with self.within(self._script):
-            self.children(node)
+        with self.in_scope(self._script):
+            self.visit_children(node)
 
     # Types
 
     def on_class_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
-        inner = self.declare_class(node, node.child_by_field_name("name") or "", _KINDS.get(node.type, "class"), body)
-        listed, given = part(node, "base_list"), part(node, "parameter_list")
-        with self.within(inner):
-            self.attributes(node)
-            self.type_parameters(node)
-            named = [each.child_by_field_name("type") or each for each in parts(listed) if each.type != "argument_list"]
-            self.open_class(inner, [self.base(self.class_named(each), each) for each in named])
-            if given:
-                self._primary_constructor(node, given, body)
-            if listed and part(call := part(listed, "primary_constructor_base_type") or listed, "argument_list"):
-                self._chain(call, (x.SUPER, inner.owner))
+        inner = self.declare_class(node, node.child_by_field_name("name"), _KINDS.get(node.type, "class"), body)
+        base_list, parameter_list = find_child(node, "base_list"), find_child(node, "parameter_list")
+        with self.in_scope(inner):
+            self.visit_attributes(node)
+            self.bind_type_parameters(node)
+            bases = [
+                each.child_by_field_name("type") or each
+                for each in code_children(base_list)
+                if each.type != "argument_list"
+            ]
+            self.open_class(inner, [self.record_base(self.class_named(each), each) for each in bases])
+            if parameter_list:
+                self._declare_primary_constructor(node, parameter_list, body)
+            if base_list and find_child(
+                call := find_child(base_list, "primary_constructor_base_type") or base_list, "argument_list"
+            ):
+                self.visit_arguments(call, self.chain_constructor((tags.SUPER, inner.owner), call))
             self.visit(body)
 
     on_interface_declaration = on_struct_declaration = on_enum_declaration = on_class_declaration
     on_record_declaration = on_class_declaration
 
-    def _primary_constructor(self, node: Node, given: Node, body: Node | None) -> None:
-        """Its parameters are in sight throughout a class. A record's become properties."""
+    def _declare_primary_constructor(self, node: Node, parameter_list: Node, body: Node | None) -> None:
+        """Declare the constructor of `class Cart(int size)`. Its parameters are visible throughout a class, and
+        become properties in a record."""
         is_record = node.type == "record_declaration"
-        with self.within(self.scope.block() if is_record else self.scope):
-            meaning, names = self.signature(UNKNOWN, self.parameters(given)), self.scope.names
-        if part(body, "constructor_declaration"):
-            self.declare(given, INIT, "constructor", meaning)
+        with self.in_scope(self.scope.block() if is_record else self.scope):
+            meaning, names = self.signature(UNKNOWN, self.bind_parameters(parameter_list)), self.scope.names
+        if find_child(body, "constructor_declaration"):
+            self.declare(parameter_list, INIT, "constructor", meaning)
         else:
-            self.enter(self.scope.prefix + INIT, "constructor", meaning)
-        for each in parts(given) if is_record else ():
+            self.add_key(self.scope.prefix + INIT, "constructor", meaning)
+        for each in code_children(parameter_list) if is_record else ():
             if name := each.child_by_field_name("name"):
-                self.declare(each, name, "field", names.get(self.name(name), UNKNOWN))
+                self.declare(each, name, "field", names.get(self.plain_name(name), UNKNOWN))
 
     def on_constructor_initializer(self, node: Node) -> None:
-        self._chain(node, self.value(part(node, "this", "base")))
-
-    def _chain(self, call: Node, owner: Expr) -> None:
-        self.use(CALLS, (x.FIRST, UNKNOWN, (x.ATTR, owner, INIT)), call)
-        self.arguments(call, (x.ATTR, owner, INIT))
+        self.visit_arguments(node, self.chain_constructor(self.visit_expecting(find_child(node, "this", "base")), node))
 
     def on_enum_member_declaration(self, node: Node) -> None:
-        self.declare(node, node.child_by_field_name("name") or "", "field", derived(x.INSTANCE, self.scope.owner))
-        self.field(node, "value")
+        self.declare(node, node.child_by_field_name("name"), "field", derived(tags.INSTANCE, self.scope.owner))
+        self.visit_field(node, "value")
 
     def on_delegate_declaration(self, node: Node) -> None:
-        with self.within(self.scope.block()):
-            self.type_parameters(node)
-            meaning = (x.FUNCTION, self.typed(node), *self.parameters(part(node, "parameter_list")))
-        self.declare(node, node.child_by_field_name("name") or "", "type", meaning)
+        with self.in_block():
+            self.bind_type_parameters(node)
+            meaning = (
+                tags.FUNCTION,
+                self.declared_type(node),
+                *self.bind_parameters(find_child(node, "parameter_list")),
+            )
+        self.declare(node, node.child_by_field_name("name"), "type", meaning)
 
     def on_extension_declaration(self, node: Node) -> None:
-        with self.within(replace(self.scope, names=dict(self.scope.names))):
-            self.type_parameters(node)
-            self._extended = self.on_declaration_expression(part(node, "receiver_parameter") or node)
-            self.visit(part(node, "extension_body"))
+        with self.in_scope(replace(self.scope, names=dict(self.scope.names))):
+            self.bind_type_parameters(node)
+            self._extended = self.on_declaration_expression(find_child(node, "receiver_parameter") or node)
+            self.visit(find_child(node, "extension_body"))
         self._extended = None
 
     # Members
 
     def on_field_declaration(self, node: Node) -> None:
-        self.attributes(node)
-        if declaration := part(node, "variable_declaration"):
-            declared = self.typed(declaration)
-            for each in parts(declaration):
+        self.visit_attributes(node)
+        if declaration := find_child(node, "variable_declaration"):
+            declared = self.declared_type(declaration)
+            for each in code_children(declaration):
                 if each.type == "variable_declarator":
-                    self._field(node, each, declared)
+                    self._declare_field(node, each, declared)
 
     on_event_field_declaration = on_field_declaration
 
-    def _field(self, node: Node, declarator: Node, declared: Expr) -> None:
-        value = self.initial(declarator)
-        inner = self.declare(
-            node, declarator.child_by_field_name("name") or "", "field", declared, body=multiline(value)
-        )
-        self.body(inner, lambda: self.value(value, declared))
+    def _declare_field(self, node: Node, declarator: Node, declared: Expr) -> None:
+        value = self.initializer(declarator)
+        inner = self.declare(node, declarator.child_by_field_name("name"), "field", declared, body=if_multiline(value))
+        self.read_body(inner, lambda: self.visit_expecting(value, declared))
 
     def on_property_declaration(self, node: Node) -> None:
         accessors, value = node.child_by_field_name("accessors"), node.child_by_field_name("value")
-        name, declared = _UNNAMED.get(node.type) or node.child_by_field_name("name") or "", self.typed(node)
-        inner = self.declare(node, name, "property", declared, body=multiline(accessors) or value)
-        self._offer(self._extended)
-        inner.expected = inner.names["value"] = declared
-        with self.within(inner):
-            self.attributes(node)
-            self.parameters(node.child_by_field_name("parameters"))
+        name, declared = _IMPLICIT_NAMES.get(node.type) or node.child_by_field_name("name"), self.declared_type(node)
+        inner = self.declare(node, name, "property", declared, body=if_multiline(accessors) or value)
+        self._mark_as_extension(self._extended)
+        inner.return_type = inner.names["value"] = declared
+        with self.in_scope(inner):
+            self.visit_attributes(node)
+            self.bind_parameters(node.child_by_field_name("parameters"))
 
         def read() -> None:
-            for each in parts(accessors):
-                self.field(each, "body")
-            self.value(value, declared)
+            for each in code_children(accessors):
+                self.visit_field(each, "body")
+            self.visit_expecting(value, declared)
 
-        self.body(inner, read)
+        self.read_body(inner, read)
 
     on_indexer_declaration = on_event_declaration = on_property_declaration
 
     def on_method_declaration(self, node: Node) -> None:
-        body, given = node.child_by_field_name("body"), node.child_by_field_name("parameters")
-        name = _UNNAMED.get(node.type) or node.child_by_field_name("name")
+        body, parameter_list = node.child_by_field_name("body"), node.child_by_field_name("parameters")
+        name = _IMPLICIT_NAMES.get(node.type) or node.child_by_field_name("name")
         if name is None:
             name = f"operator {self.field_text(node, 'operator') or self.field_text(node, 'type').rpartition('.')[2]}"
         kind = "constructor" if name == INIT else "method" if self.scope.in_class else "function"
         inner = self.declare(node, name, kind, body=body)
-        key = self.facts.definitions[-1].key
-        with self.within(inner):
-            self.type_parameters(node)
-            self.attributes(node)
-            inner.expected, parameters = self.typed(node), self.parameters(given)
-        extends = bool(parameters) and any(self.text(each) == "this" for each in parts(first_part(given)))
-        self.mean(key, self.signature(inner.expected, parameters[extends:]))
-        self._offer(parameters[0] if extends else self._extended if kind == "method" else None)
-        self.body(inner, lambda: [self.visit(each) for each in (part(node, "constructor_initializer"), body)])
+        with self.in_scope(inner):
+            self.bind_type_parameters(node)
+            self.visit_attributes(node)
+            inner.return_type, parameters = self.declared_type(node), self.bind_parameters(parameter_list)
+        extends = bool(parameters) and any(
+            self.text(each) == "this" for each in code_children(first_child(parameter_list))
+        )
+        self.add_meaning(inner.key, self.signature(inner.return_type, parameters[1:] if extends else parameters))
+        if extends or kind == "method":
+            self._mark_as_extension(parameters[0] if extends else self._extended)
+        self.read_body(inner, lambda: self.visit_all([find_child(node, "constructor_initializer"), body]))
 
     on_constructor_declaration = on_destructor_declaration = on_local_function_statement = on_method_declaration
     on_operator_declaration = on_conversion_operator_declaration = on_method_declaration
 
-    def _offer(self, receiver: Expr | None) -> None:
-        """Makes the latest definition an extension of `receiver`, in sight wherever its class's namespace is."""
+    def _mark_as_extension(self, receiver: Expr | None) -> None:
+        """Make the latest definition an extension of `receiver`, visible wherever its class's namespace is."""
         if receiver is not None and self.scope.parent is not None:
             definition = self.facts.definitions[-1]
-            self.extend(self.scope.parent.prefix, receiver, definition.name, definition.key)
+            self.add_extension(self.scope.parent.prefix, receiver, definition.name, definition.key)
 
     def on_block(self, node: Node) -> None:
-        with self.within(self.scope.block()):
-            for each in parts(node):
-                self._hoist(each)
-            self.children(node)
-
-    def _hoist(self, statement: Node | None) -> None:
-        """A local function can be called above the place where it is written."""
-        if statement is not None and statement.type == "local_function_statement":
-            name = self.field_text(statement, "name")
-            self.bind(name, (x.DEF, self.scope.prefix + name))
+        with self.in_block():
+            for each in code_children(node):
+                if each.type == "local_function_statement":  # it can be called above the place where it is written
+                    name = self.field_text(each, "name")
+                    self.bind(name, (tags.DEF, self.scope.prefix + name))
+            self.visit_children(node)

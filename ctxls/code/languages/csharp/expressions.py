@@ -1,26 +1,27 @@
-"""C#'s expressions and local variables."""
+"""Reads C#'s expressions and local variables."""
 
 from itertools import pairwise
 
 from tree_sitter import Node
 
-from ctxls.code.languages import expressions as x
-from ctxls.code.languages.common.java_like_reader import shape_of
-from ctxls.code.languages.common.reader import Reader, first_part, operands, part, parts
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.java_like_reader import standard_shape
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child, flatten_operands
 from ctxls.code.languages.csharp import SYSTEM
 from ctxls.code.languages.csharp.types import AWAITED, CSharpTypeReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 
-_ACCESSED = "?."  # the local that holds what stands before `?.`
-_MEMBERS = ("member_access_expression", "member_binding_expression")
-_FUNCTIONS = ("lambda_expression", "anonymous_method_expression")
-# The type argument of these is what they return, or a sequence of it.
-_GIVING = frozenset({"GetService", "GetRequiredService", "CreateInstance", "Deserialize"})
-_FILTERING = frozenset({"OfType", "Cast"})
+_CONDITIONAL_RECEIVER = "?."  # the local that holds what stands before `?.`
+_MEMBER_NODES = ("member_access_expression", "member_binding_expression")
+_LAMBDA_NODES = ("lambda_expression", "anonymous_method_expression")
+# These methods return a value of their type argument, or a sequence of such values.
+_RETURN_TYPE_ARGUMENT = frozenset({"GetService", "GetRequiredService", "CreateInstance", "Deserialize"})
+_FILTER_BY_TYPE = frozenset({"OfType", "Cast"})
 
 
-class CSharpValueReader(CSharpTypeReader):
+class CSharpExpressionReader(CSharpTypeReader):
     literals = (
         *("string_literal", "verbatim_string_literal", "raw_string_literal", "character_literal"),
         *("integer_literal", "real_literal", "boolean_literal"),
@@ -28,137 +29,147 @@ class CSharpValueReader(CSharpTypeReader):
     nulls = ("null_literal",)
     skipped = ("comment", "documentation_comment", "preproc_if", "goto_statement")
 
-    on_parenthesized_expression = on_postfix_unary_expression = on_ref_expression = on_with_expression = Reader.inner
-    on_for_statement = on_using_statement = on_catch_clause = on_query_expression = Reader.block
+    on_parenthesized_expression = on_postfix_unary_expression = on_ref_expression = on_with_expression = (
+        Reader.first_value
+    )
+    on_for_statement = on_using_statement = on_catch_clause = on_query_expression = Reader.visit_block
+    on_interpolated_string_expression = Reader.outside_value
+    on_conditional_expression = Reader.visit_ternary
 
     def on_identifier(self, node: Node, kind: str = REFERS) -> Expr:
-        name = self.name(node)
+        name = self.plain_name(node)
         self.type_arguments(node)
         what = self.lookup(name)
-        if what[0] == x.DEF or not self.scope.holder(name):
-            self.use(kind, what, node)
+        if what[0] == tags.DEF or not self.scope.scope_of(name):
+            self.record_use(kind, what, node)
         return what
 
     on_generic_name = on_identifier
 
     def on_qualified_name(self, node: Node) -> Expr:
         named = self.class_named(node)
-        self.use(REFERS, named, node)
+        self.record_use(REFERS, named, node)
         return named
 
     on_alias_qualified_name = on_qualified_name
 
-    def value(self, node: Node | None, expected: Expr = UNKNOWN) -> Expr:
-        """`new()` makes what is expected of it. The grammar leaves `this` and `base` without a name."""
+    def visit_expecting(self, node: Node | None, expected: Expr = UNKNOWN) -> Expr:
+        """Visit an expression whose type is known, as `new()` needs. It also reads `this` and `base`, which are
+        tokens."""
         if node is None:
             return UNKNOWN
         if node.type == "this":
-            return self.receiver()
+            return self.this_value()
         if node.type == "base":
-            return derived(x.SUPER, self.scope.owner)
+            return self.super_value(node)
         if node.type == "implicit_object_creation_expression":
-            return self._create(node, (x.FIRST, UNKNOWN, derived(x.CLASS_OF, expected)), expected)
+            return self._visit_creation(node, (tags.FIRST, UNKNOWN, derived(tags.CLASS_OF, expected)), expected)
         return self.visit(node)
 
     def on_member_access_expression(self, node: Node, kind: str = REFERS) -> Expr:
         target, name = node.child_by_field_name("expression"), node.child_by_field_name("name")
         if name is None or (target is not None and target.type == "predefined_type"):
             return OUTSIDE
-        owner = bounded(self.value(target) if target else self._accessed())
+        owner = bounded(self.visit_expecting(target) if target else self._conditional_receiver())
         self.type_arguments(name)
-        if kind == CALLS and not (owner[0] == x.NAME and owner[1] in SYSTEM):
-            return self.extensible(owner, self.name(name), kind, name)
-        what = (x.ATTR, owner, self.name(name))
+        if kind == CALLS and not (owner[0] == tags.NAME and owner[1] in SYSTEM):
+            return self.use_member_or_extension(owner, self.plain_name(name), kind, name)
+        what = (tags.ATTR, owner, self.plain_name(name))
         if owner is not UNKNOWN:
-            self.use(kind, what, name)
+            self.record_use(kind, what, name)
         return what
 
     on_member_binding_expression = on_member_access_expression
 
-    def _accessed(self) -> Expr:
-        return self.scope.names.get(_ACCESSED, UNKNOWN)
+    def _conditional_receiver(self) -> Expr:
+        return self.scope.names.get(_CONDITIONAL_RECEIVER, UNKNOWN)
 
     def on_conditional_access_expression(self, node: Node) -> Expr:
-        self.bind(_ACCESSED, self.value(node.children[0]))  # the leftmost part of the rest takes it at once
+        self.bind(
+            _CONDITIONAL_RECEIVER, self.visit_expecting(node.children[0])
+        )  # the leftmost part of the rest takes it at once
         return self.visit(node.children[-1])
 
     def on_element_binding_expression(self, node: Node) -> Expr:
-        collection = self._accessed()
-        self.children(node)
-        return derived(x.INDEX, collection, None)
+        collection = self._conditional_receiver()
+        self.visit_children(node)
+        return derived(tags.INDEX, collection, None)
 
     def on_element_access_expression(self, node: Node) -> Expr:
-        collection = self.field(node, "expression")
-        self.field(node, "subscript")
-        return derived(x.INDEX, collection, None)
+        collection = self.visit_field(node, "expression")
+        self.visit_field(node, "subscript")
+        return derived(tags.INDEX, collection, None)
 
     # Calls
 
     def on_invocation_expression(self, node: Node) -> Expr:
         target = node.child_by_field_name("function") or node.children[0]
-        name = target.child_by_field_name("name") if target.type in _MEMBERS else None
-        if self.name(name) == "ConfigureAwait":
-            return self.field(target, "expression")
+        name = target.child_by_field_name("name") if target.type in _MEMBER_NODES else None
+        if self.plain_name(name) == "ConfigureAwait":
+            return self.visit_field(target, "expression")
         if name is not None:
             callee = self.on_member_access_expression(target, CALLS)
         elif target.type in ("identifier", "generic_name"):
             callee = self.on_identifier(target, CALLS)
         else:
             callee = self.visit(target)
-        self.arguments(node, callee)
-        result = derived(x.CALL, callee)
-        if self.name(name) in _GIVING | _FILTERING and (given := parts(part(name, "type_argument_list"))):
-            value = derived(x.INSTANCE, self.class_named(given[0]))
-            return (x.FIRST, result, value if self.name(name) in _GIVING else (x.MANY, value))
+        self.visit_arguments(node, callee)
+        result = derived(tags.CALL, callee)
+        if self.plain_name(name) in _RETURN_TYPE_ARGUMENT | _FILTER_BY_TYPE and (
+            type_arguments := code_children(find_child(name, "type_argument_list"))
+        ):
+            value = derived(tags.INSTANCE, self.class_named(type_arguments[0]))
+            return (tags.FIRST, result, value if self.plain_name(name) in _RETURN_TYPE_ARGUMENT else (tags.MANY, value))
         return result
 
-    def arguments(self, call: Node, callee: Expr) -> None:
-        for position, each in enumerate(parts(part(call, "argument_list"))):
-            if each.child_count == 1 and each.children[-1].type in _FUNCTIONS:
-                self.on_lambda_expression(each.children[-1], derived(x.PARAMETER, callee, position))
+    def visit_arguments(self, call: Node, callee: Expr) -> None:
+        for position, each in enumerate(code_children(find_child(call, "argument_list"))):
+            if each.child_count == 1 and each.children[-1].type in _LAMBDA_NODES:
+                self.on_lambda_expression(each.children[-1], derived(tags.PARAMETER, callee, position))
             else:
                 self.visit(each)
 
     def on_argument(self, node: Node) -> Expr:
-        return self.value(node.children[-1])
+        return self.visit_expecting(node.children[-1])
 
     on_attribute_argument = on_with_initializer = on_labeled_statement = on_argument
 
     def on_lambda_expression(self, node: Node, callback: Expr = UNKNOWN) -> None:
-        given, inner = node.child_by_field_name("parameters"), self.scope.block()
-        inner.expected = UNKNOWN
-        with self.within(inner):
-            if given is not None and given.type == "implicit_parameter":
-                self.bind(self.name(given), self.passed(callback, 0))
-            for position, each in enumerate(parts(given)):
-                self.on_declaration_expression(each, self.passed(callback, position))
+        parameters, inner = node.child_by_field_name("parameters"), self.scope.block()
+        inner.return_type = UNKNOWN
+        with self.in_scope(inner):
+            if parameters is not None and parameters.type == "implicit_parameter":
+                self.bind(self.plain_name(parameters), self.lambda_parameter(callback, 0))
+            for position, each in enumerate(code_children(parameters)):
+                self.on_declaration_expression(each, self.lambda_parameter(callback, position))
             self.visit(node.children[-1])
 
     on_anonymous_method_expression = on_lambda_expression
 
     def on_object_creation_expression(self, node: Node) -> Expr:
-        names, arguments = self.written(node.child_by_field_name("type"))
+        names, arguments = self.split_type(node.child_by_field_name("type"))
         named = self.type_named(names)
-        return self._create(node, named, self.value_of(named, names, arguments))
+        return self._visit_creation(node, named, self.instance_of(named, names, arguments))
 
-    def _create(self, node: Node, named: Expr, value: Expr) -> Expr:
-        self.use(CALLS, named, node)
-        self.arguments(node, named)
-        for each in parts(part(node, "initializer_expression")):
+    def _visit_creation(self, node: Node, named: Expr, value: Expr) -> Expr:
+        """Record a call of the constructor, and read the object initialiser: `new Cart(a) { Total = b }`."""
+        self.record_use(CALLS, named, node)
+        self.visit_arguments(node, named)
+        for each in code_children(find_child(node, "initializer_expression")):
             left = each.child_by_field_name("left") if each.type == "assignment_expression" else None
             if left is not None and left.type == "identifier":
-                self.value(each.child_by_field_name("right"), self.member(value, left))
+                self.visit_expecting(each.child_by_field_name("right"), self.use_member(value, left))
             else:
-                self.value(each, derived(x.ITEM, value))
+                self.visit_expecting(each, derived(tags.ITEM, value))
         return value
 
     def on_array_creation_expression(self, node: Node) -> Expr:
-        self.visit(part(node, "initializer_expression"))
-        self.visit(part(node.child_by_field_name("type"), "array_rank_specifier"))
-        return self.typed(node)
+        self.visit(find_child(node, "initializer_expression"))
+        self.visit(find_child(node.child_by_field_name("type"), "array_rank_specifier"))
+        return self.declared_type(node)
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
-        return (x.MANY, bounded(either(*map(self.visit, parts(part(node, "initializer_expression"))))))
+        return (tags.MANY, bounded(either(*map(self.visit, code_children(find_child(node, "initializer_expression"))))))
 
     def on_anonymous_object_creation_expression(self, node: Node) -> None:
 
@@ -168,72 +179,69 @@ class CSharpValueReader(CSharpTypeReader):
 
     # Operators
 
-    on_interpolated_string_expression = Reader.foreign
-
     def on_await_expression(self, node: Node) -> Expr:
-        return derived(x.ATTR, self.inner(node), AWAITED)
+        return derived(tags.ATTR, self.first_value(node), AWAITED)
 
     def on_cast_expression(self, node: Node) -> Expr:
-        self.field(node, "value")
-        return self.typed(node)
+        self.visit_field(node, "value")
+        return self.declared_type(node)
 
     def on_as_expression(self, node: Node) -> Expr:
-        self.field(node, "left")
-        return self.type(node.child_by_field_name("right"))
+        self.visit_field(node, "left")
+        return self.visit_type(node.child_by_field_name("right"))
 
     def on_typeof_expression(self, node: Node) -> Expr:
-        self.typed(node)
+        self.declared_type(node)
         return UNKNOWN
-
-    on_conditional_expression = Reader.ternary
 
     def on_binary_expression(self, node: Node) -> Expr:
         if self.field_text(node, "operator") == "??":
-            return bounded(either(self.field(node, "left"), self.field(node, "right")))
-        for each in operands(node):
-            self.visit(each)
+            return self.either_field(node, "left", "right")
+        self.visit_all(flatten_operands(node))
         return UNKNOWN
 
     def on_throw_expression(self, node: Node) -> Expr:
-        self.children(node)
+        self.visit_children(node)
         return NOTHING
 
     def on_assignment_expression(self, node: Node) -> Expr:
         left, right = node.children[0], node.children[-1]
         if left.type == "declaration_expression":
             return self.on_declaration_expression(left, self.visit(right))
-        return self.value(right, self.visit(left))
+        return self.visit_expecting(right, self.visit(left))
 
     # Statements
 
     def on_variable_declaration(self, node: Node) -> None:
-        declared = self.typed(node, NOTHING)
-        for each in parts(node):
+        declared = self.declared_type(node, NOTHING)
+        for each in code_children(node):
             if each.type == "variable_declarator":
-                value = self.value(self.initial(each), declared)
-                self.designate(each, value if declared is NOTHING else declared)
+                value = self.visit_expecting(self.initializer(each), declared)
+                self.bind_names(each, value if declared is NOTHING else declared)
 
-    def initial(self, node: Node) -> Node | None:
-        """What stands after `=`."""
-        return node.children[-1] if part(node, "=") else None
+    def initializer(self, node: Node) -> Node | None:
+        """Return the expression after `=`, if there is one."""
+        return node.children[-1] if find_child(node, "=") else None
 
     def on_foreach_statement(self, node: Node) -> None:
-        element, left = derived(x.ITEM, self.field(node, "right")), node.child_by_field_name("left")
-        with self.within(self.scope.block()):
+        element, left = derived(tags.ITEM, self.visit_field(node, "right")), node.child_by_field_name("left")
+        with self.in_block():
             if left is not None and left.type == "declaration_expression":
                 self.on_declaration_expression(left, element)
             else:
-                self.bind(self.name(left), self.typed(node, element))
-            self.field(node, "body")
+                self.bind(self.plain_name(left), self.declared_type(node, element))
+            self.visit_field(node, "body")
 
     def on_from_clause(self, node: Node) -> None:
-        self.on_declaration_expression(node, derived(x.ITEM, self.visit(node.children[-1])))
+        self.on_declaration_expression(node, derived(tags.ITEM, self.visit(node.children[-1])))
 
     def on_let_clause(self, node: Node) -> None:
-        self.designate(node, self.visit(node.children[-1]))
+        self.bind_names(node, self.visit(node.children[-1]))
 
     def on_return_statement(self, node: Node) -> None:
-        expected = shape_of(self.scope.expected)
-        self.value(first_part(node), expected[1][1] if expected[0] == x.RECORD else self.scope.expected)
+        expected = standard_shape(self.scope.return_type)
+        self.visit_expecting(
+            first_child(node), expected[1][1] if expected[0] == tags.RECORD else self.scope.return_type
+        )
 
     on_arrow_expression_clause = on_return_statement

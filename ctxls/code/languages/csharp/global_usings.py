@@ -1,4 +1,4 @@
-"""The usings that hold for a whole project: `global using` in its code, and `<Using>` in its build files."""
+"""Finds the usings that hold for a whole C# project: `global using` in its code, and `<Using>` in its build files."""
 
 import posixpath
 import re
@@ -13,29 +13,29 @@ _USING = re.compile(r"<Using\s([^<>]*)>")
 _ATTRIBUTE = re.compile(r'\b(Include|Alias)\s*=\s*"([\w.]+)"')
 
 
-def _usings(text: str) -> list[tuple[str, str]]:
-    """Each name, with its alias if it has one."""
+def _read_usings(text: str) -> list[tuple[str, str]]:
+    """Return each name that a build file imports, with its alias if it has one."""
     found = (dict(_ATTRIBUTE.findall(attributes)) for attributes in _USING.findall(text))
     return [(each["Include"], each.get("Alias", "")) for each in found if "Include" in each]
 
 
-MANIFESTS = {"*.csproj": _usings, _SHARED_SETTINGS: _usings}
+MANIFESTS = {"*.csproj": _read_usings, _SHARED_SETTINGS: _read_usings}
 
 
 def global_key(path: str) -> str:
-    """Where a file's global usings are kept. They hold in its folder and below, as that is usually the project."""
-    return _key(f"/{next(folders_above(path))}".removesuffix("/Properties/").strip("/"))
+    """Return the key of a file's global usings. They hold in its folder and below, which is usually the project."""
+    return _folder_key(f"/{next(folders_above(path))}".removesuffix("/Properties/").strip("/"))
 
 
-def _key(folder: str) -> str:
+def _folder_key(folder: str) -> str:
     return f"{ROOT}<usings>{folder}"
 
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
-    """The one module there is has the members that the importer's project puts in sight."""
+    """Return C#'s only module, whose members are what the importer's project makes visible in all its files."""
     places: list[Expr] = []
     for folder in folders_above(importer):
-        places.append((DEF, _key(folder[:-1])))
+        places.append((DEF, _folder_key(folder[:-1])))
         for manifest in (f"{posixpath.basename(folder[:-1])}.csproj", _SHARED_SETTINGS):
             for name, alias in layout.manifest(folder + manifest) or ():
                 target = dotted((SPACE, ROOT), name.split("."))

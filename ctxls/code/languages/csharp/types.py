@@ -1,127 +1,130 @@
-"""C#'s types, attributes and patterns."""
+"""Reads C#'s types, attributes and patterns."""
 
 from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from ctxls.code.languages import expressions as x
-from ctxls.code.languages.common.java_like_reader import NominalReader
-from ctxls.code.languages.common.reader import part, parts
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.java_like_reader import JavaLikeReader
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child
 from ctxls.code.languages.csharp.global_usings import ROOT
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, dotted
 
-AWAITED = "Result"
+AWAITED = "Result"  # the member of a `Task` that `await` gives
 GLOBAL = "global::"
 
-_NAMES = ("identifier", "generic_name", "qualified_name", "alias_qualified_name")
+_NAME_NODES = ("identifier", "generic_name", "qualified_name", "alias_qualified_name")
 _WRAPPERS = {"Task": AWAITED, "ValueTask": AWAITED, "Lazy": "Value", "IOptions": "Value"}
 _LONGEST_NAME = 24
 
 
-class CSharpTypeReader(NominalReader):
-    root = ROOT
+class CSharpTypeReader(JavaLikeReader):
+    root_key = ROOT
     scalars = frozenset({"String", "StringBuilder", "DateTime", "DateTimeOffset", "TimeSpan", "Guid"})
 
-    def name(self, node: Node | None) -> str:
-        """Less its type arguments, and the `@` that lets a keyword be a name."""
+    def plain_name(self, node: Node | None) -> str:
+        """Return a name without its type arguments, and without the `@` that lets a keyword be a name."""
         return self.text(node.children[0] if node and node.type == "generic_name" else node).lstrip("@")
 
-    def written(self, node: Node | None) -> tuple[list[str], list[Expr]]:
-        """The parts of a type's name, and its type arguments."""
+    def split_type(self, node: Node | None) -> tuple[list[str], list[Expr]]:
+        """Return the words of a type's dotted name, and its type arguments."""
         names: list[Node | None] = []
         while node is not None and node.type == "qualified_name" and len(names) < _LONGEST_NAME:
             names.append(node.child_by_field_name("name"))
             node = node.child_by_field_name("qualifier")
         rooted = node is not None and node.type == "alias_qualified_name"
         names.append(node.child_by_field_name("name") if node and rooted else node)
-        return [GLOBAL] * rooted + [self.name(each) for each in reversed(names)], self.type_arguments(names[0])
+        words = [self.plain_name(each) for each in reversed(names)]
+        return [GLOBAL, *words] if rooted else words, self.type_arguments(names[0])
 
     def type_arguments(self, name: Node | None) -> list[Expr]:
-        return [self.type(each) for each in parts(part(name, "type_argument_list"))]
+        return [self.visit_type(each) for each in code_children(find_child(name, "type_argument_list"))]
 
     def type_named(self, names: Sequence[str]) -> Expr:
-        return dotted((x.SPACE, ROOT), list(names[1:])) if names[0] == GLOBAL else super().type_named(names)
+        return dotted((tags.SPACE, ROOT), list(names[1:])) if names[0] == GLOBAL else super().type_named(names)
 
     def class_named(self, node: Node | None) -> Expr:
-        return self.type_named(self.written(node)[0])
+        return self.type_named(self.split_type(node)[0])
 
-    def type(self, node: Node | None) -> Expr:
+    def visit_type(self, node: Node | None) -> Expr:
         if node is None or node.type == "implicit_type":
             return UNKNOWN
-        if node.type in _NAMES:
-            return self.instance(*self.written(node), node)
+        if node.type in _NAME_NODES:
+            return self.use_type(*self.split_type(node), node)
         if node.type == "predefined_type":
             return UNKNOWN if self.text(node) == "object" else OUTSIDE
         if node.type == "tuple_type":
-            return (x.TUPLE, *map(self.typed, parts(node)))
-        return (x.MANY, self.typed(node)) if node.type == "array_type" else self.typed(node)
+            return (tags.TUPLE, *map(self.declared_type, code_children(node)))
+        return (tags.MANY, self.declared_type(node)) if node.type == "array_type" else self.declared_type(node)
 
-    def typed(self, node: Node, value: Expr = UNKNOWN) -> Expr:
-        """What a declaration's type says, or for `var` the value that it is given."""
-        written = node.child_by_field_name("type") or node.child_by_field_name("returns")
-        return value if written is None or written.type == "implicit_type" else self.type(written)
+    def declared_type(self, node: Node, value: Expr = UNKNOWN) -> Expr:
+        """Return a value of a declaration's type. For `var`, return the value that it is given."""
+        type_node = node.child_by_field_name("type") or node.child_by_field_name("returns")
+        return value if type_node is None or type_node.type == "implicit_type" else self.visit_type(type_node)
 
-    def standard(self, name: str, arguments: list[Expr]) -> Expr | None:
+    def standard_generic(self, name: str, arguments: list[Expr]) -> Expr | None:
         if name in ("Action", "Predicate"):
-            return (x.FUNCTION, OUTSIDE, *arguments)
+            return (tags.FUNCTION, OUTSIDE, *arguments)
         if name == "Func":
-            return (x.FUNCTION, arguments[-1], *arguments[:-1])
+            return (tags.FUNCTION, arguments[-1], *arguments[:-1])
         if name in _WRAPPERS:
-            return (x.RECORD, (_WRAPPERS[name], arguments[0]))
-        return arguments[0] if name == "Expression" else super().standard(name, arguments)
+            return (tags.RECORD, (_WRAPPERS[name], arguments[0]))
+        return arguments[0] if name == "Expression" else super().standard_generic(name, arguments)
 
-    def type_parameters(self, node: Node) -> None:
-        for each in parts(part(node, "type_parameter_list")):
-            self.type_parameter(each.child_by_field_name("name"))
-        for clause in parts(node):
+    def bind_type_parameters(self, node: Node) -> None:
+        for each in code_children(find_child(node, "type_parameter_list")):
+            self.bind_type_parameter(each.child_by_field_name("name"))
+        for clause in code_children(node):
             if clause.type == "type_parameter_constraints_clause":
-                bounds = [bound for each in parts(clause) if (bound := each.child_by_field_name("type"))]
+                bounds = [bound for each in code_children(clause) if (bound := each.child_by_field_name("type"))]
                 if bounds:
-                    self.type_parameter(part(clause, "identifier"), self.class_named(bounds[0]))
+                    self.bind_type_parameter(find_child(clause, "identifier"), self.class_named(bounds[0]))
 
-    def attributes(self, node: Node) -> None:
-        for each in parts(node):
+    def visit_attributes(self, node: Node) -> None:
+        for each in code_children(node):
             if each.type == "attribute_list":
-                self.children(each)
+                self.visit_children(each)
 
     def on_attribute(self, node: Node) -> None:
-        *owners, name = self.written(node.child_by_field_name("name"))[0]
+        *owners, name = self.split_type(node.child_by_field_name("name"))[0]
         spellings = (self.type_named([*owners, name + ending]) for ending in ("Attribute", ""))
-        self.annotated_with((x.FIRST, *spellings), node)
-        self.visit(part(node, "attribute_argument_list"))
+        self.record_annotation((tags.FIRST, *spellings), node)
+        self.visit(find_child(node, "attribute_argument_list"))
 
-    # Names that are declared in passing
+    # Names that a pattern or a parameter declares
 
-    def designate(self, node: Node, value: Expr) -> None:
-        if several := part(node, "parenthesized_variable_designation", "tuple_pattern"):
-            for position, each in enumerate(parts(several)):
-                self.bind(self.name(each), derived(x.INDEX, value, position))
+    def bind_names(self, node: Node, value: Expr) -> None:
+        """Bind the name that the node declares, or each name of `var (a, b)`."""
+        if names := find_child(node, "parenthesized_variable_designation", "tuple_pattern"):
+            for position, each in enumerate(code_children(names)):
+                self.bind(self.plain_name(each), derived(tags.INDEX, value, position))
         elif name := node.child_by_field_name("name"):
-            self.bind(self.name(name), value)
+            self.bind(self.plain_name(name), value)
 
     def on_declaration_expression(self, node: Node, value: Expr = UNKNOWN) -> Expr:
-        value = self.typed(node, value)
-        self.designate(node, value)
+        value = self.declared_type(node, value)
+        self.bind_names(node, value)
         return value
 
     on_declaration_pattern = on_var_pattern = on_catch_declaration = on_declaration_expression
 
     def on_recursive_pattern(self, node: Node) -> None:
         self.on_declaration_expression(node)
-        for clause in parts(node):
+        for clause in code_children(node):
             if clause.type.endswith("_clause"):
-                self.children(clause)
+                self.visit_children(clause)
 
     def on_subpattern(self, node: Node) -> None:
         self.visit(node.children[-1])
 
-    def parameters(self, listed: Node | None) -> list[Expr]:
-        """Binds them, and returns their types."""
+    def bind_parameters(self, parameter_list: Node | None) -> list[Expr]:
+        """Bind the parameters as locals, and return their types."""
         values = []
-        for each in parts(listed):
+        for each in code_children(parameter_list):
             if each.type == "parameter":
-                self.attributes(each)
+                self.visit_attributes(each)
                 values.append(self.on_declaration_expression(each))
-        if listed and part(listed, "params"):  # the grammar leaves this one's parts directly in the list
-            values.append(self.on_declaration_expression(listed))
+        # The grammar puts the parts of a `params` parameter directly in the list.
+        if parameter_list and find_child(parameter_list, "params"):
+            values.append(self.on_declaration_expression(parameter_list))
         return values

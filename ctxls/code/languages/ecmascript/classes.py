@@ -2,11 +2,12 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import operands, part, parts
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, flatten_operands
 from ctxls.code.languages.ecmascript import GLOBALS
 from ctxls.code.languages.ecmascript.expressions import EcmaScriptValueReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
-from ctxls.code.languages.expressions import DEF, HERE, INSTANCE, TUPLE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import HERE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
 
 
@@ -21,27 +22,26 @@ class ClassReader(EcmaScriptValueReader):
 
     def on_class_declaration(self, node: Node, whole: Node | None = None, name: Node | str | None = None) -> Expr:
         name = name or node.child_by_field_name("name") or "default"
-        for decorator in node.children_by_field_name("decorator"):
-            self.visit(decorator)
+        self.visit_all(node.children_by_field_name("decorator"))
         body = node.child_by_field_name("body")
         key = self.fresh_key(name if isinstance(name, str) else self.text(name))
         inner = self.define(whole or self.whole(node), name, "class", body=body, key=key)
-        with self.within(inner):
+        with self.in_scope(inner):
             self.type_parameters(node)
             bases = [self._base(each) for each in self._heritage(node)]
-            self.mean(key, (TUPLE, *bases))
+            self.add_meaning(key, (tags.TUPLE, *bases))
             self._members(body)
-        return (DEF, key)
+        return (tags.DEF, key)
 
     on_abstract_class_declaration = on_class_declaration
 
     def on_class(self, node: Node) -> Expr:
-        with self.within(self.scope.block()):
+        with self.in_block():
             return self.on_class_declaration(node, node, node.child_by_field_name("name") or "class")
 
     def _heritage(self, node: Node) -> list[Node]:
-        clauses = parts(part(node, "class_heritage"))
-        listed = (parts(clause) if clause.type.endswith("_clause") else [clause] for clause in clauses)
+        clauses = code_children(find_child(node, "class_heritage"))
+        listed = (code_children(clause) if clause.type.endswith("_clause") else [clause] for clause in clauses)
         return [each for group in listed for each in group]
 
     def _base(self, node: Node) -> Expr:
@@ -50,15 +50,15 @@ class ClassReader(EcmaScriptValueReader):
         if node.type.endswith("type_identifier"):
             return self.named_type(node, EXTENDS)
         if node.type in ("identifier", "member_expression"):
-            return derived(INSTANCE, self.callee(node, EXTENDS))
+            return derived(tags.INSTANCE, self.callee(node, EXTENDS))
         found = self.visit(node)
-        return derived(INSTANCE, found) if node.type.endswith("expression") else found
+        return derived(tags.INSTANCE, found) if node.type.endswith("expression") else found
 
     def _members(self, body: Node | None) -> None:
-        for member in parts(body):
+        for member in code_children(body):
             name = member.child_by_field_name("name") or member.child_by_field_name("property")
             if member.type == "call_signature":
-                self.enter(self.scope.prefix + "()", SLOT, self.on_function_type(member))
+                self.add_key(self.scope.prefix + "()", SLOT, self.on_function_type(member))
             elif name is None or member.type == "index_signature":
                 self.visit(member)
             elif member.type.endswith(("method_definition", "method_signature")):
@@ -67,43 +67,43 @@ class ClassReader(EcmaScriptValueReader):
                 self._field(member, name)
 
     def _method_member(self, member: Node, name: Node) -> None:
-        for decorator in member.children_by_field_name("decorator"):
-            self.visit(decorator)
-        kind = "property" if part(member, "get", "set") else "method"
+        self.visit_all(member.children_by_field_name("decorator"))
+        kind = "property" if find_child(member, "get", "set") else "method"
         self.named(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
 
     def _field(self, member: Node, name: Node) -> None:
-        for decorator in member.children_by_field_name("decorator"):
-            self.visit(decorator)
+        self.visit_all(member.children_by_field_name("decorator"))
         given = member.child_by_field_name("value")
         declared = self.field_type(member, "type")
         if given is not None and given.type in FUNCTION_VALUES:
             self.named(given, member, name, "method", declared)
             return
         key = self.scope.prefix + self.text(name)
-        with self.within(self.define(member, name, "field")):
+        with self.in_scope(self.define(member, name, "field")):
             found = self.as_stated(member, self.value(given, declared))
         if member.child_by_field_name("type") is not None:
-            self.top.declared[key] = declared
+            self.top_scope.declared_types[key] = declared
             self.facts.meanings[key] = declared
         elif given is not None or found is not UNKNOWN:
-            self.mean(key, bounded(found))
+            self.add_meaning(key, bounded(found))
 
     def _type_key(self, name: Node | None) -> str:
         """A type may share its name with a value."""
         word = self.text(name)
-        values = self.values if self.scope is self.top else GLOBALS if self.scope.prefix[:1] == SHARED else ()
+        values = self.values if self.scope is self.top_scope else GLOBALS if self.scope.prefix[:1] == SHARED else ()
         return self.scope.prefix + word + (TYPE_SIDE if word in values else "")
 
     def on_interface_declaration(self, node: Node) -> None:
-        self._interface(node, [node.child_by_field_name("body")], parts(part(node, "extends_type_clause")))
+        self._interface(
+            node, [node.child_by_field_name("body")], code_children(find_child(node, "extends_type_clause"))
+        )
 
     def _interface(self, node: Node, bodies: list[Node | None], bases: list[Node]) -> None:
         name = node.child_by_field_name("name")
         key = self._type_key(name)
-        with self.within(self.define(self.whole(node), name or node, "interface", body=bodies[0], key=key)):
+        with self.in_scope(self.define(self.whole(node), name or node, "interface", body=bodies[0], key=key)):
             self.type_parameters(node)
-            self.mean(key, (TUPLE, *map(self._base, bases)))
+            self.add_meaning(key, (tags.TUPLE, *map(self._base, bases)))
             for body in bodies:
                 self._members(body)
 
@@ -112,17 +112,17 @@ class ClassReader(EcmaScriptValueReader):
         if given is None:
             return
         if given.type == "generic_type" and self.field_text(given, "name") == "Readonly":
-            given = next(iter(parts(given.child_by_field_name("type_arguments"))), given)
-        members = operands(given) if given.type == "intersection_type" else [given]
-        bodies = [each for each in members if each.type == "object_type" and not part(each, "index_signature")]
+            given = next(iter(field_children(given, "type_arguments")), given)
+        members = flatten_operands(given) if given.type == "intersection_type" else [given]
+        bodies = [each for each in members if each.type == "object_type" and not find_child(each, "index_signature")]
         if bodies:
             self._interface(node, [*bodies], [each for each in members if each not in bodies])
             return
         name = node.child_by_field_name("name")
         key = self._type_key(name)
-        with self.within(self.define(self.whole(node), name or node, "type", key=key)):
+        with self.in_scope(self.define(self.whole(node), name or node, "type", key=key)):
             self.type_parameters(node)
-            self.mean(key, self.type(given))
+            self.add_meaning(key, self.type(given))
 
     def on_enum_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
@@ -134,10 +134,10 @@ class ClassReader(EcmaScriptValueReader):
         if name is None or body is None:
             return UNKNOWN
         inner = self.define(self.whole(node), name, "namespace", body=body)
-        outer = self.facts.meanings.get(PLACES + self.scope.context, (TUPLE, HERE))
+        outer = self.facts.meanings.get(PLACES + self.scope.context, (tags.TUPLE, HERE))
         inner.context = inner.prefix[:-1]
-        self.set_places(inner.context, [(DEF, inner.context), *outer[1:]])
-        with self.within(inner):
+        self.set_lookup_places(inner.context, [(tags.DEF, inner.context), *outer[1:]])
+        with self.in_scope(inner):
             self.statements(body)
         return UNKNOWN
 

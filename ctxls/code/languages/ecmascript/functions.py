@@ -5,26 +5,12 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import part, parts
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.types import EcmaScriptTypeReader
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    DEF,
-    FIRST,
-    FUNCTION,
-    INDEX,
-    ITEM,
-    MANY,
-    PARAMETER,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import SLOT
 
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -42,13 +28,13 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
 
     def as_stated(self, statement: Node, value: Expr) -> Expr:
         found = self.stated(statement).get(jsdoc.VALUE)
-        return (FIRST, found, value) if found else value
+        return (tags.FIRST, found, value) if found else value
 
     def fresh_key(self, name: str) -> str:
         """Blocks and callbacks have no names, so one function can hold two things of the same name."""
         key = unique = self.scope.prefix + name
         count = 1
-        while self.scope.local and unique in self.facts.kinds:
+        while self.scope.in_function and unique in self.facts.kinds:
             count += 1
             unique = f"{key}~{count}"
         return unique
@@ -69,11 +55,11 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         key = key or self.fresh_key(name if isinstance(name, str) else self.text(name))
         inner = self.define(whole, name, kind, body=node.child_by_field_name("body"), key=key)
         if kind == "function" and node.type != "arrow_function" and _BUILDS_ITSELF.search(self.text(node)[:2000]):
-            inner.owner = (DEF, key)
+            inner.owner = (tags.DEF, key)
         if node.type != "method_definition" and (own_name := self.field_text(node, "name")):
-            inner.names[own_name] = (DEF, key)
+            inner.names[own_name] = (tags.DEF, key)
         self.function(node, inner, key, expected, getter=kind == "property", stated=self.stated(whole))
-        return (DEF, key)
+        return (tags.DEF, key)
 
     def stated(self, node: Node) -> dict[str, Expr]:
         """The types in the comment above a piece of JavaScript."""
@@ -88,40 +74,39 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         getter: bool = False,
         stated: dict[str, Expr] | None = None,
     ) -> Expr:
-        with self.within(inner):
+        with self.in_scope(inner):
             self.type_parameters(node)
             single = node.child_by_field_name("parameter")
-            given = [single] if single else parts(node.child_by_field_name("parameters"))
-            types = [self._parameter(each, derived(PARAMETER, expected, at)) for at, each in enumerate(given)]
+            given = [single] if single else field_children(node, "parameters")
+            types = [self._parameter(each, derived(tags.PARAMETER, expected, at)) for at, each in enumerate(given)]
             declared = self.field_type(node, "return_type")
         stated = stated or {}
         inner.names.update((name, found) for name, found in stated.items() if name in inner.names)
         body = node.child_by_field_name("body")
-        inner.expected = derived(CALL, expected) if declared is UNKNOWN else declared
+        inner.return_type = derived(tags.CALL, expected) if declared is UNKNOWN else declared
 
         def read_body() -> None:
             if body is not None and body.type == "statement_block":
                 self.statements(body)
             elif body is not None:
-                inner.results.append(self.value(body, inner.expected))
+                inner.results.append(self.value(body, inner.return_type))
             if key is None or (getter and given):
                 return
             result = declared
             if node.child_by_field_name("return_type") is None and body is not None:
-                result = (MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
+                result = (tags.MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
             if found := stated.get(jsdoc.RESULT) or (stated.get(jsdoc.VALUE) if getter else None):
-                result = (FIRST, found, result)
-            self.mean(key, result if getter else self.signature(result, given, types))
+                result = (tags.FIRST, found, result)
+            self.add_meaning(key, result if getter else self.signature(result, given, types))
 
-        self.later(inner, read_body)
-        return (FUNCTION, inner.expected)
+        self.defer(inner, read_body)
+        return (tags.FUNCTION, inner.return_type)
 
     def _parameter(self, node: Node, passed: Expr) -> Expr:
         annotation = node.child_by_field_name("type")
         declared = self.type(annotation)
-        for decorator in node.children_by_field_name("decorator"):
-            self.visit(decorator)
-        default = self.field(node, "value")
+        self.visit_all(node.children_by_field_name("decorator"))
+        default = self.visit_field(node, "value")
         pattern = node.child_by_field_name("pattern") or node
         if annotation is None and passed is UNKNOWN:
             passed = default if pattern.type == "identifier" and self.typed else UNKNOWN
@@ -130,8 +115,8 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
             self.scope.names["this"] = declared
         else:
             self.declare(pattern, value, annotation is not None)
-        if part(node, "accessibility_modifier", "readonly") is not None and self.scope.owner[0] == DEF:
-            self.enter(f"{self.scope.owner[1]}.{self.text(pattern)}", SLOT, value)
+        if find_child(node, "accessibility_modifier", "readonly") is not None and self.scope.owner[0] == tags.DEF:
+            self.add_key(f"{self.scope.owner[1]}.{self.text(pattern)}", SLOT, value)
         return declared
 
     def statements(self, block: Node) -> None:
@@ -151,20 +136,20 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         if kind in ("identifier", "shorthand_property_identifier_pattern"):
             self.declare_name(pattern, value, declared)
         elif kind == "object_pattern":
-            for each in parts(pattern):
+            for each in code_children(pattern):
                 name = each.child_by_field_name("key") or each.child_by_field_name("left") or each
-                field = value if each.type == "rest_pattern" else derived(ATTR, value, self.text(name))
+                field = value if each.type == "rest_pattern" else derived(tags.ATTR, value, self.text(name))
                 self.declare(each.child_by_field_name("value") or each, field)
         elif kind == "array_pattern":
             position = 0
             for each in pattern.children:
                 position += each.type == ","
                 if each.type == "rest_pattern":
-                    self.declare(each, (MANY, derived(ITEM, value)))
+                    self.declare(each, (tags.MANY, derived(tags.ITEM, value)))
                 elif each.is_named:
-                    self.declare(each, derived(INDEX, value, position))
+                    self.declare(each, derived(tags.INDEX, value, position))
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
-            self.field(pattern, "right")
+            self.visit_field(pattern, "right")
             self.declare(pattern.child_by_field_name("left"), value)
         elif kind == "rest_pattern" and pattern.named_child_count:
             self.declare(pattern.named_child(0), value)
@@ -173,9 +158,9 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         self.bind(self.text(name), value, declared=declared)
 
     def on_return_statement(self, node: Node) -> None:
-        for returned in parts(node):
-            self.scope.results.append(self.value(returned, self.scope.expected))
+        for returned in code_children(node):
+            self.scope.results.append(self.value(returned, self.scope.return_type))
 
     def on_yield_expression(self, node: Node) -> None:
-        value = self.inner(node)
-        self.scope.yields.append(derived(ITEM, value) if part(node, "*") else value)
+        value = self.first_value(node)
+        self.scope.yields.append(derived(tags.ITEM, value) if find_child(node, "*") else value)

@@ -6,27 +6,15 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node, Tree
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import first_part, part, parts
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
 from ctxls.code.languages.ecmascript import EXPORTS
 from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
 from ctxls.code.languages.ecmascript.grammar_workarounds import reworded
 from ctxls.code.languages.ecmascript.module_resolution import DECLARATIONS
 from ctxls.code.languages.ecmascript.variables import WRAPPERS, VariableReader, statement_of
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    DEF,
-    FIRST,
-    FUNCTION,
-    MODULE,
-    NAME,
-    SPACE,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-)
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded
 from ctxls.code.languages.facts import ALIAS, IMPORTS, SHARED
 
 _GLOBAL = f"{SHARED}ts:global"
@@ -36,14 +24,14 @@ _EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 class _ModuleReader(VariableReader):
     def begin(self, root: Node) -> None:
         super().begin(root)
-        self.wildcards.append((SPACE, _GLOBAL))
+        self.wildcards.append((tags.SPACE, _GLOBAL))
         self._stars: list[Expr] = []
-        if self.path.endswith(".d.ts") and not part(root, "import_statement", "export_statement"):
+        if self.path.endswith(".d.ts") and not find_child(root, "import_statement", "export_statement"):
             self.scope = Scope(prefix=f"{_GLOBAL}.")
 
     def finish(self) -> None:
         if self._stars:
-            self.enter(f"{EXPORTS}*", ALIAS, (TUPLE, *self._stars))
+            self.add_key(f"{EXPORTS}*", ALIAS, (tags.TUPLE, *self._stars))
         if not self.typed:
             self._take_declared_results()
         super().finish()
@@ -52,16 +40,16 @@ class _ModuleReader(VariableReader):
         """What an exported function returns is best known from the `.d.ts` file beside it, if there is one."""
         meanings = self.facts.meanings
         for export, target in list(meanings.items()):
-            if export.startswith(EXPORTS) and target[:1] in ((NAME,), (DEF,)):
+            if export.startswith(EXPORTS) and target[:1] in ((tags.NAME,), (tags.DEF,)):
                 signature = meanings.get(target[1], UNKNOWN)
-                if signature[0] == FUNCTION and self.facts.kinds.get(target[1]) == "function":
-                    declared = (CALL, (ATTR, (MODULE, DECLARATIONS), export.removeprefix(EXPORTS)))
-                    meanings[target[1]] = (FUNCTION, (FIRST, declared, signature[1]), *signature[2:])
+                if signature[0] == tags.FUNCTION and self.facts.kinds.get(target[1]) == "function":
+                    declared = (tags.CALL, (tags.ATTR, (tags.MODULE, DECLARATIONS), export.removeprefix(EXPORTS)))
+                    meanings[target[1]] = (tags.FUNCTION, (tags.FIRST, declared, signature[1]), *signature[2:])
 
     def on_ambient_declaration(self, node: Node) -> None:
-        body = part(node, "statement_block") if part(node, "global") else None
-        with self.within(Scope(prefix=f"{_GLOBAL}.") if body else self.scope):
-            self.children(body or node)
+        body = find_child(node, "statement_block") if find_child(node, "global") else None
+        with self.in_scope(Scope(prefix=f"{_GLOBAL}.") if body else self.scope):
+            self.visit_children(body or node)
 
     def on_assignment_expression(self, node: Node) -> Expr:
         written, right = self.field_text(node, "left"), node.child_by_field_name("right")
@@ -69,96 +57,95 @@ class _ModuleReader(VariableReader):
             name, value = "=", self._default(right, node)
         elif right is not None and (exported := _EXPORTED.fullmatch(written)):
             name = exported[1]
-            with self.within(self.scope.block()):
+            with self.in_block():
                 is_function = right.type in FUNCTION_VALUES
                 value = self.named(right, statement_of(node), name, "function") if is_function else self.visit(right)
             value = bounded(value)
         else:
             return super().on_assignment_expression(node)
-        self.enter(EXPORTS + name, ALIAS, value)
+        self.add_key(EXPORTS + name, ALIAS, value)
         return value
 
     def _module(self, node: Node) -> Expr | None:
         source = node.child_by_field_name("source")
-        return (MODULE, self.text(source)[1:-1]) if source else None
+        return (tags.MODULE, self.text(source)[1:-1]) if source else None
 
     def on_import_statement(self, node: Node) -> None:
-        clause = part(node, "import_clause", "import_require_clause")
+        clause = find_child(node, "import_clause", "import_require_clause")
         module = self._module(node) or self._module(clause or node) or UNKNOWN
-        if part(clause, "named_imports") is None:
-            self.use(IMPORTS, module, node)
-        for each in parts(clause):
+        if find_child(clause, "named_imports") is None:
+            self.record_use(IMPORTS, module, node)
+        for each in code_children(clause):
             if each.type == "identifier":
-                self._import(each, (FIRST, (ATTR, module, "default"), (ATTR, module, "="), module))
+                self._import(each, (tags.FIRST, (tags.ATTR, module, "default"), (tags.ATTR, module, "="), module))
             elif each.type == "namespace_import":
-                self.enter(self.text(each.named_child(0)), ALIAS, module)
+                self.add_key(self.text(each.named_child(0)), ALIAS, module)
             elif each.type == "named_imports":
-                for specifier in parts(each):
+                for specifier in code_children(each):
                     name = specifier.child_by_field_name("name")
-                    self._import(specifier.child_by_field_name("alias") or name, (ATTR, module, self.text(name)))
+                    self._import(specifier.child_by_field_name("alias") or name, (tags.ATTR, module, self.text(name)))
 
     def _import(self, name: Node | None, target: Expr) -> None:
         if name is not None:
-            self.enter(self.scope.prefix + self.text(name), ALIAS, target)
-            self.use(IMPORTS, target, name)
+            self.add_key(self.scope.prefix + self.text(name), ALIAS, target)
+            self.record_use(IMPORTS, target, name)
 
     def on_export_statement(self, node: Node) -> None:
-        for decorator in node.children_by_field_name("decorator"):
-            self.visit(decorator)
+        self.visit_all(node.children_by_field_name("decorator"))
         module, declaration = self._module(node), node.child_by_field_name("declaration")
         if declaration is not None:
             self.visit(declaration)
             for name in self._declared_names(declaration):
-                self._export("default" if part(node, "default") else name, self.lookup(name))
-        elif clause := part(node, "export_clause"):
-            for specifier in parts(clause):
+                self._export("default" if find_child(node, "default") else name, self.lookup(name))
+        elif clause := find_child(node, "export_clause"):
+            for specifier in code_children(clause):
                 name = self.field_text(specifier, "name")
-                target = (ATTR, module, name) if module else self.lookup(name)
-                self.use(IMPORTS, target, specifier)
+                target = (tags.ATTR, module, name) if module else self.lookup(name)
+                self.record_use(IMPORTS, target, specifier)
                 self._export(self.field_text(specifier, "alias") or name, target)
         elif module is not None:
-            self.use(IMPORTS, module, node)
-            if namespace := part(node, "namespace_export"):
+            self.record_use(IMPORTS, module, node)
+            if namespace := find_child(node, "namespace_export"):
                 self._export(self.text(namespace).split()[-1], module)
             else:
                 self._stars.append(module)
-        elif given := node.child_by_field_name("value") or first_part(node):
-            self._export("=" if part(node, "=") else "default", self._default(given, node))
+        elif given := node.child_by_field_name("value") or first_child(node):
+            self._export("=" if find_child(node, "=") else "default", self._default(given, node))
 
     def _export(self, name: str, target: Expr) -> None:
-        if self.scope is self.top:
-            self.enter(EXPORTS + name, ALIAS, target)
+        if self.scope is self.top_scope:
+            self.add_key(EXPORTS + name, ALIAS, target)
 
     def _default(self, given: Node, whole: Node) -> Expr:
         """A value that is exported with no name of its own is named after its file."""
         *folders, file = self.path.split("/")
         stem = file.partition(".")[0]
         name = folders[-1] if stem == "index" and folders else stem
-        with self.within(self.scope.block()):
+        with self.in_block():
             if function := self.function_in(given):
                 return self.named(function, whole, function.child_by_field_name("name") or name, "function")
             if given.type == "class":
                 return self.on_class_declaration(given, whole, given.child_by_field_name("name") or name)
-            self.scope.literal = (
-                ATTR,
-                (MODULE, f"./{file}"),
+            self.scope.literal_owner = (
+                tags.ATTR,
+                (tags.MODULE, f"./{file}"),
                 "=" if whole.type != "export_statement" else "default",
             )
             value = self.visit(given)
         if given.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(given, "function")):
-            wrapped = parts(given.child_by_field_name("arguments"))
+            wrapped = field_children(given, "arguments")
             return self.lookup(self.text(wrapped[0])) if wrapped else value
         return value
 
     def _declared_names(self, declaration: Node) -> list[str]:
         if name := declaration.child_by_field_name("name"):
             return [self.text(name)] if name.named_child_count == 0 else self._pattern_names(name)
-        return [name for child in parts(declaration) for name in self._declared_names(child)]
+        return [name for child in code_children(declaration) for name in self._declared_names(child)]
 
     def _pattern_names(self, pattern: Node) -> list[str]:
         if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
             return [self.text(pattern)]
-        return [name for child in parts(pattern) for name in self._pattern_names(child)]
+        return [name for child in code_children(pattern) for name in self._pattern_names(child)]
 
 
 class TypeScriptReader(_ModuleReader):

@@ -3,20 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.ecmascript.types import standard_generic
-from ctxls.code.languages.expressions import (
-    ATTR,
-    FIRST,
-    INSTANCE,
-    MANY,
-    MODULE,
-    NOTHING,
-    OUTSIDE,
-    UNKNOWN,
-    Expr,
-    dotted,
-    either,
-)
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, dotted, either
 
 RESULT = "@returns"
 VALUE = "@type"
@@ -50,7 +39,7 @@ def _type(text: str, lookup: Lookup) -> Expr:
     if len(options := _split(text, "|")) > 1:
         return either(*(_type(each, lookup) for each in options))
     if text.endswith("[]"):
-        return (MANY, _type(text[:-2], lookup))
+        return (tags.MANY, _type(text[:-2], lookup))
     if text.startswith("(") and text.endswith(")"):
         return _type(text[1:-1], lookup)
     if text in ("null", "undefined", "void"):
@@ -60,13 +49,16 @@ def _type(text: str, lookup: Lookup) -> Expr:
         return UNKNOWN
     specifier, name, inside = match.groups()
     if specifier:
-        module = (MODULE, specifier)
-        return (INSTANCE, dotted(module, name.split(".")) if name else (FIRST, (ATTR, module, "="), module))
+        module = (tags.MODULE, specifier)
+        return (
+            tags.INSTANCE,
+            dotted(module, name.split(".")) if name else (tags.FIRST, (tags.ATTR, module, "="), module),
+        )
     first, *rest = name.split(".")
     if not first or first.lower() in _PRIMITIVE:
         return OUTSIDE if first else UNKNOWN
     arguments = [_type(each, lookup) for each in _split(inside, ",")] if inside else []
-    return standard_generic(name, arguments) or (INSTANCE, dotted(lookup(first), rest))
+    return standard_generic(name, arguments) or (tags.INSTANCE, dotted(lookup(first), rest))
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -5,10 +5,11 @@ import posixpath
 import tree_sitter_go
 from tree_sitter import Node
 
-from ctxls.code.languages.common.doc_comments import preamble
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.doc_comments import comment_block_above
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import multiline, part, parts
-from ctxls.code.languages.expressions import ATTR, DEF, INSTANCE, MODULE, SPACE, TUPLE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child, if_multiline
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
 from ctxls.code.languages.go.expressions import GoValueReader
 from ctxls.code.languages.go.module_resolution import package_key, usual_name
@@ -22,24 +23,24 @@ class GoReader(GoValueReader):
     grammar = tree_sitter_go.language
 
     def begin(self, root: Node) -> None:
-        clause = part(root, "package_clause")
-        name = self.text(part(clause, "package_identifier"))
+        clause = find_child(root, "package_clause")
+        name = self.text(find_child(clause, "package_identifier"))
         package = package_key(posixpath.dirname(self.path), name)
-        self.top.prefix = f"{package}."
-        self.wildcards.append((SPACE, package))
-        self.enter(f"{package}.{_OWN_NAME}", "namespace")
-        self.enter(f"{package}.{_OWN_NAME}.{name}", ALIAS, (SPACE, package))
-        doc = preamble(clause)[1] if clause else ""
+        self.top_scope.prefix = f"{package}."
+        self.wildcards.append((tags.SPACE, package))
+        self.add_key(f"{package}.{_OWN_NAME}", "namespace")
+        self.add_key(f"{package}.{_OWN_NAME}.{name}", ALIAS, (tags.SPACE, package))
+        doc = comment_block_above(clause)[1] if clause else ""
         self.facts.doc = "" if doc.startswith("+build") else doc
 
     def on_import_spec(self, node: Node) -> None:
         path, name = self.field_text(node, "path").strip('"`'), self.field_text(node, "name")
         if name == ".":
-            self.wildcards.append((MODULE, path))
+            self.wildcards.append((tags.MODULE, path))
         elif name != "_":
-            self.bind(name or usual_name(path), (MODULE, path))
+            self.bind(name or usual_name(path), (tags.MODULE, path))
             if not name:
-                self.wildcards.append((ATTR, (MODULE, path), _OWN_NAME))
+                self.wildcards.append((tags.ATTR, (tags.MODULE, path), _OWN_NAME))
 
     # Functions
 
@@ -49,14 +50,14 @@ class GoReader(GoValueReader):
         self._function(node, self._define(node, "function", key=key))
 
     def on_method_declaration(self, node: Node) -> None:
-        receiver = part(node.child_by_field_name("receiver"), "parameter_declaration")
+        receiver = find_child(node.child_by_field_name("receiver"), "parameter_declaration")
         written = self.field_text(receiver, "type") if receiver else ""
         owner, _, arguments = (each.strip("*(] )") for each in written.partition("["))
         key = self.scope.prefix + owner
         inner = self._define(node, "method", key=f"{key}.{self.field_text(node, 'name')}", qualifier=f"{owner}.")
         inner.names.update((f"[{each.strip()}]", UNKNOWN) for each in arguments.split(","))
         if receiver is not None:
-            inner.names[self.field_text(receiver, "name")] = (INSTANCE, (DEF, key))
+            inner.names[self.field_text(receiver, "name")] = (tags.INSTANCE, (tags.DEF, key))
         self._function(node, inner)
 
     def _define(self, node: Node, kind: str, key: str | None = None, qualifier: str | None = None) -> Scope:
@@ -64,14 +65,14 @@ class GoReader(GoValueReader):
         return self.define(node, name, kind, body=body, key=key, qualifier=qualifier)
 
     def _function(self, node: Node, inner: Scope) -> None:
-        key = self.facts.definitions[inner.index].key
-        with self.within(inner):
+        key = inner.key
+        with self.in_scope(inner):
             self.type_parameters(node)
             function, names = self.signature(node)
-            self.mean(key, function)
+            self.add_meaning(key, function)
             inner.names.update(names)
             if body := node.child_by_field_name("body"):
-                self.children(body)
+                self.visit_children(body)
 
     # Types
 
@@ -80,17 +81,19 @@ class GoReader(GoValueReader):
         if name is None or written is None:
             return
         kind = "type" if node.type == "type_alias" else _KINDS.get(written.type, "class")
-        listed = part(written, "field_declaration_list") or written
-        inner = self.define(_whole(node), name, kind, body=part(listed, "{"))
-        key = self.facts.definitions[inner.index].key
-        with self.within(inner):
+        listed = find_child(written, "field_declaration_list") or written
+        inner = self.define(_whole(node), name, kind, body=find_child(listed, "{"))
+        key = inner.key
+        with self.in_scope(inner):
             self.type_parameters(node)
             if kind in _KINDS.values():
-                self.mean(key, (TUPLE, *(base for each in parts(listed) for base in self._member(each))))
+                self.add_meaning(
+                    key, (tags.TUPLE, *(base for each in code_children(listed) for base in self._member(each)))
+                )
             elif kind == "type":
-                self.mean(key, self.visit(written))
+                self.add_meaning(key, self.visit(written))
             else:
-                self.mean(key, (TUPLE, self.visit(written)))
+                self.add_meaning(key, (tags.TUPLE, self.visit(written)))
 
     on_type_alias = on_type_spec
 
@@ -100,23 +103,23 @@ class GoReader(GoValueReader):
             self._function(node, self._define(node, "method"))
             return []
         if names := node.children_by_field_name("name"):
-            value = bounded(self.field(node, "type"))
+            value = bounded(self.visit_field(node, "type"))
             for name in names:
                 self.define(node, name, "field", value)
             return []
-        written = part(node, *NAMED_TYPES)
-        if written is None or part(node, "|"):
+        written = find_child(node, *NAMED_TYPES)
+        if written is None or find_child(node, "|"):
             return []
-        embedded = derived(INSTANCE, self.named(written, EXTENDS))
+        embedded = derived(tags.INSTANCE, self.named(written, EXTENDS))
         if node.type == "field_declaration":
-            self.enter(self.scope.prefix + self.text(written).partition("[")[0].rpartition(".")[2], SLOT, embedded)
+            self.add_key(self.scope.prefix + self.text(written).partition("[")[0].rpartition(".")[2], SLOT, embedded)
         return [embedded]
 
     # Variables
 
     def on_const_declaration(self, node: Node) -> None:
         above = UNKNOWN
-        for spec in parts(node):  # one without a value repeats the one above
+        for spec in code_children(node):  # one without a value repeats the one above
             above = self.on_var_spec(spec, above)
 
     def on_var_spec(self, node: Node, above: Expr = UNKNOWN) -> Expr:
@@ -126,10 +129,10 @@ class GoReader(GoValueReader):
         if written := node.child_by_field_name("type"):
             values = [self.visit(written)] * len(names)
         for name, value in zip(names, values, strict=False):
-            if self.scope.local:
+            if self.scope.in_function:
                 self.bind(self.text(name), value)
             elif self.text(name) != "_":
-                self.define(_whole(node), name, "variable", bounded(value), body=multiline(given))
+                self.define(_whole(node), name, "variable", bounded(value), body=if_multiline(given))
         return values[0] if values else UNKNOWN
 
 

@@ -2,23 +2,10 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import Reader, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    FIRST,
-    FUNCTION,
-    INSTANCE,
-    MANY,
-    MAP,
-    NOTHING,
-    OUTSIDE,
-    RECORD,
-    TUPLE,
-    TYPE,
-    UNKNOWN,
-    Expr,
-    derived,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ANNOTATES
 
 _PRIMITIVE = frozenset(
@@ -30,61 +17,64 @@ NAMED_TYPES = ("type_identifier", "qualified_type", "generic_type")
 
 def concrete(value: Expr) -> Expr:
     """For a type that cannot be an interface: if it is from outside, so are its methods."""
-    return (FIRST, value, value[1]) if value[0] == INSTANCE and value[1][0] == ATTR else value
+    return (tags.FIRST, value, value[1]) if value[0] == tags.INSTANCE and value[1][0] == tags.ATTR else value
 
 
 class GoTypeReader(Reader):
     """Visiting a type gives a value of that type."""
 
+    on_parenthesized_type = Reader.first_value
+
     def named(self, node: Node, kind: str = ANNOTATES) -> Expr:
         """The type or the generic function itself."""
         if node.type == "generic_type":
-            self.field(node, "type_arguments")
+            self.visit_field(node, "type_arguments")
             node = node.child_by_field_name("type") or node
         if node.type == "qualified_type":
-            return self.member(self.lookup(self.field_text(node, "package")), node.child_by_field_name("name"), kind)
+            return self.use_member(
+                self.lookup(self.field_text(node, "package")), node.child_by_field_name("name"), kind
+            )
         what = self.lookup(self.text(node))
-        self.use(kind, what, node)
+        self.record_use(kind, what, node)
         return what
 
     def on_type_identifier(self, node: Node) -> Expr:
         name = self.text(node)
         if name in _PRIMITIVE:
             return OUTSIDE
-        bound = self.lookup(f"[{name}]", TYPE)
-        return bound if bound[0] != TYPE else derived(INSTANCE, self.named(node))
+        bound = self.lookup(f"[{name}]", tags.TYPE)
+        return bound if bound[0] != tags.TYPE else derived(tags.INSTANCE, self.named(node))
 
     def on_qualified_type(self, node: Node) -> Expr:
-        return derived(INSTANCE, self.named(node))
+        return derived(tags.INSTANCE, self.named(node))
 
     on_generic_type = on_qualified_type
-    on_parenthesized_type = Reader.inner
 
     def on_pointer_type(self, node: Node) -> Expr:
-        return concrete(self.inner(node))
+        return concrete(self.first_value(node))
 
     def on_type_elem(self, node: Node) -> Expr:
-        options = [self.visit(each) for each in parts(node)]
+        options = self.visit_all(code_children(node))
         return options[0] if len(options) == 1 else UNKNOWN
 
     on_type_constraint = on_type_elem
 
     def on_slice_type(self, node: Node) -> Expr:
         """A map from positions, since `range` gives those too."""
-        self.field(node, "length")
-        return (MAP, OUTSIDE, self.field(node, "element"))
+        self.visit_field(node, "length")
+        return (tags.MAP, OUTSIDE, self.visit_field(node, "element"))
 
     on_array_type = on_implicit_length_array_type = on_slice_type
 
     def on_map_type(self, node: Node) -> Expr:
-        return (MAP, self.field(node, "key"), self.field(node, "value"))
+        return (tags.MAP, self.visit_field(node, "key"), self.visit_field(node, "value"))
 
     def on_channel_type(self, node: Node) -> Expr:
-        return (MANY, (TUPLE, self.field(node, "value")))
+        return (tags.MANY, (tags.TUPLE, self.visit_field(node, "value")))
 
     def on_struct_type(self, node: Node) -> Expr:
-        fields = (each for listed in parts(node) for each in self.declared(listed))
-        return (RECORD, *fields)
+        fields = (each for listed in code_children(node) for each in self.declared(listed))
+        return (tags.RECORD, *fields)
 
     def on_function_type(self, node: Node) -> Expr:
         return self.signature(node)[0]
@@ -94,10 +84,10 @@ class GoTypeReader(Reader):
     def declared(self, listed: Node | None) -> list[tuple[str, Expr]]:
         """The names and values in a list of parameters or fields."""
         found: list[tuple[str, Expr]] = []
-        for each in parts(listed):
-            value = self.field(each, "type")
+        for each in code_children(listed):
+            value = self.visit_field(each, "type")
             if each.type == "variadic_parameter_declaration":
-                value = (MAP, OUTSIDE, value)
+                value = (tags.MAP, OUTSIDE, value)
             found += [(self.text(name), value) for name in each.children_by_field_name("name")] or [("_", value)]
         return found
 
@@ -106,10 +96,10 @@ class GoTypeReader(Reader):
         names = self.declared(node.child_by_field_name("parameters"))
         written = node.child_by_field_name("result")
         if written is None or written.type != "parameter_list":
-            return (FUNCTION, self.visit(written) if written else NOTHING), names
+            return (tags.FUNCTION, self.visit(written) if written else NOTHING), names
         results = self.declared(written)
         values = [value for _, value in results]
-        return (FUNCTION, values[0] if len(values) == 1 else (TUPLE, *values)), names + results
+        return (tags.FUNCTION, values[0] if len(values) == 1 else (tags.TUPLE, *values)), names + results
 
     def type_parameters(self, node: Node) -> None:
         """A value of such a type has the methods of its constraint."""

@@ -1,127 +1,135 @@
-"""Java's packages, imports, classes and members."""
+"""Reads Java's packages, imports, classes and members."""
 
 import re
 
 import tree_sitter_java
 from tree_sitter import Node
 
-from ctxls.code.languages import expressions as x
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
-from ctxls.code.languages.common.jvm_reader import FIELD, accessed
+from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import first_part, multiline, part, parts
+from ctxls.code.languages.common.syntax_nodes import (
+    code_children,
+    field_children,
+    find_child,
+    first_child,
+    if_multiline,
+)
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, CALLS
-from ctxls.code.languages.java.expressions import JavaValueReader
+from ctxls.code.languages.java.expressions import JavaExpressionReader
 
 _KINDS = {"interface_declaration": "interface", "annotation_type_declaration": "interface", "enum_declaration": "enum"}
 _ACCESSOR = re.compile(r"(get|set|is)[A-Z]")
 
 
-class JavaReader(JavaValueReader):
+class JavaReader(JavaExpressionReader):
     grammar = tree_sitter_java.language
-
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
-        return statement_end(line)
+    completions = staticmethod(statement_end)
 
     def on_package_declaration(self, node: Node) -> None:
-        self.package(part(node, "scoped_identifier", "identifier"))
+        self.set_package(find_child(node, "scoped_identifier", "identifier"))
 
     def on_import_declaration(self, node: Node) -> None:
-        self.imports(first_part(node), part(node, "asterisk") is not None, "", node)
+        self.add_import(first_child(node), find_child(node, "asterisk") is not None, "", node)
 
     # Classes
 
     def on_class_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
-        inner = self.declare_class(node, node.child_by_field_name("name") or "", _KINDS.get(node.type, "class"), body)
-        with self.within(inner):
-            self.visit(part(node, "modifiers"))
-            self.field(node, "type_parameters")
-            interfaces = first_part(part(node, "super_interfaces", "extends_interfaces"))
-            named = parts(part(node, "superclass")) + parts(interfaces)
-            self.open_class(inner, [self.base(self.class_named(each), each) for each in named])
-            for component in parts(node.child_by_field_name("parameters")):
-                self._component(component)
+        inner = self.declare_class(node, node.child_by_field_name("name"), _KINDS.get(node.type, "class"), body)
+        with self.in_scope(inner):
+            self.visit(find_child(node, "modifiers"))
+            self.visit_field(node, "type_parameters")
+            interfaces = first_child(find_child(node, "super_interfaces", "extends_interfaces"))
+            bases = code_children(find_child(node, "superclass")) + code_children(interfaces)
+            self.open_class(inner, [self.record_base(self.class_named(each), each) for each in bases])
+            for component in field_children(node, "parameters"):
+                self._declare_component(component)
             self.visit(body)
 
     on_interface_declaration = on_enum_declaration = on_class_declaration
     on_record_declaration = on_annotation_type_declaration = on_class_declaration
 
-    def _component(self, node: Node) -> None:
-        """A record's component is both a field and the method that returns it."""
-        name = node.child_by_field_name("name") or first_part(part(node, "variable_declarator"))
-        with self.within(self.scope.block()):
+    def _declare_component(self, node: Node) -> None:
+        """Declare a record's component, which is both a field and the method that returns it."""
+        name = node.child_by_field_name("name") or first_child(find_child(node, "variable_declarator"))
+        with self.in_block():
             value = self.visit(node)
-        self.declare(node, name or "", "field", (x.FUNCTION, value))
-        self.enter(self.scope.prefix + FIELD + self.text(name), ALIAS, value)
+        self.declare(node, name, "field", (tags.FUNCTION, value))
+        self.add_key(self.scope.prefix + FIELD_MARK + self.text(name), ALIAS, value)
 
     def on_object_creation_expression(self, node: Node) -> Expr:
-        written, body = node.child_by_field_name("type") or node, part(node, "class_body")
-        names, arguments = self.written(written)
+        type_node, body = node.child_by_field_name("type") or node, find_child(node, "class_body")
+        names, arguments = self.split_type(type_node)
         named = self.type_named(names)
         if node.children[0].type != "new":  # `outer.new Inner()`
-            named = (x.FIRST, named, (x.ATTR, self.visit(node.children[0]), names[-1]))
-        self.use(CALLS, named, written)
-        self.arguments(node, named)
+            named = (tags.FIRST, named, (tags.ATTR, self.visit(node.children[0]), names[-1]))
+        self.record_use(CALLS, named, type_node)
+        self.visit_arguments(node, named)
         if body is None:
-            return self.value_of(named, names, arguments)
-        return self._members(self.anonymous_class(node, names[-1], body), self.base(named, written), body)
+            return self.instance_of(named, names, arguments)
+        return self._read_subclass(
+            self.declare_anonymous_class(node, names[-1], body), self.record_base(named, type_node), body
+        )
 
-    def _members(self, inner: Scope, base: Expr, body: Node) -> Expr:
+    def _read_subclass(self, inner: Scope, base: Expr, body: Node) -> Expr:
+        """Read the body of an anonymous class or of an enum constant, and return an instance of it."""
         self.open_class(inner, [base])
-        with self.within(inner):
-            self.children(body)
-        return (x.INSTANCE, inner.owner)
+        with self.in_scope(inner):
+            self.visit_children(body)
+        return (tags.INSTANCE, inner.owner)
 
     def on_enum_constant(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
-        value = derived(x.INSTANCE, self.scope.owner)
-        self.visit(part(node, "modifiers"))
-        self.use(CALLS, (x.FIRST, UNKNOWN, (x.ATTR, self.scope.owner, INIT)), node)
-        self.body(self.scope.block(), lambda: self.arguments(node, UNKNOWN))
+        value = derived(tags.INSTANCE, self.scope.owner)
+        self.visit(find_child(node, "modifiers"))
+        self.chain_constructor(self.scope.owner, node)
+        self.read_body(self.scope.block(), lambda: self.visit_arguments(node, UNKNOWN))
         if body is None:
-            self.declare(node, name, "field", value, key=self.scope.prefix + FIELD + name)
+            self.declare(node, name, "field", value, key=self.scope.prefix + FIELD_MARK + name)
         else:
-            self._members(self.declare_class(node, name, "object", body), value, body)
+            self._read_subclass(self.declare_class(node, name, "object", body), value, body)
 
     # Members
 
     def on_field_declaration(self, node: Node) -> None:
-        self.visit(part(node, "modifiers"))
+        self.visit(find_child(node, "modifiers"))
         for each in node.children_by_field_name("declarator"):
-            self._field(node, each)
+            self._declare_field(node, each)
 
     on_constant_declaration = on_field_declaration
 
-    def _field(self, node: Node, declarator: Node) -> None:
+    def _declare_field(self, node: Node, declarator: Node) -> None:
         name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
-        key = self.scope.prefix + FIELD + self.text(name)
-        inner = self.declare(node, name or "", "field", self.typed(node, declarator), key=key, body=multiline(value))
-        self.body(inner, lambda: self.visit(value))
+        key = self.scope.prefix + FIELD_MARK + self.text(name)
+        inner = self.declare(
+            node, name, "field", self.variable_type(node, declarator), key=key, body=if_multiline(value)
+        )
+        self.read_body(inner, lambda: self.visit(value))
 
     def on_method_declaration(self, node: Node) -> None:
         body, name = node.child_by_field_name("body"), self.field_text(node, "name")
         if "constructor" in node.type:
             inner = self.declare(node, INIT, "constructor", body=body)
         else:
-            inner = self.declare(node, node.child_by_field_name("name") or "", "method", body=body)
-        key = self.facts.definitions[-1].key
+            inner = self.declare(node, node.child_by_field_name("name"), "method", body=body)
         if accessor := _ACCESSOR.match(name):  # Kotlin reads and writes it as a property
+            property_name = name if accessor[1] == "is" else name[3].lower() + name[4:]
             verb = "set" if accessor[1] == "set" else "get"
-            self.enter(f"{self.scope.prefix}{verb}{FIELD}{accessed(name)}", ALIAS, (x.DEF, key))
-        with self.within(inner):
-            self.field(node, "type_parameters")
-            self.visit(part(node, "modifiers"))
-            self.visit(part(node, "throws"))
-            result = self.field(node, "type")
-            parameters = [self.visit(each) for each in parts(node.child_by_field_name("parameters"))]
-            self.mean(key, self.signature(result, parameters))
-        self.body(inner, lambda: self.visit(body))
+            self.add_key(f"{self.scope.prefix}{verb}{FIELD_MARK}{property_name}", ALIAS, (tags.DEF, inner.key))
+        with self.in_scope(inner):
+            self.visit_field(node, "type_parameters")
+            self.visit(find_child(node, "modifiers"))
+            self.visit(find_child(node, "throws"))
+            result = self.visit_field(node, "type")
+            parameters = self.visit_all(field_children(node, "parameters"))
+            self.add_meaning(inner.key, self.signature(result, parameters))
+        self.read_body(inner, lambda: self.visit(body))
 
     on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
     on_annotation_type_element_declaration = on_method_declaration
 
     def on_static_initializer(self, node: Node) -> None:
-        self.body(self.scope.block(), lambda: self.children(node))
+        self.read_body(self.scope.block(), lambda: self.visit_children(node))

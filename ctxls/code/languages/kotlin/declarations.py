@@ -1,4 +1,4 @@
-"""Kotlin's classes, objects, functions and properties."""
+"""Reads Kotlin's classes, objects, functions and properties."""
 
 import posixpath
 import re
@@ -7,28 +7,28 @@ from collections.abc import Sequence
 import tree_sitter_kotlin
 from tree_sitter import Node, Tree
 
-from ctxls.code.languages import expressions as x
-from ctxls.code.languages.common.java_like_reader import INIT, shape_of
-from ctxls.code.languages.common.jvm_reader import FIELD
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.java_like_reader import INIT, standard_shape
+from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import first_part, multiline, part, parts
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
-from ctxls.code.languages.facts import ALIAS, CALLS, SHARED, TYPE_SIDE
-from ctxls.code.languages.kotlin.expressions import KotlinValueReader
+from ctxls.code.languages.facts import ALIAS, SHARED, TYPE_SIDE
+from ctxls.code.languages.kotlin.expressions import KotlinExpressionReader
 from ctxls.code.languages.kotlin.grammar_workarounds import parse_leniently
-from ctxls.code.languages.kotlin.types import TYPES
+from ctxls.code.languages.kotlin.types import TYPE_NODES
 
 _JVM_NAME = re.compile(rb'@file:\s*JvmName\("(\w+)"\)')
 _BODIES = ("class_body", "enum_class_body")
 
 
-class KotlinReader(KotlinValueReader):
+class KotlinReader(KotlinExpressionReader):
     grammar = tree_sitter_kotlin.language
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self._constructed: dict[str, Scope] = {}  # by a class's prefix: where its constructor's parameters are in sight
-        self._companions: dict[str, str] = {}  # the prefix of each, and of its class
+        self._constructor_scopes: dict[str, Scope] = {}  # by a class's key prefix
+        self._companions: dict[str, str] = {}  # from a companion object's key prefix to its class's
 
     @classmethod
     def parse(cls, source: bytes) -> Tree:
@@ -39,198 +39,215 @@ class KotlinReader(KotlinValueReader):
             holder, _, name = key.rpartition(".")
             outer = self._companions.get(f"{holder}.")
             if outer and name != INIT and outer + name not in self.facts.kinds:
-                self.enter(outer + name, ALIAS, (x.DEF, key))
+                self.add_key(outer + name, ALIAS, (tags.DEF, key))
         # Java finds the file's functions in a class that is named after it.
         chosen, stem = _JVM_NAME.search(self.source), posixpath.basename(self.path).partition(".")[0]
-        facade = self.top.prefix + (chosen[1].decode() if chosen else f"{stem[:1].upper()}{stem[1:]}Kt")
-        self.enter(facade, ALIAS, (x.SPACE, self.top.prefix[:-1]))
+        facade = self.top_scope.prefix + (chosen[1].decode() if chosen else f"{stem[:1].upper()}{stem[1:]}Kt")
+        self.add_key(facade, ALIAS, (tags.SPACE, self.top_scope.prefix[:-1]))
         super().finish()
 
     def on_package_header(self, node: Node) -> None:
-        self.package(part(node, "qualified_identifier"))
+        self.set_package(find_child(node, "qualified_identifier"))
 
     def on_import(self, node: Node) -> None:
-        alias = self.name(node.children[-1]) if part(node, "as") else ""
-        self.imports(first_part(node), part(node, "*") is not None, alias, node)
+        alias = self.plain_name(node.children[-1]) if find_child(node, "as") else ""
+        self.add_import(first_child(node), find_child(node, "*") is not None, alias, node)
 
     def on_type_alias(self, node: Node) -> None:
-        with self.within(self.scope.block()):
-            self.visit(part(node, "type_parameters"))
-            value = self.visit(part(node, *TYPES))
-        self.declare(node, part(node, "identifier") or "", "type", value)
+        with self.in_block():
+            self.visit(find_child(node, "type_parameters"))
+            value = self.visit(find_child(node, *TYPE_NODES))
+        self.declare(node, find_child(node, "identifier"), "type", value)
 
     # Classes
 
     def on_class_declaration(self, node: Node) -> None:
-        kind = "interface" if part(node, "interface") else "enum" if "enum" in self.modifiers(node) else "class"
-        name = node.child_by_field_name("name") or ""
-        self._class(node, self.declare_class(node, name, kind, part(node, *_BODIES)))
+        kind = "interface" if find_child(node, "interface") else "enum" if "enum" in self.modifiers(node) else "class"
+        name = node.child_by_field_name("name")
+        self._read_class(node, self.declare_class(node, name, kind, find_child(node, *_BODIES)))
 
     def on_object_declaration(self, node: Node) -> None:
-        inner = self.declare_class(
-            node, node.child_by_field_name("name") or "Companion", "object", part(node, *_BODIES)
-        )
+        name = node.child_by_field_name("name") or "Companion"
+        inner = self.declare_class(node, name, "object", find_child(node, *_BODIES))
         if node.type == "companion_object":
             self._companions[inner.prefix] = self.scope.prefix
         else:
-            self.enter(f"{inner.prefix}{FIELD}INSTANCE", ALIAS, (x.INSTANCE, inner.owner))
-        self._class(node, inner)
+            self.add_key(f"{inner.prefix}{FIELD_MARK}INSTANCE", ALIAS, (tags.INSTANCE, inner.owner))
+        self._read_class(node, inner)
 
     on_companion_object = on_object_declaration
 
     def on_object_literal(self, node: Node) -> Expr:
         bases = self._bases(node)
-        inner = self.anonymous_class(node, self.names(bases[0][0])[-1] if bases else "object", part(node, *_BODIES))
-        self._class(node, inner)
-        return (x.INSTANCE, inner.owner)
+        inner = self.declare_anonymous_class(
+            node, self.type_words(bases[0][0])[-1] if bases else "object", find_child(node, *_BODIES)
+        )
+        self._read_class(node, inner)
+        return (tags.INSTANCE, inner.owner)
 
     def on_enum_entry(self, node: Node) -> None:
-        name, value = part(node, "identifier") or node, derived(x.INSTANCE, self.scope.owner)
-        self.body(self.scope.block(), lambda: self.visit(part(node, "value_arguments")))
-        if body := part(node, "class_body"):
-            self._class(node, self.declare_class(node, name, "object", body), self.base(self.scope.owner, name))
+        name, value = find_child(node, "identifier") or node, derived(tags.INSTANCE, self.scope.owner)
+        self.read_body(self.scope.block(), lambda: self.visit(find_child(node, "value_arguments")))
+        if body := find_child(node, "class_body"):
+            self._read_class(
+                node, self.declare_class(node, name, "object", body), self.record_base(self.scope.owner, name)
+            )
         else:
-            self.declare(node, name, "field", value, key=self.scope.prefix + FIELD + self.name(name))
+            self.declare(node, name, "field", value, key=self.scope.prefix + FIELD_MARK + self.plain_name(name))
 
     def _bases(self, node: Node) -> list[tuple[Node, Node]]:
-        """Each base's name, and what holds it with its arguments or its delegate."""
-        listed = parts(part(node, "delegation_specifiers"))
-        holders = (part(each, "constructor_invocation", "explicit_delegation") or each for each in listed)
-        return [(written, each) for each in holders if (written := part(each, "user_type"))]
+        """Return each base's name, with the node that also holds its arguments or its delegate."""
+        listed = code_children(find_child(node, "delegation_specifiers"))
+        holders = (find_child(each, "constructor_invocation", "explicit_delegation") or each for each in listed)
+        return [(type_node, each) for each in holders if (type_node := find_child(each, "user_type"))]
 
-    def _class(self, node: Node, inner: Scope, *implied: Expr) -> None:
-        body = part(node, *_BODIES)
+    def _visit_header(self, node: Node) -> None:
+        for kind in ("modifiers", "type_parameters", "type_constraints"):
+            self.visit(find_child(node, kind))
+
+    def _read_class(self, node: Node, inner: Scope, *implied_bases: Expr) -> None:
+        body = find_child(node, *_BODIES)
         inner.names[f"this@{self.facts.definitions[-1].name}"] = inner.names["this"]
-        with self.within(inner):
-            for kind in ("modifiers", "type_parameters", "type_constraints"):
-                self.visit(part(node, kind))
-            bases, rest = list(implied), []
-            for written, holder in self._bases(node):
-                named = self.type_named(self.names(written))
-                self.type_arguments(written)
-                bases.append(self.base(named, written))
+        with self.in_scope(inner):
+            self._visit_header(node)
+            bases, base_arguments = list(implied_bases), []
+            for type_node, holder in self._bases(node):
+                named = self.type_named(self.type_words(type_node))
+                self.type_arguments(type_node)
+                bases.append(self.record_base(named, type_node))
                 if holder.type == "constructor_invocation":
-                    self.use(CALLS, (x.FIRST, UNKNOWN, (x.ATTR, named, INIT)), written)
-                rest += [each for each in parts(holder) if each != written]
-            outer_context, companion = inner.context, part(body, "companion_object")
+                    self.chain_constructor(named, type_node)
+                base_arguments += [each for each in code_children(holder) if each != type_node]
+            outer_context, companion = inner.context, find_child(body, "companion_object")
             name = (self.field_text(companion, "name") or "Companion") if companion else ""
-            self.open_class(inner, bases, *([(x.DEF, inner.prefix + name)] if name else []))
-            start = self._constructed[inner.prefix] = inner.block()
-            self._primary_constructor(part(node, "primary_constructor"), body, start)
-            before = start.block()  # a base's arguments are worked out before there is an instance
+            self.open_class(inner, bases, *([(tags.DEF, inner.prefix + name)] if name else []))
+            constructor_scope = self._constructor_scopes[inner.prefix] = inner.block()
+            self._declare_primary_constructor(find_child(node, "primary_constructor"), body, constructor_scope)
+            before = constructor_scope.block()  # a base's arguments are worked out before there is an instance
             before.context = inner.context if companion else outer_context
-            self.body(before, lambda: [self.visit(each) for each in rest])
+            self.read_body(before, lambda: self.visit_all(base_arguments))
             self.visit(body)
 
-    def _primary_constructor(self, node: Node | None, body: Node | None, start: Scope) -> None:
-        """It is shown as a definition only beside secondary ones. Alone, the class stands for it."""
-        listed = part(node, "class_parameters")
-        with self.within(start):
-            meaning = self.signature(UNKNOWN, self.parameters(listed))
-        if node and part(body, "secondary_constructor"):
+    def _declare_primary_constructor(self, node: Node | None, body: Node | None, constructor_scope: Scope) -> None:
+        """Declare the primary constructor. It is a definition only beside secondary ones, or else the class stands
+        for it."""
+        listed = find_child(node, "class_parameters")
+        with self.in_scope(constructor_scope):
+            meaning = self.signature(UNKNOWN, self.bind_parameters(listed))
+        if node and find_child(body, "secondary_constructor"):
             self.declare(node, INIT, "constructor", meaning)
         elif node:
-            self.enter(self.scope.prefix + INIT, "constructor", meaning)
-        for each in parts(listed):
-            if part(each, "val", "var") and (name := part(each, "identifier")):
-                key = self.scope.prefix + FIELD + self.name(name)
-                self.declare(each, name, "property", start.names.get(self.name(name), UNKNOWN), key=key)
-                self._accessors(self.scope.prefix, self.name(name), key)
+            self.add_key(self.scope.prefix + INIT, "constructor", meaning)
+        for each in code_children(listed):
+            if find_child(each, "val", "var") and (name := find_child(each, "identifier")):
+                key = self.scope.prefix + FIELD_MARK + self.plain_name(name)
+                self.declare(
+                    each, name, "property", constructor_scope.names.get(self.plain_name(name), UNKNOWN), key=key
+                )
+                self._add_java_accessors(self.plain_name(name), key)
 
     def on_secondary_constructor(self, node: Node) -> None:
-        inner = self.declare(node, INIT, "constructor", body=part(node, "block"))
-        with self.within(inner):
-            self.visit(part(node, "modifiers"))
-            parameters = self.parameters(part(node, "function_value_parameters"))
-        self.mean(self.scope.prefix + INIT, self.signature(UNKNOWN, parameters))
-        self.body(inner, lambda: [self.visit(part(node, kind)) for kind in ("constructor_delegation_call", "block")])
+        inner = self.declare(node, INIT, "constructor", body=find_child(node, "block"))
+        with self.in_scope(inner):
+            self.visit(find_child(node, "modifiers"))
+            parameters = self.bind_parameters(find_child(node, "function_value_parameters"))
+        self.add_meaning(self.scope.prefix + INIT, self.signature(UNKNOWN, parameters))
+        self.read_body(
+            inner, lambda: [self.visit(find_child(node, kind)) for kind in ("constructor_delegation_call", "block")]
+        )
 
     def on_constructor_delegation_call(self, node: Node) -> None:
-        owner = self.receiver() if part(node, "this") else derived(x.SUPER, self.scope.owner)
-        self.use(CALLS, (x.FIRST, UNKNOWN, (x.ATTR, owner, INIT)), node)
-        self.children(node)
+        self.chain_constructor(self.this_value() if find_child(node, "this") else self.super_value(node), node)
+        self.visit_children(node)
 
     def on_anonymous_initializer(self, node: Node) -> None:
-        self.body(self._constructed.get(self.scope.prefix, self.scope).block(), lambda: self.children(node))
+        self.read_body(
+            self._constructor_scopes.get(self.scope.prefix, self.scope).block(), lambda: self.visit_children(node)
+        )
 
     # Functions and properties
 
     def signature(self, result: Expr, parameters: Sequence[Expr]) -> Expr:
-        """Only the last parameter is listed, for a trailing lambda. Its type may be an alias."""
-        last = [each for each in parameters[-1:] if shape_of(each)[0] in (x.FUNCTION, x.INSTANCE)]
-        return (x.FUNCTION, result, *last)
+        """Return a function's meaning with only its last parameter, for a trailing lambda. Its type may be an alias."""
+        last = [each for each in parameters[-1:] if standard_shape(each)[0] in (tags.FUNCTION, tags.INSTANCE)]
+        return (tags.FUNCTION, result, *last)
 
-    def _member(self, node: Node, named: Node, kind: str, mark: str, body: Node | None) -> tuple[Scope, str]:
-        """Declares a function or a property, perhaps an extension. Returns the scope inside it, and its key."""
-        outer, name, extended = self.scope, self.name(named), self.extended(node)
-        private = outer is self.top and "private" in self.modifiers(node)
+    def _declare_member(self, node: Node, named: Node, kind: str, mark: str, body: Node | None) -> Scope:
+        """Declare a function or a property, which may be an extension, and return the scope inside it."""
+        outer, name, extended = self.scope, self.plain_name(named), self.receiver_type(node)
+        private = outer is self.top_scope and "private" in self.modifiers(node)
         prefix = "" if private and name[:1] != SHARED else outer.prefix  # backquotes allow any name
-        owner = self.names(part(extended, "user_type") or extended)[-1] if extended else ""
+        owner = self.type_words(find_child(extended, "user_type") or extended)[-1] if extended else ""
         key = f"{prefix}{owner}+{mark}{name}" if extended else prefix + mark + name
-        qualifier = f"{owner}." if owner and outer is self.top else None
+        qualifier = f"{owner}." if owner and outer is self.top_scope else None
         inner = self.declare(node, named, kind, body=body, key=key, qualifier=qualifier)
         if name != self.text(named):
-            quoted = self.facts.definitions[-1]
-            self.facts.definitions[-1] = quoted._replace(name=name, qualname=quoted.qualname.replace("`", ""))
-        with self.within(inner):
-            for child in ("modifiers", "type_parameters", "type_constraints"):
-                self.visit(part(node, child))
+            self.amend(inner, name=name, qualname=self.facts.definitions[-1].qualname.replace("`", ""))
+        with self.in_scope(inner):
+            self._visit_header(node)
             if extended:
                 receiver = self.visit(extended)
-                self.receive(receiver, name)
-                self.extend(prefix, receiver, mark + name, key)
-                self.enter(prefix + mark + name, ALIAS, (x.DEF, key))  # for a receiver that goes unsaid
-        return inner, key
+                self.set_receiver(receiver, name)
+                self.add_extension(prefix, receiver, mark + name, key)
+                self.add_key(prefix + mark + name, ALIAS, (tags.DEF, key))  # for a call on the implicit `this`
+        return inner
 
     def on_function_declaration(self, node: Node) -> None:
-        body, kind = part(node, "function_body"), "method" if self.scope.in_class else "function"
-        inner, key = self._member(node, node.child_by_field_name("name") or node.children[0], kind, "", body)
-        with self.within(inner):
-            parameters = self.parameters(part(node, "function_value_parameters"))
-            declared = self.declared(node)
-            extended = self.text(self.extended(node))
-            if declared == (x.INSTANCE, inner.names.get(extended + TYPE_SIDE)):  # `fun <T : Base> T.f(): T`
-                declared = (x.SELF, inner.names[extended + TYPE_SIDE])
+        body, kind = find_child(node, "function_body"), "method" if self.scope.in_class else "function"
+        inner = self._declare_member(node, node.child_by_field_name("name") or node.children[0], kind, "", body)
+        with self.in_scope(inner):
+            parameters = self.bind_parameters(find_child(node, "function_value_parameters"))
+            declared = self.declared_type(node)
+            extended = self.text(self.receiver_type(node))
+            if declared == (tags.INSTANCE, inner.names.get(extended + TYPE_SIDE)):  # `fun <T : Base> T.f(): T`
+                declared = (tags.SELF, inner.names[extended + TYPE_SIDE])
 
         def read() -> None:
             value = self.visit(body)
-            result = declared or (bounded(value) if part(body, "=") else UNKNOWN)
-            self.mean(key, self.signature(result, parameters))
+            result = declared or (bounded(value) if find_child(body, "=") else UNKNOWN)
+            self.add_meaning(inner.key, self.signature(result, parameters))
 
-        self.body(inner, read)
+        self.read_body(inner, read)
 
     def on_property_declaration(self, node: Node) -> None:
-        target = part(node, "variable_declaration", "multi_variable_declaration")
-        name, initial = part(target, "identifier"), self.initial(node) or part(node, "property_delegate")
-        if self.scope.local or name is None:
+        target = find_child(node, "variable_declaration", "multi_variable_declaration")
+        name, initial = (
+            find_child(target, "identifier"),
+            self.initializer(node) or find_child(node, "property_delegate"),
+        )
+        if self.scope.in_function or name is None:
             self.assign(target, self.visit(initial))
             return
-        getter, kind = part(node, "getter"), "property" if self.scope.in_class else "variable"
-        inner, key = self._member(node, name, kind, FIELD, multiline(initial) or part(node, "getter", "setter"))
-        if key[0] == SHARED and not self.extended(node):
-            self._accessors(self.scope.prefix, self.name(name), key)
-        start = inner.block()
-        start.parent = inner if self.extended(node) else self._constructed.get(self.scope.prefix, inner)
+        getter, kind = find_child(node, "getter"), "property" if self.scope.in_class else "variable"
+        inner = self._declare_member(
+            node, name, kind, FIELD_MARK, if_multiline(initial) or find_child(node, "getter", "setter")
+        )
+        if inner.key[0] == SHARED and not self.receiver_type(node):
+            self._add_java_accessors(self.plain_name(name), inner.key)
+        constructor_scope = inner.block()
+        constructor_scope.parent = (
+            inner if self.receiver_type(node) else self._constructor_scopes.get(self.scope.prefix, inner)
+        )
 
         def read() -> None:
-            with self.within(start):
+            with self.in_scope(constructor_scope):
                 value = self.visit(initial)
-            declared = self.declared(target)
+            declared = self.declared_type(target)
             self.bind("field", declared or value)
-            got = self.visit(part(getter, "function_body"))
-            if setter := part(node, "setter"):
-                self.bind(self.name(part(setter, "identifier")), declared or value)
-                self.visit(part(setter, "function_body"))
-            self.mean(key, declared or bounded(value if initial else got))
+            getter_value = self.visit(find_child(getter, "function_body"))
+            if setter := find_child(node, "setter"):
+                self.bind(self.plain_name(find_child(setter, "identifier")), declared or value)
+                self.visit(find_child(setter, "function_body"))
+            self.add_meaning(inner.key, declared or bounded(value if initial else getter_value))
 
-        self.body(inner, read)
+        self.read_body(inner, read)
 
     def on_property_delegate(self, node: Node) -> Expr:
-        value = self.inner(node)
-        return value[1][1] if value[0] == x.RECORD else UNKNOWN  # only `lazy` is understood
+        value = self.first_value(node)
+        return value[1][1] if value[0] == tags.RECORD else UNKNOWN  # only `lazy` is understood
 
-    def _accessors(self, prefix: str, name: str, key: str) -> None:
-        """The methods by which Java reads and writes a property."""
+    def _add_java_accessors(self, name: str, key: str) -> None:
+        """Add the keys of the getter and the setter by which Java reads and writes a property."""
         word = name[:1].upper() + name[1:]
         for method in (name, f"set{name[2:]}") if re.match(r"is[A-Z]", name) else (f"get{word}", f"set{word}"):
-            self.enter(prefix + method, ALIAS, (x.DEF, key))
+            self.add_key(self.scope.prefix + method, ALIAS, (tags.DEF, key))

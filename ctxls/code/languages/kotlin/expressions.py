@@ -1,206 +1,215 @@
-"""Kotlin's expressions, lambdas and smart casts."""
+"""Reads Kotlin's expressions, lambdas and smart casts."""
 
 from tree_sitter import Node
 
-from ctxls.code.languages import expressions as x
-from ctxls.code.languages.common.java_like_reader import shape_of
-from ctxls.code.languages.common.jvm_reader import FIELD
-from ctxls.code.languages.common.reader import Reader, first_part, part, parts
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.java_like_reader import STANDARD_SHAPES, standard_shape
+from ctxls.code.languages.common.jvm_reader import FIELD_MARK
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.kotlin.types import RECEIVER, KotlinTypeReader
+from ctxls.code.languages.kotlin.types import RECEIVER_POSITION, KotlinTypeReader
 
-_PASSING = frozenset({"let", "also", "use", "takeIf", "takeUnless"})  # their receiver is the lambda's `it`
-_ENTERING = frozenset({"apply", "run", "with"})  # it is the lambda's `this`
-_RETURNING = frozenset({"also", "apply", "takeIf", "takeUnless"})  # and they return it
-_LISTING = frozenset("listOf listOfNotNull mutableListOf setOf mutableSetOf arrayOf sequenceOf emptyList".split())
-_STANDARD = (OUTSIDE[0], x.MANY, x.MAP)
+_RECEIVER_AS_IT = frozenset(
+    {"let", "also", "use", "takeIf", "takeUnless"}
+)  # scope functions, as in `cart.let { it.pay() }`
+_RECEIVER_AS_THIS = frozenset({"apply", "run", "with"})  # as in `cart.apply { pay() }`
+_RETURN_RECEIVER = frozenset({"also", "apply", "takeIf", "takeUnless"})
+_LIST_BUILDERS = frozenset("listOf listOfNotNull mutableListOf setOf mutableSetOf arrayOf sequenceOf emptyList".split())
 
 
-class KotlinValueReader(KotlinTypeReader):
+class KotlinExpressionReader(KotlinTypeReader):
     literals = ("number_literal", "float_literal", "character_literal")
     skipped = ("block_comment", "label", "file_annotation")
 
-    on_parenthesized_expression = Reader.inner
-    on_do_while_statement = Reader.block
+    on_parenthesized_expression = Reader.first_value
+    on_do_while_statement = Reader.visit_block
+    on_string_literal = on_multiline_string_literal = Reader.outside_value
+    on_index_expression = Reader.visit_subscript
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self._called: set[int] = set()  # nodes that the grammar took for the left of a comparison
+        self._generic_calls: set[int] = set()  # the ids of each `f` in `f<A>(b)` that was parsed as a comparison
 
     def on_identifier(self, node: Node) -> Expr:
-        name = self.name(node)
-        if node.id in self._called:
-            return (x.CALL, self._function(node))
-        return NOTHING if name == "null" else OUTSIDE if name in ("true", "false") else self.variable(name, node)
-
-    on_string_literal = on_multiline_string_literal = Reader.foreign
+        name = self.plain_name(node)
+        if node.id in self._generic_calls:
+            return (tags.CALL, self._use_function(node))
+        return NOTHING if name == "null" else OUTSIDE if name in ("true", "false") else self.use_variable(name, node)
 
     def on_this_expression(self, node: Node) -> Expr:
-        if (label := part(node, "identifier")) is None:
-            return self.receiver()
-        name = f"this@{self.name(label)}"
-        return self.lookup(name) if self.scope.holder(name) else UNKNOWN
+        if (label := find_child(node, "identifier")) is None:
+            return self.this_value()
+        return self.scope.find(f"this@{self.plain_name(label)}") or UNKNOWN
 
     def on_super_expression(self, node: Node) -> Expr:
-        chosen = part(node, "user_type")
-        return self.type_named(self.names(chosen)) if chosen else derived(x.SUPER, self.scope.owner)
+        chosen = find_child(node, "user_type")
+        return self.type_named(self.type_words(chosen)) if chosen else derived(tags.SUPER, self.scope.owner)
 
     def on_navigation_expression(self, node: Node, verb: str = "get") -> Expr:
-        target, *_, last = parts(node)
-        owner, name = bounded(self.visit(target)), self.name(last)
+        target, *_, last = code_children(node)
+        owner, name = bounded(self.visit(target)), self.plain_name(last)
         if name == "class":
             return UNKNOWN
-        if node.id in self._called:
-            return (x.CALL, self.extensible(owner, name, CALLS, last))
-        if part(node, "::"):
-            return self._reference((x.ATTR, owner, name), (x.ATTR, owner, FIELD + name), last)
-        if chosen := self.selected(node, owner, last):
+        if node.id in self._generic_calls:
+            return (tags.CALL, self.use_member_or_extension(owner, name, CALLS, last))
+        if find_child(node, "::"):
+            return self._use_reference((tags.ATTR, owner, name), (tags.ATTR, owner, FIELD_MARK + name), last)
+        if chosen := self.use_capitalised_member(node, owner, last):
             return chosen
         if owner is not UNKNOWN:  # a getter or a setter in Java
-            self.use(REFERS, (x.ATTR, owner, verb + FIELD + name), last)
-        return self.extensible(owner, FIELD + name, REFERS, last)
+            self.record_use(REFERS, (tags.ATTR, owner, verb + FIELD_MARK + name), last)
+        return self.use_member_or_extension(owner, FIELD_MARK + name, REFERS, last)
 
     def on_callable_reference(self, node: Node) -> Expr:
-        owner, last = part(node, "user_type"), node.children[-1]
-        name, context = self.name(last), self.scope.context
+        owner, last = find_child(node, "user_type"), node.children[-1]
+        name, context = self.plain_name(last), self.scope.context
         if owner is None:
-            return self._reference(self.lookup(name), (x.NAME, FIELD + name, context), last)
+            return self._use_reference(self.lookup(name), (tags.NAME, FIELD_MARK + name, context), last)
         value = self.visit(owner)
-        return (
-            UNKNOWN if name == "class" else self._reference((x.ATTR, value, name), (x.ATTR, value, FIELD + name), last)
-        )
+        if name == "class":
+            return UNKNOWN
+        return self._use_reference((tags.ATTR, value, name), (tags.ATTR, value, FIELD_MARK + name), last)
 
-    def _reference(self, function: Expr, field: Expr, at: Node) -> Expr:
-        """It counts as a call, so that it stays possible when its receiver is unknown."""
-        self.use(CALLS, (x.FIRST, function, field), at)
+    def _use_reference(self, function: Expr, field: Expr, at: Node) -> Expr:
+        """Record `Cart::total` as a call, so that it stays a possible caller when its receiver is unknown."""
+        self.record_use(CALLS, (tags.FIRST, function, field), at)
         return UNKNOWN
 
     # Calls
 
-    def _function(self, node: Node) -> Expr:
-        """A bare name that is called. A local hides a function only if it can be called itself."""
-        name, context = self.name(node), self.scope.context
-        what: Expr = (x.FIRST, (x.NAME, name, context), (x.NAME, FIELD + name, context))
-        if self.scope.holder(name):
-            local = self.lookup(name)
-            if local[0] in (x.DEF, x.FUNCTION):
+    def _use_function(self, node: Node) -> Expr:
+        """Record and return a bare name that is called. A local hides a function only if it can be called itself."""
+        name, context = self.plain_name(node), self.scope.context
+        what: Expr = (tags.FIRST, (tags.NAME, name, context), (tags.NAME, FIELD_MARK + name, context))
+        if local := self.scope.find(name):
+            if local[0] in (tags.DEF, tags.FUNCTION):
                 what = local
-            elif shape_of(local)[0] not in _STANDARD:
-                what = either((x.NAME, name, context), UNKNOWN)
-        self.use(CALLS, what, node)
+            elif standard_shape(local)[0] not in STANDARD_SHAPES:
+                what = either((tags.NAME, name, context), UNKNOWN)
+        self.record_use(CALLS, what, node)
         return what
 
     def on_call_expression(self, node: Node) -> Expr:
-        trailing = part(part(node, "annotated_lambda"), "lambda_literal")
-        target = parts(node)[0]
-        if target.type == node.type and not part(node, "value_arguments") and not part(target, "annotated_lambda"):
-            node, target = target, parts(target)[0]
+        trailing = find_child(find_child(node, "annotated_lambda"), "lambda_literal")
+        target = code_children(node)[0]
+        if (
+            target.type == node.type
+            and not find_child(node, "value_arguments")
+            and not find_child(target, "annotated_lambda")
+        ):
+            node, target = target, code_children(target)[0]
         while target.type == "unary_expression" and not target.children[0].is_named:  # `!f()` is read as `(!f)()`
             target = target.children[-1]
         owner, name = None, ""
         if target.type == "navigation_expression":
-            first, *_, last = parts(target)
-            owner, name = bounded(self.visit(first)), self.name(last)
-            if trailing and name in _PASSING | _ENTERING and not part(node, "value_arguments"):
-                return self._scoped(name, owner, trailing)
-            callee = self.extensible(owner, name, CALLS, last)
+            first, *_, last = code_children(target)
+            owner, name = bounded(self.visit(first)), self.plain_name(last)
+            if trailing and name in _RECEIVER_AS_IT | _RECEIVER_AS_THIS and not find_child(node, "value_arguments"):
+                return self._visit_scope_function(name, owner, trailing)
+            callee = self.use_member_or_extension(owner, name, CALLS, last)
         elif target.type == "identifier":
-            callee, name = self._function(target), self.name(target)
+            callee, name = self._use_function(target), self.plain_name(target)
         else:
             callee = self.visit(target)
         types = self.type_arguments(node)
-        values = [self.visit(each) for each in parts(part(node, "value_arguments"))]
+        values = self.visit_all(code_children(find_child(node, "value_arguments")))
         known = self._standard_result(name, types, values) if owner is None else None
-        if trailing and owner is None and name in _ENTERING:
-            known = self._scoped(name, values[0] if values else self.receiver(), trailing)
+        if trailing and owner is None and name in _RECEIVER_AS_THIS:
+            known = self._visit_scope_function(name, values[0] if values else self.this_value(), trailing)
         elif trailing:
-            result = self._lambda(trailing, derived(x.PARAMETER, callee, 0), name)
-            if name in ("map", "mapNotNull", "lazy"):
-                return (x.RECORD, (f"{FIELD}value", result)) if name == "lazy" else self._mapped(callee, result)
-        return bounded((x.FIRST, (x.CALL, callee), known)) if known else derived(x.CALL, callee)
+            result = self._visit_lambda(trailing, derived(tags.PARAMETER, callee, 0), name)
+            if name == "lazy":
+                return (tags.RECORD, (FIELD_MARK + "value", result))
+            if name in ("map", "mapNotNull"):
+                return self._map_result(callee, result)
+        return bounded((tags.FIRST, (tags.CALL, callee), known)) if known else derived(tags.CALL, callee)
 
-    def _mapped(self, callee: Expr, element: Expr) -> Expr:
-        """The project's own `map` says what it returns. The standard one returns a list."""
-        return (x.CALL, callee) if element is UNKNOWN else bounded((x.FIRST, (x.CALL, callee), (x.MANY, element)))
+    def _map_result(self, callee: Expr, element: Expr) -> Expr:
+        """Return what the project's own `map` is declared to return, or else the list that the standard one does."""
+        call = (tags.CALL, callee)
+        return call if element is UNKNOWN else bounded((tags.FIRST, call, (tags.MANY, element)))
 
     def _standard_result(self, name: str, types: list[Expr], values: list[Expr]) -> Expr | None:
-        if name in _LISTING:
-            return (x.MANY, either(*(types or values or [UNKNOWN])))
+        if name in _LIST_BUILDERS:
+            return (tags.MANY, either(*(types or values or [UNKNOWN])))
         if name in ("requireNotNull", "checkNotNull") and values:
             return values[0]
         if name in ("error", "TODO"):
             return NOTHING
-        return self.standard("Map" if name.lower().endswith("mapof") else name, types) if types else None
+        return self.standard_generic("Map" if name.lower().endswith("mapof") else name, types) if types else None
 
     def on_value_argument(self, node: Node) -> Expr:
         return self.visit(node.children[-1])
 
     def on_infix_expression(self, node: Node) -> Expr:
-        left, name, *right = parts(node)
-        callee = self.extensible(self.visit(left), self.name(name), CALLS, name)
-        for each in right:
-            self.visit(each)
-        return (x.CALL, callee)
+        left, name, *right = code_children(node)
+        callee = self.use_member_or_extension(self.visit(left), self.plain_name(name), CALLS, name)
+        self.visit_all(right)
+        return (tags.CALL, callee)
 
     # Lambdas
 
-    def _scoped(self, name: str, subject: Expr, body: Node) -> Expr:
-        with self.within(self.scope.block()):
-            if name in _ENTERING:
-                self.receive(subject, name)
+    def _visit_scope_function(self, name: str, subject: Expr, body: Node) -> Expr:
+        """Read the lambda of `let`, `apply` or the like, called on `subject`, and return the call's value."""
+        with self.in_block():
+            if name in _RECEIVER_AS_THIS:
+                self.set_receiver(subject, name)
             else:
-                self.assign(first_part(part(body, "lambda_parameters")), subject)
-                self.bind("it", self.lookup("it") if part(body, "lambda_parameters") else subject)
-            result = self._statements(body)
-        return subject if name in _RETURNING else result
+                self.assign(first_child(find_child(body, "lambda_parameters")), subject)
+                self.bind("it", self.lookup("it") if find_child(body, "lambda_parameters") else subject)
+            result = self._visit_statements(body)
+        return subject if name in _RETURN_RECEIVER else result
 
-    def _lambda(self, node: Node, callback: Expr, label: str) -> Expr:
-        """What it returns."""
-        listed, receiver = part(node, "lambda_parameters"), self.passed(callback, RECEIVER)
-        with self.within(self.scope.block()):
+    def _visit_lambda(self, node: Node, callback: Expr, label: str) -> Expr:
+        """Read a lambda that is passed as a function of the type `callback`, and return its result."""
+        parameters, receiver = find_child(node, "lambda_parameters"), self.lambda_parameter(callback, RECEIVER_POSITION)
+        with self.in_block():
             if receiver is not UNKNOWN:
-                outer = self.receiver()
-                self.receive(receiver, label)
-                self.bind("this", (x.FIRST, (x.INSTANCE, (x.CLASS_OF, receiver)), outer))
-            if listed is None:
-                self.bind("it", self.passed(callback, 0))
-            for position, each in enumerate(parts(listed)):
-                self.assign(each, self.passed(callback, position) if position < RECEIVER else UNKNOWN)
-            return self._statements(node)
+                outer = self.this_value()
+                self.set_receiver(receiver, label)
+                self.bind("this", (tags.FIRST, (tags.INSTANCE, (tags.CLASS_OF, receiver)), outer))
+            if parameters is None:
+                self.bind("it", self.lambda_parameter(callback, 0))
+            for position, each in enumerate(code_children(parameters)):
+                self.assign(
+                    each, self.lambda_parameter(callback, position) if position < RECEIVER_POSITION else UNKNOWN
+                )
+            return self._visit_statements(node)
 
     def on_lambda_literal(self, node: Node) -> Expr:
-        return (x.FUNCTION, self._lambda(node, UNKNOWN, ""))
+        return (tags.FUNCTION, self._visit_lambda(node, UNKNOWN, ""))
 
     def on_anonymous_function(self, node: Node) -> Expr:
-        with self.within(self.scope.block()):
-            self.parameters(part(node, "function_value_parameters"))
-            self.visit(part(node, "function_body"))
-        return (x.FUNCTION, self.declared(node) or UNKNOWN)
+        with self.in_block():
+            self.bind_parameters(find_child(node, "function_value_parameters"))
+            self.visit(find_child(node, "function_body"))
+        return (tags.FUNCTION, self.declared_type(node) or UNKNOWN)
 
-    def receive(self, value: Expr, label: str) -> None:
-        """Makes `value` the implicit receiver. Only a class's instance is searched: a collection has every name."""
+    def set_receiver(self, value: Expr, label: str) -> None:
+        """Make `value` the implicit `this`. Bare names are not looked up in a collection, which has every name."""
         self.bind("this", value)
         self.bind(f"this@{label}", value)
-        if value is not UNKNOWN and shape_of(value)[0] not in _STANDARD:
-            singleton = [(x.INSTANCE, value)] if value[0] == x.FIRST and value[-1][0] == x.NAME else []
-            self.look_in(self.scope, (x.INSTANCE, (x.CLASS_OF, value)), *singleton)
+        if value is not UNKNOWN and standard_shape(value)[0] not in STANDARD_SHAPES:
+            singleton = [(tags.INSTANCE, value)] if value[0] == tags.FIRST and value[-1][0] == tags.NAME else []
+            self.look_first_in(self.scope, (tags.INSTANCE, (tags.CLASS_OF, value)), *singleton)
 
-    def _statements(self, node: Node) -> Expr:
+    def _visit_statements(self, node: Node) -> Expr:
         result = NOTHING
-        for each in parts(node):
+        for each in code_children(node):
             if each.type != "lambda_parameters":
                 result = self.visit(each)
         return bounded(result)
 
     def on_block(self, node: Node) -> Expr:
-        with self.within(self.scope.block()):
-            return self._statements(node)
+        with self.in_block():
+            return self._visit_statements(node)
 
     # Operators and flow
 
     def on_unary_expression(self, node: Node) -> Expr:
-        return self.field(node, "argument")
+        return self.visit_field(node, "argument")
 
     def on_binary_expression(self, node: Node) -> Expr:
         chain, left = [], node
@@ -210,16 +219,16 @@ class KotlinValueReader(KotlinTypeReader):
             self._note_generic_call(chain[-1], left)
         value = self.visit(left)
         for each in reversed(chain):
-            right = self.field(each, "right")
+            right = self.visit_field(each, "right")
             value = bounded(either(value, right)) if self.field_text(each, "operator") == "?:" else UNKNOWN
         return value
 
     def _note_generic_call(self, comparison: Node, left: Node) -> None:
-        """`f<A>(b)` may be read as `f < A > (b)`."""
+        """Note a call `f<A>(b)` that the grammar read as `f < A > (b)`."""
         if self.source.startswith(b"<", left.end_byte) and self.field_text(comparison, "right")[:1].isupper():
             while left.type in ("binary_expression", "unary_expression", "infix_expression"):
                 left = left.children[-1]
-            self._called.add(left.id)
+            self._generic_calls.add(left.id)
 
     def on_assignment(self, node: Node) -> None:
         left = node.children[0]
@@ -227,66 +236,64 @@ class KotlinValueReader(KotlinTypeReader):
             self.on_navigation_expression(left, "set")
         else:
             self.visit(left)
-        self.field(node, "right")
+        self.visit_field(node, "right")
 
     def on_as_expression(self, node: Node) -> Expr:
-        self.field(node, "left")
-        return self.field(node, "right")
-
-    def on_index_expression(self, node: Node) -> Expr:
-        return derived(x.INDEX, self.inner(node), None)
+        self.visit_field(node, "left")
+        return self.visit_field(node, "right")
 
     def on_return_expression(self, node: Node) -> Expr:
-        for each in parts(node)[bool(node.child_by_field_name("label")) :]:
-            self.visit(each)
+        children = code_children(node)
+        self.visit_all(children[1:] if node.child_by_field_name("label") else children)
         return NOTHING
 
     on_throw_expression = on_return_expression
 
     def on_for_statement(self, node: Node) -> None:
-        with self.within(self.scope.block()):
+        with self.in_block():
             target = None
-            for each in parts(node):
+            for each in code_children(node):
                 if each.type.endswith("variable_declaration"):
                     target = each
                 else:
-                    self.assign(target, derived(x.ITEM, self.visit(each)))
+                    self.assign(target, derived(tags.ITEM, self.visit(each)))
                     target = None
 
     def on_catch_block(self, node: Node) -> None:
-        with self.within(self.scope.block()):
+        with self.in_block():
             self.assign(node, UNKNOWN)
-            self.visit(part(node, "block"))
+            self.visit(find_child(node, "block"))
 
     def on_if_expression(self, node: Node) -> Expr:
-        test, *branches = parts(node)
+        test, *branches = code_children(node)
         self.visit(test)
         while self.field_text(test, "operator") == "&&":
             test = test.children[0]
-        values = [self._narrowed(first_part(test), test, each) for each in branches[:1]]
+        values = [self._visit_with_smart_cast(first_child(test), test, each) for each in branches[:1]]
         return bounded(either(*values, *map(self.visit, branches[1:])))
 
     def on_when_expression(self, node: Node) -> Expr:
         values = []
-        with self.within(self.scope.block()):
-            held = part(node, "when_subject")
-            named, given = part(held, "variable_declaration"), parts(held)[-1:]
-            self.assign(named, either(*map(self.visit, given)))
-            subject = first_part(named or held)
-            for entry in parts(node):
-                if entry.type == "when_entry" and (inside := parts(entry)):
-                    for condition in inside[:-1]:
-                        self.visit(condition)
+        with self.in_block():
+            header = find_child(node, "when_subject")
+            variable, expressions = find_child(header, "variable_declaration"), code_children(header)[-1:]
+            self.assign(variable, either(*map(self.visit, expressions)))
+            subject = first_child(variable or header)
+            for entry in code_children(node):
+                if entry.type == "when_entry" and (inside := code_children(entry)):
+                    self.visit_all(inside[:-1])
                     test = inside[0] if len(inside) == 2 else entry
-                    values.append(self._narrowed(subject if held else first_part(test), test, inside[-1]))
+                    values.append(
+                        self._visit_with_smart_cast(subject if header else first_child(test), test, inside[-1])
+                    )
         return bounded(either(*values))
 
-    def _narrowed(self, subject: Node | None, test: Node, branch: Node) -> Expr:
-        """Reads a branch in which `subject is Type` holds."""
-        written = part(test, "user_type") if part(test, "is") else None
-        if written is None or subject is None or not self.scope.holder(self.name(subject)):
+    def _visit_with_smart_cast(self, subject: Node | None, test: Node, branch: Node) -> Expr:
+        """Visit a branch. If its test is `subject is Type`, the subject has that type within it."""
+        type_node = find_child(test, "user_type") if find_child(test, "is") else None
+        if type_node is None or subject is None or not self.scope.scope_of(self.plain_name(subject)):
             return self.visit(branch)
-        with self.within(self.scope.block()):
-            cast = derived(x.INSTANCE, self.type_named(self.names(written)))
-            self.bind(self.name(subject), (x.FIRST, cast, UNKNOWN))
+        with self.in_block():
+            cast = derived(tags.INSTANCE, self.type_named(self.type_words(type_node)))
+            self.bind(self.plain_name(subject), (tags.FIRST, cast, UNKNOWN))
             return self.visit(branch)

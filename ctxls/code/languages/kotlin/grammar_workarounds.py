@@ -1,4 +1,4 @@
-"""Valid Kotlin that the grammar misreads. It is parsed again with a few bytes changed, and every offset kept."""
+"""Parses valid Kotlin that the grammar misreads, by changing a few bytes in a way that keeps every offset."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from tree_sitter import Tree
 _TIGHT_END = re.compile(rb"(?<=[^\s{;,>]) (?=\})")
 _ANNOTATION_LINE = re.compile(rb"^([ \t]*)@\w\w(?=[\w.:]*(\([^()\n]*\))?[ \t]*(//.*)?\r?$)", re.MULTILINE)
 _ANNOTATION = re.compile(rb"(?<![^\s(])@[\w.:]+(\((?:[^()]|\([^()]*\)){0,500}\))?")
-_NAMES = re.compile(
+_KEYWORD_LIKE_NAMES = re.compile(
     rb"\b(?:(?:inline|open|data|inner|operator|final|actual|expect|external|annotation|enum|const)(?=[.(\[]| [-+|]?=)"
     rb"|[gs]et(?=[.\[]| [-+]?= | (?:and|or) )|(?:in|as|is)(?=[\d_]))"
 )
@@ -20,47 +20,50 @@ _DOLLARS = re.compile(rb'(?<=[\s(])\${2,9}(?=")')
 
 
 def parse_leniently(source: bytes, parse: Callable[[bytes], Tree]) -> Tree:
+    """Parse the source. While some of it is misread, try each rewrite, and keep those that help."""
     tree = parse(source)
-    faults = _faults(tree)
-    for rewrite in (_join_constructors, _plain_names, _end_members, _hide_annotations, _drop_annotations):
-        if faults and (changed := rewrite(source)) != source:
+    misread = _count_misread(tree)
+    for rewrite in (_join_constructors, _disguise_names, _end_members, _hide_annotations, _drop_annotations):
+        if misread and (changed := rewrite(source)) != source:
             attempt = parse(changed)
-            if (fewer := _faults(attempt)) < faults:
-                source, tree, faults = changed, attempt, fewer
+            if (fewer := _count_misread(attempt)) < misread:
+                source, tree, misread = changed, attempt, fewer
     return tree
 
 
 def _join_constructors(source: bytes) -> bytes:
-    """A primary constructor must start on its class's line, so its bracket moves there."""
+    """Move a primary constructor's opening bracket up to its class's line, where the grammar wants it."""
     return _LATE_CONSTRUCTOR.sub(lambda late: late[1] + b"(" + _blank(late[2]), source)
 
 
 def _end_members(source: bytes) -> bytes:
-    """The grammar wants a line break or a semicolon after a class's last member."""
+    """Put a semicolon after a class's last member, where the grammar wants one or a line break."""
     return _TIGHT_END.sub(b";", source)
 
 
 def _hide_annotations(source: bytes) -> bytes:
-    """Above a declaration, an annotation may be taken to start an expression. As a comment it cannot."""
+    """Turn each annotation on a line of its own into a comment, lest it be taken to start an expression."""
     return _ANNOTATION_LINE.sub(rb"\1//@", source)
 
 
 def _drop_annotations(source: bytes) -> bytes:
-    """Those that share a line with code, or take several."""
+    """Also blank out the annotations that share a line with code, or that take several lines."""
     return _ANNOTATION.sub(lambda found: _blank(found[0]), _hide_annotations(source))
 
 
-def _plain_names(source: bytes) -> bytes:
-    """The grammar takes some names for the keywords that they start with, and does not know `$$"..."`."""
-    return _DOLLARS.sub(lambda found: _blank(found[0]), _NAMES.sub(lambda name: b"_" + name[0][1:], source))
+def _disguise_names(source: bytes) -> bytes:
+    """Disguise the names that the grammar takes for keywords, and blank the dollars of `$$"..."`."""
+    return _DOLLARS.sub(
+        lambda found: _blank(found[0]), _KEYWORD_LIKE_NAMES.sub(lambda name: b"_" + name[0][1:], source)
+    )
 
 
 def _blank(code: bytes) -> bytes:
     return re.sub(rb"\S", b" ", code)
 
 
-def _faults(tree: Tree) -> int:
-    """How many bytes were misread."""
+def _count_misread(tree: Tree) -> int:
+    """Return how many bytes the grammar misread."""
     total = sum(
         each.end_byte - each.start_byte for each in tree.root_node.children if each.type == "annotated_expression"
     )
@@ -71,6 +74,7 @@ def _faults(tree: Tree) -> int:
             total += 1 + node.end_byte - node.start_byte
         elif node.has_error:
             inside = [each for each in node.children if each.has_error]
-            total += not inside  # a token that the tree does not show is missing
+            if not inside:  # a token that the tree does not show is missing
+                total += 1
             waiting += inside
     return total

@@ -3,23 +3,12 @@
 import tree_sitter_php
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import first_part, part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    FIRST,
-    FUNCTION,
-    INDEX,
-    INSTANCE,
-    MANY,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ALIAS, EXTENDS
 from ctxls.code.languages.php.expressions import PhpValueReader
 from ctxls.code.languages.php.names_and_types import NAMES, key_of, tagged_types
@@ -28,6 +17,8 @@ from ctxls.code.languages.php.names_and_types import NAMES, key_of, tagged_types
 class PhpReader(PhpValueReader):
     grammar = tree_sitter_php.language_php
 
+    on_return_statement = Reader.visit_return
+
     @classmethod
     def completions(cls, line: bytes) -> bytes:
         return b"" if line.endswith(b"{") else b";"
@@ -35,7 +26,7 @@ class PhpReader(PhpValueReader):
     def on_namespace_definition(self, node: Node) -> None:
         name = self.field_text(node, "name")
         self.scope = Scope(context=f"{name}\\" if name else "")
-        self.field(node, "body")
+        self.visit_field(node, "body")
 
     def _head(self, node: Node) -> Node:
         """Where the signature starts: after the attributes, which are read on the way."""
@@ -49,63 +40,65 @@ class PhpReader(PhpValueReader):
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         kind = node.type.partition("_")[0] if name else "class"
         key = key_of(self.scope.context + self.text(name)) if name else f"class@{node.start_byte}"
-        self.visit(part(node, "arguments"))
-        parents = self._bases(part(node, "base_clause"))
-        interfaces = self._bases(part(node, "class_interface_clause"))
+        self.visit(find_child(node, "arguments"))
+        parents = self._bases(find_child(node, "base_clause"))
+        interfaces = self._bases(find_child(node, "class_interface_clause"))
         inner = self.define(node, name or "class@anonymous", kind, body=body, head=self._head(node), key=key)
         inner.parent = None
         self.parents[inner.owner] = parents[0] if parents else UNKNOWN
-        with self.within(inner):
-            traits = [each for use in parts(body) if use.type == "use_declaration" for each in self._traits(use)]
+        with self.in_scope(inner):
+            traits = [
+                each for use in code_children(body) if use.type == "use_declaration" for each in self._traits(use)
+            ]
             if bases := [*traits, *parents, *interfaces]:
-                self.mean(key, (TUPLE, *(derived(INSTANCE, base) for base in bases)))
-            for member in parts(body):
-                if member.type != "use_declaration":
-                    self.visit(member)
+                self.add_meaning(key, (tags.TUPLE, *(derived(tags.INSTANCE, base) for base in bases)))
+            self.visit_all(each for each in code_children(body) if each.type != "use_declaration")
         return inner.owner
 
     on_interface_declaration = on_trait_declaration = on_enum_declaration = on_anonymous_class = on_class_declaration
 
     def _bases(self, clause: Node | None) -> list[Expr]:
-        return [self.class_in(name, EXTENDS) for name in parts(clause) if name.type in NAMES]
+        return [self.class_in(name, EXTENDS) for name in code_children(clause) if name.type in NAMES]
 
     def _traits(self, use: Node) -> list[Expr]:
         traits = self._bases(use)
-        for clause in parts(part(use, "use_list")):
-            method, *rest = parts(clause) or [clause]
+        for clause in code_children(find_child(use, "use_list")):
+            method, *rest = code_children(clause) or [clause]
             qualified = method.type == "class_constant_access_expression"
-            name = self.text(parts(method)[-1] if qualified else method)
+            name = self.text(code_children(method)[-1] if qualified else method)
             if traits and rest and rest[-1].type in NAMES:
-                target = self.visit(method) if qualified else (FIRST, *((ATTR, trait, name) for trait in traits))
+                target = (
+                    self.visit(method) if qualified else (tags.FIRST, *((tags.ATTR, trait, name) for trait in traits))
+                )
                 alias = self.text(rest[-1]) if clause.type == "use_as_clause" else name
-                self.enter(self.scope.prefix + alias, ALIAS, target)
+                self.add_key(self.scope.prefix + alias, ALIAS, target)
         return traits
 
     def on_property_declaration(self, node: Node) -> None:
         told = tagged_types(comments_above(node))
         head = self._head(node)
-        for element in parts(node):
+        for element in code_children(node):
             if element.type == "property_element" and (name := element.child_by_field_name("name")):
                 documented = told.get(self.text(name)) or told.get("var", "")
                 self._property(node, head, name, self.type_of(node.child_by_field_name("type"), documented))
-                self.field(element, "default_value")
-        if hooks := part(node, "property_hook_list"):
-            self.later(self.scope.block(), lambda: self.children(hooks))
+                self.visit_field(element, "default_value")
+        if hooks := find_child(node, "property_hook_list"):
+            self.defer(self.scope.block(), lambda: self.visit_children(hooks))
 
     def _property(self, node: Node, head: Node, name: Node, value: Expr) -> None:
         self.define(node, name, "field", None if value is UNKNOWN else value, head=head)
         if value is not UNKNOWN:
-            self.top.declared[self.scope.prefix + self.text(name)] = value
+            self.top_scope.declared_types[self.scope.prefix + self.text(name)] = value
 
     def on_const_declaration(self, node: Node) -> None:
-        for element in parts(node):
-            if element.type == "const_element" and len(given := parts(element)) == 2:
+        for element in code_children(node):
+            if element.type == "const_element" and len(given := code_children(element)) == 2:
                 key = None if self.scope.in_class else key_of(self.scope.context + self.text(given[0]))
                 self.define(node, given[0], "variable" if key else "field", bounded(self.visit(given[1])), key=key)
 
     def on_enum_case(self, node: Node) -> None:
-        self.define(node, node.child_by_field_name("name") or node, "field", derived(INSTANCE, self.scope.owner))
-        self.field(node, "value")
+        self.define(node, node.child_by_field_name("name") or node, "field", derived(tags.INSTANCE, self.scope.owner))
+        self.visit_field(node, "value")
 
     # Functions
 
@@ -123,23 +116,23 @@ class PhpReader(PhpValueReader):
         def read_body() -> None:
             self._body(body)
             result = declared if declared is not UNKNOWN or body is None else self.inferred_result()
-            self.mean(key, (FUNCTION, result))
+            self.add_meaning(key, (tags.FUNCTION, result))
 
-        self.later(inner, read_body)
+        self.defer(inner, read_body)
 
     on_method_declaration = on_function_definition
 
     def _parameters(self, function: Node, told: dict[str, str]) -> dict[str, Expr]:
         names = {}
-        for parameter in parts(function.child_by_field_name("parameters")):
+        for parameter in field_children(function, "parameters"):
             name = parameter.child_by_field_name("name")
-            name = part(name, "variable_name") or name
+            name = find_child(name, "variable_name") or name
             value = self.type_of(parameter.child_by_field_name("type"), told.get(self.text(name), ""))
             head = self._head(parameter)
-            self.field(parameter, "default_value")
+            self.visit_field(parameter, "default_value")
             if parameter.type == "property_promotion_parameter" and name is not None and self.scope.in_class:
                 self._promoted(parameter, head, name, value)
-            names[self.text(name)] = (MANY, value) if parameter.type == "variadic_parameter" else value
+            names[self.text(name)] = (tags.MANY, value) if parameter.type == "variadic_parameter" else value
         return names
 
     def _promoted(self, parameter: Node, head: Node, name: Node, value: Expr) -> None:
@@ -148,7 +141,7 @@ class PhpReader(PhpValueReader):
 
     def _body(self, body: Node | None) -> None:
         for statement in body.named_children if body else ():
-            self.unconditional = first_part(statement) if statement.type == "expression_statement" else None
+            self.unconditional = first_child(statement) if statement.type == "expression_statement" else None
             self.visit(statement)
 
     def on_anonymous_function(self, node: Node) -> Expr:
@@ -156,28 +149,24 @@ class PhpReader(PhpValueReader):
         inner.results = []
         if node.type != "arrow_function":
             inner.parent = None
-            for captured in parts(part(node, "anonymous_function_use_clause")):
+            for captured in code_children(find_child(node, "anonymous_function_use_clause")):
                 inner.names[self.text(captured).lstrip("& ")] = self.visit(captured)
         inner.names.update(self._parameters(node, {}))
         declared = self.type_of(node.child_by_field_name("return_type"))
-        with self.within(inner):
-            value = self.field(node, "body")
-        return bounded((FUNCTION, value if declared is UNKNOWN else declared))
+        with self.in_scope(inner):
+            value = self.visit_field(node, "body")
+        return bounded((tags.FUNCTION, value if declared is UNKNOWN else declared))
 
     on_arrow_function = on_anonymous_function
 
     # Flow
 
-    def on_return_statement(self, node: Node) -> None:
-        if node.named_child_count:
-            self.scope.results.append(self.inner(node))
-
     def on_foreach_statement(self, node: Node) -> None:
-        given = parts(node)
+        given = code_children(node)
         if len(given) < 2:
-            return self.children(node)
-        element = derived(INDEX, self.visit(given[0]), None)
-        *keys, target = parts(given[1]) if given[1].type == "pair" else [given[1]]
+            return self.visit_children(node)
+        element = derived(tags.INDEX, self.visit(given[0]), None)
+        *keys, target = code_children(given[1]) if given[1].type == "pair" else [given[1]]
         for key in keys:
             self.assign(key, UNKNOWN, certain=True)
         for child in node.named_children[1:]:
@@ -189,23 +178,22 @@ class PhpReader(PhpValueReader):
 
     def on_catch_clause(self, node: Node) -> None:
         self.assign(node.child_by_field_name("name"), self.type_of(node.child_by_field_name("type")), certain=True)
-        self.field(node, "body")
+        self.visit_field(node, "body")
 
     def on_if_statement(self, node: Node) -> None:
         """In the body of `if ($x instanceof A)`, `$x` is an A."""
-        test = first_part(node.child_by_field_name("condition"))
+        test = first_child(node.child_by_field_name("condition"))
         while test is not None and self.field_text(test, "operator") == "&&":
             test = test.child_by_field_name("left")
         tested = test is not None and self.field_text(test, "operator") == "instanceof"
         name = self.field_text(test, "left") if test is not None and tested else ""
         if test is None or name not in self.scope.names:
-            return self.children(node)
+            return self.visit_children(node)
         before = self.scope.names[name]
-        narrowed = self.scope.names[name] = derived(INSTANCE, self.class_named(self.field_text(test, "right")))
-        self.field(node, "condition")
-        self.field(node, "body")
+        narrowed = self.scope.names[name] = derived(tags.INSTANCE, self.class_named(self.field_text(test, "right")))
+        self.visit_field(node, "condition")
+        self.visit_field(node, "body")
         after = self.scope.names[name]
         self.bind(name, before if after is narrowed else either(before, after))
-        for alternative in node.children_by_field_name("alternative"):
-            self.visit(alternative)
+        self.visit_all(node.children_by_field_name("alternative"))
         return None

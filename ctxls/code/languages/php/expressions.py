@@ -4,24 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import first_part, part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    DEF,
-    FIRST,
-    INDEX,
-    INSTANCE,
-    MANY,
-    MODULE,
-    OUTSIDE,
-    SELF,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES, CALLS, IMPORTS, REFERS, SLOT
 from ctxls.code.languages.php.names_and_types import NAMES, PhpNameReader, tagged_types
 
@@ -36,13 +22,14 @@ class PhpValueReader(PhpNameReader):
     nulls = ("null",)
     skipped = ("text", "text_interpolation", "named_label_statement", "goto_statement", "declare_directive")
 
-    on_parenthesized_expression = on_clone_expression = on_by_ref = PhpNameReader.inner
-
     unconditional: Node | None = None  # the expression being read, if it runs whenever its function gets that far
+
+    on_parenthesized_expression = on_clone_expression = on_by_ref = Reader.first_value
+    on_subscript_expression = Reader.visit_subscript
 
     def on_name(self, node: Node) -> Expr:
         what = self.global_named(self.text(node), "const")
-        self.use(REFERS, what, node)
+        self.record_use(REFERS, what, node)
         return what
 
     on_qualified_name = on_relative_name = on_name
@@ -50,8 +37,8 @@ class PhpValueReader(PhpNameReader):
     def on_variable_name(self, node: Node) -> Expr:
         name = self.text(node)
         if name == "$this":
-            return derived(SELF, self.scope.owner)
-        holder = self.scope.holder(name)
+            return derived(tags.SELF, self.scope.owner)
+        holder = self.scope.scope_of(name)
         return holder.names[name] if holder else UNKNOWN
 
     def on_comment(self, node: Node) -> None:
@@ -65,33 +52,35 @@ class PhpValueReader(PhpNameReader):
         name = self.text(node)
         what = self.class_named(name)
         if kind != ANNOTATES or name not in ("self", "static", "parent"):
-            self.use(kind, what, node)
+            self.record_use(kind, what, node)
         return what
 
     def _member(self, owner: Expr, node: Node, kind: str, mark: str = "") -> Expr:
         name = node.child_by_field_name("name")
         if name is not None and name.type == "name":
-            return self.member(owner, name, kind, mark)
+            return self.use_member(owner, name, kind, mark)
         self.visit(name)
         return UNKNOWN
 
     def on_member_access_expression(self, node: Node) -> Expr:
-        return self._member(self.field(node, "object"), node, REFERS, "$")
+        return self._member(self.visit_field(node, "object"), node, REFERS, "$")
 
     on_nullsafe_member_access_expression = on_member_access_expression
 
     def on_scoped_property_access_expression(self, node: Node) -> Expr:
-        return self.member(self.class_in(node.child_by_field_name("scope")), node.child_by_field_name("name"))
+        return self.use_member(self.class_in(node.child_by_field_name("scope")), node.child_by_field_name("name"))
 
     def on_class_constant_access_expression(self, node: Node) -> Expr:
-        given = parts(node)
+        given = code_children(node)
         owner = self.class_in(given[0])
-        return owner if self.text(given[-1]) == "class" else self.member(owner, given[-1])
+        return owner if self.text(given[-1]) == "class" else self.use_member(owner, given[-1])
 
     # Calls
 
     def on_member_call_expression(self, node: Node) -> Expr:
-        owner = self.class_in(scope) if (scope := node.child_by_field_name("scope")) else self.field(node, "object")
+        owner = (
+            self.class_in(scope) if (scope := node.child_by_field_name("scope")) else self.visit_field(node, "object")
+        )
         return self._call(self._member(owner, node, CALLS), node)
 
     on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
@@ -99,46 +88,46 @@ class PhpValueReader(PhpNameReader):
     def _call(self, callee: Expr, node: Node) -> Expr:
         arguments = node.child_by_field_name("arguments")
         self.visit(arguments)
-        return callee if part(arguments, "variadic_placeholder") else derived(CALL, callee)
+        return callee if find_child(arguments, "variadic_placeholder") else derived(tags.CALL, callee)
 
     def on_function_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node
         if function.type not in NAMES:
-            callee = self.field(node, "function")
-            self.use(CALLS, callee, function)
+            callee = self.visit_field(node, "function")
+            self.record_use(CALLS, callee, function)
             return self._call(callee, node)
         callee = self.global_named(self.text(function), "function")
-        self.use(CALLS, callee, function)
-        name, arguments = self.text(function).lstrip("\\"), parts(node.child_by_field_name("arguments"))
+        self.record_use(CALLS, callee, function)
+        name, arguments = self.text(function).lstrip("\\"), field_children(node, "arguments")
         if _TAKE_CALLBACKS.match(name):
             for argument in arguments:
-                if word := self._word(part(argument, "string", "encapsed_string")):
-                    self.use(REFERS, self.global_named(f"\\{word}", "function"), argument)
+                if word := self._word(find_child(argument, "string", "encapsed_string")):
+                    self.record_use(REFERS, self.global_named(f"\\{word}", "function"), argument)
         if arguments and (name in _KEEP_ELEMENTS or name in _GIVE_ELEMENT):
             first, *_ = [self.visit(argument) for argument in arguments]
-            return first if name in _KEEP_ELEMENTS else derived(INDEX, first, None)
+            return first if name in _KEEP_ELEMENTS else derived(tags.INDEX, first, None)
         return self._call(callee, node)
 
     def on_argument(self, node: Node) -> Expr:
-        return self.visit(parts(node)[-1]) if node.named_child_count else UNKNOWN
+        return self.visit(code_children(node)[-1]) if node.named_child_count else UNKNOWN
 
     def on_object_creation_expression(self, node: Node) -> Expr:
-        made = first_part(node)
+        made = first_child(node)
         what = self.class_in(made, CALLS)
-        self.visit(part(node, "arguments"))
-        if made is not None and made.type in NAMES and what[0] == FIRST:
-            return (FIRST, (INSTANCE, what), OUTSIDE)
-        return derived(INSTANCE, what)
+        self.visit(find_child(node, "arguments"))
+        if made is not None and made.type in NAMES and what[0] == tags.FIRST:
+            return (tags.FIRST, (tags.INSTANCE, what), OUTSIDE)
+        return derived(tags.INSTANCE, what)
 
     def on_attribute(self, node: Node) -> None:
-        self.class_in(first_part(node), CALLS)
-        self.field(node, "parameters")
+        self.class_in(first_child(node), CALLS)
+        self.visit_field(node, "parameters")
 
     def on_include_expression(self, node: Node) -> None:
-        self.children(node)
-        if match := _INCLUDED.fullmatch(self.text(first_part(node))):
+        self.visit_children(node)
+        if match := _INCLUDED.fullmatch(self.text(first_child(node))):
             base = "" if not match[1] else ".." if match[1] == "dirname(__DIR__)" else "."
-            self.use(IMPORTS, (MODULE, base + match[2]), node)
+            self.record_use(IMPORTS, (tags.MODULE, base + match[2]), node)
 
     on_include_once_expression = on_require_expression = on_require_once_expression = on_include_expression
 
@@ -150,23 +139,20 @@ class PhpValueReader(PhpNameReader):
         return word if word.replace("\\", "").isidentifier() else ""
 
     def on_array_creation_expression(self, node: Node) -> Expr:
-        elements = [parts(element) for element in parts(node)]
+        elements = [code_children(element) for element in code_children(node)]
         values = [[self.visit(each) for each in element][-1] for element in elements if element]
         pair = [len(element) for element in elements] == [1, 1]
         if pair and values[0] is not OUTSIDE and (method := self._word(elements[1][0])):
-            self.use(REFERS, derived(ATTR, values[0], method), elements[1][0])
-            return derived(ATTR, values[0], method)
-        return bounded((MANY, either(*values) if values else UNKNOWN))
-
-    def on_subscript_expression(self, node: Node) -> Expr:
-        return derived(INDEX, self.inner(node), None)
+            self.record_use(REFERS, derived(tags.ATTR, values[0], method), elements[1][0])
+            return derived(tags.ATTR, values[0], method)
+        return bounded((tags.MANY, either(*values) if values else UNKNOWN))
 
     def on_binary_expression(self, node: Node) -> Expr:
         operator = self.field_text(node, "operator")
         if operator == "??":
-            return bounded(either(self.field(node, "left"), self.field(node, "right")))
+            return bounded(either(self.visit_field(node, "left"), self.visit_field(node, "right")))
         if operator == "instanceof":
-            self.field(node, "left")
+            self.visit_field(node, "left")
             self.class_in(node.child_by_field_name("right"))
             return OUTSIDE
         left: Node | None = node
@@ -174,19 +160,18 @@ class PhpValueReader(PhpNameReader):
         while left is not None and left.type == node.type and self.field_text(left, "operator") == operator:
             rights.append(left.child_by_field_name("right"))  # a long concatenation is too deep for recursion
             left = left.child_by_field_name("left")
-        for operand in (left, *reversed(rights)):
-            self.visit(operand)
+        self.visit_all((left, *reversed(rights)))
         return UNKNOWN
 
     def on_conditional_expression(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in parts(node)]
+        values = self.visit_all(code_children(node))
         return bounded(either(*values[-2:]))
 
     # Assignment
 
     def on_assignment_expression(self, node: Node) -> Expr:
         certain = node == self.unconditional
-        value = self.field(node, "right")
+        value = self.visit_field(node, "right")
         self.assign(node.child_by_field_name("left"), value, certain=certain)
         return value
 
@@ -194,9 +179,9 @@ class PhpValueReader(PhpNameReader):
 
     def on_augmented_assignment_expression(self, node: Node) -> Expr:
         if self.field_text(node, "operator") != "??=":
-            self.children(node)
+            self.visit_children(node)
             return UNKNOWN
-        self.assign(node.child_by_field_name("left"), value := self.field(node, "right"))
+        self.assign(node.child_by_field_name("left"), value := self.visit_field(node, "right"))
         return value
 
     def assign(self, target: Node | None, value: Expr, *, certain: bool = False) -> None:
@@ -204,18 +189,18 @@ class PhpValueReader(PhpNameReader):
             return
         if target.type == "variable_name":
             name = self.text(target)
-            if name in self.scope.declared:  # by the comment above, which speaks for one assignment
-                self.bind(name, bounded((FIRST, self.scope.declared.pop(name), value)))
+            if name in self.scope.declared_types:  # by the comment above, which speaks for one assignment
+                self.bind(name, bounded((tags.FIRST, self.scope.declared_types.pop(name), value)))
             elif certain or not self.reassign(name, value):
                 self.bind(name, value)
         elif target.type == "by_ref":
-            self.assign(first_part(target), value, certain=certain)
+            self.assign(first_child(target), value, certain=certain)
         elif target.type == "list_literal":
-            for element in parts(target):
+            for element in code_children(target):
                 self.assign(element, UNKNOWN, certain=certain)
         else:
             what = self.visit(target)
-            if what[0] == ATTR and what[1] == (SELF, self.scope.owner) and self.scope.owner[0] == DEF:
+            if what[0] == tags.ATTR and what[1] == (tags.SELF, self.scope.owner) and self.scope.owner[0] == tags.DEF:
                 key = f"{self.scope.owner[1]}.{what[2]}"
-                if key not in self.top.declared:
-                    self.enter(key, SLOT, bounded(value))
+                if key not in self.top_scope.declared_types:
+                    self.add_key(key, SLOT, bounded(value))

@@ -4,21 +4,11 @@ import re
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import documented_type
-from ctxls.code.languages.common.reader import Reader, part, parts
-from ctxls.code.languages.expressions import (
-    CLASS_OF,
-    DEF,
-    FIRST,
-    INSTANCE,
-    MANY,
-    OUTSIDE,
-    SELF,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-)
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES, IMPORTS
 
 NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
@@ -38,13 +28,13 @@ class PhpNameReader(Reader):
 
     def on_namespace_use_declaration(self, node: Node) -> None:
         group = node.child_by_field_name("body")
-        prefix = self.text(part(node, "namespace_name")) + "\\" if group else ""
-        for clause in parts(group or node):
-            full = (prefix + self.text(part(clause, *NAMES))).lstrip("\\")
-            sort = self.text(part(clause, "function", "const") or part(node, "function", "const"))
+        prefix = self.text(find_child(node, "namespace_name")) + "\\" if group else ""
+        for clause in code_children(group or node):
+            full = (prefix + self.text(find_child(clause, *NAMES))).lstrip("\\")
+            sort = self.text(find_child(clause, "function", "const") or find_child(node, "function", "const"))
             alias = self.field_text(clause, "alias") or full.rpartition("\\")[2]
             self.imports[self.scope.context, sort, alias] = full
-            self.use(IMPORTS, (DEF, key_of(full, sort)), clause)
+            self.record_use(IMPORTS, (tags.DEF, key_of(full, sort)), clause)
 
     def _full(self, name: str) -> str:
         first, slash, rest = name.partition("\\")
@@ -60,39 +50,39 @@ class PhpNameReader(Reader):
         if name == "self":
             return owner
         if name in ("static", "$this"):
-            return derived(CLASS_OF, derived(SELF, owner))
+            return derived(tags.CLASS_OF, derived(tags.SELF, owner))
         if name == "parent":
             return self.parents.get(owner, UNKNOWN)
-        return (FIRST, (DEF, key_of(self._full(name))), OUTSIDE)
+        return (tags.FIRST, (tags.DEF, key_of(self._full(name))), OUTSIDE)
 
     def global_named(self, name: str, sort: str) -> Expr:
         """A function or a constant. Unlike a class, it is also looked for outside the namespace."""
         imported = self.imports.get((self.scope.context, sort, name))
         names = [imported] if imported else [self._full(name)] if "\\" in name else [self.scope.context + name, name]
-        return (FIRST, *((DEF, key_of(each, sort)) for each in dict.fromkeys(names)), OUTSIDE)
+        return (tags.FIRST, *((tags.DEF, key_of(each, sort)) for each in dict.fromkeys(names)), OUTSIDE)
 
     def type_of(self, node: Node | None, documented: str = "") -> Expr:
         """What a value of a declared type is. Documentation tells what the declaration cannot."""
 
         def declared_name(name: str) -> Expr:
             value = self._instance(name)
-            if node is not None and value[0] == INSTANCE and value[1][0] == FIRST:
-                self.use(ANNOTATES, value[1], node)
+            if node is not None and value[0] == tags.INSTANCE and value[1][0] == tags.FIRST:
+                self.record_use(ANNOTATES, value[1], node)
             return value
 
         declared = documented_type(self.text(node), declared_name) if node else UNKNOWN
         if not documented or declared is OUTSIDE:
             return declared
         told = documented_type(documented, self._instance)
-        return bounded(told if declared[0] == MANY or declared is UNKNOWN else (FIRST, declared, told))
+        return bounded(told if declared[0] == tags.MANY or declared is UNKNOWN else (tags.FIRST, declared, told))
 
     def _instance(self, name: str) -> Expr:
         word = name.lower()
         if word == "array":
-            return (MANY, UNKNOWN)
+            return (tags.MANY, UNKNOWN)
         if word in _SCALARS or word in _VAGUE:
             return OUTSIDE if word in _SCALARS else UNKNOWN
-        return derived(INSTANCE, self.class_named(name))
+        return derived(tags.INSTANCE, self.class_named(name))
 
 
 def key_of(full_name: str, sort: str = "") -> str:

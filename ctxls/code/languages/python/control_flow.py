@@ -2,36 +2,24 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    FIRST,
-    INDEX,
-    INSTANCE,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.python.expressions import PythonValueReader
 
 _LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
 
 class FlowReader(PythonValueReader):
-    def on_return_statement(self, node: Node) -> None:
-        if node.named_child_count:
-            self.scope.results.append(self.inner(node))
+    on_return_statement = Reader.visit_return
 
     def on_for_statement(self, node: Node) -> None:
         before = dict(self.scope.names)
         self.iterate(node)
-        self.field(node, "body")
+        self.visit_field(node, "body")
         self._join([before, self.scope.names])
-        self.field(node, "alternative")
+        self.visit_field(node, "alternative")
 
     def on_if_statement(self, node: Node) -> None:
         ends = []
@@ -43,12 +31,12 @@ class FlowReader(PythonValueReader):
             ends += self._branch(body, self._narrowed(condition))
         leaves = not ends and len(clauses) == 1
         self._join(ends if clauses[-1].type == "else_clause" else [self.scope.names, *ends])
-        if leaves and self.scope.local and condition is not None and condition.type == "not_operator":
+        if leaves and self.scope.in_function and condition is not None and condition.type == "not_operator":
             self.scope.names.update(self._narrowed(condition.child_by_field_name("argument")))
 
     def on_try_statement(self, node: Node) -> None:
         ends = []
-        for clause in parts(node):
+        for clause in code_children(node):
             if clause.type.startswith("except"):
                 ends += self._branch(clause, {})
             else:
@@ -58,7 +46,7 @@ class FlowReader(PythonValueReader):
     def _branch(self, body: Node | None, narrowed: dict[str, Expr]) -> list[dict[str, Expr]]:
         """Reads code that may not run. Returns the names as it leaves them, unless it leaves for good."""
         scope = self.scope
-        if not scope.local or body is None:
+        if not scope.in_function or body is None:
             self.visit(body)
             return []
         before = scope.names
@@ -72,7 +60,7 @@ class FlowReader(PythonValueReader):
         return [] if last is not None and last.type in _LEAVING else [after]
 
     def _join(self, ends: list[dict[str, Expr]]) -> None:
-        if not ends or not self.scope.local:
+        if not ends or not self.scope.in_function:
             return
         joined = ends[0]
         for names in ends[1:]:
@@ -87,26 +75,26 @@ class FlowReader(PythonValueReader):
             condition = condition.child_by_field_name("left")
         if condition is None or self.field_text(condition, "function") != "isinstance":
             return {}
-        given = parts(condition.child_by_field_name("arguments"))
+        given = field_children(condition, "arguments")
         if len(given) != 2 or given[1].type == "tuple" or self.text(given[0]) not in self.scope.names:
             return {}
         return {self.text(given[0]): self.annotation(given[1])}
 
     def on_assert_statement(self, node: Node) -> None:
-        self.children(node)
+        self.visit_children(node)
         self.scope.names.update(self._narrowed(node.named_child(0)))
 
     def on_as_pattern(self, node: Node) -> None:
         source, *_, target = node.named_children
         value = self.visit(source)
         if node.parent is not None and node.parent.type.startswith("except"):
-            value = derived(INSTANCE, (INDEX, value, None) if value[0] == TUPLE else value)
+            value = derived(tags.INSTANCE, (tags.INDEX, value, None) if value[0] == tags.TUPLE else value)
         elif value is not UNKNOWN:
-            value = (FIRST, *((CALL, (ATTR, value, name)) for name in ("__enter__", "__aenter__")))
+            value = (tags.FIRST, *((tags.CALL, (tags.ATTR, value, name)) for name in ("__enter__", "__aenter__")))
         self.assign(target, value)
 
     def on_case_pattern(self, node: Node) -> None:
-        for child in parts(node):
+        for child in code_children(node):
             if child.type == "dotted_name" and child.named_child_count == 1:
                 self.assign(child.named_child(0), UNKNOWN)
             else:
@@ -114,7 +102,7 @@ class FlowReader(PythonValueReader):
 
     def on_dotted_name(self, node: Node) -> Expr:
         first, *rest = node.named_children
-        what = self.mention(first)
+        what = self.visit_name(first)
         for name in rest:
-            what = self.member(what, name)
+            what = self.use_member(what, name)
         return what

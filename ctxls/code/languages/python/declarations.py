@@ -6,27 +6,11 @@ from collections.abc import Iterable
 import tree_sitter_python
 from tree_sitter import Node
 
-from ctxls.code.languages.common.doc_comments import summary
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CLASS_OF,
-    DEF,
-    FUNCTION,
-    INSTANCE,
-    ITEM,
-    MANY,
-    MAP,
-    MODULE,
-    SELF,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
 from ctxls.code.languages.python.control_flow import FlowReader
 from ctxls.code.languages.python.module_resolution import FIXTURES
@@ -53,11 +37,11 @@ class PythonReader(FlowReader):
     def finish(self) -> None:
         self.wildcards.reverse()  # the last import wins
         if self.wildcards:
-            self.enter("*", ALIAS, (TUPLE, *self.wildcards))
+            self.add_key("*", ALIAS, (tags.TUPLE, *self.wildcards))
         if self._has_fixtures or self.path.endswith("conftest.py"):
             # pytest fills parameters by name: from this file, else from each conftest.py above it.
-            self.enter("<fixture>", "namespace")
-            self.enter("<fixture>.*", ALIAS, (TUPLE, (ATTR, (MODULE, FIXTURES), "<fixture>")))
+            self.add_key("<fixture>", "namespace")
+            self.add_key("<fixture>.*", ALIAS, (tags.TUPLE, (tags.ATTR, (tags.MODULE, FIXTURES), "<fixture>")))
         super().finish()
 
     def _docstring(self, block: Node | None) -> str:
@@ -70,42 +54,42 @@ class PythonReader(FlowReader):
             first = first.named_child(0)
         if first is None or first.type != "string":
             return ""
-        return summary(self.text(part(first, "string_content")))
+        return first_sentence(self.text(find_child(first, "string_content")))
 
     # Imports
 
     def on_import_statement(self, node: Node) -> None:
         for each in node.children_by_field_name("name"):
             name = self.field_text(each, "name") or self.text(each)
-            self.use(IMPORTS, (MODULE, name), each)
+            self.record_use(IMPORTS, (tags.MODULE, name), each)
             first = name.partition(".")[0]
             alias = self.field_text(each, "alias")
-            self._import(alias or first, (MODULE, name if alias else first))
+            self._import(alias or first, (tags.MODULE, name if alias else first))
 
     def on_import_from_statement(self, node: Node) -> None:
         specifier = "".join(self.field_text(node, "module_name").split())
-        module = (MODULE, specifier)
-        if part(node, "wildcard_import"):
+        module = (tags.MODULE, specifier)
+        if find_child(node, "wildcard_import"):
             self.wildcards.append(module)
-            self.use(IMPORTS, module, node)
-        from_itself = specifier == "." and self.path.endswith("__init__.py") and not self.scope.local
+            self.record_use(IMPORTS, module, node)
+        from_itself = specifier == "." and self.path.endswith("__init__.py") and not self.scope.in_function
         for each in node.children_by_field_name("name"):
             name = self.field_text(each, "name") or self.text(each)
-            target = (MODULE, f".{name}") if from_itself else (ATTR, module, name)
-            self.use(IMPORTS, target, each)
+            target = (tags.MODULE, f".{name}") if from_itself else (tags.ATTR, module, name)
+            self.record_use(IMPORTS, target, each)
             self._import(self.field_text(each, "alias") or name, target)
 
     def _import(self, name: str, target: Expr) -> None:
-        if self.scope.local or self.scope.in_class:
+        if self.scope.in_function or self.scope.in_class:
             self.bind(name, target)
-        if not self.scope.local:
-            self.enter(self.scope.prefix + name, ALIAS, target)
+        if not self.scope.in_function:
+            self.add_key(self.scope.prefix + name, ALIAS, target)
 
     # Definitions
 
     def on_decorated_definition(self, node: Node) -> None:
         decorators = []
-        for child in parts(node):
+        for child in code_children(node):
             if child.type == "decorator" and child.named_child_count:
                 expression = child.named_children[0]
                 if expression.type == "call":
@@ -123,16 +107,16 @@ class PythonReader(FlowReader):
         name = node.child_by_field_name("name") or node
         outer = self.scope
         before_body = node.child(max(0, node.child_count - 2))
-        colon = before_body if before_body and before_body.type == ":" else part(node, ":")
+        colon = before_body if before_body and before_body.type == ":" else find_child(node, ":")
         inner = self.define(whole or node, name, kind, meaning, body=colon, head=node, doc=self._docstring(body))
         if outer.in_class:  # a class's names are in sight in its body, but not in what the body defines
-            outer.names[self.text(name)] = (DEF, inner.prefix[:-1])
+            outer.names[self.text(name)] = (tags.DEF, inner.prefix[:-1])
             inner.parent = outer.parent
         return inner
 
     def on_class_definition(self, node: Node, whole: Node | None = None) -> None:
         bases = []
-        for base in parts(node.child_by_field_name("superclasses")):
+        for base in field_children(node, "superclasses"):
             if base.type == "keyword_argument":
                 self.visit(base)
             elif base.type == "subscript":
@@ -140,8 +124,10 @@ class PythonReader(FlowReader):
                 bases.append(self.callee(base.child_by_field_name("value"), EXTENDS))
             else:
                 bases.append(self.callee(base, EXTENDS))
-        with self.within(self._define(node, whole, "class", (TUPLE, *(derived(INSTANCE, b) for b in bases)))):
-            self.field(node, "body")
+        with self.in_scope(
+            self._define(node, whole, "class", (tags.TUPLE, *(derived(tags.INSTANCE, b) for b in bases)))
+        ):
+            self.visit_field(node, "body")
 
     def on_function_definition(self, node: Node, whole: Node | None = None, decorators: Iterable[str] = ()) -> None:
         is_method = self.scope.in_class
@@ -149,9 +135,9 @@ class PythonReader(FlowReader):
         name = self.field_text(node, "name")
         receiver = None
         if is_method and "staticmethod" not in decorators:
-            receiver = (SELF, self.scope.owner)
+            receiver = (tags.SELF, self.scope.owner)
             if "classmethod" in decorators or name in ("__new__", "__init_subclass__") or "classproperty" in decorators:
-                receiver = (CLASS_OF, receiver)
+                receiver = (tags.CLASS_OF, receiver)
         takes_fixtures = name.startswith("test") or "fixture" in decorators
         parameters = self._parameters(node.child_by_field_name("parameters"), receiver, takes_fixtures)
         declared = self.annotation(node.child_by_field_name("return_type"))
@@ -160,37 +146,37 @@ class PythonReader(FlowReader):
         key = inner.prefix[:-1]
 
         def read_body() -> None:
-            self.field(node, "body")
+            self.visit_field(node, "body")
             result = declared
             if declared is UNKNOWN:
-                result = (MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
+                result = (tags.MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
             if not decorators:
-                self.mean(key, (FUNCTION, result))
+                self.add_meaning(key, (tags.FUNCTION, result))
                 return
             if any(each.endswith("contextmanager") for each in decorators):
-                result = managing(derived(ITEM, result))
+                result = managing(derived(tags.ITEM, result))
             if "fixture" in decorators:
-                self.enter(f"<fixture>.{name}", ALIAS, derived(ITEM, result) if inner.yields else result)
+                self.add_key(f"<fixture>.{name}", ALIAS, derived(tags.ITEM, result) if inner.yields else result)
             if not any(each in ("setter", "deleter") for each in decorators):
-                self.mean(key, result if is_property else (FUNCTION, result))
+                self.add_meaning(key, result if is_property else (tags.FUNCTION, result))
 
-        self.later(inner, read_body)
+        self.defer(inner, read_body)
 
     def _parameters(self, node: Node | None, receiver: Expr | None, takes_fixtures: bool) -> dict[str, Expr]:
         names: dict[str, Expr] = {}
-        for parameter in parts(node):
+        for parameter in code_children(node):
             target, value = parameter, UNKNOWN
             if parameter.type.endswith("_parameter"):
                 target = parameter.named_children[0]
-                self.field(parameter, "value")
+                self.visit_field(parameter, "value")
                 value = self.annotation(parameter.child_by_field_name("type"))
             name = self.text(target)
             if name.startswith("*"):
-                value = (MAP, UNKNOWN, value) if name.startswith("**") else (MANY, value)
+                value = (tags.MAP, UNKNOWN, value) if name.startswith("**") else (tags.MANY, value)
             elif receiver is not None:
                 value = receiver
             elif takes_fixtures and value is UNKNOWN:
-                value = (ATTR, (DEF, "<fixture>"), name)
+                value = (tags.ATTR, (tags.DEF, "<fixture>"), name)
                 self._has_fixtures = True
             receiver = None
             names[name.lstrip("* ")] = value
@@ -199,12 +185,12 @@ class PythonReader(FlowReader):
     def on_lambda(self, node: Node) -> None:
         inner = self.scope.block()
         inner.names.update(self._parameters(node.child_by_field_name("parameters"), None, False))
-        self.later(inner, lambda: self.field(node, "body"))
+        self.defer(inner, lambda: self.visit_field(node, "body"))
 
     def on_assignment(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         annotation = node.child_by_field_name("type")
-        named = left is not None and left.type == "identifier" and not self.scope.local
+        named = left is not None and left.type == "identifier" and not self.scope.in_function
         if named and self.text(annotation).endswith("TypeAlias"):
             self.define(node, left or node, "type", self.annotation(right))
             return UNKNOWN
@@ -224,16 +210,16 @@ class PythonReader(FlowReader):
 
     def _publish(self, names: Node | None) -> None:
         """`__all__` limits a star import, as long as it is nothing but strings."""
-        strings = parts(names) if names is not None and names.type in ("list", "tuple") else None
+        strings = code_children(names) if names is not None and names.type in ("list", "tuple") else None
         plain = strings is not None and all(each.type == "string" for each in strings)
         if plain and self.source.count(b"__all__") == 1:
-            self.facts.meanings[PUBLIC] = tuple(self.text(part(each, "string_content")) for each in strings or ())
+            self.facts.meanings[PUBLIC] = tuple(self.text(find_child(each, "string_content")) for each in strings or ())
 
     def on_type_alias_statement(self, node: Node) -> None:
         name = self.field_text(node, "left").partition("[")[0]
         self.define(node, name, "type", self.annotation(node.child_by_field_name("right")))
 
     def on_global_statement(self, node: Node) -> None:
-        self.scope.outer += tuple(self.text(name) for name in parts(node))
+        self.scope.nonlocals += tuple(self.text(name) for name in code_children(node))
 
     on_nonlocal_statement = on_global_statement

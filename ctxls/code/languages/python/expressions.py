@@ -2,35 +2,16 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import Reader, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    CLASS_OF,
-    DEF,
-    FIRST,
-    INDEX,
-    ITEM,
-    MANY,
-    MAP,
-    NAME,
-    NOTHING,
-    OUTSIDE,
-    SELF,
-    SUPER,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES, CALLS, SLOT
 from ctxls.code.languages.python.type_annotations import Annotation
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _COLLECTING = frozenset({"list", "set", "tuple", "frozenset", "sorted", "reversed", "iter"})
-_STANDARD_MODULES = frozenset((NAME, name) for name in ("copy", "dataclasses", "typing", "t"))
+_STANDARD_MODULES = frozenset((tags.NAME, name) for name in ("copy", "dataclasses", "typing", "t"))
 _LONGEST_TUPLE = 6
 
 
@@ -39,8 +20,9 @@ class PythonValueReader(Reader):
     nulls = ("none", "ellipsis")
     skipped = ("comment",)
 
-    on_identifier = Reader.mention
-    on_parenthesized_expression = on_await = Reader.inner
+    on_identifier = Reader.visit_name
+    on_parenthesized_expression = on_await = Reader.first_value
+    on_concatenated_string = Reader.outside_value
 
     def annotation(self, node: Node | None) -> Expr:
         if node is None:
@@ -48,20 +30,18 @@ class PythonValueReader(Reader):
         annotation = Annotation(self.lookup, self.scope.owner)
         value = annotation.read(self.text(node))
         for named in annotation.named:
-            self.use(ANNOTATES, named, node)
+            self.record_use(ANNOTATES, named, node)
         return value
 
     def on_string(self, node: Node) -> Expr:
         if self.source[node.start_byte] not in b"\"'":  # it has a prefix, so perhaps interpolations
-            self.children(node)
+            self.visit_children(node)
         return OUTSIDE
-
-    on_concatenated_string = Reader.foreign
 
     def on_attribute(self, node: Node) -> Expr:
         owner = self._owner(node)
-        what = self.member(owner, node.child_by_field_name("attribute"))
-        return derived(CLASS_OF, owner) if what[-1] == "__class__" else what
+        what = self.use_member(owner, node.child_by_field_name("attribute"))
+        return derived(tags.CLASS_OF, owner) if what[-1] == "__class__" else what
 
     def _owner(self, attribute: Node) -> Expr:
         return self.visit(attribute.child_by_field_name("object"))
@@ -73,11 +53,11 @@ class PythonValueReader(Reader):
             owner = self._owner(node)
             name = node.child_by_field_name("attribute")
             if self.text(name) != "__class__":
-                return self.member(owner, name, kind)
-            what = derived(CLASS_OF, owner)
+                return self.use_member(owner, name, kind)
+            what = derived(tags.CLASS_OF, owner)
         else:
             what = self.lookup(self.text(node)) if node.type == "identifier" else self.visit(node)
-        self.use(kind, what, node)
+        self.record_use(kind, what, node)
         return what
 
     def on_call(self, node: Node) -> Expr:
@@ -85,24 +65,24 @@ class PythonValueReader(Reader):
         arguments = node.child_by_field_name("arguments")
         if arguments is None:
             return UNKNOWN
-        name = callee[1] if callee[0] == NAME else callee[-1] if callee[0] == ATTR else None
-        if name == "cast" and len(given := parts(arguments)) == 2:
+        name = callee[1] if callee[0] == tags.NAME else callee[-1] if callee[0] == tags.ATTR else None
+        if name == "cast" and len(given := code_children(arguments)) == 2:
             self.visit(given[1])
-            return (FIRST, (CALL, callee), self.annotation(given[0]))
+            return (tags.FIRST, (tags.CALL, callee), self.annotation(given[0]))
         if arguments.type != "argument_list":
             values = [self.visit(arguments)]
-        elif callee[0] == NAME or (callee[0] == ATTR and callee[1][:2] in _STANDARD_MODULES):
+        elif callee[0] == tags.NAME or (callee[0] == tags.ATTR and callee[1][:2] in _STANDARD_MODULES):
             values = [self.visit(argument) for argument in arguments.named_children]
         else:
-            self.children(arguments)
-            return derived(CALL, callee)
+            self.visit_children(arguments)
+            return derived(tags.CALL, callee)
         if name == "super":
-            named = len(values) == 2 and values[0][0] in (NAME, DEF, ATTR)
-            return derived(SUPER, values[0] if named else self.scope.owner)
+            named = len(values) == 2 and values[0][0] in (tags.NAME, tags.DEF, tags.ATTR)
+            return derived(tags.SUPER, values[0] if named else self.scope.owner)
         if name == "TypeVar":
             return values[-1] if len(values) > 1 and b"bound" in (arguments.text or b"") else UNKNOWN
         known = _builtin_result(name, values) if values else None
-        return derived(CALL, callee) if known is None else (FIRST, (CALL, callee), known)
+        return derived(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
 
     def on_keyword_argument(self, node: Node) -> Expr:
         return self.visit(node.child_by_field_name("value"))
@@ -110,66 +90,65 @@ class PythonValueReader(Reader):
     def on_subscript(self, node: Node) -> Expr:
         value, *indices = node.named_children
         collection = self.visit(value)
-        for index in indices:
-            self.visit(index)
+        self.visit_all(indices)
         if indices and indices[0].type == "slice":
             return collection
         position = self.text(indices[0]) if indices and indices[0].type == "integer" else ""
-        return derived(INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
+        return derived(tags.INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
 
     def on_list(self, node: Node) -> Expr:
-        values = [self.visit(element) for element in parts(node)]
-        return (MANY, either(*values) if values else UNKNOWN)
+        values = self.visit_all(code_children(node))
+        return (tags.MANY, either(*values) if values else UNKNOWN)
 
     on_set = on_list
 
     def on_tuple(self, node: Node) -> Expr:
-        values = [self.visit(element) for element in parts(node)]
-        return (TUPLE, *values) if len(values) <= _LONGEST_TUPLE else (MANY, either(*values))
+        values = self.visit_all(code_children(node))
+        return (tags.TUPLE, *values) if len(values) <= _LONGEST_TUPLE else (tags.MANY, either(*values))
 
     on_expression_list = on_tuple
 
     def on_dictionary(self, node: Node) -> Expr:
-        values = [self.visit(pair) for pair in parts(node)]
-        return (MAP, UNKNOWN, either(*values) if values else UNKNOWN)
+        values = self.visit_all(code_children(node))
+        return (tags.MAP, UNKNOWN, either(*values) if values else UNKNOWN)
 
     def on_pair(self, node: Node) -> Expr:
-        self.field(node, "key")
-        return self.field(node, "value")
+        self.visit_field(node, "key")
+        return self.visit_field(node, "value")
 
     def on_conditional_expression(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in parts(node)]
+        values = self.visit_all(code_children(node))
         return either(values[0], values[-1])
 
     def on_boolean_operator(self, node: Node) -> Expr:
-        left, right = self.field(node, "left"), self.field(node, "right")
+        left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
         return bounded(either(left, right)) if self.field_text(node, "operator") == "or" else right
 
     def on_list_comprehension(self, node: Node) -> Expr:
-        body, *clauses = parts(node)
-        with self.within(self.scope.block()):
+        body, *clauses = code_children(node)
+        with self.in_block():
             for clause in clauses:
                 if clause.type == "for_in_clause":
                     self.iterate(clause)
                 else:
                     self.visit(clause)
             element = self.visit(body)
-        return (MAP, UNKNOWN, element) if body.type == "pair" else (MANY, element)
+        return (tags.MAP, UNKNOWN, element) if body.type == "pair" else (tags.MANY, element)
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
     def iterate(self, loop: Node) -> None:
-        self.assign(loop.child_by_field_name("left"), derived(ITEM, self.field(loop, "right")))
+        self.assign(loop.child_by_field_name("left"), derived(tags.ITEM, self.visit_field(loop, "right")))
 
     def on_named_expression(self, node: Node) -> Expr:
-        value = self.field(node, "value")
+        value = self.visit_field(node, "value")
         self.assign(node.child_by_field_name("name"), value)
         return value
 
     def on_yield(self, node: Node) -> None:
-        value = self.inner(node)
+        value = self.first_value(node)
         delegates = node.child_count > 2
-        self.scope.yields.append(derived(ITEM, value) if delegates else value)
+        self.scope.yields.append(derived(tags.ITEM, value) if delegates else value)
 
     def assign(self, target: Node | None, value: Expr, *, declared: bool = False) -> None:
         if target is None:
@@ -179,20 +158,20 @@ class PythonValueReader(Reader):
             self.assign_name(self.text(target), value, declared)
         elif kind == "attribute":
             owner = self._owner(target)
-            what = self.member(owner, target.child_by_field_name("attribute"))
-            owner = owner[1] if owner[0] == CLASS_OF else owner
-            if owner[0] == SELF and owner[1][0] == DEF and what is not UNKNOWN:
+            what = self.use_member(owner, target.child_by_field_name("attribute"))
+            owner = owner[1] if owner[0] == tags.CLASS_OF else owner
+            if owner[0] == tags.SELF and owner[1][0] == tags.DEF and what is not UNKNOWN:
                 self.assign_key(f"{owner[1][1]}.{what[2]}", value, declared)
         elif kind in _SEQUENCES:
             exact = True
-            for position, element in enumerate(parts(target)):
+            for position, element in enumerate(code_children(target)):
                 if element.type.startswith("list_splat"):
                     exact = False
-                    self.assign(element.named_child(0), (MANY, derived(ITEM, value)))
-                elif exact and value[0] == TUPLE and position + 1 < len(value):
+                    self.assign(element.named_child(0), (tags.MANY, derived(tags.ITEM, value)))
+                elif exact and value[0] == tags.TUPLE and position + 1 < len(value):
                     self.assign(element, value[position + 1])
                 else:
-                    self.assign(element, derived(INDEX, value, position if exact else None))
+                    self.assign(element, derived(tags.INDEX, value, position if exact else None))
         elif kind in ("as_pattern_target", "parenthesized_expression") and target.named_child_count:
             self.assign(target.named_child(0), value)
         else:
@@ -200,27 +179,27 @@ class PythonValueReader(Reader):
 
     def assign_name(self, name: str, value: Expr, declared: bool) -> None:
         scope = self.scope
-        if not scope.local:
+        if not scope.in_function:
             self.assign_key(scope.prefix + name, value, declared)
             if scope.in_class:
-                scope.names[name] = (DEF, scope.prefix + name)
-        elif name in scope.outer:
+                scope.names[name] = (tags.DEF, scope.prefix + name)
+        elif name in scope.nonlocals:
             if not self.reassign(name, value):
                 self.assign_key(name, value, False)
-        elif name in scope.declared and not declared:
-            scope.names[name] = bounded((FIRST, scope.declared[name], value))
+        elif name in scope.declared_types and not declared:
+            scope.names[name] = bounded((tags.FIRST, scope.declared_types[name], value))
         else:
             self.bind(name, value, declared=declared)
 
     def assign_key(self, key: str, value: Expr, declared: bool) -> None:
         """An annotation settles what a variable holds, whatever else is assigned to it."""
-        if key in self.top.declared:
-            self.enter(key, SLOT)
+        if key in self.top_scope.declared_types:
+            self.add_key(key, SLOT)
             return
         if declared and self.facts.kinds.get(key) in (SLOT, "field", "variable", None):
-            self.top.declared[key] = value
+            self.top_scope.declared_types[key] = value
             self.facts.meanings.pop(key, None)
-        self.enter(key, SLOT, bounded(value))
+        self.add_key(key, SLOT, bounded(value))
 
 
 def _builtin_result(name: object, arguments: list[Expr]) -> Expr | None:
@@ -231,13 +210,13 @@ def _builtin_result(name: object, arguments: list[Expr]) -> Expr | None:
     if first is UNKNOWN or first is NOTHING:
         return None
     if name in _COLLECTING:
-        return (MANY, (ITEM, first))
+        return (tags.MANY, (tags.ITEM, first))
     if name in ("copy", "deepcopy", "replace"):
         return first
     if name in ("next", "min", "max"):
-        return (ITEM, first)
+        return (tags.ITEM, first)
     if name == "enumerate":
-        return (MANY, (TUPLE, OUTSIDE, (ITEM, first)))
+        return (tags.MANY, (tags.TUPLE, OUTSIDE, (tags.ITEM, first)))
     if name == "zip":
-        return (MANY, (TUPLE, *(derived(ITEM, each) for each in arguments)))
-    return (CLASS_OF, first) if name == "type" and len(arguments) == 1 else None
+        return (tags.MANY, (tags.TUPLE, *(derived(tags.ITEM, each) for each in arguments)))
+    return (tags.CLASS_OF, first) if name == "type" and len(arguments) == 1 else None

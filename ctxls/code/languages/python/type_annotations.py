@@ -5,23 +5,8 @@ import warnings
 from collections.abc import Callable
 from functools import lru_cache
 
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CLASS_OF,
-    FUNCTION,
-    INSTANCE,
-    MANY,
-    MAP,
-    NOTHING,
-    OUTSIDE,
-    RECORD,
-    SELF,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    derived,
-    either,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derived, either
 
 _LONGEST = 1000
 _PRIMITIVE = frozenset({"str", "int", "float", "bool", "bytes", "complex", "bytearray", "Literal"})
@@ -35,7 +20,7 @@ _MAPPINGS = frozenset({"dict", "mapping", "mutablemapping", "defaultdict", "orde
 
 def managing(value: Expr) -> Expr:
     """A context manager that gives `value`."""
-    return (RECORD, ("__enter__", (FUNCTION, value)), ("__aenter__", (FUNCTION, value)))
+    return (tags.RECORD, ("__enter__", (tags.FUNCTION, value)), ("__aenter__", (tags.FUNCTION, value)))
 
 
 @lru_cache(maxsize=4096)
@@ -75,7 +60,7 @@ class Annotation:
         if name in _PRIMITIVE:
             return OUTSIDE
         if name == "Self":
-            return derived(SELF, self._owner)
+            return derived(tags.SELF, self._owner)
         if name in ("Any", "object"):
             return UNKNOWN
         values = [self._value(argument) for argument in arguments[: 1 if name == "Annotated" else None]]
@@ -87,25 +72,25 @@ class Annotation:
             if name == "Coroutine":
                 return values[-1]
             if name in ("type", "Type"):
-                return derived(CLASS_OF, values[0])
+                return derived(tags.CLASS_OF, values[0])
             if name in ("tuple", "Tuple"):
                 open_ended = getattr(arguments[-1], "value", None) is Ellipsis
-                return (MANY, values[0]) if open_ended else (TUPLE, *values)
+                return (tags.MANY, values[0]) if open_ended else (tags.TUPLE, *values)
             if name == "Callable":
-                return (FUNCTION, values[-1], *map(self._value, getattr(arguments[0], "elts", ())))
+                return (tags.FUNCTION, values[-1], *map(self._value, getattr(arguments[0], "elts", ())))
             if name.endswith("ContextManager"):
                 return managing(values[0])
             if name.lower() in _COLLECTIONS:
-                return (MANY, values[0])
+                return (tags.MANY, values[0])
             if name.lower() in _MAPPINGS:
-                return (MAP, values[0], values[-1])
+                return (tags.MAP, values[0], values[-1])
         elif name in ("list", "set", "tuple", "dict"):
-            return (MAP, UNKNOWN, UNKNOWN) if name == "dict" else (MANY, UNKNOWN)
+            return (tags.MAP, UNKNOWN, UNKNOWN) if name == "dict" else (tags.MANY, UNKNOWN)
         named = self._named(generic)
         self.named.append(named)
-        return derived(INSTANCE, named)
+        return derived(tags.INSTANCE, named)
 
     def _named(self, node: ast.expr) -> Expr:
         if isinstance(node, ast.Attribute):
-            return derived(ATTR, self._named(node.value), node.attr)
+            return derived(tags.ATTR, self._named(node.value), node.attr)
         return self._lookup(node.id) if isinstance(node, ast.Name) else UNKNOWN

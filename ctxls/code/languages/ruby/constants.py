@@ -6,26 +6,11 @@ a class stands for an instance of that.
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import documented_type
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.expressions import (
-    ATTR,
-    DEF,
-    FIRST,
-    INSTANCE,
-    MANY,
-    MAP,
-    NAME,
-    OUTSIDE,
-    SELF,
-    SPACE,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    derived,
-    dotted,
-)
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, dotted
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, EXTENDS, PREPENDED, REFERS
 
 ROOT = "/rb:"
@@ -39,50 +24,49 @@ class ConstantReader(Reader):
     """A scope's `context` is the key of the innermost class, its `owner` the class of `self`, and its `prefix` where a
     `def` goes."""
 
+    on_self = Reader.self_value
+
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self.scope = self.top = Scope(prefix=f"{ROOT}.", context=ROOT)
+        self.scope = self.top_scope = Scope(prefix=f"{ROOT}.", context=ROOT)
         self._nesting = {ROOT: [ROOT]}  # innermost first
         self._bases: dict[str, list[Expr]] = {}
 
     def finish(self) -> None:
         for key, nesting in self._nesting.items():
-            *lexical, root = [(SPACE, each) for each in nesting]
-            self.set_places(key + _LEXICAL, [*lexical, root])
-            self.set_places(key, [*lexical, (DEF, key), root] if lexical else [root])
+            *lexical, root = [(tags.SPACE, each) for each in nesting]
+            self.set_lookup_places(key + _LEXICAL, [*lexical, root])
+            self.set_lookup_places(key, [*lexical, (tags.DEF, key), root] if lexical else [root])
         for key, bases in self._bases.items():
-            self.mean(key, (TUPLE, *bases))
+            self.add_meaning(key, (tags.TUPLE, *bases))
 
     def constant(self, node: Node | None, kind: str = REFERS, *, lexical: bool = False) -> Expr:
         if node is None:
-            return (SPACE, ROOT)
+            return (tags.SPACE, ROOT)
         if node.type == "scope_resolution":
             owner = self.constant(node.child_by_field_name("scope"), "", lexical=lexical)
-            return self.member(owner, node.child_by_field_name("name"), kind)
+            return self.use_member(owner, node.child_by_field_name("name"), kind)
         if node.type != "constant":
-            return (DEF, self.scope.context) if node.type == "self" and self.scope.in_class else self.visit(node)
-        what = (NAME, self.text(node), self.scope.context + _LEXICAL * lexical)
-        self.use(kind, what, node)
+            return (tags.DEF, self.scope.context) if node.type == "self" and self.scope.in_class else self.visit(node)
+        what = (tags.NAME, self.text(node), self.scope.context + _LEXICAL * lexical)
+        self.record_use(kind, what, node)
         return what
 
     def on_constant(self, node: Node) -> Expr:
         what = self.constant(node)
-        return UNKNOWN if what is UNKNOWN else (FIRST, singleton(what), what)
+        return UNKNOWN if what is UNKNOWN else (tags.FIRST, singleton(what), what)
 
     on_scope_resolution = on_constant
-
-    def on_self(self, node: Node) -> Expr:
-        return derived(SELF, self.scope.owner)
 
     def documented(self, text: str) -> Expr:
         return documented_type(text, self._instance)
 
     def _instance(self, name: str) -> Expr:
         if name in ("Array", "Hash"):
-            return (MANY, UNKNOWN) if name == "Array" else (MAP, UNKNOWN, UNKNOWN)
+            return (tags.MANY, UNKNOWN) if name == "Array" else (tags.MAP, UNKNOWN, UNKNOWN)
         first, *rest = name.split("::")
-        what = dotted((NAME, first, self.scope.context) if first else (SPACE, ROOT), rest)
-        return derived(SELF, self.scope.owner) if name == "self" else (INSTANCE, what)
+        what = dotted((tags.NAME, first, self.scope.context) if first else (tags.SPACE, ROOT), rest)
+        return derived(tags.SELF, self.scope.owner) if name == "self" else (tags.INSTANCE, what)
 
     def key_for(self, name: Node) -> str:
         """Of a constant that is being defined. In `class A::B`, an `A` that this file lacks is taken to be nested."""
@@ -92,31 +76,33 @@ class ConstantReader(Reader):
             key = next((each for each in self._nesting[key] if f"{each}.{first}" in self.facts.kinds), key)
         for word in filter(None, [first, *rest][:-1]):
             key = f"{key}.{word}"
-            self.enter(key, "namespace")
+            self.add_key(key, "namespace")
         return f"{key}.{[first, *rest][-1]}"
 
     def open_class(self, node: Node, name: Node, kind: str, parent: Node | None, body: Node | None) -> Scope:
         key = self.key_for(name)
         owners, _, word = key.removeprefix(f"{ROOT}.").rpartition(".")
         if parent is not None and parent.type in CONSTANTS:
-            base = (DEF, f"{ROOT}.{word}") if self.text(parent) == word else self.constant(parent, "", lexical=True)
-            self.use(EXTENDS, base, parent)
-            self.inherit(key, derived(INSTANCE, base))
+            base = (
+                (tags.DEF, f"{ROOT}.{word}") if self.text(parent) == word else self.constant(parent, "", lexical=True)
+            )
+            self.record_use(EXTENDS, base, parent)
+            self.inherit(key, derived(tags.INSTANCE, base))
             self.inherit(key + CLASS_SIDE, singleton(base))
         else:
             self.visit(parent)
         inner = self.define(node, word, kind, body=body, key=key, qualifier=f"{owners}." if owners else "")
         self._nesting.setdefault(key, [key, *self._nesting[self.scope.context]])
-        self.enter(key + CLASS_SIDE, "class")
+        self.add_key(key + CLASS_SIDE, "class")
         if kind == "class":
-            self.enter(f"{key}{CLASS_SIDE}.new", ALIAS, (DEF, key))
-            self.enter(f"{key}.{_CLASS}", ALIAS, (DEF, key + CLASS_SIDE))
-        inner.parent, inner.context, inner.owner = None, key, (DEF, key + CLASS_SIDE)
+            self.add_key(f"{key}{CLASS_SIDE}.new", ALIAS, (tags.DEF, key))
+            self.add_key(f"{key}.{_CLASS}", ALIAS, (tags.DEF, key + CLASS_SIDE))
+        inner.parent, inner.context, inner.owner = None, key, (tags.DEF, key + CLASS_SIDE)
         return inner
 
-    def use(self, kind: str, what: Expr, at: Node) -> None:
+    def record_use(self, kind: str, what: Expr, at: Node) -> None:
         if kind:
-            super().use(kind, what, at)
+            super().record_use(kind, what, at)
 
     def inherit(self, key: str, base: Expr) -> None:
         """What is mixed in later is asked first."""
@@ -124,23 +110,23 @@ class ConstantReader(Reader):
 
     def mix_in(self, how: str, key: str, module: Node) -> None:
         what = self.constant(module, EXTENDS, lexical=True)
-        instance = derived(INSTANCE, what)
+        instance = derived(tags.INSTANCE, what)
         self.inherit(key + {"extend": CLASS_SIDE, "prepend": PREPENDED}.get(how, ""), instance)
         if how == "prepend":
-            self.enter(key + PREPENDED, ALIAS)
+            self.add_key(key + PREPENDED, ALIAS)
         if how != "extend":  # by custom, a module extends whoever includes it with its `ClassMethods`
-            self.inherit(key + CLASS_SIDE, derived(INSTANCE, derived(ATTR, what, "ClassMethods")))
+            self.inherit(key + CLASS_SIDE, derived(tags.INSTANCE, derived(tags.ATTR, what, "ClassMethods")))
 
 
 def class_of(instance: Expr) -> Expr:
-    return derived(INSTANCE, derived(ATTR, instance, _CLASS))
+    return derived(tags.INSTANCE, derived(tags.ATTR, instance, _CLASS))
 
 
 def core_instance(name: str) -> Expr:
     """It has only the language's methods, unless the project reopens its class."""
-    return (FIRST, (INSTANCE, (DEF, f"{ROOT}.{name}")), OUTSIDE)
+    return (tags.FIRST, (tags.INSTANCE, (tags.DEF, f"{ROOT}.{name}")), OUTSIDE)
 
 
 def singleton(constant: Expr) -> Expr:
-    instance = derived(INSTANCE, constant)
-    return (FIRST, class_of(instance), derived(INSTANCE, derived(ATTR, instance, CLASS_SIDE[1:])))
+    instance = derived(tags.INSTANCE, constant)
+    return (tags.FIRST, class_of(instance), derived(tags.INSTANCE, derived(tags.ATTR, instance, CLASS_SIDE[1:])))

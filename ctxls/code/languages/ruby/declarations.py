@@ -6,26 +6,12 @@ from dataclasses import replace
 import tree_sitter_ruby
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.doc_comments import comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import first_part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    DEF,
-    FIRST,
-    FUNCTION,
-    INSTANCE,
-    MODULE,
-    NOTHING,
-    SELF,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages.common.syntax_nodes import field_children, first_child
+from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
 from ctxls.code.languages.ruby.constants import CONSTANTS, ROOT
 from ctxls.code.languages.ruby.expressions import RUNNING, RubyValueReader
@@ -64,19 +50,19 @@ class RubyReader(RubyValueReader):
     def on_class(self, node: Node) -> None:
         name, superclass = node.child_by_field_name("name"), node.child_by_field_name("superclass")
         if name is None:
-            return self.children(node)
-        inner = self.open_class(node, name, node.type, first_part(superclass), (superclass or name).next_sibling)
+            return self.visit_children(node)
+        inner = self.open_class(node, name, node.type, first_child(superclass), (superclass or name).next_sibling)
         self._document(node, inner)
-        with self.within(inner):
-            self.field(node, "body")
+        with self.in_scope(inner):
+            self.visit_field(node, "body")
         return None
 
     on_module = on_class
 
     def on_singleton_class(self, node: Node) -> None:
         key = self._singleton(node.child_by_field_name("value"))
-        with self.within(replace(self.scope, prefix=f"{key}.", owner=UNKNOWN, names={}, in_class=True)):
-            self.field(node, "body")
+        with self.in_scope(replace(self.scope, prefix=f"{key}.", owner=UNKNOWN, names={}, in_class=True)):
+            self.visit_field(node, "body")
 
     def _singleton(self, written: Node | None) -> str:
         """The key of the class that holds an object's own methods."""
@@ -95,10 +81,10 @@ class RubyReader(RubyValueReader):
             return value
         maker = f"{self.field_text(right, 'receiver')}.{self.field_text(right, 'method')}"
         if maker in _CLASS_MAKERS:
-            given, block = parts(right.child_by_field_name("arguments")), right.child_by_field_name("block")
+            given, block = field_children(right, "arguments"), right.child_by_field_name("block")
             parent = given[0] if given and maker == "Class.new" else None
             inner = self.open_class(node, left, _CLASS_MAKERS[maker], parent, block)
-            with self.within(inner):
+            with self.in_scope(inner):
                 self._attributes("attr_accessor", node, given)
                 self.visit(block.child_by_field_name("body") if block else None)
         else:
@@ -120,8 +106,8 @@ class RubyReader(RubyValueReader):
         key, head = f"{holder}.{name}", node.child_by_field_name("parameters") or named
         inner = self.define(whole or node, named, kind, body=head.next_sibling, key=key)
         comments = self._document(whole or node, inner)
-        inner.parent, inner.owner = None, UNKNOWN if holder == ROOT else (DEF, holder)
-        inner.names[RUNNING] = (DEF, name)
+        inner.parent, inner.owner = None, UNKNOWN if holder == ROOT else (tags.DEF, holder)
+        inner.names[RUNNING] = (tags.DEF, name)
 
         def read_body() -> None:
             self.parameters(node)
@@ -132,10 +118,10 @@ class RubyReader(RubyValueReader):
                 is_list = body.type == "body_statement"
                 inner.results.append(self.sequence(body, unconditional=True) if is_list else self.visit(body))
             told = _RETURN.search(comments)
-            result = (FIRST, self.documented(told[1]), self.inferred_result()) if told else self.inferred_result()
-            self.mean(key, (FUNCTION, result, bounded(either(*inner.yields)) if inner.yields else UNKNOWN))
+            result = (tags.FIRST, self.documented(told[1]), self.inferred_result()) if told else self.inferred_result()
+            self.add_meaning(key, (tags.FUNCTION, result, bounded(either(*inner.yields)) if inner.yields else UNKNOWN))
 
-        self.later(inner, read_body)
+        self.defer(inner, read_body)
 
     on_singleton_method = on_method
 
@@ -144,26 +130,30 @@ class RubyReader(RubyValueReader):
         prefix = self.scope.prefix
         told = _RETURN.search(comments_above(node))
         for name in filter(None, map(self.word, given)):
-            value = self.documented(told[1]) if told else (ATTR, (SELF, (DEF, prefix[:-1])), f"@{name}")
+            value = self.documented(told[1]) if told else (tags.ATTR, (tags.SELF, (tags.DEF, prefix[:-1])), f"@{name}")
             word = f"{name}=" if how == "attr_writer" else name
-            self._document(node, self.define(node, word, "method", (FUNCTION, value)))
+            self._document(node, self.define(node, word, "method", (tags.FUNCTION, value)))
             if how.endswith("accessor"):
-                self.enter(f"{prefix}{name}=", ALIAS, (DEF, prefix + name))
+                self.add_key(f"{prefix}{name}=", ALIAS, (tags.DEF, prefix + name))
 
     def on_alias(self, node: Node) -> None:
         self._alias(self.field_text(node, "name").lstrip(":"), self.field_text(node, "alias").lstrip(":"), node)
 
     def _alias(self, new: str, old: str, node: Node) -> None:
         key = self.scope.prefix + old
-        target = (DEF, key) if key in self.facts.kinds else (ATTR, (INSTANCE, (DEF, self.scope.prefix[:-1])), old)
-        self.use(REFERS, target, node)
-        self.enter(self.scope.prefix + new, ALIAS, target)
+        target = (
+            (tags.DEF, key)
+            if key in self.facts.kinds
+            else (tags.ATTR, (tags.INSTANCE, (tags.DEF, self.scope.prefix[:-1])), old)
+        )
+        self.record_use(REFERS, target, node)
+        self.add_key(self.scope.prefix + new, ALIAS, target)
 
     # Calls that declare
 
     def on_call(self, node: Node) -> Expr:
         name, receiver = self.field_text(node, "method") or "call", node.child_by_field_name("receiver")
-        given, block = parts(node.child_by_field_name("arguments")), node.child_by_field_name("block")
+        given, block = field_children(node, "arguments"), node.child_by_field_name("block")
         bare = receiver is None
         if block is not None and (bare or (receiver and receiver.type == "constant" and name in _GROUPS)):
             if self._declaring_block(node, name, given, block):
@@ -178,13 +168,13 @@ class RubyReader(RubyValueReader):
     def _declaration(self, node: Node, name: str, given: list[Node]) -> bool:
         """True if there is no more to it."""
         holder, words = self.scope.prefix[:-1], [self.word(each) for each in given]
-        declaring = self.scope.holder(RUNNING) is None and holder != ROOT
+        declaring = self.scope.scope_of(RUNNING) is None and holder != ROOT
         if name in ("require", "require_relative", "load", "autoload") and words and words[-1]:
-            self.use(IMPORTS, (MODULE, "./" * (name == "require_relative") + words[-1]), node)
+            self.record_use(IMPORTS, (tags.MODULE, "./" * (name == "require_relative") + words[-1]), node)
         if not declaring:
             return False
         if name == "module_function":
-            self.inherit(holder + CLASS_SIDE, (INSTANCE, (DEF, holder)))
+            self.inherit(holder + CLASS_SIDE, (tags.INSTANCE, (tags.DEF, holder)))
         if len(given) == 1 and given[0].type in ("method", "singleton_method"):
             self.on_method(given[0], node)
         elif name in ("include", "extend", "prepend"):
@@ -197,32 +187,31 @@ class RubyReader(RubyValueReader):
         else:
             for at, word in zip(given, words, strict=True) if _ON_INSTANCES.fullmatch(name) else ():
                 if word:  # a callback, given by its name
-                    self.use(REFERS, (ATTR, (SELF, (DEF, holder)), word), at)
+                    self.record_use(REFERS, (tags.ATTR, (tags.SELF, (tags.DEF, holder)), word), at)
             return False
         return True
 
     def _declaring_block(self, node: Node, name: str, given: list[Node], block: Node) -> bool:
         scope, holder = self.scope, self.scope.prefix[:-1]
-        if scope.holder(RUNNING) is not None:
+        if scope.scope_of(RUNNING) is not None:
             return False
         word = self.word(given[0]) if given else ""
         if name in _GROUPS or (name in _EXAMPLES and (given or holder != ROOT)):
             self._test(node, name, given, block)
         elif name == "class_methods":
-            self.enter(f"{holder}.ClassMethods", "module")
+            self.add_key(f"{holder}.ClassMethods", "module")
             self.read_block(block, replace(scope.block(), prefix=f"{holder}.ClassMethods."), UNKNOWN)
         elif name in _LETS and holder.startswith("test@"):
             result = bounded(self.read_block(block, scope.block(), UNKNOWN))
             for each in {word or "subject", "subject" if "subject" in name else word}:
-                self.enter(scope.prefix + each, ALIAS, (FUNCTION, result))
+                self.add_key(scope.prefix + each, ALIAS, (tags.FUNCTION, result))
         elif _ON_INSTANCES.fullmatch(name) and holder != ROOT:
             self.send(None, name, node)
-            for argument in given:
-                self.visit(argument)
+            self.visit_all(given)
             inner = scope.block()
             if name == "define_method" and word:
                 inner = self.define(node, word, "method", body=block)
-            self.read_block(block, replace(inner, owner=(DEF, holder)), UNKNOWN)
+            self.read_block(block, replace(inner, owner=(tags.DEF, holder)), UNKNOWN)
         else:
             return False
         return True
@@ -235,22 +224,22 @@ class RubyReader(RubyValueReader):
         title = one_line(title or self.text(block.child_by_field_name("body")) or name, 80)
         key = f"test@{node.start_byte}"
         inner = self.define(node, title, "test", body=block, key=key)
-        inner.qualifier, inner.owner = inner.qualifier[:-1] + " > ", (DEF, outer)
+        inner.qualifier, inner.owner = inner.qualifier[:-1] + " > ", (tags.DEF, outer)
         if name in _GROUPS:
-            inner.prefix, inner.owner = f"{key}<group>.", (DEF, f"{key}<group>")
-            self.enter(inner.owner[1], "class")
-            self.inherit(inner.owner[1], (INSTANCE, (DEF, outer)))
+            inner.prefix, inner.owner = f"{key}<group>.", (tags.DEF, f"{key}<group>")
+            self.add_key(inner.owner[1], "class")
+            self.inherit(inner.owner[1], (tags.INSTANCE, (tags.DEF, outer)))
             if given and given[0].type in CONSTANTS:
-                self.enter(f"{inner.prefix}described_class", ALIAS, (FUNCTION, values[0]))
-                self.enter(f"{key}<described>", "class")
-                made = derived(INSTANCE, self.constant(given[0], ""))
-                self.enter(f"{key}<described>.subject", ALIAS, (FUNCTION, made))
-                self.inherit(inner.owner[1], (INSTANCE, (DEF, f"{key}<described>")))
+                self.add_key(f"{inner.prefix}described_class", ALIAS, (tags.FUNCTION, values[0]))
+                self.add_key(f"{key}<described>", "class")
+                made = derived(tags.INSTANCE, self.constant(given[0], ""))
+                self.add_key(f"{key}<described>.subject", ALIAS, (tags.FUNCTION, made))
+                self.inherit(inner.owner[1], (tags.INSTANCE, (tags.DEF, f"{key}<described>")))
         self.read_block(block, inner, UNKNOWN)
 
     def _anonymous_class(self, given: list[Node], block: Node) -> Expr:
         key = f"class@{block.start_byte}"
-        self.enter(key, "class", (TUPLE, *(derived(INSTANCE, self.constant(each)) for each in given)))
+        self.add_key(key, "class", (tags.TUPLE, *(derived(tags.INSTANCE, self.constant(each)) for each in given)))
         inner = replace(self.scope.block(), prefix=f"{key}.", owner=UNKNOWN)
         self.read_block(block, inner, UNKNOWN)
         return UNKNOWN

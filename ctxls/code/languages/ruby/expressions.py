@@ -2,29 +2,10 @@
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import first_part, part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    DEF,
-    FIRST,
-    FUNCTION,
-    INDEX,
-    INSTANCE,
-    ITEM,
-    MANY,
-    MAP,
-    NOTHING,
-    OUTSIDE,
-    PARAMETER,
-    SUPER,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS, SLOT
 from ctxls.code.languages.ruby.constants import CONSTANTS, ROOT, ConstantReader, class_of, core_instance
 
@@ -53,16 +34,16 @@ class RubyValueReader(ConstantReader):
     unconditional: Node | None = None  # the statement being read, if it runs whenever its method gets that far
 
     def on_string(self, node: Node) -> Expr:
-        self.children(node)
+        self.visit_children(node)
         return core_instance(_CORE_CLASSES[node.type])
 
     on_simple_symbol = on_integer = on_float = on_string
 
     def on_identifier(self, node: Node) -> Expr:
         name = self.text(node)
-        if holder := self.scope.holder(f" {name}"):
+        if holder := self.scope.scope_of(f" {name}"):
             return holder.names[f" {name}"]
-        return derived(CALL, self.send(None, name, node))
+        return derived(tags.CALL, self.send(None, name, node))
 
     def on_pair(self, node: Node) -> Expr:
         key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
@@ -72,18 +53,18 @@ class RubyValueReader(ConstantReader):
         return self.visit(value)
 
     def on_instance_variable(self, node: Node) -> Expr:
-        return derived(ATTR, self.on_self(node), self.text(node))
+        return derived(tags.ATTR, self.on_self(node), self.text(node))
 
     # Calls
 
     def send(self, receiver: Expr | None, name: str, at: Node, kind: str = CALLS) -> Expr:
         """Records the use of a method, and returns the method."""
-        what: Expr = (ATTR, self.on_self(at) if receiver is None else bounded(receiver), name)
+        what: Expr = (tags.ATTR, self.on_self(at) if receiver is None else bounded(receiver), name)
         if receiver is None:
-            what = (FIRST, what, (DEF, f"{ROOT}.{name}"))
+            what = (tags.FIRST, what, (tags.DEF, f"{ROOT}.{name}"))
         if name in _KERNEL:
-            what = (FIRST, what, OUTSIDE)
-        self.use(kind, what, at)
+            what = (tags.FIRST, what, OUTSIDE)
+        self.record_use(kind, what, at)
         return what
 
     def call(self, node: Node, name: str, given: list[Node]) -> Expr:
@@ -104,71 +85,72 @@ class RubyValueReader(ConstantReader):
                     return UNKNOWN
             else:
                 callee = self.send(receiver, name, method)
-        yielded = (PARAMETER, callee, 0)
+        yielded = (tags.PARAMETER, callee, 0)
         for argument in given:
-            if argument.type == "block_argument" and (word := self.word(first_part(argument))):
-                self.send((PARAMETER, yielded, 0), word, argument)
+            if argument.type == "block_argument" and (word := self.word(first_child(argument))):
+                self.send((tags.PARAMETER, yielded, 0), word, argument)
             else:
                 self.visit(argument)
         if block := node.child_by_field_name("block"):
             inner = self.scope.block()
             if name in _OTHER_SELF and receiver is not None:
                 inner.owner = UNKNOWN
-            self.read_block(block, inner, (FUNCTION, UNKNOWN, receiver) if name == "tap" and receiver else yielded)
+            self.read_block(block, inner, (tags.FUNCTION, UNKNOWN, receiver) if name == "tap" and receiver else yielded)
         if name in _PLAIN_RESULTS:
             return core_instance("Integer" if name in ("to_i", "size", "length") else "String")
-        return receiver if receiver is not None and name in _SAME_OBJECT else bounded(derived(CALL, callee))
+        return receiver if receiver is not None and name in _SAME_OBJECT else bounded(derived(tags.CALL, callee))
 
     def _construct(self, node: Node, written: Node, given: list[Node]) -> Expr:
         made = self.constant(written, CALLS)
-        self.use(CALLS, (FIRST, (ATTR, class_of(derived(INSTANCE, made)), "new"), OUTSIDE), written)
-        for argument in given:
-            self.visit(argument)
+        self.record_use(
+            CALLS, (tags.FIRST, (tags.ATTR, class_of(derived(tags.INSTANCE, made)), "new"), OUTSIDE), written
+        )
+        self.visit_all(given)
         if block := node.child_by_field_name("block"):
             self.read_block(block, self.scope.block(), UNKNOWN)
-        return derived(INSTANCE, made)
+        return derived(tags.INSTANCE, made)
 
     def _super(self, node: Node) -> Expr:
-        holder = self.scope.holder(RUNNING)
-        what = (ATTR, derived(SUPER, self.scope.owner), holder.names[RUNNING][-1]) if holder else UNKNOWN
-        self.use(CALLS, what, node)
+        holder = self.scope.scope_of(RUNNING)
+        what = (tags.ATTR, derived(tags.SUPER, self.scope.owner), holder.names[RUNNING][-1]) if holder else UNKNOWN
+        self.record_use(CALLS, what, node)
         return what
 
     def on_super(self, node: Node) -> Expr:
-        return derived(CALL, self._super(node))
+        return derived(tags.CALL, self._super(node))
 
     def word(self, node: Node | None) -> str:
         """What a symbol or a plain string says."""
         if node is not None and node.type == "string" and node.named_child_count == 1:
-            return self.text(part(node, "string_content"))
+            return self.text(find_child(node, "string_content"))
         return self.text(node)[1:] if node is not None and node.type == "simple_symbol" else ""
 
     def on_element_reference(self, node: Node) -> Expr:
-        collection = self.inner(node)
+        collection = self.first_value(node)
         if collection is UNKNOWN:
             return UNKNOWN
-        self.use(CALLS, (FIRST, (ATTR, collection, "[]"), OUTSIDE), node)
-        return bounded((FIRST, (INDEX, collection, None), (CALL, (ATTR, collection, "[]"))))
+        self.record_use(CALLS, (tags.FIRST, (tags.ATTR, collection, "[]"), OUTSIDE), node)
+        return bounded((tags.FIRST, (tags.INDEX, collection, None), (tags.CALL, (tags.ATTR, collection, "[]"))))
 
     # Blocks
 
     def read_block(self, block: Node, inner: Scope, signature: Expr) -> Expr:
-        with self.within(inner):
+        with self.in_scope(inner):
             for position, name in enumerate(self.parameters(block)):
-                self.bind(name, derived(PARAMETER, signature, position))
-            return self.field(block, "body")
+                self.bind(name, derived(tags.PARAMETER, signature, position))
+            return self.visit_field(block, "body")
 
     def parameters(self, node: Node) -> list[str]:
         """Binds them as unknown, and returns the plain ones."""
         names = []
-        for each in parts(node.child_by_field_name("parameters")):
+        for each in field_children(node, "parameters"):
             name = each.child_by_field_name("name") or each
             if name.type == "identifier":
                 names.append(f" {self.text(name)}")
                 self.bind(names[-1], UNKNOWN)
             else:
                 self._bind_all(each)
-            self.field(each, "value")
+            self.visit_field(each, "value")
         return names
 
     def _bind_all(self, pattern: Node) -> None:
@@ -177,17 +159,17 @@ class RubyValueReader(ConstantReader):
         elif pattern.type in CONSTANTS or pattern.type.endswith("reference_pattern"):
             self.visit(pattern)
         else:
-            for child in parts(pattern):
+            for child in code_children(pattern):
                 self._bind_all(child)
 
     def on_lambda(self, node: Node) -> None:
-        with self.within(self.scope.block()):
+        with self.in_block():
             self.parameters(node)
-            self.field(node, "body")
+            self.visit_field(node, "body")
 
     def on_yield(self, node: Node) -> None:
-        given = parts(part(node, "argument_list"))
-        self.scope.yields.append((FUNCTION, UNKNOWN, *(self.visit(each) for each in given)))
+        given = code_children(find_child(node, "argument_list"))
+        self.scope.yields.append((tags.FUNCTION, UNKNOWN, *(self.visit(each) for each in given)))
 
     # Values
 
@@ -205,33 +187,33 @@ class RubyValueReader(ConstantReader):
     on_body_statement = on_block_body = on_then = on_else = on_begin = on_parenthesized_statements = sequence
 
     def on_if(self, node: Node) -> Expr:
-        self.field(node, "condition")
+        self.visit_field(node, "condition")
         branches = (node.child_by_field_name(name) for name in ("consequence", "body", "alternative"))
         return bounded(either(*(self.visit(branch) for branch in branches if branch)))
 
     on_unless = on_elsif = on_conditional = on_if_modifier = on_unless_modifier = on_if
 
     def on_binary(self, node: Node) -> Expr:
-        left, right = self.field(node, "left"), self.field(node, "right")
+        left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
         operator = self.field_text(node, "operator")
         if operator in ("||", "or"):
             return bounded(either(left, right))
         if operator in ("&&", "and"):
             return right
         if left is not UNKNOWN:
-            self.use(CALLS, (FIRST, (ATTR, left, operator), OUTSIDE), node)
+            self.record_use(CALLS, (tags.FIRST, (tags.ATTR, left, operator), OUTSIDE), node)
         return UNKNOWN
 
     def on_array(self, node: Node) -> Expr:
-        values = [self.visit(element) for element in parts(node)]
+        values = self.visit_all(code_children(node))
         element = either(*values) if values else UNKNOWN
-        return bounded((MAP, UNKNOWN, element) if node.type == "hash" else (MANY, element))
+        return bounded((tags.MAP, UNKNOWN, element) if node.type == "hash" else (tags.MANY, element))
 
     on_hash = on_array
 
     def on_return(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in parts(part(node, "argument_list"))]
-        self.scope.results += values if len(values) < 2 else [(MANY, UNKNOWN)]
+        values = self.visit_all(code_children(find_child(node, "argument_list")))
+        self.scope.results += values if len(values) < 2 else [(tags.MANY, UNKNOWN)]
         return NOTHING
 
     # Assignment
@@ -240,7 +222,7 @@ class RubyValueReader(ConstantReader):
         left = node.child_by_field_name("left")
         if left is not None and left.type == "call":
             self.visit(left)
-        value = self.field(node, "right")
+        value = self.visit_field(node, "right")
         keeps = self.field_text(node, "operator") == "||="
         self.assign(left, value if keeps else NOTHING)
         return value if keeps else UNKNOWN
@@ -252,30 +234,30 @@ class RubyValueReader(ConstantReader):
             if certain or not self.reassign(f" {self.text(target)}", value):
                 self.bind(f" {self.text(target)}", value)
         elif target.type == "instance_variable":
-            if self.scope.owner[0] == DEF:
-                self.enter(f"{self.scope.owner[1]}.{self.text(target)}", SLOT, bounded(value))
+            if self.scope.owner[0] == tags.DEF:
+                self.add_key(f"{self.scope.owner[1]}.{self.text(target)}", SLOT, bounded(value))
         elif target.type == "call":
-            self.send(self.field(target, "receiver"), self.field_text(target, "method") + "=", target)
+            self.send(self.visit_field(target, "receiver"), self.field_text(target, "method") + "=", target)
         elif target.type == "element_reference":
-            self.use(CALLS, (FIRST, (ATTR, self.inner(target), "[]="), OUTSIDE), target)
+            self.record_use(CALLS, (tags.FIRST, (tags.ATTR, self.first_value(target), "[]="), OUTSIDE), target)
         else:
-            for element in parts(target):
+            for element in code_children(target):
                 self.assign(element, UNKNOWN, certain=certain)
 
     def on_for(self, node: Node) -> None:
-        source = self.inner(node.child_by_field_name("value") or node.children[0])
-        self.assign(node.child_by_field_name("pattern"), derived(ITEM, source))
-        self.field(node, "body")
+        source = self.first_value(node.child_by_field_name("value") or node.children[0])
+        self.assign(node.child_by_field_name("pattern"), derived(tags.ITEM, source))
+        self.visit_field(node, "body")
 
     def on_rescue(self, node: Node) -> Expr:
-        classes = [self.constant(each) for each in parts(node.child_by_field_name("exceptions"))]
-        caught = either(*(derived(INSTANCE, each) for each in classes)) if classes else UNKNOWN
-        self.assign(first_part(node.child_by_field_name("variable")), caught, certain=True)
-        return self.field(node, "body")
+        classes = [self.constant(each) for each in field_children(node, "exceptions")]
+        caught = either(*(derived(tags.INSTANCE, each) for each in classes)) if classes else UNKNOWN
+        self.assign(first_child(node.child_by_field_name("variable")), caught, certain=True)
+        return self.visit_field(node, "body")
 
     def on_in_clause(self, node: Node) -> None:
         pattern = node.child_by_field_name("pattern")
-        for child in parts(node):
+        for child in code_children(node):
             if child == pattern:
                 self._bind_all(child)
             else:

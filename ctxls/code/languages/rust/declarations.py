@@ -6,9 +6,10 @@ from functools import partial
 import tree_sitter_rust
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import multiline, part, parts
-from ctxls.code.languages.expressions import DEF, FUNCTION, INSTANCE, NAME, SELF, TUPLE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, if_multiline
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
 from ctxls.code.languages.rust.imports import ImportReader
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
@@ -38,32 +39,32 @@ class RustReader(ImportReader):
         if body is not None and body.type == "ordered_field_declaration_list":
             body = None
         key = self.scope.prefix + mark + self.text(name)
-        inner = self.define(node, name, kind, body=body or part(node, "{"), key=key)
+        inner = self.define(node, name, kind, body=body or find_child(node, "{"), key=key)
         if inner.in_class and node.type != "enum_variant":
-            inner.names[OWN_TYPE] = (SELF, (DEF, key))
-        with self.within(inner):
+            inner.names[OWN_TYPE] = (tags.SELF, (tags.DEF, key))
+        with self.in_scope(inner):
             self.type_parameters(node)
         return inner, key
 
     def on_function_item(self, node: Node) -> None:
         inner, key = self._define(node, "method" if self.scope.in_class else "function")
-        with self.within(inner):
-            written = [each for each in parts(node.child_by_field_name("parameters")) if each.type == "parameter"]
-            values = [bounded(self.field(each, "type")) for each in written]
+        with self.in_scope(inner):
+            written = [each for each in field_children(node, "parameters") if each.type == "parameter"]
+            values = [bounded(self.visit_field(each, "type")) for each in written]
             for each, value in zip(written, values, strict=True):
                 self.pattern(each.child_by_field_name("pattern"), value)
             # Callers need the parameters only to type their closures.
-            callbacks = [value if value[0] == FUNCTION else UNKNOWN for value in values]
-            self.mean(key, (FUNCTION, self.result(node), *callbacks))
-        self.later(inner, partial(self.field, node, "body"))
+            callbacks = [value if value[0] == tags.FUNCTION else UNKNOWN for value in values]
+            self.add_meaning(key, (tags.FUNCTION, self.result(node), *callbacks))
+        self.defer(inner, partial(self.visit_field, node, "body"))
 
     on_function_signature_item = on_function_item
 
     def on_const_item(self, node: Node) -> None:
         if self.field_text(node, "name") != "_":
             value, name = node.child_by_field_name("value"), node.child_by_field_name("name") or node
-            self.define(node, name, "variable", bounded(self.field(node, "type")), body=multiline(value))
-        self.field(node, "value")
+            self.define(node, name, "variable", bounded(self.visit_field(node, "type")), body=if_multiline(value))
+        self.visit_field(node, "value")
 
     on_static_item = on_const_item
 
@@ -71,12 +72,12 @@ class RustReader(ImportReader):
         name = self.field_text(node, "name")
         hidden = self.scope.names.get(name)
         _, key = self._define(node, "macro", MACRO_MARK)
-        if self.scope.local:
+        if self.scope.in_function:
             self.bind(MACRO_MARK + name, self.scope.names.pop(name))
             self.scope.names.update({name: hidden} if hidden else {})
         else:
-            self.enter(f"{macros_key(self.path)}.{MACRO_MARK}{name}", ALIAS, (DEF, key))
-        for rule in parts(node):
+            self.add_key(f"{macros_key(self.path)}.{MACRO_MARK}{name}", ALIAS, (tags.DEF, key))
+        for rule in code_children(node):
             if expansion := rule.child_by_field_name("right"):
                 self.scan(expansion, parsing=False)
 
@@ -98,74 +99,80 @@ class RustReader(ImportReader):
 
     def on_type_item(self, node: Node) -> None:
         inner, key = self._define(node, "type")
-        with self.within(inner):
-            self.mean(key, bounded(self.field(node, "bounds" if node.type == "associated_type" else "type")))
+        with self.in_scope(inner):
+            self.add_meaning(
+                key, bounded(self.visit_field(node, "bounds" if node.type == "associated_type" else "type"))
+            )
 
     on_associated_type = on_type_item
 
     def on_struct_item(self, node: Node) -> None:
         inner, key = self._define(node, "enum" if node.type == "enum_item" else "struct")
         self._structs[key] = node
-        with self.within(inner):
-            self.field(node, "body")
+        with self.in_scope(inner):
+            self.visit_field(node, "body")
 
     on_union_item = on_enum_item = on_struct_item
 
     def on_enum_variant(self, node: Node) -> None:
         """One with fields is a struct that has its enumeration's methods."""
-        enumeration, body = derived(INSTANCE, self.scope.owner), node.child_by_field_name("body")
+        enumeration, body = derived(tags.INSTANCE, self.scope.owner), node.child_by_field_name("body")
         inner, key = self._define(node, "struct" if body else "field")
-        self.mean(key, (TUPLE, enumeration) if body else enumeration)
-        with self.within(inner):
+        self.add_meaning(key, (tags.TUPLE, enumeration) if body else enumeration)
+        with self.in_scope(inner):
             self.visit(body)
-            self.field(node, "value")
+            self.visit_field(node, "value")
 
     def on_field_declaration(self, node: Node) -> None:
-        self.mean(self._define(node, "field", FIELD_MARK)[1], bounded(self.field(node, "type")))
+        self.add_meaning(self._define(node, "field", FIELD_MARK)[1], bounded(self.visit_field(node, "type")))
 
     def on_ordered_field_declaration_list(self, node: Node) -> None:
         for at, each in enumerate(node.children_by_field_name("type")):
-            self.enter(f"{self.scope.prefix}{FIELD_MARK}{at}", SLOT, bounded(self.visit(each)))
+            self.add_key(f"{self.scope.prefix}{FIELD_MARK}{at}", SLOT, bounded(self.visit(each)))
 
     def on_trait_item(self, node: Node) -> None:
-        bases = self._traits(parts(node.child_by_field_name("bounds")))
+        bases = self._traits(field_children(node, "bounds"))
         inner, key = self._define(node, "trait")
-        self.append(key, *bases)
-        with self.within(inner):
-            self.field(node, "body")
+        self.append_meaning(key, *bases)
+        with self.in_scope(inner):
+            self.visit_field(node, "body")
 
     def _traits(self, written: list[Node]) -> list[Expr]:
-        return [derived(INSTANCE, self.named(each, EXTENDS)) for each in written if each.type in _NAMED]
+        return [derived(tags.INSTANCE, self.named(each, EXTENDS)) for each in written if each.type in _NAMED]
 
     def on_impl_item(self, node: Node) -> None:
         written, trait, body = (node.child_by_field_name(name) for name in ("type", "trait", "body"))
         name = self.last_name(written)
         name = name if name.isidentifier() else "".join(name.replace(".", "").split())[:40] or "_"
         generics = Scope(self.scope, context=self.scope.context)
-        with self.within(generics):
+        with self.in_scope(generics):
             self.type_parameters(node)
             extended = bounded(self.visit(written))
             found = self.type_named(name)
-        key = found[1] if found[0] == DEF else self.scope.prefix + name
-        if not self.declares(key) or "::" in self.text(written).partition("<")[0] or found[0] not in (NAME, DEF):
+        key = found[1] if found[0] == tags.DEF else self.scope.prefix + name
+        if (
+            not self.declares_type(key)
+            or "::" in self.text(written).partition("<")[0]
+            or found[0] not in (tags.NAME, tags.DEF)
+        ):
             key = f"{self.scope.prefix}+{name}"
-        inner = self.extension(node, body, name, key, UNKNOWN)
+        inner = self.define_extension(node, body, name, key, UNKNOWN)
         inner.names.update(generics.names)
-        inner.names[OWN_TYPE] = (SELF, (DEF, key)) if self.declares(key) else extended
-        with self.within(inner):
+        inner.names[OWN_TYPE] = (tags.SELF, (tags.DEF, key)) if self.declares_type(key) else extended
+        with self.in_scope(inner):
             bases = self._traits([trait] if trait else [])
             if key in self._structs and (arguments := self.type_arguments(written)):
                 self._bind_generic_fields(self._structs[key], arguments)
             self.visit(body)
         if self.last_name(trait) == "Deref":
             bases.append(self.facts.meanings.get(f"{key}.Target", UNKNOWN))
-        self.publish(inner, extended, bases, may_be_outside=trait is not None)
+        self.publish_extension(inner, extended, bases, may_be_outside=trait is not None)
 
     def _bind_generic_fields(self, struct: Node, arguments: list[Node]) -> None:
         """Bounds usually stand on the `impl`, so only there is more known of a field whose type is a parameter."""
         names = (self.field_text(each, "name") for each in self.declared_parameters(struct))
         given = dict(zip(names, arguments, strict=False))
-        for field in parts(struct.child_by_field_name("body"))[:_MOST_FIELDS]:
+        for field in field_children(struct, "body")[:_MOST_FIELDS]:
             argument = given.get(self.last_name(field.child_by_field_name("type")))
             if argument is not None and (value := self.visit(argument)) is not UNKNOWN:
                 self.bind(f"self.{self.field_text(field, 'name')}", value)

@@ -2,26 +2,10 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import Reader, part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    FIRST,
-    FUNCTION,
-    INDEX,
-    INSTANCE,
-    ITEM,
-    MANY,
-    NOTHING,
-    PARAMETER,
-    SELF,
-    TUPLE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    either,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK
 from ctxls.code.languages.rust.standard_library import HOLDERS, POINTERS, SELF_RETURNING
@@ -37,10 +21,12 @@ class RustValueReader(RustTypeReader):
     )
     skipped = ("line_comment", "block_comment", "lifetime", "label", "visibility_modifier", "inner_attribute_item")
 
-    on_identifier = Reader.mention
-    on_unary_expression = on_unsafe_block = on_async_block = on_else_clause = Reader.inner
-    on_expression_statement = Reader.inner
-    on_while_expression = Reader.block
+    on_identifier = Reader.visit_name
+    on_unary_expression = on_unsafe_block = on_async_block = on_else_clause = Reader.first_value
+    on_expression_statement = Reader.first_value
+    on_while_expression = Reader.visit_block
+    on_reference_expression = Reader.visit_value_field
+    on_type_cast_expression = Reader.visit_cast
 
     def on_self(self, node: Node) -> Expr:
         return self.type_named("Self")
@@ -51,44 +37,37 @@ class RustValueReader(RustTypeReader):
     def on_generic_function(self, node: Node) -> Expr:
         return self._callee(node, REFERS)
 
-    def on_reference_expression(self, node: Node) -> Expr:
-        return self.field(node, "value")
-
-    def on_type_cast_expression(self, node: Node) -> Expr:
-        self.field(node, "value")
-        return self.field(node, "type")
-
     def on_await_expression(self, node: Node) -> Expr:
         """An `async fn` is read as giving its result at once. A future of the project's own names its `Output`."""
-        value = self.inner(node)
-        return value if len(value) == 1 else bounded((FIRST, (ATTR, value, "Output"), value))
+        value = self.first_value(node)
+        return value if len(value) == 1 else bounded((tags.FIRST, (tags.ATTR, value, "Output"), value))
 
     def on_try_expression(self, node: Node) -> Expr:
-        return derived(ITEM, self.inner(node))
+        return derived(tags.ITEM, self.first_value(node))
 
     def on_field_expression(self, node: Node) -> Expr:
-        owner, name = self.field(node, "value"), node.child_by_field_name("field")
+        owner, name = self.visit_field(node, "value"), node.child_by_field_name("field")
         if name is not None and name.type == "integer_literal":
             return _positional(owner, int(digits) if (digits := self.text(name)[:3]).isdecimal() else 0)
-        what, narrowed = self.member(owner, name, mark=FIELD_MARK), f"self.{self.text(name)}"
-        return self.lookup(narrowed) if owner[0] == SELF and self.scope.holder(narrowed) else what
+        what, narrowed = self.use_member(owner, name, mark=FIELD_MARK), f"self.{self.text(name)}"
+        return self.lookup(narrowed) if owner[0] == tags.SELF and self.scope.scope_of(narrowed) else what
 
     def on_index_expression(self, node: Node) -> Expr:
-        collection = self.inner(node)
-        return collection if part(node, "range_expression") else derived(INDEX, collection, None)
+        collection = self.first_value(node)
+        return collection if find_child(node, "range_expression") else derived(tags.INDEX, collection, None)
 
     def on_array_expression(self, node: Node) -> Expr:
-        return (MANY, self.inner(node))
+        return (tags.MANY, self.first_value(node))
 
     def on_tuple_expression(self, node: Node) -> Expr:
-        return bounded((TUPLE, *map(self.visit, parts(node))))
+        return bounded((tags.TUPLE, *map(self.visit, code_children(node))))
 
     def on_struct_expression(self, node: Node) -> Expr:
         what = self.named(node.child_by_field_name("name") or node, CALLS)
-        value = what if what[0] == SELF else derived(INSTANCE, what)
-        for each in parts(node.child_by_field_name("body")):
-            if name := each.child_by_field_name("field") or part(each, "identifier"):
-                self.member(value, name, mark=FIELD_MARK)
+        value = what if what[0] == tags.SELF else derived(tags.INSTANCE, what)
+        for each in field_children(node, "body"):
+            if name := each.child_by_field_name("field") or find_child(each, "identifier"):
+                self.use_member(value, name, mark=FIELD_MARK)
             self.visit(each)
         return value
 
@@ -96,10 +75,10 @@ class RustValueReader(RustTypeReader):
 
     def _callee(self, node: Node, kind: str = CALLS) -> Expr:
         if node.type in GENERIC:
-            self.field(node, "type_arguments")
+            self.visit_field(node, "type_arguments")
             node = node.named_child(0) or node
         if node.type == "field_expression":
-            return self.member(bounded(self.field(node, "value")), node.child_by_field_name("field"), kind)
+            return self.use_member(bounded(self.visit_field(node, "value")), node.child_by_field_name("field"), kind)
         if node.type == "identifier" or node.type in SCOPED:
             return self.named(node, kind)
         return self.visit(node)
@@ -108,77 +87,77 @@ class RustValueReader(RustTypeReader):
         written = node.child_by_field_name("function") or node.children[0]
         callee = self._callee(written)
         arguments = [
-            self.on_closure_expression(each, derived(PARAMETER, callee, at))
+            self.on_closure_expression(each, derived(tags.PARAMETER, callee, at))
             if each.type == "closure_expression"
             else self.visit(each)
-            for at, each in enumerate(parts(node.child_by_field_name("arguments")))
+            for at, each in enumerate(field_children(node, "arguments"))
         ]
         first = arguments[0] if arguments else UNKNOWN
-        if callee[0] == SELF:
+        if callee[0] == tags.SELF:
             return callee
         if written.type == "identifier" and self.text(written) in ("Some", "Ok"):
-            return (MANY, first)
-        result = derived(CALL, callee)
+            return (tags.MANY, first)
+        result = derived(tags.CALL, callee)
         if written.type in SCOPED and self.last_name(written) in ("new", "clone", "pin"):
             owner = self.last_name(written.child_by_field_name("path"))
             if owner in POINTERS or owner in HOLDERS:
-                return bounded((FIRST, result, first if owner in POINTERS else (MANY, first)))
-        if callee[0] == ATTR and callee[2] in SELF_RETURNING and callee[1] is not UNKNOWN:
-            return bounded((FIRST, result, callee[1]))
+                return bounded((tags.FIRST, result, first if owner in POINTERS else (tags.MANY, first)))
+        if callee[0] == tags.ATTR and callee[2] in SELF_RETURNING and callee[1] is not UNKNOWN:
+            return bounded((tags.FIRST, result, callee[1]))
         return result
 
     def on_closure_expression(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
-        with self.within(self.scope.block()):
-            for at, each in enumerate(parts(node.child_by_field_name("parameters"))):
+        with self.in_block():
+            for at, each in enumerate(field_children(node, "parameters")):
                 if each.type == "parameter":
-                    self.pattern(each.child_by_field_name("pattern"), self.field(each, "type"))
+                    self.pattern(each.child_by_field_name("pattern"), self.visit_field(each, "type"))
                 else:
-                    self.pattern(each, derived(PARAMETER, expected, at))
-            declared, value = self.field(node, "return_type"), self.field(node, "body")
-        return (FUNCTION, value if declared is UNKNOWN else declared)
+                    self.pattern(each, derived(tags.PARAMETER, expected, at))
+            declared, value = self.visit_field(node, "return_type"), self.visit_field(node, "body")
+        return (tags.FUNCTION, value if declared is UNKNOWN else declared)
 
     # Flow
 
     def on_block(self, node: Node) -> Expr:
         """Its items are in sight from its start."""
-        statements = sorted(parts(node), key=lambda each: not each.type.endswith(("_item", "use_declaration")))
+        statements = sorted(code_children(node), key=lambda each: not each.type.endswith(("_item", "use_declaration")))
         value = UNKNOWN
-        with self.within(self.scope.block()):
+        with self.in_block():
             for each in statements:
                 value = self.visit(each)
         last = statements[-1] if statements else node
-        return NOTHING if last.type in _LEAVING or part(last, *_LEAVING) else value
+        return NOTHING if last.type in _LEAVING or find_child(last, *_LEAVING) else value
 
     def on_let_declaration(self, node: Node) -> None:
-        value, declared = self.field(node, "value"), self.field(node, "type")
-        self.field(node, "alternative")
+        value, declared = self.visit_field(node, "value"), self.visit_field(node, "type")
+        self.visit_field(node, "alternative")
         open_ended = self.field_text(node, "type").endswith("<_>")
         self.pattern(node.child_by_field_name("pattern"), value if declared is UNKNOWN or open_ended else declared)
 
     on_let_condition = on_let_declaration
 
     def on_if_expression(self, node: Node) -> Expr:
-        with self.within(self.scope.block()):
-            self.field(node, "condition")
-            value = self.field(node, "consequence")
-        return bounded(either(value, self.field(node, "alternative")))
+        with self.in_block():
+            self.visit_field(node, "condition")
+            value = self.visit_field(node, "consequence")
+        return bounded(either(value, self.visit_field(node, "alternative")))
 
     def on_for_expression(self, node: Node) -> None:
-        element = derived(ITEM, self.field(node, "value"))
-        with self.within(self.scope.block()):
+        element = derived(tags.ITEM, self.visit_field(node, "value"))
+        with self.in_block():
             self.pattern(node.child_by_field_name("pattern"), element)
-            self.field(node, "body")
+            self.visit_field(node, "body")
 
     def on_match_expression(self, node: Node) -> Expr:
-        subject = bounded(self.field(node, "value"))
+        subject = bounded(self.visit_field(node, "value"))
         values = []
-        for arm in parts(node.child_by_field_name("body")):
-            with self.within(self.scope.block()):
+        for arm in field_children(node, "body"):
+            with self.in_block():
                 if matched := arm.child_by_field_name("pattern"):
                     self.pattern(matched.child(0), subject)
-                    self.field(matched, "condition")
-                value = self.field(arm, "value")
-            if not part(arm, *_LEAVING):
+                    self.visit_field(matched, "condition")
+                value = self.visit_field(arm, "value")
+            if not find_child(arm, *_LEAVING):
                 values.append(value)
         return bounded(either(*values))
 
@@ -187,17 +166,17 @@ class RustValueReader(RustTypeReader):
         if node is None:
             return
         if node.type == "identifier" and not self.text(node)[:1].isupper():
-            if self.scope.local:
+            if self.scope.in_function:
                 self.bind(self.text(node), value)
         elif node.type in ("tuple_struct_pattern", "struct_pattern"):
             self._destructure(node, value)
         elif node.type == "tuple_pattern":
-            exact = part(node, "remaining_field_pattern") is None
+            exact = find_child(node, "remaining_field_pattern") is None
             for at, each in enumerate(_elements(node)):
-                self.pattern(each, derived(INDEX, value, at) if exact else UNKNOWN)
+                self.pattern(each, derived(tags.INDEX, value, at) if exact else UNKNOWN)
         elif node.type.endswith("_pattern"):
-            for each in parts(node):
-                self.pattern(each, derived(ITEM, value) if node.type == "slice_pattern" else value)
+            for each in code_children(node):
+                self.pattern(each, derived(tags.ITEM, value) if node.type == "slice_pattern" else value)
         else:
             self.visit(node)
 
@@ -206,18 +185,18 @@ class RustValueReader(RustTypeReader):
         name = self.last_name(written)
         if name in ("Some", "Ok", "Err"):
             for each in inside:
-                self.pattern(each, UNKNOWN if name == "Err" else derived(ITEM, value))
+                self.pattern(each, UNKNOWN if name == "Err" else derived(tags.ITEM, value))
             return
         shape = self.named(written, REFERS)
-        exact = part(node, "remaining_field_pattern") is None
+        exact = find_child(node, "remaining_field_pattern") is None
         for at, each in enumerate(inside):
             if each.type != "field_pattern":
-                self.pattern(each, derived(ATTR, shape, f"{FIELD_MARK}{at}") if exact else UNKNOWN)
+                self.pattern(each, derived(tags.ATTR, shape, f"{FIELD_MARK}{at}") if exact else UNKNOWN)
                 continue
-            field = self.member(shape, each.child_by_field_name("name"), mark=FIELD_MARK)
+            field = self.use_member(shape, each.child_by_field_name("name"), mark=FIELD_MARK)
             if inner := each.child_by_field_name("pattern"):
                 self.pattern(inner, field)
-            elif self.scope.local:
+            elif self.scope.in_function:
                 self.bind(self.field_text(each, "name"), field)
 
 
@@ -229,4 +208,4 @@ def _positional(owner: Expr, position: int) -> Expr:
     """Of a tuple struct or a tuple."""
     if owner is UNKNOWN:
         return owner
-    return bounded((FIRST, (ATTR, owner, f"{FIELD_MARK}{position}"), (INDEX, owner, position)))
+    return bounded((tags.FIRST, (tags.ATTR, owner, f"{FIELD_MARK}{position}"), (tags.INDEX, owner, position)))

@@ -7,9 +7,10 @@ from functools import partial
 
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_summary
-from ctxls.code.languages.common.reader import parts
-from ctxls.code.languages.expressions import ATTR, DEF, FIRST, MODULE, SPACE, TUPLE, UNKNOWN, Expr, derived
+from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, IMPORTS, PLACES
 from ctxls.code.languages.rust.macros import MacroReader
 from ctxls.code.languages.rust.module_resolution import (
@@ -32,23 +33,23 @@ class ImportReader(MacroReader):
     """A module's key is also the context of the names in it."""
 
     def begin(self, root: Node) -> None:
-        key, parent = module_key(self.path), (DEF, parent_key(self.path))
-        self.top.prefix, self.top.context = f"{key}.", key
+        key, parent = module_key(self.path), (tags.DEF, parent_key(self.path))
+        self.top_scope.prefix, self.top_scope.context = f"{key}.", key
         self._folder = children_folder(self.path)
-        self._open_module((FIRST, parent, (MODULE, "crate")))
-        self.enter(f"{key}.{CRATE}", ALIAS, (FIRST, (ATTR, parent, CRATE), (MODULE, "crate")))
-        self.enter(macros_key(self.path), "namespace")
+        self._open_module((tags.FIRST, parent, (tags.MODULE, "crate")))
+        self.add_key(f"{key}.{CRATE}", ALIAS, (tags.FIRST, (tags.ATTR, parent, CRATE), (tags.MODULE, "crate")))
+        self.add_key(macros_key(self.path), "namespace")
         if self.path.endswith("lib.rs"):  # other crates find exported macros at the root
-            self.facts.meanings[f"{key}.*"] = (TUPLE, (SPACE, macros_key(self.path)))
-            self.enter(f"{key}.*", ALIAS)
+            self.facts.meanings[f"{key}.*"] = (tags.TUPLE, (tags.SPACE, macros_key(self.path)))
+            self.add_key(f"{key}.*", ALIAS)
         if doc := _INNER_DOC.search(self.source[:3000]):
             self.facts.doc = comment_summary(doc[0].decode(errors="replace").partition("*/")[0])
 
     def _open_module(self, parent: Expr) -> None:
         key = self.scope.context
-        self.scope.names.update({"self::": (SPACE, key), "super::": parent})
-        self.enter(f"{key}.super::", ALIAS, parent)
-        self.set_places(key, [(SPACE, key)])
+        self.scope.names.update({"self::": (tags.SPACE, key), "super::": parent})
+        self.add_key(f"{key}.super::", ALIAS, parent)
+        self.set_lookup_places(key, [(tags.SPACE, key)])
 
     def on_mod_item(self, node: Node) -> None:
         name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
@@ -56,19 +57,19 @@ class ImportReader(MacroReader):
         marked, here = MODULE_MARK + self.text(name), self.lookup("self::")
         if body is None:
             for path in self._path_attributes(node) or [folder]:
-                self._alias(marked, (MODULE, f"/{path}"))
-                self.enter(parent_key(path), ALIAS, here)
+                self._alias(marked, (tags.MODULE, f"/{path}"))
+                self.add_key(parent_key(path), ALIAS, here)
             return
         key = self.scope.prefix + marked
         inner = self.define(node, name, "namespace", body=body, key=key)
         inner.context, inner.parent = key, None
-        self.enter(f"{key}.{CRATE}", ALIAS, self.first_segment("crate"))
-        if self.scope.local:
-            self.bind(marked, (SPACE, key))
+        self.add_key(f"{key}.{CRATE}", ALIAS, self.first_segment("crate"))
+        if self.scope.in_function:
+            self.bind(marked, (tags.SPACE, key))
         outer, self._folder = self._folder, folder
-        with self.within(inner):
+        with self.in_scope(inner):
             self._open_module(here)
-            self.children(body)
+            self.visit_children(body)
         self._folder = outer
 
     def _path_attributes(self, node: Node) -> list[str]:
@@ -76,29 +77,29 @@ class ImportReader(MacroReader):
         while (above := node.prev_named_sibling) is not None and (above.is_extra or above.type == "attribute_item"):
             found += [] if above.is_extra else _PATH_ATTRIBUTE.findall(self.text(above))
             node = above
-        folder = posixpath.dirname(self.path) if self.scope is self.top else self._folder
+        folder = posixpath.dirname(self.path) if self.scope is self.top_scope else self._folder
         return [posixpath.normpath(posixpath.join(folder, path)) for path in found]
 
     def on_extern_crate_declaration(self, node: Node) -> None:
         name, alias = self.field_text(node, "name"), self.field_text(node, "alias")
         if alias:
-            self._alias(MODULE_MARK + alias, (MODULE, "crate" if name == "self" else name))
+            self._alias(MODULE_MARK + alias, (tags.MODULE, "crate" if name == "self" else name))
 
     def on_use_declaration(self, node: Node) -> None:
         """In a module it waits for the `mod` lines below it, which its paths may start from."""
         paths = list(self._paths(node.child_by_field_name("argument"), []))
         self.imported.update(alias for _, alias, _ in paths)
-        if self.scope.local:
+        if self.scope.in_function:
             self._import(paths)
         else:
-            self.later(self.scope, partial(self._import, paths))
+            self.defer(self.scope, partial(self._import, paths))
 
     def _paths(self, node: Node | None, before: list[str]) -> Iterator[tuple[list[str], str, Node]]:
         """Each path in a `use`, with the name that it is given."""
         if node is None:
             return
         if node.type == "use_list":
-            for each in parts(node):
+            for each in code_children(node):
                 yield from self._paths(each, before)
         elif node.type == "scoped_use_list":
             yield from self._paths(node.child_by_field_name("list"), before + _segments(self.field_text(node, "path")))
@@ -122,45 +123,45 @@ class ImportReader(MacroReader):
             if name == "*":
                 self._import_all(owner, is_module=before[-1][:1].islower())
                 continue
-            self.use(IMPORTS, derived(ATTR, owner, name), at)
-            self._alias(alias, derived(ATTR, owner, name))
+            self.record_use(IMPORTS, derived(tags.ATTR, owner, name), at)
+            self._alias(alias, derived(tags.ATTR, owner, name))
             if name[:1].islower():
-                self._alias(MACRO_MARK + alias, derived(ATTR, owner, MACRO_MARK + name))
+                self._alias(MACRO_MARK + alias, derived(tags.ATTR, owner, MACRO_MARK + name))
                 if [alias] != before[:1] and f"{self.scope.prefix}{MODULE_MARK}{alias}" not in self.facts.kinds:
                     self._alias(MODULE_MARK + alias, self.next_segment(owner, name))
 
     def _follow(self, path: list[str]) -> Expr:
         """Searching the module's wildcards for the start of a path would go in circles."""
         first = path[0]
-        if self.scope.local or first in ("self", "super", "crate") or first in STANDARD_CRATES:
+        if self.scope.in_function or first in ("self", "super", "crate") or first in STANDARD_CRATES:
             what = self.first_segment(first)
         elif not first[:1].islower():
-            what = (ATTR, self.lookup("self::"), first)
+            what = (tags.ATTR, self.lookup("self::"), first)
         elif (key := self.scope.prefix + MODULE_MARK + first) in self.facts.kinds:
-            what = (DEF, key)
+            what = (tags.DEF, key)
         else:
-            what = (MODULE, first) if first not in self.imported or len(path) == 1 else self.first_segment(first)
+            what = (tags.MODULE, first) if first not in self.imported or len(path) == 1 else self.first_segment(first)
         for name in path[1:]:
             what = self.next_segment(what, name)
         return what
 
     def _alias(self, name: str, target: Expr) -> None:
-        if self.scope.local:
+        if self.scope.in_function:
             self.bind(name, target)
         else:
-            self.enter(self.scope.prefix + name, ALIAS, target)
+            self.add_key(self.scope.prefix + name, ALIAS, target)
 
     def _import_all(self, source: Expr, *, is_module: bool) -> None:
         scope = self.scope
-        if is_module and not scope.local:
-            self.enter(f"{scope.prefix}*", ALIAS)
-            self.append(f"{scope.prefix}*", source)
+        if is_module and not scope.in_function:
+            self.add_key(f"{scope.prefix}*", ALIAS)
+            self.append_meaning(f"{scope.prefix}*", source)
             return
         places = self.facts.meanings[PLACES + scope.context][1:]
-        if scope.local:
+        if scope.in_function:
             scope.context = f"{scope.context}@{len(self.facts.meanings)}"
-        self.set_places(
-            scope.context, [source, *places[-_MOST_PLACES:]] if scope.local else [*places[:_MOST_PLACES], source]
+        self.set_lookup_places(
+            scope.context, [source, *places[-_MOST_PLACES:]] if scope.in_function else [*places[:_MOST_PLACES], source]
         )
 
 

@@ -3,21 +3,9 @@
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Range
 
-from ctxls.code.languages.common.reader import part, parts
-from ctxls.code.languages.expressions import (
-    ATTR,
-    CALL,
-    FIRST,
-    INDEX,
-    MANY,
-    NOTHING,
-    OUTSIDE,
-    SPACE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.rust.expressions import RustValueReader
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
@@ -40,7 +28,7 @@ class MacroReader(RustValueReader):
         self._depth = 0
 
     def on_macro_invocation(self, node: Node) -> Expr:
-        written, tokens = node.child_by_field_name("macro"), part(node, "token_tree")
+        written, tokens = node.child_by_field_name("macro"), find_child(node, "token_tree")
         if written is None or tokens is None:
             return UNKNOWN
         name = self.last_name(written)
@@ -48,15 +36,15 @@ class MacroReader(RustValueReader):
         self._invoke(owner, name, written)
         value = UNKNOWN if name in _QUOTING else self._arguments(tokens)
         if name == "vec":
-            return value if value[0] == MANY else (MANY, UNKNOWN)
+            return value if value[0] == tags.MANY else (tags.MANY, UNKNOWN)
         return NOTHING if name in _DIVERGING else OUTSIDE if name == "format" else UNKNOWN
 
     def _invoke(self, owner: Expr | None, name: str, at: Node) -> None:
         """The first option only gives the name to go by if no other is known."""
         marked = MACRO_MARK + name
-        nearby = [self.lookup(marked), (ATTR, (SPACE, macros_key(self.path)), marked)]
-        options = nearby if owner is None else [(ATTR, owner, marked)]
-        self.use(CALLS, (FIRST, (ATTR, UNKNOWN, name), *options, *[OUTSIDE] * (name in MACROS)), at)
+        nearby = [self.lookup(marked), (tags.ATTR, (tags.SPACE, macros_key(self.path)), marked)]
+        options = nearby if owner is None else [(tags.ATTR, owner, marked)]
+        self.record_use(CALLS, (tags.FIRST, (tags.ATTR, UNKNOWN, name), *options, *[OUTSIDE] * (name in MACROS)), at)
 
     def _arguments(self, tokens: Node) -> Expr:
         if not tokens.named_child_count:
@@ -66,8 +54,8 @@ class MacroReader(RustValueReader):
             code = self._as_code(tokens) if self._depth <= _DEEPEST else None
             if code is None:
                 self.scan(tokens, parsing=True)
-            elif code.type == "block" and not self.scope.local:
-                self.children(code)  # items, which belong to the module
+            elif code.type == "block" and not self.scope.in_function:
+                self.visit_children(code)  # items, which belong to the module
             else:
                 return self.visit(code)
             return UNKNOWN
@@ -97,7 +85,7 @@ class MacroReader(RustValueReader):
                 else:
                     self.scan(token, parsing=parsing)
                 bracket = self.source[token.start_byte : token.start_byte + 1]
-                value = derived(CALL, value) if bracket == b"(" else derived(INDEX, value, None)
+                value = derived(tags.CALL, value) if bracket == b"(" else derived(tags.INDEX, value, None)
             elif token.type in _WORDS and before != "fn" and self.text(token) not in _KEYWORDS:
                 if after == "!" and words[at + 3] == "token_tree":
                     self._invoke(value if before == "::" else None, self.text(token), token)
@@ -117,12 +105,12 @@ class MacroReader(RustValueReader):
             return self.next_segment(value, name) if before == "::" else self.first_segment(name)
         kind = CALLS if after == "(" else REFERS
         if before in (".", "::"):
-            return self.member(value, token, kind, FIELD_MARK if before == "." and kind == REFERS else "")
+            return self.use_member(value, token, kind, FIELD_MARK if before == "." and kind == REFERS else "")
         if token.type == "self":
             return self.on_self(token)
         what = self.type_named(name)
         if kind == CALLS or name[:1].isupper():
-            self.use(kind, what, token)
+            self.record_use(kind, what, token)
         return what
 
     def on_attribute(self, node: Node) -> None:
@@ -131,7 +119,7 @@ class MacroReader(RustValueReader):
         if written is not None and written.type in SCOPED:
             self.named(written, CALLS)
         elif self.text(written) == "derive":
-            for name in parts(arguments):
-                self.use(REFERS, self.lookup(self.text(name)), name)
+            for name in code_children(arguments):
+                self.record_use(REFERS, self.lookup(self.text(name)), name)
         elif written is not None and self.text(written) in self.imported:
             self.named(written, CALLS)

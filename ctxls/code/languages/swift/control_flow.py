@@ -2,8 +2,10 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import Reader, part, parts
-from ctxls.code.languages.expressions import ATTR, INDEX, ITEM, TUPLE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child
+from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import REFERS
 from ctxls.code.languages.swift.expressions import SwiftValueReader
 from ctxls.code.languages.swift.types import types_in
@@ -15,29 +17,27 @@ def payload_name(case: str) -> str:
 
 
 class StatementReader(SwiftValueReader):
-    on_statements = Reader.block
+    on_statements = Reader.visit_block
 
     def on_control_transfer_statement(self, node: Node) -> None:
         returns = node.children[0].type == "return"
-        for each in parts(node):
-            self.expecting(each, self.scope.expected if returns else UNKNOWN)
+        for each in code_children(node):
+            self.expecting(each, self.scope.return_type if returns else UNKNOWN)
 
     def on_assignment(self, node: Node) -> None:
-        self.expecting(node.child_by_field_name("result"), self.field(node, "target"))
+        self.expecting(node.child_by_field_name("result"), self.visit_field(node, "target"))
 
     def on_if_statement(self, node: Node) -> None:
-        with self.within(self.scope.block()):
+        with self.in_block():
             rest = self._conditions(node)
             otherwise = next((at for at, each in enumerate(rest) if each.type == "else"), len(rest))
-            for each in rest[:otherwise]:
-                self.visit(each)
-        for each in rest[otherwise:]:
-            self.visit(each)
+            self.visit_all(rest[:otherwise])
+        self.visit_all(rest[otherwise:])
 
     on_while_statement = on_if_statement
 
     def on_guard_statement(self, node: Node) -> None:
-        self.visit(part(node, "statements"))
+        self.visit(find_child(node, "statements"))
         self._conditions(node)
 
     def _conditions(self, node: Node) -> list[Node]:
@@ -59,8 +59,7 @@ class StatementReader(SwiftValueReader):
 
     def _condition(self, clause: list[Node]) -> None:
         if not clause or clause[0].type not in ("case", "value_binding_pattern"):
-            for each in clause:
-                self.visit(each)
+            self.visit_all(clause)
             return
         equals = next((at for at, each in enumerate(clause) if each.type == "="), len(clause))
         values = [self.visit(each) for each in clause[equals + 1 :] if each.is_named]
@@ -72,27 +71,25 @@ class StatementReader(SwiftValueReader):
 
     def on_for_statement(self, node: Node) -> None:
         item, collection = node.child_by_field_name("item"), node.child_by_field_name("collection")
-        element = bounded(derived(ITEM, self.visit(collection)))
-        with self.within(self.scope.block()):
+        element = bounded(derived(tags.ITEM, self.visit(collection)))
+        with self.in_block():
             self.match([item] if item else [], element, binding=True)
-            for each in parts(node):
-                if each not in (item, collection):
-                    self.visit(each)
+            self.visit_all(each for each in code_children(node) if each not in (item, collection))
 
     def on_switch_statement(self, node: Node) -> None:
-        subject = bounded(self.field(node, "expr"))
-        for entry in parts(node)[1:]:
-            with self.within(self.scope.block()):
-                for each in parts(entry):
+        subject = bounded(self.visit_field(node, "expr"))
+        for entry in code_children(node)[1:]:
+            with self.in_block():
+                for each in code_children(entry):
                     if each.type == "switch_pattern":
                         self.match(each.children, subject)
                     else:
                         self.visit(each)
 
     def on_catch_block(self, node: Node) -> None:
-        with self.within(self.scope.block()):
+        with self.in_block():
             self.bind("error", UNKNOWN)
-            self.children(node)
+            self.visit_children(node)
 
     def on_pattern(self, node: Node) -> None:
         self.match(node.children, UNKNOWN)
@@ -108,14 +105,14 @@ class StatementReader(SwiftValueReader):
             if each.type == "simple_identifier" and at and kinds[at - 1] == ".":
                 self.select(value, each, REFERS)
                 case = self.text(each)
-                value = (TUPLE, value) if case == "some" else derived(ATTR, value, payload_name(case))
+                value = (tags.TUPLE, value) if case == "some" else derived(tags.ATTR, value, payload_name(case))
             elif each.type == "simple_identifier" and kinds[at + 1 : at + 2] == [":"]:
                 continue
             elif each.type == "simple_identifier" and binding:
-                if self.scope.local:
+                if self.scope.in_function:
                     self.bind(self.text(each), value)
             elif each.type == "pattern":
-                inner = derived(INDEX, value, position) if "(" in kinds else value
+                inner = derived(tags.INDEX, value, position) if "(" in kinds else value
                 self.match(each.children, inner, binding=binding)
                 position += 1
             elif each.is_named:

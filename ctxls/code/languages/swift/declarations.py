@@ -5,27 +5,10 @@ from functools import partial
 import tree_sitter_swift
 from tree_sitter import Node
 
+from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import multiline, part, parts
-from ctxls.code.languages.expressions import (
-    DEF,
-    FUNCTION,
-    HERE,
-    INSTANCE,
-    MANY,
-    MODULE,
-    NOTHING,
-    RECORD,
-    SELF,
-    SPACE,
-    TUPLE,
-    TYPE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-    dotted,
-)
+from ctxls.code.languages.common.syntax_nodes import code_children, find_child, if_multiline
+from ctxls.code.languages.expressions import HERE, NOTHING, UNKNOWN, Expr, bounded, derived, dotted
 from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
 from ctxls.code.languages.swift.control_flow import StatementReader, payload_name
 from ctxls.code.languages.swift.module_resolution import ANYWHERE, OWN_TARGET, PACKAGE, spaces
@@ -46,16 +29,23 @@ class SwiftReader(StatementReader):
 
     def begin(self, root: Node) -> None:
         self._module, *self._wider = spaces(self.path)
-        self.top.prefix = f"{self._module}."
+        self.top_scope.prefix = f"{self._module}."
         self._enclosing: dict[str, list[Expr]] = {"": []}  # for each context, the types whose members are in sight
         if self.path.rpartition("/")[2] == PACKAGE:
             self.facts.meanings[MANIFEST] = (self._targets(root),)
 
     def finish(self) -> None:
-        modules = (RECORD, *((each[1], each) for each in self.wildcards))
-        around = [HERE, (SPACE, self._module), (MODULE, OWN_TARGET), *self.wildcards, (MODULE, ANYWHERE), modules]
+        modules = (tags.RECORD, *((each[1], each) for each in self.wildcards))
+        around = [
+            HERE,
+            (tags.SPACE, self._module),
+            (tags.MODULE, OWN_TARGET),
+            *self.wildcards,
+            (tags.MODULE, ANYWHERE),
+            modules,
+        ]
         for context, types in self._enclosing.items():
-            self.set_places(context, types + around)
+            self.set_lookup_places(context, types + around)
 
     def _targets(self, root: Node) -> dict[str, str]:
         """Each one's name, and its path if that is not the usual one."""
@@ -64,7 +54,7 @@ class SwiftReader(StatementReader):
         while waiting:
             node = waiting.pop()
             if node.type == "call_expression" and self.text(node.child(0)).removeprefix("Target") in _TARGETS:
-                arguments = parts(part(part(node, "call_suffix"), "value_arguments"))
+                arguments = code_children(find_child(find_child(node, "call_suffix"), "value_arguments"))
                 given = {self.field_text(each, "name"): self.field_text(each, "value").strip('"') for each in arguments}
                 found[given.get("name", "")] = given.get("path", "")
             else:
@@ -72,51 +62,54 @@ class SwiftReader(StatementReader):
         return found
 
     def on_import_declaration(self, node: Node) -> None:
-        module = (MODULE, self.text(part(node, "identifier")).partition(".")[0])
+        module = (tags.MODULE, self.text(find_child(node, "identifier")).partition(".")[0])
         self.wildcards.append(module)
-        if "@_exported" in self.text(part(node, "modifiers")):
-            self.enter(f"{self._module}.*", ALIAS)
-            self.append(f"{self._module}.*", module)
+        if "@_exported" in self.text(find_child(node, "modifiers")):
+            self.add_key(f"{self._module}.*", ALIAS)
+            self.append_meaning(f"{self._module}.*", module)
 
     def _define(self, node: Node, name: Node | str, kind: str, body: Node | None = None) -> tuple[Scope, str]:
         """Gives the scope inside, with its type parameters bound, and the key."""
         word = name if isinstance(name, str) else self.text(name)
         own = marked(word) if kind in ("variable", "field", "property") else word
-        key, modifiers = self.scope.prefix + own, part(node, "modifiers")
-        if self.scope is self.top and {"private", "fileprivate"} & set(map(self.text, parts(modifiers))):
+        key, modifiers = self.scope.prefix + own, find_child(node, "modifiers")
+        if self.scope is self.top_scope and {"private", "fileprivate"} & set(map(self.text, code_children(modifiers))):
             key = key if own[:1] == SHARED else own  # the operator `/` would pass for a shared key
         self._widen(key)
         self.visit(modifiers)
         inner = self.define(node, name, kind, body=body, key=key, head=_past_attributes(node))
-        with self.within(inner):
+        with self.in_scope(inner):
             self.type_parameters(node)
         return inner, key
 
     def _widen(self, key: str) -> None:
         """The module may be a folder further out, so each of those knows the file's top-level names too."""
-        if self.scope is self.top and key.startswith(self.top.prefix):
+        if self.scope is self.top_scope and key.startswith(self.top_scope.prefix):
             for space in self._wider:
-                self.enter(f"{space}.{key.removeprefix(self.top.prefix)}", ALIAS, (DEF, key))
+                self.add_key(f"{space}.{key.removeprefix(self.top_scope.prefix)}", ALIAS, (tags.DEF, key))
 
     # Types
 
     def on_class_declaration(self, node: Node) -> None:
         keyword, name = self.field_text(node, "declaration_kind"), node.child_by_field_name("name")
         if name is None:
-            self.children(node)
+            self.visit_children(node)
         elif keyword == "extension":  # after the types of this file, which it may extend
-            self.later(self.scope, partial(self._extension, node, name))
+            self.defer(self.scope, partial(self._extension, node, name))
         else:
             bases = self._bases(node)
             inner, key = self._define(node, name, _KINDS.get(keyword, "class"), node.child_by_field_name("body"))
-            self.append(key, *bases)
-            self._members(node, inner, [(SELF, inner.owner)])
+            self.append_meaning(key, *bases)
+            self._members(node, inner, [(tags.SELF, inner.owner)])
 
     on_protocol_declaration = on_class_declaration
 
     def _bases(self, node: Node) -> list[Expr]:
         written = (
-            each for listed in parts(node) if listed.type == "inheritance_specifier" for each in types_in(listed)
+            each
+            for listed in code_children(node)
+            if listed.type == "inheritance_specifier"
+            for each in types_in(listed)
         )
         return [self.on_user_type(each, EXTENDS) for each in written]
 
@@ -124,66 +117,65 @@ class SwiftReader(StatementReader):
         context = str(inner.index)
         self._enclosing[context] = places + self._enclosing[inner.context]
         inner.context = context
-        with self.within(inner):
-            self.field(node, "body")
+        with self.in_scope(inner):
+            self.visit_field(node, "body")
 
     def _extension(self, node: Node, name: Node) -> None:
         """Its members get the keys that they would have if the type were of this module, as it mostly is."""
-        names = [self.text(each) for each in parts(name) if each.type == "type_identifier"] or ["Array"]
-        written, owner = ".".join(names), dotted((TYPE, names[0], ""), names[1:])
-        key = written if self.declares(written) else self.top.prefix + written
+        names = [self.text(each) for each in code_children(name) if each.type == "type_identifier"] or ["Array"]
+        written, owner = ".".join(names), dotted((tags.TYPE, names[0], ""), names[1:])
+        key = written if self.declares_type(written) else self.top_scope.prefix + written
         self.visit(name)
         bases = self._bases(node)
-        inner = self.extension(node, node.child_by_field_name("body"), written, key, owner)
-        with self.within(inner):
+        inner = self.define_extension(node, node.child_by_field_name("body"), written, key, owner)
+        with self.in_scope(inner):
             self.type_parameters(node)
-        outer = [dotted((TYPE, names[0], ""), names[1:at]) for at in range(len(names) - 1, 0, -1)]
-        self._members(node, inner, [(SELF, inner.owner), (SPACE, key), *outer])
-        self.publish(inner, (INSTANCE, owner), bases, may_be_outside=True)
+        outer = [dotted((tags.TYPE, names[0], ""), names[1:at]) for at in range(len(names) - 1, 0, -1)]
+        self._members(node, inner, [(tags.SELF, inner.owner), (tags.SPACE, key), *outer])
+        self.publish_extension(inner, (tags.INSTANCE, owner), bases, may_be_outside=True)
 
     def on_typealias_declaration(self, node: Node) -> None:
-        inner, key = self._define(node, part(node, "type_identifier") or "_", "type")
-        with self.within(inner):
-            self.mean(key, self.type_in(node))
+        inner, key = self._define(node, find_child(node, "type_identifier") or "_", "type")
+        with self.in_scope(inner):
+            self.add_meaning(key, self.type_in(node))
 
     on_associatedtype_declaration = on_typealias_declaration
 
     def on_enum_entry(self, node: Node) -> None:
         """A case with associated values is called, and one without is read."""
-        value = derived(INSTANCE, self.scope.owner)
+        value = derived(tags.INSTANCE, self.scope.owner)
         for name in node.children_by_field_name("name"):
             contents = name.next_named_sibling
-            self.mean(self._define(node, name, "field")[1], value)
+            self.add_meaning(self._define(node, name, "field")[1], value)
             if contents is not None and contents.type == "enum_type_parameters":
-                payload = bounded((TUPLE, *map(self.visit, types_in(contents))))
-                self.enter(self.scope.prefix + payload_name(self.text(name)), SLOT, payload)
+                payload = bounded((tags.TUPLE, *map(self.visit, types_in(contents))))
+                self.add_key(self.scope.prefix + payload_name(self.text(name)), SLOT, payload)
 
     # Functions
 
     def on_function_declaration(self, node: Node) -> None:
-        keyword = part(node, "init", "deinit", "subscript")
-        body = part(node, "function_body", "computed_property")
+        keyword = find_child(node, "init", "deinit", "subscript")
+        body = find_child(node, "function_body", "computed_property")
         kind = "method" if self.scope.in_class else "function"
         if node.type == "init_declaration":
             kind = "constructor"
         inner, key = self._define(node, keyword or node.child_by_field_name("name") or "_", kind, body)
-        with self.within(inner):
+        with self.in_scope(inner):
             last = UNKNOWN
-            for default in node.children_by_field_name("default_value"):
-                self.visit(default)
-            for each in (each for each in parts(node) if each.type == "parameter"):
-                last = (MANY, self.type_in(each)) if part(each, "...") else self.type_in(each)
+            self.visit_all(node.children_by_field_name("default_value"))
+            for each in (each for each in code_children(node) if each.type == "parameter"):
+                last = (tags.MANY, self.type_in(each)) if find_child(each, "...") else self.type_in(each)
                 self.bind(self.field_text(each, "name"), last)
-            inner.expected = self.type_in(node) if types_in(node) else NOTHING
-        signature = (FUNCTION, inner.expected, last)
-        self.mean(key, signature)
-        for label in self._first_labels(node) if not self.scope.local else ():
-            self.enter(labelled(key, label), ALIAS, (DEF, key))
-            self.enter(typed(key, label), kind, signature)
+            inner.return_type = self.type_in(node) if types_in(node) else NOTHING
+        signature = (tags.FUNCTION, inner.return_type, last)
+        self.add_meaning(key, signature)
+        for label in self._first_labels(node) if not self.scope.in_function else ():
+            self.add_key(labelled(key, label), ALIAS, (tags.DEF, key))
+            self.add_key(typed(key, label), kind, signature)
             for further in (labelled(key, label), typed(key, label)):
-                self.unlisted.setdefault(self.scope.index, []).append(further)
+                self.extra_keys.setdefault(self.scope.index, []).append(further)
                 self._widen(further)
-        self.later(inner, partial(self._body, body))
+        self.defer(inner, partial(self._body, body))
 
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
     on_deinit_declaration = on_subscript_declaration = on_function_declaration
@@ -191,10 +183,10 @@ class SwiftReader(StatementReader):
     def _first_labels(self, function: Node) -> list[str]:
         """What a call can start with. The label is empty for `_`, for a trailing closure and for no argument."""
         labels = []
-        for each in (each for each in parts(function) if each.type == "parameter"):
+        for each in (each for each in code_children(function) if each.type == "parameter"):
             label = self.field_text(each, "external_name") or self.field_text(each, "name")
             labels += ["" if label == "_" else label] + [""] * bool(
-                part(each, "function_type") or "@escaping" in self.text(each)
+                find_child(each, "function_type") or "@escaping" in self.text(each)
             )
             if each.next_sibling is None or each.next_sibling.type != "=":
                 return labels
@@ -202,9 +194,9 @@ class SwiftReader(StatementReader):
 
     def _body(self, body: Node | None) -> None:
         """A lone expression is the result."""
-        statements = parts(part(body, "statements"))
+        statements = code_children(find_child(body, "statements"))
         if len(statements) == 1 and statements[0].type.endswith("_expression"):
-            self.expecting(statements[0], self.scope.expected)
+            self.expecting(statements[0], self.scope.return_type)
         else:
             self.visit(body)
 
@@ -212,7 +204,7 @@ class SwiftReader(StatementReader):
 
     def on_property_declaration(self, node: Node) -> None:
         groups: list[list[Node]] = []
-        for each in parts(node):
+        for each in code_children(node):
             if each.type == "pattern":
                 groups.append([each])
             elif groups:
@@ -228,32 +220,32 @@ class SwiftReader(StatementReader):
     def _variable(self, node: Node, pattern: Node, declared: Expr, given: Node | None, accessors: Node | None) -> None:
         value = self.expecting(given, declared)
         value = bounded(value if declared is UNKNOWN else declared)
-        name = part(pattern, "simple_identifier")
-        if self.scope.local or name is None:
+        name = find_child(pattern, "simple_identifier")
+        if self.scope.in_function or name is None:
             self.match(pattern.children, value, binding=True)
             inner = self.scope.block()
         else:
             computed = accessors is not None and accessors.type != "willset_didset_block"
             kind = "variable" if not self.scope.in_class else "property" if computed else "field"
             code = None if node.type == "protocol_property_declaration" else accessors
-            inner, key = self._define(node, name, kind, multiline(given) or code)
-            self.mean(key, value)
+            inner, key = self._define(node, name, kind, if_multiline(given) or code)
+            self.add_meaning(key, value)
         if accessors is not None:
-            inner.expected = value
+            inner.return_type = value
             inner.names.update(newValue=value, oldValue=value)
-            self.later(inner, partial(self._body, accessors))
+            self.defer(inner, partial(self._body, accessors))
 
     def on_computed_setter(self, node: Node) -> None:
-        with self.within(self.scope.block()):
-            self.bind(self.text(part(node, "simple_identifier")), self.scope.expected)
-            self.visit(part(node, "statements"))
+        with self.in_block():
+            self.bind(self.text(find_child(node, "simple_identifier")), self.scope.return_type)
+            self.visit(find_child(node, "statements"))
 
     on_willset_clause = on_didset_clause = on_computed_setter
 
 
 def _past_attributes(node: Node) -> Node:
     """Where the signature starts: attributes on lines of their own are left out."""
-    modifiers = part(node, "modifiers")
+    modifiers = find_child(node, "modifiers")
     pieces = [*modifiers.children, *node.children[1:2]] if modifiers and modifiers == node.child(0) else []
     row = next((each.start_point[0] for each in pieces if each.type != "attribute" and not each.is_extra), None)
     return next((each for each in pieces if each.start_point[0] == row), node)

@@ -2,25 +2,11 @@
 
 from tree_sitter import Node
 
-from ctxls.code.languages.common.reader import Reader, part, parts
-from ctxls.code.languages.common.type_extensions import ExtendingReader
-from ctxls.code.languages.expressions import (
-    ALL,
-    FIRST,
-    FUNCTION,
-    INSTANCE,
-    MANY,
-    MAP,
-    OUTSIDE,
-    RECORD,
-    SELF,
-    TUPLE,
-    TYPE,
-    UNKNOWN,
-    Expr,
-    bounded,
-    derived,
-)
+from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.common.type_extensions import TypeExtensionReader
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES, CALLS
 from ctxls.code.languages.swift.standard_library import SEQUENCES, VALUE_TYPES, marked
 
@@ -28,13 +14,15 @@ _BOUND = "<>"  # marks the local name of a type parameter, which stands for a va
 
 
 def types_in(node: Node | None) -> list[Node]:
-    return [each for each in parts(node) if each.type.endswith("_type") or each.type == "metatype"]
+    return [each for each in code_children(node) if each.type.endswith("_type") or each.type == "metatype"]
 
 
-class SwiftTypeReader(ExtendingReader):
+class SwiftTypeReader(TypeExtensionReader):
     """Visiting a type gives a value of that type. An optional is read as what it wraps."""
 
     family = "/swift"
+
+    on_metatype = Reader.first_value
 
     def type_in(self, node: Node | None) -> Expr:
         """Of the type that is written directly in `node`."""
@@ -42,67 +30,70 @@ class SwiftTypeReader(ExtendingReader):
         return bounded(self.visit(written[-1])) if written else UNKNOWN
 
     on_type_annotation = on_optional_type = on_existential_type = on_opaque_type = on_tuple_type_item = type_in
-    on_metatype = Reader.inner
 
     def named(self, node: Node, kind: str) -> Expr:
         """The type itself."""
-        names = [each for each in parts(node) if each.type == "type_identifier" and self.text(each) != "Type"]
+        names = [each for each in code_children(node) if each.type == "type_identifier" and self.text(each) != "Type"]
         if not names:
             return UNKNOWN
         first, *rest = names
-        what = self.lookup(self.text(first), TYPE)
-        self.use(ANNOTATES if rest else kind, what, first)
+        what = self.lookup(self.text(first), tags.TYPE)
+        self.record_use(ANNOTATES if rest else kind, what, first)
         for name in rest:
-            what = self.member(what, name, kind if name == rest[-1] else ANNOTATES)
+            what = self.use_member(what, name, kind if name == rest[-1] else ANNOTATES)
         return what
 
     def type_parameter(self, name: str) -> Expr | None:
         if name == "Self":
-            return derived(SELF, self.scope.owner)
-        return self.lookup(_BOUND + name) if self.scope.holder(_BOUND + name) else None
+            return derived(tags.SELF, self.scope.owner)
+        return self.lookup(_BOUND + name) if self.scope.scope_of(_BOUND + name) else None
 
     def on_user_type(self, node: Node, kind: str = ANNOTATES) -> Expr:
-        given = [self.visit(each) for each in types_in(part(node, "type_arguments"))]
+        given = self.visit_all(types_in(find_child(node, "type_arguments")))
         written = self.text(node).partition("<")[0].removesuffix(".Type")
         if (bound := self.type_parameter(written.partition(".")[0])) is not None:
             return UNKNOWN if "." in written else bound
         if written in VALUE_TYPES and kind != CALLS:
             return OUTSIDE
-        value = derived(INSTANCE, self.named(node, kind))
+        value = derived(tags.INSTANCE, self.named(node, kind))
         if given and written in SEQUENCES:
-            return (FIRST, value, (MANY, given[0]))
+            return (tags.FIRST, value, (tags.MANY, given[0]))
         if given and written in ("Dictionary", "Optional"):
-            return (FIRST, value, given[0] if written == "Optional" else (MAP, given[0], given[-1]))
+            return (tags.FIRST, value, given[0] if written == "Optional" else (tags.MAP, given[0], given[-1]))
         return value
 
     def on_array_type(self, node: Node) -> Expr:
-        return (MANY, self.type_in(node))
+        return (tags.MANY, self.type_in(node))
 
     def on_dictionary_type(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in types_in(node)] or [UNKNOWN]
-        return (MAP, values[0], values[-1])
+        values = self.visit_all(types_in(node)) or [UNKNOWN]
+        return (tags.MAP, values[0], values[-1])
 
     def on_tuple_type(self, node: Node) -> Expr:
-        values = [self.visit(each) for each in parts(node)]
-        labels = [self.text(part(each, "simple_identifier")) for each in parts(node)]
+        values = self.visit_all(code_children(node))
+        labels = [self.text(find_child(each, "simple_identifier")) for each in code_children(node)]
         if len(values) == 1:
             return values[0]
-        return (RECORD, *zip(map(marked, labels), values, strict=True)) if values and all(labels) else (TUPLE, *values)
+        return (
+            (tags.RECORD, *zip(map(marked, labels), values, strict=True))
+            if values and all(labels)
+            else (tags.TUPLE, *values)
+        )
 
     def on_function_type(self, node: Node) -> Expr:
-        return (FUNCTION, self.type_in(node), *map(self.visit, parts(node.child_by_field_name("params"))))
+        return (tags.FUNCTION, self.type_in(node), *map(self.visit, field_children(node, "params")))
 
     def on_protocol_composition_type(self, node: Node) -> Expr:
-        return (ALL, *map(self.visit, types_in(node)))
+        return (tags.ALL, *map(self.visit, types_in(node)))
 
     def type_parameters(self, node: Node) -> None:
-        for each in parts(part(node, "type_parameters")):
-            name = _BOUND + self.text(part(each, "type_identifier"))
+        for each in code_children(find_child(node, "type_parameters")):
+            name = _BOUND + self.text(find_child(each, "type_identifier"))
             self.bind(name, UNKNOWN)
             self.bind(name, self.type_in(each))
-        for constraint in parts(part(node, "type_constraints")):
-            for each in parts(constraint):
+        for constraint in code_children(find_child(node, "type_constraints")):
+            for each in code_children(constraint):
                 name, bound = self.field_text(each, "constrained_type"), self.type_in(each)
                 known = self.type_parameter(name) or UNKNOWN
                 if name != "Self":
-                    self.bind(_BOUND + name, bound if known is UNKNOWN else (ALL, known, bound))
+                    self.bind(_BOUND + name, bound if known is UNKNOWN else (tags.ALL, known, bound))
