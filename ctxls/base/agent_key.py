@@ -1,11 +1,11 @@
-"""Whose state it is. Everything about a conversation is keyed by these three."""
+"""Identifies an agent by its host, its conversation and its own id. All state of a conversation has this key."""
 
 import re
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 
-_WRITTEN = re.compile(r"(?:([\w-]{1,50}):)?([^/\s]{1,200})(?:/(\S{1,200}))?")
+_SYNTAX = re.compile(r"(?:([\w-]{1,50}):)?([^/\s]{1,200})(?:/(\S{1,200}))?")
 
 
 class AgentKey(NamedTuple):
@@ -14,18 +14,19 @@ class AgentKey(NamedTuple):
     agent: str = ""  # empty for the conversation's main agent
 
     @classmethod
-    def parse(cls, written: str) -> "AgentKey":
-        match = _WRITTEN.fullmatch(written) if written.isprintable() else None
+    def parse(cls, text: str) -> "AgentKey":
+        match = _SYNTAX.fullmatch(text) if text.isprintable() else None
         if match is None:
-            raise CtxlsError(f"{written[:200]!r} is not a conversation. Write [HOST:]ID[/AGENT], without spaces.")
+            raise CtxlsError(f"{text[:200]!r} is not a conversation. Write [HOST:]ID[/AGENT], without spaces.")
         return cls(match[1] or "", match[2], match[3] or "")
 
     def __str__(self) -> str:
-        return f"{self.host}:" * bool(self.host) + self.conversation + f"/{self.agent}" * bool(self.agent)
+        conversation = f"{self.host}:{self.conversation}" if self.host else self.conversation
+        return f"{conversation}/{self.agent}" if self.agent else conversation
 
     @property
     def main(self) -> "AgentKey":
         return self._replace(agent="")
 
 
-DRAFT = AgentKey()  # a caller that cannot be identified
+DRAFT = AgentKey()  # the workspace's draft, which is used for a caller that cannot be identified

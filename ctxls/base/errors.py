@@ -1,4 +1,4 @@
-"""The one exception that doors show without a traceback."""
+"""Defines the one exception that the entry points show without a traceback."""
 
 import os
 
@@ -10,8 +10,7 @@ class CtxlsError(Exception):
 
 
 def loggable(error: Exception) -> str:
-    """For logs and health files. An unforeseen error's own message may quote source or a prompt, so only its kind and
-    place are given."""
+    """Describe an error for a log. An unexpected one's message may quote source or a prompt, so it is left out."""
     if isinstance(error, CtxlsError):
         return str(error)
     import traceback

@@ -1,4 +1,4 @@
-"""Telling that a file has not changed, without reading it."""
+"""Tells whether a file has changed, without reading it."""
 
 import os
 import stat
@@ -10,8 +10,10 @@ _SETTLED_NS = 2_000_000_000
 
 
 def stamp_of(file: str | Path) -> str | None:
-    """None for what is not a regular file. Equal stamps mean equal content, unless they are empty:
-    a file that changed in the last two seconds has to be read."""
+    """Return a text that is equal for equal content, or None for anything but a regular file.
+
+    The text is empty if the file changed in the last two seconds. Then only reading it can tell.
+    """
     try:
         status = os.stat(file)
     except (OSError, ValueError):

@@ -1,11 +1,11 @@
-"""Where a repository is, by its files alone. A hook has no time to start git."""
+"""Finds a git repository by its files alone, because a hook has no time to start git."""
 
 import os
 from pathlib import Path
 
 
 def git_folder(top: Path) -> Path | None:
-    """A worktree or a submodule has a file that points to it."""
+    """Return the `.git` folder at `top`. A worktree or a submodule has a `.git` file that points to its folder."""
     marker = top / ".git"
     try:
         if marker.is_file():
@@ -16,12 +16,12 @@ def git_folder(top: Path) -> Path | None:
 
 
 def top_level(folder: Path) -> Path | None:
-    """`folder` is a real path."""
+    """Return the top level of the repository around `folder`, which must be a real path."""
     return next((each for each in (folder, *folder.parents) if git_folder(each)), None)
 
 
 def common_folder(top: Path) -> Path | None:
-    """What all its worktrees share. None unless `top` is a repository's top level."""
+    """Return the git folder that all worktrees share, or None if `top` is not a repository's top level."""
     folder = git_folder(top)
     if folder is None:
         return None

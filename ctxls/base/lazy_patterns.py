@@ -1,19 +1,19 @@
-"""Regular expressions that are compiled when they are first used. A hook is a new process, and uses few of them."""
+"""Compiles regular expressions when they are first used, because a hook is a new process and uses few of them."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, cast
 
-_waiting: list[Callable[[], object]] = []
+_not_compiled: list[Callable[[], object]] = []
 
 
-class _Lazy:
+class _LazyPattern:
     def __init__(self, pattern: str, flags: int) -> None:
         self.pattern = pattern
         self._flags = flags
         self._compiled: re.Pattern[str] | None = None
-        _waiting.append(self._compile)
+        _not_compiled.append(self._compile)
 
     def _compile(self) -> re.Pattern[str]:
         self._compiled = self._compiled or re.compile(self.pattern, self._flags)
@@ -25,12 +25,12 @@ class _Lazy:
 
 
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """As `re.compile`, except that `re`'s own functions do not take it."""
-    return cast(re.Pattern[str], _Lazy(pattern, flags))
+    """Work like `re.compile`, except that the result cannot be passed to `re`'s own functions."""
+    return cast(re.Pattern[str], _LazyPattern(pattern, flags))
 
 
 def compile_all() -> None:
-    """Those of the modules loaded so far. A process that lasts would rather pay at its start than in mid-turn."""
-    while _waiting:
+    """Compile the patterns of the modules loaded so far, so that a long-lived process does not pause in mid-turn."""
+    while _not_compiled:
         with suppress(IndexError):  # another thread took the last
-            _waiting.pop()()
+            _not_compiled.pop()()

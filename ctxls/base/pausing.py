@@ -1,4 +1,4 @@
-"""The switch that turns every intervention off, in all workspaces at once."""
+"""Stores the switch of `ctxls pause`, which turns every intervention off in all workspaces at once."""
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import state_home
@@ -22,7 +22,7 @@ def set_paused(paused: bool) -> None:
 
 
 def resumed_at() -> float:
-    """What was known of any conversation before then may be out of date."""
+    """Return when ctxls was last resumed. What was known of a conversation before then may be out of date."""
     try:
         return (state_home() / "resumed").stat().st_mtime
     except OSError:

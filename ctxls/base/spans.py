@@ -1,4 +1,4 @@
-"""Stretches of a text, by their positions. Working on these leaves the rest of the text exactly as it was."""
+"""Merges and replaces spans of a text by position, which leaves the rest of the text exactly as it was."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,7 +6,7 @@ Span = tuple[int, int]
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """Return them in order, with those that overlap joined."""
+    """Return the spans in order, with those that overlap or touch joined."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
@@ -25,5 +25,5 @@ def replaced(text: str, spans: Iterable[Span], replacement: Callable[[str], str]
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
-    """Return the text with empty lines in their place, so that positions are kept and nothing reads across one."""
+    """Replace the spans with as many line breaks, so that positions are kept and no pattern matches across a span."""
     return replaced(text, spans, lambda part: "\n" * len(part))

@@ -15,7 +15,7 @@ from ctxls.base.launcher import launcher_file
 from ctxls.base.pausing import is_paused
 from ctxls.base.storage import sqlite_requirements, state_home
 from ctxls.base.storage.disk_use import damaged_files
-from ctxls.base.storage.folders import try_writing
+from ctxls.base.storage.state_paths import try_writing
 from ctxls.base.tokens import Vocabulary
 from ctxls.hosts import host_named, names_with
 from ctxls.hosts.health import failures

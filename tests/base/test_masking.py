@@ -30,7 +30,7 @@ TOKENS = [
 ]
 
 
-def hidden(template):
+def plain_and_masked(template):
     """Return the text as it is given, and as it should come out. Its secrets stand between « and »."""
     parts = template.replace("»", "«").split("«")
     return "".join(parts), "".join(MASK if at % 2 else part for at, part in enumerate(parts))
@@ -263,7 +263,7 @@ PROSE = lines_of(r"""
     [(line, MASKERS[at:]) for at, lines in enumerate((IN_ANY_TEXT, IN_OUTPUT, TYPED)) for line in lines],
 )
 def test_only_the_secret_is_masked(template, maskers):
-    text, expected = hidden(template)
+    text, expected = plain_and_masked(template)
     assert [mask(text) for mask in maskers] == [expected] * len(maskers)
 
 
@@ -280,7 +280,9 @@ def test_a_name_in_source_code_is_never_masked(line):
 
 
 def test_a_command_may_go_on_over_several_lines():
-    text, expected = hidden("curl -X POST \\\n  -H 'Accept: a' \\\n  -u bob:«swordfish» \\\n  localhost\nid -u 1:2")
+    text, expected = plain_and_masked(
+        "curl -X POST \\\n  -H 'Accept: a' \\\n  -u bob:«swordfish» \\\n  localhost\nid -u 1:2"
+    )
     assert mask_typed(text) == expected
 
 
@@ -289,7 +291,7 @@ def test_the_name_of_a_stored_secret_stays_in_settings():
 
 
 def test_a_value_may_stand_below_its_name():
-    text, expected = hidden(f"password: |\n  «{noise(32)}»\ntoken: >-\n  Ask the owner\n")
+    text, expected = plain_and_masked(f"password: |\n  «{noise(32)}»\ntoken: >-\n  Ask the owner\n")
     assert mask_output(text) == expected
 
 
@@ -298,7 +300,7 @@ def test_a_setting_is_masked_in_a_file_of_settings_and_not_in_code():
     assert mask_file("app.ts", "password: swordfish") == "password: swordfish"
 
 
-SAMPLES = [*(hidden(line)[0] for line in (*IN_ANY_TEXT, *IN_OUTPUT, *TYPED)), *CODE, TOKEN, private_key()]
+SAMPLES = [*(plain_and_masked(line)[0] for line in (*IN_ANY_TEXT, *IN_OUTPUT, *TYPED)), *CODE, TOKEN, private_key()]
 TEXTS = st.lists(st.tuples(st.sampled_from(SAMPLES), st.sampled_from(["\n", "\r\n", " ", "\nİé\n"])), max_size=6).map(
     lambda pairs: "".join(map("".join, pairs))
 )
@@ -306,7 +308,7 @@ TEXTS = st.lists(st.tuples(st.sampled_from(SAMPLES), st.sampled_from(["\n", "\r\
 
 @settings(max_examples=400)
 @given(TEXTS, st.sampled_from(MASKERS))
-def test_masking_keeps_lines_and_json_and_is_done_in_one_go(text, mask):
+def test_masking_keeps_lines_and_json_and_a_second_pass_changes_nothing(text, mask):
     result = mask(text)
     assert result.count("\n") == text.count("\n")
     assert mask(result) == result
@@ -317,15 +319,15 @@ def test_masking_keeps_lines_and_json_and_is_done_in_one_go(text, mask):
 def test_a_stream_is_masked_as_the_whole_is_wherever_it_is_cut(encoding, monkeypatch):
     monkeypatch.setattr(streams, "_BATCH", 3_000)
     monkeypatch.setattr(streams, "_REACH", 1_000)
-    chance = random.Random(1)
-    text = "\né\n".join(chance.choices([*SAMPLES, *[private_key()] * 10], k=1_500))
+    generator = random.Random(1)
+    text = "\né\n".join(generator.choices([*SAMPLES, *[private_key()] * 10], k=1_500))
     file = io.BytesIO(text.encode(encoding))
-    blocks = iter(lambda: file.read(chance.randrange(1, 2_000)), b"")
+    blocks = iter(lambda: file.read(generator.randrange(1, 2_000)), b"")
     assert b"".join(masked_blocks(blocks)) == mask_output(text).encode(encoding)
 
 
 @pytest.mark.parametrize("start", [b"", b"\xff\xfe"])
-def test_bytes_that_are_no_text_pass_unchanged(start):
+def test_bytes_that_are_not_text_pass_unchanged(start):
     data = start + random.Random(1).randbytes(50_001)
     assert b"".join(masked_blocks([data])) == data
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxls.base.secrets import files, is_secret, secret_named_in, secret_quoted_in
+from ctxls.base.secrets import file_names, is_secret, secret_named_in, secret_quoted_in
 
 SECRET_FILES = """
     .env .env.local .env_staging .env-ci prod.env app.env.production .envrc .dev.vars.staging .env.bak .env~
@@ -35,9 +35,9 @@ def test_files_are_known_by_their_names():
 
 
 @settings(max_examples=500)
-@given(st.from_regex(files._SECRET.sub.__self__, alphabet=st.characters(codec="ascii")))
-def test_the_cues_let_every_secret_path_through(path):
-    assert files.is_cued(path)
+@given(st.from_regex(file_names._SECRET.sub.__self__, alphabet=st.characters(codec="ascii")))
+def test_every_secret_path_has_one_of_the_keywords(path):
+    assert file_names.has_path_keyword(path)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_the_cues_let_every_secret_path_through(path):
         *("python -c 'print(input())' < tls.key", 'python -c "print($(cat tls.key))"'),
     ],
 )
-def test_a_command_that_shows_secrets_is_known(command):
+def test_a_command_that_shows_secrets_is_recognised(command):
     assert secret_named_in(command)
 
 
@@ -78,7 +78,7 @@ def test_a_command_that_shows_secrets_is_known(command):
         *("python - <<'END'\nfor issue in issues:\n    print(issue.fields.key)\nEND", "node -p process.env.PATH"),
     ],
 )
-def test_a_word_that_only_looks_like_a_secret_file_is_none(command):
+def test_a_word_that_only_looks_like_a_secret_file_is_ignored(command):
     assert secret_named_in(command) is None
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ctxls.base.agent_key import DRAFT
-from ctxls.base.storage import fingerprints
+from ctxls.base.storage import folder_identity
 from ctxls.task.notes import Anchor
 from tests.support.hooked import Hooked
 
@@ -88,8 +88,8 @@ def test_a_repository_that_is_restored_or_moved_to_another_disk_keeps_its_state(
     assert known(move(copied, name)) == ALL
 
 
-def test_a_repository_is_followed_where_no_birth_time_is_kept(shop, move, new_project, monkeypatch):
-    monkeypatch.setattr(fingerprints, "birth_time", lambda path: 0)
+def test_a_repository_is_followed_where_no_creation_time_is_kept(shop, move, new_project, monkeypatch):
+    monkeypatch.setattr(folder_identity, "creation_time", lambda path: 0)
     moved, new = move(remember(shop), "renamed"), new_project("shop")
     new.git("init", "-q")
     assert (known(new), known(moved)) == (NOTHING, ALL)

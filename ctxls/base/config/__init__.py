@@ -1,4 +1,4 @@
-"""Settings: the defaults, under the user's config file, under the workspace's `.ctxls.toml`.
+"""Loads the settings: the workspace's `.ctxls.toml` overrides the user's config file, which overrides the defaults.
 
 A repository is not trusted, so no setting may name a command or an endpoint.
 """
@@ -13,7 +13,7 @@ from ctxls.base.errors import CtxlsError
 
 WORKSPACE_FILE = ".ctxls.toml"
 
-# Other defaults, by kind of work. A setting that is given still wins.
+# A profile changes the defaults for a kind of work. An explicit setting still wins.
 PROFILES: dict[str, dict[str, Any]] = {
     "coding": {},
     "review": {"tools_share": 0.6, "history_share": 0.21, "scoped_tokens": 12_000, "result_characters": 8_000},
@@ -21,13 +21,13 @@ PROFILES: dict[str, dict[str, Any]] = {
 }
 
 
-class _Check(NamedTuple):
-    wants: str
+class _Validator(NamedTuple):
+    description: str
     accepts: Callable[[Any], bool]
 
 
-def _between(low: float, high: float) -> _Check:
-    return _Check(f"a number from {low} to {high}", lambda v: type(v) in (int, float) and low <= v <= high)
+def _between(low: float, high: float) -> _Validator:
+    return _Validator(f"a number from {low} to {high}", lambda v: type(v) in (int, float) and low <= v <= high)
 
 
 def _is_encoding(name: object) -> bool:
@@ -37,19 +37,19 @@ def _is_encoding(name: object) -> bool:
         return False
 
 
-_COUNT = _Check("a whole number from 1 to 1,000,000,000", lambda v: type(v) is int and 0 < v <= 10**9)
-_SWITCH = _Check("true or false", lambda v: isinstance(v, bool))
-_PATTERNS = _Check(
+_COUNT = _Validator("a whole number from 1 to 1,000,000,000", lambda v: type(v) is int and 0 < v <= 10**9)
+_SWITCH = _Validator("true or false", lambda v: isinstance(v, bool))
+_PATTERNS = _Validator(
     'a list of gitignore-style patterns, such as ["docs/"]',
     lambda v: isinstance(v, list) and all(isinstance(item, str) for item in v),
 )
-_ENCODING = _Check('the name of an encoding, such as "gbk"', _is_encoding)
-_MODEL = _Check("a model's name", lambda v: isinstance(v, str))
-_PROFILE = _Check(f"one of {', '.join(PROFILES)}", lambda v: isinstance(v, str) and v in PROFILES)
+_ENCODING = _Validator('the name of an encoding, such as "gbk"', _is_encoding)
+_MODEL = _Validator("a model's name", lambda v: isinstance(v, str))
+_PROFILE = _Validator(f"one of {', '.join(PROFILES)}", lambda v: isinstance(v, str) and v in PROFILES)
 
 
 class Settings(NamedTuple):
-    """Every setting; docs/settings.md explains them. Not a dataclass, which a hook has no time to load."""
+    """Holds every setting; docs/settings.md explains them. Hooks load it, and a NamedTuple is quick to import."""
 
     include: Annotated[tuple[str, ...], _PATTERNS] = ()
     exclude: Annotated[tuple[str, ...], _PATTERNS] = ()
@@ -102,17 +102,17 @@ class Settings(NamedTuple):
 
 
 def setting_files(root: Path) -> tuple[Path, Path]:
-    """The files that `load_settings` reads, weakest first."""
+    """Return the files that `load_settings` reads. The second overrides the first."""
     return platformdirs.user_config_path("ctxls", appauthor=False) / "config.toml", root / WORKSPACE_FILE
 
 
-def load_settings(root: Path, **given: Any) -> Settings:
-    """`given` are a program's own, which win."""
+def load_settings(root: Path, **overrides: Any) -> Settings:
+    """Read the settings of a workspace. A program's `overrides` win over both files."""
     values: dict[str, Any] = {}
     files = [file for file in setting_files(root) if file.is_file()]
     for file in files:
-        values |= _read(file)
-    values |= _checked(given, lambda name: "Settings")
+        values |= _read_file(file)
+    values |= _validate(overrides, lambda name: "Settings")
     settings = Settings(**PROFILES[values.get("profile", Settings().profile)] | values)
     if (low := settings.low_watermark) >= (high := settings.high_watermark):
         where = f" See {' and '.join(map(str, files))}." if files else ""
@@ -122,7 +122,7 @@ def load_settings(root: Path, **given: Any) -> Settings:
     return settings
 
 
-def _read(file: Path) -> dict[str, Any]:
+def _read_file(file: Path) -> dict[str, Any]:
     from ctxls.base.formats import toml_text  # most users have no such file, and a hook has no time to spare
 
     try:
@@ -133,10 +133,10 @@ def _read(file: Path) -> dict[str, Any]:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
     except toml_text.BadToml as error:
         raise CtxlsError(f"{file}:{error.line}: {error}.") from None
-    return _checked(table, lambda name: f"{file}:{toml_text.line_of_key(text, name)}")
+    return _validate(table, lambda name: f"{file}:{toml_text.line_of_key(text, name)}")
 
 
-def _checked(table: dict[str, Any], place_of: Callable[[str], str]) -> dict[str, Any]:
+def _validate(table: dict[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
     known = {name: hint.__metadata__[0] for name, hint in Settings.__annotations__.items()}
     for name, value in table.items():
         if name not in known:
@@ -145,12 +145,12 @@ def _checked(table: dict[str, Any], place_of: Callable[[str], str]) -> dict[str,
             near = difflib.get_close_matches(name[:100].lower(), known, n=1)
             hint = f"Did you mean {near[0]}?" if near else f"The settings are: {', '.join(known)}."
             hint = "Settings stand at the top of the file, under no [header]." if isinstance(value, dict) else hint
-            raise CtxlsError(f"{place_of(name)}: unknown setting {name[:100]!r}. {hint}")
+            raise CtxlsError(f"{locate(name)}: unknown setting {name[:100]!r}. {hint}")
         if not known[name].accepts(value):
             import reprlib
 
             shown = "so large a number" if type(value) is int and abs(value) > 10**30 else reprlib.repr(value)
             if isinstance(value, str) and shown != repr(value):  # part of a token could no longer be masked
                 shown = f"a text of {len(value):,} characters"
-            raise CtxlsError(f"{place_of(name)}: {name} must be {known[name].wants}, not {shown}.")
+            raise CtxlsError(f"{locate(name)}: {name} must be {known[name].description}, not {shown}.")
     return {name: tuple(value) if isinstance(value, list) else value for name, value in table.items()}

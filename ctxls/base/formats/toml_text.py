@@ -1,4 +1,4 @@
-"""Reading TOML within limits, with the line of each mistake."""
+"""Parses TOML within limits of size and depth, and reports the line of each mistake."""
 
 import re
 import tomllib
@@ -11,7 +11,7 @@ _DEEP_KEY = rf"(?:^|[\[{{,])(?:{_PART}\.){{100}}"  # tomllib's time and memory g
 
 
 class BadToml(Exception):
-    """The message is the cause."""
+    """The text is not valid TOML, or exceeds a limit. The message is the cause."""
 
     def __init__(self, cause: str, line: int) -> None:
         super().__init__(cause)
@@ -19,7 +19,7 @@ class BadToml(Exception):
 
 
 def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, Any]:
-    """`text` was decoded with `surrogateescape`."""
+    """Parse a text that was decoded with `surrogateescape`, so that bytes that are not UTF-8 can be reported."""
 
     def line_at(offset: int) -> int:
         return text.count("\n", 0, offset) + 1
@@ -46,6 +46,6 @@ def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str
 
 
 def line_of_key(text: str, key: str) -> int:
-    """The first that sets it or opens it as a table; 1 if it is spelled with escapes."""
+    """Return the first line that sets the key or opens it as a table, or 1 if the key is spelled with escapes."""
     found = re.search(rf"""^[ \t\[]*+["']?{re.escape(key[:200])}["']?[ \t]*[=.\]]""", text, re.MULTILINE)
     return text.count("\n", 0, found.start()) + 1 if found else 1

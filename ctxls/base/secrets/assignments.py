@@ -5,24 +5,25 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.secrets.finding import NAME_CUES, SOURCE, TYPED, Span, places_of
-from ctxls.base.secrets.values import (
+from ctxls.base.secrets.scanning import NAME_KEYWORDS, SOURCE, TYPED, find_all
+from ctxls.base.secrets.value_heuristics import (
     is_code,
     is_literal,
-    is_no_word,
     is_plain_word,
     is_random,
     is_variable,
+    looks_like_password,
     may_name_a_secret,
     names_a_secret,
-    pieces_of,
+    split_name,
 )
+from ctxls.base.spans import Span
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _LONGEST_NAME = 60
-_READ_AGAIN = 100  # characters at the end of a value. To read all of it for each name inside would take quadratic time
-# From a cue to the value: in a pair of a name and a value, as in Kubernetes, ECS and .NET; after a sign; or merely
-# beside the name, as the next argument of a call or the next cell of a table.
+_OVERLAP = 100  # only so much of a value's end is searched for more names, which keeps the time linear
+# This matches from a keyword to the value: in a pair of a name and a value, as in Kubernetes, ECS and .NET; after a sign; or
+# merely beside the name, as the next argument of a call or the next cell of a table.
 _SIGN = lazy(
     r"""([\w-]{0,24}+)(?:\\*+["'])?\]?(?:\x1b\[[\d;]*+m)*+
     (  (?:,?(?:\s|\\n){1,40}+(?:\\*+["'])?[Vv]alue(?:\\*+["'])?\ ?[:=]\ ?)
@@ -48,29 +49,33 @@ _PARTS = lazy(r"\w+")
 _DECLARATION = lazy(r"(?:\b(?:const|let|var) |\b(?:self|this)\.)\Z")
 _OPERATOR = lazy(r" (?:[+%*?]|\?\?) ")
 _AMBIGUOUS = ("pw", "pwd", "auth")  # names that as often mean something else
-_ALSO_IN_CODE = ("token", "auth", "credential", "credentials")  # where they often name what is no secret
+_ALSO_IN_CODE = ("token", "auth", "credential", "credentials")  # in code these often name something that is not secret
 _LINE_END = lazy(r"""[ \t]*+(?:$|[\r\n#]|\\+[nr]|\x1b)""")
 
 
-def assigned_in(text: str, lowered: str, origin: int) -> Iterator[Span]:
-    for cue in NAME_CUES:
-        judged = 0
-        for at in places_of(cue, lowered):
-            if at < judged or (sign := _SIGN.match(text, at)) is None:
+def find_assigned_secrets(text: str, lowered: str, origin: int) -> Iterator[Span]:
+    for keyword in NAME_KEYWORDS:
+        checked_to = 0
+        for at in find_all(keyword, lowered):
+            if at < checked_to or (sign := _SIGN.match(text, at)) is None:
                 continue
             before = text[max(0, at - _LONGEST_NAME) : at]
-            name = _without_escape(before) + sign[1]
+            name = _name_start(before) + sign[1]
             if name.lower().endswith(("authorization", "cookie")) and not sign["beside"]:
-                yield from _header_at(text, sign.end(), name, origin)
-                judged = sign.end() + len(_END_OF_WORD.split(text[sign.end() : sign.end() + 8_000], 1)[0]) - _READ_AGAIN
-            elif (names_a_secret(name) or may_name_a_secret(name)) and (given := _assignment(text, name, sign)):
-                end = given.start + len(given.value)
-                if (_is_secret_beside if sign["beside"] else _is_secret)(given, origin):
-                    yield given.start, end
-                judged = end - _READ_AGAIN
+                yield from _find_in_header(text, sign.end(), name, origin)
+                checked_to = (
+                    sign.end() + len(_END_OF_WORD.split(text[sign.end() : sign.end() + 8_000], 1)[0]) - _OVERLAP
+                )
+            elif (names_a_secret(name) or may_name_a_secret(name)) and (
+                assignment := _parse_assignment(text, name, sign)
+            ):
+                end = assignment.start + len(assignment.value)
+                if (_is_secret_beside if sign["beside"] else _is_secret)(assignment, origin):
+                    yield assignment.start, end
+                checked_to = end - _OVERLAP
 
 
-def _without_escape(before: str) -> str:
+def _name_start(before: str) -> str:
     """Return the start of the name that the text ends in, less the letter of an escape such as `\\n`."""
     rest = before.rstrip(_NAME_CHARACTERS)
     start = before[len(rest) :]
@@ -79,12 +84,12 @@ def _without_escape(before: str) -> str:
     return start[1:] if rest.endswith("\\") else start
 
 
-def _header_at(text: str, at: int, name: str, origin: int) -> Iterator[Span]:
-    from ctxls.base.secrets.web import authorization_at, cookies_at
+def _find_in_header(text: str, at: int, name: str, origin: int) -> Iterator[Span]:
+    from ctxls.base.secrets.http_logins import find_authorization, find_session_cookies
 
     opening = text[at : at + 8]
     at += len(opening) - len(opening.lstrip("[\\\"'`"))
-    return (cookies_at if name.lower().endswith("cookie") else authorization_at)(text, at, origin)
+    return (find_session_cookies if name.lower().endswith("cookie") else find_authorization)(text, at, origin)
 
 
 class _Assignment(NamedTuple):
@@ -93,19 +98,19 @@ class _Assignment(NamedTuple):
     value: str
     start: int  # of the value
     is_quoted: bool
-    lead: str  # what stands before the name on its line
+    before_name: str  # what stands before the name on its line
     rest: str  # the start of what follows the value and its quote
 
     @property
-    def is_tight(self) -> bool:
-        """Say whether it is `name=value` as a shell, a query or a properties file has it, and not as a call does."""
+    def is_shell_style(self) -> bool:
+        """Return whether it is `name=value` as a shell, a query or a properties file has it, and not as a call does."""
         return self.sign == "=" and not self.rest.startswith((",", ")"))
 
 
-def _assignment(text: str, name: str, sign: re.Match[str]) -> _Assignment | None:
+def _parse_assignment(text: str, name: str, sign: re.Match[str]) -> _Assignment | None:
     name_start = sign.end(1) - len(name)
-    lead = text[max(0, name_start - 40) : name_start].rpartition("\n")[2]
-    starts_line = lead.strip(" \t-") in ("", "export")
+    before_name = text[max(0, name_start - 40) : name_start].rpartition("\n")[2]
+    starts_line = before_name.strip(" \t-") in ("", "export")
     if (found := _VALUE.match(text, sign.end())) is None:
         return None
     if found["quoted"]:
@@ -117,78 +122,94 @@ def _assignment(text: str, name: str, sign: re.Match[str]) -> _Assignment | None
         value, start = found["bare"].rstrip(".:,;"), found.start()
         end = start + len(value)
     is_quoted = start != sign.end()
-    return _Assignment(name, sign[2], value, start, is_quoted, lead, text[end : end + 40])
+    return _Assignment(name, sign[2], value, start, is_quoted, before_name, text[end : end + 40])
 
 
-def _is_secret(given: _Assignment, origin: int) -> bool:
-    value = given.value
-    if not given.is_quoted and _is_expression(given, origin):
+def _is_secret(assignment: _Assignment, origin: int) -> bool:
+    value = assignment.value
+    if not assignment.is_quoted and _is_expression(assignment, origin):
         return False
-    if is_random(value) and (given.is_quoted or not is_code(value)):
+    if is_random(value) and (assignment.is_quoted or not is_code(value)):
         return True
     if not is_literal(value, origin):
         return False
-    if not names_a_secret(given.name):  # but it may
-        is_odd = is_no_word(value) or (origin == TYPED and len(value) >= 6 and not is_plain_word(value))
-        return origin != SOURCE and given.is_tight and is_odd and not value.isdigit()
-    is_in_connection_string = given.name.lower() == "pwd" and given.lead.endswith(";")
-    if given.name.lower() in _AMBIGUOUS and not (given.is_tight and (is_no_word(value) or is_in_connection_string)):
+    if not names_a_secret(assignment.name):  # the name only may be a secret's, as STRIPE_KEY may
+        is_unusual = looks_like_password(value) or (origin == TYPED and len(value) >= 6 and not is_plain_word(value))
+        return origin != SOURCE and assignment.is_shell_style and is_unusual and not value.isdigit()
+    is_in_connection_string = assignment.name.lower() == "pwd" and assignment.before_name.endswith(";")
+    if assignment.name.lower() in _AMBIGUOUS and not (
+        assignment.is_shell_style and (looks_like_password(value) or is_in_connection_string)
+    ):
         return False
-    if given.is_tight and given.name.isupper():  # a variable of the environment
+    if assignment.is_shell_style and assignment.name.isupper():  # a variable of the environment
         is_count = value.isdigit() and len(value) < 6
         return origin == TYPED or not (is_count or " " in value)
     if origin == SOURCE:
         return False
-    if origin == TYPED and given.is_tight and (given.is_quoted or given.name.startswith("-")):
+    if origin == TYPED and assignment.is_shell_style and (assignment.is_quoted or assignment.name.startswith("-")):
         return True
-    if is_variable(value) or (not given.is_quoted and is_code(value)) or " " in value or not value.isascii():
+    if is_variable(value) or (not assignment.is_quoted and is_code(value)) or " " in value or not value.isascii():
         return False  # code, a label or a message
-    return _is_setting(given, origin)
+    return _is_setting(assignment, origin)
 
 
-def _is_secret_beside(given: _Assignment, origin: int) -> bool:
-    """With no sign between them the value may be anything, so it must look like a secret and end its call or row."""
-    if given.sign.startswith(","):
-        is_pair = given.lead.endswith(("('", '("')) and given.rest.startswith(")")
-        is_pair = is_pair and (given.name.isupper() or is_random(given.value))
+def _is_secret_beside(assignment: _Assignment, origin: int) -> bool:
+    """Judge a value that no sign joins to its name. It must look like a secret, and end its call or row."""
+    if assignment.sign.startswith(","):
+        is_pair = assignment.before_name.endswith(("('", '("')) and assignment.rest.startswith(")")
+        is_pair = is_pair and (assignment.name.isupper() or is_random(assignment.value))
     else:
-        is_pair = origin != SOURCE and not given.lead.strip(" \t|") and bool(_LINE_END.match(given.rest.lstrip(" |")))
-    if not is_pair or given.name.lower() in ("pass", *_AMBIGUOUS) or is_code(given.value):
+        is_pair = (
+            origin != SOURCE
+            and not assignment.before_name.strip(" \t|")
+            and bool(_LINE_END.match(assignment.rest.lstrip(" |")))
+        )
+    if not is_pair or assignment.name.lower() in ("pass", *_AMBIGUOUS) or is_code(assignment.value):
         return False
-    is_password = pieces_of(given.name)[-1] == "password" or (given.name.isupper() and "_" in given.name)
-    is_chosen = origin != SOURCE and is_password and is_no_word(given.value) and given.value[0].isalpha()
-    return is_random(given.value) or (is_chosen and is_literal(given.value, origin))
+    is_password = split_name(assignment.name)[-1] == "password" or (
+        assignment.name.isupper() and "_" in assignment.name
+    )
+    is_human_password = (
+        origin != SOURCE and is_password and looks_like_password(assignment.value) and assignment.value[0].isalpha()
+    )
+    return is_random(assignment.value) or (is_human_password and is_literal(assignment.value, origin))
 
 
-def _is_expression(given: _Assignment, origin: int) -> bool:
-    """Say whether an unquoted value is code. A name that is masked would vanish from the list of its uses."""
-    if _CALL.match(given.value) or _OPERATOR.match(given.rest):
+def _is_expression(assignment: _Assignment, origin: int) -> bool:
+    """Return whether an unquoted value is code. A name that is masked would vanish from the list of its uses."""
+    if _CALL.match(assignment.value) or _OPERATOR.match(assignment.rest):
         return True
-    if _NAME_IN_CODE.fullmatch(given.value) and not any(map(is_random, _PARTS.findall(given.value))):
-        return origin != TYPED or not given.is_tight
-    if given.sign != "=" and _DECLARATION.search(given.lead):
+    if _NAME_IN_CODE.fullmatch(assignment.value) and not any(map(is_random, _PARTS.findall(assignment.value))):
+        return origin != TYPED or not assignment.is_shell_style
+    if assignment.sign != "=" and _DECLARATION.search(assignment.before_name):
         return True
-    if origin != SOURCE or not given.value.replace(".", "_").replace("$", "_").isidentifier():
+    if origin != SOURCE or not assignment.value.replace(".", "_").replace("$", "_").isidentifier():
         return False
-    if is_random(given.value):
-        return given.sign != "=" and given.rest.startswith((";", ",", ")"))
-    is_argument = given.lead.isspace() or given.lead.rstrip().endswith(("(", ","))
-    return "." in given.value or (is_argument and not is_no_word(given.value))
+    if is_random(assignment.value):
+        return assignment.sign != "=" and assignment.rest.startswith((";", ",", ")"))
+    is_argument = assignment.before_name.isspace() or assignment.before_name.rstrip().endswith(("(", ","))
+    return "." in assignment.value or (is_argument and not looks_like_password(assignment.value))
 
 
-def _is_setting(given: _Assignment, origin: int) -> bool:
-    """Say whether a value that might be a word or a name stands as a setting's does."""
-    value, name = given.value, given.name
-    is_password = pieces_of(name)[-1] not in _ALSO_IN_CODE or name.isupper() or "-" in name
-    if is_no_word(value):
-        return is_password or given.is_tight or len(value) >= 8
-    if given.is_tight:
-        return is_password or given.lead.endswith(("?", "&")) or (origin == TYPED and given.lead in ("", "export "))
-    is_sent = origin == TYPED and given.is_quoted and given.lead.endswith('"')  # in a request's JSON
+def _is_setting(assignment: _Assignment, origin: int) -> bool:
+    """Return whether a value that might be a word or a name is placed as a setting's value would be."""
+    value, name = assignment.value, assignment.name
+    is_password = split_name(name)[-1] not in _ALSO_IN_CODE or name.isupper() or "-" in name
+    if looks_like_password(value):
+        return is_password or assignment.is_shell_style or len(value) >= 8
+    if assignment.is_shell_style:
+        return (
+            is_password
+            or assignment.before_name.endswith(("?", "&"))
+            or (origin == TYPED and assignment.before_name in ("", "export "))
+        )
+    is_sent = origin == TYPED and assignment.is_quoted and assignment.before_name.endswith('"')  # in a request's JSON
     if not (is_password or is_sent) or len(value) < 6 or is_plain_word(value):
         return False
-    if given.is_quoted or given.sign.startswith(">"):
-        return not value.istitle() and pieces_of(value) != pieces_of(name)
-    is_last = _LINE_END.match(given.rest) is not None or (origin == TYPED and given.rest.startswith(("'", '"')))
+    if assignment.is_quoted or assignment.sign.startswith(">"):
+        return not value.istitle() and split_name(value) != split_name(name)
+    is_last = _LINE_END.match(assignment.rest) is not None or (
+        origin == TYPED and assignment.rest.startswith(("'", '"'))
+    )
     is_type = value[0].isupper() and value.isalpha() and not value.isupper()
-    return is_last and "=" not in given.sign and not is_type
+    return is_last and "=" not in assignment.sign and not is_type

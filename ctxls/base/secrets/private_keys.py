@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.secrets.finding import Span
+from ctxls.base.spans import Span
 
-_LONGEST = 16_000  # characters: an RSA key of 16,384 bits takes 12,700
+_LONGEST_KEY = 16_000  # characters: an RSA key of 16,384 bits takes 12,700
 _MARKER = lazy(r"(?:(BEGIN)|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+")
 _BREAK = r"(?:\r?\n|\\++[rn]|&#\w{2,3};|<br ?/?>)"
 # A line's last run of base64, with what a quoted, joined or coloured line may have after it.
@@ -18,26 +18,26 @@ _LINE = lazy(
 )
 _BREAKS = lazy(rf"{_BREAK}|(?<=[A-Za-z0-9+/=]{{16}}) (?=[A-Za-z0-9+/])")
 _HEADER = lazy(r"\b(?:Proc-Type|DEK-Info|Version|Comment): |^\W*$|^[^A-Za-z]*\d+[\s:|→-]+$|^\S+[:-]\d+[:-]$")
-_FULL = 16  # characters of base64 that make a line part of a key, unless it is the last
+_FULL_LINE = 16  # characters of base64 that make a line part of a key, unless it is the last
 
 
-def private_keys_in(text: str) -> Iterator[Span]:
+def find_private_keys(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" not in text and "Private-Lines: " not in text:
         return
     markers = list(_MARKER.finditer(text))
     starts = [*(_start_of(text, each) for each in markers), len(text)]
     for number, marker in enumerate(markers):
         before = markers[number - 1] if number else None
-        if _opens(marker):
-            end = min(starts[number + 1], marker.end() + _LONGEST)
-            closed = end == starts[number + 1] < len(text) and not _opens(markers[number + 1])
-            yield from _body(text, _lines(text, marker.end(), end), closed)
+        if _is_opening(marker):
+            end = min(starts[number + 1], marker.end() + _LONGEST_KEY)
+            closed = end == starts[number + 1] < len(text) and not _is_opening(markers[number + 1])
+            yield from _lines_after_marker(text, _lines(text, marker.end(), end), closed)
         else:
-            start = max(before.end() if before else 0, starts[number] - _LONGEST)
-            yield from _ending(text, _lines(text, start, starts[number]))
+            start = max(before.end() if before else 0, starts[number] - _LONGEST_KEY)
+            yield from _lines_before_marker(text, _lines(text, start, starts[number]))
 
 
-def _opens(marker: re.Match[str]) -> bool:
+def _is_opening(marker: re.Match[str]) -> bool:
     return not marker[0].startswith("END")
 
 
@@ -60,34 +60,37 @@ def _base64(text: str, line: Span) -> Span | None:
     if found is None:
         return None
     start, end = (line[0] + at for at in found.span(1))
-    return start + (start == line[0] and text[start] == "+"), end  # the sign may be a diff's
+    if start == line[0] and text[start] == "+":  # the sign may be a diff's
+        start += 1
+    return start, end
 
 
-def _is_full(text: str, span: Span | None) -> bool:
-    return span is not None and span[1] - span[0] >= _FULL
+def _is_full(span: Span) -> bool:
+    return span[1] - span[0] >= _FULL_LINE
 
 
-def _body(text: str, lines: Iterable[Span], closed: bool) -> Iterator[Span]:
+def _lines_after_marker(text: str, lines: Iterable[Span], closed: bool) -> Iterator[Span]:
     """Yield the lines of base64 that follow a marker. A short one is the last, and counts only if it stands alone."""
     has_begun = False
     for line in lines:
         span = _base64(text, line)
         if span is None:
             return
-        if _is_full(text, span):
+        if _is_full(span):
             has_begun = True
         elif not (has_begun or closed) or any(map(str.isalpha, text[line[0] : span[0]])):
             return
         yield span
 
 
-def _ending(text: str, lines: list[Span]) -> Iterator[Span]:
+def _lines_before_marker(text: str, lines: list[Span]) -> Iterator[Span]:
     """Yield the lines of base64 before a closing marker. The last two may be short, the very last being a checksum."""
     spans: list[Span] = []
     for line in reversed(lines):
         span = _base64(text, line)
-        if span is None or not (_is_full(text, span) or len(spans) < 1 + bool(spans and text[spans[0][0] - 1] == "=")):
+        may_be_short = not spans or (len(spans) == 1 and text[spans[0][0] - 1] == "=")
+        if span is None or not (_is_full(span) or may_be_short):
             break
         spans.append(span)
-    if any(end - start >= 2 * _FULL for start, end in spans):
+    if any(end - start >= 2 * _FULL_LINE for start, end in spans):
         yield from spans

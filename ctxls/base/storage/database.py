@@ -1,37 +1,37 @@
-"""SQLite files that several processes and threads share."""
+"""Opens SQLite files that several processes and threads share, migrates them, and replaces damaged ones."""
 
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.storage.folders import try_writing, unwritable
 from ctxls.base.storage.locks import Lock
+from ctxls.base.storage.state_paths import try_writing, unwritable_error
 
-SET_ASIDE = "corrupt"  # in the name of a damaged durable file
+DAMAGED_SUFFIX = "corrupt"  # this word is added to the name of a damaged durable file
 # SQLite says "disk I/O error" or "unable to open database file" for a disk that is full or read-only.
-_OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+_DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 
 
 class Damaged(CtxlsError):
-    """The file is out of the way, and its next use starts a new one."""
+    """The file was damaged and has been moved or deleted. Its next use starts a new one."""
 
 
 class Busy(CtxlsError):
-    """Another process kept the file to itself for longer than `Database.patience`."""
+    """Another process kept the file locked for longer than `Database.patience`."""
 
 
 class Database:
-    """One connection. A transaction has it to itself, whichever thread asks.
+    """Holds one connection, which threads share by running one transaction at a time.
 
     A file that has been deleted or replaced is opened again, so nothing is written where no one will read it.
     """
 
-    patience = 60.0  # seconds to wait for another process's write. A hook has less
+    patience = 60.0  # seconds to wait for another process's write. A hook lowers it
 
     def __init__(self, file: Path, migrations: Sequence[Sequence[str]], pragmas: Sequence[str], durable: bool) -> None:
         self.file = file
@@ -41,20 +41,18 @@ class Database:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
-        self._opened = 0
+        self._times_opened = 0
         self._closed = False
 
-    @contextmanager
-    def reading(self) -> Iterator[sqlite3.Connection]:
-        """A consistent view, however many statements are run."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Open a transaction in which all statements see the same data."""
+        return self._transaction("BEGIN")
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing. The write lock is taken first, so what is read inside stays true."""
+        """Open an all-or-nothing transaction. It takes the write lock first, so what is read inside stays true."""
         with self._transaction("BEGIN IMMEDIATE") as connection:
-            self._format(connection)  # a newer ctxls may have migrated it since it was opened
+            self._check_format(connection)  # a newer ctxls may have migrated it since it was opened
             yield connection
 
     @contextmanager
@@ -84,10 +82,10 @@ class Database:
                     raise Busy(f"Another process has kept {self.file} locked for {self.patience:g} s.") from error
                 if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
                     if self._durable and self._is_sound():
-                        raise  # it is of another file, whose transaction is around this one
-                    raise self._discard() from error
-                if code in _OF_THE_DISK and (fault := try_writing(self.file.parent)):
-                    raise fault from error
+                        raise  # the damaged file is another one, which was used inside this transaction
+                    raise self._discard_damaged_file() from error
+                if code in _DISK_ERRORS and (failure := try_writing(self.file.parent)):
+                    raise failure from error
                 if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
                     raise CtxlsError(f"Cannot use {self.file}: {error}.") from error
                 raise
@@ -101,20 +99,20 @@ class Database:
                 self.file.parent.mkdir(mode=0o700, exist_ok=True)
                 self.file.touch(mode=0o600)
         except OSError as error:
-            raise unwritable(self.file.parent, error) from None
-        self._inode, self._opened = _inode(self.file), self._opened + 1
+            raise unwritable_error(self.file.parent, error) from None
+        self._inode, self._times_opened = _inode(self.file), self._times_opened + 1
         connection = sqlite3.connect(self.file, timeout=self.patience, isolation_level=None, check_same_thread=False)
         try:
             for statement in self._pragmas:
                 connection.execute(f"PRAGMA {statement}")
-            if self._format(connection) < len(self._migrations):
+            if self._check_format(connection) < len(self._migrations):
                 self._migrate(connection)
         except BaseException:
             connection.close()
             raise
         self._connection = connection
 
-    def _format(self, connection: sqlite3.Connection) -> int:
+    def _check_format(self, connection: sqlite3.Connection) -> int:
         found = int(connection.execute("PRAGMA user_version").fetchone()[0])
         if found > len(self._migrations):
             raise CtxlsError(
@@ -125,11 +123,11 @@ class Database:
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
         if not self._durable:
-            with self._alone():  # switching to WAL does not wait for a busy file
+            with self._setup_lock():  # switching to WAL does not wait for a busy file
                 connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("BEGIN IMMEDIATE")
         with connection:
-            found = self._format(connection)
+            found = self._check_format(connection)
             if 0 < found < len(self._migrations):
                 backup = self.file.with_name(f"{self.file.name}.format-{found}")
                 backup.touch(mode=0o600)
@@ -139,14 +137,8 @@ class Database:
                 connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        lock = Lock(self.file.with_suffix(".setup"))
-        lock.acquire(self.patience)
-        try:
-            yield
-        finally:
-            lock.release()
+    def _setup_lock(self) -> AbstractContextManager[None]:
+        return Lock(self.file.with_suffix(".setup")).held_if_possible(self.patience)
 
     def _is_sound(self) -> bool:
         with suppress(sqlite3.DatabaseError):
@@ -154,12 +146,12 @@ class Database:
                 return self._connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         return False
 
-    def _discard(self) -> CtxlsError:
-        """Another process may have done it already, and made a new one."""
+    def _discard_damaged_file(self) -> CtxlsError:
+        """Rename a durable file or delete a disposable one, unless another process has already replaced it."""
         self._disconnect()
-        aside = f"{self.file}.{SET_ASIDE}-{time.time_ns()}"
+        aside = f"{self.file}.{DAMAGED_SUFFIX}-{time.time_ns()}"
         try:
-            with self._alone():
+            with self._setup_lock():
                 for suffix in ("-journal", "-wal", "-shm", "") if _inode(self.file) == self._inode else ():
                     with suppress(FileNotFoundError):
                         if self._durable:
@@ -171,16 +163,16 @@ class Database:
         if not self._durable:
             return Damaged(f"{self.file} was damaged, and is being made again. Ask again.")
         return Damaged(
-            f"{self.file} was damaged. It is kept as {self.file.name}.{SET_ASIDE}-*, and a new one starts empty."
+            f"{self.file} was damaged. It is kept as {self.file.name}.{DAMAGED_SUFFIX}-*, and a new one starts empty."
         )
 
     def version(self) -> object:
-        """Changes with every write, by any process."""
+        """Return a value that changes with every write, by any process."""
         with self._connected() as connection:
-            return self._opened, connection.execute("PRAGMA data_version").fetchone()[0], connection.total_changes
+            return self._times_opened, connection.execute("PRAGMA data_version").fetchone()[0], connection.total_changes
 
     def shrink(self) -> None:
-        """Gives the room of deleted rows back to the disk."""
+        """Give the space of deleted rows back to the disk."""
         with self._connected() as connection:
             connection.execute("VACUUM")
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -204,7 +196,7 @@ def _inode(file: Path) -> int | None:
 
 
 def open_disposable(file: Path, schema: Sequence[str], *pragmas: str) -> Database:
-    """State that can be made again. Its format version belongs in the file's name."""
+    """Open a file whose content can be rebuilt. Its format version belongs in the file's name."""
     database = Database(file, [schema], ("synchronous = NORMAL", "journal_size_limit = 8000000", *pragmas), False)
     with suppress(Damaged):
         database.version()
@@ -212,7 +204,7 @@ def open_disposable(file: Path, schema: Sequence[str], *pragmas: str) -> Databas
 
 
 def open_durable(file: Path, migrations: Sequence[Sequence[str]]) -> Database:
-    """State that must last. `migrations[n]` takes format n to n + 1; released ones never change.
+    """Open a file that must last. `migrations[n]` takes format n to n + 1; released ones never change.
 
     It keeps SQLite's rollback journal and full synchronisation: WAL has a rare race between writes and
     checkpoints before SQLite 3.51.3, and needs a local disk. The file is backed up before a migration.

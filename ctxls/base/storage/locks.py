@@ -1,8 +1,10 @@
-"""A lock that the operating system releases when its holder dies."""
+"""Provides a file lock that the operating system releases when its holder dies."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ctxls.base.storage.folders import unwritable
+from ctxls.base.storage.state_paths import unwritable_error
 
 
 class Lock:
@@ -16,16 +18,25 @@ class Lock:
 
     def acquire(self, wait: float = 0) -> bool:
         try:
-            self._folder.mkdir(mode=0o700, exist_ok=True)  # if it was erased, filelock would make it for all to read
+            self._folder.mkdir(mode=0o700, exist_ok=True)  # filelock would make an erased folder world-readable
             self._lock.acquire(timeout=wait, poll_interval=0.02)
         except TimeoutError:
             return False
         except OSError as error:
-            raise unwritable(self._folder, error) from None
+            raise unwritable_error(self._folder, error) from None
         return True
 
     def release(self) -> None:
         self._lock.release(force=True)
+
+    @contextmanager
+    def held_if_possible(self, wait: float) -> Iterator[None]:
+        """Run a block under the lock, or without it if another holder has not released it after `wait` seconds."""
+        self.acquire(wait)
+        try:
+            yield
+        finally:
+            self.release()
 
     @property
     def held(self) -> bool:

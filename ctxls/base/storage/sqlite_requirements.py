@@ -1,4 +1,4 @@
-"""What ctxls needs of the SQLite that Python was built with."""
+"""Checks that the SQLite that Python was built with has what ctxls needs."""
 
 import sqlite3
 from contextlib import closing
@@ -14,7 +14,7 @@ def installed_version() -> str:
 
 
 def shortcomings() -> list[str]:
-    """Each can follow the word "it"."""
+    """Return what is wrong with it, as phrases that can follow the word "it"."""
     found = ["is too old"] if sqlite3.sqlite_version_info < _OLDEST else []
     with closing(sqlite3.connect(":memory:")) as connection:
         for extension, statement in _TRIALS.items():

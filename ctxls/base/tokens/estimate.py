@@ -1,4 +1,4 @@
-"""A token count that needs no vocabulary and errs high.
+"""Estimates a token count without the vocabulary, and errs high.
 
 It cuts text where `o200k_base` does (words, digits in threes, punctuation, white space) and prices each
 kind of piece a little above what it usually costs.

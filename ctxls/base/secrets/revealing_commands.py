@@ -1,9 +1,9 @@
-"""Which commands would show a secret file or the environment. ctxls never stores their output."""
+"""Recognises the commands that would print a secret file or the environment. ctxls never stores their output."""
 
 import re
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.secrets.files import is_cued, is_secret_file, may_be_secret_file
+from ctxls.base.secrets.file_names import has_path_keyword, is_secret_file, may_be_secret_file
 
 _PROGRAM = lazy(r"""(?:\s*(?:cd \S+? *(?:&&|;)|(?:env |export )?\w+=(?:"[^"]*"|'[^']*'|\S)*+|&&))*+\s*(\S*)""")
 _WORDS = lazy(r"[^\s'\"`;|&<>()=,]+")
@@ -47,7 +47,7 @@ _PRINTS_ENVIRONMENT = lazy(
       | /proc/[\w$*]{{1,20}}/environ | (?:print|log|dumps|stringify)\((?:dict\()?(?:os\.environ|process\.env)\)""",
     re.VERBOSE | re.MULTILINE,
 )
-_VAULT_CUES = ("secret", "vault", "sops", "decrypt", "heroku config", "view --raw", "auth ")
+_VAULT_KEYWORDS = ("secret", "vault", "sops", "decrypt", "heroku config", "view --raw", "auth ")
 _PRINTS_SECRETS = lazy(
     r"\b(?:(?:kubectl|oc)\b[^|;&\n]{0,200}? "
     r"(?:get secrets?\b[^|;&\n]{0,200}? (?:-o|--output)[ =]?(?:json|yaml|go-)|view --raw)"
@@ -58,12 +58,12 @@ _PRINTS_SECRETS = lazy(
 
 
 def secret_named_in(command: str) -> str | None:
-    """Return the first secret file that a command or a path names in a way that could show it, or what it dumps."""
+    """Return the first secret file that a command could print, or a phrase for the other secrets that it prints."""
     lowered = command.lower()
     may_dump = not _ENVIRONMENT_WORDS.isdisjoint("".join(each if each.isalnum() else " " for each in lowered).split())
-    if any(cue in lowered for cue in _VAULT_CUES) and _PRINTS_SECRETS.search(command):
+    if any(keyword in lowered for keyword in _VAULT_KEYWORDS) and _PRINTS_SECRETS.search(command):
         return "(a store of secrets)"
-    if not may_dump and not (is_cued(command) and any(map(may_be_secret_file, _words(command)))):
+    if not may_dump and not (has_path_keyword(command) and any(map(may_be_secret_file, _words(command)))):
         return None
     rest = _PATTERN.sub("", command)
     if may_dump and _PRINTS_ENVIRONMENT.search(rest):

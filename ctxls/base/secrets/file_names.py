@@ -1,4 +1,4 @@
-"""Which files may hold secrets. ctxls never indexes, serves or stores them."""
+"""Recognises by their names the files that may hold secrets. ctxls never indexes, serves or stores them."""
 
 import re
 
@@ -37,7 +37,7 @@ _SECRET = lazy(
     )([._-](bak|backup|old|orig|save|swp|tmp|copy|enc)\d*|[._-]\d[\d_-]*|~){{0,2}}$""",
     re.VERBOSE,
 )
-# Those of them that are only a pattern to fill in, a schema, a translation or part of a package's code.
+# These paths match `_SECRET`, but are only a template, a schema, a translation or part of a package's code.
 _HARMLESS = lazy(
     r"""(^|/)( [^/]*[._-](example|sample|template|tmpl|dist|schema)(\.\w+)? | \.env\.d\.ts
       | (package(-lock)?|[jt]sconfig[^/]*|composer|project)\.json | (cargo|pyproject)\.toml | pom\.xml
@@ -47,10 +47,10 @@ _HARMLESS = lazy(
     )$ | (^|/)(locales?|i18n|\.github/workflows)/(?!\.)[^/]*(/[^/]*)?\.(json|ya?ml)$""",
     re.VERBOSE,
 )
-# What a browser or a file manager adds to the name of a copy.
+# This is what a browser or a file manager adds to the name of a copy.
 _COPY = lazy(r"(?: ?\(\d+\)| (?:- )?copy(?: \d+)?| \d+)(?=(?:\.\w+)?$)")
 # Every secret path holds one of these, which a test checks. Most text holds none, and then no pattern is compiled.
-_CUES = (
+_PATH_KEYWORDS = (
     ".env env. .dev.vars .pem key .p8 .pk .p12 .pfx .ppk .jks .jceks .bks .kdb .ovpn .gpg .tf secret cred "
     "settings _rsa _dsa _ecdsa _ed25519 netrc .npmrc .pypirc pass .docker kube .cnf .s3cfg .boto .terraformrc token "
     "rclone wp-config signing _history auth. cookies service firebase .ssh .aws .azure .gnupg .config/g "
@@ -62,7 +62,7 @@ _QUOTED = lazy(  # as searches, diffs and `head` name the file of the lines that
     r"|(?:\+\+\+|---) (?:[ab]/)?(\S{1,300})|==> (.{1,300}) <==)",
     re.MULTILINE,
 )
-# A word of code or of a query that only looks like such a file.
+# This matches a word of code or of a query that only looks like a secret file.
 _ATTRIBUTE = lazy(
     r"(?:self|this|cls|process|import\.meta|os|request|req|args|config|item|entry|event|row|node|obj|\w)\.\w+$"
     r"|.*[\[\]{}].*\.(?:key|env|secrets?|credentials)$|\.(?:key|\w+(?<!env)(?:\.\w+)*\.(?:key|secrets?|credentials))$"
@@ -71,29 +71,29 @@ _ATTRIBUTE = lazy(
 )
 
 
-def is_cued(text: str) -> bool:
-    return any(map(text.lower().__contains__, _CUES))
+def has_path_keyword(text: str) -> bool:
+    return any(map(text.lower().__contains__, _PATH_KEYWORDS))
 
 
 def is_secret(path: str) -> bool:
     path = path[-4_096:].lower()
-    if not is_cued(path):
+    if not has_path_keyword(path):
         return False
     path = _COPY.sub("", path)
     return _SECRET.search(path) is not None and _HARMLESS.search(path) is None
 
 
 def may_be_secret_file(word: str) -> bool:
-    """Rule out, without a pattern, the words of a command that are no such path."""
-    return is_cued(word) and (not word.replace("-", "").isalnum() or word in ("credentials", "kubeconfig"))
+    """Return False for most words of a command that are not a secret file's path, without compiling a pattern."""
+    return has_path_keyword(word) and (not word.replace("-", "").isalnum() or word in ("credentials", "kubeconfig"))
 
 
 def is_secret_file(word: str) -> bool:
-    """Say the same of a word that need not be a path."""
+    """Return whether a word, which may be code and not a path at all, names a secret file."""
     return may_be_secret_file(word) and is_secret(word) and not _ATTRIBUTE.match(word)
 
 
 def secret_quoted_in(output: str) -> str | None:
     """Return the first secret file of which a search or a diff shows lines."""
-    paths = ("".join(groups) for groups in _QUOTED.findall(output)) if is_cued(output) else ()
+    paths = ("".join(groups) for groups in _QUOTED.findall(output)) if has_path_keyword(output) else ()
     return next(filter(is_secret_file, dict.fromkeys(paths)), None)

@@ -5,8 +5,16 @@ from collections.abc import Iterator
 from functools import cache
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.secrets.finding import TYPED, Span, places_of
-from ctxls.base.secrets.values import GRAMMAR_WORDS, is_literal, is_no_word, is_plain_word, is_random, names_a_secret
+from ctxls.base.secrets.scanning import TYPED, find_all
+from ctxls.base.secrets.value_heuristics import (
+    GRAMMAR_WORDS,
+    is_literal,
+    is_plain_word,
+    is_random,
+    looks_like_password,
+    names_a_secret,
+)
+from ctxls.base.spans import Span
 
 # One word of the shell, whose quotes may be escaped for JSON. Its groups are the ways to write it.
 _WORD = (
@@ -14,9 +22,8 @@ _WORD = (
     r"""((?:(?=[!-\xff])[^\s"'`\\;&|<>()]|\\[!$#&@]){1,2000}+))"""
 )
 _GAP = r"(?:[ \t]|\\\r?\n){1,40}+"
-_SKIP = (
-    r"(?:[^\n;&|]{0,300}?|(?:[^\n;&|]{0,200}+(?<=\\)\n){1,12}?[^\n;&|]{0,200}?)"  # other arguments of the same command
-)
+# This skips other arguments of the same command.
+_SKIP = r"(?:[^\n;&|]{0,300}?|(?:[^\n;&|]{0,200}+(?<=\\)\n){1,12}?[^\n;&|]{0,200}?)"
 _NO_OPTION = r"(?!(?:ort|ath|rint0?|rune|erm|\d+:\d+)(?!\S))"  # of another program, as in `find mysql -path`
 _LOG_IN = ("docker", "podman", "nerdctl", "buildah", "skopeo", "oras", "registry", "auth", "az", "oc", "cf")
 _ORACLE = ("sqlplus", "sqlldr", "expdp", "impdp")
@@ -29,10 +36,10 @@ _READS_A_PASSWORD = (
     rf"(?:sudo -\w*S|(?:sudo )?(?:chpasswd|passwd|kinit)\b"
     rf"|{_SKIP}(?:--(?:password-stdin|with-token|passphrase-fd)|secrets? (?:create|put|set)\b))"
 )
-_STDIN_CUES = ("sudo -", "passwd", "kinit", "-stdin", "--with-token", "passphrase-fd", "secret")
+_STDIN_KEYWORDS = ("sudo -", "passwd", "kinit", "-stdin", "--with-token", "passphrase-fd", "secret")
 _ARGUMENT = r"[^\s;&|-][^\s;&|]{0,200}+ "
 
-# Each row has a cue, and a pattern that starts where the cue does.
+# Each row has a keyword, and the pattern of what must follow it.
 _PROGRAMS = (
     *((name, rf"[a-z-]{{0,10}}(?:\.exe)?(?= ){_SKIP}\s-p{_NO_OPTION}{_WORD}") for name in ("mysql", "mariadb")),
     ("7z", rf"[az]? {_SKIP}(?<=\s)-p{_WORD}"),
@@ -77,79 +84,74 @@ _PROGRAMS = (
     ("secret set", rf"{_SKIP}\s(?:-b|--body|--value)[ =]{_WORD}"),
     ("convertto-securestring", rf"{_SWITCHES} {_WORD}"),
     ("identified ", rf"""(?i:(?:with \w+ )?by) (?=['"\\]){_WORD}"""),
-    *(
-        (
-            name,
-            rf"(?: -n| '%s(?:\\n)?')? {_WORD} *\| *{_READS_A_PASSWORD}",
-        )
-        for name in ("echo", "printf")
-    ),
+    *((name, rf"(?: -n| '%s(?:\\n)?')? {_WORD} *\| *{_READS_A_PASSWORD}") for name in ("echo", "printf")),
 )
-# Those cues are common, so their patterns are compiled only if the text also holds one of these.
-_ALSO = {
-    "echo": _STDIN_CUES,
-    "printf": _STDIN_CUES,
+# These keywords are common, so their patterns are compiled only if the text also has a second keyword.
+_SECOND_KEYWORDS = {
+    "echo": _STDIN_KEYWORDS,
+    "printf": _STDIN_KEYWORDS,
     "--from-literal": ("create secret",),
     "http": (" -a ", " --auth"),
 }
-_NAME_CUES = ("pass", "secret", "token", "key", "auth")
+_OPTION_KEYWORDS = ("pass", "secret", "token", "key", "auth")
 _NEXT_ITEM = r"""\\*+["'],(?:\s|\\n){0,40}+(?=\\*+["'])"""  # of a list of arguments
 _OPTION = lazy(rf"([\w-]{{0,20}}+)(?:{_GAP}|{_NEXT_ITEM}){_WORD}")
 _NAME = lazy(
     r"(?:(?<![\w-])(?:-{1,2}+(?!p(?!ass|riv|roxy|ersonal))|(?:set|setx|setenv|config) +(?:-\w+ +)*+)([\w./:-]{0,60}))\Z"
 )
 _BOUNDARY = lazy(r"[\n`;|&]|[.:?] ")
+_UNQUOTED = 4  # the group of `_OPTION` that matches a word without quotes
+_compile = cache(re.compile)
 
 
-@cache
-def _pattern(rest: str) -> re.Pattern[str]:
-    return re.compile(rest)
-
-
-def arguments_in(text: str, lowered: str, origin: int) -> Iterator[Span]:
-    for cue, rest in _PROGRAMS:
-        if cue in lowered and any(each in lowered for each in _ALSO.get(cue, [cue])):
-            for at in places_of(cue, lowered):
-                found = _pattern(rest).match(text, at + len(cue))
-                if found and _is_given(found, origin):
+def find_argument_secrets(text: str, lowered: str, origin: int) -> Iterator[Span]:
+    for keyword, rest in _PROGRAMS:
+        if keyword in lowered and any(each in lowered for each in _SECOND_KEYWORDS.get(keyword, [keyword])):
+            for at in find_all(keyword, lowered):
+                found = _compile(rest).match(text, at + len(keyword))
+                if found and _ends_in_password(found, origin):
                     yield found.span(found.lastindex or 0)
-    yield from _options_in(text, lowered, origin)
+    yield from _find_option_values(text, lowered, origin)
 
 
-def _is_given(found: re.Match[str], origin: int) -> bool:
-    """Say whether the match ends in a password, and not in the next word of a sentence about the program."""
+def _ends_in_password(found: re.Match[str], origin: int) -> bool:
+    """Return whether the match ends in a password, and not in the next word of a sentence about the program."""
     group = found.lastindex or 0
     value, follows_a_space = found[group], found.string[found.start(group) - 1] == " "
     return is_literal(value, origin) and not (follows_a_space and is_plain_word(value) and value != "secret")
 
 
-def _options_in(text: str, lowered: str, origin: int) -> Iterator[Span]:
+def _find_option_values(text: str, lowered: str, origin: int) -> Iterator[Span]:
     """Yield the word after an option such as `--password`, or after the name in `config set NAME`."""
     if "-" not in text and "set" not in text and "config" not in text:
         return
-    for cue in _NAME_CUES:
-        for at in places_of(cue, lowered):
+    for keyword in _OPTION_KEYWORDS:
+        for at in find_all(keyword, lowered):
             before = text[max(0, at - 60) : at]
             if not ("-" in before.rpartition(" ")[2] or "set" in before or "config" in before):
                 continue
             if not (start := _NAME.search(before)) or not (found := _OPTION.match(text, at)):
                 continue
             name, group = start[1] + found[1], found.lastindex or 0
-            value = found[group].rstrip(".,:") if group == 4 else found[group]
+            value = found[group].rstrip(".,:") if group == _UNQUOTED else found[group]
             is_key = name == "key" and origin == TYPED and not set(value) & set("./") and not value.islower()
             if not (names_a_secret(name) or is_key or name in ("pass", "storepass", "keypass", "requirepass")):
                 continue
             if value.startswith(("pass:", "id=", "env:", "file:")) or not is_literal(value, origin):
                 continue
-            is_odd = is_random(value) or is_no_word(value)
+            is_unusual = is_random(value) or looks_like_password(value)
             is_listed = text[found.end(1)] in "\"'\\" and start[0].startswith("-")
-            if is_odd or is_listed or (origin == TYPED and _is_argument(text, at - len(start[0]), found, value, name)):
+            if (
+                is_unusual
+                or is_listed
+                or (origin == TYPED and _is_argument(text, at - len(start[0]), found, value, name))
+            ):
                 yield found.start(group), found.start(group) + len(value)
 
 
 def _is_argument(text: str, at: int, found: re.Match[str], value: str, name: str) -> bool:
-    """Say whether a mere word is given to the option there, which a sentence may only be speaking of."""
-    if found.lastindex != 4 or not value.replace("-", "").isalpha():
+    """Return whether an ordinary word is really the option's value, and not part of a sentence about the option."""
+    if found.lastindex != _UNQUOTED or not value.replace("-", "").isalpha():
         return True
     before = _BOUNDARY.split(text[max(0, at - 200) : at])[-1].split()
     after = _BOUNDARY.split(text[found.end() : found.end() + 200])[0].split()

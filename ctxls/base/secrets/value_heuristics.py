@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.secrets.finding import TYPED
+from ctxls.base.secrets.scanning import TYPED
 
 _PIECES = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _KINDS_OF_KEY = (
@@ -19,7 +19,7 @@ _SECRET_NAME = lazy(
 _LIKELY_NAME = lazy(
     r"(?:^|_)(?:KEY|PAT)$|(?<!BY)PASS$|PASSWORD_(?!\w*(?:FILE|PATH|HASH|HASHER|LENGTH|FIELD|NAME|URL|ID|REGEX|POLICY)$)"
 )
-# What is named so is no login: a place in a list, a unit of text or code, or a run over something.
+# These names are not a secret's: they mean a place in a list, a unit of text or code, or a pass over something.
 _OTHER_NAME = lazy(
     r"""(?:^|\ )(?:page|next|continuation|sync|cancel\w*|eos|bos|pad|unk|sep|cls|mask|start|end|stop|last|first|prev
       |current|expected|unexpected|max|min|per|public\ key|idempotency|lock|open|close)\ ?token$
@@ -32,14 +32,14 @@ _OTHER_NAME = lazy(
 _NAMING_WORDS = frozenset(
     "password passwd passphrase pass pwd pw secret token key apikey credential credentials".split()
 )
-_STAND_IN_WORDS = _NAMING_WORDS | frozenset(
+_PLACEHOLDER_WORDS = _NAMING_WORDS | frozenset(
     """your my our the a an some any here goes insert enter replace with change me changeme changeit this todo example
     sample dummy fake mock test testing placeholder redacted masked hidden removed foo bar baz value api access auth
     client app user username db database dev development default new old valid invalid wrong bad good other refresh
     id session github openai anthropic personal bearer jwt oauth basic actual real current admin root postgres sk
     private ghp is abc xyz""".split()
 )
-_KEYWORDS = frozenset(
+_RESERVED_WORDS = frozenset(
     """true false yes no on off null nil none undefined empty unset required optional auto always never read write
     str string text int integer number bool boolean bytes any unknown object void char varchar stdin prompt env
     file inherit include omit latest""".split()
@@ -75,24 +75,24 @@ _CODE = lazy(
 )
 
 
-def pieces_of(word: str) -> list[str]:
+def split_name(word: str) -> list[str]:
     """Split a name in any case style into its lower-case words and its numbers."""
     return [piece.lower() for piece in _PIECES.findall(word)]
 
 
 @lru_cache(maxsize=2_000)
 def names_a_secret(name: str) -> bool:
-    words = " ".join(pieces_of(name))
+    words = " ".join(split_name(name))
     return bool(_SECRET_NAME.search(words)) and not _OTHER_NAME.search(words)
 
 
 def may_name_a_secret(name: str) -> bool:
-    """Say whether a variable's name does once its value looks like a secret, as `STRIPE_KEY` does."""
-    return name.isupper() and bool(_LIKELY_NAME.search(name)) and not _OTHER_NAME.search(" ".join(pieces_of(name)))
+    """Return whether the name is a secret's provided that its value looks like one, as with `STRIPE_KEY`."""
+    return name.isupper() and bool(_LIKELY_NAME.search(name)) and not _OTHER_NAME.search(" ".join(split_name(name)))
 
 
 def is_random(value: str) -> bool:
-    """Say whether a machine made it up: it is long, and falls into pieces too short to be words."""
+    """Return whether a machine generated the value: it is long, and splits into pieces too short to be words."""
     if len(value) < 16 or " " in value or not value.isascii():
         return False
     pieces = _PIECES.findall(value[:200])
@@ -104,35 +104,35 @@ def is_random(value: str) -> bool:
 
 
 def is_code(value: str) -> bool:
-    """Say whether an unquoted value is an expression, a type, or a variable that is named after a secret."""
+    """Return whether an unquoted value is an expression, a type, or a variable that is named after a secret."""
     return is_variable(value) or _CODE.fullmatch(value) is not None
 
 
 def is_variable(value: str) -> bool:
-    pieces = pieces_of(value)
+    pieces = split_name(value)
     return value.isidentifier() and len(pieces) > 1 and pieces[-1] in _NAMING_WORDS and not is_random(value)
 
 
 def is_literal(value: str, origin: int) -> bool:
-    """Say whether a value can be the secret itself, and is not a reference to one, a switch or a placeholder."""
-    if value.lower() in _KEYWORDS or value in ("0", "1") or _REFERENCE.search(value):
+    """Return whether a value can be the secret itself, and is not a reference to one, a switch or a placeholder."""
+    if value.lower() in _RESERVED_WORDS or value in ("0", "1") or _REFERENCE.search(value):
         return False
-    pieces = pieces_of(value)
-    is_placeholder = bool(pieces) and _STAND_IN_WORDS.issuperset(pieces) and not set(value) & set("!@#$%^&*")
+    pieces = split_name(value)
+    is_placeholder = bool(pieces) and _PLACEHOLDER_WORDS.issuperset(pieces) and not set(value) & set("!@#$%^&*")
     if origin == TYPED:  # people do choose "secret" and "admin", but not YOUR_TOKEN
         return not (is_placeholder and (value.isupper() or pieces[0] == "your"))
     return not is_placeholder and len(value) > 2
 
 
-def is_no_word(value: str) -> bool:
-    """Say whether it has the digits or signs of a password, which no word of prose or name in code would have."""
+def looks_like_password(value: str) -> bool:
+    """Return whether the value has digits or signs that no word of prose or name in code would have."""
     has_letter = any(map(str.isalpha, value))
-    is_odd = any(each.isdigit() or each in "!@#$%^&*+" for each in value.rstrip("!"))
-    return len(value) >= 6 and value.isascii() and is_odd and (has_letter or value.isdigit())
+    is_unusual = any(each.isdigit() or each in "!@#$%^&*+" for each in value.rstrip("!"))
+    return len(value) >= 6 and value.isascii() and is_unusual and (has_letter or value.isdigit())
 
 
 def is_plain_word(value: str) -> bool:
-    """Say whether it is a word that a sentence about a password would have in that place."""
+    """Return whether it is a word that a sentence about a password would have in that place."""
     word = value.lower()
     return (
         word in GRAMMAR_WORDS

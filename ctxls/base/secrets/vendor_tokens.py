@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.secrets.finding import Span
+from ctxls.base.spans import Span
 
 _PLAIN = "[A-Za-z0-9]"
 _BASE64 = "[A-Za-z0-9+/=_-]"
 _NO_WORDS = rf"(?=[\w-]{{0,40}}?(?:{_PLAIN}{{20}}|\d[A-Za-z]+\d))"  # tells a token from a long name in snake case
 
-# Each row has a cue, the rest of the prefix, and the secret part.
+# Each row has a keyword, the rest of the prefix, and the secret part.
 _FORMATS = (
     ("gh", "[pousr]_", rf"{_PLAIN}{{30}}[\w.-]*(?<![.-])"),  # GitHub
     ("github_pat_", "", rf"{_NO_WORDS}\w{{30,}}"),
@@ -110,18 +110,18 @@ _AS_WORDS = bytes(byte if byte in _IN_A_WORD else ord(" ") for byte in range(256
 
 
 @cache
-def _pattern(cue: str, prefix: str, secret: str) -> re.Pattern[str]:
-    return re.compile(f"{re.escape(cue)}{prefix}({secret})", re.ASCII)
+def _pattern(keyword: str, prefix: str, secret: str) -> re.Pattern[str]:
+    return re.compile(f"{re.escape(keyword)}{prefix}({secret})", re.ASCII)
 
 
-def tokens_in(text: str) -> Iterator[Span]:
+def find_vendor_tokens(text: str) -> Iterator[Span]:
     words = _long_words(text)
-    for cue, prefix, secret in _FORMATS if words else ():
-        if cue not in words or not _pattern(cue, prefix, secret).search(words):
+    for keyword, prefix, secret in _FORMATS if words else ():
+        if keyword not in words or not _pattern(keyword, prefix, secret).search(words):
             continue
-        for found in _pattern(cue, prefix, secret).finditer(text):
+        for found in _pattern(keyword, prefix, secret).finditer(text):
             is_placeholder = not found[1].strip("xX0_-./")
-            if not is_placeholder and (cue in _INSIDE_A_WORD or _starts_a_word(text, found.start())):
+            if not is_placeholder and (keyword in _INSIDE_A_WORD or _starts_a_word(text, found.start())):
                 yield found.span(1)
 
 
@@ -131,6 +131,6 @@ def _starts_a_word(text: str, at: int) -> bool:
 
 
 def _long_words(text: str) -> str:
-    """Return the few words that are long enough to be a token, among which the cues are then looked for."""
+    """Return the few words that are long enough to be a token, among which the keywords are then sought."""
     words = text.encode("ascii", "replace").translate(_AS_WORDS).split()
     return b" ".join({word for word in words if len(word) >= _SHORTEST}).decode()

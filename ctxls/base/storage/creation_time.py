@@ -1,4 +1,4 @@
-"""When a file or a folder was made. A rename keeps that time, and a new folder at an old path cannot have it."""
+"""Reads when a file or folder was created. A rename keeps that time, and a new folder at an old path has another."""
 
 import os
 import sys
@@ -11,8 +11,8 @@ _STRUCTURE_BYTES = 256
 _BIRTH_TIME_OFFSET = 80
 
 
-def birth_time(path: Path) -> int:
-    """Return it in nanoseconds, or 0 where the file system keeps none."""
+def creation_time(path: Path) -> int:
+    """Return the time in nanoseconds, or 0 if the file system does not keep it."""
     if sys.platform != "linux":
         status = os.stat(path)
         return int(getattr(status, "st_birthtime", status.st_ctime if os.name == "nt" else 0) * 1e9)
