@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ctxls.code.packs.layout import REQUIRED, Count, Entry, Form, Section, fit, more
 from ctxls.code.packs.phrases import counted
-from ctxls.code.search.searcher import Hit
+from ctxls.protocol.code_records import Hit
 
 CAP = 2_000
 _BYTES_PER_TOKEN = 4  # the cap then also fits the least that any host shows inline

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from ctxls.base.stems import stem_of
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
 from ctxls.code.graph.view import Graph
 from ctxls.code.languages.facts import IMPORTS
 from ctxls.code.search.corpus import Corpus
 from ctxls.code.search.places import QueryLocation, located
 from ctxls.code.search.query import SearchQuery
-from ctxls.code.search.stems import stem_of
 
 WHOLE_FILE = -1
 _MOST_DEFINERS = 50  # files: a name that more define says nothing, unless it is the whole query

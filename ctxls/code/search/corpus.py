@@ -8,11 +8,12 @@ import math
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from ctxls.base.stems import prefix_of, stem_of
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import Text
 from ctxls.code.graph.index.search_terms import CJK_LETTER, OCCURRENCES, Document, searchable
@@ -20,7 +21,6 @@ from ctxls.code.graph.index.stored import StoredIndex
 from ctxls.code.graph.view import Graph
 from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.facts import FUNCTIONS
-from ctxls.code.search.stems import forms_of
 
 # How likely a file is to be what is wanted, beside the project's own code.
 _PRIORS = {Role.SOURCE: 1.0, Role.TEST: 0.5, Role.EXAMPLE: 0.5, Role.VENDORED: 0.5, Role.GENERATED: 0.25}
@@ -35,7 +35,8 @@ _MOST_REMEMBERED = 2000  # terms
 _MOST_SCANNED = 6  # terms: a longer query is not a search for one string
 
 _BY_FIELD = ", ".join(f"group_concat(doc) FILTER (WHERE col = '{field}')" for field in Document._fields)
-_HOLDERS = f"SELECT {_BY_FIELD} FROM postings WHERE term >= ? AND term <= ? AND instr(?, ' ' || term || ' ')"
+_HOLDERS = f"SELECT {_BY_FIELD} FROM postings WHERE term IN (SELECT value FROM json_each(?))"
+_TERMS_BETWEEN = "SELECT term FROM vocabulary WHERE term >= ? AND term <= ?"
 _GENERATED_HOLDERS = (
     "SELECT id FROM files CROSS JOIN texts ON file = id WHERE role = ? AND instr(CAST(lower(content) AS BLOB), ?)"
 )
@@ -47,6 +48,11 @@ class CorpusFile(NamedTuple):
     length: int
 
 
+class _Postings(NamedTuple):
+    forms: list[str]  # the terms that have one stem
+    files: list[list[int]]  # those that hold any of them, by field
+
+
 def _entry(path: str, role: Role, length: int, definitions: Callable[[str], list[Definition]]) -> CorpusFile:
     if role is Role.SOURCE and _TESTING.search(path):  # tests, or a library for writing them
         names = [each.name.lower() for each in definitions(path) if each.kind in FUNCTIONS]
@@ -56,7 +62,7 @@ def _entry(path: str, role: Role, length: int, definitions: Callable[[str], list
 
 
 _saved: "WeakKeyDictionary[StoredIndex, dict[int, CorpusFile]]" = WeakKeyDictionary()
-_postings: "WeakKeyDictionary[StoredIndex, dict[frozenset[str], list[list[int]]]]" = WeakKeyDictionary()
+_postings: "WeakKeyDictionary[StoredIndex, dict[str, _Postings]]" = WeakKeyDictionary()
 
 
 def _saved_entries(stored: StoredIndex) -> dict[int, CorpusFile]:
@@ -142,42 +148,50 @@ class Corpus:
         most = max(_COMMONPLACE, len(self._entries) // 10)
         if len(self._entries) <= most or not stem.isalpha():
             return False
-        plain = f'"{stem}" OR "{stem}e" OR "{stem}y"'
+        plain = " OR ".join(f'"{form}"' for form in (stem, f"{stem}e", f"{prefix_of(stem)}y"))
         beyond = self._execute("SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?", (plain, most))
         return beyond.fetchone() is not None
 
     def _holders(self, stem: str) -> dict[str, set[int]]:
-        """By field. A lone Chinese character stands for every pair that starts with it."""
-        if CJK_LETTER.fullmatch(stem):
-            rows = self._execute("SELECT term FROM postings WHERE term >= ?1 AND term <= ?1 || char(1114111)", (stem,))
-            unsaved = (term for each in self._unsaved.values() for terms in each.values() for term in terms)
-            forms = {term for (term,) in rows} | {term for term in unsaved if term[0] == stem}
-        else:
-            forms = forms_of(stem)
-        self.forms |= dict.fromkeys(map(str.encode, forms), stem)
-        fields = {field: set(files) for field, files in zip(Document._fields, self._saved_holders(forms), strict=True)}
-        for field, files in fields.items():
-            files -= self._replaced
-            files.update(file for file, each in self._unsaved.items() if not forms.isdisjoint(each[field]))
-        return fields
-
-    def _saved_holders(self, forms: set[str]) -> list[list[int]]:
-        if (key := frozenset(forms)) not in self._postings:
-            fields: list[list[int]] = [[] for _ in Document._fields]
-            # A scan costs less than a seek for each form, most of which are not words. It leaves out the stretch
-            # after the bare stem, where every `stem_...` lies.
-            ordered = sorted(forms)
-            for stretch in filter(None, (ordered[:1], ordered[1:])):
-                row = self._execute(_HOLDERS, (stretch[0], stretch[-1], f" {' '.join(forms)} ")).fetchone()
-                for files, listed in zip(fields, row, strict=True):
-                    files += json.loads(f"[{listed or ''}]")
+        """Return the files that hold any form of the stem, by field."""
+        if stem not in self._postings:
             if len(self._postings) >= _MOST_REMEMBERED:
                 self._postings.clear()
-            self._postings[key] = fields
-        return self._postings[key]
+            self._postings[stem] = self._read_postings(stem)
+        saved = self._postings[stem]
+        self.forms |= dict.fromkeys(map(str.encode, saved.forms), stem)
+        fields = {
+            field: set(files) - self._replaced for field, files in zip(Document._fields, saved.files, strict=True)
+        }
+        for file, document in self._unsaved.items():
+            for field, terms in document.items():
+                if forms := _forms_among(stem, terms):
+                    self.forms |= dict.fromkeys(map(str.encode, forms), stem)
+                    fields[field].add(file)
+        return fields
+
+    def _read_postings(self, stem: str) -> _Postings:
+        """The index holds words as they were written, so a stem's forms are picked out of its vocabulary."""
+        prefix = prefix_of(stem)
+        if CJK_LETTER.fullmatch(stem):
+            rows = self._execute(_TERMS_BETWEEN, (stem, f"{stem}\U0010ffff"))
+        elif stem.isalpha() and len(stem) > 2:  # this range leaves out the many terms like `stem_...`
+            rows = self._execute(_TERMS_BETWEEN, (f"{prefix}a", f"{prefix}{{"))
+        else:
+            rows = self._execute(_TERMS_BETWEEN, (stem, stem))
+        forms = _forms_among(stem, {stem, prefix, *(term for (term,) in rows)})
+        row = self._execute(_HOLDERS, (json.dumps(forms),)).fetchone()
+        return _Postings(forms, [json.loads(f"[{listed or ''}]") for listed in row])
 
     def _scan(self, stem: str) -> set[int]:
         """The generated files that hold it."""
-        wanted = stem.encode()
+        wanted = prefix_of(stem).encode()
         saved = {file for (file,) in self._execute(_GENERATED_HOLDERS, (Role.GENERATED, wanted))}
         return (saved - self._replaced) | {file for file, bulk in self._unsaved_bulk.items() if wanted in bulk}
+
+
+def _forms_among(stem: str, terms: Iterable[str]) -> list[str]:
+    """Return the terms that are forms of the stem. A lone Chinese character stands for each pair that it starts."""
+    prefix = prefix_of(stem)
+    candidates = [term for term in terms if term.startswith(prefix)]
+    return candidates if CJK_LETTER.fullmatch(stem) else [term for term in candidates if stem_of(term) == stem]

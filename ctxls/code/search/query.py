@@ -6,11 +6,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
+from ctxls.base.stems import stem_of
 from ctxls.code.files.words import CJK
 from ctxls.code.graph.index.search_terms import CJK_LETTER, terms_of, words_of
 from ctxls.code.languages import all_languages
 from ctxls.code.search.places import QueryLocation, split_places
-from ctxls.code.search.stems import COMMON, stem_of
 
 LONGEST = 20_000  # characters
 MOST_TERMS = 64
@@ -28,6 +28,14 @@ _CODE_LIKE = re.compile(r"[_$.:#>]|.[A-Z]|[A-Za-z]\d")
 # The comments of an issue template, links, and lists of installed packages.
 _NOISE = re.compile(
     r"<!--[^<]*?-->|https?://\S+|(?:\n[ -]*+[\w.-]++[ :=@]++(?:v?\d++\.\d.*+|None)(?=\n|$)){3,}",
+)
+
+_STOP_WORDS = frozenset(
+    """a about after again also am an and any are as at be because been before being but by can cannot could did didn
+    do does doesn doing don either for from had has have here how however i if in instead into is isn it its just ll
+    may me might more much my no not now of on one only or other our out please same see seem seems should since so
+    some such than thanks that the their them then there these they think this those to too ve very was we were what
+    when where whether which while who why will with would you your""".split()
 )
 
 
@@ -67,7 +75,9 @@ def _stems(text: str) -> Counter[str]:
     paired = {term[1] for term in terms if len(term) == 2 and CJK_LETTER.match(term)}
     terms = [term for term in terms if term not in paired]
     telling = [
-        term for term in terms if CJK_LETTER.match(term) or (len(term) > 1 and term not in COMMON and term.strip("_"))
+        term
+        for term in terms
+        if CJK_LETTER.match(term) or (len(term) > 1 and term not in _STOP_WORDS and term.strip("_"))
     ]
     return Counter(map(stem_of, telling or terms))
 
@@ -86,7 +96,7 @@ def _names(title: str, text: str) -> dict[tuple[str, ...], float]:
         name, start, end = match[0], *match.span()
         marked = text[start - 1 : start] in ("`", ".") or text[end : end + 1] in ("(", "`") or name == text
         is_code = marked or _CODE_LIKE.search(name)
-        if name[0].isdigit() or not (is_code or (len(name) > 2 and name.lower() not in COMMON)):
+        if name[0].isdigit() or not (is_code or (len(name) > 2 and name.lower() not in _STOP_WORDS)):
             continue
         weight = (1 if is_code else _PROSE) * (_TITLE if start < len(title) else 1)
         parts = tuple(_JOINT.split(name))

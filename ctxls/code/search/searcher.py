@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
+from ctxls.base.stems import prefix_of
 from ctxls.code.files.text import Text
 from ctxls.code.graph.index.search_terms import terms_in, words_of
 from ctxls.code.graph.view import Graph
@@ -16,6 +17,7 @@ from ctxls.code.search.corpus import Corpus, halfway
 from ctxls.code.search.passages import OUTSIDE, Passage, passages_of
 from ctxls.code.search.precedents import Precedent, changed_for
 from ctxls.code.search.query import SearchQuery
+from ctxls.protocol.code_records import Hit
 
 _FILES_READ = 20
 _PASSAGES_KEPT = 8  # of a file, unless the query has few phrases and so may be a quotation
@@ -50,16 +52,6 @@ class Signals(NamedTuple):
 _WEIGHTS = Signals(
     file=1, passage=0.5, phrase=0.25, named=0.1, named_file=0.1, pointed=0.25, pointed_file=0.5, used=0.1
 )
-
-
-class Hit(NamedTuple):
-    path: str
-    line: int  # the one that shows best why it was found
-    symbol: str  # empty outside any definition
-    score: float
-    start: int
-    end: int
-    text: str  # of that line
 
 
 class _Match(NamedTuple):
@@ -239,8 +231,10 @@ class Searcher:
         if len(line) <= _EXCERPT:
             return line
         lowered = line.lower()
-        stem = max((stem for stem in self._worth if stem in lowered), key=self._worth.__getitem__, default="")
-        start = max(0, min(lowered.find(stem) - _EXCERPT // 4, len(line) - _EXCERPT))
+        stem = max(
+            (stem for stem in self._worth if prefix_of(stem) in lowered), key=self._worth.__getitem__, default=""
+        )
+        start = max(0, min(lowered.find(prefix_of(stem)) - _EXCERPT // 4, len(line) - _EXCERPT))
         return "…" * (start > 0) + line[start : start + _EXCERPT] + "…" * (start + _EXCERPT < len(line))
 
 

@@ -7,9 +7,9 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Counter
 
 if TYPE_CHECKING:
-    from ctxls.code.search.searcher import Hit
     from ctxls.code.service.code_service import CodeService
     from ctxls.code.service.snapshot import Snapshot
+    from ctxls.protocol.code_records import Hit
 
 DEFAULT_LIMIT = 10
 MOST_HITS = 500

@@ -5,7 +5,6 @@ import pytest
 from ctxls.base.errors import CtxlsError
 from ctxls.code.graph.index.search_terms import terms_in
 from ctxls.code.search.query import LONGEST
-from ctxls.code.search.stems import forms_of, stem_of
 from ctxls.code.service.search import search
 
 
@@ -32,9 +31,11 @@ def test_words_are_split(text, terms):
 
 
 @pytest.mark.parametrize("words", ["parse parser parsing", "query queries", "map maps mapped", "class classes"])
-def test_a_word_finds_its_other_forms(words):
+def test_a_word_finds_its_other_forms(project, words):
+    for number, word in enumerate(words.split()):
+        project.write(f"{number}.txt", f"{word}\n")
     for word in words.split():
-        assert forms_of(stem_of(word)) >= set(words.split())
+        assert {hit.text for hit in hits(project, word)} == set(words.split())
 
 
 @pytest.mark.parametrize("query", ["add_tax", "`add_tax`", "add_tax()", "addTax", "add tax", "shop.tax.add_tax"])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctxls.base.storage import Database, open_disposable
 
-FORMAT = 6
+FORMAT = 7
 
 _SCHEMA = (
     # `generation` rises with every change. `complete` once a first index has ended. `total` is 0 at rest.
@@ -42,6 +42,7 @@ _SCHEMA = (
         content = '', columnsize = 0, detail = column, tokenize = "ascii tokenchars '_'")""",
     "INSERT INTO search (search, rank) VALUES ('hashsize', 8000000), ('automerge', 16), ('crisismerge', 32)",
     "CREATE VIRTUAL TABLE postings USING fts5vocab(search, instance)",
+    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row)",
     "CREATE TABLE documents (file INTEGER PRIMARY KEY, once, few, many, most, names, path)",
     "CREATE TABLE lengths (file INTEGER PRIMARY KEY, words INTEGER NOT NULL)",
     # Each file's text, with secrets masked. `search` has no words of generated files: `generated_words` has those.
