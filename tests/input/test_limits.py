@@ -1,4 +1,4 @@
-"""What docs/limits.md promises, in a process that has little memory and CPU time."""
+"""What docs/privacy.md promises, in a process that has little memory and CPU time."""
 
 import asyncio
 import json

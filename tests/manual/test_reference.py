@@ -18,7 +18,7 @@ from tests.manual.pages import PAGES, blocks_of, first_column, prose_of, text_of
 from tests.support.project import REPOSITORY
 
 EXTENSION = json.loads(text_of("client-vscode/package.json"))["contributes"]
-EXTENSION_PAGES = ("docs/extension.md", "docs/sidebar.md")
+EXTENSION_PAGES = ("docs/hosts/vscode.md",)
 
 
 def _row(page, name):
@@ -86,7 +86,7 @@ def test_every_public_name_is_documented():
 
 
 def test_every_setting_of_the_extension_is_documented():
-    documented = {name for name in first_column("docs/extension.md") if name.startswith("ctxls.")}
+    documented = {name for name in first_column("docs/hosts/vscode.md") if name.startswith("ctxls.")}
     assert documented == set(EXTENSION["configuration"]["properties"])
 
 
