@@ -1,4 +1,4 @@
-"""`ctxls task`: showing and editing the task state."""
+"""`ctxls task` shows and edits the task state."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -22,7 +22,7 @@ def _print(state: TaskState, as_json: bool) -> None:
         click.echo(task_text.numbered(state))
 
 
-def _whose(workspace: "Workspace", quietly: bool) -> AgentKey:
+def _chosen_agent(workspace: "Workspace", quietly: bool) -> AgentKey:
     from ctxls.budget.conversations import named, recent
 
     who = named(workspace, agent_key())
@@ -34,7 +34,7 @@ def _whose(workspace: "Workspace", quietly: bool) -> AgentKey:
 
 def _show(as_json: bool) -> None:
     workspace = open_workspace()
-    _print(workspace.tasks.read(_whose(workspace, as_json)), as_json)
+    _print(workspace.tasks.read(_chosen_agent(workspace, as_json)), as_json)
 
 
 @click.group(invoke_without_command=True)
@@ -58,13 +58,13 @@ def show(as_json: bool) -> None:
 
 def _edit(action: str, as_json: bool, text: str | None = None, detail: str | None = None) -> None:
     workspace = open_workspace()
-    state = workspace.task_editor.edit(action, text or "", detail or "", "cli", _whose(workspace, as_json))
+    state = workspace.task_editor.edit(action, text or "", detail or "", "cli", _chosen_agent(workspace, as_json))
     _print(state, as_json)
     if advice := workspace.task_editor.advice_on(state):
         click.echo(advice, err=True)
 
 
-def _add(action: str, arguments: tuple[str, ...], text: str) -> None:
+def _add_edit_command(action: str, arguments: tuple[str, ...], text: str) -> None:
     command = click.Command(
         action,
         help=text,
@@ -78,5 +78,5 @@ def _add(action: str, arguments: tuple[str, ...], text: str) -> None:
 
 
 for name, each in ACTIONS.items():
-    _add(name, each.arguments, each.help)
-_add(END, (), "End the task and its constraints.")
+    _add_edit_command(name, each.arguments, each.help)
+_add_edit_command(END, (), "End the task and its constraints.")

@@ -102,7 +102,7 @@ class OutputStore:
         return store
 
     def put(self, data: bytes | str) -> str | None:
-        """Store the data and return its reference. If nothing is writable return None, and the caller must cut nothing."""
+        """Store the data and return its reference. None means that nothing is writable, so nothing may be cut."""
         for folder in self._own_folders(make=True):
             with suppress(OSError):
                 return _write_masked([to_bytes(data)], folder, self._owner)

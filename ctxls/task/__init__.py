@@ -1,4 +1,4 @@
-"""Task state and constraints: what they are, how they change, how they read and where they are kept.
+"""Keeps what the user wants done: the task and its constraints, the user's prompts, and the project's notes.
 
-It knows nothing of code, packs or hosts.
+It knows nothing of the agents' hosts, except the text that they put among the user's words.
 """

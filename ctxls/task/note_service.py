@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.code.files.text import Text, Unreadable, read
@@ -12,6 +12,7 @@ if TYPE_CHECKING:  # Hooks recall notes, and must not pay for these imports.
     from ctxls.code.service.code_service import CodeService
     from ctxls.code.service.snapshot import Snapshot
     from ctxls.outputs.store import OutputStore
+    from ctxls.protocol.task_records import NoteRecord
 
 
 class CheckedNote(NamedTuple):
@@ -27,9 +28,9 @@ class CheckedNote(NamedTuple):
             remarks.append("stale: that code has changed")
         return f"{self.note.text} ({'; '.join(remarks)})" if remarks else self.note.text
 
-    def as_json(self) -> dict[str, Any]:
-        fields = {name: getattr(self.note, name) for name in ("id", "text", "reference", "pinned")}
-        return fields | {"stale": self.stale, "score": self.score}
+    def as_json(self) -> "NoteRecord":
+        (number, text, about, _, pinned), stale, score = self
+        return {"id": number, "text": text, "reference": about, "pinned": pinned, "stale": stale, "score": score}
 
 
 class NoteService:

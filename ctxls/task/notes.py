@@ -1,4 +1,4 @@
-"""Long-term notes: a conclusion and a reference. All worktrees of a repository share them."""
+"""Stores long-term notes, each a conclusion and a reference. All worktrees of a repository share them."""
 
 import math
 import re
@@ -14,7 +14,6 @@ from ctxls.base.storage import open_durable
 
 LONGEST_NOTE = 1_000
 
-# `path`, `first_line`, `lines` and `digest` describe the code that the note is about, as it was.
 _SCHEMA = (
     """CREATE TABLE notes (
         id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL UNIQUE, reference TEXT NOT NULL,
@@ -22,13 +21,15 @@ _SCHEMA = (
         pinned INTEGER NOT NULL, origin TEXT NOT NULL, created REAL NOT NULL)""",
 )
 _WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|(?=([\u4e00-\u9fff]{2}))")
-_COMMON = frozenset(
+_STOP_WORDS = frozenset(
     "the and for that this with are was not but from have has its into when then than you your can will all any is "
     "it in of to on be by as at or an if do we so no use please".split()
 )
 
 
 class Anchor(NamedTuple):
+    """Describes the code that a note is about, as it was when the note was written."""
+
     path: str = ""
     first_line: str = ""
     lines: int = 0
@@ -45,24 +46,27 @@ class Note(NamedTuple):
 
 def _terms(text: str) -> set[str]:
     words = ((match[1] or match[0]).lower() for match in _WORD.finditer(text))
-    return {re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$", "", word) for word in words if word not in _COMMON}
+    return {re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$", "", word) for word in words if word not in _STOP_WORDS}
 
 
-def most_relevant(notes: list[Note], subject: str, most: int, threshold: float) -> list[tuple[Note, float]]:
-    """A score is the share of the note's terms, or of the subject's if it has fewer, that both have, by rarity."""
+def most_relevant(notes: list[Note], subject: str, limit: int, threshold: float) -> list[tuple[Note, float]]:
+    """Score each note by the terms that it shares with the subject, as a share of whichever of the two has fewer.
+
+    A term that few notes have counts for more.
+    """
     terms = {note.id: _terms(f"{note.text} {note.reference}") for note in notes}
-    spread, wanted = Counter(term for each in terms.values() for term in each), _terms(subject[:20_000])
+    note_counts, wanted = Counter(term for each in terms.values() for term in each), _terms(subject[:20_000])
 
-    def weight(some: set[str]) -> float:
-        return sum(math.log(1 + len(notes) / max(1, spread[term])) for term in some)
+    def weight(words: set[str]) -> float:
+        return sum(math.log(1 + len(notes) / max(1, note_counts[term])) for term in words)
 
-    whole = weight(wanted)
+    subject_weight = weight(wanted)
     scored = [
-        (note, round(weight(shared) / min(weight(terms[note.id]), whole), 2))
+        (note, round(weight(shared) / min(weight(terms[note.id]), subject_weight), 2))
         for note in notes
         if (shared := terms[note.id] & wanted)
     ]
-    return sorted((each for each in scored if each[1] >= threshold), key=lambda each: (-each[1], -each[0].id))[:most]
+    return sorted((each for each in scored if each[1] >= threshold), key=lambda each: (-each[1], -each[0].id))[:limit]
 
 
 class NoteStore:
@@ -70,7 +74,7 @@ class NoteStore:
         self._database = open_durable(project_folder / "notes.db", [_SCHEMA])
 
     def add(self, text: str, reference: str, anchor: Anchor, origin: str) -> int:
-        """The same text again renews its note."""
+        """Store a note and return its number. The same text again renews the note that has it."""
         text = " ".join(mask_typed(text.encode(errors="replace").decode()).split())
         if not 0 < len(text) <= LONGEST_NOTE:
             raise CtxlsError(f"A note is a conclusion of 1 to {LONGEST_NOTE:,} characters, not {len(text):,}.")

@@ -3,7 +3,12 @@
 Code that still has the data behind a notice should use that. These functions are for text that comes back from a host.
 """
 
+import re
+
+from ctxls.base.lazy_patterns import lazy
+
 NOTICE_MARK = "[ctxls]"
+_NOTICE_LINE = lazy(f"^{re.escape(NOTICE_MARK)}", re.MULTILINE)
 _WRAPPER_LENGTH = 400  # the most characters that a host puts in front of a hook's notice
 
 
@@ -14,6 +19,11 @@ def as_notice(text: str) -> str:
 
 def is_notice(text: str) -> bool:
     return text.startswith(NOTICE_MARK)
+
+
+def notice_starts(text: str) -> list[int]:
+    """Return the positions of the lines that open with the mark."""
+    return [found.start() for found in _NOTICE_LINE.finditer(text)] if NOTICE_MARK in text else []
 
 
 def wraps_notice(text: str) -> bool:

@@ -1,6 +1,6 @@
-"""The tables that hold tasks, and how each format becomes the next. A released step never changes."""
+"""Defines the tables that hold tasks, as a list of migrations. A released migration never changes."""
 
-# `origin` is the door through which the user gave it; `turn` is known when it came from a prompt.
+# `origin` is the entry point through which the user gave the constraint; `turn` is known when it came from a prompt.
 _CONSTRAINTS = (
     """CREATE TABLE constraints (
         id INTEGER PRIMARY KEY, task INTEGER NOT NULL, position INTEGER NOT NULL, text TEXT NOT NULL,

@@ -1,9 +1,12 @@
-"""The task state."""
+"""Defines the state of a task: its goal, steps, decisions and constraints."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ctxls.task.prompts.record import Prompt
+
+if TYPE_CHECKING:
+    from ctxls.protocol.task_records import Phase, TaskFields
 
 PHASES = ("understand", "plan", "execute", "verify")
 
@@ -13,7 +16,7 @@ class Rejected(NamedTuple):
     why: str
 
     def __str__(self) -> str:
-        return self.approach + f" ({self.why})" * bool(self.why)
+        return f"{self.approach} ({self.why})" if self.why else self.approach
 
 
 class TaskState(NamedTuple):
@@ -25,10 +28,10 @@ class TaskState(NamedTuple):
     rejected: tuple[Rejected, ...] = ()
     phase: str = PHASES[0]
     project_constraints: tuple[str, ...] = ()
-    inherited_constraints: tuple[str, ...] = ()  # of a sub-agent: its conversation's
+    inherited_constraints: tuple[str, ...] = ()  # a sub-agent inherits those of its conversation
     own_constraints: tuple[str, ...] = ()
-    suggested_constraints: tuple[str, ...] = ()  # the conversation's. They bind nobody until the user confirms them
-    written_by_agent: tuple[str, ...] = ()  # of the goal and the steps. An agent may not remove the others
+    suggested_constraints: tuple[str, ...] = ()  # they bind nobody until the user confirms them
+    written_by_agent: tuple[str, ...] = ()  # the goal and steps that an agent wrote, and so may remove
 
     @property
     def confirmed_constraints(self) -> tuple[str, ...]:
@@ -36,12 +39,12 @@ class TaskState(NamedTuple):
 
     @property
     def constraints(self) -> tuple[str, ...]:
-        """The confirmed ones, and then the suggested."""
+        """Return the confirmed constraints, and then the suggested ones."""
         return self.confirmed_constraints + self.suggested_constraints
 
     @property
     def steps(self) -> tuple[str, ...]:
-        """In the order in which they are numbered."""
+        """Return all the steps, in the order in which they are numbered."""
         return (*self.completed, *([self.current_step] if self.current_step else []), *self.pending)
 
     def is_users(self, goal_or_step: str) -> bool:
@@ -58,19 +61,19 @@ class TaskState(NamedTuple):
         )
 
     def with_rules(self, confirmed: Sequence[str], suggested: Sequence[str] = ()) -> "TaskState":
-        """Return it with what the user has just said. A rule that is said again is the later one."""
-        above = self.project_constraints + self.inherited_constraints
-        own = _with_later(self.own_constraints, confirmed, above)
-        suggestions = _with_later(self.suggested_constraints, suggested, above + own)
+        """Return the state with these rules added. A rule that the user repeats moves to the end."""
+        outer = self.project_constraints + self.inherited_constraints
+        own = _appended(self.own_constraints, confirmed, outer)
+        suggestions = _appended(self.suggested_constraints, suggested, outer + own)
         return self._replace(own_constraints=own, suggested_constraints=suggestions)
 
     def deduplicated(self) -> "TaskState":
-        """Return it without the suggestions that are confirmed already."""
+        """Return the state without the suggestions that are confirmed already."""
         confirmed = self.confirmed_constraints
-        return self._replace(suggested_constraints=_with_later(self.suggested_constraints, (), confirmed))
+        return self._replace(suggested_constraints=_appended(self.suggested_constraints, (), confirmed))
 
     def without_rules_of(self, prompts: Sequence[Prompt], *, unless_in: Sequence[Prompt]) -> "TaskState":
-        """Return it without what only those prompts laid down. A suggestion that the user has confirmed stays."""
+        """Drop the rules that only those prompts gave. A suggestion that the user has since confirmed stays."""
         confirmed = {rule for each in prompts for rule in each.confirmed}
         confirmed -= {rule for each in unless_in for rule in each.confirmed}
         suggested = {rule for each in prompts for rule in each.suggested}
@@ -81,7 +84,7 @@ class TaskState(NamedTuple):
         )
 
     def restored_over(self, now: "TaskState") -> "TaskState":
-        """Return this state where `now` stands, with the constraints of both."""
+        """Return this saved state as the replacement of `now`, with the constraints of both."""
         bare = self.without_constraints()._replace(
             project_constraints=now.project_constraints, inherited_constraints=now.inherited_constraints
         )
@@ -89,7 +92,7 @@ class TaskState(NamedTuple):
             self.confirmed_constraints + now.own_constraints, self.suggested_constraints + now.suggested_constraints
         )
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> "TaskFields":
         return {
             "task": self.goal,
             "current_step": self.current_step,
@@ -99,11 +102,11 @@ class TaskState(NamedTuple):
             "suggested_constraints": list(self.suggested_constraints),
             "project_constraints": list(self.project_constraints),
             "decisions": list(self.decisions),
-            "rejected": [each._asdict() for each in self.rejected],
-            "phase": self.phase,
+            "rejected": [{"approach": approach, "why": why} for approach, why in self.rejected],
+            "phase": cast("Phase", self.phase),
         }
 
 
-def _with_later(rules: Sequence[str], later: Sequence[str], excluded: Sequence[str]) -> tuple[str, ...]:
+def _appended(rules: Sequence[str], later: Sequence[str], excluded: Sequence[str]) -> tuple[str, ...]:
     earlier = (rule for rule in rules if rule not in later)
     return tuple(rule for rule in dict.fromkeys([*earlier, *later]) if rule not in excluded)

@@ -1,4 +1,4 @@
-"""Task state on disk. Ended tasks and retired constraints are marked, and deleted only when the user erases them."""
+"""Stores tasks and prompts. Ended tasks and retired constraints are kept until the user erases them."""
 
 import json
 import sqlite3
@@ -13,9 +13,9 @@ from ctxls.task.prompts.record import Prompt
 from ctxls.task.schema import PROJECT_MIGRATIONS, TASK_MIGRATIONS
 from ctxls.task.state import Rejected, TaskState
 
-_PROJECT = 0  # in place of a task, in the project's file
+_PROJECT = 0  # the task id of the project's own constraints, in project.db
 _LISTS = ("completed", "pending", "decisions", "written_by_agent")
-_CONFIRMED, _SUGGESTED = "constraints", "suggestions"  # the tables
+_RULE_TABLES = _SUGGESTED, _CONFIRMED = "suggestions", "constraints"
 _TEXTS = ("goal", "current_step", "phase")
 
 
@@ -31,76 +31,74 @@ class TaskStore:
         self._project = open_durable(project_folder / "project.db", PROJECT_MIGRATIONS)
 
     def read(self, agent_key: AgentKey) -> TaskState:
-        """A conversation that is new sees the draft that it would adopt."""
+        """Return the agent's task. A new conversation sees the draft, which it will take over."""
         with self._tasks.reading() as tasks, self._project.reading() as project:
             main = DRAFT if _is_new(tasks, agent_key) else agent_key.main
-            return _state(tasks, project, agent_key if agent_key.agent else main, main)
+            return _read_state(tasks, project, agent_key if agent_key.agent else main, main)
 
     def origins(self, agent_key: AgentKey) -> dict[str, ConstraintOrigin]:
-        """Of the constraints in force."""
+        """Return where and when each constraint in force was given."""
         query = "SELECT text, origin, turn, created FROM {} WHERE task = ? AND retired IS NULL"
         with self._tasks.reading() as tasks, self._project.reading() as project:
             owners = (DRAFT,) if _is_new(tasks, agent_key) else (agent_key, agent_key.main)
-            found = [task[:1] for each in owners if (task := _find(tasks, each))]
-            tables = (_SUGGESTED, _CONFIRMED)
-            rows = [row for table in tables for task in found for row in tasks.execute(query.format(table), task)]
+            found = [task[:1] for each in owners if (task := _find_open_task(tasks, each))]
+            rows = [row for table in _RULE_TABLES for task in found for row in tasks.execute(query.format(table), task)]
             rows += project.execute(query.format(_CONFIRMED), (_PROJECT,))
             return {row[0]: ConstraintOrigin(*row[1:]) for row in rows}
 
     def ever_pinned(self, agent_key: AgentKey) -> set[str]:
-        """In that conversation or the project: also those that were retired, or whose task has ended."""
+        """Return every constraint that the conversation or the project has had, even in tasks that have ended."""
         query = "SELECT text FROM {} JOIN tasks ON task = tasks.id WHERE host = ? AND conversation = ?"
         with self._tasks.reading() as tasks, self._project.reading() as project:
-            rows = [
-                row for table in (_CONFIRMED, _SUGGESTED) for row in tasks.execute(query.format(table), agent_key[:2])
-            ]
+            rows = [row for table in _RULE_TABLES for row in tasks.execute(query.format(table), agent_key[:2])]
             rows += project.execute("SELECT text FROM constraints")
         return {text for (text,) in rows}
 
     def knows(self, agent_key: AgentKey) -> bool:
         with self._tasks.reading() as tasks:
-            return _find(tasks, agent_key) is not None
+            return _find_open_task(tasks, agent_key) is not None
 
     def adopt(self, agent_key: AgentKey) -> None:
+        """Give the draft task to the conversation, if it is a new one."""
         with self._tasks.reading() as tasks:
             if not _is_new(tasks, agent_key):
                 return
         with self._tasks.writing() as tasks:
-            _adopt(tasks, agent_key)
+            _adopt_draft(tasks, agent_key)
 
     def change(
         self, agent_key: AgentKey, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None
     ) -> TaskState:
         # The project's file is committed first: a crash between the two leaves a promoted rule in both.
         with self._tasks.writing() as tasks, self._project.writing() as project:
-            _adopt(tasks, agent_key)
-            before = _state(tasks, project, agent_key, agent_key.main)
+            _adopt_draft(tasks, agent_key)
+            before = _read_state(tasks, project, agent_key, agent_key.main)
             after = edit(before)
-            task = _open_task(tasks, agent_key)
+            task = _ensure_task(tasks, agent_key)
             written = {name: getattr(after, name) for name in (*_TEXTS, *_LISTS, "rejected")}
             tasks.execute("UPDATE tasks SET state = ? WHERE id = ?", (json.dumps(written), task))
-            _set_constraints(tasks, task, after.own_constraints, origin, turn)
-            main = _open_task(tasks, agent_key.main)
+            _set_rules(tasks, _CONFIRMED, task, after.own_constraints, origin, turn)
+            main = _ensure_task(tasks, agent_key.main)
             if agent_key.agent:
-                _set_constraints(tasks, main, after.inherited_constraints, origin)
-            _set_constraints(tasks, main, after.suggested_constraints, origin, turn, _SUGGESTED)
-            _set_constraints(project, _PROJECT, after.project_constraints, origin)
+                _set_rules(tasks, _CONFIRMED, main, after.inherited_constraints, origin)
+            _set_rules(tasks, _SUGGESTED, main, after.suggested_constraints, origin, turn)
+            _set_rules(project, _CONFIRMED, _PROJECT, after.project_constraints, origin)
         return after
 
     def prompts(self, agent_key: AgentKey, *, undone_too: bool = False) -> list[Prompt]:
-        """Return the record of its conversation's task, oldest first."""
+        """Return the prompts of the conversation's current task, oldest first."""
         with self._tasks.reading() as tasks:
-            found = _find(tasks, agent_key.main)
+            found = _find_open_task(tasks, agent_key.main)
             rows = tasks.execute("SELECT * FROM prompts WHERE task = ? ORDER BY id", found[:1]) if found else ()
-            record = [_prompt(*row[2:]) for row in rows]
+            record = [_prompt_from_row(*row[2:]) for row in rows]
         return [prompt for prompt in record if undone_too or prompt.kind != "undone"]
 
     def add_prompts(self, agent_key: AgentKey, prompts: Sequence[Prompt]) -> list[Prompt]:
-        """Append them to the record, and return them as numbered there. One that is there already is passed over."""
+        """Append the prompts that are not yet recorded, and return those with their turn numbers."""
         added: list[Prompt] = []
         with self._tasks.writing() as tasks:
-            _adopt(tasks, agent_key)
-            task = _open_task(tasks, agent_key.main)
+            _adopt_draft(tasks, agent_key)
+            task = _ensure_task(tasks, agent_key.main)
             query = "SELECT turn, time, fingerprint FROM prompts WHERE task = ? ORDER BY id DESC LIMIT ?"
             latest = tasks.execute(query, (task, len(prompts))).fetchall()
             turn = (latest and latest[0][0]) or 0
@@ -110,50 +108,51 @@ class TaskStore:
                 if prompt.kind != "gap":
                     turn = prompt.turn if prompt.turn and prompt.turn >= turn else turn + 1
                 added.append(prompt._replace(turn=turn))
-            _insert(tasks, task, added)
+            _insert_prompts(tasks, task, added)
             for prompt in added:
-                self._take_rules(agent_key, prompt)
+                self._add_rules_of(agent_key, prompt)
         return added
 
     def rewrite_prompts(
         self, agent_key: AgentKey, edit: Callable[[list[Prompt]], list[Prompt]], *, with_new_rules: bool = True
     ) -> None:
-        """Change the record, undone entries included. Rules go with the prompts that laid them down."""
+        """Change the recorded prompts, undone ones included. A rule is dropped with the prompt that gave it."""
         with self._tasks.writing() as tasks:
             before = self.prompts(agent_key, undone_too=True)
             if (after := edit(before)) == before:
                 return
-            _adopt(tasks, agent_key)
-            task = _open_task(tasks, agent_key.main)
+            _adopt_draft(tasks, agent_key)
+            task = _ensure_task(tasks, agent_key.main)
             tasks.execute("DELETE FROM prompts WHERE task = ?", (task,))
-            _insert(tasks, task, after)
+            _insert_prompts(tasks, task, after)
             self.change(agent_key.main, lambda state: state.without_rules_of(before, unless_in=after), "prompt")
             known = {rule for prompt in before for rule in prompt.rules}
             for prompt in after:
                 if with_new_rules and not known.issuperset(prompt.rules):
-                    self._take_rules(agent_key, prompt)
+                    self._add_rules_of(agent_key, prompt)
 
-    def _take_rules(self, agent_key: AgentKey, prompt: Prompt) -> None:
+    def _add_rules_of(self, agent_key: AgentKey, prompt: Prompt) -> None:
         if prompt.rules:
             rules = prompt.confirmed, prompt.suggested
             self.change(agent_key.main, lambda state: state.with_rules(*rules), "prompt", prompt.turn)
 
     def end(self, agent_key: AgentKey) -> TaskState:
         with self._tasks.writing() as tasks:
-            _adopt(tasks, agent_key)
-            tasks.execute("UPDATE tasks SET ended = ? WHERE id = ?", (time.time(), _open_task(tasks, agent_key)))
+            _adopt_draft(tasks, agent_key)
+            tasks.execute("UPDATE tasks SET ended = ? WHERE id = ?", (time.time(), _ensure_task(tasks, agent_key)))
         return self.read(agent_key)
 
     def ended(self, agent_key: AgentKey) -> int:
+        """Return how many of the agent's tasks have ended."""
         query = "SELECT count(ended) FROM tasks WHERE host = ? AND conversation = ? AND agent = ?"
         with self._tasks.reading() as tasks:
             return int(tasks.execute(query, agent_key).fetchone()[0])
 
     def erase(self, agent_key: AgentKey) -> bool:
-        """Every task of its conversation, for good. False if there was none."""
+        """Delete every task of the conversation for good. Return False if there was none."""
         where = "WHERE host = ? AND conversation = ?"
         with self._tasks.writing() as tasks:
-            for table in (_CONFIRMED, _SUGGESTED, "prompts"):
+            for table in (*_RULE_TABLES, "prompts"):
                 tasks.execute(f"DELETE FROM {table} WHERE task IN (SELECT id FROM tasks {where})", agent_key[:2])
             dropped = tasks.execute(f"DELETE FROM tasks {where}", agent_key[:2]).rowcount
         self._tasks.shrink()
@@ -174,63 +173,60 @@ def _is_new(tasks: sqlite3.Connection, agent_key: AgentKey) -> bool:
     return agent_key != DRAFT and tasks.execute(query, agent_key[:2]).fetchone() is None
 
 
-def _adopt(tasks: sqlite3.Connection, agent_key: AgentKey) -> None:
+def _adopt_draft(tasks: sqlite3.Connection, agent_key: AgentKey) -> None:
     if _is_new(tasks, agent_key):
-        draft = _open_task(tasks, DRAFT)
+        draft = _ensure_task(tasks, DRAFT)
         tasks.execute("UPDATE tasks SET host = ?, conversation = ? WHERE id = ?", (*agent_key[:2], draft))
 
 
-def _find(tasks: sqlite3.Connection, agent_key: AgentKey) -> tuple[int, str] | None:
+def _find_open_task(tasks: sqlite3.Connection, agent_key: AgentKey) -> tuple[int, str] | None:
     query = "SELECT id, state FROM tasks WHERE host = ? AND conversation = ? AND agent = ? AND ended IS NULL"
     row: tuple[int, str] | None = tasks.execute(query, agent_key).fetchone()
     return row
 
 
-def _open_task(tasks: sqlite3.Connection, agent_key: AgentKey) -> int:
-    if row := _find(tasks, agent_key):
+def _ensure_task(tasks: sqlite3.Connection, agent_key: AgentKey) -> int:
+    if row := _find_open_task(tasks, agent_key):
         return row[0]
     query = "INSERT INTO tasks VALUES (NULL, ?, ?, ?, '{}', ?, NULL)"
     return tasks.execute(query, (*agent_key, time.time())).lastrowid or 0
 
 
-def _state(tasks: sqlite3.Connection, project: sqlite3.Connection, agent_key: AgentKey, main: AgentKey) -> TaskState:
-    state = TaskState(project_constraints=tuple(_constraints(project, _PROJECT)))
-    if row := _find(tasks, main):
-        inherited = tuple(_constraints(tasks, row[0])) if agent_key != main else ()
-        suggested = tuple(_constraints(tasks, row[0], _SUGGESTED))
+def _read_state(
+    tasks: sqlite3.Connection, project: sqlite3.Connection, agent_key: AgentKey, main: AgentKey
+) -> TaskState:
+    state = TaskState(project_constraints=tuple(_read_rules(project, _PROJECT)))
+    if row := _find_open_task(tasks, main):
+        inherited = tuple(_read_rules(tasks, row[0])) if agent_key != main else ()
+        suggested = tuple(_read_rules(tasks, row[0], _SUGGESTED))
         state = state._replace(inherited_constraints=inherited, suggested_constraints=suggested)
-    if (row := _find(tasks, agent_key)) is None:
+    if (row := _find_open_task(tasks, agent_key)) is None:
         return state.deduplicated()
     stored = json.loads(row[1])
     stored |= {name: tuple(stored.get(name, ())) for name in _LISTS}
     stored["rejected"] = tuple(map(Rejected._make, stored.get("rejected", ())))
-    return state._replace(**stored, own_constraints=tuple(_constraints(tasks, row[0]))).deduplicated()
+    return state._replace(**stored, own_constraints=tuple(_read_rules(tasks, row[0]))).deduplicated()
 
 
-def _prompt(*columns: Any) -> Prompt:
+def _prompt_from_row(*columns: Any) -> Prompt:
     fields = dict(zip(Prompt._fields, columns, strict=True))
     return Prompt.from_json(fields | {name: json.loads(fields[name]) for name in ("confirmed", "suggested")})
 
 
-def _insert(tasks: sqlite3.Connection, task: int, prompts: Sequence[Prompt]) -> None:
+def _insert_prompts(tasks: sqlite3.Connection, task: int, prompts: Sequence[Prompt]) -> None:
     rows = ([task, *(json.dumps(field) if isinstance(field, tuple) else field for field in each)] for each in prompts)
     tasks.executemany(f"INSERT INTO prompts VALUES (NULL, ?{', ?' * len(Prompt._fields)})", rows)
 
 
-def _constraints(db: sqlite3.Connection, task: int, table: str = _CONFIRMED) -> dict[str, int]:
+def _read_rules(db: sqlite3.Connection, task: int, table: str = _CONFIRMED) -> dict[str, int]:
     query = f"SELECT text, id FROM {table} WHERE task = ? AND retired IS NULL ORDER BY position"
     return dict(db.execute(query, (task,)))
 
 
-def _set_constraints(
-    db: sqlite3.Connection,
-    task: int,
-    rules: Sequence[str],
-    origin: str,
-    turn: int | None = None,
-    table: str = _CONFIRMED,
+def _set_rules(
+    db: sqlite3.Connection, table: str, task: int, rules: Sequence[str], origin: str, turn: int | None = None
 ) -> None:
-    known, now = _constraints(db, task, table), time.time()
+    known, now = _read_rules(db, task, table), time.time()
     if list(known) == list(rules):
         return
     gone = ((now, row) for rule, row in known.items() if rule not in rules)

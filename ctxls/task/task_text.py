@@ -1,8 +1,10 @@
-"""The task state as an agent or a user reads it."""
+"""Writes the task state for an agent or a user to read, and recognises that text when a user pastes it back."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import mask_secrets
 from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.state import TaskState
@@ -14,6 +16,18 @@ WITHDRAWN = "No longer in force:"
 UNCONFIRMED = "These are not confirmed constraints. Judge by the user's prompts whether they still hold:"
 _HEADING = "# Task"
 _LONGEST_REQUIRED = 300  # characters of goal and step that are never left out
+# It matches the start of what `_with_heading` writes, if constraints or a pack follow, and of `constraints_text`.
+_TASK_TEXT = lazy(
+    r"^(?:# Task\r?\n(?:(?:\(?Goal|Current step|Completed|Pending|Decided|Rejected|Phase|Project fact)\b.*\n)++"
+    r"(?=The user's constraints, binding|\r?\n(?:Note:|# ))|(?:# Task\r?\n)?The user's constraints, binding)",
+    re.MULTILINE,
+)
+
+
+def task_text_starts(text: str) -> list[int]:
+    """Return the positions at which text that this module wrote starts."""
+    is_possible = _HEADING in text or "constraints, binding" in text
+    return [found.start() for found in _TASK_TEXT.finditer(text)] if is_possible else []
 
 
 def constraints_text(state: TaskState) -> str:
@@ -21,28 +35,27 @@ def constraints_text(state: TaskState) -> str:
     return mask_secrets("\n".join([RULES, *(f"- {rule}" for rule in rules)])) if rules else ""
 
 
-def _joined(lines: Iterable[str]) -> str:
+def _with_heading(lines: Iterable[str]) -> str:
     body = "\n".join(filter(None, lines))
     return f"{_HEADING}\n{body}" if body else ""
 
 
 def _headline(state: TaskState) -> list[str]:
-    return [
-        f"Goal: {state.goal}" * bool(state.goal),
-        f"Current step: {state.current_step}" * bool(state.current_step),
-    ]
+    fields = {"Goal": state.goal, "Current step": state.current_step}
+    return [f"{name}: {text}" for name, text in fields.items() if text]
 
 
 def least(state: TaskState) -> str:
-    """What no cap may cut."""
+    """Return the text that every pack must hold, however small its cap."""
     headline = _headline(state)
     if sum(map(len, headline)) > _LONGEST_REQUIRED:
         headline = ["(Goal and step left out: update_task shows them.)"]
-    return _joined([*headline, constraints_text(state)])
+    return _with_heading([*headline, constraints_text(state)])
 
 
 def short(state: TaskState) -> str:
-    return _joined([*_headline(state), constraints_text(state)])
+    """Return the goal, the current step and the constraints."""
+    return _with_heading([*_headline(state), constraints_text(state)])
 
 
 def whole(state: TaskState, facts: Sequence[str] = ()) -> str:
@@ -53,17 +66,17 @@ def whole(state: TaskState, facts: Sequence[str] = ()) -> str:
         "Rejected": tuple(map(str, state.rejected)),
     }
     lines = [*_headline(state), *(f"{name}: {'; '.join(items)}" for name, items in lists.items() if items)]
-    phase = f"Phase: {state.phase}" if any(lines) or state.phase != TaskState().phase else ""
-    return _joined([*lines, phase, *(f"Project fact: {fact}" for fact in facts), constraints_text(state)])
+    phase = f"Phase: {state.phase}" if lines or state.phase != TaskState().phase else ""
+    return _with_heading([*lines, phase, *(f"Project fact: {fact}" for fact in facts), constraints_text(state)])
 
 
 def progress(state: TaskState) -> str:
-    """All but the constraints."""
+    """Return the whole task without its constraints."""
     return whole(state.without_constraints())
 
 
 def numbered(state: TaskState) -> str:
-    """With the numbers by which edits can name things."""
+    """Return the task with the numbers by which the user's edits can name its steps and constraints."""
     number = count(1)
     marks = dict.fromkeys(state.completed, "x") | {state.current_step: ">"}
     sections = {
@@ -71,7 +84,7 @@ def numbered(state: TaskState) -> str:
         "Decisions": [f"{next(number)}. {each}" for each in state.decisions],
         "Rejected": [f"{next(number)}. {each}" for each in state.rejected],
         "Constraints": [
-            f"{at}. {rule}" + " (project)" * (rule in state.project_constraints)
+            f"{at}. {rule}" + (" (project)" if rule in state.project_constraints else "")
             for at, rule in enumerate(state.confirmed_constraints, 1)
         ],
         "Suggested from the prompts (`confirm` makes one a constraint)": [

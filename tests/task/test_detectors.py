@@ -3,8 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from ctxls.task.prompts.cues import may_direct
-from ctxls.task.prompts.suggesting import lasting_rules
+from ctxls.task.prompts.rule_keywords import may_direct
+from ctxls.task.prompts.rule_suggestions import lasting_rules
 
 _LABELLED = tomllib.loads(Path(__file__).with_name("labelled_sentences.toml").read_text("utf-8"))
 LASTING, PASSING, OTHER = (_LABELLED[label].splitlines() for label in ("lasting", "passing", "other"))

@@ -1,4 +1,4 @@
-"""Turning a message in the user's role into an entry of the record."""
+"""Turns a message in the user's role into a recorded prompt, with the rules that it gives or suggests."""
 
 import re
 import time
@@ -8,18 +8,18 @@ from itertools import pairwise
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import mask_typed
 from ctxls.base.spans import Span, blanked, replaced
-from ctxls.task.prompts.hosted import typed_in
-from ctxls.task.prompts.pasted import pastes_in
+from ctxls.task.prompts.host_text import typed_in
+from ctxls.task.prompts.pasted_text import pastes_in
 from ctxls.task.prompts.record import LONGEST_TEXT, Prompt, fingerprint
-from ctxls.task.prompts.suggesting import lasting_rules
+from ctxls.task.prompts.rule_suggestions import lasting_rules
 
 # These are in characters.
-_BULK = 1_000  # a longer paste becomes a reference
+_LONGEST_PASTE = 1_000  # a longer paste becomes a reference
 _PASTE_OPENING = 160
 _LONGEST_KEPT = 8_000
 _LONGEST_READ = 400_000  # of a longer message only the ends are read: nobody types so much
 _LONGEST_TYPED = 3_000  # a longer text is probably a pasted document, whose rules are not the user's
-_LONGEST_ASIDE = 200  # in such a text, a paragraph of one short line may still be the user's own
+_LONGEST_ASIDE = 200  # in such a text, a paragraph of one short line may still be the user's typed
 
 # A line that ends in a comma goes on in the next, and one that ends in a colon in the list below it.
 _RULE_LINE = lazy(
@@ -49,60 +49,63 @@ def _is_pasted(line: re.Match[str]) -> bool:
     return bool(_QUOTES.search(before) or (may_be_field and _OTHER_FIELD.search(neighbours)))
 
 
-def _rule_lines(own: str) -> list[re.Match[str]]:
-    if "rule:" not in own.lower().replace("：", ":") and "规则" not in own:
+def _rule_lines(typed: str) -> list[re.Match[str]]:
+    if "rule:" not in typed.lower().replace("：", ":") and "规则" not in typed:
         return []
-    return [line for line in _RULE_LINE.finditer(own) if len(line[1]) <= LONGEST_TEXT and not _is_pasted(line)]
+    return [line for line in _RULE_LINE.finditer(typed) if len(line[1]) <= LONGEST_TEXT and not _is_pasted(line)]
 
 
-def _suggestions(own: str, pastes: list[Span]) -> list[str]:
-    """A document, and a line with pasted ones straight above and below it, are somebody else's words."""
-    if document := any(mark in own for mark in "#:：") and _DOCUMENT.search(own):
-        own = own[: document.start()]
+def _suggestions(typed: str, pastes: list[Span]) -> list[str]:
+    """Return the lasting rules in `typed`. A document, and a line between two pastes, are somebody else's words."""
+    if document := any(mark in typed for mark in "#:：") and _DOCUMENT.search(typed):
+        typed = typed[: document.start()]
     gaps = ((end, start) for (_, end), (start, _) in pairwise(pastes))
-    own = blanked(own, [(start, end) for start, end in gaps if "\n\n" not in own[start:end].replace("\r", "")])
-    if len("".join(own.split())) > _LONGEST_TYPED:
-        own = "\n".join(each for each in _PARAGRAPH_END.split(own) if len(each) <= _LONGEST_ASIDE and "\n" not in each)
-    return lasting_rules(own)
+    typed = blanked(typed, [(start, end) for start, end in gaps if "\n\n" not in typed[start:end].replace("\r", "")])
+    if len("".join(typed.split())) > _LONGEST_TYPED:
+        typed = "\n".join(
+            each for each in _PARAGRAPH_END.split(typed) if len(each) <= _LONGEST_ASIDE and "\n" not in each
+        )
+    return lasting_rules(typed)
 
 
-def _without_bulk(text: str, pastes: list[Span], store: Callable[[], str | None]) -> str:
-    bulk = [(start, end) for start, end in pastes if end - start > _BULK]
-    if (not bulk and len(text) <= _LONGEST_KEPT) or (ref := store()) is None:
+def _shorten_for_record(text: str, pastes: list[Span], store: Callable[[], str | None]) -> str:
+    """Replace the long pastes and shorten a long text, provided that the whole can be stored."""
+    long_pastes = [(start, end) for start, end in pastes if end - start > _LONGEST_PASTE]
+    if (not long_pastes and len(text) <= _LONGEST_KEPT) or (ref := store()) is None:
         return text
     from ctxls.task.prompts.shortening import CUT, shortened
 
-    def stand_in(paste: str) -> str:
+    def placeholder(paste: str) -> str:
         opening = " ".join(paste[: 2 * _PASTE_OPENING].strip("`~").split())[:_PASTE_OPENING]
         ending = " ".join(paste[-_PASTE_OPENING // 2 :].strip("`~").split())
         return f"[A paste of {len(paste):,} characters: {opening} … {ending}]"
 
-    kept = replaced(text, bulk, stand_in)
+    kept = replaced(text, long_pastes, placeholder)
     shorter = shortened(kept, _LONGEST_KEPT)
     cut = f"{CUT} marks a cut. " if shorter != kept else ""
     return f"{shorter}\n[{cut}The whole prompt is {ref}]"
 
 
-def _masked(text: str) -> str:
+def _mask_prompt(text: str) -> str:
     return mask_typed(text.encode(errors="replace").decode())
 
 
 def prompt_from(
     message: str, turn: int | None, store: Callable[[str], str | None], reply_to: str = ""
 ) -> Prompt | None:
-    """Return None if the user typed none of it. `store` keeps a text, and gives its reference."""
-    whole = _masked(typed_in(_LONE_RETURN.sub("\n", message) if "\r" in message else message))
+    """Return None if the user typed none of it. `store` stores a text and returns its reference."""
+    whole = _mask_prompt(typed_in(_LONE_RETURN.sub("\n", message) if "\r" in message else message))
     if not whole:
         return None
     text, half = whole, _LONGEST_READ // 2
     if len(whole) > _LONGEST_READ:
         text = f"{whole[:half]}\n[…]\n{whole[-half:]}"
     pastes = pastes_in(text)
-    own = blanked(text, pastes)
-    rule_lines = _rule_lines(own)
+    typed = blanked(text, pastes)
+    rule_lines = _rule_lines(typed)
     confirmed = tuple(dict.fromkeys(line[1].strip() for line in rule_lines))
-    suggested = _suggestions(blanked(own, [line.span() for line in rule_lines]), pastes)
-    kept = _without_bulk(text, pastes, lambda: store(whole))
+    suggested = _suggestions(blanked(typed, [line.span() for line in rule_lines]), pastes)
+    kept = _shorten_for_record(text, pastes, lambda: store(whole))
     prompt = Prompt(whole if kept == text else kept, turn, fingerprint=fingerprint(message), time=time.time())
-    label = " ".join(_masked(reply_to).split())
+    label = " ".join(_mask_prompt(reply_to).split())
     return prompt._replace(confirmed=confirmed, suggested=tuple(suggested), reply_to=label)

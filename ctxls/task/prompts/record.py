@@ -1,4 +1,4 @@
-"""The entries of the record. Every hook imports this, so it imports nothing slow."""
+"""Defines one recorded prompt of the user's. Every hook imports this, so it imports nothing slow."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
@@ -15,11 +15,11 @@ Kind = Literal[
 
 
 class Prompt(NamedTuple):
-    text: str = ""  # verbatim, but for masked secrets and for pasted bulk, which is a reference
+    text: str = ""  # verbatim, but for masked secrets and for long pastes, which become a reference
     turn: int | None = None
     kind: Kind = "typed"
     fingerprint: int = 0  # of the text as the host gave it
-    confirmed: tuple[str, ...] = ()  # the constraints that its `rule:` lines lay down
+    confirmed: tuple[str, ...] = ()  # the constraints that its `rule:` lines give
     suggested: tuple[str, ...] = ()  # its sentences that look like lasting rules
     reply_to: str = ""  # for words typed into a dialog in mid-turn: what they answer, which is not the user's words
     time: float = 0
@@ -30,7 +30,7 @@ class Prompt(NamedTuple):
 
     @property
     def key(self) -> int:
-        """What tells it from the other entries of its record."""
+        """Return a number that tells this prompt from the others of its conversation."""
         return fingerprint(f"{self.time} {self.text}")
 
     @classmethod
@@ -44,5 +44,5 @@ def fingerprint(text: str) -> int:
 
 
 def withdrawn(record: Sequence[Prompt], constraints: Sequence[str]) -> list[str]:
-    """Return the rules that stand in the record although the user has retired them."""
+    """Return the rules that the prompts still hold although the user has retired them."""
     return list(dict.fromkeys(rule for prompt in record for rule in prompt.rules if rule not in constraints))

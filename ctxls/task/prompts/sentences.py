@@ -1,4 +1,4 @@
-"""Dividing a text into sentences."""
+"""Splits a text into sentences."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ _LIST_MARKER = lazy(r"\s*+(?:(?:[-*•]|\d\d?[.)])\s++|\d\d?[、）])?")
 
 
 def sentences(text: str) -> Iterator[Span]:
-    """A line's end is a sentence's too. The marker of a list's item is not part of it."""
+    """Yield the span of each sentence. A line's end also ends one, and a list item's marker is not part of it."""
     start = 0
     ends = (mark.end() for mark in _END.finditer(text) if mark[1])
     for end in (*ends, len(text)):

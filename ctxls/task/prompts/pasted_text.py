@@ -1,16 +1,16 @@
-"""Which parts of a prompt were pasted: code, logs, diffs and quotations."""
+"""Finds the parts of a prompt that were pasted: code, logs, diffs and quotations."""
 
 import re
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.spans import Span, merged
-from ctxls.task.prompts.hosted import quoted_elements
+from ctxls.task.prompts.host_text import quoted_elements
 
 _FENCED = lazy(r'(```|~~~|""")(?<![`~]{4})[`~]*+(?:.*?\1[`~]*+|(?<!")(?=[\w+-]*+\r?\n).*)', re.DOTALL)
 _DIFF = lazy(r"^(?:diff --git |@@ -\d|--- a/).*(?:\n(?:[-+ @\\]|index |diff |new file).*)*+", re.MULTILINE)
 _LINE = lazy(r"^([^\S\n]*+)(\S(?:.*\S)?)", re.MULTILINE)
 _LIST_ITEM = lazy(r"(?:[-*•]|\d\d?[.)])\s")
-_MACHINE_MARKS = tuple(">|│┃╭╰├└⎿⏺●✓✔✗✘×⨯❯➜{}")
+_MARKS = tuple(">|│┃╭╰├└⎿⏺●✓✔✗✘×⨯❯➜{}")
 _CODE_ENDINGS = ("{", ");", "},", '",')
 _MACHINE = lazy(
     r"""[$%+]\s | // | /\* | \#! | <[/!?]?\w.*>$ | E\ {3} | === | "[^"]*":\s    # a shell, a comment, markup or JSON
@@ -21,23 +21,23 @@ _MACHINE = lazy(
     | (?:def|class|func|fn|function)\ \w+\ ?[(:{<] | (?:const|let|var)\ \w+\ ?[=:] | [\w.\[\]]++\ ?[-+:]?=\s""",
     re.VERBOSE,
 )
-_LONGEST_LOOK = 300  # characters at the start of a line
+_MATCHED_LENGTH = 300  # only this many characters at the start of a line are looked at
 
 
-def _is_machines(line: str) -> bool:
+def _is_machine_written(line: str) -> bool:
     if line.startswith(("rule:", "规则")):
         return False
-    return line.startswith(_MACHINE_MARKS) or line.endswith(_CODE_ENDINGS) or bool(_MACHINE.match(line[:_LONGEST_LOOK]))
+    return line.startswith(_MARKS) or line.endswith(_CODE_ENDINGS) or bool(_MACHINE.match(line[:_MATCHED_LENGTH]))
 
 
 def _machine_lines(text: str) -> list[Span]:
-    """Return the runs of such lines. A line of prose ends a run, so in doubt it counts as typed."""
+    """Return the runs of lines that a program wrote. A line of prose ends a run, and counts as typed."""
     runs: list[Span] = []
     in_run = False
     for match in _LINE.finditer(text):
         indent, line = match[1].expandtabs(4), match[2]
         is_indented = len(indent) >= (1 if in_run else 4) and not _LIST_ITEM.match(line)
-        is_pasted = is_indented or _is_machines(line)
+        is_pasted = is_indented or _is_machine_written(line)
         if is_pasted:
             runs.append((runs.pop()[0] if in_run else match.start(), match.end()))
         in_run = is_pasted

@@ -1,13 +1,16 @@
-"""Text that a host, or ctxls itself, puts in the user's role."""
+"""Separates what the user typed from the text that a host, or ctxls itself, puts in the user's role."""
 
 import re
 from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.spans import Span, blanked, replaced
+from ctxls.code.packs.pack_parser import find_packs
+from ctxls.task.notice_mark import NOTICE_MARK, notice_starts
+from ctxls.task.task_text import task_text_starts
 
-_OPENINGS = (
-    "[ctxls",
+_HOST_OPENINGS = (
+    NOTICE_MARK,
     "This session is being continued from",
     "Caveat: The messages below",
     "Base directory for this skill:",
@@ -28,9 +31,9 @@ _WHOLE_MESSAGE = lazy(
     r"|(?:.*+\s++)?Implement the plan as specified, it is attached"
 )
 _INTERRUPTION = lazy(r"^\[Request interrupted[^\]\n]{0,40}\]")
-_IN_EVERY_WHOLE_MESSAGE = ("Implement the ", " hook ", "ummary")
+_WHOLE_MESSAGE_KEYWORDS = ("Implement the ", " hook ", "ummary")  # without one, the pattern need not be compiled
 # Where a host's message ends by passing on what the user typed.
-_HANDOVER = lazy(r"^User feedback on this plan: |, the user said:\n", re.MULTILINE)
+_USER_WORDS_FOLLOW = lazy(r"^User feedback on this plan: |, the user said:\n", re.MULTILINE)
 _TAG = lazy(r"<(/?)([A-Za-z][\w-]{0,40})(?: [^<>\n]{0,300})?>")
 _WRAPPER = lazy(r"user_(?:query|message|request|input)|userRequest")
 # Users wrap their own words in tags too, so only these are taken for a host's or for a paste.
@@ -41,20 +44,7 @@ _HOSTS_TAG = lazy(
 )
 # Nobody types these, so they are the host's even beside the user's words, and even if they are cut short.
 _NEVER_TYPED = ("system-reminder", "task-notification", "local-command-", "bash-std", "ide_", "environment_details")
-_PACK = lazy(
-    r"""^(?: \[ctxls
-    | \#\ Task\r?\n(?:(?:\(?Goal|Current\ step|Completed|Pending|Decided|Rejected|Phase|Project\ fact)\b.*\n)++
-      (?=The\ user's\ constraints,\ binding|\r?\n(?:Note:|\#\ ))
-    | (?:\#\ Task\r?\n)?The\ user's\ constraints,\ binding
-    | \#\ [^\n]{1,200}?:\ \d[\d,]*\ files?(?:\ \(\d|,\ (?:[\d,]+\ lines?|\+\d|on\ branch))
-    | \#\ [^\s:]{1,200}:\d+-\d+\b.*\n
-      (?=```|In\ \S|Too\ long|Also\ of|The\ file|This\ file|Line\ \d|Part\ of|.*\n(?:Too\ long|\(Body)|\(Source) )""",
-    re.MULTILINE | re.VERBOSE,
-)
 _IN_PLACE_OF_A_PACK = "[A pack from ctxls stood here]\n"
-_IN_EVERY_PACK = ("# ", "[ctxls", "constraints, binding")
-_PACK_GOES_ON = lazy(r"#|```|\(|\s|[^\s:]+:\d")
-_PARAGRAPH = lazy(r"(?:^```.*\n(?:(?!```).*\n)*+.*\n?|^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
 
 
 class _Elements(NamedTuple):
@@ -62,8 +52,8 @@ class _Elements(NamedTuple):
     quoted: list[Span]  # those that a host may have made, or the user pasted
 
 
-def _elements(text: str) -> _Elements:
-    """A tag in mid-sentence is only a mention."""
+def _find_elements(text: str) -> _Elements:
+    """Find the XML-like elements. A tag in mid-sentence is only a mention, and starts none."""
     found = _Elements([], [])
     opened: dict[str, list[Span]] = {}
     for tag in _TAG.finditer(text) if "<" in text else ():
@@ -89,29 +79,14 @@ def _starts_line(text: str, at: int) -> bool:
     return text[max(at - 16, 0) : at].rstrip(" \t")[-1:] in ("", "\n", ">")
 
 
-def _packs(text: str) -> list[Span]:
-    """A pack runs to the first paragraph that is neither a section, a snippet nor a note."""
-    spans: list[Span] = []
-    if not any(sign in text for sign in _IN_EVERY_PACK):
-        return spans
-    end = 0
-    while opening := _PACK.search(text, end):
-        for paragraph in _PARAGRAPH.finditer(text, opening.start()):
-            if paragraph.start() > opening.start() and not _PACK_GOES_ON.match(paragraph[0]):
-                break
-            end = paragraph.end()
-        spans.append((opening.start(), end))
-    return spans
-
-
 def _is_hosts_message(text: str) -> bool:
-    if text.startswith(_OPENINGS):
+    if text.startswith(_HOST_OPENINGS):
         return True
-    return any(sign in text for sign in _IN_EVERY_WHOLE_MESSAGE) and _WHOLE_MESSAGE.match(text) is not None
+    return any(word in text for word in _WHOLE_MESSAGE_KEYWORDS) and _WHOLE_MESSAGE.match(text) is not None
 
 
 def quoted_elements(text: str) -> list[Span]:
-    return _elements(text).quoted
+    return _find_elements(text).quoted
 
 
 def typed_in(message: str) -> str:
@@ -119,11 +94,11 @@ def typed_in(message: str) -> str:
     text = message.removeprefix("\ufeff").strip()
     text = _INTERRUPTION.sub("", text).strip() if text.startswith("[Request") else text
     if not _is_hosts_message(text):
-        text = replaced(text, _elements(text).added, lambda _: "").strip()
+        text = replaced(text, _find_elements(text).added, lambda _: "").strip()
     if _is_hosts_message(text):
-        handover = _HANDOVER.search(text)
-        return text[handover.end() :].strip() if handover else ""
-    packs = _packs(text)
+        lead_in = _USER_WORDS_FOLLOW.search(text)
+        return text[lead_in.end() :].strip() if lead_in else ""
+    packs = find_packs(text, notice_starts(text) + task_text_starts(text))
     if not blanked(text, packs + quoted_elements(text)).strip():
         return ""
     return replaced(text, packs, lambda _: _IN_PLACE_OF_A_PACK).strip()
