@@ -63,19 +63,26 @@ class HookContext:
         if not self._intake.is_on:
             session.needs_prompts, session.untold_prompts = False, []
             return facts
-        from ctxls.task.prompts.retelling import Originals, background, rest_of, retold
+        from ctxls.task.prompts.rendering import (
+            Originals,
+            render_deferred_prompts,
+            render_for_sub_agent,
+            render_prompts,
+        )
 
         if not session.needs_prompts:
             untold = set(session.untold_prompts)
             rest = [prompt for prompt in self._stores.tasks.prompts(self._agent_key) if prompt.key in untold]
-            return facts._replace(retell=partial(rest_of, rest))
+            return facts._replace(retell=partial(render_deferred_prompts, rest))
         if self._agent_key.agent:
             record = self._stores.tasks.prompts(self._agent_key)
-            return facts._replace(retell=partial(background, record, facts.task.suggested_constraints))
+            return facts._replace(retell=partial(render_for_sub_agent, record, facts.task.suggested_constraints))
         record, held = self._intake.record()
         outputs = self._stores.outputs.of(self._agent_key)
         originals = Originals(outputs.put, outputs.program)
-        retell = partial(retold, record, originals=originals, held=held, later=_MORE_PROMPT_BYTES if is_stored else 0)
+        retell = partial(
+            render_prompts, record, originals=originals, held=held, later=_MORE_PROMPT_BYTES if is_stored else 0
+        )
         return facts._replace(prompts=record, retell=retell)
 
     def _posted(self, posted: Posted, room: int) -> str:

@@ -18,7 +18,7 @@ from ctxls.budget.timeline import COMPACTION, TRIM
 from ctxls.hosts.events import HookEvent, Reply, TodoList, ToolUse
 from ctxls.stores import Stores
 from ctxls.task import task_text
-from ctxls.task.prompts.record import fingerprint
+from ctxls.task.prompt_record import fingerprint
 
 _LONGEST_TITLE = 80
 _LONGEST_TITLE_SOURCE = 10_000  # characters that are masked first, as half a secret is not recognised

@@ -8,11 +8,11 @@ from ctxls.activity.sessions import Session
 from ctxls.base.secrets import mask_secrets
 from ctxls.task import task_text
 from ctxls.task.notice_mark import NOTICE_MARK
-from ctxls.task.prompts.record import Prompt, withdrawn
+from ctxls.task.prompt_record import Prompt, retired_rules
 from ctxls.task.state import TaskState
 
 if TYPE_CHECKING:
-    from ctxls.task.prompts.retelling import Retelling
+    from ctxls.task.prompts.rendering import PromptsText
 
 _RECAP = f"{NOTICE_MARK} The history was compacted. This is from the task's record, and is not a new request."
 _RESERVE = 400  # bytes, to say what was left out
@@ -28,7 +28,7 @@ class NoticeFacts(NamedTuple):
     recalled: Sequence[str] = ()
     gone: Sequence[str] = ()  # the packs that the last compaction took
     prompts: Sequence[Prompt] = ()  # the record, if the agent may have lost any of it
-    retell: "Callable[[int], Retelling] | None" = None  # writes that out within so many bytes
+    retell: "Callable[[int], PromptsText] | None" = None  # writes that out within so many bytes
 
 
 class _Page:
@@ -60,7 +60,7 @@ def tell(session: Session, facts: NoticeFacts, room: int, show_task: Callable[[]
     left_out = _add_constraints(page, session, task)
     told = (*session.rules, *session.suggestions, *session.facts, *session.doubted_facts)
     gone = [each for each in told if each not in (*task.constraints, *facts.pinned)]
-    page.add_list(task_text.WITHDRAWN, list(dict.fromkeys(gone + withdrawn(facts.prompts, task.constraints))), room)
+    page.add_list(task_text.WITHDRAWN, list(dict.fromkeys(gone + retired_rules(facts.prompts, task.constraints))), room)
     session.never_told(set(gone))
     session.doubted_facts = []
     unconfirmed = {rule: at for rule, at in session.rules.items() if rule in task.suggested_constraints}
@@ -102,7 +102,7 @@ def _add_constraints(page: _Page, session: Session, task: TaskState) -> int:
 
 
 def _add_prompts(
-    page: _Page, session: Session, facts: NoticeFacts, retell: "Callable[[int], Retelling]", room: int
+    page: _Page, session: Session, facts: NoticeFacts, retell: "Callable[[int], PromptsText]", room: int
 ) -> None:
     """If the rest has taken most of the room, they go with the next hook."""
     if page.room < room / 2:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from ctxls.hosts.events import PastPrompt
-from ctxls.task.prompts.record import Prompt, fingerprint
+from ctxls.task.prompt_record import Prompt, fingerprint
 
 
 class PromptHistory:

@@ -11,7 +11,7 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError, loggable
 from ctxls.hosts.events import HookEvent
 from ctxls.stores import Stores
-from ctxls.task.prompts.record import Prompt
+from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class PromptIntake:
         return True
 
     def _read(self, text: str, reply_to: str) -> Prompt | None:
-        from ctxls.task.prompts.reading import prompt_from
+        from ctxls.task.prompts.from_message import prompt_from
 
         if not self.is_on:
             return None

@@ -12,7 +12,7 @@ from typing import Any
 from zlib import crc32
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.task.prompts.record import Prompt
+from ctxls.task.prompt_record import Prompt
 
 
 def _prompts(fields: dict[str, Any] | list[str]) -> list[Prompt]:

@@ -25,7 +25,7 @@ from ctxls.memory.writing import failure_wire, for_anthropic, is_empty, merged, 
 from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK
-from ctxls.task.prompts.reading import prompt_from
+from ctxls.task.prompts.from_message import prompt_from
 
 # A short answer to a call on a file, or to a command, that says that it was not carried out.
 _DECLINED = re.compile(

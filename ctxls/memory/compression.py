@@ -20,7 +20,7 @@ from ctxls.memory.thinking import is_interleaved
 from ctxls.memory.writing import rewritten
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
-from ctxls.task.prompts.shortening import ruling_sentences
+from ctxls.task.prompts.shortening import rule_sentences
 
 log = logging.getLogger("ctxls")
 
@@ -194,5 +194,5 @@ def _rules_of(message: Message, most: int) -> list[str]:
     if not message.from_user or len(message.text) <= most:
         return message.rules
     text = mask_typed(message.text)
-    others = [each for each in ruling_sentences(text, most) if not any(rule in each for rule in message.rules)]
+    others = [each for each in rule_sentences(text, most) if not any(rule in each for rule in message.rules)]
     return sorted(dict.fromkeys([*message.rules, *others]), key=text.find)

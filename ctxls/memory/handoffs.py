@@ -9,7 +9,7 @@ from ctxls.memory.masking import masked
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.task.notice_mark import NOTICE_MARK
-from ctxls.task.prompts.record import Prompt, withdrawn
+from ctxls.task.prompt_record import Prompt, retired_rules
 from ctxls.task.state import TaskState
 
 _LISTS = {
@@ -92,7 +92,7 @@ def bounded(whole: Handoff, tokens: int, count: Callable[[str], int], store: Cal
 def take_over(handoff: Handoff, task_source: TaskSource, turn: int) -> None:
     """Add its prompts to the task's in the order of typing, and its constraints unless they are retired there."""
     own = task_source.prompts()
-    retired, known = withdrawn(own, task_source.task().constraints), {prompt.key for prompt in own}
+    retired, known = retired_rules(own, task_source.task().constraints), {prompt.key for prompt in own}
     new = [prompt for prompt in handoff.prompts if prompt.key not in known]
     if own:  # none of them is this conversation's current request
         new = [prompt._replace(reply_to=prompt.reply_to or "in another conversation") for prompt in new]

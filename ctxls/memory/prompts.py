@@ -9,8 +9,8 @@ from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK, as_notice
-from ctxls.task.prompts.record import Prompt, withdrawn
-from ctxls.task.prompts.retelling import Originals, background, retold
+from ctxls.task.prompt_record import Prompt, retired_rules
+from ctxls.task.prompts.rendering import Originals, render_for_sub_agent, render_prompts
 from ctxls.task.state import TaskState
 from ctxls.task.task_text import WITHDRAWN
 
@@ -69,7 +69,7 @@ class Prompts:
     def _within(self, room: int, task: TaskState, opening: Sequence[Message], kept: Sequence[Message]) -> str:
         record = self._task_source.prompts()
         if self._task_source.is_sub_agents:
-            text = background(record, task.suggested_constraints, room).text
+            text = render_for_sub_agent(record, task.suggested_constraints, room).text
             return as_notice(text)
         opens = any(_shows(message, prompt) for message, prompt in zip(opening, record, strict=False))
         state, held = self._state, 0
@@ -80,9 +80,9 @@ class Prompts:
             held += 1
         named = task_prompt.retired(state, task)
         gone = task_prompt.listed(
-            WITHDRAWN, [rule for rule in withdrawn(record, task.constraints) if rule not in named]
+            WITHDRAWN, [rule for rule in retired_rules(record, task.constraints) if rule not in named]
         )
-        text = retold(record, room - len(gone.encode()), self._originals, held=held, first_is_above=opens).text
+        text = render_prompts(record, room - len(gone.encode()), self._originals, held=held, first_is_above=opens).text
         return text and f"{NOTICE_MARK} {text}\n{gone}".rstrip()
 
 

@@ -19,7 +19,7 @@ from ctxls.memory.repairs import drop_bound_thinking
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.memory.writing import rewritten
-from ctxls.task.prompts.record import Prompt
+from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
 
 if TYPE_CHECKING:

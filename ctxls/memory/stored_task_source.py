@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from ctxls.base.agent_key import AgentKey
 from ctxls.memory.task_source import TaskSource
 from ctxls.stores import Stores
-from ctxls.task.prompts.record import Prompt
+from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ctxls.task.prompts.record import Prompt
+from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
-from ctxls.task.prompts.record import LONGEST_TEXT
+from ctxls.task.prompt_record import LONGEST_TEXT
 from ctxls.task.state import PHASES, Rejected, TaskState
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from ctxls.task.prompts.record import Prompt
+from ctxls.task.prompt_record import Prompt
 
 if TYPE_CHECKING:
     from ctxls.protocol.task_records import Phase, TaskFields

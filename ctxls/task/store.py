@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.storage import open_durable
-from ctxls.task.prompts.record import Prompt
+from ctxls.task.prompt_record import Prompt
 from ctxls.task.schema import PROJECT_MIGRATIONS, TASK_MIGRATIONS
 from ctxls.task.state import Rejected, TaskState
 

@@ -63,12 +63,12 @@ def outputs():
 
 def prompts():
     from ctxls.code.search.query import parse
-    from ctxls.task.prompts.reading import prompt_from
-    from ctxls.task.prompts.retelling import Originals, retold
+    from ctxls.task.prompts.from_message import prompt_from
+    from ctxls.task.prompts.rendering import Originals, render_prompts
 
     for text in _repeated(300_000, "never ", "不要", "- a\n", "\n", " ", "`", "<a>", "a.", "<!--"):
         prompt = prompt_from(f"a{text}", 1, lambda _: "ref:0")
-        retold([prompt] * 30, 9_000, Originals(lambda _: "ref:0", lambda: "ctxls"))
+        render_prompts([prompt] * 30, 9_000, Originals(lambda _: "ref:0", lambda: "ctxls"))
         with suppress(CtxlsError):
             parse(text)
 

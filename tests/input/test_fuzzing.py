@@ -21,7 +21,7 @@ from ctxls.budget import conversations
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.memory.saving import load
 from ctxls.memory.transcript_replay import open_replay
-from ctxls.task.prompts.reading import prompt_from
+from ctxls.task.prompts.from_message import prompt_from
 from ctxls.tools.calling.registry import TOOLS
 from ctxls.tools.calling.tool import Caller
 from tests.input.samples import RECORDS, written

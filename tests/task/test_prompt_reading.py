@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ctxls.hosts.claude.typed_prompts import typed_in as typed_in_claude
-from ctxls.task.prompts.reading import prompt_from
+from ctxls.task.prompts.from_message import prompt_from
 
 PACKS = [
     path.read_text("utf-8")

@@ -5,9 +5,9 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxls.task.prompts.reading import prompt_from
-from ctxls.task.prompts.retelling import Originals, retold
-from ctxls.task.prompts.shortening import CUT, shortened
+from ctxls.task.prompts.from_message import prompt_from
+from ctxls.task.prompts.rendering import Originals, render_prompts
+from ctxls.task.prompts.shortening import CUT, shorten_prompt
 
 # A rule, and what lifts it.
 CHANGES = [
@@ -21,7 +21,9 @@ CHORES = [f"Rename widget {number} in the gallery. " * (1 + number % 7) for numb
 
 def tell(texts, room, stored):
     record = [prompt_from(text, turn, lambda _: None) for turn, text in enumerate(texts, 1)]
-    return retold(record, room, Originals(lambda whole: stored.append(whole) or "ref:abc", lambda: "ctxls")).text
+    return render_prompts(
+        record, room, Originals(lambda whole: stored.append(whole) or "ref:abc", lambda: "ctxls")
+    ).text
 
 
 @settings(max_examples=150)
@@ -64,7 +66,7 @@ def test_long_prompts_shrink_before_any_goes():
 )
 def test_a_shortened_prompt_is_parts_of_the_original_in_order(pieces):
     text, at = "".join(pieces).strip(), 0
-    shorter = shortened(text, 60)
+    shorter = shorten_prompt(text, 60)
     for part in shorter.split(CUT):
         at = text.index(part.strip(), at) + len(part.strip())
     assert shorter == text or CUT in shorter

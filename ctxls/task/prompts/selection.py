@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ctxls.task.prompt_record import Prompt
 from ctxls.task.prompts import rule_keywords
-from ctxls.task.prompts.record import Prompt
 from ctxls.task.prompts.sentences import sentences
 
 _RECENT = 3  # prompts that stay whatever they say, as "yes, do that" needs those before it

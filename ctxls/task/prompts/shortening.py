@@ -17,7 +17,7 @@ def _pieces(text: str) -> list[Span]:
     return [(at, min(end, at + _LONGEST_PIECE)) for start, end in spans for at in range(start, end, _LONGEST_PIECE)]
 
 
-def ruling_sentences(text: str, limit: int) -> list[str]:
+def rule_sentences(text: str, limit: int) -> list[str]:
     """Return, in order, the last typed sentences that may set or lift a rule, within `limit` characters."""
     typed = blanked(text, pastes_in(text))
     found = []
@@ -29,7 +29,7 @@ def ruling_sentences(text: str, limit: int) -> list[str]:
 
 
 @lru_cache(256)
-def shortened(text: str, limit: int) -> str:
+def shorten_prompt(text: str, limit: int) -> str:
     """Return about `limit` characters: its ends, and what may direct the agent. Rules come on top of that."""
     if len(text) <= limit:
         return text

@@ -43,6 +43,6 @@ def fingerprint(text: str) -> int:
     return crc32(text.strip().encode(errors="replace"))
 
 
-def withdrawn(record: Sequence[Prompt], constraints: Sequence[str]) -> list[str]:
+def retired_rules(record: Sequence[Prompt], constraints: Sequence[str]) -> list[str]:
     """Return the rules that the prompts still hold although the user has retired them."""
     return list(dict.fromkeys(rule for prompt in record for rule in prompt.rules if rule not in constraints))

@@ -8,9 +8,9 @@ from itertools import pairwise
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import mask_typed
 from ctxls.base.spans import Span, blanked, replaced
+from ctxls.task.prompt_record import LONGEST_TEXT, Prompt, fingerprint
 from ctxls.task.prompts.host_text import typed_in
 from ctxls.task.prompts.pasted_text import pastes_in
-from ctxls.task.prompts.record import LONGEST_TEXT, Prompt, fingerprint
 from ctxls.task.prompts.rule_suggestions import lasting_rules
 
 # These are in characters.
@@ -73,7 +73,7 @@ def _shorten_for_record(text: str, pastes: list[Span], store: Callable[[], str |
     long_pastes = [(start, end) for start, end in pastes if end - start > _LONGEST_PASTE]
     if (not long_pastes and len(text) <= _LONGEST_KEPT) or (ref := store()) is None:
         return text
-    from ctxls.task.prompts.shortening import CUT, shortened
+    from ctxls.task.prompts.shortening import CUT, shorten_prompt
 
     def placeholder(paste: str) -> str:
         opening = " ".join(paste[: 2 * _PASTE_OPENING].strip("`~").split())[:_PASTE_OPENING]
@@ -81,7 +81,7 @@ def _shorten_for_record(text: str, pastes: list[Span], store: Callable[[], str |
         return f"[A paste of {len(paste):,} characters: {opening} … {ending}]"
 
     kept = replaced(text, long_pastes, placeholder)
-    shorter = shortened(kept, _LONGEST_KEPT)
+    shorter = shorten_prompt(kept, _LONGEST_KEPT)
     cut = f"{CUT} marks a cut. " if shorter != kept else ""
     return f"{shorter}\n[{cut}The whole prompt is {ref}]"
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from ctxls.task.prompt_record import Prompt
 from ctxls.task.prompts import rule_keywords
-from ctxls.task.prompts.record import Prompt
 from ctxls.task.prompts.selection import PromptLinks, select_prompts
-from ctxls.task.prompts.shortening import CUT, shortened
+from ctxls.task.prompts.shortening import CUT, shorten_prompt
 
 _HEADING = "The user's prompts, verbatim, oldest first. Later ones may lift or change earlier ones:"
 _PARTIAL = f"Not all of the user's prompts fit here. What {CUT} stands for may set or lift rules."
@@ -37,7 +37,7 @@ class Originals(NamedTuple):
         return f"To read them all, call read_ref or run `{self.program()} ref {ref}`."
 
 
-class Retelling(NamedTuple):
+class PromptsText(NamedTuple):
     text: str = ""
     rest: Sequence[Prompt] = ()  # the prompts that are left for a later notice
 
@@ -50,7 +50,7 @@ def _entry(prompt: Prompt, length: int | None = _LENGTHS[-1], *, is_current: boo
     if prompt.kind == "gap":
         return "[Prompts typed here, while ctxls was paused, are not known]"
     is_long = length is not None and len(prompt.text) > _LENGTHS[-1]
-    text = shortened(prompt.text, length) if is_long else prompt.text
+    text = shorten_prompt(prompt.text, length) if is_long else prompt.text
     labels = [
         f"turn {prompt.turn}" if prompt.turn else "earlier",
         "an excerpt; the prompts after it are not known" if prompt.kind == "excerpt" else "",
@@ -83,7 +83,7 @@ def _current_request(record: Sequence[Prompt]) -> int | None:
     return requests[-1] if requests and record[requests[-1]].kind == "typed" else None
 
 
-def retold(
+def render_prompts(
     record: Sequence[Prompt],
     limit: int,
     originals: Originals,
@@ -91,7 +91,7 @@ def retold(
     held: int = 0,
     later: int = 0,
     first_is_above: bool = False,
-) -> Retelling:
+) -> PromptsText:
     """Write the prompts in at most `limit` bytes: whole, else shortened, else only some, else none.
 
     The agent still has the last `held` prompts, and perhaps the first, so those are not repeated. `later` is how many
@@ -99,25 +99,27 @@ def retold(
     """
     prompts, current = record[: len(record) - held], _current_request(record)
     if not any(prompt.text for prompt in (prompts[1:] if first_is_above else prompts)):
-        return Retelling()
+        return PromptsText()
     if first_is_above:
         prompts = [prompts[0]._replace(text=_ABOVE), *prompts[1:]]
     ending = [_LATER_ONES] if held else []
     whole = "\n".join([_HEADING, *_entries(prompts, current), *ending])
     if _size(whole) <= limit:
-        return Retelling(whole)
+        return PromptsText(whole)
     pointer = originals.pointer_to(whole)
     limit -= _size(_PARTIAL, _REST_FOLLOWS if later else "", pointer, _HEADING, *ending)
     for length in _LENGTHS if limit > _SMALL_LIMIT else (*_LENGTHS, _TINY_LENGTH):
         entries = _entries(prompts, current, length, limit // 8)
         if _size(*entries) <= limit:
-            return Retelling("\n".join([f"{CUT} marks a cut in a long prompt. {pointer}", _HEADING, *entries, *ending]))
+            return PromptsText(
+                "\n".join([f"{CUT} marks a cut in a long prompt. {pointer}", _HEADING, *entries, *ending])
+            )
     if limit < _size(CUT):
-        return Retelling()
+        return PromptsText()
     kept = _select(record, entries, limit, held)
     rest = _newest_that_fit([prompt for at, prompt in enumerate(prompts) if at not in kept], later)
     warning = " ".join([_PARTIAL, _REST_FOLLOWS, pointer] if rest else [_PARTIAL, pointer])
-    return Retelling("\n".join([warning, _HEADING, *_with_gaps(entries, kept), *ending]), rest)
+    return PromptsText("\n".join([warning, _HEADING, *_with_gaps(entries, kept), *ending]), rest)
 
 
 def _select(record: Sequence[Prompt], entries: Sequence[str], limit: int, held: int) -> set[int]:
@@ -139,18 +141,18 @@ def _newest_that_fit(prompts: Sequence[Prompt], limit: int) -> Sequence[Prompt]:
     return prompts[first:]
 
 
-def rest_of(prompts: Sequence[Prompt], limit: int) -> Retelling:
+def render_deferred_prompts(prompts: Sequence[Prompt], limit: int) -> PromptsText:
     """Write the newest of the prompts that were left for a later notice."""
     now = _newest_that_fit(prompts, limit - _size(_REST, _REST_FOLLOWS))
     rest = prompts[: len(prompts) - len(now)] if now else ()
     lines = [_REST, *(_entry(prompt) for prompt in now), *([_REST_FOLLOWS] if rest else [])]
-    return Retelling("\n".join(lines) if now else "", rest)
+    return PromptsText("\n".join(lines) if now else "", rest)
 
 
-def background(record: Sequence[Prompt], suggested: Sequence[str], limit: int) -> Retelling:
+def render_for_sub_agent(record: Sequence[Prompt], suggested: Sequence[str], limit: int) -> PromptsText:
     """Write, for a sub-agent, the suggested constraints with the later words that bear on them."""
     if not any(rule in suggested for prompt in record for rule in prompt.suggested):
-        return Retelling()
+        return PromptsText()
     links = PromptLinks(record)
     entries: dict[int, str] = {}
     for at, prompt in enumerate(record):
@@ -169,4 +171,4 @@ def background(record: Sequence[Prompt], suggested: Sequence[str], limit: int) -
         more = {at: _entry(record[at])} | entries
         if _size(_BACKGROUND, *more.values()) <= limit:
             entries = more
-    return Retelling("\n".join([_BACKGROUND, *(entries[at] for at in sorted(entries))]) if entries else "")
+    return PromptsText("\n".join([_BACKGROUND, *(entries[at] for at in sorted(entries))]) if entries else "")
