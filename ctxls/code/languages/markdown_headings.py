@@ -1,4 +1,4 @@
-"""A Markdown file's sections, as definitions."""
+"""Reads a Markdown file's sections as definitions."""
 
 import re
 
@@ -15,11 +15,11 @@ _LONGEST_TITLE = 200
 
 
 def _headings(lines: list[str]) -> list[tuple[int, int, str]]:
-    """The line, level and text of each, outside code and front matter."""
+    """Return the line, level and text of each heading that is outside code and front matter."""
     found: list[tuple[int, int, str]] = []
     fence = ""
     body = lines.index("---", 1) + 1 if lines[0] == "---" and "---" in lines[1:] else 0
-    paragraph = 0  # how many lines of one stand right above
+    paragraph = 0  # how many lines of a paragraph stand right above
     for number, line in enumerate(lines[body:], body + 1):
         above, paragraph = paragraph, 0
         if fence:
@@ -40,21 +40,21 @@ def _headings(lines: list[str]) -> list[tuple[int, int, str]]:
 def read_headings(text: str) -> Facts:
     lines = text.removesuffix("\n").split("\n")
     sections: list[Definition] = []
-    around: list[tuple[int, int]] = []  # levels and positions
+    open_sections: list[tuple[int, int]] = []  # the level and the position of each section that is still open
 
     def end_sections(level: int, end: int) -> None:
         while end > 1 and not lines[end - 1].strip():
             end -= 1
-        while around and around[-1][0] >= level:
-            at = around.pop()[1]
+        while open_sections and open_sections[-1][0] >= level:
+            at = open_sections.pop()[1]
             sections[at] = sections[at]._replace(end=end)
 
-    for line, level, written in _headings(lines):
-        if title := " ".join(_LINK.sub(r"\1", written[: 5 * _LONGEST_TITLE]).replace("`", "").split())[:_LONGEST_TITLE]:
+    for line, level, heading in _headings(lines):
+        if title := " ".join(_LINK.sub(r"\1", heading[: 5 * _LONGEST_TITLE]).replace("`", "").split())[:_LONGEST_TITLE]:
             end_sections(level, line - 1)
-            parent = around[-1][1] if around else -1
-            path = f"{sections[parent].qualname} > {title}" if around else title
-            around.append((level, len(sections)))
+            parent = open_sections[-1][1] if open_sections else -1
+            path = f"{sections[parent].qualname} > {title}" if open_sections else title
+            open_sections.append((level, len(sections)))
             sections.append(Definition(title, path, f"#{path}", "heading", line, line, line, parent, title, "", True))
     end_sections(0, len(lines))
     return Facts(sections)

@@ -1,4 +1,4 @@
-"""The definitions of C and C++."""
+"""Reads the macros, types and variables of C and C++."""
 
 import re
 from collections.abc import Callable
@@ -12,9 +12,9 @@ from tree_sitter import Node, Tree
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.functions import CFunctionReader
 from ctxls.code.languages.c.name_lookup import ROOT
-from ctxls.code.languages.c.preprocessor import prepared
-from ctxls.code.languages.c.types import TYPE_NAMES, Declared
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, if_multiline
+from ctxls.code.languages.c.preprocessor import prepare_for_parser
+from ctxls.code.languages.c.types import TYPE_NAME_NODES, Declarator
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SHARED
 
@@ -28,24 +28,24 @@ _KINDS = {
 
 class CReader(CFunctionReader):
     grammar: ClassVar[Callable[[], object]] = tree_sitter_c.language
-    constructs = False  # declaring a variable runs a constructor
+    has_constructors = False  # whether declaring a variable runs a constructor
 
     @classmethod
     def parse(cls, source: bytes) -> Tree:
-        return super().parse(prepared(source).source)
+        return super().parse(prepare_for_parser(source).source)
 
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
+    @staticmethod
+    def completions(line: bytes) -> bytes:
         return b";"
 
     def begin(self, root: Node) -> None:
         super().begin(root)
         row = position = 0
-        for start, end in sorted(prepared(self.source).unparsed):
+        for start, end in sorted(prepare_for_parser(self.source).unparsed):
             row += self.source.count(b"\n", position, start)
             position = start
             if not re.search(rb"\bif\s+0\s*$", self.source[max(0, start - 20) : start]):
-                self.scan(start, end, row, set())
+                self.scan_text(start, end, row)
 
     # Macros
 
@@ -58,15 +58,14 @@ class CReader(CFunctionReader):
         with self.in_scope(replace(self.top_scope, index=self.scope.index)):
             key = self.key_for(word, private=True)
             if parameters is not None:
-                self.define(node, name, "macro", body=value, key=key)
-                made = self.facts.definitions[-1]
-                self.facts.definitions[-1] = made._replace(signature=made.signature.rstrip(" \\"))
+                inner = self.define(node, name, "macro", body=value, key=key)
+                self.amend(inner, signature=self.facts.definitions[-1].signature.rstrip(" \\"))
             elif text != word:
                 self.define(node, name, "variable", self.lookup(text) if text.isidentifier() else None, key=key)
         if text.startswith("namespace") and "}" not in text:
-            self._opens_namespace(text)
+            self._open_macro_namespace(text)
         if value is not None:
-            self.scan(
+            self.scan_text(
                 value.start_byte,
                 value.end_byte,
                 value.start_point[0],
@@ -75,8 +74,9 @@ class CReader(CFunctionReader):
 
     on_preproc_function_def = on_preproc_def
 
-    def _opens_namespace(self, text: str) -> None:
-        """What such a macro encloses is read as global, so the namespace passes global names on."""
+    def _open_macro_namespace(self, text: str) -> None:
+        """Handle a macro that opens a namespace. What it encloses is read as global, so the namespace re-exports
+        that."""
         key = ROOT
         for name in re.findall(r"(?<!inline )namespace (\w+)", text):
             self.add_key(key := f"{key}.{name}", "namespace")
@@ -89,27 +89,28 @@ class CReader(CFunctionReader):
         name, body = node.child_by_field_name("name") or alias, node.child_by_field_name("body")
         if body is None:
             return self.type_of(name)
-        if name is None:  # its members are taken for those of what holds it
+        if name is None:  # its members are read as those of the enclosing type
             self.visit_children(body)
             return derived(tags.INSTANCE, self.scope.owner)
-        words, last = self.words(name)
+        words, last = self.split_name(name)
         bases = [
-            self._base(each) for each in code_children(find_child(node, "base_class_clause")) if each.type in TYPE_NAMES
+            self._use_base(each)
+            for each in code_children(find_child(node, "base_class_clause"))
+            if each.type in TYPE_NAME_NODES
         ]
-        key = self.qualified_key(words) if len(words) > 1 else self.key_for(words[0], private=True)
-        if key[0] != SHARED and not self.anonymous and not self.scope.in_function and not self.scope.in_class:
+        key = self.possible_keys(words, private=True)[0]
+        if (
+            key[0] != SHARED
+            and not self.in_unnamed_namespace
+            and not self.scope.in_function
+            and not self.scope.in_class
+        ):
             self.add_key(f"{ROOT}.{key}", ALIAS, (tags.DEF, key))  # a header may name it, as an opaque type
-        inner = self.define(
-            whole or self.with_template(node),
-            words[-1],
-            _KINDS[node.type],
-            (tags.TUPLE, *bases) if bases else None,
-            body=body,
-            key=key,
-            qualifier=self.qualifier_for(words),
-        )
+        whole, kind = whole or self.with_template(node), _KINDS[node.type]
+        meaning = (tags.TUPLE, *bases) if bases else None
+        inner = self.define(whole, words[-1], kind, meaning, body=body, key=key, qualifier=self.qualifier_for(words))
         self.template_arguments(last)
-        if self.constructs:
+        if self.has_constructors:
             inner.context = self.context_with([(tags.SELF, inner.owner), *self.owners(words)])
         with self.in_scope(inner):
             self.visit_children(body)
@@ -121,10 +122,10 @@ class CReader(CFunctionReader):
 
     on_class_specifier = on_union_specifier = on_enum_specifier = on_struct_specifier
 
-    def _base(self, node: Node) -> Expr:
-        words, last = self.words(node)
+    def _use_base(self, node: Node) -> Expr:
+        words, last = self.split_name(node)
         self.template_arguments(last)
-        self.record_use(EXTENDS, what := self.named(words, tags.TYPE), node)
+        self.record_use(EXTENDS, what := self.resolve_name(words, tags.TYPE), node)
         return derived(tags.INSTANCE, what)
 
     def on_enumerator(self, node: Node) -> None:
@@ -134,25 +135,25 @@ class CReader(CFunctionReader):
         self.visit_field(node, "value")
 
     def on_type_definition(self, node: Node) -> None:
-        written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
+        type_node, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
         tag = ""
-        if written is not None and written.type in _KINDS:
+        if type_node is not None and type_node.type in _KINDS:
             alias = next((each for each in declarators if each.type == "type_identifier"), None)
-            tag = self.field_text(written, "name") or self.text(alias)
-            base = self.on_struct_specifier(written, node, alias)
+            tag = self.field_text(type_node, "name") or self.text(alias)
+            base = self.on_struct_specifier(type_node, node, alias)
         else:
-            base = self.type_of(written)
+            base = self.type_of(type_node)
         for declarator in declarators:
-            found = self.declared(declarator, base)
-            self.parameters(found.function)
+            found = self.read_declarator(declarator, base)
+            self.read_parameters(found.function)
             if found.name is not None and self.text(found.name) != tag:
-                self._type_alias(node, found.name, found.value, written)
+                self._define_type_alias(node, found.name, found.value, type_node)
 
     def on_alias_declaration(self, node: Node) -> None:
-        self._type_alias(node, node.child_by_field_name("name") or node, self.visit_field(node, "type"), None)
+        self._define_type_alias(node, node.child_by_field_name("name") or node, self.visit_field(node, "type"), None)
 
-    def _type_alias(self, node: Node, name: Node, value: Expr, written: Node | None) -> None:
-        body = written.child_by_field_name("body") if written else None
+    def _define_type_alias(self, node: Node, name: Node, value: Expr, type_node: Node | None) -> None:
+        body = type_node.child_by_field_name("body") if type_node else None
         key = self.key_for(self.text(name), private=True)
         self.define(name if body else self.with_template(node), name, "type", bounded(value), key=key)
 
@@ -165,11 +166,11 @@ class CReader(CFunctionReader):
         with self.in_scope(inner):
             for child in code_children(node):
                 if child != parameters:
-                    self.templated = (child, node)
+                    self.last_template = (child, node)
                     self.visit(child)
 
     def on_friend_declaration(self, node: Node) -> None:
-        """A friend that is defined here belongs to the namespace."""
+        """Read a friend that is defined here as a function of the namespace."""
         if function := find_child(node, "function_definition"):
             with self.in_scope(replace(self.scope, prefix=f"{self.namespace}.", qualifier="", in_class=False)):
                 self.visit(function)
@@ -177,55 +178,48 @@ class CReader(CFunctionReader):
     # Variables
 
     def on_declaration(self, node: Node) -> None:
-        written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
-        base = self.type_of(written)
+        type_node, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
+        base = self.type_of(type_node)
         for declarator in declarators:
-            found = self.declared(declarator, base)
+            found = self.read_declarator(declarator, base)
             if found.name is None:
                 continue
             initial = found.initial or node.child_by_field_name("value") or node.child_by_field_name("default_value")
             if found.function is not None and not self.scope.in_function:
-                self.function(node, found)
-            elif found.function is not None and (base is OUTSIDE or not self.constructs):
-                self.parameters(found.function)
+                self.define_function(node, found)
+            elif found.function is not None and (base is OUTSIDE or not self.has_constructors):
+                self.read_parameters(found.function)
             elif self.scope.in_function:
-                self._construct(found)
-                self.local(found, self.visit(initial))
+                self._use_implicit_constructor(found)
+                self.bind_local(found, self.visit(initial))
             else:
-                self._variable(node, found, initial)
+                self._define_variable(node, found, initial)
 
     on_field_declaration = on_declaration
 
-    def _construct(self, found: Declared) -> None:
+    def _use_implicit_constructor(self, found: Declarator) -> None:
         if found.function is not None:
-            self.arguments_read_as_parameters(found.function)
+            self.visit_misread_arguments(found.function)
         by_arguments = found.initial is None or found.initial.type in ("argument_list", "initializer_list")
-        if self.constructs and found.direct and by_arguments and found.name is not None:
-            self.construct(found.value, found.name)
+        if self.has_constructors and found.direct and by_arguments and found.name is not None:
+            self.use_constructor(found.value, found.name)
 
-    def _variable(self, node: Node, found: Declared, initial: Node | None) -> None:
-        words, last = self.words(found.name)
+    def _define_variable(self, node: Node, found: Declarator, initial: Node | None) -> None:
+        words, last = self.split_name(found.name)
         if last is None or last.is_missing or not words[-1].isidentifier():
             self.visit(initial)
             return
         value = self.visit(initial)
         external = self.has_specifier(node, "extern")
         if not self.scope.in_class and not external:
-            self._construct(found)
-        private = self.has_specifier(node, "static")
-        key = self.qualified_key(words) if len(words) > 1 else self.key_for(words[0], private=private)
+            self._use_implicit_constructor(found)
+        key = self.possible_keys(words, private=self.has_specifier(node, "static"))[0]
+        kind = "field" if self.scope.in_class or len(words) > 1 else "variable"
         meaning = bounded(value) if found.value is UNKNOWN else found.value
-        self.define(
-            self.with_template(node),
-            last,
-            "field" if self.scope.in_class or len(words) > 1 else "variable",
-            meaning,
-            body=if_multiline(initial),
-            key=key,
-            qualifier=self.qualifier_for(words),
-        )
+        whole, qualifier = self.with_template(node), self.qualifier_for(words)
+        self.define(whole, last, kind, meaning, body=if_multiline(initial), key=key, qualifier=qualifier)
 
 
 class CppReader(CReader):
     grammar = tree_sitter_cpp.language
-    constructs = True
+    has_constructors = True

@@ -1,7 +1,7 @@
-"""Names in C and C++: where they are looked up, and who can see them.
+"""Decides where the names of C and C++ are looked up, and which files can see them.
 
-What has external linkage gets a shared key, so a declaration and its body meet without following any include. What is
-private to a source file gets the same key without its start.
+A name with external linkage gets a shared key, so a declaration and its body meet without following any include. A
+name that is private to a source file gets the same key without `ROOT` at its start.
 """
 
 from dataclasses import replace
@@ -11,26 +11,26 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
 from ctxls.code.languages.expressions import HERE, OUTSIDE, UNKNOWN, Expr, dotted
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, IMPORTS, SHARED
 
 ROOT = "/c:"
-SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++")
-TEMPLATES = ("template_type", "template_function", "template_method")
+SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
+TEMPLATE_NODES = ("template_type", "template_function", "template_method")
 
-_QUALIFIED = ("qualified_identifier", "nested_namespace_specifier")
+_QUALIFIED_NODES = ("qualified_identifier", "nested_namespace_specifier")
 
 
 class CNameReader(Reader):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
         self.scope = self.top_scope = Scope(prefix=f"{ROOT}.")
-        self.is_source = path.lower().endswith(SOURCES)  # and not a header, whose names reach whoever includes it
+        self.is_source = path.lower().endswith(SOURCE_SUFFIXES)  # a header's names reach whoever includes it
         self.namespace = ROOT
-        self.anonymous = False  # within an unnamed namespace
-        self.used: list[str] = []  # the keys that `using namespace` may have meant so far
-        self.imported: dict[str, list[str]] = {}  # by `using`, with the words of the qualified name
+        self.in_unnamed_namespace = False  # within an unnamed namespace
+        self.used_namespaces: list[str] = []  # the keys that `using namespace` may have meant so far
+        self.imported: dict[str, list[str]] = {}  # the full name of each name that a `using` has imported
         self._contexts: dict[str, tuple[str | None, list[Expr]]] = {"": (None, [HERE, (tags.SPACE, ROOT)])}
 
     def finish(self) -> None:
@@ -43,40 +43,40 @@ class CNameReader(Reader):
             self.set_lookup_places(name, [*places, *self.wildcards])
 
     def context_with(self, places: list[Expr]) -> str:
-        """Where names are looked up in those places first."""
+        """Return a new context in which names are looked up in these places first."""
         name = str(len(self._contexts))
         self._contexts[name] = (self.scope.context, places)
         return name
 
     def lookup(self, name: str, tag: int = tags.NAME) -> Expr:
-        """Where the grammar misreads code, anything can stand in the place of a name."""
+        """Look up a name, if it is one: where the grammar misreads code, anything can stand in a name's place."""
         return super().lookup(name, tag) if name[:1].isidentifier() else UNKNOWN
 
     def key_for(self, name: str, *, private: bool = False) -> str:
         key = self.scope.prefix + (name if name[:1] not in SHARED else "<unnamed>")
         own = key.removeprefix(f"{ROOT}.")
-        hidden = self.is_source and not self.scope.in_class and (private or self.anonymous)
+        hidden = self.is_source and not self.scope.in_class and (private or self.in_unnamed_namespace)
         return own if hidden or own in self.facts.kinds else key
 
     # Uses
 
-    def words(self, node: Node | None) -> tuple[list[str], Node | None]:
-        """The parts of a qualified name, with an empty one for a leading `::`, and the node of the last."""
+    def split_name(self, node: Node | None) -> tuple[list[str], Node | None]:
+        """Return the words of a qualified name, with an empty one for a leading `::`, and the node of the last."""
         found: list[str] = []
-        while node is not None and node.type in _QUALIFIED:
+        while node is not None and node.type in _QUALIFIED_NODES:
             *owners, last = code_children(node) or [node.children[0]]
             node = last
-            found += [self.word(each) for each in owners] or [""]
-        return [*found, self.word(node)], node
+            found += [self.plain_name(each) for each in owners] or [""]
+        return [*found, self.plain_name(node)], node
 
-    def word(self, node: Node | None) -> str:
-        if node is not None and node.type in TEMPLATES:
+    def plain_name(self, node: Node | None) -> str:
+        if node is not None and node.type in TEMPLATE_NODES:
             node = node.child_by_field_name("name")
         if node is not None and node.type == "operator_cast":
             return f"operator {self.field_text(node, 'type')}"
         return "".join(self.text(node).split())
 
-    def named(self, words: list[str], tag: int = tags.NAME) -> Expr:
+    def resolve_name(self, words: list[str], tag: int = tags.NAME) -> Expr:
         first, *rest = words
         if not rest:
             return self.lookup(first, tag)
@@ -89,65 +89,67 @@ class CNameReader(Reader):
         return shared
 
     def namespaces(self) -> list[str]:
-        """Those around, innermost first."""
+        """Return the keys of the enclosing namespaces, innermost first."""
         names = self.namespace.split(".")
         return [".".join(names[:count]) for count in range(len(names), 0, -1)]
 
     # Declarations
 
     def on_preproc_include(self, node: Node) -> None:
-        written = self.field_text(node, "path")
-        if written[:1] in ('"', "<"):
-            self.record_use(IMPORTS, (tags.MODULE, written[:-1]), node)
-            if written[:-1].endswith(SOURCES):
-                self.wildcards.append((tags.MODULE, written[:-1]))
+        path = self.field_text(node, "path")
+        if path[:1] in ('"', "<"):
+            self.record_use(IMPORTS, (tags.MODULE, path[:-1]), node)
+            if path[:-1].endswith(SOURCE_SUFFIXES):
+                self.wildcards.append((tags.MODULE, path[:-1]))
 
     def on_namespace_definition(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        outer = (self.scope, self.namespace, self.anonymous)
-        self.anonymous |= name is None
+        outer = (self.scope, self.namespace, self.in_unnamed_namespace)
+        self.in_unnamed_namespace |= name is None
         if name is not None and not find_child(node, "inline"):
-            words, _ = self.words(name)
+            words, _ = self.split_name(name)
             inner = self.define(node, words[-1], "namespace", body=body, key=".".join([self.namespace, *words]))
             inner.qualifier = ""
             for word in words:
                 self.namespace += f".{word}"
                 self.add_key(self.namespace, "namespace")
                 places = [(tags.SPACE, self.namespace.removeprefix(f"{ROOT}.")), (tags.SPACE, self.namespace)]
-                inner.context = self.context_with(places[not self.is_source :])
+                inner.context = self.context_with(places if self.is_source else places[1:])
                 self.scope = replace(inner)
         try:
             self.visit(body)
         finally:
-            self.scope, self.namespace, self.anonymous = outer
+            self.scope, self.namespace, self.in_unnamed_namespace = outer
 
-    def _candidates(self, words: list[str]) -> list[str]:
-        """The keys that the name of a namespace could have."""
-        starts = [*self.namespaces(), *self.used[-4:]] if words[0] else [ROOT]
+    def _namespace_keys(self, words: list[str]) -> list[str]:
+        """Return the keys that the name of a namespace could have."""
+        starts = [*self.namespaces(), *self.used_namespaces[-4:]] if words[0] else [ROOT]
         return [".".join([start, *filter(None, words)]) for start in starts]
 
     def on_using_declaration(self, node: Node) -> None:
-        words, _ = self.words(first_child(node))
+        words, _ = self.split_name(first_child(node))
         if find_child(node, "namespace", "enum"):
-            keys = self._candidates(words) if words[0] != "std" else []
+            keys = self._namespace_keys(words) if words[0] != "std" else []
             spaces = [(tags.SPACE, key) for key in keys]
             if self.scope.in_function:
                 self.scope.context = self.context_with(spaces)
                 return
-            self.used += keys[: len(self.namespaces())]
+            self.used_namespaces += keys[: len(self.namespaces())]
             self._contexts[self.scope.context][1].extend(spaces)
             if spaces and not self.is_source:
                 self.add_key(f"{self.namespace}.*", ALIAS, (tags.TUPLE, *spaces))
         elif len(words) > 1 and not self.scope.in_class:
-            self.record_use(ANNOTATES, target := self.named(words), node)
-            self._alias(words[-1], target)
+            self.record_use(ANNOTATES, target := self.resolve_name(words), node)
+            self._add_alias(words[-1], target)
             self.imported[words[-1]] = words
 
     def on_namespace_alias_definition(self, node: Node) -> None:
-        words, _ = self.words(code_children(node)[-1])
-        self._alias(self.field_text(node, "name"), (tags.FIRST, *((tags.DEF, key) for key in self._candidates(words))))
+        words, _ = self.split_name(code_children(node)[-1])
+        self._add_alias(
+            self.field_text(node, "name"), (tags.FIRST, *((tags.DEF, key) for key in self._namespace_keys(words)))
+        )
 
-    def _alias(self, name: str, target: Expr) -> None:
+    def _add_alias(self, name: str, target: Expr) -> None:
         if self.scope.in_function:
             self.bind(name, target)
         else:

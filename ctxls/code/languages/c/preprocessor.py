@@ -1,7 +1,7 @@
-"""Hiding from the parser what only the preprocessor could make sense of.
+"""Hides from the C and C++ parsers what only the preprocessor could make sense of.
 
-Hidden text becomes spaces, so every position stays true. Conditional directives go, which leaves the code of all
-their branches; so do the macros that decorate declarations, which are known by their capitals and their place.
+Hidden text becomes spaces, so every position stays true. Conditional directives are hidden, which leaves the code of
+all their branches. So are the macros that decorate declarations, which are known by their capitals and their place.
 """
 
 import re
@@ -11,42 +11,44 @@ from typing import NamedTuple
 
 Span = tuple[int, int]
 
-_PROSE = re.compile(
+_COMMENT_OR_STRING = re.compile(
     rb"""//(?:\\\r?\n|.)*|/\*(?s:.*?)(?:\*/|\Z)|R"(\w{0,16})\((?s:.*?)(?:\)\1"|\Z)"""
     rb"""|"(?:\\\r?\n|\\.|[^"\\\n])*+"?|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"""
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*\#[ \t]*(\w*)((?:\\\r?\n|.)*)", re.MULTILINE)
-_BLANKS = bytes(byte if byte == 10 else 32 for byte in range(256))
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 _MACRO = rb"_*[A-Z][A-Z0-9_]{2,}+\b"
-_GROUP = rb"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]{0,200}+\)){0,200}+\)){0,600}+\)"
-_INVOKED = _MACRO + rb"(?:[ \t]*" + _GROUP + rb")?+"
+_ARGUMENTS = rb"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]{0,200}+\)){0,200}+\)){0,600}+\)"
+_MACRO_CALL = _MACRO + rb"(?:[ \t]*" + _ARGUMENTS + rb")?+"
 _DECORATION = re.compile(
     rb"(?:^|_)(?:API|EXPORT|IMPORT|EXTERN|PUBLIC|(?:FORCE|NO)?INLINE|CONSTEXPR\d*|NODISCARD|NORETURN|DEPRECATED|UNUSED"
     rb"|STATIC|WINAPI|CALLBACK|CDECL|CALL|ATTRIBUTE|ATTR)(?:_|$)"
 )
-_TAGGED = re.compile(rb"\b(?:class|struct|union)\s+((?:" + _INVOKED + rb"\s+){1,4})(?!final\b)\w+\s*(?:final\s*)?[:{]")
-_ALONE = re.compile(rb"^[ \t]*(" + _INVOKED + rb")[ \t\r]*$", re.MULTILINE)
+_IN_CLASS_HEAD = re.compile(
+    rb"\b(?:class|struct|union)\s+((?:" + _MACRO_CALL + rb"\s+){1,4})(?!final\b)\w+\s*(?:final\s*)?[:{]"
+)
+_ALONE = re.compile(rb"^[ \t]*(" + _MACRO_CALL + rb")[ \t\r]*$", re.MULTILINE)
 _WRAPPED_TYPE = re.compile(
     rb"^(?:static |extern )?(" + _MACRO + rb"\()[\w *]{1,80}(\))\s+\**(?!" + _MACRO + rb")\w+ ?\(", re.MULTILINE
 )
 _WRAPPED_HEAD = re.compile(
-    rb"^(" + _MACRO + rb"\()(?!new )(?:\w++[ *]++){1,6}\w+" + _GROUP + rb"(\))(?=\s*[;{])", re.MULTILINE
+    rb"^(" + _MACRO + rb"\()(?!new )(?:\w++[ *]++){1,6}\w+" + _ARGUMENTS + rb"(\))(?=\s*[;{])", re.MULTILINE
 )
 _LEADING = re.compile(
     rb"^[ \t]*+(?:template ?<[^;{}\n]{0,200}?> )?+"
-    rb"((?:[\w:]++(?:<[^;{}()\n]{0,120}>|(?<=[A-Z]{3})" + _GROUP + rb")?[ \t*&]*+(?:\r?\n[ \t]*+)?){1,9}?)"
+    rb"((?:[\w:]++(?:<[^;{}()\n]{0,120}>|(?<=[A-Z]{3})" + _ARGUMENTS + rb")?[ \t*&]*+(?:\r?\n[ \t]*+)?){1,9}?)"
     rb"(?<![\w:])(?:~?[\w:]++[ \t]*+[(;=\[]|operator\b)",
     re.MULTILINE,
 )
-_WORD = re.compile(rb"([\w:]+)(?:<.*>|" + _GROUP + rb")?")
+_WORD = re.compile(rb"([\w:]+)(?:<.*>|" + _ARGUMENTS + rb")?")
 _TRAILING = re.compile(
-    rb"\)(?:\s++(?:const|noexcept|override|final)\b)*+((?:\s++" + _INVOKED + rb")++)\s*+(?=[;{=]|: |override|const)"
+    rb"\)(?:\s++(?:const|noexcept|override|final)\b)*+((?:\s++" + _MACRO_CALL + rb")++)\s*+(?=[;{=]|: |override|const)"
 )
-_GUARD = re.compile(rb"(?<=[\w\]])\s++((?:[A-Z]+_){0,3}(?:GUARDED_BY|ATTRIBUTE_\w+)" + _GROUP + rb")(?=\s*[;={])")
+_GUARD = re.compile(rb"(?<=[\w\]])\s++((?:[A-Z]+_){0,3}(?:GUARDED_BY|ATTRIBUTE_\w+)" + _ARGUMENTS + rb")(?=\s*[;={])")
 _CONVENTION = re.compile(rb"\((" + _MACRO + rb") ?\* ?\w+\)\s*\(")
 _TYPE_ARGUMENT = re.compile(rb",\s*+(struct|union)\s++\w++(?=[,)])")
-_CONSTRAINT = re.compile(rb",\s*+" + _MACRO + _GROUP + rb"(?=>\s)")
+_CONSTRAINT = re.compile(rb",\s*+" + _MACRO + _ARGUMENTS + rb"(?=>\s)")
 _CONSTRUCTOR = re.compile(rb"(?:\s+(?:explicit|inline))*\s+(?:~?\w+\(|operator )")
 _CALLED = re.compile(rb"\s*(?!" + _MACRO + rb")\w+ ?\(")
 _NEXT = re.compile(rb"\s*+(.?)")
@@ -55,14 +57,14 @@ _SPECIFIERS = frozenset(b"static inline extern const volatile virtual explicit c
 _TAGS = (b"struct", b"class", b"union", b"enum")
 
 
-class Prepared(NamedTuple):
+class PreparedSource(NamedTuple):
     source: bytes
     unparsed: list[Span]  # hidden code that may hold calls
 
 
-def without_prose(source: bytes) -> bytes:
-    """Comments become spaces, and strings and characters become digits."""
-    return _PROSE.sub(_mask, source)
+def mask_comments_and_strings(source: bytes) -> bytes:
+    """Turn comments into spaces, and each string or character literal into a digit and spaces."""
+    return _COMMENT_OR_STRING.sub(_mask, source)
 
 
 def _mask(match: re.Match[bytes]) -> bytes:
@@ -71,12 +73,12 @@ def _mask(match: re.Match[bytes]) -> bytes:
 
 
 @lru_cache(maxsize=1)
-def prepared(source: bytes) -> Prepared:
-    code = bytearray(without_prose(source))
+def prepare_for_parser(source: bytes) -> PreparedSource:
+    code = bytearray(mask_comments_and_strings(source))
     directives = list(_DIRECTIVE.finditer(bytes(code)))
     _blank(code, [each.span() for each in directives])
     conditions = [each for each in directives if each[1].startswith((b"if", b"el", b"endif"))]
-    dropped = _outermost(list(_misfit_branches(bytes(code), conditions)))
+    dropped = _outermost(list(_unparsable_branches(bytes(code), conditions)))
     _blank(code, dropped)
     alone = [*_lone_macros(code), *(match.span() for match in _CONSTRAINT.finditer(code))]
     decorations = list(_decorations(bytes(code)))
@@ -85,11 +87,11 @@ def prepared(source: bytes) -> Prepared:
     for each in conditions:  # a comment that starts on the line may go on below it
         _blank(hidden, [(each.start(), each.start() + len(each[0].rstrip()))])
     for each in directives:  # the grammar ends a macro at the first comment in it
-        if each[1] == b"define" and hidden[each.start(1)] != 32:
+        if each[1] == b"define" and hidden[each.start(1)] != ord(" "):
             start, end = each.start(2), each.start() + len(each[0].rstrip())
             if b"/*" in source[start:end]:
                 hidden[start:end] = each[0][start - each.start() : end - each.start()]
-    return Prepared(bytes(hidden), [*dropped, *alone])
+    return PreparedSource(bytes(hidden), [*dropped, *alone])
 
 
 def _blank(text: bytearray, spans: list[Span]) -> None:
@@ -105,8 +107,8 @@ def _outermost(spans: list[Span]) -> list[Span]:
     return found
 
 
-def _misfit_branches(code: bytes, conditions: list[re.Match[bytes]]) -> Iterator[Span]:
-    """What is under `#if 0`, and the later branches of a conditional whose branches are not whole statements."""
+def _unparsable_branches(code: bytes, conditions: list[re.Match[bytes]]) -> Iterator[Span]:
+    """Yield the code under `#if 0`, and the later branches of an `#if` whose branches are not whole statements."""
     groups: list[list[tuple[re.Match[bytes], int]]] = []  # each directive with the depth of brackets there
     depth = position = 0
     for directive in conditions:
@@ -133,7 +135,7 @@ def _misfit_branches(code: bytes, conditions: list[re.Match[bytes]]) -> Iterator
 
 
 def _lone_macros(code: bytearray) -> Iterator[Span]:
-    """Those that stand for whole declarations, with no semicolon. Each is blanked in `code` as it is found."""
+    """Yield the macros that stand for whole declarations, with no semicolon, and blank each in `code`."""
     original, previous, position = bytes(code), b";", 0
     for match in _ALONE.finditer(original):
         previous = original[position : match.start()].rstrip()[-1:] or previous
@@ -148,7 +150,7 @@ def _lone_macros(code: bytearray) -> Iterator[Span]:
 
 
 def _decorations(code: bytes) -> Iterator[Span]:
-    for pattern in (_TAGGED, _GUARD, _CONVENTION, _TYPE_ARGUMENT):
+    for pattern in (_IN_CLASS_HEAD, _GUARD, _CONVENTION, _TYPE_ARGUMENT):
         yield from (match.span(1) for match in pattern.finditer(code))
     for match in (*_WRAPPED_TYPE.finditer(code), *_WRAPPED_HEAD.finditer(code)):
         yield from (match.span(1), match.span(2))
@@ -161,10 +163,11 @@ def _decorations(code: bytes) -> Iterator[Span]:
 
 
 def _ends_parameters(code: bytes, closer: int) -> bool:
-    """And not a cast or a condition."""
+    """Say whether the bracket at `closer` ends a function's parameters, and not a cast or a condition."""
     depth = 0
     for at in range(closer, max(0, closer - 1000), -1):
-        depth += (code[at] == 41) - (code[at] == 40)
+        if code[at] in b"()":
+            depth += 1 if code[at] == ord(")") else -1
         if depth == 0:
             name = re.search(rb"(\w+|operator\W{1,3})$", code[max(0, at - 40) : at].rstrip())
             return bool(name and not name[0].isupper() and name[0] not in {b"if", b"for", b"while", *_STATEMENTS})
@@ -172,7 +175,7 @@ def _ends_parameters(code: bytes, closer: int) -> bool:
 
 
 def _leading_macros(words: list[re.Match[bytes]]) -> Iterator[Span]:
-    """Of the words before a declared name. One word in capitals may be its type."""
+    """Yield the macros among the words before a declared name. One word in capitals may be its type, and stays."""
     if any(word[1] in _STATEMENTS or word[1].endswith(b":") for word in words):
         return
     macros, typed, previous = [], False, b""
@@ -184,8 +187,7 @@ def _leading_macros(words: list[re.Match[bytes]]) -> Iterator[Span]:
         previous = word[1]
     if macros and not typed:
         plain = [word for word in macros if not _DECORATION.search(word[1])]
-        if (
-            plain or b"(" in macros[-1][0] or not _CONSTRUCTOR.match(macros[-1].string, macros[-1].end())
-        ):  # no constructor
+        last = macros[-1]
+        if plain or b"(" in last[0] or not _CONSTRUCTOR.match(last.string, last.end()):  # a constructor has no type
             macros.remove((plain or macros)[-1])
     yield from (word.span() for word in macros)

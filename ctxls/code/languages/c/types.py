@@ -1,18 +1,19 @@
-"""Types and declarators. A pointer, smart or not, is taken for a collection of what it points to."""
+"""Reads the types and declarators of C and C++. A pointer, smart or not, is read as a collection of what it points
+to."""
 
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.c.name_lookup import TEMPLATES, CNameReader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.c.name_lookup import TEMPLATE_NODES, CNameReader
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES
 
-TYPE_NAMES = ("type_identifier", "qualified_identifier", "template_type")
+TYPE_NAME_NODES = ("type_identifier", "qualified_identifier", "template_type")
 
-_HOLDERS = frozenset(
+_CONTAINERS = frozenset(
     "unique_ptr shared_ptr weak_ptr scoped_ptr intrusive_ptr optional expected vector list forward_list deque array "
     "span set multiset unordered_set flat_hash_set queue priority_queue stack initializer_list reference_wrapper "
     "QList QVector QPointer QScopedPointer QSharedPointer".split()
@@ -20,61 +21,60 @@ _HOLDERS = frozenset(
 _MAPS = frozenset("map multimap unordered_map flat_hash_map QMap QHash".split())
 
 
-class Declared(NamedTuple):
+class Declarator(NamedTuple):
+    """What a declarator such as `*name = 1` or `name(int a)` says."""
+
     name: Node | None
     value: Expr  # for a function, what it returns
-    function: Node | None  # its declarator, if it is a function and no pointer to one
+    function: Node | None  # the node with the parameters, if it is a function and not a pointer to one
     initial: Node | None
-    direct: bool  # neither a pointer nor a reference
+    direct: bool  # it is neither a pointer, an array nor a reference
 
 
 class CTypeReader(CNameReader):
     def type_of(self, node: Node | None) -> Expr:
-        """What a value of that type is."""
+        """Return a value of the type that the node writes."""
         if node is None:
             return UNKNOWN
         if node.type in ("primitive_type", "sized_type_specifier"):
             return OUTSIDE
         if node.type == "type_descriptor":
             base = self.type_of(node.child_by_field_name("type"))
-            return self.declared(node.child_by_field_name("declarator"), base).value
-        if node.type not in TYPE_NAMES:
+            return self.read_declarator(node.child_by_field_name("declarator"), base).value
+        if node.type not in TYPE_NAME_NODES:
             return self.visit(node)
-        words, last = self.words(node)
+        words, last = self.split_name(node)
         if words[-1].endswith("iterator") and words[0] == "std":
-            return self._iterated(node)
-        what = self.named(words, tags.TYPE)
+            return self._iterator_value(node)
+        what = self.resolve_name(words, tags.TYPE)
         self.record_use(ANNOTATES, what, node)
-        given = self.template_arguments(last)
-        shape = OUTSIDE if what is OUTSIDE and not given else UNKNOWN
-        if given and words[-1] in _HOLDERS:
-            shape = (tags.MANY, given[0])
-        elif len(given) > 1 and (words[-1] in _MAPS or words[-1] in ("pair", "tuple")):
-            shape = (tags.MAP, *given[:2]) if words[-1] in _MAPS else (tags.TUPLE, *given)
+        arguments = self.template_arguments(last)
+        shape = OUTSIDE if what is OUTSIDE and not arguments else UNKNOWN
+        if arguments and words[-1] in _CONTAINERS:
+            shape = (tags.MANY, arguments[0])
+        elif len(arguments) > 1 and (words[-1] in _MAPS or words[-1] in ("pair", "tuple")):
+            shape = (tags.MAP, *arguments[:2]) if words[-1] in _MAPS else (tags.TUPLE, *arguments)
         if what is OUTSIDE:
             return bounded(shape)
         return derived(tags.INSTANCE, what) if shape is UNKNOWN else bounded((tags.FIRST, (tags.INSTANCE, what), shape))
 
-    def _iterated(self, node: Node) -> Expr:
-        """An iterator stands for its collection."""
+    def _iterator_value(self, node: Node) -> Expr:
+        """Read the type `std::vector<T>::iterator` or the like as the collection itself."""
         collection = node.child_by_field_name("name")
         collection = collection.child_by_field_name("scope") if collection else None
-        given = self.template_arguments(collection)
-        if len(given) > 1 and self.word(collection) in _MAPS:
-            return (tags.MAP, *given[:2])
-        return (tags.MANY, given[0]) if given else UNKNOWN
+        arguments = self.template_arguments(collection)
+        if len(arguments) > 1 and self.plain_name(collection) in _MAPS:
+            return (tags.MAP, *arguments[:2])
+        return (tags.MANY, arguments[0]) if arguments else UNKNOWN
 
-    def on_type_descriptor(self, node: Node) -> Expr:
-        return self.type_of(node)
-
-    on_type_identifier = on_template_type = on_type_descriptor
+    on_type_descriptor = on_type_identifier = on_template_type = type_of
 
     def template_arguments(self, node: Node | None) -> list[Expr]:
-        if node is None or node.type not in TEMPLATES:
+        if node is None or node.type not in TEMPLATE_NODES:
             return []
         return self.visit_all(field_children(node, "arguments"))
 
-    def declared(self, node: Node | None, value: Expr) -> Declared:
+    def read_declarator(self, node: Node | None, value: Expr) -> Declarator:
         function, initial, direct = None, None, True
         while node is not None and node.type.endswith("declarator") and not node.type.startswith("structured"):
             kind = node.type.removeprefix("abstract_").partition("_")[0]
@@ -88,7 +88,7 @@ class CTypeReader(CNameReader):
                 direct = False
                 self.visit_field(node, "size")
                 if function is not None:
-                    self.parameters(function)
+                    self.read_parameters(function)
                     function, value = None, (tags.FUNCTION, value)
                 elif kind != "reference" and value is not UNKNOWN:
                     value = (tags.MANY, value)
@@ -97,18 +97,18 @@ class CTypeReader(CNameReader):
                 inner = next((each for each in code_children(node) if not each.type.startswith("ms_")), None)
             node = inner
         if node is not None and function is None:
-            _, last = self.words(node)
+            _, last = self.split_name(node)
             function = last.child_by_field_name("declarator") if last and last.type == "operator_cast" else None
-        return Declared(node, bounded(value), function, initial, direct)
+        return Declarator(node, bounded(value), function, initial, direct)
 
-    def parameters(self, function: Node | None) -> dict[str, Expr]:
+    def read_parameters(self, function: Node | None) -> dict[str, Expr]:
         names = {}
         for each in code_children(function.child_by_field_name("parameters") if function else None):
             if each.type == "identifier":
                 names[self.text(each)] = UNKNOWN
                 continue
             base = self.type_of(each.child_by_field_name("type"))
-            found = self.declared(each.child_by_field_name("declarator"), base)
+            found = self.read_declarator(each.child_by_field_name("declarator"), base)
             self.visit_field(each, "default_value")
             names[self.text(found.name)] = found.value
         return names

@@ -18,7 +18,7 @@ from tree_sitter import Node, Parser, Tree
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_block_above, comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, CLASSES, PLACES, REFERS, SHARED, SLOT, Definition, Facts, rank
 

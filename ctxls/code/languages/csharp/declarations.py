@@ -9,7 +9,7 @@ from tree_sitter import Node, Tree
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline
 from ctxls.code.languages.csharp.expressions import CSharpExpressionReader
 from ctxls.code.languages.csharp.global_usings import ROOT, global_key
 from ctxls.code.languages.csharp.types import GLOBAL

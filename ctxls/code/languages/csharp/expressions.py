@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import standard_shape
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child, flatten_operands
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands
 from ctxls.code.languages.csharp import SYSTEM
 from ctxls.code.languages.csharp.types import AWAITED, CSharpTypeReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either

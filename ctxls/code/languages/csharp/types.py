@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import JavaLikeReader
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child
 from ctxls.code.languages.csharp.global_usings import ROOT
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, dotted
 

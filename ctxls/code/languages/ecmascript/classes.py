@@ -1,21 +1,21 @@
-"""Classes, interfaces, type aliases, enums and namespaces."""
+"""Reads the classes, interfaces, type aliases, enums and namespaces of JavaScript and TypeScript."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, flatten_operands
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, flatten_operands
 from ctxls.code.languages.ecmascript import GLOBALS
-from ctxls.code.languages.ecmascript.expressions import EcmaScriptValueReader
-from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
+from ctxls.code.languages.ecmascript.expressions import EcmaScriptExpressionReader
+from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
 from ctxls.code.languages.expressions import HERE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
 
 
-class ClassReader(EcmaScriptValueReader):
-    values: frozenset[str] = frozenset()  # the top level's variables and functions
+class EcmaScriptClassReader(EcmaScriptExpressionReader):
+    value_names: frozenset[str] = frozenset()  # the names of the top-level variables and functions
 
-    def whole(self, node: Node) -> Node:
-        """A declaration with the `export` or `declare` before it."""
+    def with_export(self, node: Node) -> Node:
+        """Return a declaration together with the `export` or `declare` before it."""
         while node.parent is not None and node.parent.type in ("export_statement", "ambient_declaration"):
             node = node.parent
         return node
@@ -25,12 +25,12 @@ class ClassReader(EcmaScriptValueReader):
         self.visit_all(node.children_by_field_name("decorator"))
         body = node.child_by_field_name("body")
         key = self.fresh_key(name if isinstance(name, str) else self.text(name))
-        inner = self.define(whole or self.whole(node), name, "class", body=body, key=key)
+        inner = self.define(whole or self.with_export(node), name, "class", body=body, key=key)
         with self.in_scope(inner):
-            self.type_parameters(node)
-            bases = [self._base(each) for each in self._heritage(node)]
+            self.bind_type_parameters(node)
+            bases = [self._use_base(each) for each in self._heritage(node)]
             self.add_meaning(key, (tags.TUPLE, *bases))
-            self._members(body)
+            self._read_members(body)
         return (tags.DEF, key)
 
     on_abstract_class_declaration = on_class_declaration
@@ -41,20 +41,20 @@ class ClassReader(EcmaScriptValueReader):
 
     def _heritage(self, node: Node) -> list[Node]:
         clauses = code_children(find_child(node, "class_heritage"))
-        listed = (code_children(clause) if clause.type.endswith("_clause") else [clause] for clause in clauses)
-        return [each for group in listed for each in group]
+        groups = (code_children(clause) if clause.type.endswith("_clause") else [clause] for clause in clauses)
+        return [each for group in groups for each in group]
 
-    def _base(self, node: Node) -> Expr:
+    def _use_base(self, node: Node) -> Expr:
         if node.type == "generic_type":
             return self.on_generic_type(node, EXTENDS)
         if node.type.endswith("type_identifier"):
             return self.named_type(node, EXTENDS)
         if node.type in ("identifier", "member_expression"):
-            return derived(tags.INSTANCE, self.callee(node, EXTENDS))
+            return derived(tags.INSTANCE, self.use_callee(node, EXTENDS))
         found = self.visit(node)
         return derived(tags.INSTANCE, found) if node.type.endswith("expression") else found
 
-    def _members(self, body: Node | None) -> None:
+    def _read_members(self, body: Node | None) -> None:
         for member in code_children(body):
             name = member.child_by_field_name("name") or member.child_by_field_name("property")
             if member.type == "call_signature":
@@ -62,83 +62,85 @@ class ClassReader(EcmaScriptValueReader):
             elif name is None or member.type == "index_signature":
                 self.visit(member)
             elif member.type.endswith(("method_definition", "method_signature")):
-                self._method_member(member, name)
+                self._define_method(member, name)
             else:
-                self._field(member, name)
+                self._define_field(member, name)
 
-    def _method_member(self, member: Node, name: Node) -> None:
+    def _define_method(self, member: Node, name: Node) -> None:
         self.visit_all(member.children_by_field_name("decorator"))
         kind = "property" if find_child(member, "get", "set") else "method"
-        self.named(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
+        self.define_function(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
 
-    def _field(self, member: Node, name: Node) -> None:
+    def _define_field(self, member: Node, name: Node) -> None:
         self.visit_all(member.children_by_field_name("decorator"))
-        given = member.child_by_field_name("value")
-        declared = self.field_type(member, "type")
-        if given is not None and given.type in FUNCTION_VALUES:
-            self.named(given, member, name, "method", declared)
+        value = member.child_by_field_name("value")
+        declared = self.visit_type_field(member, "type")
+        if value is not None and value.type in FUNCTION_NODES:
+            self.define_function(value, member, name, "method", declared)
             return
         key = self.scope.prefix + self.text(name)
         with self.in_scope(self.define(member, name, "field")):
-            found = self.as_stated(member, self.value(given, declared))
+            found = self.with_jsdoc_type(member, self.visit_expecting(value, declared))
         if member.child_by_field_name("type") is not None:
             self.top_scope.declared_types[key] = declared
             self.facts.meanings[key] = declared
-        elif given is not None or found is not UNKNOWN:
+        elif value is not None or found is not UNKNOWN:
             self.add_meaning(key, bounded(found))
 
     def _type_key(self, name: Node | None) -> str:
-        """A type may share its name with a value."""
+        """Return a type's key, which is marked if a value has the same name."""
         word = self.text(name)
-        values = self.values if self.scope is self.top_scope else GLOBALS if self.scope.prefix[:1] == SHARED else ()
+        values = (
+            self.value_names if self.scope is self.top_scope else GLOBALS if self.scope.prefix[:1] == SHARED else ()
+        )
         return self.scope.prefix + word + (TYPE_SIDE if word in values else "")
 
     def on_interface_declaration(self, node: Node) -> None:
-        self._interface(
+        self._define_interface(
             node, [node.child_by_field_name("body")], code_children(find_child(node, "extends_type_clause"))
         )
 
-    def _interface(self, node: Node, bodies: list[Node | None], bases: list[Node]) -> None:
+    def _define_interface(self, node: Node, bodies: list[Node | None], bases: list[Node]) -> None:
         name = node.child_by_field_name("name")
         key = self._type_key(name)
-        with self.in_scope(self.define(self.whole(node), name or node, "interface", body=bodies[0], key=key)):
-            self.type_parameters(node)
-            self.add_meaning(key, (tags.TUPLE, *map(self._base, bases)))
+        with self.in_scope(self.define(self.with_export(node), name or node, "interface", body=bodies[0], key=key)):
+            self.bind_type_parameters(node)
+            self.add_meaning(key, (tags.TUPLE, *map(self._use_base, bases)))
             for body in bodies:
-                self._members(body)
+                self._read_members(body)
 
     def on_type_alias_declaration(self, node: Node) -> None:
-        given = node.child_by_field_name("value")
-        if given is None:
+        value = node.child_by_field_name("value")
+        if value is None:
             return
-        if given.type == "generic_type" and self.field_text(given, "name") == "Readonly":
-            given = next(iter(field_children(given, "type_arguments")), given)
-        members = flatten_operands(given) if given.type == "intersection_type" else [given]
+        if value.type == "generic_type" and self.field_text(value, "name") == "Readonly":
+            value = next(iter(field_children(value, "type_arguments")), value)
+        members = flatten_operands(value) if value.type == "intersection_type" else [value]
         bodies = [each for each in members if each.type == "object_type" and not find_child(each, "index_signature")]
         if bodies:
-            self._interface(node, [*bodies], [each for each in members if each not in bodies])
+            self._define_interface(node, [*bodies], [each for each in members if each not in bodies])
             return
         name = node.child_by_field_name("name")
         key = self._type_key(name)
-        with self.in_scope(self.define(self.whole(node), name or node, "type", key=key)):
-            self.type_parameters(node)
-            self.add_meaning(key, self.type(given))
+        with self.in_scope(self.define(self.with_export(node), name or node, "type", key=key)):
+            self.bind_type_parameters(node)
+            self.add_meaning(key, self.visit_type(value))
 
     def on_enum_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
-        self.define(self.whole(node), node.child_by_field_name("name") or node, "enum", body=body)
+        self.define(self.with_export(node), node.child_by_field_name("name") or node, "enum", body=body)
         self.visit(body)
 
     def on_internal_module(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or body is None:
             return UNKNOWN
-        inner = self.define(self.whole(node), name, "namespace", body=body)
+        inner = self.define(self.with_export(node), name, "namespace", body=body)
         outer = self.facts.meanings.get(PLACES + self.scope.context, (tags.TUPLE, HERE))
         inner.context = inner.prefix[:-1]
         self.set_lookup_places(inner.context, [(tags.DEF, inner.context), *outer[1:]])
         with self.in_scope(inner):
-            self.statements(body)
+            self.visit_statements(body)
         return UNKNOWN
 
     on_module = on_internal_module

@@ -1,21 +1,21 @@
-"""Expressions: calls, members, object literals and JSX."""
+"""Reads the expressions of JavaScript and TypeScript: calls, members, object literals and JSX."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import one_line
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children
-from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES, EcmaScriptFunctionReader
+from ctxls.code.languages.common.syntax_tree import code_children, field_children
+from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES, EcmaScriptFunctionReader
 from ctxls.code.languages.ecmascript.types import record, standard_generic
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, IMPORTS
 
-_TESTS = frozenset({"describe", "it", "test", "suite", "context", "specify", "bench"})
-_PASSING_ON = frozenset({"freeze", "resolve", "structuredClone", "all", "assign"})
+_TEST_FUNCTIONS = frozenset({"describe", "it", "test", "suite", "context", "specify", "bench"})
+_RETURN_ARGUMENT = frozenset({"freeze", "resolve", "structuredClone", "all", "assign"})
 
 
-class EcmaScriptValueReader(EcmaScriptFunctionReader):
+class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
     literals = ("string", "number", "regex", "true", "false", "template_literal_type", "jsx_text")
     nulls = ("null", "undefined")
     skipped = ("comment", "jsx_closing_element")
@@ -27,18 +27,17 @@ class EcmaScriptValueReader(EcmaScriptFunctionReader):
     on_super = Reader.super_value
     on_ternary_expression = Reader.visit_ternary
 
-    def value(self, node: Node | None, expected: Expr) -> Expr:
+    def visit_expecting(self, node: Node | None, expected: Expr) -> Expr:
         if node is not None and node.type == "object":
             return self.on_object(node, expected)
-        return super().value(node, expected)
+        return super().visit_expecting(node, expected)
 
     def on_identifier(self, node: Node) -> Expr:
         what = self.visit_name(node)
         return (tags.INSTANCE, (tags.TYPE, "Window", "")) if what[:2] == (tags.NAME, "window") else what
 
     def on_this(self, node: Node) -> Expr:
-        holder = self.scope.scope_of("this")
-        return holder.names["this"] if holder else derived(tags.SELF, self.scope.owner)
+        return self.scope.find("this") or self.self_value(node)
 
     def on_member_expression(self, node: Node) -> Expr:
         owner, name = self.visit_field(node, "object"), node.child_by_field_name("property")
@@ -48,12 +47,12 @@ class EcmaScriptValueReader(EcmaScriptFunctionReader):
         owner = self.visit_field(node, "object")
         index = node.child_by_field_name("index")
         self.visit(index)
-        written = self.text(index) if index is not None and index.type in ("string", "number") else ""
-        if written[1:-1].isidentifier():
-            return derived(tags.ATTR, owner, written[1:-1])
-        return derived(tags.INDEX, owner, int(written) if written.isdecimal() and len(written) < 3 else None)
+        literal = self.text(index) if index is not None and index.type in ("string", "number") else ""
+        if literal[1:-1].isidentifier():
+            return derived(tags.ATTR, owner, literal[1:-1])
+        return derived(tags.INDEX, owner, int(literal) if literal.isdecimal() and len(literal) < 3 else None)
 
-    def callee(self, node: Node | None, kind: str = CALLS) -> Expr:
+    def use_callee(self, node: Node | None, kind: str = CALLS) -> Expr:
         while node is not None and node.type in ("non_null_expression", "await_expression"):
             node = node.named_child(0)
         if node is None:
@@ -81,55 +80,60 @@ class EcmaScriptValueReader(EcmaScriptFunctionReader):
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function is None or arguments is None or arguments.type != "arguments":
             self.visit(arguments)
-            return derived(tags.CALL, self.callee(function))
-        given = code_children(arguments)
+            return derived(tags.CALL, self.use_callee(function))
+        argument_nodes = code_children(arguments)
         word = self.text(function) if function.type in ("identifier", "import") else ""
-        if word in ("require", "import") and given and given[0].type == "string":
-            module = (tags.MODULE, self.text(given[0])[1:-1])
+        if word in ("require", "import") and argument_nodes and argument_nodes[0].type == "string":
+            module = (tags.MODULE, self.text(argument_nodes[0])[1:-1])
             self.record_use(IMPORTS, module, node)
             return (tags.FIRST, (tags.ATTR, module, "="), module) if word == "require" else module
-        callee = self.callee(function)
-        if self._test(node, function, given):
+        callee = self.use_callee(function)
+        if self._define_test(node, function, argument_nodes):
             return UNKNOWN
         name = callee[1] if callee[0] == tags.NAME else callee[2] if callee[0] == tags.ATTR else ""
-        promised = name == "then" and callee[0] == tags.ATTR
-        signature = (tags.FUNCTION, UNKNOWN, (tags.FUNCTION, UNKNOWN, callee[1])) if promised else callee
-        values = [self.value(each, derived(tags.PARAMETER, signature, at)) for at, each in enumerate(given)]
+        is_then = name == "then" and callee[0] == tags.ATTR
+        signature = (tags.FUNCTION, UNKNOWN, (tags.FUNCTION, UNKNOWN, callee[1])) if is_then else callee
+        values = [
+            self.visit_expecting(each, derived(tags.PARAMETER, signature, at)) for at, each in enumerate(argument_nodes)
+        ]
         known = standard_generic(name, self.type_arguments(node)) or _standard_result(callee, name, values)
         return derived(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
 
-    def _test(self, call: Node, function: Node, given: list[Node]) -> bool:
-        """`it("does this", () => {...})` is a definition, named by its title."""
-        if len(given) < 2 or given[0].type not in ("string", "template_string"):
+    def _define_test(self, call: Node, function: Node, arguments: list[Node]) -> bool:
+        """Define `it("does this", () => {...})` under its title, and return True. Return False for any other call."""
+        if len(arguments) < 2 or arguments[0].type not in ("string", "template_string"):
             return False
-        body = next((each for each in given if each.type in FUNCTION_VALUES), None)
+        body = next((each for each in arguments if each.type in FUNCTION_NODES), None)
         word = self.text(function).partition("(")[0].removeprefix("Deno.").partition(".")[0]
-        if body is None or word not in _TESTS:
+        if body is None or word not in _TEST_FUNCTIONS:
             return False
-        title = one_line(self.text(given[0])[1:-1], 80)
+        title = one_line(self.text(arguments[0])[1:-1], 80)
         with self.in_block():
             key = self.fresh_key(f"test@{title}")  # a title may read like a name, or like a shared key
             inner = self.define(call, title, "test", body=body.child_by_field_name("body"), key=key)
         inner.parent, inner.qualifier = self.scope, inner.qualifier[:-1] + " > "
-        self.function(body, inner, None, UNKNOWN)
+        self.read_function(body, inner, None, UNKNOWN, {})
         return True
 
     def on_new_expression(self, node: Node) -> Expr:
         constructor = node.child_by_field_name("constructor")
-        made = self.callee(constructor)
+        callee = self.use_callee(constructor)
         for at, each in enumerate(field_children(node, "arguments")):
-            self.value(each, derived(tags.PARAMETER, made, at))
+            self.visit_expecting(each, derived(tags.PARAMETER, callee, at))
         known = standard_generic(self.text(constructor), self.type_arguments(node) or [UNKNOWN])
-        return known or derived(tags.INSTANCE, made)
+        return known or derived(tags.INSTANCE, callee)
 
     def on_decorator(self, node: Node) -> None:
         for each in code_children(node):
-            self.visit(each) if each.type == "call_expression" else self.callee(each)
+            if each.type == "call_expression":
+                self.visit(each)
+            else:
+                self.use_callee(each)
 
     def on_as_expression(self, node: Node) -> Expr:
         value, *rest = code_children(node)
-        stated = self.type(rest[0]) if rest else UNKNOWN
-        found = self.value(value, stated)
+        stated = self.visit_type(rest[0]) if rest else UNKNOWN
+        found = self.visit_expecting(value, stated)
         return found if node.type == "satisfies_expression" or not rest else stated
 
     on_satisfies_expression = on_as_expression
@@ -158,40 +162,44 @@ class EcmaScriptValueReader(EcmaScriptFunctionReader):
         for each in code_children(node):
             name = each.child_by_field_name("key") or each.child_by_field_name("name")
             word = self.text(name or each).strip("'\"") if each.type != "spread_element" else ""
-            given = each.child_by_field_name("value") or each
-            wanted = derived(tags.ATTR, expected, word)
+            value = each.child_by_field_name("value") or each
+            field_type = derived(tags.ATTR, expected, word)
             if each.type == "spread_element":
                 spread.append(self.first_value(each))
-            elif name and word.isidentifier() and (given.type in FUNCTION_VALUES or given is each):
-                fields.append((word, self._method(given, each, word, wanted)))
+            elif name and word.isidentifier() and (value.type in FUNCTION_NODES or value is each):
+                fields.append((word, self._define_object_method(value, each, word, field_type)))
             else:
                 if name is not None and name.type == "computed_property_name":
                     self.visit(name)
-                found = self.anonymous(given) if given.type == "method_definition" else self.value(given, wanted)
+                found = (
+                    self.visit_anonymous_function(value)
+                    if value.type == "method_definition"
+                    else self.visit_expecting(value, field_type)
+                )
                 fields.append((word, bounded(found)))
         return (tags.ALL, record(fields), *reversed(spread)) if spread else record(fields)
 
-    def _method(self, function: Node, whole: Node, name: str, expected: Expr) -> Expr:
+    def _define_object_method(self, function: Node, whole: Node, name: str, expected: Expr) -> Expr:
         outer = self.scope
         members = outer.block()
         if function.type != "arrow_function":
             members.owner = outer.literal_owner
         accessor = whole.children[0].type in ("get", "set")
         with self.in_scope(members):
-            defined = self.named(function, whole, name, "property" if accessor else "method", expected)
-        members.names.clear()  # a member is no local name
+            defined = self.define_function(function, whole, name, "property" if accessor else "method", expected)
+        members.names.clear()  # a member is not a local name
         return defined
 
     def on_jsx_opening_element(self, node: Node) -> None:
         name = node.child_by_field_name("name")
-        written = self.text(name)
-        component = self.callee(name) if written[:1].isupper() or "." in written else UNKNOWN
+        tag_name = self.text(name)
+        component = self.use_callee(name) if tag_name[:1].isupper() or "." in tag_name else UNKNOWN
         for attribute in node.children_by_field_name("attribute"):
             inside = code_children(attribute)
             if len(inside) == 2 and inside[1].type == "jsx_expression":
-                wanted = derived(tags.ATTR, derived(tags.PARAMETER, component, 0), self.text(inside[0]))
+                prop_type = derived(tags.ATTR, derived(tags.PARAMETER, component, 0), self.text(inside[0]))
                 for each in code_children(inside[1]):
-                    self.value(each, wanted)
+                    self.visit_expecting(each, prop_type)
             else:
                 self.visit(attribute)
 
@@ -199,7 +207,7 @@ class EcmaScriptValueReader(EcmaScriptFunctionReader):
 
 
 def _standard_result(callee: Expr, name: str, arguments: list[Expr]) -> Expr | None:
-    """What the standard function of that name returns, for those that pass their argument on."""
+    """Return what the standard or React function of that name returns, for those whose result is known."""
     first = arguments[0] if arguments else UNKNOWN
     if first is UNKNOWN or first is NOTHING:
         return None
@@ -215,7 +223,7 @@ def _standard_result(callee: Expr, name: str, arguments: list[Expr]) -> Expr | N
         (tags.NAME, "Promise"),
     ):
         return None
-    if name in _PASSING_ON:
+    if name in _RETURN_ARGUMENT:
         return (tags.ALL, *arguments) if name == "assign" else first
     if name == "from" and len(arguments) == 1:
         return (tags.MANY, (tags.ITEM, first))

@@ -1,4 +1,4 @@
-"""Functions, their parameters, and the patterns that give names to values."""
+"""Reads the functions of JavaScript and TypeScript, their parameters, and destructuring patterns."""
 
 import re
 from typing import ClassVar
@@ -7,31 +7,31 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.types import EcmaScriptTypeReader
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import SLOT
 
-FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
-_BUILDS_ITSELF = re.compile(r"\bthis\.[\w$]+ = ")  # as a constructor function does
+FUNCTION_NODES = frozenset({"arrow_function", "function_expression", "generator_function"})
+_ASSIGNS_TO_THIS = re.compile(r"\bthis\.[\w$]+ = ")  # as a constructor function does
 
 
 class EcmaScriptFunctionReader(EcmaScriptTypeReader):
-    typed: ClassVar[bool] = False  # TypeScript, not JavaScript
+    typed: ClassVar[bool] = False  # True for TypeScript, and False for JavaScript
 
-    def value(self, node: Node | None, expected: Expr) -> Expr:
-        """Reads an expression whose surroundings say what type it has."""
-        if node is not None and node.type in FUNCTION_VALUES:
-            return self.anonymous(node, expected)
+    def visit_expecting(self, node: Node | None, expected: Expr) -> Expr:
+        """Visit an expression whose surroundings say what type it has."""
+        if node is not None and node.type in FUNCTION_NODES:
+            return self.visit_anonymous_function(node, expected)
         return self.visit(node)
 
-    def as_stated(self, statement: Node, value: Expr) -> Expr:
-        found = self.stated(statement).get(jsdoc.VALUE)
+    def with_jsdoc_type(self, statement: Node, value: Expr) -> Expr:
+        found = self.jsdoc_types(statement).get(jsdoc.VALUE)
         return (tags.FIRST, found, value) if found else value
 
     def fresh_key(self, name: str) -> str:
-        """Blocks and callbacks have no names, so one function can hold two things of the same name."""
+        """Return a key that is not taken. Two blocks or callbacks in one function may define the same name."""
         key = unique = self.scope.prefix + name
         count = 1
         while self.scope.in_function and unique in self.facts.kinds:
@@ -39,72 +39,75 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
             unique = f"{key}~{count}"
         return unique
 
-    def anonymous(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
+    def visit_anonymous_function(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
         inner = self.scope.block()
         inner.results, inner.yields = [], []
         if name := self.field_text(node, "name"):
             inner.names[name] = UNKNOWN
-        return self.function(node, inner, None, expected)
+        return self.read_function(node, inner, None, expected, {})
 
-    on_arrow_function = on_function_expression = on_generator_function = anonymous
+    on_arrow_function = on_function_expression = on_generator_function = visit_anonymous_function
 
-    def named(
+    def define_function(
         self, node: Node, whole: Node, name: Node | str, kind: str, expected: Expr = UNKNOWN, key: str = ""
     ) -> Expr:
-        """Defines the function `node`, which `whole` gives its name."""
+        """Define the function `node`, which the declaration `whole` gives its name."""
         key = key or self.fresh_key(name if isinstance(name, str) else self.text(name))
         inner = self.define(whole, name, kind, body=node.child_by_field_name("body"), key=key)
-        if kind == "function" and node.type != "arrow_function" and _BUILDS_ITSELF.search(self.text(node)[:2000]):
+        if kind == "function" and node.type != "arrow_function" and _ASSIGNS_TO_THIS.search(self.text(node)[:2000]):
             inner.owner = (tags.DEF, key)
         if node.type != "method_definition" and (own_name := self.field_text(node, "name")):
             inner.names[own_name] = (tags.DEF, key)
-        self.function(node, inner, key, expected, getter=kind == "property", stated=self.stated(whole))
+        self.read_function(node, inner, key, expected, self.jsdoc_types(whole), getter=kind == "property")
         return (tags.DEF, key)
 
-    def stated(self, node: Node) -> dict[str, Expr]:
-        """The types in the comment above a piece of JavaScript."""
+    def jsdoc_types(self, node: Node) -> dict[str, Expr]:
+        """Return the types in the JSDoc comment above a node. TypeScript ignores them."""
         return {} if self.typed else jsdoc.stated_types(self.source, node.start_byte, self.lookup)
 
-    def function(
+    def read_function(
         self,
         node: Node,
         inner: Scope,
         key: str | None,
         expected: Expr,
+        doc_types: dict[str, Expr],
         getter: bool = False,
-        stated: dict[str, Expr] | None = None,
     ) -> Expr:
+        """Bind a function's parameters and defer its body. Its signature becomes the meaning of `key`, if there is
+        one."""
         with self.in_scope(inner):
-            self.type_parameters(node)
+            self.bind_type_parameters(node)
             single = node.child_by_field_name("parameter")
-            given = [single] if single else field_children(node, "parameters")
-            types = [self._parameter(each, derived(tags.PARAMETER, expected, at)) for at, each in enumerate(given)]
-            declared = self.field_type(node, "return_type")
-        stated = stated or {}
-        inner.names.update((name, found) for name, found in stated.items() if name in inner.names)
+            parameters = [single] if single else field_children(node, "parameters")
+            types = [
+                self._bind_parameter(each, derived(tags.PARAMETER, expected, at)) for at, each in enumerate(parameters)
+            ]
+            declared = self.visit_type_field(node, "return_type")
+        inner.names.update((name, found) for name, found in doc_types.items() if name in inner.names)
         body = node.child_by_field_name("body")
         inner.return_type = derived(tags.CALL, expected) if declared is UNKNOWN else declared
 
         def read_body() -> None:
             if body is not None and body.type == "statement_block":
-                self.statements(body)
+                self.visit_statements(body)
             elif body is not None:
-                inner.results.append(self.value(body, inner.return_type))
-            if key is None or (getter and given):
+                inner.results.append(self.visit_expecting(body, inner.return_type))
+            if key is None or (getter and parameters):
                 return
             result = declared
             if node.child_by_field_name("return_type") is None and body is not None:
-                result = (tags.MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
-            if found := stated.get(jsdoc.RESULT) or (stated.get(jsdoc.VALUE) if getter else None):
+                result = self.inferred_generator() or self.inferred_result()
+            if found := doc_types.get(jsdoc.RESULT) or (doc_types.get(jsdoc.VALUE) if getter else None):
                 result = (tags.FIRST, found, result)
-            self.add_meaning(key, result if getter else self.signature(result, given, types))
+            self.add_meaning(key, result if getter else self.signature(result, parameters, types))
 
         self.defer(inner, read_body)
         return (tags.FUNCTION, inner.return_type)
 
-    def _parameter(self, node: Node, passed: Expr) -> Expr:
+    def _bind_parameter(self, node: Node, passed: Expr) -> Expr:
         annotation = node.child_by_field_name("type")
-        declared = self.type(annotation)
+        declared = self.visit_type(annotation)
         self.visit_all(node.children_by_field_name("decorator"))
         default = self.visit_field(node, "value")
         pattern = node.child_by_field_name("pattern") or node
@@ -114,13 +117,13 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         if pattern.type == "this":
             self.scope.names["this"] = declared
         else:
-            self.declare(pattern, value, annotation is not None)
+            self.bind_pattern(pattern, value, annotation is not None)
         if find_child(node, "accessibility_modifier", "readonly") is not None and self.scope.owner[0] == tags.DEF:
             self.add_key(f"{self.scope.owner[1]}.{self.text(pattern)}", SLOT, value)
         return declared
 
-    def statements(self, block: Node) -> None:
-        """Function declarations first: they are in sight from the top of their block."""
+    def visit_statements(self, block: Node) -> None:
+        """Visit a block's statements, the function declarations first, as they are visible from its top."""
         children = block.named_children
         for child in children:
             if child.type.endswith("function_declaration"):
@@ -129,37 +132,38 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
             if not child.type.endswith("function_declaration"):
                 self.visit(child)
 
-    def declare(self, pattern: Node | None, value: Expr, declared: bool = False) -> None:
+    def bind_pattern(self, pattern: Node | None, value: Expr, declared: bool = False) -> None:
         if pattern is None:
             return
         kind = pattern.type
         if kind in ("identifier", "shorthand_property_identifier_pattern"):
-            self.declare_name(pattern, value, declared)
+            self.bind_name(pattern, value, declared)
         elif kind == "object_pattern":
             for each in code_children(pattern):
                 name = each.child_by_field_name("key") or each.child_by_field_name("left") or each
                 field = value if each.type == "rest_pattern" else derived(tags.ATTR, value, self.text(name))
-                self.declare(each.child_by_field_name("value") or each, field)
+                self.bind_pattern(each.child_by_field_name("value") or each, field)
         elif kind == "array_pattern":
             position = 0
             for each in pattern.children:
-                position += each.type == ","
-                if each.type == "rest_pattern":
-                    self.declare(each, (tags.MANY, derived(tags.ITEM, value)))
+                if each.type == ",":
+                    position += 1
+                elif each.type == "rest_pattern":
+                    self.bind_pattern(each, (tags.MANY, derived(tags.ITEM, value)))
                 elif each.is_named:
-                    self.declare(each, derived(tags.INDEX, value, position))
+                    self.bind_pattern(each, derived(tags.INDEX, value, position))
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
             self.visit_field(pattern, "right")
-            self.declare(pattern.child_by_field_name("left"), value)
+            self.bind_pattern(pattern.child_by_field_name("left"), value)
         elif kind == "rest_pattern" and pattern.named_child_count:
-            self.declare(pattern.named_child(0), value)
+            self.bind_pattern(pattern.named_child(0), value)
 
-    def declare_name(self, name: Node, value: Expr, declared: bool) -> None:
+    def bind_name(self, name: Node, value: Expr, declared: bool) -> None:
         self.bind(self.text(name), value, declared=declared)
 
     def on_return_statement(self, node: Node) -> None:
         for returned in code_children(node):
-            self.scope.results.append(self.value(returned, self.scope.return_type))
+            self.scope.results.append(self.visit_expecting(returned, self.scope.return_type))
 
     def on_yield_expression(self, node: Node) -> None:
         value = self.first_value(node)

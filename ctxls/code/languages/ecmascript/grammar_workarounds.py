@@ -1,4 +1,4 @@
-"""Valid TypeScript that the grammar rejects, reworded so that every offset stays the same."""
+"""Rewrites valid TypeScript that the grammar rejects, in a way that keeps every offset."""
 
 import re
 
@@ -14,7 +14,7 @@ _IMPORTED_TYPE = re.compile(
 _VARIANCE = re.compile(rb"(?m)(?:(?<=<)|(?<=, )|^[ \t]+)(?:in out|in|out) (?=[A-Z]\w*(?:[,>]| extends | = ))")
 
 
-def reworded(source: bytes) -> bytes:
+def rewrite_for_grammar(source: bytes) -> bytes:
     source = _CALL_SIGNATURE.sub(rb"\1;", source)
     source = _IMPORTED_TYPE.sub(lambda match: b"_" * len(match[0]), source)
     for pattern in (_TYPE_STAR, _VARIANCE):

@@ -1,4 +1,4 @@
-"""Imports and exports, in ES modules and in CommonJS, and what is declared for all files."""
+"""Reads imports and exports, in ES modules and in CommonJS, and the declarations that all files see."""
 
 import re
 
@@ -8,12 +8,12 @@ from tree_sitter import Node, Tree
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
 from ctxls.code.languages.ecmascript import EXPORTS
-from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
-from ctxls.code.languages.ecmascript.grammar_workarounds import reworded
+from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
+from ctxls.code.languages.ecmascript.grammar_workarounds import rewrite_for_grammar
 from ctxls.code.languages.ecmascript.module_resolution import DECLARATIONS
-from ctxls.code.languages.ecmascript.variables import WRAPPERS, VariableReader, statement_of
+from ctxls.code.languages.ecmascript.variables import WRAPPERS, EcmaScriptVariableReader, statement_of
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded
 from ctxls.code.languages.facts import ALIAS, IMPORTS, SHARED
 
@@ -21,23 +21,23 @@ _GLOBAL = f"{SHARED}ts:global"
 _EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 
 
-class _ModuleReader(VariableReader):
+class _ModuleReader(EcmaScriptVariableReader):
     def begin(self, root: Node) -> None:
         super().begin(root)
         self.wildcards.append((tags.SPACE, _GLOBAL))
-        self._stars: list[Expr] = []
+        self._star_exports: list[Expr] = []
         if self.path.endswith(".d.ts") and not find_child(root, "import_statement", "export_statement"):
             self.scope = Scope(prefix=f"{_GLOBAL}.")
 
     def finish(self) -> None:
-        if self._stars:
-            self.add_key(f"{EXPORTS}*", ALIAS, (tags.TUPLE, *self._stars))
+        if self._star_exports:
+            self.add_key(f"{EXPORTS}*", ALIAS, (tags.TUPLE, *self._star_exports))
         if not self.typed:
             self._take_declared_results()
         super().finish()
 
     def _take_declared_results(self) -> None:
-        """What an exported function returns is best known from the `.d.ts` file beside it, if there is one."""
+        """Take each exported function's result from the `.d.ts` file beside this one, if there is one."""
         meanings = self.facts.meanings
         for export, target in list(meanings.items()):
             if export.startswith(EXPORTS) and target[:1] in ((tags.NAME,), (tags.DEF,)):
@@ -52,27 +52,31 @@ class _ModuleReader(VariableReader):
             self.visit_children(body or node)
 
     def on_assignment_expression(self, node: Node) -> Expr:
-        written, right = self.field_text(node, "left"), node.child_by_field_name("right")
-        if right is not None and written == "module.exports":
-            name, value = "=", self._default(right, node)
-        elif right is not None and (exported := _EXPORTED.fullmatch(written)):
+        left_text, right = self.field_text(node, "left"), node.child_by_field_name("right")
+        if right is not None and left_text == "module.exports":
+            name, value = "=", self._define_default_export(right, node)
+        elif right is not None and (exported := _EXPORTED.fullmatch(left_text)):
             name = exported[1]
             with self.in_block():
-                is_function = right.type in FUNCTION_VALUES
-                value = self.named(right, statement_of(node), name, "function") if is_function else self.visit(right)
+                is_function = right.type in FUNCTION_NODES
+                value = (
+                    self.define_function(right, statement_of(node), name, "function")
+                    if is_function
+                    else self.visit(right)
+                )
             value = bounded(value)
         else:
             return super().on_assignment_expression(node)
         self.add_key(EXPORTS + name, ALIAS, value)
         return value
 
-    def _module(self, node: Node) -> Expr | None:
+    def _source_module(self, node: Node) -> Expr | None:
         source = node.child_by_field_name("source")
         return (tags.MODULE, self.text(source)[1:-1]) if source else None
 
     def on_import_statement(self, node: Node) -> None:
         clause = find_child(node, "import_clause", "import_require_clause")
-        module = self._module(node) or self._module(clause or node) or UNKNOWN
+        module = self._source_module(node) or self._source_module(clause or node) or UNKNOWN
         if find_child(clause, "named_imports") is None:
             self.record_use(IMPORTS, module, node)
         for each in code_children(clause):
@@ -92,7 +96,7 @@ class _ModuleReader(VariableReader):
 
     def on_export_statement(self, node: Node) -> None:
         self.visit_all(node.children_by_field_name("decorator"))
-        module, declaration = self._module(node), node.child_by_field_name("declaration")
+        module, declaration = self._source_module(node), node.child_by_field_name("declaration")
         if declaration is not None:
             self.visit(declaration)
             for name in self._declared_names(declaration):
@@ -108,32 +112,31 @@ class _ModuleReader(VariableReader):
             if namespace := find_child(node, "namespace_export"):
                 self._export(self.text(namespace).split()[-1], module)
             else:
-                self._stars.append(module)
-        elif given := node.child_by_field_name("value") or first_child(node):
-            self._export("=" if find_child(node, "=") else "default", self._default(given, node))
+                self._star_exports.append(module)
+        elif exported_node := node.child_by_field_name("value") or first_child(node):
+            self._export("=" if find_child(node, "=") else "default", self._define_default_export(exported_node, node))
 
     def _export(self, name: str, target: Expr) -> None:
         if self.scope is self.top_scope:
             self.add_key(EXPORTS + name, ALIAS, target)
 
-    def _default(self, given: Node, whole: Node) -> Expr:
-        """A value that is exported with no name of its own is named after its file."""
+    def _define_default_export(self, exported_node: Node, whole: Node) -> Expr:
+        """Read a default export. A function or a class with no name of its own is named after its file."""
         *folders, file = self.path.split("/")
         stem = file.partition(".")[0]
         name = folders[-1] if stem == "index" and folders else stem
         with self.in_block():
-            if function := self.function_in(given):
-                return self.named(function, whole, function.child_by_field_name("name") or name, "function")
-            if given.type == "class":
-                return self.on_class_declaration(given, whole, given.child_by_field_name("name") or name)
-            self.scope.literal_owner = (
-                tags.ATTR,
-                (tags.MODULE, f"./{file}"),
-                "=" if whole.type != "export_statement" else "default",
-            )
-            value = self.visit(given)
-        if given.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(given, "function")):
-            wrapped = field_children(given, "arguments")
+            if function := self.function_in(exported_node):
+                return self.define_function(function, whole, function.child_by_field_name("name") or name, "function")
+            if exported_node.type == "class":
+                return self.on_class_declaration(
+                    exported_node, whole, exported_node.child_by_field_name("name") or name
+                )
+            export_name = "default" if whole.type == "export_statement" else "="
+            self.scope.literal_owner = (tags.ATTR, (tags.MODULE, f"./{file}"), export_name)
+            value = self.visit(exported_node)
+        if exported_node.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(exported_node, "function")):
+            wrapped = field_children(exported_node, "arguments")
             return self.lookup(self.text(wrapped[0])) if wrapped else value
         return value
 
@@ -155,7 +158,7 @@ class TypeScriptReader(_ModuleReader):
     @classmethod
     def parse(cls, source: bytes) -> Tree:
         tree = super().parse(source)
-        if tree.root_node.has_error and (other := reworded(source)) != source:
+        if tree.root_node.has_error and (other := rewrite_for_grammar(source)) != source:
             return super().parse(other)
         return tree
 

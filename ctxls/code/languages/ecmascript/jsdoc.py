@@ -1,4 +1,4 @@
-"""The types that JavaScript states in its comments."""
+"""Reads the types that JavaScript states in its JSDoc comments."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -20,28 +20,28 @@ Lookup = Callable[[str], Expr]
 
 
 def stated_types(source: bytes, start: int, lookup: Lookup) -> dict[str, Expr]:
-    """What the comment that ends just before `start` says of each parameter, of RESULT and of VALUE."""
+    """Return the types in the comment that ends just before `start`, by parameter name, RESULT or VALUE."""
     if not source[max(0, start - 100) : start].rstrip().endswith(b"*/"):
         return {}
     opening = source.rfind(b"/*", max(0, start - _LONGEST), start)
     tags = _TAG.findall(source[opening:start].decode(errors="replace")) if opening >= 0 else []
     types = {name if tag == "param" else VALUE if tag == "type" else RESULT: text for tag, text, name in tags}
-    return {name: found for name, text in types.items() if (found := _type(text, lookup)) is not UNKNOWN}
+    return {name: found for name, text in types.items() if (found := _parse_type(text, lookup)) is not UNKNOWN}
 
 
 def aliases(source: bytes, lookup: Lookup) -> Iterator[tuple[str, Expr]]:
     for text, name in _ALIAS.findall(source.decode(errors="replace")) if b"@typedef" in source else ():
-        yield name, _type(text, lookup)
+        yield name, _parse_type(text, lookup)
 
 
-def _type(text: str, lookup: Lookup) -> Expr:
+def _parse_type(text: str, lookup: Lookup) -> Expr:
     text = text.strip(" ?!=")
     if len(options := _split(text, "|")) > 1:
-        return either(*(_type(each, lookup) for each in options))
+        return either(*(_parse_type(each, lookup) for each in options))
     if text.endswith("[]"):
-        return (tags.MANY, _type(text[:-2], lookup))
+        return (tags.MANY, _parse_type(text[:-2], lookup))
     if text.startswith("(") and text.endswith(")"):
-        return _type(text[1:-1], lookup)
+        return _parse_type(text[1:-1], lookup)
     if text in ("null", "undefined", "void"):
         return NOTHING
     match = _NAMED.fullmatch(text)
@@ -57,15 +57,16 @@ def _type(text: str, lookup: Lookup) -> Expr:
     first, *rest = name.split(".")
     if not first or first.lower() in _PRIMITIVE:
         return OUTSIDE if first else UNKNOWN
-    arguments = [_type(each, lookup) for each in _split(inside, ",")] if inside else []
+    arguments = [_parse_type(each, lookup) for each in _split(inside, ",")] if inside else []
     return standard_generic(name, arguments) or (tags.INSTANCE, dotted(lookup(first), rest))
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """Outside brackets."""
+    """Split the text at each separator that is outside all brackets."""
     pieces, depth = [""], 0
     for each in text:
-        depth += (each in "<([") - (each in ">)]")
+        if each in "<([>)]":
+            depth += 1 if each in "<([" else -1
         if each == separator and not depth:
             pieces.append("")
         else:

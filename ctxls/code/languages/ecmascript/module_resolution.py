@@ -1,4 +1,4 @@
-"""Which file a specifier means: relative paths, `tsconfig` paths, and the packages of a workspace."""
+"""Finds the file that an import means, by relative paths, `tsconfig` paths and the packages of a workspace."""
 
 import posixpath
 import re
@@ -8,33 +8,33 @@ from typing import Any
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import ProjectLayout, folders_above
 
-DECLARATIONS = "<declarations>"  # a specifier: the `.d.ts` file beside the importer
+DECLARATIONS = "<declarations>"  # the specifier of the `.d.ts` file beside the importer
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
-_WRITTEN_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_SOURCE_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|types|src))*/")
 _DEEPEST_EXTENDS = 8
 
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
     if specifier == DECLARATIONS:
-        beside = _WRITTEN_SUFFIX.sub(".d.ts", importer)
+        beside = _SOURCE_SUFFIX.sub(".d.ts", importer)
         return beside if layout.exists(beside) else UNKNOWN
     specifier = specifier.partition("?")[0]
     if specifier.startswith("."):
         folder = posixpath.dirname(importer)
-        return _at(layout, folder, specifier) or _entry_point(layout, folder, specifier) or UNKNOWN
+        return _module_file(layout, folder, specifier) or _entry_point(layout, folder, specifier) or UNKNOWN
     claimed = False
     for folder, target, certain in _candidates(layout, importer, specifier):
-        if found := _at(layout, folder, target):
+        if found := _module_file(layout, folder, target):
             return found
         claimed |= certain
     # No package is called `@/x` or `~/x`: that is an alias which a bundler's config defines.
     return UNKNOWN if claimed or specifier.startswith(("@/", "~", "#", "$", "/", "src/")) else OUTSIDE
 
 
-def _at(layout: ProjectLayout, folder: str, target: str) -> str | None:
+def _module_file(layout: ProjectLayout, folder: str, target: str) -> str | None:
     path = posixpath.normpath(posixpath.join(folder, target))
-    stem = _WRITTEN_SUFFIX.sub("", path)  # TypeScript imports `a.ts` as `a.js`
+    stem = _SOURCE_SUFFIX.sub("", path)  # TypeScript imports `a.ts` as `a.js`
     if stem != path and layout.exists(path):
         return path
     index = "index" if path == "." else f"{path}/index"
@@ -42,42 +42,42 @@ def _at(layout: ProjectLayout, folder: str, target: str) -> str | None:
 
 
 def _entry_point(layout: ProjectLayout, folder: str, target: str) -> str | None:
-    """Of a package that is imported by its folder."""
+    """Return the main file of a package that is imported by its folder."""
     root = posixpath.normpath(posixpath.join(folder, target))
     package = layout.manifest(posixpath.normpath(f"{root}/package.json"))
-    entries = _sources(package["exports"]["."]) if package else []
+    entries = _with_source_paths(package["exports"]["."]) if package else []
     entries.sort(key=lambda each: each.endswith(".d.ts"))
-    return next(filter(None, (_at(layout, root, each) for each in entries)), None)
+    return next(filter(None, (_module_file(layout, root, each) for each in entries)), None)
 
 
 def _candidates(layout: ProjectLayout, importer: str, specifier: str) -> Iterator[tuple[str, str, bool]]:
-    """A folder, a path from it, and whether the specifier is surely the project's if so."""
+    """Yield each place to try: a folder, a path from it, and whether the specifier is then surely the project's."""
     above = list(folders_above(importer))
     for config in (f"{folder}{name}config.json" for folder in above for name in ("ts", "js")):
         for base, paths in _path_settings(layout, config):
-            yield from ((base, target, "*" not in paths) for target in _mapped(paths, specifier))
+            yield from ((base, target, "*" not in paths) for target in _apply_patterns(paths, specifier))
             if not paths:
                 yield base, specifier, False
     if specifier.startswith("#"):
         for folder in above:
             imports = (layout.manifest(f"{folder}package.json") or {}).get("imports", {})
-            yield from ((folder, target, True) for target in _sources(_mapped(imports, specifier)))
+            yield from ((folder, target, True) for target in _with_source_paths(_apply_patterns(imports, specifier)))
         return
     name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
     subpath = "." + specifier[len(name) :]
     for path in sorted(layout.ending("package.json"), key=len):
         package = layout.manifest(path)
         if package and package["name"] == name:
-            targets = [*_sources(_mapped(package["exports"], subpath)), f"src/{subpath}", subpath]
+            targets = [*_with_source_paths(_apply_patterns(package["exports"], subpath)), f"src/{subpath}", subpath]
             yield from ((posixpath.dirname(path), target, True) for target in targets)
 
 
-def _sources(targets: list[str]) -> list[str]:
-    """A package points at what it builds; its sources usually mirror that."""
+def _with_source_paths(targets: list[str]) -> list[str]:
+    """Put each target's likely source before it, as a package points at its build, which usually mirrors `src/`."""
     return [each for target in targets for each in (_BUILD_FOLDER.sub("src/", target), target)]
 
 
-def _mapped(patterns: dict[str, list[str]], specifier: str) -> list[str]:
+def _apply_patterns(patterns: dict[str, list[str]], specifier: str) -> list[str]:
     if specifier in patterns:
         return patterns[specifier]
     for pattern in sorted(patterns, key=lambda each: -each.find("*")):
@@ -89,23 +89,23 @@ def _mapped(patterns: dict[str, list[str]], specifier: str) -> list[str]:
 
 
 def _path_settings(layout: ProjectLayout, config: str) -> Iterator[tuple[str, dict[str, list[str]]]]:
-    """Those of a config, then those of the configs that it refers to. Empty paths stand for `baseUrl`."""
+    """Yield the base folder and `paths` of a config, then of those that it refers to. `baseUrl` has empty paths."""
     references = (layout.manifest(config) or {}).get("references", [])
     for each in (config, *(_config_path(config, reference) for reference in references)):
-        settings = _inherited(layout, each, _DEEPEST_EXTENDS)
+        settings = _inherited_settings(layout, each, _DEEPEST_EXTENDS)
         if "paths" in settings:
             yield settings.get("base", settings["folder"]), settings["paths"]
         if "base" in settings:
             yield settings["base"], {}
 
 
-def _inherited(layout: ProjectLayout, path: str, depth: int) -> dict[str, Any]:
+def _inherited_settings(layout: ProjectLayout, path: str, depth: int) -> dict[str, Any]:
     config = layout.manifest(path)
     settings: dict[str, Any] = {}
     if not config or "extends" not in config or not depth:
         return settings
     for parent in config["extends"][:2]:
-        settings |= _inherited(layout, _config_path(path, parent), depth - 1)
+        settings |= _inherited_settings(layout, _config_path(path, parent), depth - 1)
     folder = posixpath.dirname(path)
     if config["base"] is not None:
         settings["base"] = posixpath.join(folder, config["base"])

@@ -1,12 +1,12 @@
-"""What `tsconfig.json` and `package.json` say about where modules are."""
+"""Reads what `tsconfig.json` and `package.json` say about where modules are."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-# Both allow comments and trailing commas where TypeScript reads them.
-_LENIENCE = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+# TypeScript allows comments and trailing commas in both files.
+_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])')
 
 
@@ -15,13 +15,13 @@ def _table(value: object) -> dict[str, Any]:
 
 
 def _load(text: str) -> dict[str, Any]:
-    for pattern in (_LENIENCE, _TRAILING_COMMA):
+    for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda match: match[1] or "", text)
     return _table(json.loads(text))
 
 
 def _strings(value: object) -> Iterator[str]:
-    """Every string in a value, however its conditions are nested."""
+    """Yield every string in a JSON value, however deeply it is nested."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | dict):
@@ -33,7 +33,7 @@ def _mapping(value: object) -> dict[str, list[str]]:
     return {pattern: list(_strings(targets)) for pattern, targets in _table(value).items()}
 
 
-def _compiler_config(text: str) -> dict[str, Any]:
+def _read_tsconfig(text: str) -> dict[str, Any]:
     config = _load(text)
     options = _table(config.get("compilerOptions"))
     return {
@@ -44,7 +44,7 @@ def _compiler_config(text: str) -> dict[str, Any]:
     }
 
 
-def _package(text: str) -> dict[str, Any]:
+def _read_package_json(text: str) -> dict[str, Any]:
     package = _load(text)
     exports = _mapping(package.get("exports"))
     if not any(subpath.startswith(".") for subpath in exports):
@@ -54,4 +54,4 @@ def _package(text: str) -> dict[str, Any]:
     return {"name": package.get("name"), "exports": exports, "imports": _mapping(package.get("imports"))}
 
 
-MANIFESTS = {"[tj]sconfig*.json": _compiler_config, "package.json": _package}
+MANIFESTS = {"[tj]sconfig*.json": _read_tsconfig, "package.json": _read_package_json}

@@ -1,14 +1,14 @@
-"""What TypeScript's types say of a value."""
+"""Reads TypeScript's types."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, flatten_operands
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, flatten_operands
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES
 
-_FIRST_ARGUMENT = frozenset(
+_TRANSPARENT_TYPES = frozenset(
     "Promise PromiseLike Awaited Readonly Partial Required NonNullable Pick Omit Extract Exclude Mutable "
     "DeepReadonly NoInfer PropsWithChildren".split()
 )
@@ -17,7 +17,7 @@ _COLLECTIONS = frozenset(
     "AsyncGenerator AsyncIterableIterator".split()
 )
 _MAPS = frozenset({"Map", "ReadonlyMap", "WeakMap", "Record"})
-_REST_POSITIONS = 4  # a rest parameter stands for this many
+_REST_POSITIONS = 4  # how many positions a rest parameter fills
 
 
 class EcmaScriptTypeReader(Reader):
@@ -26,11 +26,11 @@ class EcmaScriptTypeReader(Reader):
     on_this_type = Reader.self_value
     on_type_query = Reader.first_value
 
-    def type(self, node: Node | None) -> Expr:
+    def visit_type(self, node: Node | None) -> Expr:
         return bounded(self.visit(node))
 
-    def field_type(self, node: Node, name: str) -> Expr:
-        return self.type(node.child_by_field_name(name))
+    def visit_type_field(self, node: Node, name: str) -> Expr:
+        return self.visit_type(node.child_by_field_name(name))
 
     def on_predefined_type(self, node: Node) -> Expr:
         name = self.text(node)
@@ -45,9 +45,8 @@ class EcmaScriptTypeReader(Reader):
         if node is None:
             return UNKNOWN
         first, *rest = self.text(node).split(".")
-        holder = self.scope.scope_of(f"<{first}>")
-        if holder is not None:
-            return holder.names[f"<{first}>"]
+        if type_parameter := self.scope.find(f"<{first}>"):
+            return type_parameter
         named = self.lookup(first, tags.TYPE)
         for name in rest:
             named = derived(tags.ATTR, named, name.strip())
@@ -63,62 +62,62 @@ class EcmaScriptTypeReader(Reader):
         return standard_generic(self.text(name).rpartition(".")[2], arguments) or named
 
     def type_arguments(self, node: Node) -> list[Expr]:
-        return [self.type(each) for each in field_children(node, "type_arguments")]
+        return [self.visit_type(each) for each in field_children(node, "type_arguments")]
 
-    def type_parameters(self, node: Node) -> None:
-        """Each stands for its constraint, or else its default."""
+    def bind_type_parameters(self, node: Node) -> None:
+        """Bind each type parameter `T`, as the local name `<T>`, to its constraint or else its default."""
         for parameter in field_children(node, "type_parameters"):
             bound = parameter.child_by_field_name("constraint") or parameter.child_by_field_name("value")
             name = f"<{self.field_text(parameter, 'name')}>"
             self.scope.names[name] = UNKNOWN
-            self.scope.names[name] = self.type(bound)
+            self.scope.names[name] = self.visit_type(bound)
 
     def on_array_type(self, node: Node) -> Expr:
         return (tags.MANY, self.first_value(node))
 
     def on_tuple_type(self, node: Node) -> Expr:
         elements = (each.child_by_field_name("type") or each for each in code_children(node))
-        return (tags.TUPLE, *map(self.type, elements))
+        return (tags.TUPLE, *map(self.visit_type, elements))
 
     def on_union_type(self, node: Node) -> Expr:
-        return either(*map(self.type, flatten_operands(node)))
+        return either(*map(self.visit_type, flatten_operands(node)))
 
     def on_intersection_type(self, node: Node) -> Expr:
-        return (tags.ALL, *map(self.type, flatten_operands(node)))
+        return (tags.ALL, *map(self.visit_type, flatten_operands(node)))
 
     def on_conditional_type(self, node: Node) -> Expr:
         self.visit_field(node, "left")
         self.visit_field(node, "right")
-        return either(self.field_type(node, "consequence"), self.field_type(node, "alternative"))
+        return either(self.visit_type_field(node, "consequence"), self.visit_type_field(node, "alternative"))
 
     def on_lookup_type(self, node: Node) -> Expr:
         owner, *index = code_children(node)
         name = self.text(index[0]) if index else ""
         if name[:1] in ("'", '"') and name[1:-1].isidentifier():
-            return derived(tags.ATTR, self.type(owner), name[1:-1])
-        return derived(tags.INDEX, self.type(owner), None)
+            return derived(tags.ATTR, self.visit_type(owner), name[1:-1])
+        return derived(tags.INDEX, self.visit_type(owner), None)
 
     def on_object_type(self, node: Node) -> Expr:
         fields = []
         for member in code_children(node):
             name = self.field_text(member, "name")
             if member.type == "index_signature":
-                return (tags.MAP, OUTSIDE, self.field_type(member, "type"))
+                return (tags.MAP, OUTSIDE, self.visit_type_field(member, "type"))
             if member.type == "property_signature":
-                fields.append((name, self.field_type(member, "type")))
+                fields.append((name, self.visit_type_field(member, "type")))
             else:
                 fields.append((name or "()", self.on_function_type(member)))
         return record(fields)
 
     def on_function_type(self, node: Node) -> Expr:
         with self.in_block():
-            self.type_parameters(node)
-            given = field_children(node, "parameters")
-            types = [self.field_type(parameter, "type") for parameter in given]
-            return self.signature(self.field_type(node, "return_type"), given, types)
+            self.bind_type_parameters(node)
+            parameters = field_children(node, "parameters")
+            types = [self.visit_type_field(parameter, "type") for parameter in parameters]
+            return self.signature(self.visit_type_field(node, "return_type"), parameters, types)
 
     def on_constructor_type(self, node: Node) -> Expr:
-        return derived(tags.CLASS_OF, self.field_type(node, "type"))
+        return derived(tags.CLASS_OF, self.visit_type_field(node, "type"))
 
     def signature(self, result: Expr, parameters: list[Node], types: list[Expr]) -> Expr:
         positions: list[Expr] = []
@@ -136,11 +135,11 @@ def record(fields: list[tuple[str, Expr]]) -> Expr:
 
 
 def standard_generic(name: str, arguments: list[Expr]) -> Expr | None:
-    """The meaning of the generic types that TypeScript and React define."""
+    """Return what a generic type of TypeScript or React means, or None for any other type."""
     if not arguments:
         return None
     first = arguments[0]
-    if name in _FIRST_ARGUMENT:
+    if name in _TRANSPARENT_TYPES:
         return first
     if name in _COLLECTIONS:
         return (tags.MANY, first)

@@ -1,4 +1,4 @@
-"""Blocks, variables, and the assignments that define something."""
+"""Reads the blocks and variables of JavaScript and TypeScript, and the assignments that define something."""
 
 import re
 
@@ -6,103 +6,107 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import field_children
+from ctxls.code.languages.common.syntax_tree import field_children
 from ctxls.code.languages.ecmascript import jsdoc
-from ctxls.code.languages.ecmascript.classes import ClassReader
-from ctxls.code.languages.ecmascript.functions import FUNCTION_VALUES
+from ctxls.code.languages.ecmascript.classes import EcmaScriptClassReader
+from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
 from ctxls.code.languages.ecmascript.types import record
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, SLOT
 
 # Calling what one of these returns calls the function that it was given.
 WRAPPERS = re.compile(r"(\w+\.)?(useCallback|memo|forwardRef|observer|debounce|throttle|memoize|once|cache)")
-_ASSIGNED = re.compile(r"([\w$]+)(\.prototype)?\.(?!prototype$)([\w$]+)")
+_MEMBER_TARGET = re.compile(r"([\w$]+)(\.prototype)?\.(?!prototype$)([\w$]+)")
 _VALUE_NAMES = re.compile(rb"^(?:export )?(?:declare )?(?:const|let|var|(?:async )?function) ([\w$]+)", re.MULTILINE)
 
 
-class VariableReader(ClassReader):
+class EcmaScriptVariableReader(EcmaScriptClassReader):
     on_for_statement = on_switch_body = Reader.visit_block
 
     def begin(self, root: Node) -> None:
         super().begin(root)
-        self.values = frozenset(name.decode() for name in _VALUE_NAMES.findall(self.source))
-        self._added: dict[str, list[tuple[str, Expr]]] = {}  # members that are assigned to a variable
+        self.value_names = frozenset(name.decode() for name in _VALUE_NAMES.findall(self.source))
+        self._assigned_members: dict[
+            str, list[tuple[str, Expr]]
+        ] = {}  # by a variable's key: the members assigned to it
 
     def finish(self) -> None:
         for name, meaning in () if self.typed else jsdoc.aliases(self.source, self.lookup):
             if name not in self.facts.kinds:
                 self.add_key(name, "type", meaning)
-        for key, fields in self._added.items():
+        for key, fields in self._assigned_members.items():
             if self.facts.kinds.get(key) == "variable":
                 self.facts.meanings[key] = (tags.ALL, record(fields), self.facts.meanings.get(key, UNKNOWN))
         super().finish()
 
     def on_statement_block(self, node: Node) -> None:
         with self.in_block():
-            self.statements(node)
+            self.visit_statements(node)
 
     def on_for_in_statement(self, node: Node) -> None:
         items = self.visit_field(node, "right")
         with self.in_block():
             each = derived(tags.ITEM, items) if self.field_text(node, "operator") == "of" else UNKNOWN
-            self.declare(node.child_by_field_name("left"), each)
+            self.bind_pattern(node.child_by_field_name("left"), each)
             self.visit_field(node, "body")
 
     def on_catch_clause(self, node: Node) -> None:
         with self.in_block():
-            self.declare(node.child_by_field_name("parameter"), UNKNOWN)
+            self.bind_pattern(node.child_by_field_name("parameter"), UNKNOWN)
             self.visit_field(node, "body")
 
     def on_function_declaration(self, node: Node) -> Expr:
-        return self.named(node, self.whole(node), node.child_by_field_name("name") or "default", "function")
+        return self.define_function(
+            node, self.with_export(node), node.child_by_field_name("name") or "default", "function"
+        )
 
     on_generator_function_declaration = on_function_signature = on_function_declaration
 
     def on_variable_declarator(self, node: Node) -> None:
-        name, given = node.child_by_field_name("name"), node.child_by_field_name("value")
-        declared = self.field_type(node, "type")
+        name, initial = node.child_by_field_name("name"), node.child_by_field_name("value")
+        declared = self.visit_type_field(node, "type")
         annotated = node.child_by_field_name("type") is not None
         statement = node.parent or node
-        whole = self.whole(statement) if statement.named_child_count == 1 else node
+        whole = self.with_export(statement) if statement.named_child_count == 1 else node
         if name is None or name.type != "identifier":
-            found = self.value(given, declared)
-            self.declare(name, declared if annotated else found)
-        elif function := self.function_in(given):
-            self.named(function, whole, name, "function", declared)
-        elif given is not None and given.type == "class":
-            self.on_class_declaration(given, whole, name)
-        elif self.scope.in_function or self.text(given).startswith("require("):
-            found = self.as_stated(whole, self.value(given, declared) if given else NOTHING)
-            self.declare_name(name, declared if annotated and declared is not UNKNOWN else found, annotated)
+            found = self.visit_expecting(initial, declared)
+            self.bind_pattern(name, declared if annotated else found)
+        elif function := self.function_in(initial):
+            self.define_function(function, whole, name, "function", declared)
+        elif initial is not None and initial.type == "class":
+            self.on_class_declaration(initial, whole, name)
+        elif self.scope.in_function or self.text(initial).startswith("require("):
+            found = self.with_jsdoc_type(whole, self.visit_expecting(initial, declared) if initial else NOTHING)
+            self.bind_name(name, declared if annotated and declared is not UNKNOWN else found, annotated)
         else:
-            self._variable(whole, name, given, declared)
+            self._define_variable(whole, name, initial, declared)
 
     def function_in(self, node: Node | None) -> Node | None:
-        """The function that a value is, or wraps."""
-        if node is None or node.type in FUNCTION_VALUES:
+        """Return the function that a value is or wraps, as in `memo(() => {...})`."""
+        if node is None or node.type in FUNCTION_NODES:
             return node
         if node.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(node, "function")):
             first, *rest = field_children(node, "arguments") or [node]
             if first is not node and (function := self.function_in(first)):
-                self.callee(node.child_by_field_name("function"))
+                self.use_callee(node.child_by_field_name("function"))
                 self.visit_all((*rest, node.child_by_field_name("type_arguments")))
                 return function
         return None
 
-    def _variable(self, whole: Node, name: Node, given: Node | None, declared: Expr) -> None:
+    def _define_variable(self, whole: Node, name: Node, initial: Node | None, declared: Expr) -> None:
         key = self.scope.prefix + self.text(name)
-        literal = given if given is not None and given.type == "object" else None
+        literal = initial if initial is not None and initial.type == "object" else None
         inner = self.define(whole, name, "variable", body=literal)
         inner.literal_owner = (tags.DEF, key)
         with self.in_scope(inner):
-            found = self.as_stated(whole, self.value(given, declared) if given else NOTHING)
+            found = self.with_jsdoc_type(whole, self.visit_expecting(initial, declared) if initial else NOTHING)
         if declared is not UNKNOWN:
             self.top_scope.declared_types[key] = declared
         self.add_meaning(key, declared if declared is not UNKNOWN else found if literal else bounded(found))
 
-    def declare_name(self, name: Node, value: Expr, declared: bool) -> None:
+    def bind_name(self, name: Node, value: Expr, declared: bool) -> None:
         if self.scope.in_function:
-            super().declare_name(name, value, declared)
+            super().bind_name(name, value, declared)
         else:
             self.add_key(self.scope.prefix + self.text(name), ALIAS, value)
 
@@ -112,9 +116,8 @@ class VariableReader(ClassReader):
         narrowed = self.scope.block()
         test = condition.named_child(0) if condition is not None and condition.named_child_count else None
         if test is not None and self.field_text(test, "operator") == "instanceof":
-            narrowed.names[self.field_text(test, "left")] = derived(
-                tags.INSTANCE, self.lookup(self.field_text(test, "right"))
-            )
+            tested_class = self.lookup(self.field_text(test, "right"))
+            narrowed.names[self.field_text(test, "left")] = derived(tags.INSTANCE, tested_class)
         with self.in_scope(narrowed):
             self.visit_field(node, "consequence")
         self.visit_field(node, "alternative")
@@ -125,20 +128,18 @@ class VariableReader(ClassReader):
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left is None or right is None:
             return UNKNOWN
-        written = self.text(left)
-        if (target := _ASSIGNED.fullmatch(written)) and (found := self._assign_member(node, left, right, target)):
-            return found
-        owner = written.removesuffix(".prototype")
-        if (
-            owner != written
-            and right.type == "object"
-            and self.lookup(owner)[0] in (tags.NAME, tags.DEF)
-            and owner.isidentifier()
+        left_text = self.text(left)
+        if (target := _MEMBER_TARGET.fullmatch(left_text)) and (
+            found := self._assign_member(node, left, right, target)
         ):
+            return found
+        owner = left_text.removesuffix(".prototype")
+        is_prototype = owner != left_text and owner.isidentifier()
+        if is_prototype and right.type == "object" and self.lookup(owner)[0] in (tags.NAME, tags.DEF):
             return self._assign_prototype(owner, right)
-        value = self.value(right, self.visit(left))
-        if left.type == "identifier" and not self.reassign(written, value):
-            self._assign_key(written, value)
+        value = self.visit_expecting(right, self.visit(left))
+        if left.type == "identifier" and not self.reassign(left_text, value):
+            self._assign_key(left_text, value)
         return value
 
     on_augmented_assignment_expression = on_assignment_expression
@@ -148,17 +149,17 @@ class VariableReader(ClassReader):
             self.add_meaning(key, bounded(value))
 
     def _assign_member(self, node: Node, left: Node, right: Node, target: re.Match[str]) -> Expr | None:
-        """`this.a = `, `A.prototype.b = ` and `a.b = `, which all define something."""
+        """Read `this.a = `, `A.prototype.b = ` or `a.b = `. Return None if the assignment defines nothing."""
         owner, prototype, name = target.groups()
         holder = self.visit(left.child_by_field_name("object")) if owner == "this" else self.lookup(owner)
-        is_function = right.type in FUNCTION_VALUES
+        is_function = right.type in FUNCTION_NODES
         if holder[0] == tags.SELF and holder[1][0] == tags.DEF:
             key = f"{holder[1][1]}.{name}"
             if not is_function or key in self.facts.kinds or self.typed:
-                value = self.value(right, self.use_member(holder, left.child_by_field_name("property")))
+                value = self.visit_expecting(right, self.use_member(holder, left.child_by_field_name("property")))
                 if key not in self.facts.kinds:
                     self.add_key(key, SLOT)
-                self._assign_key(key, self.as_stated(node, value))
+                self._assign_key(key, self.with_jsdoc_type(node, value))
                 return value
             holder = holder[1]
         elif holder[0] not in (tags.NAME, tags.DEF) or (
@@ -171,23 +172,23 @@ class VariableReader(ClassReader):
             members.owner = (tags.DEF, holder[1])
             members.qualifier = f"{holder[1]}."
             with self.in_scope(members):
-                value = self.named(right, statement_of(node), name, "method", key=key)
+                value = self.define_function(right, statement_of(node), name, "method", key=key)
             members.names.clear()
         elif right.type == "identifier" and key not in self.facts.kinds:
             value = self.visit(right)
             self.add_key(key, ALIAS, value)
         else:
             return None
-        self._added.setdefault(holder[1], []).append((name, value))
+        self._assigned_members.setdefault(holder[1], []).append((name, value))
         return value
 
-    def _assign_prototype(self, owner: str, given: Node) -> Expr:
-        """`A.prototype = {...}` gives `A` its methods."""
+    def _assign_prototype(self, owner: str, initial: Node) -> Expr:
+        """Read `A.prototype = {...}`, which gives `A` its methods."""
         members = self.scope.block()
         key = self.lookup(owner)[1]
         members.prefix, members.qualifier, members.literal_owner = f"{key}.", f"{owner}.", (tags.DEF, key)
         with self.in_scope(members):
-            return self.visit(given)
+            return self.visit(initial)
 
 
 def statement_of(node: Node) -> Node:

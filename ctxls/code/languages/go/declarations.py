@@ -1,4 +1,4 @@
-"""Go's packages, imports and definitions."""
+"""Reads Go's packages, imports and definitions."""
 
 import posixpath
 
@@ -8,18 +8,18 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_block_above
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
-from ctxls.code.languages.go.expressions import GoValueReader
+from ctxls.code.languages.go.expressions import GoExpressionReader
 from ctxls.code.languages.go.module_resolution import package_key, usual_name
 from ctxls.code.languages.go.types import NAMED_TYPES
 
-_OWN_NAME = "<name>"  # a namespace within each package that holds the package, under the name that it declares
+_OWN_NAME = "<name>"  # in each package, a namespace that holds the package under its declared name
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
 
 
-class GoReader(GoValueReader):
+class GoReader(GoExpressionReader):
     grammar = tree_sitter_go.language
 
     def begin(self, root: Node) -> None:
@@ -47,29 +47,28 @@ class GoReader(GoValueReader):
     def on_function_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")
         key = name if name in ("init", "_") else None  # any file may have its own, and none can be called
-        self._function(node, self._define(node, "function", key=key))
+        self._read_function(node, self._define(node, "function", key=key))
 
     def on_method_declaration(self, node: Node) -> None:
         receiver = find_child(node.child_by_field_name("receiver"), "parameter_declaration")
-        written = self.field_text(receiver, "type") if receiver else ""
-        owner, _, arguments = (each.strip("*(] )") for each in written.partition("["))
+        type_node = self.field_text(receiver, "type") if receiver else ""
+        owner, _, arguments = (each.strip("*(] )") for each in type_node.partition("["))
         key = self.scope.prefix + owner
         inner = self._define(node, "method", key=f"{key}.{self.field_text(node, 'name')}", qualifier=f"{owner}.")
         inner.names.update((f"[{each.strip()}]", UNKNOWN) for each in arguments.split(","))
         if receiver is not None:
             inner.names[self.field_text(receiver, "name")] = (tags.INSTANCE, (tags.DEF, key))
-        self._function(node, inner)
+        self._read_function(node, inner)
 
     def _define(self, node: Node, kind: str, key: str | None = None, qualifier: str | None = None) -> Scope:
         name, body = node.child_by_field_name("name") or "", node.child_by_field_name("body")
         return self.define(node, name, kind, body=body, key=key, qualifier=qualifier)
 
-    def _function(self, node: Node, inner: Scope) -> None:
-        key = inner.key
+    def _read_function(self, node: Node, inner: Scope) -> None:
         with self.in_scope(inner):
-            self.type_parameters(node)
+            self.bind_type_parameters(node)
             function, names = self.signature(node)
-            self.add_meaning(key, function)
+            self.add_meaning(inner.key, function)
             inner.names.update(names)
             if body := node.child_by_field_name("body"):
                 self.visit_children(body)
@@ -77,67 +76,67 @@ class GoReader(GoValueReader):
     # Types
 
     def on_type_spec(self, node: Node) -> None:
-        name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
-        if name is None or written is None:
+        name, type_node = node.child_by_field_name("name"), node.child_by_field_name("type")
+        if name is None or type_node is None:
             return
-        kind = "type" if node.type == "type_alias" else _KINDS.get(written.type, "class")
-        listed = find_child(written, "field_declaration_list") or written
-        inner = self.define(_whole(node), name, kind, body=find_child(listed, "{"))
-        key = inner.key
+        kind = "type" if node.type == "type_alias" else _KINDS.get(type_node.type, "class")
+        list_node = find_child(type_node, "field_declaration_list") or type_node
+        inner = self.define(_with_keyword(node), name, kind, body=find_child(list_node, "{"))
         with self.in_scope(inner):
-            self.type_parameters(node)
+            self.bind_type_parameters(node)
             if kind in _KINDS.values():
                 self.add_meaning(
-                    key, (tags.TUPLE, *(base for each in code_children(listed) for base in self._member(each)))
+                    inner.key,
+                    (tags.TUPLE, *(base for each in code_children(list_node) for base in self._read_member(each))),
                 )
             elif kind == "type":
-                self.add_meaning(key, self.visit(written))
+                self.add_meaning(inner.key, self.visit(type_node))
             else:
-                self.add_meaning(key, (tags.TUPLE, self.visit(written)))
+                self.add_meaning(inner.key, (tags.TUPLE, self.visit(type_node)))
 
     on_type_alias = on_type_spec
 
-    def _member(self, node: Node) -> list[Expr]:
-        """Reads a line of a struct or an interface, and returns what it embeds."""
+    def _read_member(self, node: Node) -> list[Expr]:
+        """Read a line of a struct or an interface, and return the type that it embeds, if any."""
         if node.type == "method_elem":
-            self._function(node, self._define(node, "method"))
+            self._read_function(node, self._define(node, "method"))
             return []
         if names := node.children_by_field_name("name"):
             value = bounded(self.visit_field(node, "type"))
             for name in names:
                 self.define(node, name, "field", value)
             return []
-        written = find_child(node, *NAMED_TYPES)
-        if written is None or find_child(node, "|"):
+        type_node = find_child(node, *NAMED_TYPES)
+        if type_node is None or find_child(node, "|"):
             return []
-        embedded = derived(tags.INSTANCE, self.named(written, EXTENDS))
+        embedded = derived(tags.INSTANCE, self.use_named(type_node, EXTENDS))
         if node.type == "field_declaration":
-            self.add_key(self.scope.prefix + self.text(written).partition("[")[0].rpartition(".")[2], SLOT, embedded)
+            self.add_key(self.scope.prefix + self.text(type_node).partition("[")[0].rpartition(".")[2], SLOT, embedded)
         return [embedded]
 
     # Variables
 
     def on_const_declaration(self, node: Node) -> None:
         above = UNKNOWN
-        for spec in code_children(node):  # one without a value repeats the one above
+        for spec in code_children(node):  # a constant without a value repeats the one above
             above = self.on_var_spec(spec, above)
 
     def on_var_spec(self, node: Node, above: Expr = UNKNOWN) -> Expr:
         names = [each for each in node.children_by_field_name("name") if each.is_named]
-        given = node.child_by_field_name("value")
-        values = self.values(given, len(names)) if given else [above] * len(names)
-        if written := node.child_by_field_name("type"):
-            values = [self.visit(written)] * len(names)
+        initial = node.child_by_field_name("value")
+        values = self.assigned_values(initial, len(names)) if initial else [above] * len(names)
+        if type_node := node.child_by_field_name("type"):
+            values = [self.visit(type_node)] * len(names)
         for name, value in zip(names, values, strict=False):
             if self.scope.in_function:
                 self.bind(self.text(name), value)
             elif self.text(name) != "_":
-                self.define(_whole(node), name, "variable", bounded(value), body=if_multiline(given))
+                self.define(_with_keyword(node), name, "variable", bounded(value), body=if_multiline(initial))
         return values[0] if values else UNKNOWN
 
 
-def _whole(spec: Node) -> Node:
-    """With its keyword, unless it is one of a group."""
+def _with_keyword(spec: Node) -> Node:
+    """Return the declaration with its `var` or `type`, unless it is one of a group in brackets."""
     parent = spec.parent
     second = parent.child(1) if parent is not None and parent.type.endswith("_declaration") else None
     return parent if parent is not None and second == spec else spec

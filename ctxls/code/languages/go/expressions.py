@@ -1,18 +1,18 @@
-"""Go's expressions and statements."""
+"""Reads Go's expressions and statements."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.go.types import NAMED_TYPES, GoTypeReader, concrete
 
-_PASSING_ON = frozenset({"make", "new", "append", "min", "max"})
+_RETURN_FIRST_ARGUMENT = frozenset({"make", "new", "append", "min", "max"})
 
 
-class GoValueReader(GoTypeReader):
+class GoExpressionReader(GoTypeReader):
     literals = ("int_literal", "float_literal", "rune_literal", "interpreted_string_literal", "raw_string_literal")
     skipped = ("comment",)
 
@@ -25,37 +25,37 @@ class GoValueReader(GoTypeReader):
         return self.use_member(self.visit_field(node, "operand"), node.child_by_field_name("field"), kind)
 
     def on_call_expression(self, node: Node) -> Expr:
-        callee = self._callee(node.child_by_field_name("function") or node)
+        callee = self._use_callee(node.child_by_field_name("function") or node)
         arguments = self.visit_all(field_children(node, "arguments"))
-        if callee[0] == tags.NAME and callee[1] in _PASSING_ON and arguments:
+        if callee[0] == tags.NAME and callee[1] in _RETURN_FIRST_ARGUMENT and arguments:
             return (tags.FIRST, (tags.CALL, callee), arguments[0])
         return derived(tags.CALL, callee)
 
-    def _callee(self, node: Node) -> Expr:
+    def _use_callee(self, node: Node) -> Expr:
         if node.type == "selector_expression":
             return self.on_selector_expression(node, CALLS)
         if node.type in ("identifier", *NAMED_TYPES):
-            return self.named(node, CALLS)
+            return self.use_named(node, CALLS)
         what = self.visit(node)
         self.record_use(CALLS, what, node)
         return what
 
     def on_type_conversion_expression(self, node: Node) -> Expr:
-        """The grammar takes `f[T](x)` for one."""
+        """Read a conversion, or a call `f[T](x)`, which the grammar takes for one."""
         self.visit_field(node, "operand")
-        written = node.child_by_field_name("type")
-        if written is not None and written.type == "generic_type":
-            return derived(tags.CALL, self.named(written, CALLS))
-        return self.visit(written)
+        type_node = node.child_by_field_name("type")
+        if type_node is not None and type_node.type == "generic_type":
+            return derived(tags.CALL, self.use_named(type_node, CALLS))
+        return self.visit(type_node)
 
     def on_type_assertion_expression(self, node: Node) -> Expr:
         self.visit_field(node, "operand")
         return self.visit_field(node, "type")
 
     def on_type_instantiation_expression(self, node: Node) -> Expr:
-        written, *arguments = code_children(node)
+        type_node, *arguments = code_children(node)
         self.visit_all(arguments)
-        return self.named(written, REFERS)
+        return self.use_named(type_node, REFERS)
 
     def on_index_expression(self, node: Node) -> Expr:
         self.visit_field(node, "index")
@@ -66,24 +66,24 @@ class GoValueReader(GoTypeReader):
         return derived(tags.INDEX, derived(tags.ITEM, value), 0) if self.field_text(node, "operator") == "<-" else value
 
     def on_composite_literal(self, node: Node) -> Expr:
-        written = node.child_by_field_name("type")
-        if written is not None and written.type in NAMED_TYPES:
-            value = concrete(derived(tags.INSTANCE, self.named(written, CALLS)))
+        type_node = node.child_by_field_name("type")
+        if type_node is not None and type_node.type in NAMED_TYPES:
+            value = concrete(derived(tags.INSTANCE, self.use_named(type_node, CALLS)))
         else:
-            value = self.visit(written)
-        self._elements(node.child_by_field_name("body"), bounded(value))
+            value = self.visit(type_node)
+        self._visit_elements(node.child_by_field_name("body"), bounded(value))
         return value
 
-    def _elements(self, listed: Node | None, whole: Expr) -> None:
-        for each in code_children(listed):
+    def _visit_elements(self, list_node: Node | None, container: Expr) -> None:
+        for each in code_children(list_node):
             *keys, element = code_children(each) if each.type == "keyed_element" else [each]
             for key in keys:
-                if whole[0] != tags.MAP and (name := find_child(key, "identifier")):
-                    self.record_use(REFERS, derived(tags.ATTR, whole, self.text(name)), name)
+                if container[0] != tags.MAP and (name := find_child(key, "identifier")):
+                    self.record_use(REFERS, derived(tags.ATTR, container, self.text(name)), name)
                 else:
                     self.visit(key)
             if nested := find_child(element, "literal_value"):
-                self._elements(nested, whole[2] if whole[0] == tags.MAP else UNKNOWN)
+                self._visit_elements(nested, container[2] if container[0] == tags.MAP else UNKNOWN)
             else:
                 self.visit(element)
 
@@ -94,27 +94,34 @@ class GoValueReader(GoTypeReader):
             self.visit_field(node, "body")
         return function
 
-    # Declaring locals. A variable's type never changes, so assignments say nothing.
+    # Local variables. Their types never change, so plain assignments tell nothing.
 
-    def values(self, listed: Node | None, count: int) -> list[Expr]:
-        """What each of `count` names is given."""
-        given = code_children(listed) if listed is not None and listed.type == "expression_list" else [listed]
-        values = [self.visit(each) for each in given]
-        if len(given) == 1 and count > 1 and given[0] is not None and given[0].type == "call_expression":
+    def assigned_values(self, list_node: Node | None, count: int) -> list[Expr]:
+        """Return the value that each of `count` names gets from the right side of a declaration."""
+        expressions = (
+            code_children(list_node) if list_node is not None and list_node.type == "expression_list" else [list_node]
+        )
+        values = [self.visit(each) for each in expressions]
+        if (
+            len(expressions) == 1
+            and count > 1
+            and expressions[0] is not None
+            and expressions[0].type == "call_expression"
+        ):
             return [derived(tags.INDEX, bounded(values[0]), position) for position in range(count)]
         return values + [OUTSIDE] * (count - len(values))
 
     def on_short_var_declaration(self, node: Node) -> None:
         names = field_children(node, "left")
-        self._declare(node, self.values(node.child_by_field_name("right"), len(names)))
+        self._bind_left_side(node, self.assigned_values(node.child_by_field_name("right"), len(names)))
 
     on_receive_statement = on_short_var_declaration
 
     def on_range_clause(self, node: Node) -> None:
         pair = derived(tags.ITEM, self.visit_field(node, "right"))
-        self._declare(node, [derived(tags.INDEX, pair, 0), derived(tags.INDEX, pair, 1)])
+        self._bind_left_side(node, [derived(tags.INDEX, pair, 0), derived(tags.INDEX, pair, 1)])
 
-    def _declare(self, node: Node, values: list[Expr]) -> None:
+    def _bind_left_side(self, node: Node, values: list[Expr]) -> None:
         declares = find_child(node, ":=") is not None and self.scope.in_function
         for name, value in zip(field_children(node, "left"), values, strict=False):
             if not declares:

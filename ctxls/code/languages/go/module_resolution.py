@@ -1,4 +1,4 @@
-"""Which folder an import path means, by the `go.mod` files of the workspace."""
+"""Finds the folder that a Go import path means, by the workspace's `go.mod` files."""
 
 import posixpath
 import re
@@ -12,18 +12,18 @@ _NOT_THE_NAME = re.compile(r"^go-|[-.]go$|\.v\d+$")
 
 
 def package_key(folder: str, name: str = "") -> str:
-    """A program and an external test may share a package's folder, but cannot be imported."""
-    apart = name == "main" or name.endswith("_test")
-    return f"/go:{folder}@{name}" if apart else f"/go:{folder}"
+    """Return a package's key. A program or an external test gets its own, as it cannot be imported."""
+    unimportable = name == "main" or name.endswith("_test")
+    return f"/go:{folder}@{name}" if unimportable else f"/go:{folder}"
 
 
 def usual_name(import_path: str) -> str:
-    """What the package at that path is called, by convention."""
+    """Return what the package at that path is called by convention."""
     return _NOT_THE_NAME.sub("", posixpath.basename(re.sub(r"/v([2-9]|\d\d+)$", "", import_path)))
 
 
 def read_manifest(text: str) -> dict[str, str]:
-    """The module paths that a `go.mod` places, each with its folder as seen from there."""
+    """Return the module paths that a `go.mod` declares or replaces, each with its folder relative to the file."""
     return dict(_REPLACED.findall(text)) | dict.fromkeys(_MODULE.findall(text), ".")
 
 

@@ -1,10 +1,10 @@
-"""What Go's types say of a value."""
+"""Reads Go's types."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ANNOTATES
 
@@ -16,17 +16,17 @@ NAMED_TYPES = ("type_identifier", "qualified_type", "generic_type")
 
 
 def concrete(value: Expr) -> Expr:
-    """For a type that cannot be an interface: if it is from outside, so are its methods."""
+    """Mark a value whose type cannot be an interface: if the type is a library's, so are its methods."""
     return (tags.FIRST, value, value[1]) if value[0] == tags.INSTANCE and value[1][0] == tags.ATTR else value
 
 
 class GoTypeReader(Reader):
-    """Visiting a type gives a value of that type."""
+    """Visiting a type gives a value of that type. A type parameter `T` is the local name `[T]`."""
 
     on_parenthesized_type = Reader.first_value
 
-    def named(self, node: Node, kind: str = ANNOTATES) -> Expr:
-        """The type or the generic function itself."""
+    def use_named(self, node: Node, kind: str = ANNOTATES) -> Expr:
+        """Record a use of a named type or a generic function, and return it, rather than a value of it."""
         if node.type == "generic_type":
             self.visit_field(node, "type_arguments")
             node = node.child_by_field_name("type") or node
@@ -42,11 +42,10 @@ class GoTypeReader(Reader):
         name = self.text(node)
         if name in _PRIMITIVE:
             return OUTSIDE
-        bound = self.lookup(f"[{name}]", tags.TYPE)
-        return bound if bound[0] != tags.TYPE else derived(tags.INSTANCE, self.named(node))
+        return self.scope.find(f"[{name}]") or derived(tags.INSTANCE, self.use_named(node))
 
     def on_qualified_type(self, node: Node) -> Expr:
-        return derived(tags.INSTANCE, self.named(node))
+        return derived(tags.INSTANCE, self.use_named(node))
 
     on_generic_type = on_qualified_type
 
@@ -60,7 +59,7 @@ class GoTypeReader(Reader):
     on_type_constraint = on_type_elem
 
     def on_slice_type(self, node: Node) -> Expr:
-        """A map from positions, since `range` gives those too."""
+        """Read a slice as a map from positions to elements, since `range` gives both."""
         self.visit_field(node, "length")
         return (tags.MAP, OUTSIDE, self.visit_field(node, "element"))
 
@@ -73,7 +72,7 @@ class GoTypeReader(Reader):
         return (tags.MANY, (tags.TUPLE, self.visit_field(node, "value")))
 
     def on_struct_type(self, node: Node) -> Expr:
-        fields = (each for listed in code_children(node) for each in self.declared(listed))
+        fields = (each for list_node in code_children(node) for each in self.declared_names(list_node))
         return (tags.RECORD, *fields)
 
     def on_function_type(self, node: Node) -> Expr:
@@ -81,10 +80,10 @@ class GoTypeReader(Reader):
 
     on_method_elem = on_function_type
 
-    def declared(self, listed: Node | None) -> list[tuple[str, Expr]]:
-        """The names and values in a list of parameters or fields."""
+    def declared_names(self, list_node: Node | None) -> list[tuple[str, Expr]]:
+        """Return the names and the values in a list of parameters or fields."""
         found: list[tuple[str, Expr]] = []
-        for each in code_children(listed):
+        for each in code_children(list_node):
             value = self.visit_field(each, "type")
             if each.type == "variadic_parameter_declaration":
                 value = (tags.MAP, OUTSIDE, value)
@@ -92,16 +91,16 @@ class GoTypeReader(Reader):
         return found
 
     def signature(self, node: Node) -> tuple[Expr, list[tuple[str, Expr]]]:
-        """A FUNCTION, and the names that its body can see."""
-        names = self.declared(node.child_by_field_name("parameters"))
-        written = node.child_by_field_name("result")
-        if written is None or written.type != "parameter_list":
-            return (tags.FUNCTION, self.visit(written) if written else NOTHING), names
-        results = self.declared(written)
+        """Return a function's FUNCTION expression, and its parameters and named results."""
+        names = self.declared_names(node.child_by_field_name("parameters"))
+        type_node = node.child_by_field_name("result")
+        if type_node is None or type_node.type != "parameter_list":
+            return (tags.FUNCTION, self.visit(type_node) if type_node else NOTHING), names
+        results = self.declared_names(type_node)
         values = [value for _, value in results]
         return (tags.FUNCTION, values[0] if len(values) == 1 else (tags.TUPLE, *values)), names + results
 
-    def type_parameters(self, node: Node) -> None:
-        """A value of such a type has the methods of its constraint."""
-        for name, constraint in self.declared(node.child_by_field_name("type_parameters")):
+    def bind_type_parameters(self, node: Node) -> None:
+        """Bind each type parameter to its constraint, whose methods a value of that type has."""
+        for name, constraint in self.declared_names(node.child_by_field_name("type_parameters")):
             self.bind(f"[{name}]", constraint)

@@ -9,13 +9,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import (
-    code_children,
-    field_children,
-    find_child,
-    first_child,
-    if_multiline,
-)
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, CALLS
 from ctxls.code.languages.java.expressions import JavaExpressionReader

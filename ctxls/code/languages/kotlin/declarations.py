@@ -11,7 +11,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, SHARED, TYPE_SIDE
 from ctxls.code.languages.kotlin.expressions import KotlinExpressionReader

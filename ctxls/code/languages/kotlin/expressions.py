@@ -6,7 +6,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import STANDARD_SHAPES, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.kotlin.types import RECEIVER_POSITION, KotlinTypeReader

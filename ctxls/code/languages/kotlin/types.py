@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import JvmReader
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derived
 
 TYPE_NODES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")

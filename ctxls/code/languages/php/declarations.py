@@ -1,4 +1,4 @@
-"""PHP's definitions and flow of control."""
+"""Reads PHP's definitions and its flow of control."""
 
 import tree_sitter_php
 from tree_sitter import Node
@@ -7,20 +7,20 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ALIAS, EXTENDS
-from ctxls.code.languages.php.expressions import PhpValueReader
-from ctxls.code.languages.php.names_and_types import NAMES, key_of, tagged_types
+from ctxls.code.languages.php.expressions import PhpExpressionReader
+from ctxls.code.languages.php.names_and_types import NAME_NODES, key_of, tagged_types
 
 
-class PhpReader(PhpValueReader):
+class PhpReader(PhpExpressionReader):
     grammar = tree_sitter_php.language_php
 
     on_return_statement = Reader.visit_return
 
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
+    @staticmethod
+    def completions(line: bytes) -> bytes:
         return b"" if line.endswith(b"{") else b";"
 
     def on_namespace_definition(self, node: Node) -> None:
@@ -28,8 +28,8 @@ class PhpReader(PhpValueReader):
         self.scope = Scope(context=f"{name}\\" if name else "")
         self.visit_field(node, "body")
 
-    def _head(self, node: Node) -> Node:
-        """Where the signature starts: after the attributes, which are read on the way."""
+    def _visit_attributes(self, node: Node) -> Node:
+        """Visit a declaration's attributes, and return the node after them, where its signature starts."""
         attributes = node.child_by_field_name("attributes")
         self.visit(attributes)
         return (attributes.next_sibling if attributes else None) or node
@@ -43,12 +43,14 @@ class PhpReader(PhpValueReader):
         self.visit(find_child(node, "arguments"))
         parents = self._bases(find_child(node, "base_clause"))
         interfaces = self._bases(find_child(node, "class_interface_clause"))
-        inner = self.define(node, name or "class@anonymous", kind, body=body, head=self._head(node), key=key)
+        inner = self.define(
+            node, name or "class@anonymous", kind, body=body, head=self._visit_attributes(node), key=key
+        )
         inner.parent = None
         self.parents[inner.owner] = parents[0] if parents else UNKNOWN
         with self.in_scope(inner):
             traits = [
-                each for use in code_children(body) if use.type == "use_declaration" for each in self._traits(use)
+                each for use in code_children(body) if use.type == "use_declaration" for each in self._use_traits(use)
             ]
             if bases := [*traits, *parents, *interfaces]:
                 self.add_meaning(key, (tags.TUPLE, *(derived(tags.INSTANCE, base) for base in bases)))
@@ -58,15 +60,16 @@ class PhpReader(PhpValueReader):
     on_interface_declaration = on_trait_declaration = on_enum_declaration = on_anonymous_class = on_class_declaration
 
     def _bases(self, clause: Node | None) -> list[Expr]:
-        return [self.class_in(name, EXTENDS) for name in code_children(clause) if name.type in NAMES]
+        return [self.use_class(name, EXTENDS) for name in code_children(clause) if name.type in NAME_NODES]
 
-    def _traits(self, use: Node) -> list[Expr]:
+    def _use_traits(self, use: Node) -> list[Expr]:
+        """Return the traits in a class's `use`, and record the aliases that its `as` and `insteadof` make."""
         traits = self._bases(use)
         for clause in code_children(find_child(use, "use_list")):
             method, *rest = code_children(clause) or [clause]
             qualified = method.type == "class_constant_access_expression"
             name = self.text(code_children(method)[-1] if qualified else method)
-            if traits and rest and rest[-1].type in NAMES:
+            if traits and rest and rest[-1].type in NAME_NODES:
                 target = (
                     self.visit(method) if qualified else (tags.FIRST, *((tags.ATTR, trait, name) for trait in traits))
                 )
@@ -75,26 +78,28 @@ class PhpReader(PhpValueReader):
         return traits
 
     def on_property_declaration(self, node: Node) -> None:
-        told = tagged_types(comments_above(node))
-        head = self._head(node)
+        doc_types = tagged_types(comments_above(node))
+        head = self._visit_attributes(node)
         for element in code_children(node):
             if element.type == "property_element" and (name := element.child_by_field_name("name")):
-                documented = told.get(self.text(name)) or told.get("var", "")
-                self._property(node, head, name, self.type_of(node.child_by_field_name("type"), documented))
+                documented = doc_types.get(self.text(name)) or doc_types.get("var", "")
+                self._define_property(node, head, name, self.type_of(node.child_by_field_name("type"), documented))
                 self.visit_field(element, "default_value")
         if hooks := find_child(node, "property_hook_list"):
             self.defer(self.scope.block(), lambda: self.visit_children(hooks))
 
-    def _property(self, node: Node, head: Node, name: Node, value: Expr) -> None:
+    def _define_property(self, node: Node, head: Node, name: Node, value: Expr) -> None:
         self.define(node, name, "field", None if value is UNKNOWN else value, head=head)
         if value is not UNKNOWN:
             self.top_scope.declared_types[self.scope.prefix + self.text(name)] = value
 
     def on_const_declaration(self, node: Node) -> None:
         for element in code_children(node):
-            if element.type == "const_element" and len(given := code_children(element)) == 2:
-                key = None if self.scope.in_class else key_of(self.scope.context + self.text(given[0]))
-                self.define(node, given[0], "variable" if key else "field", bounded(self.visit(given[1])), key=key)
+            if element.type == "const_element" and len(children := code_children(element)) == 2:
+                key = None if self.scope.in_class else key_of(self.scope.context + self.text(children[0]))
+                self.define(
+                    node, children[0], "variable" if key else "field", bounded(self.visit(children[1])), key=key
+                )
 
     def on_enum_case(self, node: Node) -> None:
         self.define(node, node.child_by_field_name("name") or node, "field", derived(tags.INSTANCE, self.scope.owner))
@@ -104,17 +109,17 @@ class PhpReader(PhpValueReader):
 
     def on_function_definition(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
-        told = tagged_types(comments_above(node))
-        declared = self.type_of(node.child_by_field_name("return_type"), told.get("return", ""))
+        doc_types = tagged_types(comments_above(node))
+        declared = self.type_of(node.child_by_field_name("return_type"), doc_types.get("return", ""))
         kind = "function" if not self.scope.in_class else "constructor" if name == "__construct" else "method"
         key = self.scope.prefix + name if self.scope.in_class else key_of(self.scope.context + name, "function")
-        named = node.child_by_field_name("name") or name
-        inner = self.define(node, named, kind, body=body, head=self._head(node), key=key)
+        name_node = node.child_by_field_name("name") or name
+        inner = self.define(node, name_node, kind, body=body, head=self._visit_attributes(node), key=key)
         inner.parent = None
-        inner.names.update(self._parameters(node, told))
+        inner.names.update(self._parameters(node, doc_types))
 
         def read_body() -> None:
-            self._body(body)
+            self._visit_body(body)
             result = declared if declared is not UNKNOWN or body is None else self.inferred_result()
             self.add_meaning(key, (tags.FUNCTION, result))
 
@@ -122,26 +127,27 @@ class PhpReader(PhpValueReader):
 
     on_method_declaration = on_function_definition
 
-    def _parameters(self, function: Node, told: dict[str, str]) -> dict[str, Expr]:
+    def _parameters(self, function: Node, doc_types: dict[str, str]) -> dict[str, Expr]:
         names = {}
         for parameter in field_children(function, "parameters"):
             name = parameter.child_by_field_name("name")
             name = find_child(name, "variable_name") or name
-            value = self.type_of(parameter.child_by_field_name("type"), told.get(self.text(name), ""))
-            head = self._head(parameter)
+            value = self.type_of(parameter.child_by_field_name("type"), doc_types.get(self.text(name), ""))
+            head = self._visit_attributes(parameter)
             self.visit_field(parameter, "default_value")
             if parameter.type == "property_promotion_parameter" and name is not None and self.scope.in_class:
-                self._promoted(parameter, head, name, value)
+                self._define_promoted(parameter, head, name, value)
             names[self.text(name)] = (tags.MANY, value) if parameter.type == "variadic_parameter" else value
         return names
 
-    def _promoted(self, parameter: Node, head: Node, name: Node, value: Expr) -> None:
+    def _define_promoted(self, parameter: Node, head: Node, name: Node, value: Expr) -> None:
+        """Define the property that a constructor's parameter declares, as in `__construct(private Cart $cart)`."""
         documented = tagged_types(comments_above(parameter)).get("var")
-        self._property(parameter, head, name, self.type_of(None, documented) if documented else value)
+        self._define_property(parameter, head, name, self.type_of(None, documented) if documented else value)
 
-    def _body(self, body: Node | None) -> None:
+    def _visit_body(self, body: Node | None) -> None:
         for statement in body.named_children if body else ():
-            self.unconditional = first_child(statement) if statement.type == "expression_statement" else None
+            self.unconditional_node = first_child(statement) if statement.type == "expression_statement" else None
             self.visit(statement)
 
     def on_anonymous_function(self, node: Node) -> Expr:
@@ -159,29 +165,29 @@ class PhpReader(PhpValueReader):
 
     on_arrow_function = on_anonymous_function
 
-    # Flow
+    # Flow of control
 
     def on_foreach_statement(self, node: Node) -> None:
-        given = code_children(node)
-        if len(given) < 2:
+        children = code_children(node)
+        if len(children) < 2:
             return self.visit_children(node)
-        element = derived(tags.INDEX, self.visit(given[0]), None)
-        *keys, target = code_children(given[1]) if given[1].type == "pair" else [given[1]]
+        element = derived(tags.INDEX, self.visit(children[0]), None)
+        *keys, target = code_children(children[1]) if children[1].type == "pair" else [children[1]]
         for key in keys:
-            self.assign(key, UNKNOWN, certain=True)
+            self.assign(key, UNKNOWN, always_runs=True)
         for child in node.named_children[1:]:
-            if child == given[1]:
-                self.assign(target, element, certain=True)
+            if child == children[1]:
+                self.assign(target, element, always_runs=True)
             else:
                 self.visit(child)
         return None
 
     def on_catch_clause(self, node: Node) -> None:
-        self.assign(node.child_by_field_name("name"), self.type_of(node.child_by_field_name("type")), certain=True)
+        self.assign(node.child_by_field_name("name"), self.type_of(node.child_by_field_name("type")), always_runs=True)
         self.visit_field(node, "body")
 
     def on_if_statement(self, node: Node) -> None:
-        """In the body of `if ($x instanceof A)`, `$x` is an A."""
+        """Narrow a variable's type: in the body of `if ($x instanceof A)`, `$x` is an A."""
         test = first_child(node.child_by_field_name("condition"))
         while test is not None and self.field_text(test, "operator") == "&&":
             test = test.child_by_field_name("left")

@@ -1,4 +1,4 @@
-"""PHP's expressions, and the targets that they are assigned to."""
+"""Reads PHP's expressions, and the targets that they are assigned to."""
 
 import re
 
@@ -6,23 +6,23 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES, CALLS, IMPORTS, REFERS, SLOT
-from ctxls.code.languages.php.names_and_types import NAMES, PhpNameReader, tagged_types
+from ctxls.code.languages.php.names_and_types import NAME_NODES, PhpNameReader, tagged_types
 
 _INCLUDED = re.compile(r"""[\s(]*(?:(__DIR__|dirname\(__(?:DIR|FILE)__\))\s*\.\s*)?['"]([^'"$]+)['"][\s)]*""")
 _TAKE_CALLBACKS = re.compile(r"call_user_func|array_(map|filter|walk|reduce)|u[ak]?sort|add_|register_|\w+_callback")
 _KEEP_ELEMENTS = frozenset({"array_values", "array_filter", "array_reverse", "array_slice", "array_unique"})
-_GIVE_ELEMENT = frozenset({"array_pop", "array_shift", "reset", "end", "current"})
+_RETURN_ELEMENT = frozenset({"array_pop", "array_shift", "reset", "end", "current"})
 
 
-class PhpValueReader(PhpNameReader):
+class PhpExpressionReader(PhpNameReader):
     literals = ("integer", "float", "boolean", "string", "nowdoc")
     nulls = ("null",)
     skipped = ("text", "text_interpolation", "named_label_statement", "goto_statement", "declare_directive")
 
-    unconditional: Node | None = None  # the expression being read, if it runs whenever its function gets that far
+    unconditional_node: Node | None = None  # the expression being read, if it is in no branch or loop
 
     on_parenthesized_expression = on_clone_expression = on_by_ref = Reader.first_value
     on_subscript_expression = Reader.visit_subscript
@@ -36,18 +36,15 @@ class PhpValueReader(PhpNameReader):
 
     def on_variable_name(self, node: Node) -> Expr:
         name = self.text(node)
-        if name == "$this":
-            return derived(tags.SELF, self.scope.owner)
-        holder = self.scope.scope_of(name)
-        return holder.names[name] if holder else UNKNOWN
+        return self.self_value(node) if name == "$this" else self.scope.find(name) or UNKNOWN
 
     def on_comment(self, node: Node) -> None:
         if not self.scope.in_class and "@var" in (text := self.text(node)):
-            for name, told in tagged_types(text).items():
-                self.bind(name, self.type_of(None, told), declared=True)
+            for name, documented in tagged_types(text).items():
+                self.bind(name, self.type_of(None, documented), declared=True)
 
-    def class_in(self, node: Node | None, kind: str = ANNOTATES) -> Expr:
-        if node is None or node.type not in NAMES:
+    def use_class(self, node: Node | None, kind: str = ANNOTATES) -> Expr:
+        if node is None or node.type not in NAME_NODES:
             return self.visit(node)
         name = self.text(node)
         what = self.class_named(name)
@@ -55,7 +52,7 @@ class PhpValueReader(PhpNameReader):
             self.record_use(kind, what, node)
         return what
 
-    def _member(self, owner: Expr, node: Node, kind: str, mark: str = "") -> Expr:
+    def _use_named_member(self, owner: Expr, node: Node, kind: str, mark: str = "") -> Expr:
         name = node.child_by_field_name("name")
         if name is not None and name.type == "name":
             return self.use_member(owner, name, kind, mark)
@@ -63,64 +60,64 @@ class PhpValueReader(PhpNameReader):
         return UNKNOWN
 
     def on_member_access_expression(self, node: Node) -> Expr:
-        return self._member(self.visit_field(node, "object"), node, REFERS, "$")
+        return self._use_named_member(self.visit_field(node, "object"), node, REFERS, "$")
 
     on_nullsafe_member_access_expression = on_member_access_expression
 
     def on_scoped_property_access_expression(self, node: Node) -> Expr:
-        return self.use_member(self.class_in(node.child_by_field_name("scope")), node.child_by_field_name("name"))
+        return self.use_member(self.use_class(node.child_by_field_name("scope")), node.child_by_field_name("name"))
 
     def on_class_constant_access_expression(self, node: Node) -> Expr:
-        given = code_children(node)
-        owner = self.class_in(given[0])
-        return owner if self.text(given[-1]) == "class" else self.use_member(owner, given[-1])
+        children = code_children(node)
+        owner = self.use_class(children[0])
+        return owner if self.text(children[-1]) == "class" else self.use_member(owner, children[-1])
 
     # Calls
 
     def on_member_call_expression(self, node: Node) -> Expr:
         owner = (
-            self.class_in(scope) if (scope := node.child_by_field_name("scope")) else self.visit_field(node, "object")
+            self.use_class(scope) if (scope := node.child_by_field_name("scope")) else self.visit_field(node, "object")
         )
-        return self._call(self._member(owner, node, CALLS), node)
+        return self._finish_call(self._use_named_member(owner, node, CALLS), node)
 
     on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
 
-    def _call(self, callee: Expr, node: Node) -> Expr:
+    def _finish_call(self, callee: Expr, node: Node) -> Expr:
         arguments = node.child_by_field_name("arguments")
         self.visit(arguments)
         return callee if find_child(arguments, "variadic_placeholder") else derived(tags.CALL, callee)
 
     def on_function_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node
-        if function.type not in NAMES:
+        if function.type not in NAME_NODES:
             callee = self.visit_field(node, "function")
             self.record_use(CALLS, callee, function)
-            return self._call(callee, node)
+            return self._finish_call(callee, node)
         callee = self.global_named(self.text(function), "function")
         self.record_use(CALLS, callee, function)
         name, arguments = self.text(function).lstrip("\\"), field_children(node, "arguments")
         if _TAKE_CALLBACKS.match(name):
             for argument in arguments:
-                if word := self._word(find_child(argument, "string", "encapsed_string")):
+                if word := self._name_in_string(find_child(argument, "string", "encapsed_string")):
                     self.record_use(REFERS, self.global_named(f"\\{word}", "function"), argument)
-        if arguments and (name in _KEEP_ELEMENTS or name in _GIVE_ELEMENT):
+        if arguments and (name in _KEEP_ELEMENTS or name in _RETURN_ELEMENT):
             first, *_ = [self.visit(argument) for argument in arguments]
             return first if name in _KEEP_ELEMENTS else derived(tags.INDEX, first, None)
-        return self._call(callee, node)
+        return self._finish_call(callee, node)
 
     def on_argument(self, node: Node) -> Expr:
         return self.visit(code_children(node)[-1]) if node.named_child_count else UNKNOWN
 
     def on_object_creation_expression(self, node: Node) -> Expr:
-        made = first_child(node)
-        what = self.class_in(made, CALLS)
+        class_node = first_child(node)
+        what = self.use_class(class_node, CALLS)
         self.visit(find_child(node, "arguments"))
-        if made is not None and made.type in NAMES and what[0] == tags.FIRST:
+        if class_node is not None and class_node.type in NAME_NODES and what[0] == tags.FIRST:
             return (tags.FIRST, (tags.INSTANCE, what), OUTSIDE)
         return derived(tags.INSTANCE, what)
 
     def on_attribute(self, node: Node) -> None:
-        self.class_in(first_child(node), CALLS)
+        self.use_class(first_child(node), CALLS)
         self.visit_field(node, "parameters")
 
     def on_include_expression(self, node: Node) -> None:
@@ -133,8 +130,8 @@ class PhpValueReader(PhpNameReader):
 
     # Other values
 
-    def _word(self, node: Node | None) -> str:
-        """What a string holds, if that could be a name."""
+    def _name_in_string(self, node: Node | None) -> str:
+        """Return what a string literal holds, if that could be a name."""
         word = self.text(node)[1:-1] if node is not None and node.type.endswith("string") else ""
         return word if word.replace("\\", "").isidentifier() else ""
 
@@ -142,7 +139,7 @@ class PhpValueReader(PhpNameReader):
         elements = [code_children(element) for element in code_children(node)]
         values = [[self.visit(each) for each in element][-1] for element in elements if element]
         pair = [len(element) for element in elements] == [1, 1]
-        if pair and values[0] is not OUTSIDE and (method := self._word(elements[1][0])):
+        if pair and values[0] is not OUTSIDE and (method := self._name_in_string(elements[1][0])):
             self.record_use(REFERS, derived(tags.ATTR, values[0], method), elements[1][0])
             return derived(tags.ATTR, values[0], method)
         return bounded((tags.MANY, either(*values) if values else UNKNOWN))
@@ -150,10 +147,10 @@ class PhpValueReader(PhpNameReader):
     def on_binary_expression(self, node: Node) -> Expr:
         operator = self.field_text(node, "operator")
         if operator == "??":
-            return bounded(either(self.visit_field(node, "left"), self.visit_field(node, "right")))
+            return self.either_field(node, "left", "right")
         if operator == "instanceof":
             self.visit_field(node, "left")
-            self.class_in(node.child_by_field_name("right"))
+            self.use_class(node.child_by_field_name("right"))
             return OUTSIDE
         left: Node | None = node
         rights = []
@@ -170,9 +167,9 @@ class PhpValueReader(PhpNameReader):
     # Assignment
 
     def on_assignment_expression(self, node: Node) -> Expr:
-        certain = node == self.unconditional
+        always_runs = node == self.unconditional_node
         value = self.visit_field(node, "right")
-        self.assign(node.child_by_field_name("left"), value, certain=certain)
+        self.assign(node.child_by_field_name("left"), value, always_runs=always_runs)
         return value
 
     on_reference_assignment_expression = on_assignment_expression
@@ -184,20 +181,20 @@ class PhpValueReader(PhpNameReader):
         self.assign(node.child_by_field_name("left"), value := self.visit_field(node, "right"))
         return value
 
-    def assign(self, target: Node | None, value: Expr, *, certain: bool = False) -> None:
+    def assign(self, target: Node | None, value: Expr, *, always_runs: bool = False) -> None:
         if target is None:
             return
         if target.type == "variable_name":
             name = self.text(target)
-            if name in self.scope.declared_types:  # by the comment above, which speaks for one assignment
+            if name in self.scope.declared_types:  # a `@var` comment holds for the next assignment only
                 self.bind(name, bounded((tags.FIRST, self.scope.declared_types.pop(name), value)))
-            elif certain or not self.reassign(name, value):
+            elif always_runs or not self.reassign(name, value):
                 self.bind(name, value)
         elif target.type == "by_ref":
-            self.assign(first_child(target), value, certain=certain)
+            self.assign(first_child(target), value, always_runs=always_runs)
         elif target.type == "list_literal":
             for element in code_children(target):
-                self.assign(element, UNKNOWN, certain=certain)
+                self.assign(element, UNKNOWN, always_runs=always_runs)
         else:
             what = self.visit(target)
             if what[0] == tags.ATTR and what[1] == (tags.SELF, self.scope.owner) and self.scope.owner[0] == tags.DEF:

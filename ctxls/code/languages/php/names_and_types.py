@@ -1,4 +1,4 @@
-"""PHP's names and types. A file's `namespace` and `use` lines settle the full name of everything in it."""
+"""Reads PHP's names and types. A file's `namespace` and `use` lines settle the full name of everything in it."""
 
 import re
 
@@ -7,19 +7,19 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import documented_type
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES, IMPORTS
 
-NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
+NAME_NODES = ("name", "qualified_name", "relative_name", "relative_scope")
 
 _SCALARS = frozenset("string int integer float double bool boolean true resource never".split())
-_VAGUE = frozenset("mixed object callable iterable".split())
+_UNSPECIFIC_TYPES = frozenset("mixed object callable iterable".split())
 _TAG = re.compile(r"@(?:phpstan-|psalm-)?(var|param|return)[ \t]+((?:[,|:] |\$this|[^\s$])+)(?:[ \t.&]+(\$\w+))?")
 
 
 class PhpNameReader(Reader):
-    """A scope's `context` is its namespace, with a closing backslash."""
+    """A scope's `context` is its namespace, with a backslash at the end."""
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
@@ -30,13 +30,13 @@ class PhpNameReader(Reader):
         group = node.child_by_field_name("body")
         prefix = self.text(find_child(node, "namespace_name")) + "\\" if group else ""
         for clause in code_children(group or node):
-            full = (prefix + self.text(find_child(clause, *NAMES))).lstrip("\\")
-            sort = self.text(find_child(clause, "function", "const") or find_child(node, "function", "const"))
+            full = (prefix + self.text(find_child(clause, *NAME_NODES))).lstrip("\\")
+            kind = self.text(find_child(clause, "function", "const") or find_child(node, "function", "const"))
             alias = self.field_text(clause, "alias") or full.rpartition("\\")[2]
-            self.imports[self.scope.context, sort, alias] = full
-            self.record_use(IMPORTS, (tags.DEF, key_of(full, sort)), clause)
+            self.imports[self.scope.context, kind, alias] = full
+            self.record_use(IMPORTS, (tags.DEF, key_of(full, kind)), clause)
 
-    def _full(self, name: str) -> str:
+    def _full_name(self, name: str) -> str:
         first, slash, rest = name.partition("\\")
         if not first:
             return rest
@@ -45,7 +45,7 @@ class PhpNameReader(Reader):
         return self.imports.get((self.scope.context, "", first), self.scope.context + first) + slash + rest
 
     def class_named(self, name: str) -> Expr:
-        """Every class of the project has a shared key, so one without is someone else's."""
+        """Return the class of that name. Each of the project's has a shared key, so one with none is a library's."""
         owner = self.scope.owner
         if name == "self":
             return owner
@@ -53,16 +53,18 @@ class PhpNameReader(Reader):
             return derived(tags.CLASS_OF, derived(tags.SELF, owner))
         if name == "parent":
             return self.parents.get(owner, UNKNOWN)
-        return (tags.FIRST, (tags.DEF, key_of(self._full(name))), OUTSIDE)
+        return (tags.FIRST, (tags.DEF, key_of(self._full_name(name))), OUTSIDE)
 
-    def global_named(self, name: str, sort: str) -> Expr:
-        """A function or a constant. Unlike a class, it is also looked for outside the namespace."""
-        imported = self.imports.get((self.scope.context, sort, name))
-        names = [imported] if imported else [self._full(name)] if "\\" in name else [self.scope.context + name, name]
-        return (tags.FIRST, *((tags.DEF, key_of(each, sort)) for each in dict.fromkeys(names)), OUTSIDE)
+    def global_named(self, name: str, kind: str) -> Expr:
+        """Return a function or a constant. Unlike a class, it is also looked for outside the namespace."""
+        imported = self.imports.get((self.scope.context, kind, name))
+        names = (
+            [imported] if imported else [self._full_name(name)] if "\\" in name else [self.scope.context + name, name]
+        )
+        return (tags.FIRST, *((tags.DEF, key_of(each, kind)) for each in dict.fromkeys(names)), OUTSIDE)
 
     def type_of(self, node: Node | None, documented: str = "") -> Expr:
-        """What a value of a declared type is. Documentation tells what the declaration cannot."""
+        """Return a value of the declared type. The type in the doc comment adds what the declaration cannot say."""
 
         def declared_name(name: str) -> Expr:
             value = self._instance(name)
@@ -73,23 +75,25 @@ class PhpNameReader(Reader):
         declared = documented_type(self.text(node), declared_name) if node else UNKNOWN
         if not documented or declared is OUTSIDE:
             return declared
-        told = documented_type(documented, self._instance)
-        return bounded(told if declared[0] == tags.MANY or declared is UNKNOWN else (tags.FIRST, declared, told))
+        from_comment = documented_type(documented, self._instance)
+        return bounded(
+            from_comment if declared[0] == tags.MANY or declared is UNKNOWN else (tags.FIRST, declared, from_comment)
+        )
 
     def _instance(self, name: str) -> Expr:
         word = name.lower()
         if word == "array":
             return (tags.MANY, UNKNOWN)
-        if word in _SCALARS or word in _VAGUE:
+        if word in _SCALARS or word in _UNSPECIFIC_TYPES:
             return OUTSIDE if word in _SCALARS else UNKNOWN
         return derived(tags.INSTANCE, self.class_named(name))
 
 
-def key_of(full_name: str, sort: str = "") -> str:
-    """Functions have a name space of their own."""
-    return f"/php:{full_name}{'()' if sort == 'function' else ''}"
+def key_of(full_name: str, kind: str = "") -> str:
+    """Return the shared key of a full name. A function's differs from that of a class of the same name."""
+    return f"/php:{full_name}{'()' if kind == 'function' else ''}"
 
 
 def tagged_types(comment: str) -> dict[str, str]:
-    """By variable, or else by the tag's own name."""
+    """Return the types in a doc comment, by variable name. A tag that names none gives "var" or "return"."""
     return {name if name and tag != "return" else tag: text for tag, text, name in _TAG.findall(comment)}

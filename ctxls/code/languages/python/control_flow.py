@@ -1,24 +1,24 @@
-"""What Python's branches, loops and `with` do to the names in a function."""
+"""Works out what Python's branches, loops and `with` do to the values of a function's local names."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children
+from ctxls.code.languages.common.syntax_tree import code_children, field_children
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
-from ctxls.code.languages.python.expressions import PythonValueReader
+from ctxls.code.languages.python.expressions import PythonExpressionReader
 
-_LEAVING = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
+_JUMP_NODES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
 
-class FlowReader(PythonValueReader):
+class PythonControlFlowReader(PythonExpressionReader):
     on_return_statement = Reader.visit_return
 
     def on_for_statement(self, node: Node) -> None:
         before = dict(self.scope.names)
-        self.iterate(node)
+        self.bind_loop_target(node)
         self.visit_field(node, "body")
-        self._join([before, self.scope.names])
+        self._merge_branches([before, self.scope.names])
         self.visit_field(node, "alternative")
 
     def on_if_statement(self, node: Node) -> None:
@@ -28,23 +28,23 @@ class FlowReader(PythonValueReader):
             condition = clause.child_by_field_name("condition")
             self.visit(condition)
             body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
-            ends += self._branch(body, self._narrowed(condition))
-        leaves = not ends and len(clauses) == 1
-        self._join(ends if clauses[-1].type == "else_clause" else [self.scope.names, *ends])
-        if leaves and self.scope.in_function and condition is not None and condition.type == "not_operator":
-            self.scope.names.update(self._narrowed(condition.child_by_field_name("argument")))
+            ends += self._visit_branch(body, self._narrowed_names(condition))
+        always_jumps = not ends and len(clauses) == 1
+        self._merge_branches(ends if clauses[-1].type == "else_clause" else [self.scope.names, *ends])
+        if always_jumps and self.scope.in_function and condition is not None and condition.type == "not_operator":
+            self.scope.names.update(self._narrowed_names(condition.child_by_field_name("argument")))
 
     def on_try_statement(self, node: Node) -> None:
         ends = []
         for clause in code_children(node):
             if clause.type.startswith("except"):
-                ends += self._branch(clause, {})
+                ends += self._visit_branch(clause, {})
             else:
                 self.visit(clause)
-        self._join([self.scope.names, *ends])
+        self._merge_branches([self.scope.names, *ends])
 
-    def _branch(self, body: Node | None, narrowed: dict[str, Expr]) -> list[dict[str, Expr]]:
-        """Reads code that may not run. Returns the names as it leaves them, unless it leaves for good."""
+    def _visit_branch(self, body: Node | None, narrowed: dict[str, Expr]) -> list[dict[str, Expr]]:
+        """Visit code that may not run. Return the local names as it leaves them, or nothing if it ends in a jump."""
         scope = self.scope
         if not scope.in_function or body is None:
             self.visit(body)
@@ -57,9 +57,10 @@ class FlowReader(PythonValueReader):
             if after[name] is value:
                 after[name] = before[name]
         last = body.named_child(body.named_child_count - 1) if body.named_child_count else None
-        return [] if last is not None and last.type in _LEAVING else [after]
+        return [] if last is not None and last.type in _JUMP_NODES else [after]
 
-    def _join(self, ends: list[dict[str, Expr]]) -> None:
+    def _merge_branches(self, ends: list[dict[str, Expr]]) -> None:
+        """Give each local name every value that it has at the end of one of the branches."""
         if not ends or not self.scope.in_function:
             return
         joined = ends[0]
@@ -70,19 +71,20 @@ class FlowReader(PythonValueReader):
                     joined[name] = bounded(either(old, value))
         self.scope.names = joined
 
-    def _narrowed(self, condition: Node | None) -> dict[str, Expr]:
+    def _narrowed_names(self, condition: Node | None) -> dict[str, Expr]:
+        """Return the name that a condition `isinstance(name, Type)` tests, with its narrowed value."""
         while condition is not None and self.field_text(condition, "operator") == "and":
             condition = condition.child_by_field_name("left")
         if condition is None or self.field_text(condition, "function") != "isinstance":
             return {}
-        given = field_children(condition, "arguments")
-        if len(given) != 2 or given[1].type == "tuple" or self.text(given[0]) not in self.scope.names:
+        arguments = field_children(condition, "arguments")
+        if len(arguments) != 2 or arguments[1].type == "tuple" or self.text(arguments[0]) not in self.scope.names:
             return {}
-        return {self.text(given[0]): self.annotation(given[1])}
+        return {self.text(arguments[0]): self.visit_annotation(arguments[1])}
 
     def on_assert_statement(self, node: Node) -> None:
         self.visit_children(node)
-        self.scope.names.update(self._narrowed(node.named_child(0)))
+        self.scope.names.update(self._narrowed_names(node.named_child(0)))
 
     def on_as_pattern(self, node: Node) -> None:
         source, *_, target = node.named_children

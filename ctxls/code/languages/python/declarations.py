@@ -1,4 +1,4 @@
-"""Python's definitions and imports."""
+"""Reads Python's definitions and imports."""
 
 import re
 from collections.abc import Iterable
@@ -9,27 +9,27 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
-from ctxls.code.languages.python.control_flow import FlowReader
+from ctxls.code.languages.python.control_flow import PythonControlFlowReader
 from ctxls.code.languages.python.module_resolution import FIXTURES
-from ctxls.code.languages.python.type_annotations import managing
+from ctxls.code.languages.python.type_annotations import context_manager
 
-_HEADER = re.compile(rb"(async\s+)?(def|class|if|elif|while|for|with|except|match|case)\b")
+_BLOCK_HEADER = re.compile(rb"(async\s+)?(def|class|if|elif|while|for|with|except|match|case)\b")
 _MAY_OPEN_WITH_STRING = re.compile(rb"\w{0,2}[\"']|[^\w@]")
 _ACCESSORS = ("setter", "deleter", "getter")
 
 
-class PythonReader(FlowReader):
+class PythonReader(PythonControlFlowReader):
     grammar = tree_sitter_python.language
     doc_comments = False
     hash_comments = True
     _has_fixtures = False
 
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
-        return b":" if _HEADER.match(line) else b""
+    @staticmethod
+    def completions(line: bytes) -> bytes:
+        return b":" if _BLOCK_HEADER.match(line) else b""
 
     def begin(self, root: Node) -> None:
         self.facts.doc = self._docstring(root)
@@ -64,7 +64,7 @@ class PythonReader(FlowReader):
             self.record_use(IMPORTS, (tags.MODULE, name), each)
             first = name.partition(".")[0]
             alias = self.field_text(each, "alias")
-            self._import(alias or first, (tags.MODULE, name if alias else first))
+            self._bind_import(alias or first, (tags.MODULE, name if alias else first))
 
     def on_import_from_statement(self, node: Node) -> None:
         specifier = "".join(self.field_text(node, "module_name").split())
@@ -77,9 +77,9 @@ class PythonReader(FlowReader):
             name = self.field_text(each, "name") or self.text(each)
             target = (tags.MODULE, f".{name}") if from_itself else (tags.ATTR, module, name)
             self.record_use(IMPORTS, target, each)
-            self._import(self.field_text(each, "alias") or name, target)
+            self._bind_import(self.field_text(each, "alias") or name, target)
 
-    def _import(self, name: str, target: Expr) -> None:
+    def _bind_import(self, name: str, target: Expr) -> None:
         if self.scope.in_function or self.scope.in_class:
             self.bind(name, target)
         if not self.scope.in_function:
@@ -95,70 +95,63 @@ class PythonReader(FlowReader):
                 if expression.type == "call":
                     self.visit(expression)
                 else:
-                    self.callee(expression)
+                    self.use_callee(expression)
                 decorators.append(self.text(expression).partition("(")[0].rpartition(".")[2])
             elif child.type == "function_definition":
                 self.on_function_definition(child, node, decorators)
             elif child.type == "class_definition":
                 self.on_class_definition(child, node)
 
-    def _define(self, node: Node, whole: Node | None, kind: str, meaning: Expr | None = None) -> Scope:
+    def _define(self, node: Node, decorated: Node | None, kind: str, meaning: Expr | None = None) -> Scope:
         body = node.child_by_field_name("body")
         name = node.child_by_field_name("name") or node
         outer = self.scope
         before_body = node.child(max(0, node.child_count - 2))
         colon = before_body if before_body and before_body.type == ":" else find_child(node, ":")
-        inner = self.define(whole or node, name, kind, meaning, body=colon, head=node, doc=self._docstring(body))
-        if outer.in_class:  # a class's names are in sight in its body, but not in what the body defines
-            outer.names[self.text(name)] = (tags.DEF, inner.prefix[:-1])
+        inner = self.define(decorated or node, name, kind, meaning, body=colon, head=node, doc=self._docstring(body))
+        if outer.in_class:  # a class's names are visible in its body, but not in its methods
+            outer.names[self.text(name)] = (tags.DEF, inner.key)
             inner.parent = outer.parent
         return inner
 
-    def on_class_definition(self, node: Node, whole: Node | None = None) -> None:
+    def on_class_definition(self, node: Node, decorated: Node | None = None) -> None:
         bases = []
         for base in field_children(node, "superclasses"):
             if base.type == "keyword_argument":
                 self.visit(base)
             elif base.type == "subscript":
-                self.annotation(base.child_by_field_name("subscript"))
-                bases.append(self.callee(base.child_by_field_name("value"), EXTENDS))
+                self.visit_annotation(base.child_by_field_name("subscript"))
+                bases.append(self.use_callee(base.child_by_field_name("value"), EXTENDS))
             else:
-                bases.append(self.callee(base, EXTENDS))
+                bases.append(self.use_callee(base, EXTENDS))
         with self.in_scope(
-            self._define(node, whole, "class", (tags.TUPLE, *(derived(tags.INSTANCE, b) for b in bases)))
+            self._define(node, decorated, "class", (tags.TUPLE, *(derived(tags.INSTANCE, each) for each in bases)))
         ):
             self.visit_field(node, "body")
 
-    def on_function_definition(self, node: Node, whole: Node | None = None, decorators: Iterable[str] = ()) -> None:
-        is_method = self.scope.in_class
-        is_property = is_method and any(d.endswith("property") or d in _ACCESSORS for d in decorators)
-        name = self.field_text(node, "name")
-        receiver = None
+    def on_function_definition(self, node: Node, decorated: Node | None = None, decorators: Iterable[str] = ()) -> None:
+        name, is_method = self.field_text(node, "name"), self.scope.in_class
+        is_property = is_method and any(each.endswith("property") or each in _ACCESSORS for each in decorators)
+        receiver: Expr | None = None
         if is_method and "staticmethod" not in decorators:
             receiver = (tags.SELF, self.scope.owner)
             if "classmethod" in decorators or name in ("__new__", "__init_subclass__") or "classproperty" in decorators:
                 receiver = (tags.CLASS_OF, receiver)
         takes_fixtures = name.startswith("test") or "fixture" in decorators
         parameters = self._parameters(node.child_by_field_name("parameters"), receiver, takes_fixtures)
-        declared = self.annotation(node.child_by_field_name("return_type"))
-        inner = self._define(node, whole, "property" if is_property else "method" if is_method else "function")
+        declared = self.visit_annotation(node.child_by_field_name("return_type"))
+        inner = self._define(node, decorated, "property" if is_property else "method" if is_method else "function")
         inner.names.update(parameters)
-        key = inner.prefix[:-1]
 
         def read_body() -> None:
             self.visit_field(node, "body")
-            result = declared
-            if declared is UNKNOWN:
-                result = (tags.MANY, bounded(either(*inner.yields))) if inner.yields else self.inferred_result()
-            if not decorators:
-                self.add_meaning(key, (tags.FUNCTION, result))
-                return
+            result = (self.inferred_generator() or self.inferred_result()) if declared is UNKNOWN else declared
             if any(each.endswith("contextmanager") for each in decorators):
-                result = managing(derived(tags.ITEM, result))
+                result = context_manager(derived(tags.ITEM, result))
             if "fixture" in decorators:
                 self.add_key(f"<fixture>.{name}", ALIAS, derived(tags.ITEM, result) if inner.yields else result)
-            if not any(each in ("setter", "deleter") for each in decorators):
-                self.add_meaning(key, result if is_property else (tags.FUNCTION, result))
+            if "setter" not in decorators and "deleter" not in decorators:
+                self.add_meaning(inner.key, result if is_property else (tags.FUNCTION, result))
 
         self.defer(inner, read_body)
 
@@ -169,7 +162,7 @@ class PythonReader(FlowReader):
             if parameter.type.endswith("_parameter"):
                 target = parameter.named_children[0]
                 self.visit_field(parameter, "value")
-                value = self.annotation(parameter.child_by_field_name("type"))
+                value = self.visit_annotation(parameter.child_by_field_name("type"))
             name = self.text(target)
             if name.startswith("*"):
                 value = (tags.MAP, UNKNOWN, value) if name.startswith("**") else (tags.MANY, value)
@@ -190,26 +183,26 @@ class PythonReader(FlowReader):
     def on_assignment(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         annotation = node.child_by_field_name("type")
-        named = left is not None and left.type == "identifier" and not self.scope.in_function
-        if named and self.text(annotation).endswith("TypeAlias"):
-            self.define(node, left or node, "type", self.annotation(right))
+        defines_name = left is not None and left.type == "identifier" and not self.scope.in_function
+        if defines_name and self.text(annotation).endswith("TypeAlias"):
+            self.define(node, left or node, "type", self.visit_annotation(right))
             return UNKNOWN
         value = self.visit(right)
-        declared = self.annotation(annotation)
-        if left is not None and named:
-            self._variable(node, left, right)
+        declared = self.visit_annotation(annotation)
+        if left is not None and defines_name:
+            self._define_variable(node, left, right)
         self.assign(left, value if declared is UNKNOWN else declared, declared=declared is not UNKNOWN)
         return value
 
-    def _variable(self, node: Node, left: Node, right: Node | None) -> None:
+    def _define_variable(self, node: Node, left: Node, right: Node | None) -> None:
         name = self.text(left)
         if name == "__all__":
-            self._publish(right)
+            self._read_public_names(right)
         elif self.facts.kinds.get(self.scope.prefix + name) in (None, SLOT):
             self.define(node, left, "field" if self.scope.in_class else "variable")
 
-    def _publish(self, names: Node | None) -> None:
-        """`__all__` limits a star import, as long as it is nothing but strings."""
+    def _read_public_names(self, names: Node | None) -> None:
+        """Record the names that `__all__` gives to a star import, if it is assigned once and holds only strings."""
         strings = code_children(names) if names is not None and names.type in ("list", "tuple") else None
         plain = strings is not None and all(each.type == "string" for each in strings)
         if plain and self.source.count(b"__all__") == 1:
@@ -217,7 +210,7 @@ class PythonReader(FlowReader):
 
     def on_type_alias_statement(self, node: Node) -> None:
         name = self.field_text(node, "left").partition("[")[0]
-        self.define(node, name, "type", self.annotation(node.child_by_field_name("right")))
+        self.define(node, name, "type", self.visit_annotation(node.child_by_field_name("right")))
 
     def on_global_statement(self, node: Node) -> None:
         self.scope.nonlocals += tuple(self.text(name) for name in code_children(node))

@@ -1,21 +1,21 @@
-"""Python's expressions, and the targets that they are assigned to."""
+"""Reads Python's expressions, and the targets that they are assigned to."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES, CALLS, SLOT
-from ctxls.code.languages.python.type_annotations import Annotation
+from ctxls.code.languages.python.type_annotations import AnnotationEvaluator
 
-_SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
-_COLLECTING = frozenset({"list", "set", "tuple", "frozenset", "sorted", "reversed", "iter"})
+_SEQUENCE_NODES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
+_COLLECTION_BUILDERS = frozenset({"list", "set", "tuple", "frozenset", "sorted", "reversed", "iter"})
 _STANDARD_MODULES = frozenset((tags.NAME, name) for name in ("copy", "dataclasses", "typing", "t"))
 _LONGEST_TUPLE = 6
 
 
-class PythonValueReader(Reader):
+class PythonExpressionReader(Reader):
     literals = ("integer", "float", "true", "false")
     nulls = ("none", "ellipsis")
     skipped = ("comment",)
@@ -24,33 +24,33 @@ class PythonValueReader(Reader):
     on_parenthesized_expression = on_await = Reader.first_value
     on_concatenated_string = Reader.outside_value
 
-    def annotation(self, node: Node | None) -> Expr:
+    def visit_annotation(self, node: Node | None) -> Expr:
         if node is None:
             return UNKNOWN
-        annotation = Annotation(self.lookup, self.scope.owner)
+        annotation = AnnotationEvaluator(self.lookup, self.scope.owner)
         value = annotation.read(self.text(node))
-        for named in annotation.named:
+        for named in annotation.mentioned:
             self.record_use(ANNOTATES, named, node)
         return value
 
     def on_string(self, node: Node) -> Expr:
-        if self.source[node.start_byte] not in b"\"'":  # it has a prefix, so perhaps interpolations
+        if self.source[node.start_byte] not in b"\"'":  # it has a prefix, so it may be an f-string
             self.visit_children(node)
         return OUTSIDE
 
     def on_attribute(self, node: Node) -> Expr:
-        owner = self._owner(node)
+        owner = self._visit_object(node)
         what = self.use_member(owner, node.child_by_field_name("attribute"))
         return derived(tags.CLASS_OF, owner) if what[-1] == "__class__" else what
 
-    def _owner(self, attribute: Node) -> Expr:
+    def _visit_object(self, attribute: Node) -> Expr:
         return self.visit(attribute.child_by_field_name("object"))
 
-    def callee(self, node: Node | None, kind: str = CALLS) -> Expr:
+    def use_callee(self, node: Node | None, kind: str = CALLS) -> Expr:
         if node is None:
             return UNKNOWN
         if node.type == "attribute":
-            owner = self._owner(node)
+            owner = self._visit_object(node)
             name = node.child_by_field_name("attribute")
             if self.text(name) != "__class__":
                 return self.use_member(owner, name, kind)
@@ -61,14 +61,14 @@ class PythonValueReader(Reader):
         return what
 
     def on_call(self, node: Node) -> Expr:
-        callee = self.callee(node.child_by_field_name("function"))
+        callee = self.use_callee(node.child_by_field_name("function"))
         arguments = node.child_by_field_name("arguments")
         if arguments is None:
             return UNKNOWN
         name = callee[1] if callee[0] == tags.NAME else callee[-1] if callee[0] == tags.ATTR else None
-        if name == "cast" and len(given := code_children(arguments)) == 2:
-            self.visit(given[1])
-            return (tags.FIRST, (tags.CALL, callee), self.annotation(given[0]))
+        if name == "cast" and len(cast_arguments := code_children(arguments)) == 2:
+            self.visit(cast_arguments[1])
+            return (tags.FIRST, (tags.CALL, callee), self.visit_annotation(cast_arguments[0]))
         if arguments.type != "argument_list":
             values = [self.visit(arguments)]
         elif callee[0] == tags.NAME or (callee[0] == tags.ATTR and callee[1][:2] in _STANDARD_MODULES):
@@ -129,7 +129,7 @@ class PythonValueReader(Reader):
         with self.in_block():
             for clause in clauses:
                 if clause.type == "for_in_clause":
-                    self.iterate(clause)
+                    self.bind_loop_target(clause)
                 else:
                     self.visit(clause)
             element = self.visit(body)
@@ -137,7 +137,7 @@ class PythonValueReader(Reader):
 
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
-    def iterate(self, loop: Node) -> None:
+    def bind_loop_target(self, loop: Node) -> None:
         self.assign(loop.child_by_field_name("left"), derived(tags.ITEM, self.visit_field(loop, "right")))
 
     def on_named_expression(self, node: Node) -> Expr:
@@ -157,12 +157,12 @@ class PythonValueReader(Reader):
         if kind == "identifier":
             self.assign_name(self.text(target), value, declared)
         elif kind == "attribute":
-            owner = self._owner(target)
+            owner = self._visit_object(target)
             what = self.use_member(owner, target.child_by_field_name("attribute"))
             owner = owner[1] if owner[0] == tags.CLASS_OF else owner
             if owner[0] == tags.SELF and owner[1][0] == tags.DEF and what is not UNKNOWN:
                 self.assign_key(f"{owner[1][1]}.{what[2]}", value, declared)
-        elif kind in _SEQUENCES:
+        elif kind in _SEQUENCE_NODES:
             exact = True
             for position, element in enumerate(code_children(target)):
                 if element.type.startswith("list_splat"):
@@ -192,7 +192,7 @@ class PythonValueReader(Reader):
             self.bind(name, value, declared=declared)
 
     def assign_key(self, key: str, value: Expr, declared: bool) -> None:
-        """An annotation settles what a variable holds, whatever else is assigned to it."""
+        """Give a value to a global or an attribute. An annotation settles what it holds, whatever is assigned later."""
         if key in self.top_scope.declared_types:
             self.add_key(key, SLOT)
             return
@@ -203,13 +203,13 @@ class PythonValueReader(Reader):
 
 
 def _builtin_result(name: object, arguments: list[Expr]) -> Expr | None:
-    """What the standard function of that name returns, for those that pass their argument on."""
+    """Return what the standard function of that name returns, for those whose result is known."""
     first = arguments[0]
     if name in ("str", "repr", "int", "len", "bytes", "float"):
         return OUTSIDE
     if first is UNKNOWN or first is NOTHING:
         return None
-    if name in _COLLECTING:
+    if name in _COLLECTION_BUILDERS:
         return (tags.MANY, (tags.ITEM, first))
     if name in ("copy", "deepcopy", "replace"):
         return first

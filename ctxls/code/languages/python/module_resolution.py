@@ -1,4 +1,4 @@
-"""Which file an `import` means, without knowing `sys.path`."""
+"""Finds the file that a Python `import` means, without knowing `sys.path`."""
 
 import posixpath
 import sys
@@ -6,8 +6,8 @@ import sys
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import ProjectLayout, closeness, folders_above
 
-FIXTURES = "<conftest>"  # a specifier: the nearest conftest.py above the importer
-_FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
+FIXTURES = "<conftest>"  # the specifier of the nearest conftest.py above the importer
+_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
@@ -16,49 +16,47 @@ def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | E
         return next((path for path in candidates if path != importer and layout.exists(path)), UNKNOWN)
     name = specifier.lstrip(".")
     tail = name.replace(".", "/")
-    if ups := len(specifier) - len(name):
-        stem = posixpath.normpath(posixpath.join(posixpath.dirname(importer), "../" * (ups - 1), tail))
-        return ("__init__.py" if stem == "." else _at(layout, stem)) or UNKNOWN
+    if dots := len(specifier) - len(name):
+        stem = posixpath.normpath(posixpath.join(posixpath.dirname(importer), "../" * (dots - 1), tail))
+        return ("__init__.py" if stem == "." else _module_file(layout, stem)) or UNKNOWN
     first = name.partition(".")[0]
-    roots = _roots(layout, importer, first)
+    roots = _import_roots(layout, importer, first)
     for root in roots:
-        if found := _at(layout, root + tail):
+        if found := _module_file(layout, root + tail):
             return found
     return UNKNOWN if roots else OUTSIDE
 
 
 def find_submodule(layout: ProjectLayout, package: str, name: str) -> str | None:
     folder, file = posixpath.split(package)
-    return _at(layout, posixpath.join(folder, name)) if file.startswith("__init__.") else None
+    return _module_file(layout, posixpath.join(folder, name)) if file.startswith("__init__.") else None
 
 
-def _at(layout: ProjectLayout, stem: str) -> str | None:
-    """A folder without `__init__.py` is a namespace package: it answers as an empty one would."""
-    for form in _FORMS:
-        if layout.exists(stem + form):
-            return stem + form
+def _module_file(layout: ProjectLayout, stem: str) -> str | None:
+    """Return the module's file. A folder without `__init__.py` is a namespace package, and acts as if it had one."""
+    for ending in _ENDINGS:
+        if layout.exists(stem + ending):
+            return stem + ending
     return f"{stem}/__init__.py" if layout.has_folder(stem) else None
 
 
-def _roots(layout: ProjectLayout, importer: str, first: str) -> list[str]:
-    """The folders that may be on the path and hold `first`, the likeliest first. A package never is one."""
+def _import_roots(layout: ProjectLayout, importer: str, first: str) -> list[str]:
+    """Return the folders that may be on `sys.path` and hold `first`, the likeliest first. No package is one."""
     above = list(folders_above(importer))
     standard = first in sys.stdlib_module_names
     near, far = set(), set()
-    for form in _FORMS:
-        for path in layout.ending(first + form):
-            root = path[: -len(first + form)]
+    for ending in _ENDINGS:
+        for path in layout.ending(first + ending):
+            root = path[: -len(first + ending)]
             if root and layout.exists(f"{root}__init__.py"):
                 continue
             if root in above:
                 if not standard or (root in (above[0], "") and path != importer):
                     near.add(root)
-            elif not standard and ("/" in form or root.endswith(("src/", "lib/"))):
+            elif not standard and ("/" in ending or root.endswith(("src/", "lib/"))):
                 far.add(root)
-    roots = sorted(near, key=len, reverse=True) + sorted(
-        far,
-        key=lambda root: (-closeness(root, importer), len(root), root),
-    )
+    roots = sorted(near, key=len, reverse=True)
+    roots += sorted(far, key=lambda root: (-closeness(root, importer), len(root), root))
     if roots or standard:
         return roots
     return [root for folder in above for root in (folder, f"{folder}src/") if _is_namespace(layout, root, first)]

@@ -1,4 +1,4 @@
-"""What an annotation says of a value. It is read with `ast`, which also serves for quoted ones."""
+"""Reads Python's type annotations. It parses them with `ast`, which also serves for those in quotes."""
 
 import ast
 import warnings
@@ -10,7 +10,7 @@ from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, de
 
 _LONGEST = 1000
 _PRIMITIVE = frozenset({"str", "int", "float", "bool", "bytes", "complex", "bytearray", "Literal"})
-_FIRST_ARGUMENT = frozenset({"Optional", "Annotated", "ClassVar", "Final", "Required", "Awaitable", "Mapped"})
+_TRANSPARENT_TYPES = frozenset({"Optional", "Annotated", "ClassVar", "Final", "Required", "Awaitable", "Mapped"})
 _COLLECTIONS = frozenset(
     "list set frozenset deque sequence mutablesequence collection abstractset mutableset iterable iterator "
     "generator asynciterable asynciterator asyncgenerator".split()
@@ -18,8 +18,8 @@ _COLLECTIONS = frozenset(
 _MAPPINGS = frozenset({"dict", "mapping", "mutablemapping", "defaultdict", "ordereddict"})
 
 
-def managing(value: Expr) -> Expr:
-    """A context manager that gives `value`."""
+def context_manager(value: Expr) -> Expr:
+    """Return a context manager that gives `value` to `with ... as`."""
     return (tags.RECORD, ("__enter__", (tags.FUNCTION, value)), ("__aenter__", (tags.FUNCTION, value)))
 
 
@@ -32,13 +32,14 @@ def _parse(text: str) -> ast.expr | None:
         return None
 
 
-class Annotation:
+class AnnotationEvaluator:
     def __init__(self, lookup: Callable[[str], Expr], owner: Expr) -> None:
         self._lookup = lookup
-        self._owner = owner
-        self.named: list[Expr] = []  # the types that were mentioned
+        self._class = owner
+        self.mentioned: list[Expr] = []  # the types that the annotation names
 
     def read(self, text: str) -> Expr:
+        """Return a value of the type that the annotation describes."""
         return self._value(_parse(text))
 
     def _value(self, node: ast.expr | None) -> Expr:
@@ -60,12 +61,12 @@ class Annotation:
         if name in _PRIMITIVE:
             return OUTSIDE
         if name == "Self":
-            return derived(tags.SELF, self._owner)
+            return derived(tags.SELF, self._class)
         if name in ("Any", "object"):
             return UNKNOWN
         values = [self._value(argument) for argument in arguments[: 1 if name == "Annotated" else None]]
         if values:
-            if name in _FIRST_ARGUMENT:
+            if name in _TRANSPARENT_TYPES:
                 return values[0]
             if name == "Union":
                 return either(*values)
@@ -79,7 +80,7 @@ class Annotation:
             if name == "Callable":
                 return (tags.FUNCTION, values[-1], *map(self._value, getattr(arguments[0], "elts", ())))
             if name.endswith("ContextManager"):
-                return managing(values[0])
+                return context_manager(values[0])
             if name.lower() in _COLLECTIONS:
                 return (tags.MANY, values[0])
             if name.lower() in _MAPPINGS:
@@ -87,7 +88,7 @@ class Annotation:
         elif name in ("list", "set", "tuple", "dict"):
             return (tags.MAP, UNKNOWN, UNKNOWN) if name == "dict" else (tags.MANY, UNKNOWN)
         named = self._named(generic)
-        self.named.append(named)
+        self.mentioned.append(named)
         return derived(tags.INSTANCE, named)
 
     def _named(self, node: ast.expr) -> Expr:

@@ -1,7 +1,7 @@
-"""Ruby's constants, classes and modules.
+"""Reads Ruby's constants, classes and modules.
 
-A class is an object too. Its own methods are members of a second class, its *singleton*, and a constant that names
-a class stands for an instance of that.
+A class is an object too. Its own methods are members of a second class, its *singleton*, and a constant that names a
+class stands for an instance of that.
 """
 
 from tree_sitter import Node
@@ -14,22 +14,22 @@ from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, do
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, EXTENDS, PREPENDED, REFERS
 
 ROOT = "/rb:"
-CONSTANTS = ("constant", "scope_resolution")
+CONSTANT_NODES = ("constant", "scope_resolution")
 
-_CLASS = "<class>"  # a member that leads to the singleton, and that no module has, so none can hide it
-_LEXICAL = "<lexical>"  # ends a context that leaves out what the class inherits, for working out just that
+_CLASS = "<class>"  # the member that leads to the singleton; no module has it, so none can hide it
+_LEXICAL = "<lexical>"  # ends a context without the inherited names, in which a class's bases are looked up
 
 
-class ConstantReader(Reader):
-    """A scope's `context` is the key of the innermost class, its `owner` the class of `self`, and its `prefix` where a
-    `def` goes."""
+class RubyConstantReader(Reader):
+    """A scope's `context` is the key of the innermost class, its `owner` is the class of `self`, and its `prefix`
+    says where a `def` goes."""
 
     on_self = Reader.self_value
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
         self.scope = self.top_scope = Scope(prefix=f"{ROOT}.", context=ROOT)
-        self._nesting = {ROOT: [ROOT]}  # innermost first
+        self._nesting = {ROOT: [ROOT]}  # for each class, the classes around it, innermost first
         self._bases: dict[str, list[Expr]] = {}
 
     def finish(self) -> None:
@@ -40,25 +40,26 @@ class ConstantReader(Reader):
         for key, bases in self._bases.items():
             self.add_meaning(key, (tags.TUPLE, *bases))
 
-    def constant(self, node: Node | None, kind: str = REFERS, *, lexical: bool = False) -> Expr:
+    def use_constant(self, node: Node | None, kind: str = REFERS, *, lexical: bool = False) -> Expr:
+        """Record a use of a constant such as `A::B`, and return it. An empty `kind` records nothing."""
         if node is None:
             return (tags.SPACE, ROOT)
         if node.type == "scope_resolution":
-            owner = self.constant(node.child_by_field_name("scope"), "", lexical=lexical)
+            owner = self.use_constant(node.child_by_field_name("scope"), "", lexical=lexical)
             return self.use_member(owner, node.child_by_field_name("name"), kind)
         if node.type != "constant":
             return (tags.DEF, self.scope.context) if node.type == "self" and self.scope.in_class else self.visit(node)
-        what = (tags.NAME, self.text(node), self.scope.context + _LEXICAL * lexical)
+        what = (tags.NAME, self.text(node), self.scope.context + _LEXICAL if lexical else self.scope.context)
         self.record_use(kind, what, node)
         return what
 
     def on_constant(self, node: Node) -> Expr:
-        what = self.constant(node)
+        what = self.use_constant(node)
         return UNKNOWN if what is UNKNOWN else (tags.FIRST, singleton(what), what)
 
     on_scope_resolution = on_constant
 
-    def documented(self, text: str) -> Expr:
+    def documented_value(self, text: str) -> Expr:
         return documented_type(text, self._instance)
 
     def _instance(self, name: str) -> Expr:
@@ -69,7 +70,8 @@ class ConstantReader(Reader):
         return derived(tags.SELF, self.scope.owner) if name == "self" else (tags.INSTANCE, what)
 
     def key_for(self, name: Node) -> str:
-        """Of a constant that is being defined. In `class A::B`, an `A` that this file lacks is taken to be nested."""
+        """Return the key of a constant being defined. In `class A::B`, an `A` that this file lacks is taken as
+        nested."""
         first, *rest = "".join(self.text(name).split()).split("::")
         key = self.scope.context if first else ROOT
         if first and rest:
@@ -82,9 +84,11 @@ class ConstantReader(Reader):
     def open_class(self, node: Node, name: Node, kind: str, parent: Node | None, body: Node | None) -> Scope:
         key = self.key_for(name)
         owners, _, word = key.removeprefix(f"{ROOT}.").rpartition(".")
-        if parent is not None and parent.type in CONSTANTS:
+        if parent is not None and parent.type in CONSTANT_NODES:
             base = (
-                (tags.DEF, f"{ROOT}.{word}") if self.text(parent) == word else self.constant(parent, "", lexical=True)
+                (tags.DEF, f"{ROOT}.{word}")
+                if self.text(parent) == word
+                else self.use_constant(parent, "", lexical=True)
             )
             self.record_use(EXTENDS, base, parent)
             self.inherit(key, derived(tags.INSTANCE, base))
@@ -105,11 +109,11 @@ class ConstantReader(Reader):
             super().record_use(kind, what, at)
 
     def inherit(self, key: str, base: Expr) -> None:
-        """What is mixed in later is asked first."""
+        """Give a class one more base. The one that is mixed in last is searched first."""
         self._bases.setdefault(key, []).insert(0, base)
 
     def mix_in(self, how: str, key: str, module: Node) -> None:
-        what = self.constant(module, EXTENDS, lexical=True)
+        what = self.use_constant(module, EXTENDS, lexical=True)
         instance = derived(tags.INSTANCE, what)
         self.inherit(key + {"extend": CLASS_SIDE, "prepend": PREPENDED}.get(how, ""), instance)
         if how == "prepend":
@@ -123,7 +127,7 @@ def class_of(instance: Expr) -> Expr:
 
 
 def core_instance(name: str) -> Expr:
-    """It has only the language's methods, unless the project reopens its class."""
+    """Return an instance of a core class. It has only Ruby's own methods, unless the project reopens the class."""
     return (tags.FIRST, (tags.INSTANCE, (tags.DEF, f"{ROOT}.{name}")), OUTSIDE)
 
 

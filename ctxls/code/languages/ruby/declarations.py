@@ -1,4 +1,4 @@
-"""Ruby's definitions, and the calls that act as declarations."""
+"""Reads Ruby's definitions, and the calls that act as declarations, such as `attr_reader` and `include`."""
 
 import re
 from dataclasses import replace
@@ -10,39 +10,39 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.doc_comments import comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import field_children, first_child
+from ctxls.code.languages.common.syntax_tree import field_children, first_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
-from ctxls.code.languages.ruby.constants import CONSTANTS, ROOT
-from ctxls.code.languages.ruby.expressions import RUNNING, RubyValueReader
+from ctxls.code.languages.ruby.constants import CONSTANT_NODES, ROOT
+from ctxls.code.languages.ruby.expressions import CURRENT_METHOD, RubyExpressionReader
 from ctxls.code.languages.ruby.missing_end_repair import STRINGS, with_ends
 
-_GROUPS = frozenset({"describe", "context", "feature", "shared_examples", "shared_examples_for", "shared_context"})
-_EXAMPLES = frozenset({"it", "specify", "example", "scenario", "test", "xit", "fit"})
+_TEST_GROUPS = frozenset({"describe", "context", "feature", "shared_examples", "shared_examples_for", "shared_context"})
+_TEST_EXAMPLES = frozenset({"it", "specify", "example", "scenario", "test", "xit", "fit"})
 _LETS = frozenset({"let", "let!", "subject", "subject!"})
-_ON_INSTANCES = re.compile(r"(before|after|around)(_\w+)?|setup|teardown|validate|helper_method|define_method")
+_CALLBACK_MACROS = re.compile(r"(before|after|around)(_\w+)?|setup|teardown|validate|helper_method|define_method")
 _CLASS_MAKERS = {"Struct.new": "class", "Class.new": "class", "Data.define": "class", "Module.new": "module"}
 _PARAM = re.compile(r"@param +(?:(\w+) +\[(.*?)\]|\[(.*?)\] +(\w+))")
 _RETURN = re.compile(r"@return +\[(.*?)\]")
 
 
-class RubyReader(RubyValueReader):
+class RubyReader(RubyExpressionReader):
     grammar = tree_sitter_ruby.language
     hash_comments = True
     strings = STRINGS
-    doc_comments = False  # the grammar hangs those of a body's first statement elsewhere
+    doc_comments = False  # the grammar puts the comment on a body's first statement elsewhere
 
     def read(self, root: Node) -> Facts:
         if root.has_error and (mended := with_ends(self.source)) != self.source:
             self.source, root = mended, self.parse(mended).root_node
         return super().read(root)
 
-    def _document(self, node: Node, inner: Scope) -> str:
+    def _attach_comments(self, node: Node, inner: Scope) -> str:
+        """Take a definition's summary from the comments above it, and return them whole."""
         comments = comments_above(node)
         if comments:
-            found = self.facts.definitions[inner.index]
-            start = found.start - comments.count("\n") - 1
-            self.facts.definitions[inner.index] = found._replace(start=start, doc=comment_summary(comments))
+            start = self.facts.definitions[inner.index].start - comments.count("\n") - 1
+            self.amend(inner, start=start, doc=comment_summary(comments))
         return comments
 
     # Classes and constants
@@ -52,7 +52,7 @@ class RubyReader(RubyValueReader):
         if name is None:
             return self.visit_children(node)
         inner = self.open_class(node, name, node.type, first_child(superclass), (superclass or name).next_sibling)
-        self._document(node, inner)
+        self._attach_comments(node, inner)
         with self.in_scope(inner):
             self.visit_field(node, "body")
         return None
@@ -60,86 +60,95 @@ class RubyReader(RubyValueReader):
     on_module = on_class
 
     def on_singleton_class(self, node: Node) -> None:
-        key = self._singleton(node.child_by_field_name("value"))
+        key = self._singleton_key(node.child_by_field_name("value"))
         with self.in_scope(replace(self.scope, prefix=f"{key}.", owner=UNKNOWN, names={}, in_class=True)):
             self.visit_field(node, "body")
 
-    def _singleton(self, written: Node | None) -> str:
-        """The key of the class that holds an object's own methods."""
-        name = self.text(written)
+    def _singleton_key(self, object_node: Node | None) -> str:
+        """Return the key of the class that holds an object's own methods."""
+        name = self.text(object_node)
         if (name == "self" and self.scope.in_class) or self.scope.context.endswith(f".{name}"):
             return self.scope.context + CLASS_SIDE
-        if written is not None and written.type in CONSTANTS:
-            return self.key_for(written) + CLASS_SIDE
-        return f"object@{written.start_byte if written else 0}"
+        if object_node is not None and object_node.type in CONSTANT_NODES:
+            return self.key_for(object_node) + CLASS_SIDE
+        return f"object@{object_node.start_byte if object_node else 0}"
 
     def on_assignment(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        if left is None or right is None or left.type not in CONSTANTS:
-            certain = node == self.unconditional
-            self.assign(left, value := self.visit(right), certain=certain)
+        if left is None or right is None or left.type not in CONSTANT_NODES:
+            always_runs = node == self.unconditional_node
+            self.assign(left, value := self.visit(right), always_runs=always_runs)
             return value
         maker = f"{self.field_text(right, 'receiver')}.{self.field_text(right, 'method')}"
         if maker in _CLASS_MAKERS:
-            given, block = field_children(right, "arguments"), right.child_by_field_name("block")
-            parent = given[0] if given and maker == "Class.new" else None
+            arguments, block = field_children(right, "arguments"), right.child_by_field_name("block")
+            parent = arguments[0] if arguments and maker == "Class.new" else None
             inner = self.open_class(node, left, _CLASS_MAKERS[maker], parent, block)
             with self.in_scope(inner):
-                self._attributes("attr_accessor", node, given)
+                self._define_attributes("attr_accessor", node, arguments)
                 self.visit(block.child_by_field_name("body") if block else None)
         else:
-            value = self.constant(right) if right.type in CONSTANTS else self.visit(right)
+            value = self.use_constant(right) if right.type in CONSTANT_NODES else self.visit(right)
             key = self.key_for(left)
             kind = "field" if self.scope.in_class else "variable"
             inner = self.define(node, key.rpartition(".")[2], kind, bounded(value), key=key)
-        self._document(node, inner)
+        self._attach_comments(node, inner)
         return UNKNOWN
 
     # Methods
 
     def on_method(self, node: Node, whole: Node | None = None) -> None:
-        named = node.child_by_field_name("name") or node
-        name, body = self.text(named), node.child_by_field_name("body")
-        own = node.child_by_field_name("object")
-        holder = self._singleton(own) if own else self.scope.prefix[:-1]
+        name_node = node.child_by_field_name("name") or node
+        name, body = self.text(name_node), node.child_by_field_name("body")
+        object_node = node.child_by_field_name("object")
+        holder = self._singleton_key(object_node) if object_node else self.scope.prefix[:-1]
         kind = "function" if holder == ROOT else "constructor" if name == "initialize" else "method"
-        key, head = f"{holder}.{name}", node.child_by_field_name("parameters") or named
-        inner = self.define(whole or node, named, kind, body=head.next_sibling, key=key)
-        comments = self._document(whole or node, inner)
+        key, head = f"{holder}.{name}", node.child_by_field_name("parameters") or name_node
+        inner = self.define(whole or node, name_node, kind, body=head.next_sibling, key=key)
+        comments = self._attach_comments(whole or node, inner)
         inner.parent, inner.owner = None, UNKNOWN if holder == ROOT else (tags.DEF, holder)
-        inner.names[RUNNING] = (tags.DEF, name)
+        inner.names[CURRENT_METHOD] = (tags.DEF, name)
 
         def read_body() -> None:
-            self.parameters(node)
+            self.bind_parameters(node)
             for before, first, second, after in _PARAM.findall(comments):
                 if f" {before or after}" in inner.names:
-                    self.bind(f" {before or after}", self.documented(first or second))
+                    self.bind(f" {before or after}", self.documented_value(first or second))
             if body is not None:
                 is_list = body.type == "body_statement"
-                inner.results.append(self.sequence(body, unconditional=True) if is_list else self.visit(body))
-            told = _RETURN.search(comments)
-            result = (tags.FIRST, self.documented(told[1]), self.inferred_result()) if told else self.inferred_result()
+                inner.results.append(self.visit_statements(body, unconditional=True) if is_list else self.visit(body))
+            returns = _RETURN.search(comments)
+            result = (
+                (tags.FIRST, self.documented_value(returns[1]), self.inferred_result())
+                if returns
+                else self.inferred_result()
+            )
             self.add_meaning(key, (tags.FUNCTION, result, bounded(either(*inner.yields)) if inner.yields else UNKNOWN))
 
         self.defer(inner, read_body)
 
     on_singleton_method = on_method
 
-    def _attributes(self, how: str, node: Node, given: list[Node]) -> None:
-        """A reader and a writer of one name are one definition."""
+    def _define_attributes(self, macro: str, node: Node, arguments: list[Node]) -> None:
+        """Define the methods of an `attr_accessor` or the like. A reader and a writer of one name are one
+        definition."""
         prefix = self.scope.prefix
-        told = _RETURN.search(comments_above(node))
-        for name in filter(None, map(self.word, given)):
-            value = self.documented(told[1]) if told else (tags.ATTR, (tags.SELF, (tags.DEF, prefix[:-1])), f"@{name}")
-            word = f"{name}=" if how == "attr_writer" else name
-            self._document(node, self.define(node, word, "method", (tags.FUNCTION, value)))
-            if how.endswith("accessor"):
+        returns = _RETURN.search(comments_above(node))
+        for name in filter(None, map(self.symbol_text, arguments)):
+            value = (
+                self.documented_value(returns[1])
+                if returns
+                else (tags.ATTR, (tags.SELF, (tags.DEF, prefix[:-1])), f"@{name}")
+            )
+            word = f"{name}=" if macro == "attr_writer" else name
+            self._attach_comments(node, self.define(node, word, "method", (tags.FUNCTION, value)))
+            if macro.endswith("accessor"):
                 self.add_key(f"{prefix}{name}=", ALIAS, (tags.DEF, prefix + name))
 
     def on_alias(self, node: Node) -> None:
-        self._alias(self.field_text(node, "name").lstrip(":"), self.field_text(node, "alias").lstrip(":"), node)
+        self._add_alias(self.field_text(node, "name").lstrip(":"), self.field_text(node, "alias").lstrip(":"), node)
 
-    def _alias(self, new: str, old: str, node: Node) -> None:
+    def _add_alias(self, new: str, old: str, node: Node) -> None:
         key = self.scope.prefix + old
         target = (
             (tags.DEF, key)
@@ -153,51 +162,52 @@ class RubyReader(RubyValueReader):
 
     def on_call(self, node: Node) -> Expr:
         name, receiver = self.field_text(node, "method") or "call", node.child_by_field_name("receiver")
-        given, block = field_children(node, "arguments"), node.child_by_field_name("block")
+        arguments, block = field_children(node, "arguments"), node.child_by_field_name("block")
         bare = receiver is None
-        if block is not None and (bare or (receiver and receiver.type == "constant" and name in _GROUPS)):
-            if self._declaring_block(node, name, given, block):
+        if block is not None and (bare or (receiver and receiver.type == "constant" and name in _TEST_GROUPS)):
+            if self._read_declaring_block(node, name, arguments, block):
                 return UNKNOWN
-        elif bare and self._declaration(node, name, given):
+        elif bare and self._read_declaring_call(node, name, arguments):
             return UNKNOWN
-        if block is not None and (name, self.text(receiver) if name == "new" else "") == ("new", "Class"):
-            return self._anonymous_class(given, block)
-        value = self.call(node, name, given)
+        if block is not None and name == "new" and self.text(receiver) == "Class":
+            return self._anonymous_class(arguments, block)
+        value = self.visit_call(node, name, arguments)
         return NOTHING if bare and name in ("raise", "fail") else value
 
-    def _declaration(self, node: Node, name: str, given: list[Node]) -> bool:
-        """True if there is no more to it."""
-        holder, words = self.scope.prefix[:-1], [self.word(each) for each in given]
-        declaring = self.scope.scope_of(RUNNING) is None and holder != ROOT
+    def _read_declaring_call(self, node: Node, name: str, arguments: list[Node]) -> bool:
+        """Read a call that may declare something. Return True if it need not also be read as an ordinary call."""
+        holder, words = self.scope.prefix[:-1], [self.symbol_text(each) for each in arguments]
+        declaring = self.scope.scope_of(CURRENT_METHOD) is None and holder != ROOT
         if name in ("require", "require_relative", "load", "autoload") and words and words[-1]:
-            self.record_use(IMPORTS, (tags.MODULE, "./" * (name == "require_relative") + words[-1]), node)
+            self.record_use(IMPORTS, (tags.MODULE, f"./{words[-1]}" if name == "require_relative" else words[-1]), node)
         if not declaring:
             return False
         if name == "module_function":
             self.inherit(holder + CLASS_SIDE, (tags.INSTANCE, (tags.DEF, holder)))
-        if len(given) == 1 and given[0].type in ("method", "singleton_method"):
-            self.on_method(given[0], node)
+        if len(arguments) == 1 and arguments[0].type in ("method", "singleton_method"):
+            self.on_method(arguments[0], node)
         elif name in ("include", "extend", "prepend"):
-            for module in reversed(given):
+            for module in reversed(arguments):
                 self.mix_in(name, holder, module)
         elif name in ("attr", "attr_reader", "attr_writer", "attr_accessor"):
-            self._attributes(name, node, given)
+            self._define_attributes(name, node, arguments)
         elif name == "alias_method" and len(words) == 2 and all(words):
-            self._alias(words[0], words[1], node)
+            self._add_alias(words[0], words[1], node)
         else:
-            for at, word in zip(given, words, strict=True) if _ON_INSTANCES.fullmatch(name) else ():
+            for at, word in zip(arguments, words, strict=True) if _CALLBACK_MACROS.fullmatch(name) else ():
                 if word:  # a callback, given by its name
                     self.record_use(REFERS, (tags.ATTR, (tags.SELF, (tags.DEF, holder)), word), at)
             return False
         return True
 
-    def _declaring_block(self, node: Node, name: str, given: list[Node], block: Node) -> bool:
+    def _read_declaring_block(self, node: Node, name: str, arguments: list[Node], block: Node) -> bool:
+        """Read a call whose block declares something, such as `describe` or `let`. Return False for any other."""
         scope, holder = self.scope, self.scope.prefix[:-1]
-        if scope.scope_of(RUNNING) is not None:
+        if scope.scope_of(CURRENT_METHOD) is not None:
             return False
-        word = self.word(given[0]) if given else ""
-        if name in _GROUPS or (name in _EXAMPLES and (given or holder != ROOT)):
-            self._test(node, name, given, block)
+        word = self.symbol_text(arguments[0]) if arguments else ""
+        if name in _TEST_GROUPS or (name in _TEST_EXAMPLES and (arguments or holder != ROOT)):
+            self._define_test(node, name, arguments, block)
         elif name == "class_methods":
             self.add_key(f"{holder}.ClassMethods", "module")
             self.read_block(block, replace(scope.block(), prefix=f"{holder}.ClassMethods."), UNKNOWN)
@@ -205,9 +215,9 @@ class RubyReader(RubyValueReader):
             result = bounded(self.read_block(block, scope.block(), UNKNOWN))
             for each in {word or "subject", "subject" if "subject" in name else word}:
                 self.add_key(scope.prefix + each, ALIAS, (tags.FUNCTION, result))
-        elif _ON_INSTANCES.fullmatch(name) and holder != ROOT:
-            self.send(None, name, node)
-            self.visit_all(given)
+        elif _CALLBACK_MACROS.fullmatch(name) and holder != ROOT:
+            self.use_method(None, name, node)
+            self.visit_all(arguments)
             inner = scope.block()
             if name == "define_method" and word:
                 inner = self.define(node, word, "method", body=block)
@@ -216,30 +226,32 @@ class RubyReader(RubyValueReader):
             return False
         return True
 
-    def _test(self, node: Node, name: str, given: list[Node], block: Node) -> None:
-        """A group of examples is a class, and inherits from the group around it."""
+    def _define_test(self, node: Node, name: str, arguments: list[Node], block: Node) -> None:
+        """Define an example or a group of them. A group is a class, which inherits from the group around it."""
         outer = self.scope.prefix[:-1]
-        values = [self.visit(each) for each in given]
-        title = " ".join(self.text(each).strip("'\"") for each in given[:2] if each.type != "pair")
+        values = [self.visit(each) for each in arguments]
+        title = " ".join(self.text(each).strip("'\"") for each in arguments[:2] if each.type != "pair")
         title = one_line(title or self.text(block.child_by_field_name("body")) or name, 80)
         key = f"test@{node.start_byte}"
         inner = self.define(node, title, "test", body=block, key=key)
         inner.qualifier, inner.owner = inner.qualifier[:-1] + " > ", (tags.DEF, outer)
-        if name in _GROUPS:
+        if name in _TEST_GROUPS:
             inner.prefix, inner.owner = f"{key}<group>.", (tags.DEF, f"{key}<group>")
             self.add_key(inner.owner[1], "class")
             self.inherit(inner.owner[1], (tags.INSTANCE, (tags.DEF, outer)))
-            if given and given[0].type in CONSTANTS:
+            if arguments and arguments[0].type in CONSTANT_NODES:
                 self.add_key(f"{inner.prefix}described_class", ALIAS, (tags.FUNCTION, values[0]))
                 self.add_key(f"{key}<described>", "class")
-                made = derived(tags.INSTANCE, self.constant(given[0], ""))
-                self.add_key(f"{key}<described>.subject", ALIAS, (tags.FUNCTION, made))
+                instance = derived(tags.INSTANCE, self.use_constant(arguments[0], ""))
+                self.add_key(f"{key}<described>.subject", ALIAS, (tags.FUNCTION, instance))
                 self.inherit(inner.owner[1], (tags.INSTANCE, (tags.DEF, f"{key}<described>")))
         self.read_block(block, inner, UNKNOWN)
 
-    def _anonymous_class(self, given: list[Node], block: Node) -> Expr:
+    def _anonymous_class(self, arguments: list[Node], block: Node) -> Expr:
         key = f"class@{block.start_byte}"
-        self.add_key(key, "class", (tags.TUPLE, *(derived(tags.INSTANCE, self.constant(each)) for each in given)))
+        self.add_key(
+            key, "class", (tags.TUPLE, *(derived(tags.INSTANCE, self.use_constant(each)) for each in arguments))
+        )
         inner = replace(self.scope.block(), prefix=f"{key}.", owner=UNKNOWN)
         self.read_block(block, inner, UNKNOWN)
         return UNKNOWN

@@ -1,4 +1,4 @@
-"""Supplying the `end`s that a person has not typed yet. Indentation shows where they belong."""
+"""Supplies the `end`s that a person has not typed yet in Ruby. Indentation shows where they belong."""
 
 import re
 
@@ -20,9 +20,9 @@ _SAME_LEVEL = re.compile(rb"(end|else|elsif|when|in|rescue|ensure|private|protec
 
 
 def with_ends(source: bytes) -> bytes:
-    """Every line keeps its number."""
+    """Return the source with its missing `end`s. Every line keeps its number."""
     masked = _HIDDEN.sub(_mask, source).split(b"\n")
-    changes = [_change(line.strip()) for line in masked]
+    changes = [_depth_change(line.strip()) for line in masked]
     missing = sum(changes)
     lines = source.split(b"\n")
     indents: list[int] = []
@@ -34,7 +34,8 @@ def with_ends(source: bytes) -> bytes:
             continue
         if line[0] != 0 and not (row and masked[last].rstrip().endswith((b",", b"\\"))):
             indent = len(line) - len(code)
-            while missing > 0 and indents and indent < indents[-1] + (not _SAME_LEVEL.match(code)):
+            depth = indent + 1 if _SAME_LEVEL.match(code) else indent  # an `else` is within its `if`
+            while missing > 0 and indents and depth <= indents[-1]:
                 ends[last] = ends.get(last, 0) + 1
                 missing -= 1
                 indents.pop()
@@ -52,10 +53,12 @@ def with_ends(source: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def _change(code: bytes) -> int:
-    """How many more blocks a line opens than it closes."""
+def _depth_change(code: bytes) -> int:
+    """Return how many more blocks a line opens than it closes."""
     found = [match.lastgroup for match in _OPENER.finditer(code)]
-    return len(found) - 2 * found.count("end") - ("loop" in found and "do" in found)
+    if "loop" in found and "do" in found:  # `while x do` opens only one
+        found.remove("do")
+    return len(found) - 2 * found.count("end")
 
 
 def _mask(match: re.Match[bytes]) -> bytes:

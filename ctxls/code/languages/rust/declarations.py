@@ -1,4 +1,4 @@
-"""Rust's definitions."""
+"""Reads Rust's definitions, which it calls items."""
 
 import re
 from functools import partial
@@ -8,19 +8,19 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
-from ctxls.code.languages.rust.imports import ImportReader
+from ctxls.code.languages.rust.imports import RustImportReader
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
 from ctxls.code.languages.rust.types import OWN_TYPE
 
-_MOST_FIELDS = 64  # each `impl` looks at them again
-_NAMED = ("type_identifier", "scoped_type_identifier", "generic_type")
-_FOR_TESTS = re.compile(r"cfg\((all\()?test[,)]|(\w+::)?(rs)?test\b")
+_MOST_FIELDS = 64  # a limit, as each `impl` reads the fields again
+_NAMED_TYPES = ("type_identifier", "scoped_type_identifier", "generic_type")
+_TEST_ATTRIBUTE = re.compile(r"cfg\((all\()?test[,)]|(\w+::)?(rs)?test\b")
 
 
-class RustReader(ImportReader):
+class RustReader(RustImportReader):
     grammar = tree_sitter_rust.language
     strings = rb"\bb?r\#+\"(?s:.*?)\"\#+|\"(?s:\\.|[^\"\\])*\"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
 
@@ -29,12 +29,14 @@ class RustReader(ImportReader):
         self._structs: dict[str, Node] = {}
         self._tests: list[tuple[int, int]] = []
 
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
-        return b" {}" if b"fn " in line and b"{" not in line else b"" if line.endswith(b"{") else b";"
+    @staticmethod
+    def completions(line: bytes) -> bytes:
+        if b"fn " in line and b"{" not in line:
+            return b" {}"
+        return b"" if line.endswith(b"{") else b";"
 
-    def _define(self, node: Node, kind: str, mark: str = "") -> tuple[Scope, str]:
-        """Gives the scope inside, with its type parameters bound, and the key."""
+    def _define(self, node: Node, kind: str, mark: str = "") -> Scope:
+        """Record an item, and return the scope inside it, with its type parameters bound."""
         name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
         if body is not None and body.type == "ordered_field_declaration_list":
             body = None
@@ -43,19 +45,19 @@ class RustReader(ImportReader):
         if inner.in_class and node.type != "enum_variant":
             inner.names[OWN_TYPE] = (tags.SELF, (tags.DEF, key))
         with self.in_scope(inner):
-            self.type_parameters(node)
-        return inner, key
+            self.bind_type_parameters(node)
+        return inner
 
     def on_function_item(self, node: Node) -> None:
-        inner, key = self._define(node, "method" if self.scope.in_class else "function")
+        inner = self._define(node, "method" if self.scope.in_class else "function")
         with self.in_scope(inner):
-            written = [each for each in field_children(node, "parameters") if each.type == "parameter"]
-            values = [bounded(self.visit_field(each, "type")) for each in written]
-            for each, value in zip(written, values, strict=True):
-                self.pattern(each.child_by_field_name("pattern"), value)
+            parameters = [each for each in field_children(node, "parameters") if each.type == "parameter"]
+            values = [bounded(self.visit_field(each, "type")) for each in parameters]
+            for each, value in zip(parameters, values, strict=True):
+                self.bind_pattern(each.child_by_field_name("pattern"), value)
             # Callers need the parameters only to type their closures.
             callbacks = [value if value[0] == tags.FUNCTION else UNKNOWN for value in values]
-            self.add_meaning(key, (tags.FUNCTION, self.result(node), *callbacks))
+            self.add_meaning(inner.key, (tags.FUNCTION, self.return_type(node), *callbacks))
         self.defer(inner, partial(self.visit_field, node, "body"))
 
     on_function_signature_item = on_function_item
@@ -71,19 +73,20 @@ class RustReader(ImportReader):
     def on_macro_definition(self, node: Node) -> None:
         name = self.field_text(node, "name")
         hidden = self.scope.names.get(name)
-        _, key = self._define(node, "macro", MACRO_MARK)
+        key = self._define(node, "macro", MACRO_MARK).key
         if self.scope.in_function:
             self.bind(MACRO_MARK + name, self.scope.names.pop(name))
-            self.scope.names.update({name: hidden} if hidden else {})
+            if hidden:
+                self.scope.names[name] = hidden
         else:
             self.add_key(f"{macros_key(self.path)}.{MACRO_MARK}{name}", ALIAS, (tags.DEF, key))
         for rule in code_children(node):
             if expansion := rule.child_by_field_name("right"):
-                self.scan(expansion, parsing=False)
+                self.scan_tokens(expansion, parsing=False)
 
     def on_attribute(self, node: Node) -> None:
         super().on_attribute(node)
-        if _FOR_TESTS.match(self.text(node)):
+        if _TEST_ATTRIBUTE.match(self.text(node)):
             item = node.parent
             while item is not None and (item.is_extra or item.type == "attribute_item"):
                 item = item.next_named_sibling
@@ -98,61 +101,57 @@ class RustReader(ImportReader):
     # Types
 
     def on_type_item(self, node: Node) -> None:
-        inner, key = self._define(node, "type")
-        with self.in_scope(inner):
+        with self.in_scope(self._define(node, "type")):
             self.add_meaning(
-                key, bounded(self.visit_field(node, "bounds" if node.type == "associated_type" else "type"))
+                self.scope.key, bounded(self.visit_field(node, "bounds" if node.type == "associated_type" else "type"))
             )
 
     on_associated_type = on_type_item
 
     def on_struct_item(self, node: Node) -> None:
-        inner, key = self._define(node, "enum" if node.type == "enum_item" else "struct")
-        self._structs[key] = node
-        with self.in_scope(inner):
+        with self.in_scope(self._define(node, "enum" if node.type == "enum_item" else "struct")):
+            self._structs[self.scope.key] = node
             self.visit_field(node, "body")
 
     on_union_item = on_enum_item = on_struct_item
 
     def on_enum_variant(self, node: Node) -> None:
-        """One with fields is a struct that has its enumeration's methods."""
+        """A variant with fields is read as a struct that has its enumeration's methods."""
         enumeration, body = derived(tags.INSTANCE, self.scope.owner), node.child_by_field_name("body")
-        inner, key = self._define(node, "struct" if body else "field")
-        self.add_meaning(key, (tags.TUPLE, enumeration) if body else enumeration)
-        with self.in_scope(inner):
+        with self.in_scope(self._define(node, "struct" if body else "field")):
+            self.add_meaning(self.scope.key, (tags.TUPLE, enumeration) if body else enumeration)
             self.visit(body)
             self.visit_field(node, "value")
 
     def on_field_declaration(self, node: Node) -> None:
-        self.add_meaning(self._define(node, "field", FIELD_MARK)[1], bounded(self.visit_field(node, "type")))
+        self.add_meaning(self._define(node, "field", FIELD_MARK).key, bounded(self.visit_field(node, "type")))
 
     def on_ordered_field_declaration_list(self, node: Node) -> None:
         for at, each in enumerate(node.children_by_field_name("type")):
             self.add_key(f"{self.scope.prefix}{FIELD_MARK}{at}", SLOT, bounded(self.visit(each)))
 
     def on_trait_item(self, node: Node) -> None:
-        bases = self._traits(field_children(node, "bounds"))
-        inner, key = self._define(node, "trait")
-        self.append_meaning(key, *bases)
-        with self.in_scope(inner):
+        bases = self._use_traits(field_children(node, "bounds"))
+        with self.in_scope(self._define(node, "trait")):
+            self.append_meaning(self.scope.key, *bases)
             self.visit_field(node, "body")
 
-    def _traits(self, written: list[Node]) -> list[Expr]:
-        return [derived(tags.INSTANCE, self.named(each, EXTENDS)) for each in written if each.type in _NAMED]
+    def _use_traits(self, nodes: list[Node]) -> list[Expr]:
+        return [derived(tags.INSTANCE, self.use_path(each, EXTENDS)) for each in nodes if each.type in _NAMED_TYPES]
 
     def on_impl_item(self, node: Node) -> None:
-        written, trait, body = (node.child_by_field_name(name) for name in ("type", "trait", "body"))
-        name = self.last_name(written)
+        type_node, trait, body = (node.child_by_field_name(name) for name in ("type", "trait", "body"))
+        name = self.last_name(type_node)
         name = name if name.isidentifier() else "".join(name.replace(".", "").split())[:40] or "_"
         generics = Scope(self.scope, context=self.scope.context)
         with self.in_scope(generics):
-            self.type_parameters(node)
-            extended = bounded(self.visit(written))
+            self.bind_type_parameters(node)
+            extended = bounded(self.visit(type_node))
             found = self.type_named(name)
         key = found[1] if found[0] == tags.DEF else self.scope.prefix + name
         if (
             not self.declares_type(key)
-            or "::" in self.text(written).partition("<")[0]
+            or "::" in self.text(type_node).partition("<")[0]
             or found[0] not in (tags.NAME, tags.DEF)
         ):
             key = f"{self.scope.prefix}+{name}"
@@ -160,8 +159,8 @@ class RustReader(ImportReader):
         inner.names.update(generics.names)
         inner.names[OWN_TYPE] = (tags.SELF, (tags.DEF, key)) if self.declares_type(key) else extended
         with self.in_scope(inner):
-            bases = self._traits([trait] if trait else [])
-            if key in self._structs and (arguments := self.type_arguments(written)):
+            bases = self._use_traits([trait] if trait else [])
+            if key in self._structs and (arguments := self.type_arguments(type_node)):
                 self._bind_generic_fields(self._structs[key], arguments)
             self.visit(body)
         if self.last_name(trait) == "Deref":
@@ -169,10 +168,10 @@ class RustReader(ImportReader):
         self.publish_extension(inner, extended, bases, may_be_outside=trait is not None)
 
     def _bind_generic_fields(self, struct: Node, arguments: list[Node]) -> None:
-        """Bounds usually stand on the `impl`, so only there is more known of a field whose type is a parameter."""
+        """Bind the fields whose type is a type parameter. Its bounds usually stand on the `impl`, not on the struct."""
         names = (self.field_text(each, "name") for each in self.declared_parameters(struct))
-        given = dict(zip(names, arguments, strict=False))
+        by_parameter = dict(zip(names, arguments, strict=False))
         for field in field_children(struct, "body")[:_MOST_FIELDS]:
-            argument = given.get(self.last_name(field.child_by_field_name("type")))
+            argument = by_parameter.get(self.last_name(field.child_by_field_name("type")))
             if argument is not None and (value := self.visit(argument)) is not UNKNOWN:
                 self.bind(f"self.{self.field_text(field, 'name')}", value)

@@ -1,20 +1,20 @@
-"""Rust's expressions and patterns."""
+"""Reads Rust's expressions and patterns."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK
-from ctxls.code.languages.rust.standard_library import HOLDERS, POINTERS, SELF_RETURNING
-from ctxls.code.languages.rust.types import GENERIC, SCOPED, RustTypeReader
+from ctxls.code.languages.rust.standard_library import CONTAINERS, POINTERS, SELF_RETURNING
+from ctxls.code.languages.rust.types import GENERIC_NODES, SCOPED_NODES, RustTypeReader
 
-_LEAVING = ("return_expression", "break_expression", "continue_expression")
+_JUMP_NODES = ("return_expression", "break_expression", "continue_expression")
 
 
-class RustValueReader(RustTypeReader):
+class RustExpressionReader(RustTypeReader):
     literals = (
         *(f"{kind}_literal" for kind in ("integer", "float", "string", "raw_string", "char", "boolean")),
         "primitive_type",
@@ -32,13 +32,13 @@ class RustValueReader(RustTypeReader):
         return self.type_named("Self")
 
     def on_scoped_identifier(self, node: Node) -> Expr:
-        return self.named(node, REFERS)
+        return self.use_path(node, REFERS)
 
     def on_generic_function(self, node: Node) -> Expr:
-        return self._callee(node, REFERS)
+        return self._use_callee(node, REFERS)
 
     def on_await_expression(self, node: Node) -> Expr:
-        """An `async fn` is read as giving its result at once. A future of the project's own names its `Output`."""
+        """An `async fn` is read as returning its result at once. A future of the project's own names its `Output`."""
         value = self.first_value(node)
         return value if len(value) == 1 else bounded((tags.FIRST, (tags.ATTR, value, "Output"), value))
 
@@ -48,9 +48,9 @@ class RustValueReader(RustTypeReader):
     def on_field_expression(self, node: Node) -> Expr:
         owner, name = self.visit_field(node, "value"), node.child_by_field_name("field")
         if name is not None and name.type == "integer_literal":
-            return _positional(owner, int(digits) if (digits := self.text(name)[:3]).isdecimal() else 0)
+            return _positional_field(owner, int(digits) if (digits := self.text(name)[:3]).isdecimal() else 0)
         what, narrowed = self.use_member(owner, name, mark=FIELD_MARK), f"self.{self.text(name)}"
-        return self.lookup(narrowed) if owner[0] == tags.SELF and self.scope.scope_of(narrowed) else what
+        return (self.scope.find(narrowed) or what) if owner[0] == tags.SELF else what
 
     def on_index_expression(self, node: Node) -> Expr:
         collection = self.first_value(node)
@@ -63,7 +63,7 @@ class RustValueReader(RustTypeReader):
         return bounded((tags.TUPLE, *map(self.visit, code_children(node))))
 
     def on_struct_expression(self, node: Node) -> Expr:
-        what = self.named(node.child_by_field_name("name") or node, CALLS)
+        what = self.use_path(node.child_by_field_name("name") or node, CALLS)
         value = what if what[0] == tags.SELF else derived(tags.INSTANCE, what)
         for each in field_children(node, "body"):
             if name := each.child_by_field_name("field") or find_child(each, "identifier"):
@@ -73,19 +73,19 @@ class RustValueReader(RustTypeReader):
 
     # Calls
 
-    def _callee(self, node: Node, kind: str = CALLS) -> Expr:
-        if node.type in GENERIC:
+    def _use_callee(self, node: Node, kind: str = CALLS) -> Expr:
+        if node.type in GENERIC_NODES:
             self.visit_field(node, "type_arguments")
             node = node.named_child(0) or node
         if node.type == "field_expression":
             return self.use_member(bounded(self.visit_field(node, "value")), node.child_by_field_name("field"), kind)
-        if node.type == "identifier" or node.type in SCOPED:
-            return self.named(node, kind)
+        if node.type == "identifier" or node.type in SCOPED_NODES:
+            return self.use_path(node, kind)
         return self.visit(node)
 
     def on_call_expression(self, node: Node) -> Expr:
-        written = node.child_by_field_name("function") or node.children[0]
-        callee = self._callee(written)
+        function = node.child_by_field_name("function") or node.children[0]
+        callee = self._use_callee(function)
         arguments = [
             self.on_closure_expression(each, derived(tags.PARAMETER, callee, at))
             if each.type == "closure_expression"
@@ -95,12 +95,12 @@ class RustValueReader(RustTypeReader):
         first = arguments[0] if arguments else UNKNOWN
         if callee[0] == tags.SELF:
             return callee
-        if written.type == "identifier" and self.text(written) in ("Some", "Ok"):
+        if function.type == "identifier" and self.text(function) in ("Some", "Ok"):
             return (tags.MANY, first)
         result = derived(tags.CALL, callee)
-        if written.type in SCOPED and self.last_name(written) in ("new", "clone", "pin"):
-            owner = self.last_name(written.child_by_field_name("path"))
-            if owner in POINTERS or owner in HOLDERS:
+        if function.type in SCOPED_NODES and self.last_name(function) in ("new", "clone", "pin"):
+            owner = self.last_name(function.child_by_field_name("path"))
+            if owner in POINTERS or owner in CONTAINERS:
                 return bounded((tags.FIRST, result, first if owner in POINTERS else (tags.MANY, first)))
         if callee[0] == tags.ATTR and callee[2] in SELF_RETURNING and callee[1] is not UNKNOWN:
             return bounded((tags.FIRST, result, callee[1]))
@@ -110,29 +110,29 @@ class RustValueReader(RustTypeReader):
         with self.in_block():
             for at, each in enumerate(field_children(node, "parameters")):
                 if each.type == "parameter":
-                    self.pattern(each.child_by_field_name("pattern"), self.visit_field(each, "type"))
+                    self.bind_pattern(each.child_by_field_name("pattern"), self.visit_field(each, "type"))
                 else:
-                    self.pattern(each, derived(tags.PARAMETER, expected, at))
+                    self.bind_pattern(each, derived(tags.PARAMETER, expected, at))
             declared, value = self.visit_field(node, "return_type"), self.visit_field(node, "body")
         return (tags.FUNCTION, value if declared is UNKNOWN else declared)
 
-    # Flow
+    # Flow of control
 
     def on_block(self, node: Node) -> Expr:
-        """Its items are in sight from its start."""
+        """Read the block's items first, as they are visible from its start."""
         statements = sorted(code_children(node), key=lambda each: not each.type.endswith(("_item", "use_declaration")))
         value = UNKNOWN
         with self.in_block():
             for each in statements:
                 value = self.visit(each)
         last = statements[-1] if statements else node
-        return NOTHING if last.type in _LEAVING or find_child(last, *_LEAVING) else value
+        return NOTHING if last.type in _JUMP_NODES or find_child(last, *_JUMP_NODES) else value
 
     def on_let_declaration(self, node: Node) -> None:
         value, declared = self.visit_field(node, "value"), self.visit_field(node, "type")
         self.visit_field(node, "alternative")
         open_ended = self.field_text(node, "type").endswith("<_>")
-        self.pattern(node.child_by_field_name("pattern"), value if declared is UNKNOWN or open_ended else declared)
+        self.bind_pattern(node.child_by_field_name("pattern"), value if declared is UNKNOWN or open_ended else declared)
 
     on_let_condition = on_let_declaration
 
@@ -145,7 +145,7 @@ class RustValueReader(RustTypeReader):
     def on_for_expression(self, node: Node) -> None:
         element = derived(tags.ITEM, self.visit_field(node, "value"))
         with self.in_block():
-            self.pattern(node.child_by_field_name("pattern"), element)
+            self.bind_pattern(node.child_by_field_name("pattern"), element)
             self.visit_field(node, "body")
 
     def on_match_expression(self, node: Node) -> Expr:
@@ -154,15 +154,15 @@ class RustValueReader(RustTypeReader):
         for arm in field_children(node, "body"):
             with self.in_block():
                 if matched := arm.child_by_field_name("pattern"):
-                    self.pattern(matched.child(0), subject)
+                    self.bind_pattern(matched.child(0), subject)
                     self.visit_field(matched, "condition")
                 value = self.visit_field(arm, "value")
-            if not find_child(arm, *_LEAVING):
+            if not find_child(arm, *_JUMP_NODES):
                 values.append(value)
         return bounded(either(*values))
 
-    def pattern(self, node: Node | None, value: Expr) -> None:
-        """Binds the names in it. One that starts with a capital is a constant or a variant."""
+    def bind_pattern(self, node: Node | None, value: Expr) -> None:
+        """Bind the names in a pattern. One that starts with a capital is a constant or a variant, and is not bound."""
         if node is None:
             return
         if node.type == "identifier" and not self.text(node)[:1].isupper():
@@ -173,29 +173,29 @@ class RustValueReader(RustTypeReader):
         elif node.type == "tuple_pattern":
             exact = find_child(node, "remaining_field_pattern") is None
             for at, each in enumerate(_elements(node)):
-                self.pattern(each, derived(tags.INDEX, value, at) if exact else UNKNOWN)
+                self.bind_pattern(each, derived(tags.INDEX, value, at) if exact else UNKNOWN)
         elif node.type.endswith("_pattern"):
             for each in code_children(node):
-                self.pattern(each, derived(tags.ITEM, value) if node.type == "slice_pattern" else value)
+                self.bind_pattern(each, derived(tags.ITEM, value) if node.type == "slice_pattern" else value)
         else:
             self.visit(node)
 
     def _destructure(self, node: Node, value: Expr) -> None:
-        written, *inside = _elements(node)
-        name = self.last_name(written)
+        path, *inside = _elements(node)
+        name = self.last_name(path)
         if name in ("Some", "Ok", "Err"):
             for each in inside:
-                self.pattern(each, UNKNOWN if name == "Err" else derived(tags.ITEM, value))
+                self.bind_pattern(each, UNKNOWN if name == "Err" else derived(tags.ITEM, value))
             return
-        shape = self.named(written, REFERS)
+        shape = self.use_path(path, REFERS)
         exact = find_child(node, "remaining_field_pattern") is None
         for at, each in enumerate(inside):
             if each.type != "field_pattern":
-                self.pattern(each, derived(tags.ATTR, shape, f"{FIELD_MARK}{at}") if exact else UNKNOWN)
+                self.bind_pattern(each, derived(tags.ATTR, shape, f"{FIELD_MARK}{at}") if exact else UNKNOWN)
                 continue
             field = self.use_member(shape, each.child_by_field_name("name"), mark=FIELD_MARK)
             if inner := each.child_by_field_name("pattern"):
-                self.pattern(inner, field)
+                self.bind_pattern(inner, field)
             elif self.scope.in_function:
                 self.bind(self.field_text(each, "name"), field)
 
@@ -204,8 +204,8 @@ def _elements(pattern: Node) -> list[Node]:
     return [each for each in pattern.children if each.type == "_" or (each.is_named and not each.is_extra)]
 
 
-def _positional(owner: Expr, position: int) -> Expr:
-    """Of a tuple struct or a tuple."""
+def _positional_field(owner: Expr, position: int) -> Expr:
+    """Return `owner.0` or the like, where the owner is a tuple or a tuple struct."""
     if owner is UNKNOWN:
         return owner
     return bounded((tags.FIRST, (tags.ATTR, owner, f"{FIELD_MARK}{position}"), (tags.INDEX, owner, position)))

@@ -1,4 +1,4 @@
-"""Rust's `mod`, `use` and `extern crate`."""
+"""Reads Rust's `mod`, `use` and `extern crate`."""
 
 import posixpath
 import re
@@ -9,10 +9,10 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_summary
-from ctxls.code.languages.common.syntax_nodes import code_children
+from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, IMPORTS, PLACES
-from ctxls.code.languages.rust.macros import MacroReader
+from ctxls.code.languages.rust.macros import RustMacroReader
 from ctxls.code.languages.rust.module_resolution import (
     MACRO_MARK,
     MODULE_MARK,
@@ -29,8 +29,8 @@ _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)\.rs"')
 _INNER_DOC = re.compile(rb"(?:^//!.*\n?)+|^/\*!(?s:.*)", re.MULTILINE)
 
 
-class ImportReader(MacroReader):
-    """A module's key is also the context of the names in it."""
+class RustImportReader(RustMacroReader):
+    """A module's key is also the `context` of the names in it."""
 
     def begin(self, root: Node) -> None:
         key, parent = module_key(self.path), (tags.DEF, parent_key(self.path))
@@ -57,7 +57,7 @@ class ImportReader(MacroReader):
         marked, here = MODULE_MARK + self.text(name), self.lookup("self::")
         if body is None:
             for path in self._path_attributes(node) or [folder]:
-                self._alias(marked, (tags.MODULE, f"/{path}"))
+                self.add_alias(marked, (tags.MODULE, f"/{path}"))
                 self.add_key(parent_key(path), ALIAS, here)
             return
         key = self.scope.prefix + marked
@@ -83,55 +83,58 @@ class ImportReader(MacroReader):
     def on_extern_crate_declaration(self, node: Node) -> None:
         name, alias = self.field_text(node, "name"), self.field_text(node, "alias")
         if alias:
-            self._alias(MODULE_MARK + alias, (tags.MODULE, "crate" if name == "self" else name))
+            self.add_alias(MODULE_MARK + alias, (tags.MODULE, "crate" if name == "self" else name))
 
     def on_use_declaration(self, node: Node) -> None:
-        """In a module it waits for the `mod` lines below it, which its paths may start from."""
-        paths = list(self._paths(node.child_by_field_name("argument"), []))
+        """In a module, a `use` is read last, as its paths may start at a `mod` that is declared below it."""
+        paths = list(self._use_paths(node.child_by_field_name("argument"), []))
         self.imported.update(alias for _, alias, _ in paths)
         if self.scope.in_function:
             self._import(paths)
         else:
             self.defer(self.scope, partial(self._import, paths))
 
-    def _paths(self, node: Node | None, before: list[str]) -> Iterator[tuple[list[str], str, Node]]:
-        """Each path in a `use`, with the name that it is given."""
+    def _use_paths(self, node: Node | None, before: list[str]) -> Iterator[tuple[list[str], str, Node]]:
+        """Yield each path in a `use`, with the name that it is imported as and its node."""
         if node is None:
             return
         if node.type == "use_list":
             for each in code_children(node):
-                yield from self._paths(each, before)
+                yield from self._use_paths(each, before)
         elif node.type == "scoped_use_list":
-            yield from self._paths(node.child_by_field_name("list"), before + _segments(self.field_text(node, "path")))
+            yield from self._use_paths(
+                node.child_by_field_name("list"), before + _segments(self.field_text(node, "path"))
+            )
         else:
-            written = self.field_text(node, "path") if node.type == "use_as_clause" else self.text(node)
-            path = before + _segments(written)
+            text = self.field_text(node, "path") if node.type == "use_as_clause" else self.text(node)
+            path = before + _segments(text)
             if path:
                 name = path[-2] if path[-1] == "self" and len(path) > 1 else path[-1]
                 yield path, self.field_text(node, "alias") or name, node
 
     def _import(self, paths: list[tuple[list[str], str, Node]]) -> None:
-        """Which kinds of thing a name brings is not known here, so it stands for each that its case allows."""
+        """Import each name as all that its case allows, since this file cannot tell a function from a macro or a
+        module."""
         for (*before, name), alias, at in paths:
             if not before or (name == "self" and alias[:1].islower()):
                 if before or alias != name:
-                    self._alias(MODULE_MARK + alias, self._follow(before or [name]))
+                    self.add_alias(MODULE_MARK + alias, self._resolve_path(before or [name]))
                 continue
             if name == "self":
                 *before, name = before
-            owner = self._follow(before) if before else UNKNOWN
+            owner = self._resolve_path(before) if before else UNKNOWN
             if name == "*":
                 self._import_all(owner, is_module=before[-1][:1].islower())
                 continue
             self.record_use(IMPORTS, derived(tags.ATTR, owner, name), at)
-            self._alias(alias, derived(tags.ATTR, owner, name))
+            self.add_alias(alias, derived(tags.ATTR, owner, name))
             if name[:1].islower():
-                self._alias(MACRO_MARK + alias, derived(tags.ATTR, owner, MACRO_MARK + name))
+                self.add_alias(MACRO_MARK + alias, derived(tags.ATTR, owner, MACRO_MARK + name))
                 if [alias] != before[:1] and f"{self.scope.prefix}{MODULE_MARK}{alias}" not in self.facts.kinds:
-                    self._alias(MODULE_MARK + alias, self.next_segment(owner, name))
+                    self.add_alias(MODULE_MARK + alias, self.next_segment(owner, name))
 
-    def _follow(self, path: list[str]) -> Expr:
-        """Searching the module's wildcards for the start of a path would go in circles."""
+    def _resolve_path(self, path: list[str]) -> Expr:
+        """Resolve a `use` path. Its start is not looked up in the module's wildcards, which would go in circles."""
         first = path[0]
         if self.scope.in_function or first in ("self", "super", "crate") or first in STANDARD_CRATES:
             what = self.first_segment(first)
@@ -145,7 +148,7 @@ class ImportReader(MacroReader):
             what = self.next_segment(what, name)
         return what
 
-    def _alias(self, name: str, target: Expr) -> None:
+    def add_alias(self, name: str, target: Expr) -> None:
         if self.scope.in_function:
             self.bind(name, target)
         else:
@@ -160,9 +163,9 @@ class ImportReader(MacroReader):
         places = self.facts.meanings[PLACES + scope.context][1:]
         if scope.in_function:
             scope.context = f"{scope.context}@{len(self.facts.meanings)}"
-        self.set_lookup_places(
-            scope.context, [source, *places[-_MOST_PLACES:]] if scope.in_function else [*places[:_MOST_PLACES], source]
-        )
+            self.set_lookup_places(scope.context, [source, *places[-_MOST_PLACES:]])
+        else:
+            self.set_lookup_places(scope.context, [*places[:_MOST_PLACES], source])
 
 
 def _segments(path: str) -> list[str]:

@@ -1,69 +1,71 @@
-"""Rust's macros. The grammar leaves their arguments as tokens, so those are parsed again as code."""
+"""Reads Rust's macro calls. The grammar leaves their arguments as tokens, so those are parsed again as code."""
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Range
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.rust.expressions import RustValueReader
+from ctxls.code.languages.rust.expressions import RustExpressionReader
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
 from ctxls.code.languages.rust.standard_library import MACROS
-from ctxls.code.languages.rust.types import SCOPED
+from ctxls.code.languages.rust.types import SCOPED_NODES
 
 _DEEPEST = 6  # each level parses its text once more
 _QUOTING = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})
 _DIVERGING = frozenset({"panic", "unreachable", "todo", "unimplemented", "bail"})
-_GROUPS = ("token_tree", "token_repetition")
-_WORDS = ("identifier", "self", "super", "crate", "metavariable")
-_KEYWORDS = frozenset({"in", "else", "move", "dyn", "ref"})  # among tokens, these pass for names
+_GROUP_NODES = ("token_tree", "token_repetition")
+_WORD_NODES = ("identifier", "self", "super", "crate", "metavariable")
+_KEYWORDS = frozenset({"in", "else", "move", "dyn", "ref"})  # among tokens, these keywords look like names
 
 
-class MacroReader(RustValueReader):
+class RustMacroReader(RustExpressionReader):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self.imported: set[str] = set()  # the names that any `use` has brought so far
+        self.imported: set[str] = set()  # the names that any `use` has imported so far
         self._parser = Parser(Grammar(type(self).grammar()))
         self._depth = 0
 
     def on_macro_invocation(self, node: Node) -> Expr:
-        written, tokens = node.child_by_field_name("macro"), find_child(node, "token_tree")
-        if written is None or tokens is None:
+        path, tokens = node.child_by_field_name("macro"), find_child(node, "token_tree")
+        if path is None or tokens is None:
             return UNKNOWN
-        name = self.last_name(written)
-        owner = self.qualifier(written.child_by_field_name("path")) if written.type in SCOPED else None
-        self._invoke(owner, name, written)
-        value = UNKNOWN if name in _QUOTING else self._arguments(tokens)
+        name = self.last_name(path)
+        owner = self.visit_qualifier(path.child_by_field_name("path")) if path.type in SCOPED_NODES else None
+        self._use_macro(owner, name, path)
+        value = UNKNOWN if name in _QUOTING else self._visit_arguments(tokens)
         if name == "vec":
             return value if value[0] == tags.MANY else (tags.MANY, UNKNOWN)
         return NOTHING if name in _DIVERGING else OUTSIDE if name == "format" else UNKNOWN
 
-    def _invoke(self, owner: Expr | None, name: str, at: Node) -> None:
-        """The first option only gives the name to go by if no other is known."""
+    def _use_macro(self, owner: Expr | None, name: str, at: Node) -> None:
+        """Record a call of a macro. The first option only names the possible callee, in case no other is found."""
         marked = MACRO_MARK + name
         nearby = [self.lookup(marked), (tags.ATTR, (tags.SPACE, macros_key(self.path)), marked)]
         options = nearby if owner is None else [(tags.ATTR, owner, marked)]
-        self.record_use(CALLS, (tags.FIRST, (tags.ATTR, UNKNOWN, name), *options, *[OUTSIDE] * (name in MACROS)), at)
+        if name in MACROS:
+            options.append(OUTSIDE)
+        self.record_use(CALLS, (tags.FIRST, (tags.ATTR, UNKNOWN, name), *options), at)
 
-    def _arguments(self, tokens: Node) -> Expr:
+    def _visit_arguments(self, tokens: Node) -> Expr:
         if not tokens.named_child_count:
             return UNKNOWN
         self._depth += 1
         try:
-            code = self._as_code(tokens) if self._depth <= _DEEPEST else None
+            code = self._parse_as_code(tokens) if self._depth <= _DEEPEST else None
             if code is None:
-                self.scan(tokens, parsing=True)
+                self.scan_tokens(tokens, parsing=True)
             elif code.type == "block" and not self.scope.in_function:
-                self.visit_children(code)  # items, which belong to the module
+                self.visit_children(code)  # these are items, which belong to the module
             else:
                 return self.visit(code)
             return UNKNOWN
         finally:
             self._depth -= 1
 
-    def _as_code(self, tokens: Node) -> Node | None:
-        """With their brackets, most arguments are a tuple, an array or a block. Positions stay as they are."""
+    def _parse_as_code(self, tokens: Node) -> Node | None:
+        """Parse the arguments in place. With their brackets, most are a tuple, an array or a block."""
         span = Range(tokens.start_point, tokens.end_point, tokens.start_byte, tokens.end_byte)
         self._parser.included_ranges = [span]
         node = self._parser.parse(self.source).root_node
@@ -72,32 +74,32 @@ class MacroReader(RustValueReader):
         whole = node.byte_range == tokens.byte_range and node.type not in ("source_file", "ERROR")
         return node if whole and not node.has_error else None
 
-    def scan(self, tokens: Node, *, parsing: bool) -> None:
-        """Follows paths and chains of calls through tokens that are not code as a whole."""
-        each = [child for child in tokens.children if not child.is_extra]
-        words = ["", *(child.type for child in each), "", ""]
+    def scan_tokens(self, tokens: Node, *, parsing: bool) -> None:
+        """Follow paths and chains of calls through tokens that do not parse as code."""
+        children = [child for child in tokens.children if not child.is_extra]
+        types = ["", *(child.type for child in children), "", ""]
         value = UNKNOWN
-        for at, token in enumerate(each):
-            before, after = words[at], words[at + 2]
-            if token.type in _GROUPS:
+        for at, token in enumerate(children):
+            before, after = types[at], types[at + 2]
+            if token.type in _GROUP_NODES:
                 if parsing and token.type == "token_tree":
-                    self._arguments(token)
+                    self._visit_arguments(token)
                 else:
-                    self.scan(token, parsing=parsing)
+                    self.scan_tokens(token, parsing=parsing)
                 bracket = self.source[token.start_byte : token.start_byte + 1]
                 value = derived(tags.CALL, value) if bracket == b"(" else derived(tags.INDEX, value, None)
-            elif token.type in _WORDS and before != "fn" and self.text(token) not in _KEYWORDS:
-                if after == "!" and words[at + 3] == "token_tree":
-                    self._invoke(value if before == "::" else None, self.text(token), token)
+            elif token.type in _WORD_NODES and before != "fn" and self.text(token) not in _KEYWORDS:
+                if after == "!" and types[at + 3] == "token_tree":
+                    self._use_macro(value if before == "::" else None, self.text(token), token)
                     value = UNKNOWN
                 else:
-                    called = after == "token_tree" and self.source[each[at + 1].start_byte] == ord("(")
-                    generic = after == "::" and words[at + 3] == "<"
-                    value = bounded(self._word(token, value, before, "(" if called or generic else after))
+                    called = after == "token_tree" and self.source[children[at + 1].start_byte] == ord("(")
+                    generic = after == "::" and types[at + 3] == "<"
+                    value = bounded(self._scan_word(token, value, before, "(" if called or generic else after))
             elif token.type not in (".", "::"):
                 value = UNKNOWN
 
-    def _word(self, token: Node, value: Expr, before: str, after: str) -> Expr:
+    def _scan_word(self, token: Node, value: Expr, before: str, after: str) -> Expr:
         name = self.text(token)
         if token.type == "metavariable" and name != "$crate":
             return UNKNOWN
@@ -114,12 +116,12 @@ class MacroReader(RustValueReader):
         return what
 
     def on_attribute(self, node: Node) -> None:
-        """An attribute or a derive may be a procedural macro of the workspace."""
-        written, arguments = node.named_child(0), node.child_by_field_name("arguments")
-        if written is not None and written.type in SCOPED:
-            self.named(written, CALLS)
-        elif self.text(written) == "derive":
+        """Record an attribute or a derive, which may be a procedural macro of the workspace."""
+        path, arguments = node.named_child(0), node.child_by_field_name("arguments")
+        if path is not None and path.type in SCOPED_NODES:
+            self.use_path(path, CALLS)
+        elif self.text(path) == "derive":
             for name in code_children(arguments):
                 self.record_use(REFERS, self.lookup(self.text(name)), name)
-        elif written is not None and self.text(written) in self.imported:
-            self.named(written, CALLS)
+        elif path is not None and self.text(path) in self.imported:
+            self.use_path(path, CALLS)

@@ -1,4 +1,4 @@
-"""Rust's modules and crates. A specifier is `crate`, a crate's name, or `/` and the path that a `mod` names."""
+"""Finds Rust's modules and crates. A specifier is `crate`, a crate's name, or `/` and the path that a `mod` names."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from typing import Any
 from ctxls.code.languages.expressions import ATTR, OUTSIDE, SPACE, UNKNOWN, Expr
 from ctxls.code.languages.language import ProjectLayout, folders_above
 
-# Modules, fields and macros have names of their own, apart from types and functions.
+# These go before a name in a key, as a module, a field or a macro may be named like a type or a function.
 MODULE_MARK = ":"
 FIELD_MARK = "$"
 MACRO_MARK = "!"
@@ -24,7 +24,7 @@ def module_key(path: str) -> str:
 
 
 def macros_key(path: str) -> str:
-    """`macro_rules` are seen by position, not by module, so a package's are kept together."""
+    """Return the key under which a package's macros are all kept, as `macro_rules` are not scoped by module."""
     match = _TARGET_FOLDER.match(path)
     return f"/rs:{match[1] if match else next(folders_above(path))}<macros>"
 
@@ -34,7 +34,7 @@ def children_folder(path: str) -> str:
 
 
 def parent_key(path: str) -> str:
-    """Stands for the modules that declare this file with `mod`."""
+    """Return the key that stands for the modules that declare this file with `mod`."""
     return f"/rs:<parent>{path.removesuffix('.rs').removesuffix('/mod')}"
 
 
@@ -47,76 +47,77 @@ def _tables(holder: object, *names: str) -> list[dict[str, Any]]:
 def read_manifest(text: str) -> dict[str, Any]:
     cargo = tomllib.loads(text)
     platforms = [each for table in _tables(cargo, "target") for each in table.values()]
-    dependencies: dict[str, tuple[str, str]] = {}  # each one's package and, if it has one, its folder
+    dependencies: dict[str, tuple[str, str]] = {}  # each one's package, and its folder if it has one
     for holder in (*_tables(cargo, "workspace"), cargo, *platforms):
-        for name, given in (item for table in _tables(holder, *_DEPENDENCIES) for item in table.items()):
-            details = given if isinstance(given, dict) else {}
+        for name, entry in (item for table in _tables(holder, *_DEPENDENCIES) for item in table.items()):
+            details = entry if isinstance(entry, dict) else {}
             if not details.get("workspace"):
                 dependencies[name.replace("-", "_")] = (str(details.get("package", name)), str(details.get("path", "")))
-    named = [str(each["name"]) for each in _tables(cargo, "lib", "package") if "name" in each]
+    names = [str(each["name"]) for each in _tables(cargo, "lib", "package") if "name" in each]
     patches = (each for table in _tables(cargo, "patch") for each in _tables(table, *table))
+    patched = [name for table in patches for name in table if any("path" in each for each in _tables(table, name))]
     return {
-        "name": named[0].replace("-", "_") if named else "",
+        "name": names[0].replace("-", "_") if names else "",
         "library": next((str(each["path"]) for each in _tables(cargo, "lib") if "path" in each), "src/lib.rs"),
         "programs": [str(each["path"]) for each in _tables(cargo, "bin", "test", "example", "bench") if "path" in each],
         "dependencies": dependencies,
-        "patched": [
-            name for table in patches for name in table if any("path" in each for each in _tables(table, name))
-        ],
+        "patched": patched,
     }
 
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
     if specifier.startswith("/"):
-        return _first(layout, [specifier[1:] + ending for ending in (".rs", "/mod.rs")]) or _beside(layout, specifier)
-    manifests = [(folder, cargo) for folder in folders_above(importer) if (cargo := _cargo(layout, folder))]
+        return _first_existing(layout, [specifier[1:] + ending for ending in (".rs", "/mod.rs")]) or _beside_crate_root(
+            layout, specifier
+        )
+    manifests = [(folder, cargo) for folder in folders_above(importer) if (cargo := _manifest_in(layout, folder))]
     if specifier == "crate":
-        named = [_inside(at, path) for at, cargo in manifests for path in (cargo["library"], *cargo["programs"])]
+        targets = [_join(at, path) for at, cargo in manifests for path in (cargo["library"], *cargo["programs"])]
         usual = [f"{folder}{name}.rs" for folder in folders_above(importer) for name in ("lib", "main")]
-        near = [path for path in named if importer.startswith(posixpath.dirname(path))]
-        own = importer in named or (_OWNS_FOLDER.search(importer) and not importer.endswith("mod.rs"))
-        return (None if own else _first(layout, near + usual)) or (SPACE, module_key(importer))
-    return _crate(layout, manifests, specifier)
+        near = [path for path in targets if importer.startswith(posixpath.dirname(path))]
+        is_root = importer in targets or (_OWNS_FOLDER.search(importer) and not importer.endswith("mod.rs"))
+        return (None if is_root else _first_existing(layout, near + usual)) or (SPACE, module_key(importer))
+    return _find_crate(layout, manifests, specifier)
 
 
-def _crate(layout: ProjectLayout, manifests: list[tuple[str, Any]], name: str) -> Expr:
+def _find_crate(layout: ProjectLayout, manifests: list[tuple[str, Any]], name: str) -> Expr:
     for folder, cargo in manifests:
         if name in cargo["dependencies"]:
             package, path = cargo["dependencies"][name]
             if path:
-                return _library(layout, _inside(folder, path, "")) or OUTSIDE
+                return _library_root(layout, _join(folder, path, "")) or OUTSIDE
             if not any(package in other["patched"] for _, other in manifests):
                 return OUTSIDE
             name = package.replace("-", "_")
             break
     folders = [folder for folder, _ in manifests] + [path[: -len("Cargo.toml")] for path in layout.ending("Cargo.toml")]
     for folder in folders:
-        if (cargo := _cargo(layout, folder)) and cargo["name"] == name:
-            return _library(layout, folder) or UNKNOWN
+        if (cargo := _manifest_in(layout, folder)) and cargo["name"] == name:
+            return _library_root(layout, folder) or UNKNOWN
     # In the 2015 edition, a path starts at the crate's root.
-    root = _library(layout, manifests[0][0]) if manifests else None
+    root = _library_root(layout, manifests[0][0]) if manifests else None
     return (ATTR, root, MODULE_MARK + name) if root else UNKNOWN
 
 
-def _cargo(layout: ProjectLayout, folder: str) -> Any:
+def _manifest_in(layout: ProjectLayout, folder: str) -> Any:
     return layout.manifest(f"{folder}Cargo.toml")
 
 
-def _library(layout: ProjectLayout, folder: str) -> Expr | None:
-    cargo = _cargo(layout, folder)
-    return _first(layout, [_inside(folder, cargo["library"])]) if cargo else None
+def _library_root(layout: ProjectLayout, folder: str) -> Expr | None:
+    cargo = _manifest_in(layout, folder)
+    return _first_existing(layout, [_join(folder, cargo["library"])]) if cargo else None
 
 
-def _beside(layout: ProjectLayout, specifier: str) -> Expr:
-    """A crate's root keeps its modules beside it, whatever it is called."""
+def _beside_crate_root(layout: ProjectLayout, specifier: str) -> Expr:
+    """Find a module beside the file that declares it, as a crate's root keeps them there, whatever it is called."""
     folder, name = posixpath.split(specifier[1:])
     stem = posixpath.join(posixpath.dirname(folder), name)
-    return _first(layout, [f"{stem}.rs", f"{stem}/mod.rs"]) or UNKNOWN
+    return _first_existing(layout, [f"{stem}.rs", f"{stem}/mod.rs"]) or UNKNOWN
 
 
-def _inside(folder: str, path: str, *last: str) -> str:
+def _join(folder: str, path: str, *last: str) -> str:
     return posixpath.join(posixpath.normpath(posixpath.join(folder, path)), *last).removeprefix("./")
 
 
-def _first(layout: ProjectLayout, paths: list[str]) -> Expr | None:
+def _first_existing(layout: ProjectLayout, paths: list[str]) -> Expr | None:
     return next(((SPACE, module_key(path)) for path in paths if layout.exists(path)), None)

@@ -1,6 +1,6 @@
-"""What Rust's standard library does with the project's values.
+"""Describes what Rust's standard library does with the project's values.
 
-An `Option`, a `Result` and a cell are each read as a collection of one.
+An `Option`, a `Result` and a cell are each read as a collection of one element.
 """
 
 from ctxls.code.languages.expressions import FUNCTION, MANY, MAP, OUTSIDE, TUPLE, UNKNOWN, Expr
@@ -24,27 +24,27 @@ MARKER_TRAITS = _words("Clone Copy Debug Send Sized Sync Unpin")
 POINTERS = _words(
     "Arc Box Cow Lazy LazyCell LazyLock ManuallyDrop MutexGuard Pin Rc Ref RefMut RwLockReadGuard RwLockWriteGuard"
 )
-HOLDERS = _words(
+CONTAINERS = _words(
     "AsRef BTreeSet BinaryHeap Cell DoubleEndedIterator ExactSizeIterator HashSet IntoIter IntoIterator Into Iter "
     "IterMut Iterator LinkedList Mutex OnceCell OnceLock Option Peekable Poll RefCell Result RwLock Stream Vec "
     "VecDeque Weak"
 )
 MAPS = _words("BTreeMap FxHashMap HashMap IndexMap")
-# On the project's own types these are usually derived, and give the same type back.
+# On the project's own types these methods are usually derived, and return the same type.
 SELF_RETURNING = _words("as_mut as_ref borrow borrow_mut clone default from to_owned")
 
-_ELEMENT = _words(
+_RETURN_ELEMENT = _words(
     "borrow borrow_mut expect get_or_init get_or_insert get_or_insert_with into into_inner or_default or_insert "
     "or_insert_with remove swap_remove unwrap unwrap_or unwrap_or_default unwrap_or_else unwrap_unchecked"
 )
-_ELEMENTS = _words(
+_RETURN_ELEMENTS = _words(
     "as_deref as_deref_mut as_mut as_ref as_slice back by_ref chain clone cloned collect context copied drain "
     "entry filter find first first_mut front fuse get get_mut inspect into_iter into_values iter iter_mut last "
     "last_mut lock map_err max max_by_key min min_by_key next next_back nth ok ok_or ok_or_else or or_else peek "
     "peekable pop pop_back pop_front read rev skip skip_while step_by take take_while to_owned to_vec upgrade values "
     "values_mut with_context write"
 )
-_WITHOUT_ELEMENTS = _words("get_or_init get_or_insert_with map_err ok_or_else or_else unwrap_or_else with_context")
+_PASS_NO_ELEMENT = _words("get_or_init get_or_insert_with map_err ok_or_else or_else unwrap_or_else with_context")
 _TRANSFORMING = _words("and_then filter_map find_map flat_map map map_while position")
 _VISITING = _words(
     "all any clear contains contains_key count extend for_each insert is_empty is_err is_none is_ok is_ok_and "
@@ -53,6 +53,7 @@ _VISITING = _words(
 
 
 def collection_member(shape: Expr, name: str) -> Expr | None:
+    """Return what a method of a standard collection, iterator, `Option` or tuple is, or None if it is unknown."""
     if shape[0] == TUPLE:
         return (FUNCTION, shape) if name == "clone" else None
     element = shape[-1]
@@ -61,11 +62,11 @@ def collection_member(shape: Expr, name: str) -> Expr | None:
             return (FUNCTION, (MANY, shape[1] if name == "keys" else (TUPLE, *shape[1:])))
         if name in ("clone", "remove", "retain"):
             return (FUNCTION, (MANY, element) if name == "remove" else shape)
-    given = UNKNOWN if name in _WITHOUT_ELEMENTS else element
-    callback = (FUNCTION, UNKNOWN, given, given)
-    if name in _ELEMENT:
+    passed = UNKNOWN if name in _PASS_NO_ELEMENT else element
+    callback = (FUNCTION, UNKNOWN, passed, passed)
+    if name in _RETURN_ELEMENT:
         return (FUNCTION, element, callback)
-    if name in _ELEMENTS:
+    if name in _RETURN_ELEMENTS:
         return (FUNCTION, (MANY, element), callback)
     if name in ("enumerate", "zip"):
         return (FUNCTION, (MANY, (TUPLE, element, UNKNOWN) if name == "zip" else (TUPLE, OUTSIDE, element)))

@@ -1,21 +1,21 @@
-"""Rust's paths, and what its types say of a value."""
+"""Reads Rust's paths and types."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES, CALLS
 from ctxls.code.languages.rust.module_resolution import MODULE_MARK, STANDARD_CRATES, module_key
-from ctxls.code.languages.rust.standard_library import HOLDERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
+from ctxls.code.languages.rust.standard_library import CONTAINERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
 
 CRATE = "<crate>"  # the member of a file's module that stands for its crate's root
 OWN_TYPE = "<self>"  # the local name of what `self` and `Self` stand for
-SCOPED = ("scoped_identifier", "scoped_type_identifier")
-GENERIC = ("generic_type", "generic_type_with_turbofish", "generic_function")
-_BOUND = "<>"  # marks the local name of a type parameter, which stands for a value that meets its bounds
+SCOPED_NODES = ("scoped_identifier", "scoped_type_identifier")
+GENERIC_NODES = ("generic_type", "generic_type_with_turbofish", "generic_function")
+_TYPE_PARAMETER = "<>"  # goes before a type parameter's local name, whose value meets its bounds
 
 
 class RustTypeReader(TypeExtensionReader):
@@ -28,7 +28,7 @@ class RustTypeReader(TypeExtensionReader):
     on_parenthesized_expression = Reader.first_value
 
     def first_segment(self, name: str) -> Expr:
-        """What a path starts with, when more follows."""
+        """Return what the first segment of a longer path refers to."""
         if name in ("self", "super"):
             return self.lookup(f"{name}::")
         if name in ("crate", "$crate"):
@@ -43,37 +43,38 @@ class RustTypeReader(TypeExtensionReader):
     def next_segment(self, owner: Expr, name: str) -> Expr:
         if name == "super":
             return derived(tags.ATTR, owner, "super::")
-        return owner if owner is OUTSIDE else derived(tags.ATTR, owner, MODULE_MARK * name[:1].islower() + name)
+        member = MODULE_MARK + name if name[:1].islower() else name
+        return owner if owner is OUTSIDE else derived(tags.ATTR, owner, member)
 
     def type_named(self, name: str) -> Expr:
         if name == "Self":
-            return self.lookup(OWN_TYPE) if self.scope.scope_of(OWN_TYPE) else UNKNOWN
-        return self.lookup(_BOUND + name if self.scope.scope_of(_BOUND + name) else name)
+            return self.scope.find(OWN_TYPE) or UNKNOWN
+        return self.scope.find(_TYPE_PARAMETER + name) or self.lookup(name)
 
-    def qualifier(self, node: Node | None) -> Expr:
-        """What stands before a `::`."""
+    def visit_qualifier(self, node: Node | None) -> Expr:
+        """Visit the part of a path before a `::`, and return what it refers to."""
         if node is None:
             return UNKNOWN
-        if node.type in GENERIC:
+        if node.type in GENERIC_NODES:
             self.visit_field(node, "type_arguments")
-            return self.qualifier(node.named_child(0))
+            return self.visit_qualifier(node.named_child(0))
         if node.type == "bracketed_type":
             return self.first_value(node)
         before = node.child_by_field_name("path")
-        name = self.field_text(node, "name") if node.type in SCOPED else self.text(node)
-        what = self.next_segment(self.qualifier(before), name) if before else self.first_segment(name)
+        name = self.field_text(node, "name") if node.type in SCOPED_NODES else self.text(node)
+        what = self.next_segment(self.visit_qualifier(before), name) if before else self.first_segment(name)
         if name[:1].isupper() and what[0] in (tags.NAME, tags.ATTR, tags.DEF):
             self.record_use(ANNOTATES, what, node)
         return what
 
-    def named(self, node: Node, kind: str) -> Expr:
-        """The function, type or constant at the end of a path."""
-        if node.type in GENERIC:
+    def use_path(self, node: Node, kind: str) -> Expr:
+        """Record a use of the function, type or constant at the end of a path, and return it."""
+        if node.type in GENERIC_NODES:
             self.visit_field(node, "type_arguments")
             node = node.named_child(0) or node
-        if node.type in SCOPED:
+        if node.type in SCOPED_NODES:
             return self.use_member(
-                self.qualifier(node.child_by_field_name("path")), node.child_by_field_name("name"), kind
+                self.visit_qualifier(node.child_by_field_name("path")), node.child_by_field_name("name"), kind
             )
         what = self.type_named(self.text(node))
         if what[0] != tags.SELF or kind == CALLS:
@@ -81,18 +82,18 @@ class RustTypeReader(TypeExtensionReader):
         return what
 
     def last_name(self, node: Node | None) -> str:
-        while node is not None and (node.type in GENERIC or node.type in ("reference_type", "dynamic_type")):
+        while node is not None and (node.type in GENERIC_NODES or node.type in ("reference_type", "dynamic_type")):
             node = node.child_by_field_name("type") or node.named_child(0)
-        return self.field_text(node, "name") if node is not None and node.type in SCOPED else self.text(node)
+        return self.field_text(node, "name") if node is not None and node.type in SCOPED_NODES else self.text(node)
 
     # Types
 
     def on_type_identifier(self, node: Node) -> Expr:
-        """Only `dyn` and `impl` can hide the project's type behind an outside one."""
+        """Return a value of the type. A library's type is final here: only `dyn` and `impl` can hide the project's."""
         name = self.text(node)
-        if name == "Self" or self.scope.scope_of(_BOUND + name):
+        if name == "Self" or self.scope.scope_of(_TYPE_PARAMETER + name):
             return self.type_named(name)
-        what = self.named(node, ANNOTATES)
+        what = self.use_path(node, ANNOTATES)
         if name == "Result" or name.endswith("::Result"):
             return (tags.MANY, UNKNOWN)
         return what if len(what) == 1 else (tags.FIRST, (tags.INSTANCE, what), what)
@@ -100,17 +101,17 @@ class RustTypeReader(TypeExtensionReader):
     on_scoped_type_identifier = on_type_identifier
 
     def on_generic_type(self, node: Node) -> Expr:
-        written = node.named_child(0) or node
-        what, name = self.named(written, ANNOTATES), self.last_name(written)
-        given = self.visit_all(self.type_arguments(node))
-        if not given:
+        path = node.named_child(0) or node
+        what, name = self.use_path(path, ANNOTATES), self.last_name(path)
+        arguments = self.visit_all(self.type_arguments(node))
+        if not arguments:
             return derived(tags.INSTANCE, what)
         if name in POINTERS or name == "Future":
-            known = given[0]
+            known = arguments[0]
         elif name in MAPS:
-            known = (tags.MAP, given[0], given[min(1, len(given) - 1)])
-        elif name in HOLDERS or name.endswith("Result"):
-            known = (tags.MANY, given[0])
+            known = (tags.MAP, arguments[0], arguments[min(1, len(arguments) - 1)])
+        elif name in CONTAINERS or name.endswith("Result"):
+            known = (tags.MANY, arguments[0])
         else:
             return derived(tags.INSTANCE, what)
         # The project may have a type of that name, but its `Result` is an alias whose argument would be lost.
@@ -134,48 +135,51 @@ class RustTypeReader(TypeExtensionReader):
         return values[0] if len(values) == 1 else (tags.TUPLE, *values)
 
     def on_function_type(self, node: Node) -> Expr:
-        return (tags.FUNCTION, self.result(node), *map(self.visit, field_children(node, "parameters")))
+        return (tags.FUNCTION, self.return_type(node), *map(self.visit, field_children(node, "parameters")))
 
-    def result(self, node: Node) -> Expr:
-        written = node.child_by_field_name("return_type")
-        return bounded(self.visit(written)) if written else NOTHING
+    def return_type(self, node: Node) -> Expr:
+        type_node = node.child_by_field_name("return_type")
+        return bounded(self.visit(type_node)) if type_node else NOTHING
 
     def on_qualified_type(self, node: Node) -> Expr:
-        """`<T as Trait>`."""
-        own, trait = self.visit_field(node, "type"), self._bound(node.child_by_field_name("alias") or node.children[0])
+        """Read `<T as Trait>`."""
+        own, trait = (
+            self.visit_field(node, "type"),
+            self._visit_bound(node.child_by_field_name("alias") or node.children[0]),
+        )
         return (tags.FIRST, own, trait)
 
     def on_trait_bounds(self, node: Node) -> Expr:
-        written = (
+        bounds = (
             each for each in code_children(node) if each.type != "lifetime" and self.text(each) not in MARKER_TRAITS
         )
-        return _all([self._bound(each) for each in written])
+        return _intersection([self._visit_bound(each) for each in bounds])
 
     on_bounded_type = on_dynamic_type = on_abstract_type = on_trait_bounds
 
-    def _bound(self, node: Node) -> Expr:
+    def _visit_bound(self, node: Node) -> Expr:
         if node.type in ("type_identifier", "scoped_type_identifier"):
-            return derived(tags.INSTANCE, self.named(node, ANNOTATES))
+            return derived(tags.INSTANCE, self.use_path(node, ANNOTATES))
         return self.visit(node)
 
     def type_arguments(self, node: Node | None) -> list[Node]:
-        listed = node.child_by_field_name("type_arguments") if node else None
-        return [each for each in code_children(listed) if each.type != "lifetime"]
+        list_node = node.child_by_field_name("type_arguments") if node else None
+        return [each for each in code_children(list_node) if each.type != "lifetime"]
 
     def declared_parameters(self, node: Node) -> list[Node]:
         return [each for each in field_children(node, "type_parameters") if each.type == "type_parameter"]
 
-    def type_parameters(self, node: Node) -> None:
-        listed = self.declared_parameters(node)
-        for each in listed:
-            self.bind(_BOUND + self.field_text(each, "name"), UNKNOWN)
-        for each in listed + code_children(find_child(node, "where_clause")):
+    def bind_type_parameters(self, node: Node) -> None:
+        parameters = self.declared_parameters(node)
+        for each in parameters:
+            self.bind(_TYPE_PARAMETER + self.field_text(each, "name"), UNKNOWN)
+        for each in parameters + code_children(find_child(node, "where_clause")):
             name = self.field_text(each, "name") or self.field_text(each, "left")
             bounds = self.visit_field(each, "bounds")
-            if self.scope.scope_of(_BOUND + name):
-                self.bind(_BOUND + name, _all([self.lookup(_BOUND + name), bounds]))
+            if known := self.scope.find(_TYPE_PARAMETER + name):
+                self.bind(_TYPE_PARAMETER + name, _intersection([known, bounds]))
 
 
-def _all(values: list[Expr]) -> Expr:
+def _intersection(values: list[Expr]) -> Expr:
     known = [each for each in values if each is not UNKNOWN]
     return (tags.ALL, *known) if len(known) > 1 else known[0] if known else UNKNOWN

@@ -1,4 +1,4 @@
-"""Swift's imports and definitions."""
+"""Reads Swift's imports and definitions."""
 
 from functools import partial
 
@@ -7,12 +7,12 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_nodes import code_children, find_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import HERE, NOTHING, UNKNOWN, Expr, bounded, derived, dotted
 from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
-from ctxls.code.languages.swift.control_flow import StatementReader, payload_name
-from ctxls.code.languages.swift.module_resolution import ANYWHERE, OWN_TARGET, PACKAGE, spaces
-from ctxls.code.languages.swift.standard_library import labelled, marked, typed
+from ctxls.code.languages.swift.control_flow import SwiftControlFlowReader, payload_name
+from ctxls.code.languages.swift.module_resolution import ANYWHERE, OWN_TARGET, PACKAGE, module_keys
+from ctxls.code.languages.swift.standard_library import label_key, overload_key, property_key
 from ctxls.code.languages.swift.types import types_in
 
 _KINDS = {"protocol": "interface", "struct": "struct", "enum": "enum"}
@@ -20,17 +20,17 @@ _ACCESSORS = ("computed_property", "willset_didset_block", "protocol_property_re
 _TARGETS = (".target", ".testTarget", ".executableTarget", ".macro")
 
 
-class SwiftReader(StatementReader):
+class SwiftReader(SwiftControlFlowReader):
     grammar = tree_sitter_swift.language
 
-    @classmethod
-    def completions(cls, line: bytes) -> bytes:
+    @staticmethod
+    def completions(line: bytes) -> bytes:
         return b" {}" if line.startswith((b"if ", b"while ", b"for ")) and b"{" not in line else b""
 
     def begin(self, root: Node) -> None:
-        self._module, *self._wider = spaces(self.path)
+        self._module, *self._outer_modules = module_keys(self.path)
         self.top_scope.prefix = f"{self._module}."
-        self._enclosing: dict[str, list[Expr]] = {"": []}  # for each context, the types whose members are in sight
+        self._enclosing: dict[str, list[Expr]] = {"": []}  # for each context, the types whose members are visible
         if self.path.rpartition("/")[2] == PACKAGE:
             self.facts.meanings[MANIFEST] = (self._targets(root),)
 
@@ -48,15 +48,17 @@ class SwiftReader(StatementReader):
             self.set_lookup_places(context, types + around)
 
     def _targets(self, root: Node) -> dict[str, str]:
-        """Each one's name, and its path if that is not the usual one."""
+        """Return the name of each target in a `Package.swift`, with its path if it states one."""
         found: dict[str, str] = {}
         waiting = [root]
         while waiting:
             node = waiting.pop()
             if node.type == "call_expression" and self.text(node.child(0)).removeprefix("Target") in _TARGETS:
                 arguments = code_children(find_child(find_child(node, "call_suffix"), "value_arguments"))
-                given = {self.field_text(each, "name"): self.field_text(each, "value").strip('"') for each in arguments}
-                found[given.get("name", "")] = given.get("path", "")
+                by_label = {
+                    self.field_text(each, "name"): self.field_text(each, "value").strip('"') for each in arguments
+                }
+                found[by_label.get("name", "")] = by_label.get("path", "")
             else:
                 waiting += node.named_children
         return found
@@ -68,24 +70,24 @@ class SwiftReader(StatementReader):
             self.add_key(f"{self._module}.*", ALIAS)
             self.append_meaning(f"{self._module}.*", module)
 
-    def _define(self, node: Node, name: Node | str, kind: str, body: Node | None = None) -> tuple[Scope, str]:
-        """Gives the scope inside, with its type parameters bound, and the key."""
+    def _define(self, node: Node, name: Node | str, kind: str, body: Node | None = None) -> Scope:
+        """Record a declaration, and return the scope inside it, with its type parameters bound."""
         word = name if isinstance(name, str) else self.text(name)
-        own = marked(word) if kind in ("variable", "field", "property") else word
+        own = property_key(word) if kind in ("variable", "field", "property") else word
         key, modifiers = self.scope.prefix + own, find_child(node, "modifiers")
         if self.scope is self.top_scope and {"private", "fileprivate"} & set(map(self.text, code_children(modifiers))):
             key = key if own[:1] == SHARED else own  # the operator `/` would pass for a shared key
-        self._widen(key)
+        self._alias_in_outer_modules(key)
         self.visit(modifiers)
-        inner = self.define(node, name, kind, body=body, key=key, head=_past_attributes(node))
+        inner = self.define(node, name, kind, body=body, key=key, head=_signature_start(node))
         with self.in_scope(inner):
-            self.type_parameters(node)
-        return inner, key
+            self.bind_type_parameters(node)
+        return inner
 
-    def _widen(self, key: str) -> None:
-        """The module may be a folder further out, so each of those knows the file's top-level names too."""
+    def _alias_in_outer_modules(self, key: str) -> None:
+        """Also give a top-level name to the folders further out, since one of them may be the real module."""
         if self.scope is self.top_scope and key.startswith(self.top_scope.prefix):
-            for space in self._wider:
+            for space in self._outer_modules:
                 self.add_key(f"{space}.{key.removeprefix(self.top_scope.prefix)}", ALIAS, (tags.DEF, key))
 
     # Types
@@ -94,59 +96,59 @@ class SwiftReader(StatementReader):
         keyword, name = self.field_text(node, "declaration_kind"), node.child_by_field_name("name")
         if name is None:
             self.visit_children(node)
-        elif keyword == "extension":  # after the types of this file, which it may extend
-            self.defer(self.scope, partial(self._extension, node, name))
+        elif keyword == "extension":  # read it after this file's types, which it may extend
+            self.defer(self.scope, partial(self._read_extension, node, name))
         else:
             bases = self._bases(node)
-            inner, key = self._define(node, name, _KINDS.get(keyword, "class"), node.child_by_field_name("body"))
-            self.append_meaning(key, *bases)
-            self._members(node, inner, [(tags.SELF, inner.owner)])
+            inner = self._define(node, name, _KINDS.get(keyword, "class"), node.child_by_field_name("body"))
+            self.append_meaning(inner.key, *bases)
+            self._read_members(node, inner, [(tags.SELF, inner.owner)])
 
     on_protocol_declaration = on_class_declaration
 
     def _bases(self, node: Node) -> list[Expr]:
-        written = (
+        types = (
             each
-            for listed in code_children(node)
-            if listed.type == "inheritance_specifier"
-            for each in types_in(listed)
+            for clause in code_children(node)
+            if clause.type == "inheritance_specifier"
+            for each in types_in(clause)
         )
-        return [self.on_user_type(each, EXTENDS) for each in written]
+        return [self.on_user_type(each, EXTENDS) for each in types]
 
-    def _members(self, node: Node, inner: Scope, places: list[Expr]) -> None:
+    def _read_members(self, node: Node, inner: Scope, places: list[Expr]) -> None:
         context = str(inner.index)
         self._enclosing[context] = places + self._enclosing[inner.context]
         inner.context = context
         with self.in_scope(inner):
             self.visit_field(node, "body")
 
-    def _extension(self, node: Node, name: Node) -> None:
-        """Its members get the keys that they would have if the type were of this module, as it mostly is."""
+    def _read_extension(self, node: Node, name: Node) -> None:
+        """Read an extension. Its members get the keys that they would have if the type were this module's, as most
+        are."""
         names = [self.text(each) for each in code_children(name) if each.type == "type_identifier"] or ["Array"]
-        written, owner = ".".join(names), dotted((tags.TYPE, names[0], ""), names[1:])
-        key = written if self.declares_type(written) else self.top_scope.prefix + written
+        type_name, owner = ".".join(names), dotted((tags.TYPE, names[0], ""), names[1:])
+        key = type_name if self.declares_type(type_name) else self.top_scope.prefix + type_name
         self.visit(name)
         bases = self._bases(node)
-        inner = self.define_extension(node, node.child_by_field_name("body"), written, key, owner)
+        inner = self.define_extension(node, node.child_by_field_name("body"), type_name, key, owner)
         with self.in_scope(inner):
-            self.type_parameters(node)
+            self.bind_type_parameters(node)
         outer = [dotted((tags.TYPE, names[0], ""), names[1:at]) for at in range(len(names) - 1, 0, -1)]
-        self._members(node, inner, [(tags.SELF, inner.owner), (tags.SPACE, key), *outer])
+        self._read_members(node, inner, [(tags.SELF, inner.owner), (tags.SPACE, key), *outer])
         self.publish_extension(inner, (tags.INSTANCE, owner), bases, may_be_outside=True)
 
     def on_typealias_declaration(self, node: Node) -> None:
-        inner, key = self._define(node, find_child(node, "type_identifier") or "_", "type")
-        with self.in_scope(inner):
-            self.add_meaning(key, self.type_in(node))
+        with self.in_scope(self._define(node, find_child(node, "type_identifier") or "_", "type")):
+            self.add_meaning(self.scope.key, self.type_in(node))
 
     on_associatedtype_declaration = on_typealias_declaration
 
     def on_enum_entry(self, node: Node) -> None:
-        """A case with associated values is called, and one without is read."""
+        """Define each case as a value of its enumeration, and keep the types of its associated values for patterns."""
         value = derived(tags.INSTANCE, self.scope.owner)
         for name in node.children_by_field_name("name"):
             contents = name.next_named_sibling
-            self.add_meaning(self._define(node, name, "field")[1], value)
+            self.add_meaning(self._define(node, name, "field").key, value)
             if contents is not None and contents.type == "enum_type_parameters":
                 payload = bounded((tags.TUPLE, *map(self.visit, types_in(contents))))
                 self.add_key(self.scope.prefix + payload_name(self.text(name)), SLOT, payload)
@@ -159,7 +161,7 @@ class SwiftReader(StatementReader):
         kind = "method" if self.scope.in_class else "function"
         if node.type == "init_declaration":
             kind = "constructor"
-        inner, key = self._define(node, keyword or node.child_by_field_name("name") or "_", kind, body)
+        inner = self._define(node, keyword or node.child_by_field_name("name") or "_", kind, body)
         with self.in_scope(inner):
             last = UNKNOWN
             self.visit_all(node.children_by_field_name("default_value"))
@@ -167,36 +169,36 @@ class SwiftReader(StatementReader):
                 last = (tags.MANY, self.type_in(each)) if find_child(each, "...") else self.type_in(each)
                 self.bind(self.field_text(each, "name"), last)
             inner.return_type = self.type_in(node) if types_in(node) else NOTHING
-        signature = (tags.FUNCTION, inner.return_type, last)
+        key, signature = inner.key, (tags.FUNCTION, inner.return_type, last)
         self.add_meaning(key, signature)
         for label in self._first_labels(node) if not self.scope.in_function else ():
-            self.add_key(labelled(key, label), ALIAS, (tags.DEF, key))
-            self.add_key(typed(key, label), kind, signature)
-            for further in (labelled(key, label), typed(key, label)):
-                self.extra_keys.setdefault(self.scope.index, []).append(further)
-                self._widen(further)
-        self.defer(inner, partial(self._body, body))
+            self.add_key(label_key(key, label), ALIAS, (tags.DEF, key))
+            self.add_key(overload_key(key, label), kind, signature)
+            for extra_key in (label_key(key, label), overload_key(key, label)):
+                self.extra_keys.setdefault(self.scope.index, []).append(extra_key)
+                self._alias_in_outer_modules(extra_key)
+        self.defer(inner, partial(self._visit_body, body))
 
     on_protocol_function_declaration = on_init_declaration = on_function_declaration
     on_deinit_declaration = on_subscript_declaration = on_function_declaration
 
     def _first_labels(self, function: Node) -> list[str]:
-        """What a call can start with. The label is empty for `_`, for a trailing closure and for no argument."""
+        """Return the labels that a call can start with. That of `_`, a trailing closure or no argument is empty."""
         labels = []
         for each in (each for each in code_children(function) if each.type == "parameter"):
             label = self.field_text(each, "external_name") or self.field_text(each, "name")
-            labels += ["" if label == "_" else label] + [""] * bool(
-                find_child(each, "function_type") or "@escaping" in self.text(each)
-            )
+            labels.append("" if label == "_" else label)
+            if find_child(each, "function_type") or "@escaping" in self.text(each):
+                labels.append("")
             if each.next_sibling is None or each.next_sibling.type != "=":
                 return labels
         return [*labels, ""]
 
-    def _body(self, body: Node | None) -> None:
-        """A lone expression is the result."""
+    def _visit_body(self, body: Node | None) -> None:
+        """Visit a function's body. If it is a lone expression, that is the result, whose type is known."""
         statements = code_children(find_child(body, "statements"))
         if len(statements) == 1 and statements[0].type.endswith("_expression"):
-            self.expecting(statements[0], self.scope.return_type)
+            self.visit_expecting(statements[0], self.scope.return_type)
         else:
             self.visit(body)
 
@@ -212,28 +214,30 @@ class SwiftReader(StatementReader):
         for pattern, *rest in groups:
             declared = self.visit(next((each for each in rest if each.type == "type_annotation"), None))
             accessors = next((each for each in rest if each.type in _ACCESSORS), None)
-            given = next((each for each in rest if each.type != "type_annotation" and each != accessors), None)
-            self._variable(node, pattern, declared, given, accessors)
+            initial = next((each for each in rest if each.type != "type_annotation" and each != accessors), None)
+            self._define_variable(node, pattern, declared, initial, accessors)
 
     on_protocol_property_declaration = on_property_declaration
 
-    def _variable(self, node: Node, pattern: Node, declared: Expr, given: Node | None, accessors: Node | None) -> None:
-        value = self.expecting(given, declared)
+    def _define_variable(
+        self, node: Node, pattern: Node, declared: Expr, initial: Node | None, accessors: Node | None
+    ) -> None:
+        value = self.visit_expecting(initial, declared)
         value = bounded(value if declared is UNKNOWN else declared)
         name = find_child(pattern, "simple_identifier")
         if self.scope.in_function or name is None:
-            self.match(pattern.children, value, binding=True)
+            self.bind_pattern(pattern.children, value, binding=True)
             inner = self.scope.block()
         else:
             computed = accessors is not None and accessors.type != "willset_didset_block"
             kind = "variable" if not self.scope.in_class else "property" if computed else "field"
             code = None if node.type == "protocol_property_declaration" else accessors
-            inner, key = self._define(node, name, kind, if_multiline(given) or code)
-            self.add_meaning(key, value)
+            inner = self._define(node, name, kind, if_multiline(initial) or code)
+            self.add_meaning(inner.key, value)
         if accessors is not None:
             inner.return_type = value
             inner.names.update(newValue=value, oldValue=value)
-            self.defer(inner, partial(self._body, accessors))
+            self.defer(inner, partial(self._visit_body, accessors))
 
     def on_computed_setter(self, node: Node) -> None:
         with self.in_block():
@@ -243,8 +247,8 @@ class SwiftReader(StatementReader):
     on_willset_clause = on_didset_clause = on_computed_setter
 
 
-def _past_attributes(node: Node) -> Node:
-    """Where the signature starts: attributes on lines of their own are left out."""
+def _signature_start(node: Node) -> Node:
+    """Return the node where a signature starts. Attributes on lines of their own are left out."""
     modifiers = find_child(node, "modifiers")
     pieces = [*modifiers.children, *node.children[1:2]] if modifiers and modifiers == node.child(0) else []
     row = next((each.start_point[0] for each in pieces if each.type != "attribute" and not each.is_extra), None)

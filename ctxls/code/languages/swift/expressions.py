@@ -1,13 +1,13 @@
-"""Swift's expressions."""
+"""Reads Swift's expressions."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.swift.standard_library import labelled, marked, typed
+from ctxls.code.languages.swift.standard_library import label_key, overload_key, property_key
 from ctxls.code.languages.swift.types import SwiftTypeReader
 
 # The grammar binds these tighter than a call, so that it reads `a + b.c()` as `(a + b.c)()`.
@@ -18,12 +18,12 @@ _OPERATIONS = frozenset(
 ) | {"bitwise_operation"}
 
 
-class SwiftValueReader(SwiftTypeReader):
+class SwiftExpressionReader(SwiftTypeReader):
     literals = ("integer_literal", "real_literal", "hex_literal", "boolean_literal")
     nulls = ("nil_literal",)
     skipped = ("comment", "multiline_comment", "value_argument_label", "directive", "availability_condition")
 
-    _label = ""  # of the first argument of the call whose callee is being read
+    _label = ""  # the first argument's label, while a call's callee is being read
 
     on_postfix_expression = on_directly_assignable_expression = Reader.first_value
     on_line_string_literal = on_multi_line_string_literal = Reader.outside_value
@@ -46,7 +46,7 @@ class SwiftValueReader(SwiftTypeReader):
 
     def on_ternary_expression(self, node: Node) -> Expr:
         self.visit_field(node, "condition")
-        return bounded(either(self.visit_field(node, "if_true"), self.visit_field(node, "if_false")))
+        return self.either_field(node, "if_true", "if_false")
 
     def on_tuple_expression(self, node: Node) -> Expr:
         values = [self.visit(each) for each in node.children_by_field_name("value") if each.is_named]
@@ -60,18 +60,18 @@ class SwiftValueReader(SwiftTypeReader):
         values = self.visit_all(code_children(node))
         return (tags.MAP, UNKNOWN, bounded(either(*values[1::2])) if values else UNKNOWN)
 
-    # Names. A call prefers a function and anything else a property, but each settles for the other.
+    # Names. A call prefers a function, and any other use a property, but each falls back on the other.
 
-    def _either_name(self, function: Expr, variable: Expr, kind: str, at: Node) -> Expr:
+    def _use_function_or_property(self, function: Expr, variable: Expr, kind: str, at: Node) -> Expr:
         if function == variable or kind != CALLS:
             self.record_use(kind, function if function == variable else (tags.FIRST, variable, function), at)
             return variable
         name = self.text(at)
-        unsure = (tags.ATTR, UNKNOWN, name)  # the name to go by if no option is known
+        by_name = (tags.ATTR, UNKNOWN, name)  # names the possible callee, in case no option is found
         self.record_use(
-            kind, (tags.FIRST, unsure, _renamed(function, labelled(name, self._label)), function, variable), at
+            kind, (tags.FIRST, by_name, _with_name(function, label_key(name, self._label)), function, variable), at
         )
-        return function if name == "init" else _renamed(function, typed(name, self._label))
+        return function if name == "init" else _with_name(function, overload_key(name, self._label))
 
     def on_simple_identifier(self, node: Node, kind: str = REFERS) -> Expr:
         name = self.text(node)
@@ -82,13 +82,13 @@ class SwiftValueReader(SwiftTypeReader):
             return (
                 UNKNOWN
                 if name[:1] == "$"
-                else self._either_name(found, (tags.NAME, marked(name), found[2]), kind, node)
+                else self._use_function_or_property(found, (tags.NAME, property_key(name), found[2]), kind, node)
             )
         if found[0] == tags.DEF or kind == CALLS:
             self.record_use(kind, found, node)
         return found
 
-    def select(self, owner: Expr, name: Node | None, kind: str) -> Expr:
+    def select_member(self, owner: Expr, name: Node | None, kind: str) -> Expr:
         word, owner = self.text(name), bounded(owner)
         if name is None or word == "self":
             return owner
@@ -96,22 +96,24 @@ class SwiftValueReader(SwiftTypeReader):
             return derived(tags.INDEX, owner, int(word[:3]))
         if len(owner) == 1:
             return self.use_member(owner, name, kind) if kind == CALLS else UNKNOWN
-        return self._either_name((tags.ATTR, owner, word), (tags.ATTR, owner, marked(word)), kind, name)
+        return self._use_function_or_property(
+            (tags.ATTR, owner, word), (tags.ATTR, owner, property_key(word)), kind, name
+        )
 
     def on_navigation_expression(self, node: Node, kind: str = REFERS) -> Expr:
         suffix = node.child_by_field_name("suffix")
-        owner = self._operand(node.named_child(0), REFERS)
-        return self.select(owner, suffix.child_by_field_name("suffix") if suffix else None, kind)
+        owner = self._visit_operand(node.named_child(0), REFERS)
+        return self.select_member(owner, suffix.child_by_field_name("suffix") if suffix else None, kind)
 
     def on_prefix_expression(self, node: Node) -> Expr:
-        return self._operand(node, REFERS)
+        return self._visit_operand(node, REFERS)
 
-    def _operand(self, node: Node | None, kind: str, expected: Expr = UNKNOWN) -> Expr:
-        """What a call or a member really applies to."""
+    def _visit_operand(self, node: Node | None, kind: str, expected: Expr = UNKNOWN) -> Expr:
+        """Visit an operation, and return its last operand, to which the call or the member really applies."""
         while node is not None and node.type in _OPERATIONS and (operands := code_children(node)):
             *others, last = operands
             if node.children[0].type == "." and last.type == "simple_identifier":
-                return self.select(expected, last, kind)
+                return self.select_member(expected, last, kind)
             self.visit_all(others)
             node = last
         if node is not None and node.type == "navigation_expression":
@@ -120,20 +122,20 @@ class SwiftValueReader(SwiftTypeReader):
             return self.on_simple_identifier(node, kind)
         return self.visit(node)
 
-    def expecting(self, node: Node | None, expected: Expr) -> Expr:
-        """Reads a value whose type is known, and so may be left out before a dot."""
+    def visit_expecting(self, node: Node | None, expected: Expr) -> Expr:
+        """Visit an expression whose type is known, so that it may start with a dot: `let size: Size = .large`."""
         if node is not None and node.type == "call_expression":
             return self.on_call_expression(node, expected)
         if node is not None and node.type == "prefix_expression":
-            return self._operand(node, REFERS, expected)
+            return self._visit_operand(node, REFERS, expected)
         return self.visit(node)
 
     # Calls
 
     def on_call_expression(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
-        written, suffix = node.named_child(0), find_child(node, "call_suffix")
+        function, suffix = node.named_child(0), find_child(node, "call_suffix")
         if suffix is not None and self.source[suffix.start_byte : suffix.start_byte + 1] == b"[":
-            owner = bounded(self._operand(written, REFERS))
+            owner = bounded(self._visit_operand(function, REFERS))
             self.visit_children(suffix)
             self.record_use(
                 CALLS,
@@ -141,38 +143,42 @@ class SwiftValueReader(SwiftTypeReader):
                 suffix,
             )
             return bounded(derived(tags.INDEX, owner, None))
-        if written is not None and written.type in ("array_literal", "dictionary_literal"):  # `[T]()`
+        if function is not None and function.type in ("array_literal", "dictionary_literal"):  # `[T]()`
             self.visit(suffix)
-            empty = self.visit(written)
+            empty = self.visit(function)
             return (*empty[:-1], derived(tags.CALL, empty[-1]))
-        if written is not None and written.type == "simple_identifier" and self.text(written) == "defer":
+        if function is not None and function.type == "simple_identifier" and self.text(function) == "defer":
             return self.visit(suffix)
         first = first_child(find_child(suffix, "value_arguments"))
         outer, self._label = self._label, self.field_text(first, "name") if first else ""
-        callee = self._operand(written, CALLS, expected)
+        callee = self._visit_operand(function, CALLS, expected)
         self._label = outer
         if callee[0] == tags.SELF:
             self.record_use(CALLS, (tags.ATTR, callee, "init"), node)
-        self._arguments(suffix, callee)
+        self._visit_arguments(suffix, callee)
         if callee[0] == tags.SELF or (callee[0] == tags.ATTR and callee[2] == "init"):
-            made = callee if callee[0] == tags.SELF else callee[1]
-            return bounded((tags.FIRST, derived(tags.CALL, made), made))
+            constructed = callee if callee[0] == tags.SELF else callee[1]
+            return bounded((tags.FIRST, derived(tags.CALL, constructed), constructed))
         return bounded(derived(tags.CALL, callee))
 
     def on_constructor_expression(self, node: Node) -> Expr:
         self.visit(find_child(node, "constructor_suffix"))
-        written = node.child_by_field_name("constructed_type")
-        return self.on_user_type(written, CALLS) if written and written.type == "user_type" else self.visit(written)
+        type_node = node.child_by_field_name("constructed_type")
+        return (
+            self.on_user_type(type_node, CALLS)
+            if type_node and type_node.type == "user_type"
+            else self.visit(type_node)
+        )
 
-    def _arguments(self, suffix: Node | None, callee: Expr) -> None:
-        """A function's one known parameter is its last, which a closure usually fills."""
-        given = [each.child_by_field_name("value") for each in code_children(find_child(suffix, "value_arguments"))]
-        given += (each for each in code_children(suffix) if each.type == "lambda_literal")
-        self.visit_all(given[:-1])
-        if given and given[-1] is not None and given[-1].type == "lambda_literal":
-            self.on_lambda_literal(given[-1], derived(tags.PARAMETER, callee, 0))
-        elif given:
-            self.visit(given[-1])
+    def _visit_arguments(self, suffix: Node | None, callee: Expr) -> None:
+        """Visit a call's arguments. Only the last parameter's type is known, as a closure usually goes there."""
+        arguments = [each.child_by_field_name("value") for each in code_children(find_child(suffix, "value_arguments"))]
+        arguments += (each for each in code_children(suffix) if each.type == "lambda_literal")
+        self.visit_all(arguments[:-1])
+        if arguments and arguments[-1] is not None and arguments[-1].type == "lambda_literal":
+            self.on_lambda_literal(arguments[-1], derived(tags.PARAMETER, callee, 0))
+        elif arguments:
+            self.visit(arguments[-1])
 
     def on_lambda_literal(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
         head = node.child_by_field_name("type")
@@ -180,25 +186,26 @@ class SwiftValueReader(SwiftTypeReader):
             for captured in field_children(node, "captures"):
                 if value := captured.child_by_field_name("value"):
                     self.bind(self.field_text(captured, "name"), self.visit(value))
-            for at in range(0 if head else 3):
-                self.bind(f"${at}", derived(tags.PARAMETER, expected, at))
+            if head is None:  # the parameters are `$0`, `$1` and so on
+                for at in range(3):
+                    self.bind(f"${at}", derived(tags.PARAMETER, expected, at))
             for at, each in enumerate(code_children(find_child(head, "lambda_function_type_parameters"))):
                 declared = self.type_in(each)
-                value_of = derived(tags.PARAMETER, expected, at) if declared is UNKNOWN else declared
-                self.bind(self.field_text(each, "name"), value_of)
+                parameter = derived(tags.PARAMETER, expected, at) if declared is UNKNOWN else declared
+                self.bind(self.field_text(each, "name"), parameter)
             result = self.scope.return_type = self.type_in(head)
             self.visit(find_child(node, "statements"))
         return (tags.FUNCTION, result)
 
     def on_attribute(self, node: Node) -> None:
-        """A property wrapper, a result builder or a global actor is a type that the project may define."""
-        written, *arguments = code_children(node) or [node]
-        if self.text(written)[:1].isupper():
-            self.named(written, CALLS)
+        """Record a property wrapper, a result builder or a global actor: each is a type that the project may define."""
+        name, *arguments = code_children(node) or [node]
+        if self.text(name)[:1].isupper():
+            self.use_type_name(name, CALLS)
             for each in arguments:
                 if each.next_sibling is None or each.next_sibling.type != ":":
                     self.visit(each)
 
 
-def _renamed(what: Expr, name: str) -> Expr:
+def _with_name(what: Expr, name: str) -> Expr:
     return (tags.ATTR, what[1], name) if what[0] == tags.ATTR else (tags.NAME, name, what[2])

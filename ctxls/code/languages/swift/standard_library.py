@@ -1,4 +1,4 @@
-"""What Swift's standard library does with the project's values."""
+"""Describes what Swift's standard library does with the project's values, and how members are named in keys."""
 
 from ctxls.code.languages.expressions import FUNCTION, MANY, MAP, OUTSIDE, TUPLE, UNKNOWN, Expr
 
@@ -16,28 +16,31 @@ FUNCTIONS = frozenset(
     "swap type zip".split()
 )
 
-_ELEMENT = frozenset("first last max min popLast randomElement remove removeFirst removeLast removeValue".split())
-_ELEMENTS = frozenset("drop dropFirst dropLast filter prefix reversed shuffled sorted suffix".split())
+_RETURN_ELEMENT = frozenset(
+    "first last max min popLast randomElement remove removeFirst removeLast removeValue".split()
+)
+_RETURN_ELEMENTS = frozenset("drop dropFirst dropLast filter prefix reversed shuffled sorted suffix".split())
 _TRANSFORMING = frozenset({"compactMap", "flatMap", "map"})
 _VISITING = frozenset("allSatisfy append contains firstIndex forEach insert lastIndex removeAll sort".split())
 
 
-def marked(name: str) -> str:
-    """Capitals are taken for types, which are found the same way whether they are called or not."""
+def property_key(name: str) -> str:
+    """Return a property's name in its key. A capitalised name is taken for a type's, and gets no mark."""
     return name if name[:1].isupper() else PROPERTY_MARK + name
 
 
-def labelled(name: str, label: str) -> str:
-    """Overloads share a key. This name leads to it only where one of them can start with that argument label."""
+def label_key(name: str, label: str) -> str:
+    """Return the name that leads to a function only if one of its overloads can start with this argument label."""
     return f"{name}({label}"
 
 
-def typed(name: str, label: str) -> str:
-    """This name has the signature of just those overloads."""
+def overload_key(name: str, label: str) -> str:
+    """Return the name whose signature is that of only the overloads that can start with this label."""
     return f"{name}){label}"
 
 
 def collection_member(shape: Expr, name: str) -> Expr | None:
+    """Return what a member of a standard collection is, or None if it is unknown."""
     name = name.partition(")")[0]
     if shape[0] == TUPLE:
         return None
@@ -47,9 +50,9 @@ def collection_member(shape: Expr, name: str) -> Expr | None:
     if name in ("$first", "$last", "$lazy"):
         return shape if name == "$lazy" else element
     callback = (FUNCTION, UNKNOWN, element, element) if shape[0] == MANY else UNKNOWN
-    if name in _ELEMENT:
+    if name in _RETURN_ELEMENT:
         return (FUNCTION, element, callback)
-    if name in _ELEMENTS:
+    if name in _RETURN_ELEMENTS:
         return (FUNCTION, shape if name == "filter" else (MANY, element), callback)
     if name == "enumerated":
         return (FUNCTION, (MANY, (TUPLE, OUTSIDE, element)))

@@ -1,16 +1,16 @@
-"""What Swift's types say of a value."""
+"""Reads Swift's types."""
 
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_nodes import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES, CALLS
-from ctxls.code.languages.swift.standard_library import SEQUENCES, VALUE_TYPES, marked
+from ctxls.code.languages.swift.standard_library import SEQUENCES, VALUE_TYPES, property_key
 
-_BOUND = "<>"  # marks the local name of a type parameter, which stands for a value that meets its constraints
+_TYPE_PARAMETER = "<>"  # goes before a type parameter's local name, whose value meets its constraints
 
 
 def types_in(node: Node | None) -> list[Node]:
@@ -25,14 +25,14 @@ class SwiftTypeReader(TypeExtensionReader):
     on_metatype = Reader.first_value
 
     def type_in(self, node: Node | None) -> Expr:
-        """Of the type that is written directly in `node`."""
-        written = types_in(node)
-        return bounded(self.visit(written[-1])) if written else UNKNOWN
+        """Return a value of the last type that is written directly in `node`."""
+        types = types_in(node)
+        return bounded(self.visit(types[-1])) if types else UNKNOWN
 
     on_type_annotation = on_optional_type = on_existential_type = on_opaque_type = on_tuple_type_item = type_in
 
-    def named(self, node: Node, kind: str) -> Expr:
-        """The type itself."""
+    def use_type_name(self, node: Node, kind: str) -> Expr:
+        """Record a use of a type's dotted name, and return the type, rather than a value of it."""
         names = [each for each in code_children(node) if each.type == "type_identifier" and self.text(each) != "Type"]
         if not names:
             return UNKNOWN
@@ -46,20 +46,20 @@ class SwiftTypeReader(TypeExtensionReader):
     def type_parameter(self, name: str) -> Expr | None:
         if name == "Self":
             return derived(tags.SELF, self.scope.owner)
-        return self.lookup(_BOUND + name) if self.scope.scope_of(_BOUND + name) else None
+        return self.scope.find(_TYPE_PARAMETER + name)
 
     def on_user_type(self, node: Node, kind: str = ANNOTATES) -> Expr:
-        given = self.visit_all(types_in(find_child(node, "type_arguments")))
-        written = self.text(node).partition("<")[0].removesuffix(".Type")
-        if (bound := self.type_parameter(written.partition(".")[0])) is not None:
-            return UNKNOWN if "." in written else bound
-        if written in VALUE_TYPES and kind != CALLS:
+        arguments = self.visit_all(types_in(find_child(node, "type_arguments")))
+        name = self.text(node).partition("<")[0].removesuffix(".Type")
+        if (bound := self.type_parameter(name.partition(".")[0])) is not None:
+            return UNKNOWN if "." in name else bound
+        if name in VALUE_TYPES and kind != CALLS:
             return OUTSIDE
-        value = derived(tags.INSTANCE, self.named(node, kind))
-        if given and written in SEQUENCES:
-            return (tags.FIRST, value, (tags.MANY, given[0]))
-        if given and written in ("Dictionary", "Optional"):
-            return (tags.FIRST, value, given[0] if written == "Optional" else (tags.MAP, given[0], given[-1]))
+        value = derived(tags.INSTANCE, self.use_type_name(node, kind))
+        if arguments and name in SEQUENCES:
+            return (tags.FIRST, value, (tags.MANY, arguments[0]))
+        if arguments and name in ("Dictionary", "Optional"):
+            return (tags.FIRST, value, arguments[0] if name == "Optional" else (tags.MAP, arguments[0], arguments[-1]))
         return value
 
     def on_array_type(self, node: Node) -> Expr:
@@ -75,7 +75,7 @@ class SwiftTypeReader(TypeExtensionReader):
         if len(values) == 1:
             return values[0]
         return (
-            (tags.RECORD, *zip(map(marked, labels), values, strict=True))
+            (tags.RECORD, *zip(map(property_key, labels), values, strict=True))
             if values and all(labels)
             else (tags.TUPLE, *values)
         )
@@ -86,9 +86,9 @@ class SwiftTypeReader(TypeExtensionReader):
     def on_protocol_composition_type(self, node: Node) -> Expr:
         return (tags.ALL, *map(self.visit, types_in(node)))
 
-    def type_parameters(self, node: Node) -> None:
+    def bind_type_parameters(self, node: Node) -> None:
         for each in code_children(find_child(node, "type_parameters")):
-            name = _BOUND + self.text(find_child(each, "type_identifier"))
+            name = _TYPE_PARAMETER + self.text(find_child(each, "type_identifier"))
             self.bind(name, UNKNOWN)
             self.bind(name, self.type_in(each))
         for constraint in code_children(find_child(node, "type_constraints")):
@@ -96,4 +96,4 @@ class SwiftTypeReader(TypeExtensionReader):
                 name, bound = self.field_text(each, "constrained_type"), self.type_in(each)
                 known = self.type_parameter(name) or UNKNOWN
                 if name != "Self":
-                    self.bind(_BOUND + name, bound if known is UNKNOWN else (tags.ALL, known, bound))
+                    self.bind(_TYPE_PARAMETER + name, bound if known is UNKNOWN else (tags.ALL, known, bound))
