@@ -1,15 +1,11 @@
 """Defines the commands `ctxls setup`, `pause`, `resume` and `doctor`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from ctxls.base.pausing import is_paused, set_paused
-from ctxls.cli.options import given_root, json_option, open_workspace, print_json, shared_options
+from ctxls.cli.options import json_option, open_workspace, print_json, shared_options
 from ctxls.hosts import names_with
-
-if TYPE_CHECKING:
-    from ctxls.protocol.setup_records import Check, HostStatus, SetupResult
+from ctxls.protocol.setup_records import Check, HostStatus, SetupResult
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _LEVEL_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
@@ -19,7 +15,7 @@ def _complete_host(context: click.Context, argument: click.Parameter, typed: str
     return [name for name in names_with("setup") if name.startswith(typed)]
 
 
-def _print_hosts(hosts: "list[HostStatus]") -> None:
+def _print_hosts(hosts: list[HostStatus]) -> None:
     rows = [("HOST", "AGENT", "FOUND", "PROJECT", "USER")] + [
         (h["host"], h["title"], "yes" if h["present"] else "no", h["project"]["state"], h["user"]["state"])
         for h in hosts
@@ -27,12 +23,11 @@ def _print_hosts(hosts: "list[HostStatus]") -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
-    click.echo(
-        "\nAttach one with `ctxls setup HOST`; add --user for all your projects, or --dry-run to look.", err=True
-    )
+    hint = "Attach one with `ctxls setup HOST`; add --user for all your projects, or --dry-run to look."
+    click.echo(f"\n{hint}", err=True)
 
 
-def _print_result(result: "SetupResult") -> None:
+def _print_result(result: SetupResult) -> None:
     without_diff = [file for file in result["files"] if file["own"] and not result["dry_run"]]
     for file in result["files"]:
         if file not in without_diff:
@@ -54,7 +49,7 @@ def _print_result(result: "SetupResult") -> None:
     click.echo(summary, err=True)
 
 
-def _print_checks(checks: "list[Check]") -> None:
+def _print_checks(checks: list[Check]) -> None:
     for check in checks:
         level = click.style(f"{check['level']:8}", fg=_LEVEL_COLOURS[check["level"]])
         click.echo(f"{level} {check['subject']:11} {check['message']}")
@@ -77,9 +72,8 @@ def _print_checks(checks: "list[Check]") -> None:
 def setup(host: str | None, user: bool, dry_run: bool, remove: bool, as_json: bool) -> None:
     """Attach ctxls to an agent: its MCP server, hooks and instructions. With no HOST, list the hosts."""
     from ctxls.setup.service import host_statuses, set_up
-    from ctxls.stores import find_root
 
-    root = find_root(given_root())
+    root = open_workspace().root
     if host is not None:
         result = set_up(root, host, "user" if user else "project", remove=remove, dry_run=dry_run)
         if as_json:

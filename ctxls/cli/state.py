@@ -1,4 +1,4 @@
-"""`ctxls state`: what ctxls holds on disk."""
+"""Defines `ctxls state`, which shows, exports, prunes and erases what ctxls holds on disk."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import click
 
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.errors import CtxlsError
+from ctxls.base.storage import disk_use, state_folders
 from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 
 
@@ -14,19 +15,18 @@ from ctxls.cli.options import agent_key, json_option, open_workspace, print_json
 @shared_options
 def state(as_json: bool) -> None:
     """Show the disk use of every workspace; export, prune or erase what ctxls holds."""
-    from ctxls.base.storage.disk_use import usage
-
     if click.get_current_context().invoked_subcommand is not None:
         return
-    uses = usage()
+    uses = disk_use.usage()
     if as_json:
         print_json([each._asdict() for each in uses])
         return
     for each in uses:
         parts = ", ".join(f"{name} {size / 1e6:.1f}" for name, size in each.bytes.items() if size >= 50_000)
-        what = f"{each.subject or each.folder}{' (gone)' * each.gone}"
+        what = f"{each.subject or each.folder}{' (gone)' if each.gone else ''}"
         detail = "notes and project constraints" if each.kind == "projects" else parts
-        click.echo(f"{sum(each.bytes.values()) / 1e6:>9.1f} MB  {what}" + f": {detail}" * bool(detail))
+        line = f"{sum(each.bytes.values()) / 1e6:>9.1f} MB  {what}"
+        click.echo(f"{line}: {detail}" if detail else line)
         for file in each.set_aside:
             click.echo(f"{'':>14}damaged and set aside: {file}")
     if not uses:
@@ -40,12 +40,12 @@ def export() -> None:
     from ctxls.budget import conversations
 
     workspace = open_workspace()
-    who = conversations.named(workspace, agent_key())
+    key = conversations.named(workspace, agent_key())
     prompts = [
         {"turn": each.turn, "kind": each.kind, "time": each.time, "text": each.text, "reply_to": each.reply_to}
-        for each in workspace.tasks.prompts(who, undone_too=True)
+        for each in workspace.tasks.prompts(key, undone_too=True)
     ]
-    print_json(conversations.task(workspace, who) | {"prompts": prompts})
+    print_json(conversations.task(workspace, key) | {"prompts": prompts})
 
 
 @state.command(short_help="Take over the state of a folder that is gone.")
@@ -56,8 +56,6 @@ def adopt(earlier: Path) -> None:
 
     A move needs none of this. It is for a new clone, or a plain copy, that replaces the original.
     """
-    from ctxls.base.storage import state_folders
-
     workspace = open_workspace()
     state_folders.adopt(earlier.expanduser().resolve(), workspace.root, workspace.project_path)
     click.echo(f"{workspace.root} now has the state of {earlier}. What it had before is listed as gone.")
@@ -81,10 +79,9 @@ def prune() -> None:
 def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
     """Erase what ctxls holds about the --conversation, or more. It cannot be undone."""
     from ctxls.attach import upkeep
-    from ctxls.base.storage import disk_use
     from ctxls.budget import conversations
 
-    if (agent_key() != DRAFT) + (whole or project) + gone != 1:
+    if [agent_key() != DRAFT, whole or project, gone].count(True) != 1:
         raise CtxlsError("Say what to erase: one of --conversation, --workspace, --project and --gone.")
 
     def confirm(what: str) -> None:
@@ -98,10 +95,10 @@ def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
         return
     workspace = open_workspace()
     if whole or project:
-        confirm(f"all about {workspace.root}" + ", its notes and project constraints too" * project)
+        confirm(f"all about {workspace.root}{', its notes and project constraints too' if project else ''}")
         upkeep.erase_workspace(workspace, project_too=project)
         return
-    who = conversations.named(workspace, agent_key()).main
-    confirm(f"the task, constraints, timeline and stored output of {who} and its sub-agents")
-    if not upkeep.erase_conversation(workspace, who):
-        raise CtxlsError(f"Nothing is known of {who} in {workspace.root}. `ctxls budget --list` lists recent ones.")
+    key = conversations.named(workspace, agent_key()).main
+    confirm(f"the task, constraints, timeline and stored output of {key} and its sub-agents")
+    if not upkeep.erase_conversation(workspace, key):
+        raise CtxlsError(f"Nothing is known of {key} in {workspace.root}. `ctxls budget --list` lists recent ones.")

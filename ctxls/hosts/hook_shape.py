@@ -1,4 +1,4 @@
-"""The shape of hook that Claude Code introduced and other hosts took over: its events, replies and registration."""
+"""The shape of hook that Claude Code introduced and other hosts took over: its events and replies."""
 
 from typing import Any
 
@@ -43,9 +43,3 @@ def reply_of(payload: Json, reply: Reply, **fields: Any) -> Json | None:
     said = {"additionalContext": reply.context, **fields} if reply.context else fields
     answer: Json = {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], **said}} if said else {}
     return answer | {"systemMessage": reply.warning} if reply.warning else answer or None
-
-
-def registration(command: str, seconds: int, matcher: str = "") -> Json:
-    """An item of the list at `hooks.EVENT`."""
-    hooks = {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
-    return {"matcher": matcher, **hooks} if matcher else hooks

@@ -41,6 +41,14 @@ class SetupTarget(NamedTuple):
             return f"{launcher} hook {host}"
         return f"[ ! -x {launcher} ] || exec {launcher} hook {host}"
 
+    def hooks(self, host: str, file: Path, matchers: dict[str, str], timeout: int = HOOK_SECONDS) -> "list[JsonItem]":
+        """Return a hook for each event in `matchers`, in the format that Claude Code introduced and others adopted."""
+        group = {"hooks": [{"type": "command", "command": self.hook_command(host), "timeout": timeout}]}
+        return [
+            JsonItem(file, ("hooks", event), {"matcher": matcher, **group} if matcher else group)
+            for event, matcher in matchers.items()
+        ]
+
     def instructions(self, *, trims: bool) -> str:
         """Return a few lines for the agent. `trims` says that this host lets hooks trim a command's output."""
         program = quote_for_shell(self.launcher)
@@ -116,8 +124,8 @@ class Finding(NamedTuple):
 class Setup(Protocol):
     """A host's `setup` module has these members.
 
-    It may also have `provided_by(target) -> str`, which names what makes set-up needless there, if anything does,
-    and `notes(target) -> list[Finding]` for findings that the user may have intended.
+    It may also have three more functions of a target. `findings` lists what in the host's own settings keeps ctxls
+    from working, and `notes` what the user may have intended. `provided_by` names what makes set-up needless.
     """
 
     NEXT: str  # what the user must still do after set-up, if anything
@@ -126,9 +134,6 @@ class Setup(Protocol):
         """Return whether the user seems to have this host."""
 
     def changes(self, target: SetupTarget) -> list[Change]: ...
-
-    def findings(self, target: SetupTarget) -> list[Finding]:
-        """Return what in this host's own settings keeps ctxls from working, although the changes are made."""
 
     def instruction_files(self, target: SetupTarget) -> list[Path]:
         """Return the files of that scope that the host would put in every request, whether they exist or not."""

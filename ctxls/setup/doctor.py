@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.launcher import launcher_file
 from ctxls.base.pausing import is_paused
-from ctxls.base.storage import sqlite_requirements, state_home
+from ctxls.base.storage import state_home
 from ctxls.base.storage.disk_use import damaged_files
 from ctxls.base.storage.state_paths import try_writing
 from ctxls.base.tokens import Vocabulary
@@ -28,6 +30,7 @@ from ctxls.setup.service import host_statuses
 from ctxls.task.store import TaskStore
 
 _MAX_SESSIONS = 10_000
+_SQLITE_TRIALS = {"FTS5": "CREATE VIRTUAL TABLE trial USING fts5(text)", "JSON1": "SELECT value FROM json_each('[]')"}
 
 
 @dataclass
@@ -128,10 +131,17 @@ def _is_in_use(root: Path, host: HostStatus) -> bool:
 
 
 def _check_sqlite() -> Check:
-    version = sqlite_requirements.installed_version()
-    if lacks := sqlite_requirements.shortcomings():
-        fix = f"Install ctxls with a Python whose SQLite is {sqlite_requirements.REQUIRED}."
-        return _problem("sqlite", f"Python's SQLite, {version}, {' and '.join(lacks)}.", fix)
+    version = ".".join(map(str, sqlite3.sqlite_version_info))
+    faults = ["is too old"] if sqlite3.sqlite_version_info < (3, 30) else []  # FILTER on an aggregate needs 3.30
+    with closing(sqlite3.connect(":memory:")) as connection:
+        for extension, statement in _SQLITE_TRIALS.items():
+            try:
+                connection.execute(statement)
+            except sqlite3.OperationalError:
+                faults.append(f"lacks {extension}")
+    if faults:
+        fix = "Install ctxls with a Python whose SQLite is 3.30 or later with FTS5 and JSON1."
+        return _problem("sqlite", f"Python's SQLite, {version}, {' and '.join(faults)}.", fix)
     return _ok("sqlite", f"It is {version}, with FTS5 and JSON1.")
 
 
@@ -178,11 +188,10 @@ def _check_host(root: Path, host: HostStatus, last_hook_time: float | None) -> I
     if is_provided := host["user"]["state"] == "provided":
         yield _ok(name, f"{title} needs no set-up: {host['user']['detail']} provides it all.")
         targets = [setup_target(root, scope) for scope in SCOPES]
-    for finding in dict.fromkeys(each for target in targets for each in setup_of(name).findings(target)):
-        yield _problem(name, *finding)
-    if notes := getattr(setup_of(name), "notes", None):
-        for finding in dict.fromkeys(each for target in targets for each in notes(target)):
-            yield _note(name, *finding)
+    for function, report in (("findings", _problem), ("notes", _note)):
+        if find := getattr(setup_of(name), function, None):
+            for finding in dict.fromkeys(each for target in targets for each in find(target)):
+                yield report(name, *finding)
     if last_hook_time:
         yield _ok(name, f"Its hooks were last heard {_ago(last_hook_time)}.")
     elif scopes or is_provided:

@@ -22,7 +22,7 @@ from ctxls.base.spans import Span
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _LONGEST_NAME = 60
 _OVERLAP = 100  # only so much of a value's end is searched for more names, which keeps the time linear
-# This matches from a keyword to the value: in a pair of a name and a value, as in Kubernetes, ECS and .NET; after a sign; or
+# This matches from a keyword to its value: in a name-value pair, as in Kubernetes, ECS and .NET; after a sign; or
 # merely beside the name, as the next argument of a call or the next cell of a table.
 _SIGN = lazy(
     r"""([\w-]{0,24}+)(?:\\*+["'])?\]?(?:\x1b\[[\d;]*+m)*+
@@ -63,15 +63,12 @@ def find_assigned_secrets(text: str, lowered: str, origin: int) -> Iterator[Span
             name = _name_start(before) + sign[1]
             if name.lower().endswith(("authorization", "cookie")) and not sign["beside"]:
                 yield from _find_in_header(text, sign.end(), name, origin)
-                checked_to = (
-                    sign.end() + len(_END_OF_WORD.split(text[sign.end() : sign.end() + 8_000], 1)[0]) - _OVERLAP
-                )
-            elif (names_a_secret(name) or may_name_a_secret(name)) and (
-                assignment := _parse_assignment(text, name, sign)
-            ):
-                end = assignment.start + len(assignment.value)
-                if (_is_secret_beside if sign["beside"] else _is_secret)(assignment, origin):
-                    yield assignment.start, end
+                first_word = _END_OF_WORD.split(text[sign.end() : sign.end() + 8_000], 1)[0]
+                checked_to = sign.end() + len(first_word) - _OVERLAP
+            elif (names_a_secret(name) or may_name_a_secret(name)) and (found := _parse_assignment(text, name, sign)):
+                end = found.start + len(found.value)
+                if found.is_secret_beside(origin) if sign["beside"] else found.is_secret(origin):
+                    yield found.start, end
                 checked_to = end - _OVERLAP
 
 
@@ -106,6 +103,79 @@ class _Assignment(NamedTuple):
         """Return whether it is `name=value` as a shell, a query or a properties file has it, and not as a call does."""
         return self.sign == "=" and not self.rest.startswith((",", ")"))
 
+    def is_secret(self, origin: int) -> bool:
+        value = self.value
+        if not self.is_quoted and self._is_expression(origin):
+            return False
+        if is_random(value) and (self.is_quoted or not is_code(value)):
+            return True
+        if not is_literal(value, origin):
+            return False
+        if not names_a_secret(self.name):  # a name such as STRIPE_KEY, which may or may not be a secret's
+            is_odd = looks_like_password(value) or (origin == TYPED and len(value) >= 6 and not is_plain_word(value))
+            return origin != SOURCE and self.is_shell_style and is_odd and not value.isdigit()
+        if self.name.lower() in _AMBIGUOUS:
+            is_in_connection_string = self.name.lower() == "pwd" and self.before_name.endswith(";")
+            if not (self.is_shell_style and (looks_like_password(value) or is_in_connection_string)):
+                return False
+        if self.is_shell_style and self.name.isupper():  # a variable of the environment
+            is_count = value.isdigit() and len(value) < 6
+            return origin == TYPED or not (is_count or " " in value)
+        if origin == SOURCE:
+            return False
+        if origin == TYPED and self.is_shell_style and (self.is_quoted or self.name.startswith("-")):
+            return True
+        if is_variable(value) or (not self.is_quoted and is_code(value)) or " " in value or not value.isascii():
+            return False  # code, a label or a message
+        return self._is_setting(origin)
+
+    def is_secret_beside(self, origin: int) -> bool:
+        """Judge a value that no sign joins to its name. It must look like a secret, and end its call or row."""
+        if self.sign.startswith(","):
+            is_pair = self.before_name.endswith(("('", '("')) and self.rest.startswith(")")
+            is_pair = is_pair and (self.name.isupper() or is_random(self.value))
+        else:
+            is_whole_row = not self.before_name.strip(" \t|") and bool(_LINE_END.match(self.rest.lstrip(" |")))
+            is_pair = origin != SOURCE and is_whole_row
+        if not is_pair or self.name.lower() in ("pass", *_AMBIGUOUS) or is_code(self.value):
+            return False
+        is_password = split_name(self.name)[-1] == "password" or (self.name.isupper() and "_" in self.name)
+        is_handmade = origin != SOURCE and is_password and looks_like_password(self.value) and self.value[0].isalpha()
+        return is_random(self.value) or (is_handmade and is_literal(self.value, origin))
+
+    def _is_expression(self, origin: int) -> bool:
+        """Return whether an unquoted value is code. A name that is masked would vanish from the list of its uses."""
+        if _CALL.match(self.value) or _OPERATOR.match(self.rest):
+            return True
+        if _NAME_IN_CODE.fullmatch(self.value) and not any(map(is_random, _PARTS.findall(self.value))):
+            return origin != TYPED or not self.is_shell_style
+        if self.sign != "=" and _DECLARATION.search(self.before_name):
+            return True
+        if origin != SOURCE or not self.value.replace(".", "_").replace("$", "_").isidentifier():
+            return False
+        if is_random(self.value):
+            return self.sign != "=" and self.rest.startswith((";", ",", ")"))
+        is_argument = self.before_name.isspace() or self.before_name.rstrip().endswith(("(", ","))
+        return "." in self.value or (is_argument and not looks_like_password(self.value))
+
+    def _is_setting(self, origin: int) -> bool:
+        """Return whether a value that might be a word or a name is placed as a setting's value would be."""
+        value, name = self.value, self.name
+        is_password = split_name(name)[-1] not in _ALSO_IN_CODE or name.isupper() or "-" in name
+        if looks_like_password(value):
+            return is_password or self.is_shell_style or len(value) >= 8
+        if self.is_shell_style:
+            is_in_query = self.before_name.endswith(("?", "&"))
+            return is_password or is_in_query or (origin == TYPED and self.before_name in ("", "export "))
+        is_sent = origin == TYPED and self.is_quoted and self.before_name.endswith('"')  # in a request's JSON
+        if not (is_password or is_sent) or len(value) < 6 or is_plain_word(value):
+            return False
+        if self.is_quoted or self.sign.startswith(">"):
+            return not value.istitle() and split_name(value) != split_name(name)
+        is_last = _LINE_END.match(self.rest) is not None or (origin == TYPED and self.rest.startswith(("'", '"')))
+        is_type = value[0].isupper() and value.isalpha() and not value.isupper()
+        return is_last and "=" not in self.sign and not is_type
+
 
 def _parse_assignment(text: str, name: str, sign: re.Match[str]) -> _Assignment | None:
     name_start = sign.end(1) - len(name)
@@ -123,93 +193,3 @@ def _parse_assignment(text: str, name: str, sign: re.Match[str]) -> _Assignment 
         end = start + len(value)
     is_quoted = start != sign.end()
     return _Assignment(name, sign[2], value, start, is_quoted, before_name, text[end : end + 40])
-
-
-def _is_secret(assignment: _Assignment, origin: int) -> bool:
-    value = assignment.value
-    if not assignment.is_quoted and _is_expression(assignment, origin):
-        return False
-    if is_random(value) and (assignment.is_quoted or not is_code(value)):
-        return True
-    if not is_literal(value, origin):
-        return False
-    if not names_a_secret(assignment.name):  # the name only may be a secret's, as STRIPE_KEY may
-        is_unusual = looks_like_password(value) or (origin == TYPED and len(value) >= 6 and not is_plain_word(value))
-        return origin != SOURCE and assignment.is_shell_style and is_unusual and not value.isdigit()
-    is_in_connection_string = assignment.name.lower() == "pwd" and assignment.before_name.endswith(";")
-    if assignment.name.lower() in _AMBIGUOUS and not (
-        assignment.is_shell_style and (looks_like_password(value) or is_in_connection_string)
-    ):
-        return False
-    if assignment.is_shell_style and assignment.name.isupper():  # a variable of the environment
-        is_count = value.isdigit() and len(value) < 6
-        return origin == TYPED or not (is_count or " " in value)
-    if origin == SOURCE:
-        return False
-    if origin == TYPED and assignment.is_shell_style and (assignment.is_quoted or assignment.name.startswith("-")):
-        return True
-    if is_variable(value) or (not assignment.is_quoted and is_code(value)) or " " in value or not value.isascii():
-        return False  # code, a label or a message
-    return _is_setting(assignment, origin)
-
-
-def _is_secret_beside(assignment: _Assignment, origin: int) -> bool:
-    """Judge a value that no sign joins to its name. It must look like a secret, and end its call or row."""
-    if assignment.sign.startswith(","):
-        is_pair = assignment.before_name.endswith(("('", '("')) and assignment.rest.startswith(")")
-        is_pair = is_pair and (assignment.name.isupper() or is_random(assignment.value))
-    else:
-        is_pair = (
-            origin != SOURCE
-            and not assignment.before_name.strip(" \t|")
-            and bool(_LINE_END.match(assignment.rest.lstrip(" |")))
-        )
-    if not is_pair or assignment.name.lower() in ("pass", *_AMBIGUOUS) or is_code(assignment.value):
-        return False
-    is_password = split_name(assignment.name)[-1] == "password" or (
-        assignment.name.isupper() and "_" in assignment.name
-    )
-    is_human_password = (
-        origin != SOURCE and is_password and looks_like_password(assignment.value) and assignment.value[0].isalpha()
-    )
-    return is_random(assignment.value) or (is_human_password and is_literal(assignment.value, origin))
-
-
-def _is_expression(assignment: _Assignment, origin: int) -> bool:
-    """Return whether an unquoted value is code. A name that is masked would vanish from the list of its uses."""
-    if _CALL.match(assignment.value) or _OPERATOR.match(assignment.rest):
-        return True
-    if _NAME_IN_CODE.fullmatch(assignment.value) and not any(map(is_random, _PARTS.findall(assignment.value))):
-        return origin != TYPED or not assignment.is_shell_style
-    if assignment.sign != "=" and _DECLARATION.search(assignment.before_name):
-        return True
-    if origin != SOURCE or not assignment.value.replace(".", "_").replace("$", "_").isidentifier():
-        return False
-    if is_random(assignment.value):
-        return assignment.sign != "=" and assignment.rest.startswith((";", ",", ")"))
-    is_argument = assignment.before_name.isspace() or assignment.before_name.rstrip().endswith(("(", ","))
-    return "." in assignment.value or (is_argument and not looks_like_password(assignment.value))
-
-
-def _is_setting(assignment: _Assignment, origin: int) -> bool:
-    """Return whether a value that might be a word or a name is placed as a setting's value would be."""
-    value, name = assignment.value, assignment.name
-    is_password = split_name(name)[-1] not in _ALSO_IN_CODE or name.isupper() or "-" in name
-    if looks_like_password(value):
-        return is_password or assignment.is_shell_style or len(value) >= 8
-    if assignment.is_shell_style:
-        return (
-            is_password
-            or assignment.before_name.endswith(("?", "&"))
-            or (origin == TYPED and assignment.before_name in ("", "export "))
-        )
-    is_sent = origin == TYPED and assignment.is_quoted and assignment.before_name.endswith('"')  # in a request's JSON
-    if not (is_password or is_sent) or len(value) < 6 or is_plain_word(value):
-        return False
-    if assignment.is_quoted or assignment.sign.startswith(">"):
-        return not value.istitle() and split_name(value) != split_name(name)
-    is_last = _LINE_END.match(assignment.rest) is not None or (
-        origin == TYPED and assignment.rest.startswith(("'", '"'))
-    )
-    is_type = value[0].isupper() and value.isalpha() and not value.isupper()
-    return is_last and "=" not in assignment.sign and not is_type

@@ -8,18 +8,8 @@ from pathlib import Path
 from ctxls.base.formats.jsonc import read_json_config
 from ctxls.base.git_root import common_folder, top_level
 from ctxls.hosts.fields import mapping
-from ctxls.hosts.hook_shape import registration
 from ctxls.hosts.hooking.bounded_reads import MOST_OUTPUT_BYTES
-from ctxls.hosts.setup_changes import (
-    HOOK_SECONDS,
-    Change,
-    Finding,
-    IgnoreRule,
-    JsonItem,
-    JsonValue,
-    OwnFile,
-    SetupTarget,
-)
+from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, IgnoreRule, JsonValue, OwnFile, SetupTarget
 
 NEXT = "Start `claude`, or restart it, and trust the folder if it asks. Until then it loads no project's mod."
 
@@ -60,16 +50,12 @@ def is_present(target: SetupTarget) -> bool:
 def changes(target: SetupTarget) -> list[Change]:
     folder, is_project = _folder(target), target.scope == "project"
     settings = folder / ("settings.local.json" if is_project else "settings.json")
-    command = target.hook_command("claude")
     within = ("projects", _project_key(target)) if is_project else ()
     server = {"type": "stdio", "command": str(target.launcher), "args": ["mcp"]}
     rules, mod = folder / "rules/ctxls", folder / "skills/ctxls"
     return [
         JsonValue(_state_file(target), (*within, "mcpServers", "ctxls"), server),
-        *(
-            JsonItem(settings, ("hooks", event), registration(command, HOOK_SECONDS, matcher))
-            for event, matcher in _MATCHERS.items()
-        ),
+        *target.hooks("claude", settings, _MATCHERS),
         OwnFile(rules / "ctxls.md", target.instructions(trims=True) + "\n"),
         *_mod_files(target, mod),
         *(OwnFile(each / ".gitignore", "*\n") for each in (rules, mod) if is_project),

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from ctxls.hosts.codex.trust import hook_trust_levels, trusts_project
 from ctxls.hosts.fields import Json, mapping
-from ctxls.hosts.hook_shape import registration
-from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, SetupTarget, TextBlock, TomlTable
+from ctxls.hosts.setup_changes import Change, Finding, SetupTarget, TextBlock, TomlTable
 
 NEXT = "Start Codex, trust the project if it asks, then type /hooks and trust ctxls's. Until then Codex skips them."
 
@@ -70,13 +69,9 @@ def instruction_files(target: SetupTarget) -> list[Path]:
 def changes(target: SetupTarget) -> list[Change]:
     # With no `cwd`, the server starts in the conversation's folder.
     server = {"command": str(target.launcher), "args": ["mcp"], "env_vars": list(_VARIABLES)}
-    command = target.hook_command("codex")
     return [
         TomlTable(_folder(target) / "config.toml", ("mcp_servers", "ctxls"), server | _STARTUP),
-        *(
-            JsonItem(_hooks_file(target), ("hooks", event), registration(command, HOOK_SECONDS, matcher))
-            for event, matcher in _MATCHERS.items()
-        ),
+        *target.hooks("codex", _hooks_file(target), _MATCHERS),
         TextBlock(_agents_file(target), target.instructions(trims=False)),
     ]
 

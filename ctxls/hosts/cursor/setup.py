@@ -3,16 +3,7 @@
 from pathlib import Path
 
 from ctxls.hosts.cursor.hooks import OWN_TOOLS
-from ctxls.hosts.setup_changes import (
-    HOOK_SECONDS,
-    Change,
-    Finding,
-    JsonDefault,
-    JsonItem,
-    JsonValue,
-    OwnFile,
-    SetupTarget,
-)
+from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, JsonDefault, JsonItem, JsonValue, OwnFile, SetupTarget
 
 NEXT = "Open a new chat, and enable the ctxls server in Cursor's MCP settings if it is off. This set-up is untested."
 
@@ -50,10 +41,6 @@ def changes(target: SetupTarget) -> list[Change]:
         rule = f"---\nalwaysApply: true\n---\n\n{target.instructions(trims=False)}\n"
         declared.append(OwnFile(folder / "rules/ctxls.mdc", rule))
     return declared
-
-
-def findings(target: SetupTarget) -> list[Finding]:
-    return []
 
 
 def instruction_files(target: SetupTarget) -> list[Path]:

@@ -7,8 +7,7 @@ from pathlib import Path
 from ctxls.base.formats.jsonc import read_json_config
 from ctxls.hosts.fields import Json, mapping
 from ctxls.hosts.gemini.user_settings import user_folder
-from ctxls.hosts.hook_shape import registration
-from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonItem, JsonValue, SetupTarget, TextBlock
+from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonValue, SetupTarget, TextBlock
 
 NEXT = "Start Gemini CLI again. It runs hooks and MCP servers only in a folder that you have trusted."
 
@@ -37,14 +36,11 @@ def instruction_files(target: SetupTarget) -> list[Path]:
 
 
 def changes(target: SetupTarget) -> list[Change]:
-    file, command = _settings_file(target), target.hook_command("gemini")
+    file = _settings_file(target)
     folder = file.parent if target.scope == "user" else target.root
     return [
         JsonValue(file, ("mcpServers", "ctxls"), {"command": str(target.launcher), "args": ["mcp"]}),
-        *(
-            JsonItem(file, ("hooks", event), registration(command, HOOK_SECONDS * 1_000, matcher))  # in milliseconds
-            for event, matcher in _MATCHERS.items()
-        ),
+        *target.hooks("gemini", file, _MATCHERS, HOOK_SECONDS * 1_000),  # in milliseconds
         TextBlock(folder / "GEMINI.md", target.instructions(trims=False)),
     ]
 
