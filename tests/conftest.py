@@ -42,7 +42,7 @@ def no_hook_fails(request, home, monkeypatch):
 
 @pytest.fixture
 def shared():
-    """The data beside the checkout, which includes the tokenizer's vocabulary."""
+    """The folder beside the checkout that holds recordings of real conversations."""
     if not SHARED.is_dir():
         (pytest.fail if IN_CI else pytest.skip)(f"needs the shared data in {SHARED}")
     return SHARED

@@ -78,7 +78,7 @@ async def test_the_tool_edits_the_callers_own_task(agent):
     assert agent.prompt() == ""
 
 
-async def test_the_tools_cost_at_most_a_thousand_tokens(shop, shared):
+async def test_the_tools_cost_at_most_a_thousand_tokens(shop):
     async with connect(shop) as client:
         tools = (await client.list_tools()).tools
     sent = [{"name": each.name, "description": each.description, "input_schema": each.input_schema} for each in tools]

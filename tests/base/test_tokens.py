@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from ctxls.base.tokens import ESTIMATOR, Vocabulary
 from tests.support.project import REPOSITORY
+from tests.support.vocabulary import VOCABULARY
 
 SAMPLES = {
     "python": (REPOSITORY / "ctxls/base/storage/database.py").read_text(),
@@ -14,13 +15,13 @@ SAMPLES = {
 
 
 @pytest.mark.parametrize("kind", SAMPLES)
-def test_the_estimate_errs_high(shared, kind):
+def test_the_estimate_errs_high(kind):
     counter = Vocabulary().counter()
     assert counter.source == "counted"
     assert 1 <= ESTIMATOR.count(SAMPLES[kind]) / counter.count(SAMPLES[kind]) < 1.8
 
 
-def test_a_text_fits_a_cap_exactly_when_its_count_does(shared):
+def test_a_text_fits_a_cap_exactly_when_its_count_does():
     counter = Vocabulary().counter()
     pieces = st.sampled_from([" ", "\n", "'S", "Ab", "12", "é", "😀", "\x1c", "\ud800", "<|endoftext|>"])
 
@@ -32,7 +33,7 @@ def test_a_text_fits_a_cap_exactly_when_its_count_does(shared):
     check()
 
 
-def test_a_command_loads_the_vocabulary_only_for_a_text_with_more_bytes_than_the_cap(shared):
+def test_a_command_loads_the_vocabulary_only_for_a_text_with_more_bytes_than_the_cap():
     counter, text = Vocabulary(briefly=True).counter(), SAMPLES["chinese"]
     size = len(text.encode())
     assert counter.fits(text, size)
@@ -42,8 +43,8 @@ def test_a_command_loads_the_vocabulary_only_for_a_text_with_more_bytes_than_the
     assert counter.count(text) == Vocabulary().counter().cheapest().count(text)
 
 
-def test_a_damaged_vocabulary_gives_estimates(shared, tmp_path, monkeypatch):
-    for file in (shared / "data/tiktoken").iterdir():
+def test_a_damaged_vocabulary_gives_estimates(tmp_path, monkeypatch):
+    for file in VOCABULARY.iterdir():
         (tmp_path / file.name).write_bytes(file.read_bytes()[:1000])
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
     assert Vocabulary().counter().source == "estimated"

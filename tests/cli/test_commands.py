@@ -68,7 +68,7 @@ def test_state_is_owner_only_and_outside_the_repository(shop, home):
     assert [each for each in made if stat.S_IMODE(each.stat().st_mode) & 0o077] == []
 
 
-def test_without_the_vocabulary_counts_are_labelled_estimates(shop, tmp_path, shared):
+def test_without_the_vocabulary_counts_are_labelled_estimates(shop, tmp_path):
     missing = os.environ | {"TIKTOKEN_CACHE_DIR": str(tmp_path / "none")}
     assert shop.json("budget")["source"] == "counted"
     assert "def total" in shop.out("context", "scoped", "Cart.total", env=missing)

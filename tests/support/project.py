@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ctxls.code.service.callers import find_calls
 from ctxls.workspace import Workspace
+from tests.support.vocabulary import VOCABULARY
 
 REPOSITORY = Path(__file__).parents[2]
 SHARED = REPOSITORY.parent / "shared"
@@ -78,7 +79,7 @@ def scratch_environment(home):
     return kept | {
         "HOME": str(home),
         "CTXLS_OFFLINE": "1",
-        "TIKTOKEN_CACHE_DIR": str(SHARED / "data/tiktoken"),
+        "TIKTOKEN_CACHE_DIR": str(VOCABULARY),
         "GIT_CONFIG_NOSYSTEM": "1",
         "LANG": "C.UTF-8",
     }

@@ -39,10 +39,7 @@ function runOffline(args: string[], prepared: string): number {
 
 async function main(args: string[]): Promise<number> {
   if (!existsSync(VOCABULARY)) {
-    console.log(
-      `${process.env.CI ? "Cannot run" : "Skipped"} the editor tests: they need the vocabulary in ${VOCABULARY}.`,
-    );
-    return process.env.CI ? 1 : 0;
+    throw new Error(`The editor tests need the vocabulary in ${VOCABULARY}. \`tests/run extension\` gets it.`);
   }
   const all = readdirSync(__dirname)
     .filter((name) => name.endsWith(".test.ts"))

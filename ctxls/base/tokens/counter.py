@@ -58,14 +58,18 @@ class Counter:
 ESTIMATOR = Counter(estimate, "estimated")
 
 
+def vocabulary_folder() -> Path:
+    lasting_cache = platformdirs.user_cache_path("ctxls", appauthor=False) / "tiktoken"
+    return Path(os.environ.get("TIKTOKEN_CACHE_DIR") or lasting_cache)
+
+
 class Vocabulary:
     """Provides the best counter that needs no waiting on the network."""
 
     def __init__(self, *, briefly: bool = False) -> None:
         """With `briefly`, for a process that will soon end, tiktoken is not loaded until a text must be counted."""
         self._load_lazily = briefly
-        lasting_cache = platformdirs.user_cache_path("ctxls", appauthor=False) / "tiktoken"
-        self._file = Path(os.environ.get("TIKTOKEN_CACHE_DIR") or lasting_cache) / _CACHE_NAME
+        self._file = vocabulary_folder() / _CACHE_NAME
         self._counter = ESTIMATOR
         self._encode: Callable[[str], list[int]] | None = None
         self._damaged_at: int | None = None  # the modification time of a file that failed its check

@@ -6,7 +6,8 @@ import path from "node:path";
 export const EXTENSION = path.resolve(__dirname, "../../..");
 export const REPOSITORY = path.dirname(EXTENSION);
 export const SHARED = path.resolve(REPOSITORY, "../shared/data");
-export const VOCABULARY = path.join(SHARED, "tiktoken");
+/** `tests/run` finds or downloads the vocabulary, and says where it is. */
+export const VOCABULARY = process.env.TIKTOKEN_CACHE_DIR ?? path.join(SHARED, "tiktoken");
 /** A failed test leaves its screenshot, logs and model requests here. */
 export const RESULTS = path.join(EXTENSION, "test-results");
 
