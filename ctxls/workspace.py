@@ -38,10 +38,6 @@ class Workspace(Stores):
         self._vocabulary = vocabulary
         self._pruned: float | None = None
 
-    @property
-    def workspace(self) -> Workspace:
-        return self
-
     @part
     def vocabulary(self) -> Vocabulary:
         from ctxls.base.tokens import Vocabulary

@@ -13,14 +13,14 @@ from ctxls.budget.recorder import Recorder
 from ctxls.hosts.events import own_name
 from ctxls.hosts.history import Kept, Offered
 from ctxls.memory import saving
-from ctxls.memory.masking import masked
 from ctxls.memory.messages import Json, Level, Message
-from ctxls.memory.reading import read
+from ctxls.memory.providers.message_building import blocks_of
+from ctxls.memory.providers.message_parsing import parse_message
+from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.slide import Slide
 from ctxls.memory.state import WindowState
 from ctxls.memory.stored_task_source import ReadOnlyTaskSource
 from ctxls.memory.window import Window
-from ctxls.memory.writing import blocks_of
 from ctxls.stores import Stores
 from ctxls.task.state import TaskState
 
@@ -135,8 +135,8 @@ def _blocks(message: Message, messages: list[Offered]) -> Blocks | None:
     blocks = blocks_of(message.wire)
     if message.position < 0:
         return list(blocks)
-    own = blocks_of(read(messages[message.position].message)[0].wire)
-    return None if blocks == own else [own.index(block) if block in own else masked(block) for block in blocks]
+    own = blocks_of(parse_message(messages[message.position].message)[0].wire)
+    return None if blocks == own else [own.index(block) if block in own else masked_copy(block) for block in blocks]
 
 
 def _mark(message: Json) -> str:

@@ -44,17 +44,15 @@ def replay(
 
     TRANSCRIPT is any host's, or a list of OpenAI or Anthropic messages.
     """
-    from ctxls.memory.transcript_replay import open_replay
+    from ctxls.memory.replay.runner import open_replay
 
     if turn is None and (listing or zones or numbers):
         raise CtxlsError("--list, --without-zone and --without-message need --turn.")
     workspace = open_workspace()
     window = window or workspace.settings().window_tokens or _DEFAULT_WINDOW
-    with open_replay(
-        workspace, transcript, window, agent_key=agent_key(), keep_originals=turn is not None
-    ) as replaying:
+    counter, outputs = workspace.vocabulary.counter(), None if turn is None else workspace.outputs
+    with open_replay(transcript, window, workspace.settings(), counter, agent_key(), outputs) as replaying:
         if turn is None:
-            counter = workspace.vocabulary.counter()
             with click.progressbar(
                 length=replaying.length, label="Replaying", file=sys.stderr, hidden=not sys.stderr.isatty()
             ) as bar:

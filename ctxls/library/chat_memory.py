@@ -20,7 +20,8 @@ from ctxls.budget.recorder import Recorder
 from ctxls.memory import handoffs, saving
 from ctxls.memory.handoffs import Handoff
 from ctxls.memory.messages import Format, Json, Malformed, Message
-from ctxls.memory.reading import read_tools
+from ctxls.memory.providers.message_building import tool_definition
+from ctxls.memory.providers.message_parsing import parse_tools
 from ctxls.memory.slide import Slide
 from ctxls.memory.stale import pointer_to
 from ctxls.memory.state import WindowState
@@ -28,7 +29,6 @@ from ctxls.memory.stored_task_source import StoredTaskSource
 from ctxls.memory.summariser import Summariser
 from ctxls.memory.task_source import TaskSource
 from ctxls.memory.window import Usage, Window
-from ctxls.memory.writing import tool_definition
 from ctxls.outputs.trimming import trim
 from ctxls.stores import find_root
 from ctxls.task.edits import END, edit_named
@@ -123,7 +123,7 @@ class ChatMemory:
         """Arguments for the SDK's `create`: `messages`, `tools` and Anthropic's `system`. `tools` are your own."""
         state = self._window.state
         try:
-            callers = read_tools(list(tools))
+            callers = parse_tools(list(tools))
         except Malformed as error:
             raise CtxlsError(f"The tools were refused: {error}.") from None
         if callers:
@@ -225,11 +225,11 @@ class ChatMemory:
         tokens = self._workspace.settings().handoff_tokens
         record = "" if self._agent_key.agent else self._window.record(tokens // 2)
         whole = replace(whole, prompts=tuple(self._task_source.prompts()), record=record)
-        return handoffs.bounded(whole, tokens, self._workspace.vocabulary.counter().count, self._outputs.put)
+        return handoffs.shorten_handoff(whole, tokens, self._workspace.vocabulary.counter().count, self._outputs.put)
 
     def receive(self, handoff: Handoff) -> None:
         """Another conversation's prompts and constraints are the user's words too, and become this one's."""
-        handoffs.take_over(handoff, self._task_source, self._window.state.turn)
+        handoffs.merge_into_task(handoff, self._task_source, self._window.state.turn)
         self.append({"role": "user", "content": str(replace(handoff, constraints=(), record=""))}, from_user=False)
 
     def sub_agent(self, name: str, prompt: str, window_tokens: int | None = None) -> "ChatMemory":

@@ -8,20 +8,26 @@ from functools import partial
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.secrets import mask_output, secret_quoted_in
 from ctxls.code.packs.pack_parser import is_pack
-from ctxls.memory import server_tools
-from ctxls.memory.attachments import MEDIA, fault_of
 from ctxls.memory.compression import Compressor
-from ctxls.memory.masking import masked
+from ctxls.memory.history_repairs import ServerCallRepairs
 from ctxls.memory.messages import BadMessage, Json, Level, Malformed, Message
 from ctxls.memory.names import identifiers
 from ctxls.memory.policy import Policy
-from ctxls.memory.reading import Reading, read, read_with_usage
-from ctxls.memory.repairs import ServerCalls
-from ctxls.memory.reported import correct
+from ctxls.memory.providers import server_tools
+from ctxls.memory.providers.attachment_costs import MEDIA, refusal_reason
+from ctxls.memory.providers.message_building import (
+    failed_result_wire,
+    for_anthropic,
+    is_empty,
+    merge_messages,
+    without_bound_thinking,
+)
+from ctxls.memory.providers.message_parsing import ParsedMessage, parse_message, parse_with_usage
+from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.state import WindowState
 from ctxls.memory.summaries import conclusions_in
 from ctxls.memory.task_source import TaskSource
-from ctxls.memory.writing import failure_wire, for_anthropic, is_empty, merged, without_bound_thinking
+from ctxls.memory.token_correction import correct_counts
 from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK
@@ -54,16 +60,16 @@ class Arrivals:
         self._compressor = compressor
         self._store = store
         self._task_source = task_source
-        self._server_calls = ServerCalls(state, compressor, store)
+        self._server_calls = ServerCallRepairs(state, compressor, store)
 
     def _open_calls(self) -> dict[str, ToolCall]:
         unanswered = self._state.unanswered
         done = {result.id for message in unanswered for result in message.results}
         return {call.id: call for call in unanswered[0].calls if call.id not in done} if unanswered else {}
 
-    def _checked(self, given: object, usage: object) -> Reading:
+    def _checked(self, given: object, usage: object) -> ParsedMessage:
         state = self._state
-        message, api, _ = reading = read_with_usage(given, usage)
+        message, api, _ = reading = parse_with_usage(given, usage)
         if not state.accepts(api):
             raise Malformed(f"it is in {api}'s format, and the conversation is in {state.api}'s")
         calls, waiting = [call.id for call in message.calls], self._open_calls()
@@ -100,11 +106,11 @@ class Arrivals:
         message.kind = "pack" if as_pack else message.kind
         if message.kind == "instruction" and state.opening in (None, message.position):
             state.opening = message.position
-            state.archive.subject = set(identifiers(masked(message.text)))
+            state.archive.subject = set(identifiers(masked_copy(message.text)))
         if server_tools.call_ids([message]) & {each["id"] for each in self._open_server_calls(message)}:
             self._server_calls.hold()  # what was appended while this reply was on its way
         if reported and reported.request and (request := self._request_answered()):
-            correct(state, request, tools, reported.request, self._policy.ceiling)
+            correct_counts(state, request, tools, reported.request, self._policy.ceiling)
         if reported and message.thinking:
             message = self._compressor.reply_with_thinking(message, reported.reply, reported.thinking)
         if message.thinking and not self._saw_our_history():
@@ -114,10 +120,10 @@ class Arrivals:
         fetched = any(self._open_calls()[each.id].name.endswith("read_ref") for each in message.results)
         state.everything += 0 if fetched else message.tokens
         if message.role != "system":
-            clean = masked(replace(message, wire={}, calls=[], attachments=[]))
+            clean = masked_copy(replace(message, wire={}, calls=[], attachments=[]))
             state.archive.hear(clean)
             for result in clean.results:
-                state.archive.observe(masked(self._open_calls()[result.id]), result, message.turn)
+                state.archive.observe(masked_copy(self._open_calls()[result.id]), result, message.turn)
         self._place(self._guarded(self._sendable(message)))
 
     def _open_server_calls(self, message: Message) -> list[Json]:
@@ -150,7 +156,7 @@ class Arrivals:
     def _sendable(self, message: Message) -> Message:
         """An image that the provider refuses would fail this request and every later one."""
         media = (block for block in message.attachments if block["type"] in MEDIA)
-        faults = {at: fault for at, block in enumerate(media) if (fault := fault_of(block, self._state.api))}
+        faults = {at: fault for at, block in enumerate(media) if (fault := refusal_reason(block, self._state.api))}
         return self._compressor.without_media(message, faults) if faults else message
 
     def _record(self, message: Message) -> None:
@@ -214,7 +220,7 @@ class Arrivals:
         if state.unanswered and message.role == "assistant":
             if state.api == "anthropic" and not state.waiting:  # one reply, appended block by block
                 message.turn = state.unanswered[0].turn
-                state.unanswered[0] = merged(state.unanswered[0], message)
+                state.unanswered[0] = merge_messages(state.unanswered[0], message)
                 return
             self.interrupt()
         if message.role == "assistant":
@@ -225,7 +231,7 @@ class Arrivals:
             self._server_calls.release()
         if message.calls or message.results:
             if state.api == "anthropic" and len(state.unanswered) > 1:
-                state.unanswered[-1] = merged(state.unanswered[-1], message)
+                state.unanswered[-1] = merge_messages(state.unanswered[-1], message)
             else:
                 state.unanswered.append(message)
             if not self._open_calls():
@@ -245,6 +251,6 @@ class Arrivals:
         """The conversation has gone on without some results. Neither API takes a call that has none."""
         for call in self._open_calls().values():
             asking = self._state.unanswered[0]
-            message, _ = read(failure_wire(self._state.api, asking.wire, call.id, _INTERRUPTED))
+            message, _ = parse_message(failed_result_wire(self._state.api, asking.wire, call.id, _INTERRUPTED))
             message.position, message.turn, message.kind = -1, asking.turn, "output"
             self._place(self._compressor.counted(message))

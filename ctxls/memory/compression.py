@@ -12,12 +12,12 @@ from ctxls.activity.shown_lines import shown_lines
 from ctxls.activity.tool_results import ToolResult
 from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_secrets, mask_typed
-from ctxls.memory.attachments import MEDIA, attachment_tokens, load_of
 from ctxls.memory.excerpts import best_of, outline, written_out
 from ctxls.memory.messages import Json, Level, Message
-from ctxls.memory.reading import read, thinking_tokens, tokens_of
-from ctxls.memory.thinking import is_interleaved
-from ctxls.memory.writing import rewritten
+from ctxls.memory.providers.attachment_costs import MEDIA, attachment_tokens, load_of
+from ctxls.memory.providers.message_building import rewrite_message
+from ctxls.memory.providers.message_parsing import parse_message, thinking_tokens, tokens_of
+from ctxls.memory.providers.thinking_blocks import is_interleaved
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
 from ctxls.task.prompts.shortening import rule_sentences
@@ -88,7 +88,7 @@ class Compressor:
             line = f"[ctxls] This {what} was left out: {reason}."
             return {"type": "text", "text": f"{line} It is stored as {ref}." if ref else line}
 
-        new, _ = read(message.wire | {"content": list(map(replaced, message.wire["content"]))})
+        new, _ = parse_message(message.wire | {"content": list(map(replaced, message.wire["content"]))})
         results = [replace(old, text=each.text) for old, each in zip(message.results, new.results, strict=True)]
         changed = replace(message, wire=new.wire, text=new.text, results=results, attachments=new.attachments)
         return self.counted(replace(changed, level=Level.PREVIEW))
@@ -106,7 +106,7 @@ class Compressor:
         mark = f"\n[ctxls] Attachments or thinking left out: {whole}" if whole else ""
         text = self._text(message.text, most, _rules_of(message, most))
         results = {each.id: self._result(each, most, drastic) + mark for each in message.results}
-        changed = rewritten(
+        changed = rewrite_message(
             message,
             text=text + mark * (not results) if text != message.text or whole else None,
             results={each.id: results[each.id] for each in message.results if results[each.id] != each.text},
@@ -142,7 +142,7 @@ class Compressor:
             if others := outline(lines, excerpts, int(characters) // 10):
                 mark += f" Left out, by line: {others}"
             made = self.counted(
-                rewritten(message, results={result.id: f"{mark}\n{written_out(action.reads, excerpts)}"})
+                rewrite_message(message, results={result.id: f"{mark}\n{written_out(action.reads, excerpts)}"})
             )
             if made.tokens <= tokens:
                 return replace(made, level=Level.PREVIEW) if shown else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from heapq import merge
 from typing import Any
 
-from ctxls.memory.masking import masked
+from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.task.notice_mark import NOTICE_MARK
@@ -59,7 +59,7 @@ def handoff_from(state: WindowState, task: TaskState, sender: str, summary: str 
     return Handoff(
         sender,
         task.goal,
-        masked(next(replies, "") if summary is None else summary),
+        masked_copy(next(replies, "") if summary is None else summary),
         task.constraints,
         tuple(dict.fromkeys([*state.archive.conclusions, *task.decisions])),
         tuple(map(str, task.rejected)),
@@ -70,7 +70,9 @@ def handoff_from(state: WindowState, task: TaskState, sender: str, summary: str 
     )
 
 
-def bounded(whole: Handoff, tokens: int, count: Callable[[str], int], store: Callable[[str], str | None]) -> Handoff:
+def shorten_handoff(
+    whole: Handoff, tokens: int, count: Callable[[str], int], store: Callable[[str], str | None]
+) -> Handoff:
     """The longest part is halved until it fits. Lists keep their latest entries."""
 
     def fits(handoff: Handoff) -> bool:
@@ -89,7 +91,7 @@ def bounded(whole: Handoff, tokens: int, count: Callable[[str], int], store: Cal
     return handoff
 
 
-def take_over(handoff: Handoff, task_source: TaskSource, turn: int) -> None:
+def merge_into_task(handoff: Handoff, task_source: TaskSource, turn: int) -> None:
     """Add its prompts to the task's in the order of typing, and its constraints unless they are retired there."""
     own = task_source.prompts()
     retired, known = retired_rules(own, task_source.task().constraints), {prompt.key for prompt in own}

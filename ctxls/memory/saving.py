@@ -12,13 +12,13 @@ from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.errors import CtxlsError
 from ctxls.memory.compression import without_secret
 from ctxls.memory.format_1 import with_record
-from ctxls.memory.masking import masked
+from ctxls.memory.history_repairs import drop_bound_thinking
 from ctxls.memory.messages import Malformed, Message
-from ctxls.memory.reading import read
-from ctxls.memory.repairs import drop_bound_thinking
+from ctxls.memory.providers.message_building import rewrite_message
+from ctxls.memory.providers.message_parsing import parse_message
+from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
-from ctxls.memory.writing import rewritten
 from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
 
@@ -62,7 +62,7 @@ def _without_secret_files(message: Message) -> Message:
     results = {each.id: without_secret(each) for each in message.results if each.secret}
     writing = [each for each in message.calls if each.action.secret and each.action.changes]
     arguments = {each.id: {"path": each.action.secret} for each in writing}
-    message = rewritten(message, results=results, arguments=arguments) if results or arguments else message
+    message = rewrite_message(message, results=results, arguments=arguments) if results or arguments else message
     return replace(message, calls=[each._replace(parsed_action=each.action.without_secret()) for each in message.calls])
 
 
@@ -70,7 +70,7 @@ def _without_secrets(saved: Saved) -> Saved:
     """What this changes is no longer what the model saw, so the thinking that was signed after it goes too."""
     state = saved.state
     messages, unanswered = (list(map(_without_secret_files, each)) for each in (state.messages, state.unanswered))
-    clean = masked(replace(saved, settings={}, state=replace(state, messages=messages, unanswered=unanswered)))
+    clean = masked_copy(replace(saved, settings={}, state=replace(state, messages=messages, unanswered=unanswered)))
     pairs = zip(state.messages + state.unanswered, clean.state.messages + clean.state.unanswered, strict=True)
     altered = {at: new for at, (old, new) in enumerate(pairs) if new.wire != old.wire}
     for message in altered.values():
@@ -90,7 +90,7 @@ def _drop_thinking_after_secret_files(state: WindowState) -> None:
 
 def _check(message: Message) -> None:
     try:
-        read(message.wire)
+        parse_message(message.wire)
     except Malformed as error:
         raise ValueError(f"message {message.position} cannot be sent: {error}") from None
 

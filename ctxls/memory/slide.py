@@ -10,18 +10,19 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ctxls.activity.file_actions import strings_in
-from ctxls.memory import server_tools, task_prompt
-from ctxls.memory.attachments import AFTER_SLIDE, IMAGES, MEDIA, PORTABLE, provider_limits, total_load
+from ctxls.memory import task_prompt
 from ctxls.memory.compression import Compressor, transcript
-from ctxls.memory.masking import masked
 from ctxls.memory.messages import DoesNotFit, Kind, Level, Message, exchanges, size_of
 from ctxls.memory.policy import Policy
 from ctxls.memory.prompts import Prompts
+from ctxls.memory.providers import server_tools
+from ctxls.memory.providers.attachment_costs import AFTER_SLIDE, IMAGES, MEDIA, PORTABLE, provider_limits, total_load
+from ctxls.memory.providers.message_building import is_empty, notice_message
+from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.stale import freshened, without_pointers
 from ctxls.memory.state import WindowState
 from ctxls.memory.summaries import Period, line_of
-from ctxls.memory.summariser import Background
-from ctxls.memory.writing import is_empty, note
+from ctxls.memory.summariser import BackgroundSummariser
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.state import TaskState
@@ -70,7 +71,7 @@ class Slider:
         compressor: Compressor,
         store: OutputStore,
         prompts: Prompts,
-        summariser: Background | None,
+        summariser: BackgroundSummariser | None,
     ) -> None:
         self._state = state
         self._policy = policy
@@ -79,10 +80,10 @@ class Slider:
         self._prompts = prompts
         self._summariser = summariser
         # Each forecast counts the same few texts.
-        self._tokens_in = lru_cache(8)(lambda text: compressor.counted(note(text, "state", None)).tokens)
+        self._tokens_in = lru_cache(8)(lambda text: compressor.counted(notice_message(text, "state", None)).tokens)
 
     def _notes(self, text: str, kind: Kind, level: Level = Level.WHOLE) -> list[Message]:
-        made = note(text, kind, self._state.api)
+        made = notice_message(text, kind, self._state.api)
         made.turn, made.level, made.tokens = self._state.turn, level, self._tokens_in(text)
         made.load.bytes = len(text)
         return [made] if text else []
@@ -262,15 +263,15 @@ class Slider:
         archive, stored = self._state.archive, leaving or altered
         recorded = self._prompts.recorded()
         unrecorded = (each for each in leaving if each.text and each.fingerprint not in recorded)
-        spoken = (masked(replace(each, wire={}, results=[], attachments=[])) for each in unrecorded)
+        spoken = (masked_copy(replace(each, wire={}, results=[], attachments=[])) for each in unrecorded)
         period = Period(stored[0].turn, stored[-1].turn, ref, list(filter(None, map(line_of, spoken))))
         archive.close_period(period, self._store.put)
         if self._summariser is not None:
-            self._summariser.take_up(archive.periods)
+            self._summariser.apply_finished(archive.periods)
             rules = [rule for message in leaving for rule in message.rules if rule in task.confirmed_constraints]
             if leaving:
                 self._summariser.start(
-                    period, masked(page), rules, self._policy.allowances(task.phase, 1).progress // 2
+                    period, masked_copy(page), rules, self._policy.allowances(task.phase, 1).progress // 2
                 )
 
     def _notice(self, leaving: list[Message]) -> str:

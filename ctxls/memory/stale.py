@@ -5,7 +5,7 @@ from dataclasses import replace
 from ctxls.activity.shown_lines import shown_lines
 from ctxls.memory.compression import Compressor, without_secret
 from ctxls.memory.messages import Level, Message, answered
-from ctxls.memory.writing import is_empty, rewritten, without_bound_thinking
+from ctxls.memory.providers.message_building import is_empty, rewrite_message, without_bound_thinking
 
 _POINTER = "[ctxls] You already have this, unchanged, above. To get it again anyway, pass refresh. It answered call "
 _SHORTEST_POINTED_AT = 400  # characters
@@ -25,7 +25,9 @@ def without_pointers(messages: list[Message], compressor: Compressor) -> list[Me
     for message in messages:
         pointers = (each for each in message.results if each.text.startswith(_POINTER))
         if targets := {each.id: target for each in pointers if (target := results.get(each.text[len(_POINTER) :]))}:
-            message = compressor.counted(rewritten(message, results={at: each.text for at, each in targets.items()}))
+            message = compressor.counted(
+                rewrite_message(message, results={at: each.text for at, each in targets.items()})
+            )
             message.results = [replace(targets.get(each.id, each), id=each.id) for each in message.results]
         found.append(message)
     return found
@@ -64,7 +66,7 @@ def freshened(exchanges: list[list[Message]], newest: int, compressor: Compresso
         for message in exchange:
             unbound = without_bound_thinking(message)
             if unbound is not message or any(result.id in texts for result in message.results):
-                message = compressor.counted(rewritten(unbound, results=texts))
+                message = compressor.counted(rewrite_message(unbound, results=texts))
             if not is_empty(message):
                 messages.append(message)
         found.append(messages)

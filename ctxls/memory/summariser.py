@@ -35,7 +35,7 @@ def fault_in(summary: object, turns: str, rules: list[str], characters: int) -> 
     return "it invents a name" if any(name not in turns for name in written) else None
 
 
-class Background:
+class BackgroundSummariser:
     def __init__(self, summarise: Summariser) -> None:
         self._summarise = summarise
         self._free = threading.Semaphore(_MOST_AT_ONCE)
@@ -63,7 +63,7 @@ class Background:
         else:
             self._ready[ref] = summary.strip()
 
-    def take_up(self, periods: list[Period]) -> None:
+    def apply_finished(self, periods: list[Period]) -> None:
         for period in periods:
             period.summary = self._ready.pop(period.ref, period.summary)
 

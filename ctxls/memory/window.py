@@ -6,21 +6,22 @@ from dataclasses import dataclass
 
 from ctxls.base.config import Settings
 from ctxls.base.tokens import Counter, Source
-from ctxls.memory import server_tools, task_prompt
+from ctxls.memory import task_prompt
 from ctxls.memory.arrivals import Arrivals
-from ctxls.memory.attachments import provider_limits, total_load
-from ctxls.memory.caching import keep_one_mark, mark_for_cache
 from ctxls.memory.compression import Compressor
+from ctxls.memory.history_repairs import ServerCallRepairs, drop_bound_thinking
 from ctxls.memory.messages import LAYERS, ZONES, DoesNotFit, Json, Level, Message, size_of
 from ctxls.memory.policy import Policy
 from ctxls.memory.prompts import Prompts
-from ctxls.memory.repairs import ServerCalls, drop_bound_thinking
+from ctxls.memory.providers import server_tools
+from ctxls.memory.providers.attachment_costs import provider_limits, total_load
+from ctxls.memory.providers.cache_breakpoints import add_breakpoint, keep_last_breakpoint
+from ctxls.memory.providers.message_building import blocks_of, deep_copy, for_anthropic, notice_message
+from ctxls.memory.providers.tool_definitions import OwnTools, Toolset, tools_digest
 from ctxls.memory.slide import Slide, Slider
 from ctxls.memory.state import WindowState
-from ctxls.memory.summariser import Background, Summariser
+from ctxls.memory.summariser import BackgroundSummariser, Summariser
 from ctxls.memory.task_source import TaskSource
-from ctxls.memory.toolset import OwnTools, Toolset, digest_of
-from ctxls.memory.writing import blocks_of, copied, for_anthropic, note
 from ctxls.outputs.store import OutputStore
 from ctxls.task.state import TaskState
 
@@ -65,10 +66,15 @@ class Window:
         self._arrivals = Arrivals(state, self.policy, self._compressor, store, task_source)
         self._prompts = Prompts(state, self.policy, task_source, store, counter.count)
         self._slider = Slider(
-            state, self.policy, self._compressor, store, self._prompts, Background(summariser) if summariser else None
+            state,
+            self.policy,
+            self._compressor,
+            store,
+            self._prompts,
+            BackgroundSummariser(summariser) if summariser else None,
         )
         self._on_slide = on_slide
-        self._server_calls = ServerCalls(state, self._compressor, store)
+        self._server_calls = ServerCallRepairs(state, self._compressor, store)
         self._tools = Toolset(counter.count)
 
     def append(self, message: object, *, from_user: bool = True, is_pack: bool = False, usage: object = None) -> None:
@@ -98,8 +104,8 @@ class Window:
 
     def tools(self) -> list[Json]:
         """Return the definitions for the request that was prepared last."""
-        tools: list[Json] = copied(self._tools.definitions)
-        keep_one_mark(tools, for_an_hour=bool(self.state.hour_cached))
+        tools: list[Json] = deep_copy(self._tools.definitions)
+        keep_last_breakpoint(tools, for_an_hour=bool(self.state.hour_cached))
         return tools
 
     def hand_out(self, own: OwnTools) -> list[Json]:
@@ -107,7 +113,7 @@ class Window:
         state = self.state
         tools = own(state.tools_phase or self.task_source.task().phase)
         if (
-            (digest := digest_of(tools)) != state.own_tools_digest
+            (digest := tools_digest(tools)) != state.own_tools_digest
             and state.own_tools_digest
             and not self._tools.offered
         ):
@@ -127,7 +133,7 @@ class Window:
         elif state.unanswered:
             log.warning("The last reply is left out of this request, as some of its tool calls have no result yet.")
         task, facts = self.task_source.task(), self.task_source.facts()
-        self._server_calls.settle()
+        self._server_calls.before_request()
         self._choose_tools(state.tools_phase or task.phase)
         new_phase = False
         # A note may not come before a reply that was written without it, or after a server's open call.
@@ -150,7 +156,7 @@ class Window:
             drop_bound_thinking(state, 0, self._compressor.counted)
             calls = server_tools.open_calls(state.messages)
             self._server_calls.abandon([c["id"] for c in calls if not server_tools.is_offered(c, tools.definitions)])
-            self._server_calls.settle()
+            self._server_calls.before_request()
         if tools.offered:
             state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
 
@@ -161,7 +167,7 @@ class Window:
             recalled = shown.recalled = self.task_source.recall(self._subject(task))
         texts = (self._prompts.unseen(task), task_prompt.news(state, task, facts, recalled)) if with_news else ()
         for text in filter(None, texts):
-            news = note(text, "state", state.api)
+            news = notice_message(text, "state", state.api)
             news.turn = state.turn
             news.level = Level.WHOLE if set(task.confirmed_constraints) == set(shown.rules) else Level.PROTECTED
             state.messages.append(self._compressor.counted(news))
@@ -241,9 +247,9 @@ class Window:
         messages = state.messages if messages is None else messages
         is_anthropic = state.api == "anthropic"
         if not is_anthropic and not state.cached:
-            return [], copied([each.wire for each in messages])
+            return [], deep_copy([each.wire for each in messages])
         leading = next((at for at, each in enumerate(messages) if each.role != "system"), len(messages))
-        wires = copied(
+        wires = deep_copy(
             [
                 for_anthropic(each).wire | {"role": "user"} if is_anthropic and each.role == "system" else each.wire
                 for each in messages
@@ -251,8 +257,8 @@ class Window:
         )
         if system_apart:  # only a block can be marked
             wires = [wire | {"content": blocks_of(wire)} if wire.get("content") else wire for wire in wires]
-        mark_for_cache(wires[:leading], for_an_hour=bool(state.hour_cached))
+        add_breakpoint(wires[:leading], for_an_hour=bool(state.hour_cached))
         for end in state.sent:  # the previous request's too: the API looks only 20 blocks back for a cached prefix
-            mark_for_cache(wires[leading:end], for_an_hour=bool(state.hour_cached - {"system"}))
+            add_breakpoint(wires[leading:end], for_an_hour=bool(state.hour_cached - {"system"}))
         apart = leading if system_apart and is_anthropic else 0
         return [block for wire in wires[:apart] for block in wire["content"]], wires[apart:]

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from ctxls.hosts.transcripts.loading import read_transcript
-from ctxls.memory.reading import read
+from ctxls.memory.providers.message_parsing import parse_message
 from tests.agents import codex, gemini, messages_api
 from tests.agents.opencode import opencode
 from tests.agents.processes import PATIENCE
@@ -21,7 +21,7 @@ def _check(project, file, requests):
     assert project.json("timeline", str(file), "--find", COUNTED)[0]["detail"]["carrier"] == "result"
     score = project.json("replay", str(file), "--window", "200000")
     assert (score["requests"], score["skipped"], score["broken_pairs"]) == (len(requests), 0, 0)
-    messages = [(read(given)[0], from_user) for given, from_user in read_transcript(file).messages]
+    messages = [(parse_message(given)[0], from_user) for given, from_user in read_transcript(file).messages]
     assert [each.text for each, from_user in messages if each.role == "user" and from_user] == [FIRST, SECOND]
     assert sum(COUNTED in result.text for each, _ in messages for result in each.results) == 1
 

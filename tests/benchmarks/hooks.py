@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ctxls.base.launcher import launcher_file
 from ctxls.hosts.transcripts.loading import read_transcript
-from ctxls.memory.reading import read
+from ctxls.memory.providers.message_parsing import parse_message
 from tests.benchmarks.bench import report, scratch, spread
 from tests.support.hooked import Hooked
 from tests.support.project import Project
@@ -24,7 +24,7 @@ def events(file):
     """Each with its name and fields."""
     calls = {}
     for given, from_user in read_transcript(file).messages:
-        message = read(given)[0]
+        message = parse_message(given)[0]
         calls |= {call.id: call for call in message.calls}
         if message.role == "user" and from_user and message.text:
             yield "UserPromptSubmit", {"prompt": message.text}

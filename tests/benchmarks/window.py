@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ctxls import BadMessage, ChatMemory
 from ctxls.hosts.transcripts.loading import read_transcript
-from ctxls.memory.replay_scoring import Score
-from ctxls.memory.transcript_replay import open_replay
+from ctxls.memory.replay.runner import open_replay
+from ctxls.memory.replay.scoring import Score
 from tests.benchmarks.bench import report, scratch, spread
 from tests.support.project import Project
 
@@ -42,7 +42,8 @@ def main():
         project = Project(folder / "project")
         count, scores = project.workspace.vocabulary.counter().count, []
         for file in files:
-            with open_replay(project.workspace, file, WINDOW) as replay:
+            workspace = project.workspace
+            with open_replay(file, WINDOW, workspace.settings(), workspace.vocabulary.counter()) as replay:
                 scores.append(replay.score(count))
             report(file.name, line(scores[-1]))
         for name, some in (("First, third, ...", scores[::2]), ("Second, fourth, ...", scores[1::2]), ("All", scores)):

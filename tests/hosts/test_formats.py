@@ -20,8 +20,8 @@ from ctxls.hosts import module_of
 from ctxls.hosts.entries import THINKING, Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.api_messages import dialogue_of
 from ctxls.hosts.transcripts.loading import read_transcript
-from ctxls.memory.reading import read
-from ctxls.memory.transcript_replay import open_replay
+from ctxls.memory.providers.message_parsing import parse_message
+from ctxls.memory.replay.runner import open_replay
 from tests.input.samples import ASKED, PRINTED, RECORDS, written
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -46,10 +46,10 @@ def test_the_prompt_and_the_result_are_found_once_by_every_command(project, form
     session = session_of_file(file, DRAFT)
     assert host_budget(workspace, session)["total"] == audited(workspace, session)["latest"] == 900
     assert events(workspace, Question(phrase=PRINTED), session)[0][1].detail["carrier"] == "result"
-    messages = [(read(given)[0], from_user) for given, from_user in read_transcript(file).messages]
+    messages = [(parse_message(given)[0], from_user) for given, from_user in read_transcript(file).messages]
     assert [each.text for each, from_user in messages if each.role == "user" and from_user] == [ASKED]
     assert [result.text for each, _ in messages for result in each.results] == [PRINTED]
-    with open_replay(workspace, file, 48_000) as replay:
+    with open_replay(file, 48_000, workspace.settings(), workspace.vocabulary.counter()) as replay:
         score = replay.score(len)
     assert (score.requests, score.broken_pairs, score.skipped) == (2, 0, 0)
 
@@ -160,7 +160,7 @@ def test_opencode_2s_database_is_followed_and_agrees_with_its_export(project):
 
 
 def _dialogue(*entries):
-    messages = (read(each.message)[0] for each in dialogue_of(list(entries), "anthropic"))
+    messages = (parse_message(each.message)[0] for each in dialogue_of(list(entries), "anthropic"))
     return [each.text or [part.id for part in each.calls or each.results] for each in messages]
 
 

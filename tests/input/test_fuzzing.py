@@ -19,8 +19,8 @@ from ctxls.base.config import Settings, load_settings
 from ctxls.base.errors import CtxlsError
 from ctxls.budget import conversations
 from ctxls.budget.transcript_tail import session_of_file
+from ctxls.memory.replay.runner import open_replay
 from ctxls.memory.saving import load
-from ctxls.memory.transcript_replay import open_replay
 from ctxls.task.prompts.from_message import prompt_from
 from ctxls.tools.calling.registry import TOOLS
 from ctxls.tools.calling.tool import Caller
@@ -142,7 +142,8 @@ def test_opencodes_database(project, tmp_path):
 @pytest.mark.parametrize("host", RECORDS)
 def test_replays(host, project, tmp_path):
     def replay(records):
-        with open_replay(project.workspace, _write(tmp_path / "a.jsonl", records), 48_000) as replaying:
+        workspace, file = project.workspace, _write(tmp_path / "a.jsonl", records)
+        with open_replay(file, 48_000, workspace.settings(), workspace.vocabulary.counter()) as replaying:
             replaying.score(len, lambda done: None)
 
     survives(replay, damaged(RECORDS[host], 25), 0.3)

@@ -5,7 +5,7 @@ import itertools
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxls.memory.writing import tool_definition
+from ctxls.memory.providers.message_building import tool_definition
 from tests.support.chat import picture, prose, sent_chat, text_of, without_marks
 
 SIZES = st.sampled_from([0, 10, 40, 150, 400, 1500, 9000])

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ctxls import ChatMemory, CtxlsError
-from ctxls.memory.writing import tool_definition
+from ctxls.memory.providers.message_building import tool_definition
 from tests.support.chat import picture, text_of, without_marks
 from tests.support.provider import Refused
 

@@ -4,17 +4,17 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 
-from ctxls.memory.caching import take_marks
 from ctxls.memory.messages import Json
-from ctxls.memory.writing import copied
+from ctxls.memory.providers.cache_breakpoints import remove_breakpoints
+from ctxls.memory.providers.message_building import deep_copy
 
 OwnTools = Callable[[str], list[Json]]  # from a phase
 
 
-def digest_of(tools: Sequence[Json]) -> str:
+def tools_digest(tools: Sequence[Json]) -> str:
     """Return what tells one list from another, as a thinking block's signature does. It is empty for no tools."""
-    unmarked = copied(list(tools))
-    take_marks(unmarked)
+    unmarked = deep_copy(list(tools))
+    remove_breakpoints(unmarked)
     return hashlib.sha256(json.dumps(unmarked, sort_keys=True).encode()).hexdigest()[:16] if tools else ""
 
 
@@ -35,5 +35,5 @@ class Toolset:
         """Take ctxls's own tools for that phase."""
         definitions = [*self._callers, *(self._own(phase) if self._own else ())]
         if definitions != self.definitions:
-            self.definitions, self.digest = definitions, digest_of(definitions)
+            self.definitions, self.digest = definitions, tools_digest(definitions)
             self.tokens = self._count(json.dumps(definitions, ensure_ascii=False)) if definitions else 0

@@ -12,7 +12,7 @@ from typing import Any
 
 from ctxls.activity.file_actions import strings_in
 from ctxls.memory.messages import Json, Message
-from ctxls.memory.reading import read, tokens_of
+from ctxls.memory.providers.message_parsing import parse_message, tokens_of
 
 CACHED, UNCACHED = 0.1, 1.25  # prices of a token
 _NAME = re.compile(r"[A-Za-z_][\w./-]{7,}")
@@ -98,13 +98,13 @@ class Scorer:
         return _Seen(message, "\n".join(texts), tokens_of(replace(message, thinking=""), self.count), *_items(texts))
 
     def appended(self, given: object) -> None:
-        seen = self._see(read(given)[0])
+        seen = self._see(parse_message(given)[0])
         self._everything += seen.tokens
         self._names |= seen.names
         self._lines |= seen.lines
 
     def requested(self, request: list[Json], reply: Message, constraints: list[str]) -> None:
-        score, messages = self.score, [read(wire)[0] for wire in request]
+        score, messages = self.score, [parse_message(wire)[0] for wire in request]
         same = next(
             (
                 at

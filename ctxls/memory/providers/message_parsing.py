@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 from ctxls.activity.message_size import message_tokens
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.activity.tool_results import ToolResult
-from ctxls.memory.attachments import attachment_tokens
-from ctxls.memory.caching import take_marks
-from ctxls.memory.messages import THINKING, Format, Json, Message, Role, server_call_id
-from ctxls.memory.messages import Malformed as Malformed
-from ctxls.memory.reported import Reported, read_usage
-from ctxls.memory.thinking import LIST_FIELDS, TEXT_FIELDS, signature_tokens, thinking_text
+from ctxls.memory.messages import THINKING, Format, Json, Malformed, Message, Role, server_call_id
+from ctxls.memory.providers.attachment_costs import attachment_tokens
+from ctxls.memory.providers.cache_breakpoints import remove_breakpoints
+from ctxls.memory.providers.reported_usage import ReportedUsage, parse_usage
+from ctxls.memory.providers.thinking_blocks import LIST_FIELDS, TEXT_FIELDS, signature_tokens, thinking_text
 
 _ROLES: dict[str, Role] = {
     "system": "system",
@@ -32,10 +31,10 @@ _OTHER_ANTHROPIC_BLOCKS = ("browser_state", "fallback", "mcp_tool_listing")
 _DEEPEST = 100
 
 
-class Reading(NamedTuple):
+class ParsedMessage(NamedTuple):
     message: Message
     api: Format | None  # None when both APIs would take the message
-    reported: Reported | None
+    reported: ReportedUsage | None
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
@@ -66,12 +65,12 @@ def _call(identifier: str, name: str, arguments: Json) -> ToolCall:
     return ToolCall(name, arguments, identifier).parsed()
 
 
-def read(given: object) -> tuple[Message, Format | None]:
+def parse_message(given: object) -> tuple[Message, Format | None]:
     """The format is None when both APIs would take the message."""
-    return read_with_usage(given)[:2]
+    return parse_with_usage(given)[:2]
 
 
-def read_with_usage(given: object, usage: object = None) -> Reading:
+def parse_with_usage(given: object, usage: object = None) -> ParsedMessage:
     """`given` may also be a whole chat completion. `usage` stands in for the one that it may hold."""
     raw = _plain(given)
     if not isinstance(raw, dict):
@@ -85,11 +84,11 @@ def read_with_usage(given: object, usage: object = None) -> Reading:
     message, api = _read_message(raw)
     reported = None
     if usage is not None and message.role == "assistant":
-        reported = read_usage(usage, any(map(server_call_id, message.attachments)))
-    return Reading(message, api or ("openai" if is_completion else None), reported)
+        reported = parse_usage(usage, any(map(server_call_id, message.attachments)))
+    return ParsedMessage(message, api or ("openai" if is_completion else None), reported)
 
 
-def read_tools(tools: object) -> list[Json]:
+def parse_tools(tools: object) -> list[Json]:
     """Return a copy that is only JSON."""
     copy = _plain(tools)
     if not isinstance(copy, list) or not all(isinstance(each, dict) for each in copy):
@@ -102,7 +101,7 @@ def _read_message(raw: Json) -> tuple[Message, Format | None]:
         raise Malformed(f"its role is {str(raw.get('role'))[:50]!r}, not one of {', '.join(_ROLES)}")
     if raw.get("cache_control") and raw.get("content") and isinstance(raw["content"], str):
         raw["content"] = [{"type": "text", "text": raw["content"]}]  # so that it can take our breakpoint
-    marks = take_marks(raw)
+    marks = remove_breakpoints(raw)
     wire = {
         name: raw[name] for name in _FIELDS if raw.get(name) not in (None, []) or (name == "content" and name in raw)
     }

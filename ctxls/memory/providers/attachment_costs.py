@@ -67,7 +67,7 @@ def _dimensions(block: Json) -> tuple[int, int] | None:
     return (width, height) if min(width, height) > 0 else None
 
 
-def fault_of(block: Json, api: Format | None) -> str | None:
+def refusal_reason(block: Json, api: Format | None) -> str | None:
     """Say why the provider would refuse any request that holds this block."""
     if block["type"] not in IMAGES:
         return None

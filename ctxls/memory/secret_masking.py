@@ -24,7 +24,7 @@ _LONGEST_NAME = 20  # characters. Most texts in a message are such names, which 
 _ENCODED_KINDS = ("base64", "redacted_thinking", "reasoning.encrypted")
 
 
-def masked(value: T) -> T:
+def masked_copy(value: T) -> T:
     """Return a copy in which every text is masked. It takes JSON, and the records that a window is made of."""
     return cast("T", _masked(value, mask_secrets))
 
@@ -68,7 +68,7 @@ def _masked_json(written: str) -> str:
     """Escapes would hide a secret from the mask, and a mask could break the JSON."""
     try:
         arguments = json.loads(written)
-        clean = masked(arguments)
+        clean = masked_copy(arguments)
     except (ValueError, RecursionError):
         return mask_secrets(written)
     return written if clean == arguments else json.dumps(clean, ensure_ascii=False)

@@ -9,30 +9,32 @@ from ctxls.memory.messages import THINKING, Json
 _UNMARKABLE = (*THINKING, "fallback", "mcp_tool_listing", "refusal")
 
 
-def take_marks(value: object) -> list[object]:
+def remove_breakpoints(value: object) -> list[object]:
     """Removes each `cache_control` from a message, from its calls and blocks, and from the blocks inside those."""
     if isinstance(value, list):
-        return [mark for each in value for mark in take_marks(each)]
+        return [mark for each in value for mark in remove_breakpoints(each)]
     if not isinstance(value, dict):
         return []
     mark = value.pop("cache_control", None)
-    return ([mark] if mark else []) + take_marks([value.get(name) for name in ("content", "source", "tool_calls")])
+    return ([mark] if mark else []) + remove_breakpoints(
+        [value.get(name) for name in ("content", "source", "tool_calls")]
+    )
 
 
 def _mark(for_an_hour: bool) -> Json:
     return {"type": "ephemeral"} | ({"ttl": "1h"} if for_an_hour else {})
 
 
-def mark_for_cache(wires: list[Json], *, for_an_hour: bool) -> None:
+def add_breakpoint(wires: list[Json], *, for_an_hour: bool) -> None:
     """A breakpoint on the last block that can take one."""
     blocks = (b for w in reversed(wires) if isinstance(w.get("content"), list) for b in reversed(w["content"]))
     if block := next((each for each in blocks if each["type"] not in _UNMARKABLE), None):
         block["cache_control"] = _mark(for_an_hour)
 
 
-def keep_one_mark(tools: list[Json], *, for_an_hour: bool) -> None:
+def keep_last_breakpoint(tools: list[Json], *, for_an_hour: bool) -> None:
     """Leave only the last of the tools' breakpoints, and make it last as long as those that follow."""
     marked = [tool for tool in tools if tool.get("cache_control")]
-    take_marks(marked[:-1])
+    remove_breakpoints(marked[:-1])
     if marked and for_an_hour:
         marked[-1]["cache_control"] = _mark(True)

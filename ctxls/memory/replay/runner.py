@@ -1,16 +1,25 @@
 """Running a recorded conversation through a window."""
 
+import tempfile
 from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ctxls.activity.file_actions import masked_action
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.transcripts.loading import Transcript
-from ctxls.memory.messages import BadMessage, Json, Message, exchanges
-from ctxls.memory.reading import Malformed, read
-from ctxls.memory.replay_scoring import Score, Scorer
+from ctxls.base.tokens import Counter
+from ctxls.hosts.transcripts.loading import Transcript, read_transcript
+from ctxls.memory.messages import BadMessage, Json, Malformed, Message, exchanges
+from ctxls.memory.providers.message_parsing import parse_message
+from ctxls.memory.replay.scoring import Score, Scorer
+from ctxls.memory.state import WindowState
+from ctxls.memory.task_source import TaskSource
 from ctxls.memory.window import Window
+from ctxls.outputs.store import OutputStore
 
 _WITHHELD = "[ctxls] This result may hold secrets, so it is not shown."
 _OPAQUE = ("base64", "redacted_thinking")  # encoded bytes, which masking could only damage
@@ -35,7 +44,7 @@ class Replay:
         window = self.window
         for number, (given, from_user) in enumerate(self._transcript.messages, 1):
             try:
-                message = read(given)[0]
+                message = parse_message(given)[0]
                 if message.role == "assistant" and window.state.messages:
                     window.prepare()
                     yield ReplayStep(number, message)
@@ -73,7 +82,7 @@ class Replay:
         kept = [each for group in groups if unwanted.isdisjoint(map(id, group)) for each in group]
         system, messages = self.window.wires(kept, system_apart=True)
         secret = {result.id for each in kept for result in each.results if result.secret}
-        exported: Json = _masked(({"system": system} if system else {}) | {"messages": messages}, secret)
+        exported: Json = _redact(({"system": system} if system else {}) | {"messages": messages}, secret)
         return exported
 
     def listed(self, turn: int) -> list[Json]:
@@ -88,14 +97,30 @@ class Replay:
         return rows
 
 
-def _masked(value: Any, secret_calls: Collection[str]) -> Any:
+@contextmanager
+def open_replay(
+    file: Path,
+    window_tokens: int,
+    settings: Settings,
+    counter: Counter,
+    agent_key: AgentKey = DRAFT,
+    outputs: OutputStore | None = None,
+) -> Iterator[Replay]:
+    """Replay with an empty task. Give `outputs` if a request will be used, so that its references stay readable."""
+    transcript = read_transcript(file, agent_key)
+    with tempfile.TemporaryDirectory(prefix="ctxls-replay-") as folder:
+        store = outputs or OutputStore(lambda: Path(folder))
+        yield Replay(transcript, Window(WindowState(window_tokens), settings, counter, store, TaskSource()))
+
+
+def _redact(value: Any, secret_calls: Collection[str]) -> Any:
     """Copy part of a request, with keys and tokens masked, and without the results that show secret files."""
     if isinstance(value, list):
-        return [_masked(each, secret_calls) for each in value]
+        return [_redact(each, secret_calls) for each in value]
     if not isinstance(value, dict):
         return mask_typed(value) if isinstance(value, str) else value
     if str(value.get("tool_use_id") or value.get("tool_call_id")) in secret_calls:
         return value | {"content": _WITHHELD}
     if value.get("type") in _OPAQUE:
         return value
-    return {name: _masked(each, secret_calls) for name, each in value.items()}
+    return {name: _redact(each, secret_calls) for name, each in value.items()}

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import compress
 
-from ctxls.memory import server_tools
 from ctxls.memory.compression import Compressor, transcript
 from ctxls.memory.messages import Message
+from ctxls.memory.providers import server_tools
+from ctxls.memory.providers.message_building import blocks_of, is_empty, without_bound_thinking
 from ctxls.memory.state import WindowState
-from ctxls.memory.writing import blocks_of, is_empty, without_bound_thinking
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK
 
@@ -28,7 +28,7 @@ def drop_bound_thinking(state: WindowState, start: int, counted: Callable[[Messa
     state.messages = list(compress(messages, stays))
 
 
-class ServerCalls:
+class ServerCallRepairs:
     """Keeps each of the server's calls next to its result."""
 
     def __init__(self, state: WindowState, compressor: Compressor, store: OutputStore) -> None:
@@ -36,7 +36,7 @@ class ServerCalls:
         self._compressor = compressor
         self._store = store
 
-    def settle(self) -> None:
+    def before_request(self) -> None:
         """Before a request. The user's words end an open call; anything else waits for its result."""
         state = self._state
         self.release()

@@ -8,7 +8,7 @@ from typing import Any
 
 from ctxls.activity.tool_results import ToolResult
 from ctxls.memory.messages import THINKING, Format, Json, Kind, Load, Message, server_call_id
-from ctxls.memory.thinking import is_bound, thinking_text, without_thinking
+from ctxls.memory.providers.thinking_blocks import is_bound, thinking_text, without_thinking
 
 
 def blocks_of(wire: Json) -> list[Json]:
@@ -16,13 +16,13 @@ def blocks_of(wire: Json) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-def note(text: str, kind: Kind, api: Format | None) -> Message:
+def notice_message(text: str, kind: Kind, api: Format | None) -> Message:
     """Something that ctxls says. It goes in the user's role, the only one that both APIs take anywhere."""
     content = [{"type": "text", "text": text}] if api == "anthropic" else text
     return Message({"role": "user", "content": content}, "user", text, position=-1, kind=kind)
 
 
-def failure_wire(api: Format | None, asking: Json, call_id: str, text: str) -> Json:
+def failed_result_wire(api: Format | None, asking: Json, call_id: str, text: str) -> Json:
     """For a call in the message `asking`. A result names the toolset that its call does."""
     if api != "anthropic":
         return {"role": "tool", "tool_call_id": call_id, "content": text}
@@ -40,7 +40,7 @@ def for_anthropic(message: Message) -> Message:
     return replace(message, wire={"role": message.wire["role"], "content": content})
 
 
-def merged(first: Message, second: Message) -> Message:
+def merge_messages(first: Message, second: Message) -> Message:
     """Two pieces of one Anthropic message."""
     return for_anthropic(
         replace(
@@ -81,7 +81,7 @@ def _with_text(content: Any, text: str, keep_attachments: bool) -> Any:
     return [*others[:at], *([{"type": "text", "text": text}] if text else []), *others[at:]]
 
 
-def rewritten(
+def rewrite_message(
     message: Message,
     *,
     text: str | None = None,
@@ -147,7 +147,7 @@ def _openai_call(call: Json, arguments: Mapping[str, Json]) -> Json:
     return call | {"function": call["function"] | {"arguments": written}}
 
 
-def copied(value: Any) -> Any:
+def deep_copy(value: Any) -> Any:
     """So that what a caller does to a request cannot change the history."""
     return marshal.loads(marshal.dumps(value, 2))  # the fastest deep copy; this version shares nothing
 

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ctxls.memory.messages import Json, Message, server_call_id
-from ctxls.memory.writing import blocks_of
+from ctxls.memory.providers.message_building import blocks_of
 
 
 def open_calls(messages: list[Message]) -> list[Json]:

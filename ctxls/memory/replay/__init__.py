@@ -1,0 +1,1 @@
+"""Runs a recorded conversation through a window, for `ctxls replay`."""
