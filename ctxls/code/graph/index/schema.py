@@ -1,12 +1,13 @@
-"""The index's tables. Any change to them, or to what a reader extracts, needs a new `FORMAT`."""
+"""Defines the index's tables, and names and opens its file."""
 
 import hashlib
 import sys
+from functools import cache
 from pathlib import Path
 
+import ctxls
 from ctxls.base.storage import Database, open_disposable
-
-FORMAT = 7
+from ctxls.code.graph.index.format_hash import hash_format
 
 _SCHEMA = (
     # `generation` rises with every change. `complete` once a first index has ended. `total` is 0 at rest.
@@ -52,9 +53,10 @@ _SCHEMA = (
 )
 
 
+@cache
 def index_name() -> str:
-    """Facts are stored with `marshal`, whose format belongs to one version of Python."""
-    return f"index-{FORMAT}-py{sys.version_info.major}{sys.version_info.minor}"
+    """Return the name of the index's files. It has Python's version, as `marshal`'s format belongs to one version."""
+    return f"index-{hash_format(ctxls.__path__[0], sys.path)}-py{sys.version_info.major}{sys.version_info.minor}"
 
 
 def open_index(folder: Path) -> Database:
