@@ -1,7 +1,8 @@
-"""What the launcher runs: `python -I -S start.py HOME FOLDERS ARGUMENT...`. A launcher outlives upgrades, so that
-form must not change.
+"""Starts ctxls for the launcher script, which runs `python -I -S start.py HOME FOLDERS ARGUMENT...`.
 
-Those flags keep a repository's modules and PYTHONPATH out, and spare a hook the work of `site`. FOLDERS, separated as
+A launcher outlives upgrades, so that form and this file's place must not change.
+
+The flags keep a repository's modules and PYTHONPATH out, and spare a hook the work of `site`. FOLDERS, separated as
 in PATH, are where ctxls and its libraries are.
 """
 

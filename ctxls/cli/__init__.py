@@ -1,4 +1,4 @@
-"""The door for terminals and scripts. Results go to stdout; progress and errors go to stderr."""
+"""The command line. Results go to stdout; progress and errors go to stderr."""
 
 import io
 import logging
@@ -15,7 +15,7 @@ from ctxls.cli.options import shared_options
 
 
 class _MaskingGroup(click.Group):
-    """A usage error quotes the wrong argument, which may be a token."""
+    """Masks secrets in usage errors, since one quotes the wrong argument and that may be a token."""
 
     def invoke(self, ctx: click.Context) -> object:
         try:

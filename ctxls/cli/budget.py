@@ -11,7 +11,7 @@ import click
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.errors import CtxlsError
 from ctxls.cli.budget_text import UNKNOWN, Json, report, status_line
-from ctxls.cli.lifetime import end_with_parent
+from ctxls.cli.lifetime import exit_with_parent
 from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _show(
     from ctxls.task.pack_service import Staged
 
     if watch:
-        end_with_parent()
+        exit_with_parent()
     workspace = open_workspace(briefly=not watch)
     who = conversations.named(workspace, agent_key())
     if who != DRAFT and not (transcript or workspace.sessions.find(who) or workspace.tasks.knows(who)):

@@ -1,4 +1,4 @@
-"""Ending a command that would otherwise run for ever, once whoever started it is gone.
+"""Ends a long-running command once the process that started it is gone.
 
 A closed stdin is not enough: another child of a killed process may hold the pipe open.
 """
@@ -12,16 +12,19 @@ from collections.abc import Callable
 _POLL_SECONDS = 1
 
 
-def end_with_parent() -> None:
-    """Stored state needs no tidy exit. Windows gives an orphan no new parent, so there it does nothing."""
+def exit_with_parent() -> None:
+    """Exit when the parent process ends. This does nothing on Windows, which gives an orphan no new parent."""
     parent = os.getppid()
-    _last_while(lambda: os.getppid() == parent, lambda: None)
+    _exit_when_gone(lambda: os.getppid() == parent, lambda: None)
 
 
-def end_with(process: int, tidy: Callable[[], None]) -> None:
-    """Not with one that cannot be seen, as from a container. Nor with any on Windows, where signal 0 is Ctrl-C."""
+def exit_with_process(process: int, clean_up: Callable[[], None]) -> None:
+    """Call `clean_up` and exit when that process ends.
+
+    This does nothing if the process cannot be seen, as from a container, or on Windows, where signal 0 is Ctrl-C.
+    """
     if sys.platform != "win32" and process > 0 and _is_running(process):
-        _last_while(lambda: _is_running(process), tidy)
+        _exit_when_gone(lambda: _is_running(process), clean_up)
 
 
 def _is_running(process: int) -> bool:
@@ -32,12 +35,12 @@ def _is_running(process: int) -> bool:
     return True
 
 
-def _last_while(is_there: Callable[[], bool], tidy: Callable[[], None]) -> None:
+def _exit_when_gone(is_alive: Callable[[], bool], clean_up: Callable[[], None]) -> None:
     def watch() -> None:
-        while is_there():
+        while is_alive():
             time.sleep(_POLL_SECONDS)
         try:
-            tidy()
+            clean_up()
         finally:
             os._exit(1)  # any other exit would wait for the thread that reads stdin
 

@@ -1,4 +1,4 @@
-"""What all commands share: the workspace, the conversation and the ways of printing."""
+"""The options that all commands share, and the workspace and conversation that they name."""
 
 import json
 from collections.abc import Callable
@@ -20,7 +20,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def complete_as(kind: Literal["file", "dir"]) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
-    """Leaves it to the shell to offer paths."""
+    """Return a completer that lets the shell offer files or folders."""
     return lambda context, parameter, typed: [CompletionItem(typed, type=kind)]
 
 
@@ -30,7 +30,7 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
 
 
 def shared_options(command: Command) -> Command:
-    """They may stand before or after any command's name."""
+    """Add `--root` and `--conversation`, which may stand before or after any command's name."""
     option = partial(click.option, expose_value=False, callback=_remember)
     conversation = option(
         "--conversation", metavar="[HOST:]ID[/AGENT]", help="The conversation. Default: the workspace's draft."

@@ -1,4 +1,7 @@
-"""Commands that start the other doors. Their libraries are slow to load, so each is imported when it runs."""
+"""The commands that start the LSP server, the MCP server and a hook.
+
+Their libraries are slow to load, so each is imported when it runs.
+"""
 
 import logging
 import sys
@@ -6,14 +9,14 @@ import sys
 import click
 
 from ctxls.base.errors import CtxlsError
-from ctxls.cli.lifetime import end_with, end_with_parent
+from ctxls.cli.lifetime import exit_with_parent, exit_with_process
 from ctxls.cli.options import agent_key, given_root, open_workspace, shared_options
 
 _M_ARENA_MAX = -8
 
 
 def _share_one_heap() -> None:
-    """glibc would give each thread a heap of its own, and each would keep the most that it had ever needed."""
+    """Save memory: glibc would give each thread a heap that stays as large as it has ever been."""
     import ctypes
 
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
@@ -30,7 +33,7 @@ def lsp() -> None:
 
     _share_one_heap()
     refresh_launcher(create=True)  # the extension's hooks need it
-    serve(given_root(), end_with)
+    serve(given_root(), exit_with_process)
 
 
 @click.command()
@@ -47,7 +50,7 @@ def hook(host: str) -> None:
 def mcp() -> None:
     """Serve an agent over stdio, with the Model Context Protocol."""
     _share_one_heap()
-    end_with_parent()
+    exit_with_parent()
     workspace = open_workspace(briefly=False)
     try:
         workspace.watch()

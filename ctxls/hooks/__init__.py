@@ -1,4 +1,4 @@
-"""The door for agents' hooks: one JSON event on stdin, and at most one JSON reply on stdout.
+"""Answers an agent's hook: it reads one JSON event from stdin, and prints at most one JSON reply.
 
 Whatever goes wrong, it exits with 0 and prints nothing, so the agent carries on. The failure is noted for `doctor`.
 """

@@ -1,4 +1,4 @@
-"""The door for agents: the tools, over the Model Context Protocol. The only package that knows its SDK."""
+"""Serves the tools over the Model Context Protocol. This is the only package that knows its SDK."""
 
 from ctxls.mcp.server import serve
 

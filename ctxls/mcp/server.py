@@ -14,7 +14,7 @@ from ctxls import __version__
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_secrets
-from ctxls.mcp.lines import Lines
+from ctxls.mcp.limited_stdin import LimitedStdin
 from ctxls.tools.calling.registry import TOOLS, tool_named
 from ctxls.tools.calling.tool import Caller
 from ctxls.workspace import Workspace
@@ -65,12 +65,12 @@ def create_server(workspace: Workspace, agent_key: AgentKey) -> Server[Any]:
 
 
 def serve(workspace: Workspace, agent_key: AgentKey) -> None:
-    """Until stdin closes."""
+    """Serve until stdin closes."""
     server = create_server(workspace, agent_key)
 
     async def run() -> None:
         # Given a stream, the SDK leaves stdin to children. Every child of ours is given a stdin of its own.
-        async with stdio_server(Lines(lambda error: writing.send(error))) as (reading, writing):
+        async with stdio_server(LimitedStdin(lambda error: writing.send(error))) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run)

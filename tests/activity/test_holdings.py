@@ -7,8 +7,8 @@ import pytest
 from ctxls.attach.held_items import held
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.tokens import Vocabulary
-from tests.mcp.test_server import call, connect
 from tests.support.hooked import Hooked
+from tests.support.mcp_client import call, connect
 
 HELD = "You already have"
 

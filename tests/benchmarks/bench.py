@@ -33,7 +33,7 @@ def install(*command, **options):
 
 
 def unpack(requirement, root):
-    """The source distribution of `name==version`, as a project at `root`."""
+    """Unpack the source distribution of `name==version` as a project at `root`."""
     folder = _DOWNLOADS / requirement
     if not list(folder.glob("*.tar.gz")):
         name = requirement.partition("=")[0]
@@ -63,7 +63,7 @@ class Cost(NamedTuple):
 
 
 def measure(command, cwd, env=None):
-    """Wall time, and the peak of the resident memory summed over the process and all that it starts."""
+    """Return the wall time, and the peak resident memory summed over the process and all that it starts."""
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, cwd=cwd, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while True:

@@ -21,7 +21,7 @@ TRANSCRIPT_BYTES = 500_000_000
 
 
 def events(file):
-    """Each with its name and fields."""
+    """Yield the name and fields of each hook event that the transcript implies."""
     calls = {}
     for given, from_user in read_transcript(file).messages:
         message = parse_message(given)[0]
@@ -53,11 +53,11 @@ def main():
             agent = Hooked(project, file.stem)
             agent.transcript.write_bytes(file.read_bytes() * (TRANSCRIPT_BYTES // file.stat().st_size))
             for number, event in enumerate(events(file), 1):
-                compaction = [("SessionStart", {"source": "compact"})] * (number % COMPACTS_EVERY == 0)
+                compaction = [("SessionStart", {"source": "compact"})] if number % COMPACTS_EVERY == 0 else []
                 for name, fields in (event, *compaction):
                     given = json.dumps(agent.payload(name, **fields)).encode()
                     seconds, reply = timed([launcher_file(), "hook", "claude"], given)
-                    times[name + ", trimming" * (b"updatedToolOutput" in reply)].append(seconds)
+                    times[f"{name}, trimming" if b"updatedToolOutput" in reply else name].append(seconds)
                 bare += [timed([sys.executable, "-c", "pass"])[0]] if number % 5 == 0 else []
             agent.transcript.unlink()
         report("A bare Python start", spread(bare))

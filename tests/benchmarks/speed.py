@@ -1,4 +1,4 @@
-"""How fast ctxls indexes and answers on Django, through its real doors."""
+"""How fast ctxls indexes and answers on Django, through its real entry points."""
 
 import argparse
 import asyncio
@@ -31,7 +31,7 @@ def cold_index(project, state):
 
 
 def sampled_functions(project, folder):
-    """Seeded, from the package itself."""
+    """Choose functions of the package itself, with a fixed seed."""
 
     def pick(snapshot):
         paths = [each.path for each in snapshot.graph.files(f"{folder}django/")]
@@ -105,7 +105,7 @@ def whole_process(project, scope):
 
 
 def peer_index(project):
-    """With no network, and its telemetry, update check and daemon off."""
+    """The peer runs with no network, and with its telemetry, update check and daemon off."""
     program = npm_program(PEER, "codegraph")
     switches = ("CODEGRAPH_NO_DAEMON", "CODEGRAPH_NO_UPDATE_CHECK", "CODEGRAPH_NO_DOWNLOAD", "DO_NOT_TRACK")
     environment = os.environ | dict.fromkeys(switches, "1") | {"CODEGRAPH_TELEMETRY": "0"}

@@ -22,7 +22,7 @@ def line(score):
 
 
 def turn_times(root, messages):
-    """For each request: appending the last reply and what followed it, then building."""
+    """Time each turn: appending the last reply and what followed it, and then building the request."""
     with ChatMemory(WINDOW, root=root) as memory:
         started = time.perf_counter()
         for message, from_user in messages:

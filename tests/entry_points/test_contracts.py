@@ -1,4 +1,4 @@
-"""What holds between the doors: the extension offers the server's tools, and none loads another's libraries."""
+"""No entry point loads another's libraries."""
 
 import json
 import subprocess
@@ -17,7 +17,7 @@ def test_the_extension_offers_the_servers_tools():
     assert offered == {name: (tool.description, tool.schema) for name, tool in TOOLS.items() if tool.editor}
 
 
-def test_slow_libraries_load_only_in_their_own_doors():
+def test_slow_libraries_load_only_in_their_own_entry_points():
     script = "import sys, ctxls.cli, ctxls.code.service.pack_cache; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert loaded.isdisjoint({"pygls", "mcp", "tiktoken", "tree_sitter", "watchdog", "rich", "jsonschema"})

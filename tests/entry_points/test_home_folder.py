@@ -3,8 +3,8 @@
 import pytest
 
 from ctxls.stores import find_root
-from tests.mcp.test_server import call, connect
 from tests.support.hooked import Hooked
+from tests.support.mcp_client import call, connect
 from tests.support.project import Project
 
 

@@ -1,4 +1,4 @@
-"""Secrets and outside files stay out, through every door."""
+"""Secrets and outside files stay out, through every entry point."""
 
 import json
 import os
@@ -10,9 +10,9 @@ from pygls.exceptions import JsonRpcException
 
 from ctxls import ChatMemory
 from ctxls.base.secrets import MASK
-from tests.mcp.test_server import connect
 from tests.support.hooked import Hooked
 from tests.support.made_up import KEY_LINES, TOKEN, private_key
+from tests.support.mcp_client import connect
 from tests.support.project import CTXLS
 
 SECRET = "swordfish"
@@ -41,7 +41,7 @@ def forbidden(shop, tmp_path):
     assert not written.exists()
 
 
-async def test_no_door_serves_them_and_no_state_holds_them(shop, forbidden, open_window, home):
+async def test_no_command_serves_them_and_no_state_holds_them(shop, forbidden, open_window, home):
     answers = [str(shop.run("context", "full", "--", scope)) for scope in forbidden[::3]]
     answers.append(shop.run("search", "KEY hidden id_rsa").stdout)
     window = await open_window(shop)
@@ -137,8 +137,8 @@ def test_spools_and_all_that_hooks_keep_are_the_owners_alone_whatever_the_umask(
 
 
 def test_logs_and_health_files_quote_no_source_or_prompt(shop, home):
-    def send(door, text):
-        return shop.run(*door.split(), input=text).stderr
+    def send(command, text):
+        return shop.run(*command.split(), input=text).stderr
 
     text = f"Never say {SECRET}."
     document = {"uri": shop.uri("shop/cart.py"), "languageId": "python", "version": 0, "text": text}

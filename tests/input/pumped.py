@@ -1,4 +1,4 @@
-"""`python -m tests.input.pumped PARSER` gives it fragments, repeated until quadratic time would be minutes."""
+"""`python -m tests.input.pumped PARSER` feeds a parser fragments, repeated until quadratic time would take minutes."""
 
 import sys
 from contextlib import suppress

@@ -19,11 +19,12 @@ def _send(process, message, size, *, framed):
     """It has `size` bytes, as each "…" in it is filled."""
     first, *rest = json.dumps(message, ensure_ascii=False).encode().split("…".encode())
     room, spare = divmod(size - len(first) - sum(map(len, rest)), len(rest))
-    process.stdin.write(b"Content-Length: %d\r\n\r\n" % size * framed + first + b"x" * spare)
+    header, ending = (b"Content-Length: %d\r\n\r\n" % size, b"") if framed else (b"", b"\n")
+    process.stdin.write(header + first + b"x" * spare)
     for part in rest:
         process.stdin.writelines([FILLING] * (room // len(FILLING)))
         process.stdin.write(b"x" * (room % len(FILLING)) + part)
-    process.stdin.write(b"\n" * (not framed))
+    process.stdin.write(ending)
     process.stdin.flush()
 
 

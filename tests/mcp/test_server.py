@@ -1,23 +1,8 @@
-import os
-
 import pytest
-from mcp import Client, MCPError, StdioServerParameters, types
+from mcp import MCPError, types
 
 from tests.support.made_up import TOKEN
-from tests.support.project import CTXLS
-
-
-def connect(project, name="test"):
-    server = StdioServerParameters(command=CTXLS[0], args=[*CTXLS[1:], "mcp"], cwd=project.root, env=dict(os.environ))
-    return Client(server, client_info=types.Implementation(name=name, version="1"))
-
-
-async def call(client, tool, failing=False, **arguments):
-    result = await client.call_tool(tool, arguments)
-    [content] = result.content
-    assert result.structured_content is None
-    assert result.is_error == failing, content.text
-    return content.text
+from tests.support.mcp_client import call, connect
 
 
 async def test_it_serves_the_packs_that_the_command_line_prints(shop):

@@ -38,7 +38,7 @@ def installers():
 
 @pytest.fixture(scope="session")
 def forms(installers, tmp_path_factory):
-    """Of the working tree, so that what is not yet committed is tested too."""
+    """Build from the working tree, so that what is not yet committed is tested too."""
     folder = tmp_path_factory.mktemp("forms")
     source = Project(shutil.copytree(REPOSITORY, folder / "source", ignore=_NOT_SOURCE)).commit()
     installers.uv("build", "--python", sys.executable, "--out-dir", folder, source.root)

@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.mcp.test_server import call, connect
 from tests.support.hooked import Hooked
+from tests.support.mcp_client import call, connect
 from tests.support.project import CTXLS, eventually
 
 CHAT = """

@@ -31,6 +31,6 @@ class Installers:
         succeed(*PIP, "--python", python, "install", *arguments, *only, env=self._environment())
 
     def venv(self, folder):
-        """Its Python."""
+        """Make a virtual environment, and return its Python."""
         succeed(sys.executable, "-m", "venv", "--without-pip", folder)
         return folder / "bin/python"

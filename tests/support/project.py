@@ -74,7 +74,7 @@ SHOP = '''
 
 
 def scratch_environment(home):
-    """Nothing of the user's is read or written, and nothing is downloaded."""
+    """Return an environment in which nothing of the user's is read or written, and nothing is downloaded."""
     kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "TMPDIR") if name in os.environ}
     return kept | {
         "HOME": str(home),
@@ -118,7 +118,7 @@ class Project:
         self.write(path, self.read(path).replace(old, new))
 
     def line(self, path, text):
-        """The number of the first line that holds `text`."""
+        """Return the number of the first line that holds `text`."""
         return next(at for at, line in enumerate(self.read(path).split("\n"), 1) if text in line)
 
     def uri(self, path=""):
@@ -137,7 +137,7 @@ class Project:
         return self
 
     def open(self):
-        """Another view of the workspace, as another process would have."""
+        """Open the workspace again, as another process would."""
         self._opened.append(Workspace(self.root.resolve()))
         return self._opened[-1]
 
@@ -164,7 +164,7 @@ class Project:
         return json.loads(self.out(*arguments, "--json", **options))
 
     def refusal(self, *arguments, **options):
-        """The message for a user's mistake."""
+        """Run a command that must fail cleanly, and return its message."""
         done = self.run(*arguments, **options)
         assert done.returncode != 0
         assert done.stdout == ""

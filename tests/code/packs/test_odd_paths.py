@@ -7,8 +7,8 @@ from ctxls.activity.shown_lines import shown_lines
 from ctxls.attach.held_items import held
 from ctxls.base.agent_key import AgentKey
 from tests.activity.test_holdings import ask
-from tests.mcp.test_server import connect
 from tests.support.hooked import Hooked
+from tests.support.mcp_client import connect
 
 PATHS = ["my code/the cart.py", "cart (copy).py", "(old).py", "it's/a#b.py", "a:b/[id].py", "'q'.py", "back\\slash.py"]
 

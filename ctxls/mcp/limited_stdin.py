@@ -1,4 +1,4 @@
-"""Reading messages from stdin. The SDK would hold a line of any size."""
+"""Reads messages from stdin and refuses oversized ones, which the SDK would hold in memory whole."""
 
 import logging
 import sys
@@ -12,8 +12,8 @@ from mcp.shared.message import SessionMessage
 from ctxls.base.oversized_messages import BLOCK_BYTES, MOST_BYTES, TOO_LARGE, Members, members_at_ends
 
 
-class Lines(anyio.AsyncFile[str]):
-    """Those within the limit. A request past it is answered through `send`."""
+class LimitedStdin(anyio.AsyncFile[str]):
+    """Yields the lines that are within the limit. A request past it gets an error through `send`."""
 
     def __init__(self, send: Callable[[SessionMessage], Awaitable[None]]) -> None:
         super().__init__(sys.stdin)
