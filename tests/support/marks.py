@@ -1,4 +1,4 @@
-"""Expected edges, written in comments beside the calls that make them.
+"""Checks the expected edges that a test's project has in comments beside the calls that make them.
 
 `@calls SCOPE` says that the line is a resolved caller of SCOPE, `@may SCOPE` that it is a possible one, and
 `@not SCOPE` that it is none. A line may have several marks.

@@ -1,1 +1,1 @@
-"""The code graph: the index, resolution, ranking and search. It knows nothing of tokens, packs or tasks."""
+"""Builds and queries the graph of definitions and their uses. It knows nothing of tokens, packs or tasks."""

@@ -1,4 +1,4 @@
-"""Who uses a symbol, and what a stretch of code uses."""
+"""Finds the callers of a symbol, and what a range of lines uses."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _NOT_CALLERS = frozenset({"field"})
 
 
 class Use(NamedTuple):
-    """Something that a stretch of code uses. With no symbols, only its name is known."""
+    """A use of something by a range of lines. If it has no symbols, only its name is known."""
 
     name: str
     symbols: tuple[Symbol, ...]
@@ -29,11 +29,11 @@ def caller_at(graph: Graph, path: str, line: int) -> Symbol | None:
 
 
 def users(graph: Graph, symbol: Symbol) -> list[Incoming]:
-    """Every use of every kind. A line that is certain is not also listed as possible."""
-    direct = _direct(graph, symbol)
+    """Return the symbol's uses of every kind. A line that is certain is not also listed as possible."""
+    direct = _resolved_uses(graph, symbol)
     seen = {(each.path, line) for each in direct if each.kind == CALLS for line in each.lines}
     found = list(direct)
-    for each in _possible(graph, symbol):
+    for each in _possible_calls(graph, symbol):
         lines = [line for line in each.lines if (each.path, line) not in seen]
         if lines:
             seen.update((each.path, line) for line in lines)
@@ -42,14 +42,14 @@ def users(graph: Graph, symbol: Symbol) -> list[Incoming]:
 
 
 def callers(graph: Graph, symbol: Symbol) -> list[Incoming]:
-    """Its calls and, except for a class, the places that take it as a value."""
+    """Return the symbol's calls and, unless it is a class, the places that take it as a value."""
     kinds = (CALLS,) if symbol.definition.kind in CLASSES else (CALLS, REFERS)
     return [each for each in users(graph, symbol) if each.kind in kinds]
 
 
-def _direct(graph: Graph, symbol: Symbol) -> list[Incoming]:
+def _resolved_uses(graph: Graph, symbol: Symbol) -> list[Incoming]:
     found = graph.incoming(symbol.target)
-    bodies = {each.path for each in _bodies(graph, symbol.target)}
+    bodies = {each.path for each in _rival_bodies(graph, symbol.target)}
     if len(bodies) < 2 or symbol.path not in bodies:
         return found
     # Separate programs in one workspace can define the same full name. Each use belongs to the nearest.
@@ -61,8 +61,9 @@ def _direct(graph: Graph, symbol: Symbol) -> list[Incoming]:
     ]
 
 
-def _bodies(graph: Graph, target: Target) -> list[Symbol]:
-    if target[1][:1] != SHARED or rules_for(target[0]).extensions:  # there, bodies in several files are overloads
+def _rival_bodies(graph: Graph, target: Target) -> list[Symbol]:
+    """Return the bodies of a function whose full name several files may each define for themselves."""
+    if target[1][:1] != SHARED or rules_for(target[0]).extensions:  # with extensions, those are overloads
         return []
     return [each for each in graph.defining(target) if each.definition.has_body and each.definition.kind in FUNCTIONS]
 
@@ -72,14 +73,14 @@ def _nearest(paths: set[str], user: str) -> set[str]:
     return {path for path in paths if closeness(path, user) == best}
 
 
-def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
-    """Calls that are known by name alone, and calls to a method that this one overrides."""
+def _possible_calls(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
+    """Yield the calls that are known by name alone, and the calls to a method that this one overrides."""
     definition, parent, rules = symbol.definition, graph.parent(symbol), rules_for(symbol.path)
     yield from dispatched_to(graph, symbol)
     if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
         return  # no other file can name it
     if definition.kind == "constructor" or rules.is_special(definition.name):
-        names = [(where, parent.definition.name) for where in (ANY_NAME, ANY_MEMBER) if parent and constructs(symbol)]
+        names = [(home, parent.definition.name) for home in (ANY_NAME, ANY_MEMBER) if parent and constructs(symbol)]
     elif definition.kind in ("method", "property", "field"):
         names = [(ANY_MEMBER, definition.name)]
     else:
@@ -91,20 +92,20 @@ def _possible(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
 
 
 def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
-    """What those lines use, each thing once, in the order of first use."""
+    """Return what those lines use, each thing once, in the order of first use."""
     found: dict[Target, Use] = {}
-    for (where, key, kind, certain), lines in graph.outgoing(path).items():
+    for (home, key, kind, certain), lines in graph.outgoing(path).items():
         line = next((line for line in lines if start <= line <= end), None)
-        known = found.get((where, key))
+        known = found.get((home, key))
         if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):
             continue
-        symbols = [] if where in (ANY_MEMBER, ANY_NAME) else graph.defining((where, key))
-        if bodies := {each.path for each in _bodies(graph, (where, key))}:
+        symbols = [] if home in (ANY_MEMBER, ANY_NAME) else graph.defining((home, key))
+        if bodies := {each.path for each in _rival_bodies(graph, (home, key))}:
             nearest = _nearest(bodies, path)
             symbols = [each for each in symbols if each.path in nearest]
             certain = certain and len(nearest) == 1
-        if symbols or where in (ANY_MEMBER, ANY_NAME):
-            symbols = sorted(symbols, key=lambda each: not each.definition.has_body)  # a copy: the trail has the list
+        if symbols or home in (ANY_MEMBER, ANY_NAME):
+            symbols = sorted(symbols, key=lambda each: not each.definition.has_body)  # a copy, as the list is logged
             name = symbols[0].definition.name if symbols else key
-            found[where, key] = Use(name, tuple(symbols), kind if symbols else where, certain, line)
+            found[home, key] = Use(name, tuple(symbols), kind if symbols else home, certain, line)
     return sorted(found.values(), key=lambda use: (use.line, use.name))

@@ -1,24 +1,23 @@
-"""What extends and overrides what, and the calls that reach a method that way."""
+"""Finds subclasses and overriding methods, and the calls that may reach a method through dispatch."""
 
 from collections.abc import Iterator
 
 from ctxls.code.graph.index.stored import Incoming
 from ctxls.code.graph.resolution.linker import BY_RECEIVER, Target
 from ctxls.code.graph.view import Graph, Symbol
-from ctxls.code.languages import language_of, same_family
+from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASS_SIDE, EXTENDS, FUNCTIONS, HOLDERS, VARIABLES
 
-_MOST_HEIRS = 200
-_MOST_NAMESAKES = 200
+_MOST_OVERRIDES = 200
+_MOST_SAME_NAMED = 200
 
 
 def constructs(symbol: Symbol) -> bool:
-    rules = language_of(symbol.path)
-    return rules is not None and symbol.definition.key.rpartition(".")[2] in rules.constructors
+    return symbol.definition.key.rpartition(".")[2] in rules_for(symbol.path).constructors
 
 
-def _owner(symbol: Symbol) -> tuple[Target, str] | None:
-    """The class of a member, and the member's own part of the key."""
+def _split_member(symbol: Symbol) -> tuple[Target, str] | None:
+    """Return the class of a method or property, and the member's own part of its key."""
     if symbol.definition.kind not in ("method", "property") or constructs(symbol):
         return None
     owner, _, name = symbol.definition.key.rpartition(".")
@@ -26,8 +25,8 @@ def _owner(symbol: Symbol) -> tuple[Target, str] | None:
 
 
 def overridden_by(graph: Graph, symbol: Symbol) -> list[Target]:
-    """The methods of base classes that this one replaces, nearest first."""
-    if (member := _owner(symbol)) is None or not _is_class(graph, member[0]):
+    """Return the methods of base classes that this one overrides, nearest first."""
+    if (member := _split_member(symbol)) is None or not _is_class(graph, member[0]):
         return []
     candidates = ((path, f"{key}.{member[1]}") for path, key in graph.ancestors(member[0]))
     return [target for target in candidates if graph.defining(target)]
@@ -39,11 +38,10 @@ def _is_class(graph: Graph, target: Target) -> bool:
 
 
 def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
-    """Where a type need not name its interfaces, any interface with a method of this name may be one."""
-    rules = language_of(symbol.path)
-    if not (rules and rules.structural and _owner(symbol)):
+    """Yield the interface methods of the same name, in a language whose types need not name their interfaces."""
+    if not (rules_for(symbol.path).structural and _split_member(symbol)):
         return
-    for path, at, _ in graph.named(symbol.definition.name)[:_MOST_NAMESAKES]:
+    for path, at, _ in graph.named(symbol.definition.name)[:_MOST_SAME_NAMED]:
         other = graph.symbol(path, at)
         if other.target != symbol.target and not other.definition.has_body and same_family(path, symbol.path):
             parent = graph.parent(other)
@@ -52,7 +50,7 @@ def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
 
 
 def heirs(graph: Graph, target: Target) -> list[Symbol]:
-    """The classes that extend or implement this one directly."""
+    """Return the classes that extend or implement this one directly."""
     found = (
         graph.around(each.path, line, FUNCTIONS | VARIABLES)
         for each in graph.incoming(target)
@@ -63,25 +61,25 @@ def heirs(graph: Graph, target: Target) -> list[Symbol]:
 
 
 def overriding(graph: Graph, symbol: Symbol) -> list[Symbol]:
-    """The methods that replace this one."""
-    if _owner(symbol) is None:
+    """Return the methods that override this one."""
+    if _split_member(symbol) is None:
         return []
     rows = graph.named(symbol.definition.name)
-    if len(rows) > _MOST_NAMESAKES:  # a common name: going down from the class is cheaper
+    if len(rows) > _MOST_SAME_NAMED:  # a common name: going down from the class is cheaper
         parent = graph.parent(symbol)
         near = {each.path for each in graph.incoming(parent.target) if each.kind == EXTENDS} if parent else set()
-        rows = [row for row in rows if row[0] in near][:_MOST_HEIRS]
-    namesakes = (graph.symbol(path, at) for path, at, _ in rows)
-    return [each for each in namesakes if symbol.target in overridden_by(graph, each)]
+        rows = [row for row in rows if row[0] in near][:_MOST_OVERRIDES]
+    candidates = (graph.symbol(path, at) for path, at, _ in rows)
+    return [each for each in candidates if symbol.target in overridden_by(graph, each)]
 
 
 def dispatched_to(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
-    """The calls to methods that this one overrides or implements, less those made on another branch of the family."""
-    replaced = overridden_by(graph, symbol)
-    for overridden in (*replaced, *_interfaces(graph, symbol)):
-        above = {key for _, key in graph.ancestors(member[0])} if (member := _owner(symbol)) else set()
-        through = graph.incoming((overridden[0], overridden[1] + BY_RECEIVER)) if overridden in replaced else []
-        elsewhere = {(each.path, line) for each in through if each.kind not in above for line in each.lines}
+    """Yield the calls to methods that this one overrides or implements, less those made on an unrelated subclass."""
+    inherited = overridden_by(graph, symbol)
+    for overridden in (*inherited, *_interfaces(graph, symbol)):
+        lineage = {key for _, key in graph.ancestors(member[0])} if (member := _split_member(symbol)) else set()
+        by_receiver = graph.incoming((overridden[0], overridden[1] + BY_RECEIVER)) if overridden in inherited else []
+        elsewhere = {(each.path, line) for each in by_receiver if each.kind not in lineage for line in each.lines}
         for each in graph.incoming(overridden):
             if each.kind == CALLS:
                 yield each._replace(lines=[line for line in each.lines if (each.path, line) not in elsewhere])

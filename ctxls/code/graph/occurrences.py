@@ -1,4 +1,4 @@
-"""Every line in which a name stands as a whole word, whatever the call graph makes of it."""
+"""Finds every line in which a name stands as a whole word, whatever the call graph makes of it."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,7 +13,7 @@ from ctxls.code.languages import language_of
 
 Site = tuple[str, int]  # a path and a line
 
-_MOST_REMEMBERED = 256  # names
+_MOST_CACHED = 256  # names
 _MOST_BYTES = 64_000_000  # of files that the index has no text of, for one name
 # A pack needs no exact count of a word as common as `get`. Its search may stop once it is past both of these.
 _ENOUGH_LINES, _ENOUGH_BYTES = 300, 1_500_000
@@ -52,35 +52,35 @@ class Occurrences(NamedTuple):
         return self._replace(lines={path: found for path, found in lines.items() if found})
 
 
-_remembered: WeakKeyDictionary[StoredIndex, dict[OccurrenceQuery, Occurrences]] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[StoredIndex, dict[OccurrenceQuery, Occurrences]] = WeakKeyDictionary()
 
 
 def occurrences(
-    root: Path, stored: StoredIndex, laid_over: Mapping[str, Text], query: OccurrenceQuery, encoding: str | None
+    root: Path, index: StoredIndex, overlaid: Mapping[str, Text], query: OccurrenceQuery, encoding: str | None
 ) -> Occurrences:
-    """Search the indexed text, the text that is laid over it, and on disk the files that the index skipped."""
-    remembered = _remembered.setdefault(stored, {})
-    if query not in remembered:
-        if len(remembered) >= _MOST_REMEMBERED:
-            remembered.clear()
-        remembered[query] = _in_index(stored, query)
-    indexed = remembered[query]
-    found, unsearched = search_on_disk(root, (file.path for file in stored.skipped), query.name, encoding, _MOST_BYTES)
+    """Search the indexed text, the text that overlays it, and on disk the files that the index skipped."""
+    cache = _caches.setdefault(index, {})
+    if query not in cache:
+        if len(cache) >= _MOST_CACHED:
+            cache.clear()
+        cache[query] = _search_index(index, query)
+    indexed = cache[query]
+    found, unsearched = search_on_disk(root, (file.path for file in index.skipped), query.name, encoding, _MOST_BYTES)
     found |= indexed.lines
-    found |= {path: lines_with(query.name, text.content.encode()) for path, text in laid_over.items()}
+    found |= {path: lines_with(query.name, text.content.encode()) for path, text in overlaid.items()}
     return indexed._replace(
         lines={path: lines for path, lines in found.items() if lines},
         unsearched={path: reason for path, reason in unsearched.items() if reason != BINARY or language_of(path)},
     )
 
 
-def _in_index(stored: StoredIndex, query: OccurrenceQuery) -> Occurrences:
+def _search_index(index: StoredIndex, query: OccurrenceQuery) -> Occurrences:
     found: dict[str, Lines] = {}
     lines_found = bytes_read = 0
-    for file, path in _candidates(stored, query.name):
+    for file, path in _candidates(index, query.name):
         if not query.exhaustive and lines_found >= _ENOUGH_LINES and bytes_read >= _ENOUGH_BYTES:
             return Occurrences(query.name, found, {}, stopped=True)
-        (content,) = stored.execute("SELECT content FROM texts WHERE file = ?", (file,)).fetchone()
+        (content,) = index.execute("SELECT content FROM texts WHERE file = ?", (file,)).fetchone()
         bytes_read += len(content)
         if lines := lines_with(query.name, content):
             found[path] = lines
@@ -88,9 +88,9 @@ def _in_index(stored: StoredIndex, query: OccurrenceQuery) -> Occurrences:
     return Occurrences(query.name, found, {})
 
 
-def _candidates(stored: StoredIndex, name: str) -> list[tuple[int, str]]:
+def _candidates(index: StoredIndex, name: str) -> list[tuple[int, str]]:
     """Return the ids and paths of the files that may hold it. The search tables know no whole words but ASCII ones."""
     if not name.isascii() or not (words := ascii_words(name)):
-        return stored.execute(_FILES.format("TRUE")).fetchall()
+        return index.execute(_FILES.format("TRUE")).fetchall()
     spellings = " OR ".join(f'"{escape}{words[0].decode()}"' for escape in ("", *ESCAPES))
-    return stored.execute(_FILES.format(_WITH_WORD), (spellings,)).fetchall()
+    return index.execute(_FILES.format(_WITH_WORD), (spellings,)).fetchall()

@@ -1,4 +1,4 @@
-"""Questions to the graph at one moment: one generation of the index, under one set of unsaved texts."""
+"""Answers queries on the graph at one moment: one generation of the index, with one set of unsaved texts."""
 
 import functools
 import re
@@ -8,17 +8,17 @@ from typing import Any, NamedTuple, TypeVar, cast
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import Text
 from ctxls.code.graph.index.stored import File, Incoming, StoredIndex
-from ctxls.code.graph.overlay import Overlay
 from ctxls.code.graph.resolution.fact_source import home_of
 from ctxls.code.graph.resolution.linker import Edge, Target
 from ctxls.code.graph.resolution.values import CALLABLE, CLASS, FILE, NAMESPACE, VARIABLE, Values
-from ctxls.code.languages import Definition, all_languages, language_of
+from ctxls.code.graph.unsaved_overlay import Overlay
+from ctxls.code.languages import Definition, all_languages, rules_for
 from ctxls.code.languages.expressions import ATTR, MODULE, dotted
 from ctxls.code.languages.facts import IMPORTS, SHARED, TESTS
 
-Question = TypeVar("Question", bound=Callable[..., Any])
+Query = TypeVar("Query", bound=Callable[..., Any])
 Spans = tuple[tuple[int, int], ...]  # first and last lines
-Trail = dict[tuple[str, tuple[Any, ...]], Any]  # questions and their answers
+Trail = dict[tuple[str, tuple[Any, ...]], Any]  # by the name and the arguments of a query, its result
 
 
 class Symbol(NamedTuple):
@@ -34,60 +34,61 @@ class Symbol(NamedTuple):
         return f"{self.path}:{self.definition.start}-{self.definition.end}"
 
 
-def _on_trail(question: Question) -> Question:
-    @functools.wraps(question)
-    def ask(self: "Graph", *arguments: Any) -> Any:
-        key = (question.__name__, arguments)
+def _log_query(query: Query) -> Query:
+    @functools.wraps(query)
+    def run(self: "Graph", *arguments: Any) -> Any:
+        key = (query.__name__, arguments)
         if key not in self.trail:
-            self.trail[key] = question(self, *arguments)
+            self.trail[key] = query(self, *arguments)
         return self.trail[key]
 
-    return cast(Question, ask)
+    return cast(Query, run)
 
 
 class Graph:
-    """What is made from its answers holds for as long as another graph `agrees` with its `trail`."""
+    """It logs each query with its result. What was made from them holds in any graph that gives the same results."""
 
     def __init__(self, stored: StoredIndex, texts: Mapping[str, Text]) -> None:
         self.stored = stored
         self.trail: Trail = {}
-        self._world = Overlay(stored, texts)
+        self._overlay = Overlay(stored, texts)
 
     def agrees(self, trail: Trail) -> bool:
         return all(getattr(self, name)(*arguments) == answer for (name, arguments), answer in trail.items())
 
-    @_on_trail
+    @_log_query
     def file(self, path: str) -> File | None:
-        found = self._world.file(path)
+        found = self._overlay.file(path)
         return found._replace(stamp="") if found else None
 
-    @_on_trail
+    @_log_query
     def files(self, folder: str) -> list[File]:
-        """`folder` is empty or ends in a slash."""
-        return [file._replace(stamp="") for file in self._world.files(folder)]
+        """Return the files under `folder`, which is empty or ends in a slash."""
+        return [file._replace(stamp="") for file in self._overlay.files(folder)]
 
-    @_on_trail
+    @_log_query
     def has_folder(self, path: str) -> bool:
-        return self._world.has_folder(path)
+        return self._overlay.has_folder(path)
 
-    @_on_trail
+    @_log_query
     def ending(self, tail: str) -> list[str]:
-        return self._world.ending(tail)
+        return self._overlay.ending(tail)
 
-    @_on_trail
+    @_log_query
     def definitions(self, path: str) -> list[Definition]:
-        return self._world.definitions(path)
+        return self._overlay.definitions(path)
 
-    @_on_trail
+    @_log_query
     def named(self, name: str) -> list[tuple[str, int, str]]:
-        """The path, position and qualified name of each definition with that name."""
-        return self._world.named(name)
+        """Return the path, position and qualified name of each definition with that name."""
+        return self._overlay.named(name)
 
-    @_on_trail
+    @_log_query
     def incoming(self, target: Target) -> list[Incoming]:
-        return [part for uses in self._world.incoming(target) for part in self._by_role(uses)]
+        return [part for uses in self._overlay.incoming(target) for part in self._split_off_tests(uses)]
 
-    def _by_role(self, uses: Incoming) -> Iterator[Incoming]:
+    def _split_off_tests(self, uses: Incoming) -> Iterator[Incoming]:
+        """Give the role of a test to those uses that are in a source file's own tests."""
         if uses.role == Role.TEST or not (spans := self._test_spans(uses.path)):
             yield uses
             return
@@ -95,59 +96,57 @@ class Graph:
             if lines := [line for line in uses.lines if _within(line, spans) == wanted]:
                 yield uses._replace(role=role, lines=lines)
 
-    @_on_trail
+    @_log_query
     def is_test(self, path: str, line: int) -> bool:
-        """Whether that line is in a file of tests, or in the tests that a source file holds."""
-        file = self._world.file(path)
+        """Say whether that line is in a file of tests, or in the tests that a source file holds."""
+        file = self._overlay.file(path)
         return file is not None and (file.role == Role.TEST or _within(line, self._test_spans(path)))
 
     def _test_spans(self, path: str) -> Spans:
-        rules = language_of(path)
-        return self._world.interface(path).meanings.get(TESTS, ()) if rules and rules.inline_tests else ()
+        return self._overlay.interface(path).meanings.get(TESTS, ()) if rules_for(path).inline_tests else ()
 
-    @_on_trail
+    @_log_query
     def outgoing(self, path: str) -> dict[Edge, list[int]]:
-        return self._world.outgoing(path)
+        return self._overlay.outgoing(path)
 
-    @_on_trail
+    @_log_query
     def import_lines(self, path: str) -> set[int]:
-        """Those that import from a library too, which have no edge."""
-        return {line for (kind, _), lines in self._world.uses(path).items() if kind == IMPORTS for line in lines}
+        """Return the lines that import anything. That includes imports from a library, which have no edge."""
+        return {line for (kind, _), lines in self._overlay.uses(path).items() if kind == IMPORTS for line in lines}
 
-    @_on_trail
+    @_log_query
     def defining(self, target: Target) -> list[Symbol]:
-        """The definitions with that key: more than one for overloads, or for a declaration and its body."""
+        """Return the definitions with that key. Overloads share one, as do a declaration and its body."""
         path, key = target
-        paths = [each.path for each in self._world.defining_files(key)] if key[:1] == SHARED else [path]
-        return [Symbol(path, each) for path in paths for each in self._world.definitions(path) if each.key == key]
+        paths = [each.path for each in self._overlay.defining_files(key)] if key[:1] == SHARED else [path]
+        return [Symbol(path, each) for path in paths for each in self._overlay.definitions(path) if each.key == key]
 
-    @_on_trail
+    @_log_query
     def ancestors(self, target: Target) -> list[Target]:
-        """Of a class, nearest first."""
-        line = self._world.linker.evaluator.ancestry(*target)
-        return [each[1:] for each in line[1:] if each[0] == CLASS]
+        """Return the bases of a class, nearest first."""
+        return [each[1:] for each in self._overlay.linker.evaluator.ancestry(*target)[1:] if each[0] == CLASS]
 
-    @_on_trail
+    @_log_query
     def member(self, target: Target, name: str) -> list[Target]:
-        """Of a class, its own or inherited."""
-        return _targets(self._world.linker.evaluator.member((CLASS, *target), name))
+        """Return a class's member of that name, its own or inherited."""
+        return _targets(self._overlay.linker.evaluator.member((CLASS, *target), name))
 
-    @_on_trail
+    @_log_query
     def imported(self, importer: str, specifier: str, names: tuple[str, ...]) -> list[Target]:
         """What a file would get by importing `specifier` and following `names`."""
-        return _targets(self._world.linker.evaluator.resolve(importer, dotted((MODULE, specifier), list(names))))
+        return _targets(self._overlay.linker.evaluator.resolve(importer, dotted((MODULE, specifier), list(names))))
 
-    @_on_trail
+    @_log_query
     def resolve_dotted_name(self, names: tuple[str, ...]) -> list[Target]:
         """Return what a dotted path of modules and members means, in the languages that import by such paths."""
         expr = dotted((MODULE, names[0]), list(names[1:]))
         importers = (f"_{each.suffixes[0]}" for each in all_languages() if each.dotted_imports)
-        return [target for path in importers for target in _targets(self._world.linker.evaluator.resolve(path, expr))]
+        return [target for path in importers for target in _targets(self._overlay.linker.evaluator.resolve(path, expr))]
 
     def dangling_imports(self, module: str) -> list[tuple[str, int]]:
-        """The saved lines that import a module of that name, or from one, and reach nothing in the workspace."""
+        """Return the saved lines that import a module of that name, or from one, and reach nothing in the workspace."""
         found: set[tuple[str, int]] = set()
-        for path in self.stored.mentioning(module):
+        for path in self.stored.files_using(module):
             reaching = {line for edge, lines in self.outgoing(path).items() if edge[2] == IMPORTS for line in lines}
             for (kind, expr), lines in self.stored.uses(path).items():
                 names: list[str] = []
@@ -157,13 +156,13 @@ class Graph:
                     found.update((path, line) for line in lines if line not in reaching)
         return sorted(found)
 
-    def around(self, path: str, line: int, kinds_passed: frozenset[str] = frozenset()) -> Symbol | None:
-        """The innermost definition at that line."""
+    def around(self, path: str, line: int, skipped_kinds: frozenset[str] = frozenset()) -> Symbol | None:
+        """Return the innermost definition at that line that is not of one of the skipped kinds."""
         found = None
         for each in self.definitions(path):
             if each.start > line:
                 break
-            if line <= each.end and each.kind not in kinds_passed:
+            if line <= each.end and each.kind not in skipped_kinds:
                 found = each
         return Symbol(path, found) if found else None
 

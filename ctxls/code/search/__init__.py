@@ -1,1 +1,1 @@
-"""Finding the code that a name, a phrase, a traceback or a bug report is about."""
+"""Finds the code that a name, a phrase, a traceback or a bug report is about."""

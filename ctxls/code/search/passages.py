@@ -1,4 +1,4 @@
-"""A file cut into what a hit can be: each definition less those inside it, and the stretches between them."""
+"""Cuts a file into the passages that can be hits: each definition less those inside it, and the lines between."""
 
 from functools import lru_cache
 from itertools import groupby
@@ -8,8 +8,8 @@ from ctxls.code.files.text import Text
 from ctxls.code.graph.index.search_terms import terms_of, words_of
 from ctxls.code.languages import Definition
 
-OUTSIDE = -2  # the position of a passage that is in no definition
-_STRETCH = 30  # lines
+NO_DEFINITION = -2  # in place of a position
+_GAP_LINES = 30  # the most in a passage that is in no definition
 
 
 class Passage(NamedTuple):
@@ -30,23 +30,25 @@ def passages_of(text: Text, definitions: list[Definition]) -> list[Passage]:
 
 @lru_cache(maxsize=256)
 def _cut(text: Text, ranges: tuple[tuple[int, int, str], ...]) -> list[Passage]:
-    owners = [OUTSIDE] * len(text.lines)
+    owners = [NO_DEFINITION] * len(text.lines)
     for at, (start, end, _) in enumerate(ranges):  # an inner definition follows the one around it
         owners[start - 1 : end] = [at] * (end - start + 1)
     owned: list[list[tuple[int, int]]] = [[] for _ in ranges]
-    stretches, start = [], 1
+    gaps, start = [], 1
     for owner, run in groupby(owners):
         end = start + len(list(run))
-        if owner == OUTSIDE:
-            stretches += [(first, min(first + _STRETCH, end) - 1) for first in range(start, end, _STRETCH)]
+        if owner == NO_DEFINITION:
+            gaps += [(first, min(first + _GAP_LINES, end) - 1) for first in range(start, end, _GAP_LINES)]
         else:
             owned[owner].append((start, end - 1))
         start = end
-    passages = [_passage(text, at, spans or [(ranges[at][0],) * 2], ranges[at][2]) for at, spans in enumerate(owned)]
-    return passages + [each for span in stretches if (each := _passage(text, OUTSIDE, [span], "")).length]
+    passages = [
+        _make_passage(text, at, spans or [(ranges[at][0],) * 2], ranges[at][2]) for at, spans in enumerate(owned)
+    ]
+    return passages + [each for span in gaps if (each := _make_passage(text, NO_DEFINITION, [span], "")).length]
 
 
-def _passage(text: Text, position: int, spans: list[tuple[int, int]], name: str) -> Passage:
+def _make_passage(text: Text, position: int, spans: list[tuple[int, int]], name: str) -> Passage:
     words = words_of(" ".join([" ".join(text.between(*span)) for span in spans]))
     return Passage(
         position, spans, b" ".join(words).lower(), len(words), terms_of(set(words)), terms_of(words_of(name))

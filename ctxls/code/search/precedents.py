@@ -1,4 +1,4 @@
-"""What was changed when the words of a report came up before."""
+"""Votes for the files that were changed by past commits whose subjects are like the query."""
 
 import heapq
 from collections import defaultdict
@@ -10,39 +10,39 @@ from ctxls.code.files.history import GitHistory
 from ctxls.code.graph.index.search_terms import terms_in
 
 _COMMITS = 1000
-_SWEEPING = 20  # files: a commit that changes more is about none of them
-_NEAREST = 30
+_MOST_FILES = 20  # a commit that changes more is about none of them
+_VOTERS = 30
 
 
-class Precedent(NamedTuple):
-    terms: set[bytes]  # of a commit's subject
+class PastCommit(NamedTuple):
+    terms: set[bytes]  # of its subject
     paths: frozenset[str]
 
 
-_known: WeakKeyDictionary[GitHistory, list[Precedent]] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[GitHistory, list[PastCommit]] = WeakKeyDictionary()
 
 
-def precedents_in(history: GitHistory) -> list[Precedent]:
-    """Newest first. Git is asked once for each state of the repository."""
-    if history not in _known:
+def precedents_in(history: GitHistory) -> list[PastCommit]:
+    """Return the recent commits, newest first. Git is asked once for each state of the repository."""
+    if history not in _cache:
         commits = history.repository.recent_commits(_COMMITS)
-        _known[history] = [
-            Precedent(terms_in(each.subject), each.paths) for each in commits if len(each.paths) <= _SWEEPING
+        _cache[history] = [
+            PastCommit(terms_in(each.subject), each.paths) for each in commits if len(each.paths) <= _MOST_FILES
         ]
-    return _known[history]
+    return _cache[history]
 
 
-def changed_for(
-    precedents: Iterable[Precedent], worth_of: Callable[[Iterable[bytes]], float], priors: Mapping[str, float]
+def vote_for_files(
+    commits: Iterable[PastCommit], weight_of: Callable[[Iterable[bytes]], float], priors: Mapping[str, float]
 ) -> dict[str, float]:
-    """The commits most like the query each share a vote among their source files. Of equals, the newer vote."""
+    """Let each of the commits most like the query share a vote among its source files. Of equals, the newer votes."""
     alike = [
-        (worth, sources)
-        for terms, paths in precedents
-        if (worth := worth_of(terms)) and (sources := [path for path in paths if priors.get(path) == 1])
+        (weight, sources)
+        for terms, paths in commits
+        if (weight := weight_of(terms)) and (sources := [path for path in paths if priors.get(path) == 1])
     ]
     votes: dict[str, float] = defaultdict(float)
-    for worth, sources in heapq.nlargest(_NEAREST, alike, lambda each: each[0]):
+    for weight, sources in heapq.nlargest(_VOTERS, alike, lambda each: each[0]):
         for path in sources:
-            votes[path] += worth * worth / len(sources)
+            votes[path] += weight * weight / len(sources)
     return votes

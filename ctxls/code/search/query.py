@@ -1,4 +1,4 @@
-"""What a query says, before the index is asked anything. It has no syntax: all of it is text."""
+"""Parses a search query, before the index is asked anything. A query has no syntax: all of it is text."""
 
 import math
 import re
@@ -10,22 +10,22 @@ from ctxls.base.stems import stem_of
 from ctxls.code.files.words import CJK
 from ctxls.code.graph.index.search_terms import CJK_LETTER, terms_of, words_of
 from ctxls.code.languages import all_languages
-from ctxls.code.search.places import QueryLocation, split_places
+from ctxls.code.search.query_locations import QueryLocation, split_locations
 
 LONGEST = 20_000  # characters
 MOST_TERMS = 64
 _MOST_NAMES = 150
-_SENTENCE = 25  # words
-_TITLE = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
-_PART = 0.2  # what the parts of a name count, when the name is all of the query
-_PROSE = 0.3  # what a name counts that may be an ordinary word
+_SENTENCE_WORDS = 25  # words
+_TITLE_WEIGHT = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
+_PART_WEIGHT = 0.2  # what the parts of a name count, when the name is all of the query
+_PROSE_WEIGHT = 0.3  # what a name counts that may be an ordinary word
 _TRACEBACK_HEADINGS = tuple(each.traceback_heading for each in all_languages() if each.traceback_heading)
 
 _LETTER = rf"(?:[^\W{CJK}]|\$)"
 _NAME = re.compile(rf"{_LETTER}++(?:(?:\.|::|#|->){_LETTER}++)*+")
-_JOINT = re.compile(r"\.|::|#|->")
+_SEPARATOR = re.compile(r"\.|::|#|->")
 _CODE_LIKE = re.compile(r"[_$.:#>]|.[A-Z]|[A-Za-z]\d")
-# The comments of an issue template, links, and lists of installed packages.
+# This matches the comments of an issue template, links, and lists of installed packages.
 _NOISE = re.compile(
     r"<!--[^<]*?-->|https?://\S+|(?:\n[ -]*+[\w.-]++[ :=@]++(?:v?\d++\.\d.*+|None)(?=\n|$)){3,}",
 )
@@ -42,10 +42,10 @@ _STOP_WORDS = frozenset(
 class SearchQuery(NamedTuple):
     terms: dict[str, float]  # stems, the weightiest first
     names: dict[tuple[str, ...], float]  # `Cart.total` is ("Cart", "total")
-    places: list[QueryLocation]
+    locations: list[QueryLocation]
     phrases: frozenset[tuple[bytes, ...]]  # each run of three words, or the two that are all of it
-    is_name: bool  # and nothing else
-    is_report: bool  # more than a sentence
+    is_name: bool  # it is one name and nothing else
+    is_report: bool  # it is longer than a sentence, as a bug report is
     shortened: bool
 
 
@@ -56,41 +56,42 @@ def parse(written: str) -> SearchQuery:
     if shortened := len(text) > LONGEST:  # a report begins with its subject, and a log ends with its error
         text = f"{text[: LONGEST // 2]}\n{text[-LONGEST // 2 :]}"
     is_name = _NAME.fullmatch(text.strip("`'\"").removesuffix("()")) is not None
-    places, rest = split_places(text)
+    locations, rest = split_locations(text)
     rest = _NOISE.sub(" ", rest).strip()
     title = "" if rest.startswith(_TRACEBACK_HEADINGS) else rest.partition("\n")[0]
-    if not (terms := _terms(title, rest) or _terms("", text)):
+    if not (terms := _weigh_terms(title, rest) or _weigh_terms("", text)):
         raise CtxlsError("The query has no word to look for. Punctuation is not searched.")
     if is_name:
         whole = {stem_of(word.decode()) for word in words_of(rest.lower())}
-        terms = {stem: weight if stem in whole else weight * _PART for stem, weight in terms.items()}
+        terms = {stem: weight if stem in whole else weight * _PART_WEIGHT for stem, weight in terms.items()}
     words = words_of(rest.lower())
     phrases = frozenset([tuple(words)] if len(words) == 2 else zip(words, words[1:], words[2:], strict=False))
-    names = _names(title, text if is_name else rest)
-    return SearchQuery(terms, names, places, phrases, is_name, len(words) > _SENTENCE, shortened)
+    names = _weigh_names(title, text if is_name else rest)
+    return SearchQuery(terms, names, locations, phrases, is_name, len(words) > _SENTENCE_WORDS, shortened)
 
 
-def _stems(text: str) -> Counter[str]:
+def _count_stems(text: str) -> Counter[str]:
     terms = terms_of(words_of(text)).decode().split()
     paired = {term[1] for term in terms if len(term) == 2 and CJK_LETTER.match(term)}
     terms = [term for term in terms if term not in paired]
-    telling = [
+    meaningful = [
         term
         for term in terms
         if CJK_LETTER.match(term) or (len(term) > 1 and term not in _STOP_WORDS and term.strip("_"))
     ]
-    return Counter(map(stem_of, telling or terms))
+    return Counter(map(stem_of, meaningful or terms))
 
 
-def _terms(title: str, text: str) -> dict[str, float]:
-    leading = _stems(title)
-    weights = {stem: 1 + math.log(count) + _TITLE * (stem in leading) for stem, count in _stems(text).items()}
+def _weigh_terms(title: str, text: str) -> dict[str, float]:
+    weights = {stem: 1 + math.log(count) for stem, count in _count_stems(text).items()}
+    for stem in weights.keys() & _count_stems(title).keys():
+        weights[stem] += _TITLE_WEIGHT
     # Of equals, a long term is likelier to be rare, and a number to be a value of no meaning.
     order = sorted(weights, key=lambda stem: (stem[0].isdigit(), -weights[stem], -len(stem.encode()), stem))
     return {stem: weights[stem] for stem in order[:MOST_TERMS]}
 
 
-def _names(title: str, text: str) -> dict[tuple[str, ...], float]:
+def _weigh_names(title: str, text: str) -> dict[tuple[str, ...], float]:
     names: dict[tuple[str, ...], float] = {}
     for match in _NAME.finditer(text):
         name, start, end = match[0], *match.span()
@@ -98,7 +99,7 @@ def _names(title: str, text: str) -> dict[tuple[str, ...], float]:
         is_code = marked or _CODE_LIKE.search(name)
         if name[0].isdigit() or not (is_code or (len(name) > 2 and name.lower() not in _STOP_WORDS)):
             continue
-        weight = (1 if is_code else _PROSE) * (_TITLE if start < len(title) else 1)
-        parts = tuple(_JOINT.split(name))
+        weight = (1 if is_code else _PROSE_WEIGHT) * (_TITLE_WEIGHT if start < len(title) else 1)
+        parts = tuple(_SEPARATOR.split(name))
         names[parts] = max(weight, names.get(parts, 0))
     return dict(sorted(names.items(), key=lambda item: -item[1])[:_MOST_NAMES])

@@ -1,4 +1,4 @@
-"""How calls and past commits order the files that follow a report's best match."""
+"""Calls and past commits order the files that follow a report's best match."""
 
 import pytest
 
@@ -9,13 +9,13 @@ REPORT = """The export drops a blank cell
 When I call `export_sheet()` on a sheet in which one cell is blank, the cells to the right of it move left by one,
 so that every value then stands under the wrong heading.
 """
-EQUALS = ["first.py", "second.py", "third.py"]
+TIED = ["first.py", "second.py", "third.py"]
 
 
 @pytest.fixture
 def sheets(project):
     project.write("export.py", "def export_sheet(sheet):\n    return sheet\n")
-    for path in EQUALS:
+    for path in TIED:
         project.write(path, "def pad(cell):\n    return cell\n")
     return project
 
@@ -37,27 +37,27 @@ def call_down_to(project, module):
 
 def test_a_file_two_calls_below_what_a_report_names_rises(sheets):
     call_down_to(sheets, "third")
-    assert [path for path in files(sheets) if path in EQUALS] == ["third.py", "first.py", "second.py"]
+    assert [path for path in files(sheets) if path in TIED] == ["third.py", "first.py", "second.py"]
 
 
-def test_a_file_that_a_like_commit_changed_rises_as_soon_as_it_is_committed(sheets):
+def test_a_file_that_a_similar_commit_changed_rises_as_soon_as_it_is_committed(sheets):
     sheets.commit()
     change(sheets, "Add brackets", "second.py")
-    assert files(sheets) == ["export.py", *EQUALS]
+    assert files(sheets) == ["export.py", *TIED]
     change(sheets, "Keep a blank cell", "third.py")
     assert files(sheets) == ["export.py", "third.py", "first.py", "second.py"]
 
 
-def test_a_sweeping_commit_says_nothing(sheets):
+def test_a_commit_of_many_files_is_ignored(sheets):
     sheets.commit()
     change(sheets, "Keep a blank cell", "third.py", *(f"z{number}.py" for number in range(20)))
-    assert files(sheets)[:4] == ["export.py", *EQUALS]
+    assert files(sheets)[:4] == ["export.py", *TIED]
 
 
-def test_a_short_query_is_ranked_without_the_past(sheets):
+def test_a_short_query_is_ranked_without_past_commits(sheets):
     sheets.commit()
     change(sheets, "Keep a blank cell", "third.py")
-    assert files(sheets, "blank cell") == EQUALS
+    assert files(sheets, "blank cell") == TIED
 
 
 def test_hints_never_displace_the_best_match(sheets):

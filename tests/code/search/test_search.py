@@ -1,4 +1,4 @@
-"""What each kind of query finds."""
+"""Each kind of query finds what it is about."""
 
 import pytest
 
@@ -84,7 +84,7 @@ def test_a_file_name_is_not_a_search_for_the_uses_of_its_stem(project):
     assert found.index("TOTAL") < found.index("run")
 
 
-def test_a_qualifier_chooses_among_namesakes(shop):
+def test_a_qualifier_chooses_among_definitions_of_one_name(shop):
     shop.write("shop/order.py", "class Order:\n    def total(self):\n        return 0\n")
     assert first(shop, "Order.total")[1] == "Order.total"
     assert first(shop, "Cart::total")[1] == "Cart.total"

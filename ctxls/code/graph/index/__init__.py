@@ -1,1 +1,1 @@
-"""The index: facts and edges in SQLite, and keeping them equal to the files on disk."""
+"""Stores facts and edges in SQLite, and keeps them equal to the files on disk."""

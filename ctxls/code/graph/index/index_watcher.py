@@ -1,4 +1,4 @@
-"""Keeping the index current in a long-lived process.
+"""Keeps the index current in a long-lived process.
 
 Of all such processes on a workspace, the one that holds a lock watches. The others wait to take it over.
 """
@@ -26,12 +26,12 @@ log = logging.getLogger(__name__)
 
 _TAKEOVER_SECONDS = 0.5
 _SCAN_SECONDS = 2  # without a watcher
-_REST = 20  # times as long as a scan took, so that scanning a large workspace does not take a core
-_LONGEST_REST_SECONDS = 30
+_PAUSE_FACTOR = 20  # a pause lasts so many scans' time, so that scanning a large workspace does not take a core
+_LONGEST_PAUSE_SECONDS = 30
 _QUIET_SECONDS = 0.002  # a save is several events
 _LONGEST_BURST_SECONDS = 1
 _MOST_PATHS = 200  # beyond which one scan is cheaper
-_RULES = (".gitignore", ".gitmodules", WORKSPACE_FILE)
+_RULE_FILES = (".gitignore", ".gitmodules", WORKSPACE_FILE)  # they decide which files count
 
 
 class IndexWatcher:
@@ -50,34 +50,35 @@ class IndexWatcher:
         self._watching = True
         self._ignored: set[str] = set()
         self._leader.acquire()
-        self._thread = threading.Thread(target=self._run, name="ctxls-keeper", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="ctxls-index-watcher", daemon=True)
         self._thread.start()
 
     def notice(self, state: IndexState) -> None:
-        """An unfinished index may be a killed command's, so this process gets in line to finish it."""
-        if self._is_blind() or not (state.ready or self._busy or self.failure):
+        """Queue a scan if events are being lost, or if the index is unfinished, as a killed command may leave it."""
+        if self._is_losing_events() or not (state.ready or self._busy or self.failure):
             self.hint(None)
 
     def hint(self, path: str | None) -> None:
+        """Note that a path may have changed. None stands for every path."""
         with self._changed:
             if path not in self._ignored:
-                self._paths.add(None if path and posixpath.basename(path) in _RULES else path)
+                self._paths.add(None if path and posixpath.basename(path) in _RULE_FILES else path)
                 self._events += 1
                 self._changed.notify_all()
 
     def catch_up(self, seconds: float) -> None:
-        """Waits until what has been reported is indexed, if this is the process that does it."""
-        if not self._watching or self._is_blind():
+        """Wait until every reported change is indexed, if this is the process that indexes."""
+        if not self._watching or self._is_losing_events():
             self.hint(None)
         with self._changed:
             self._changed.wait_for(
                 lambda: self._closing or not self._leader.held or not (self._paths or self._busy), seconds
             )
 
-    def _is_blind(self) -> bool:
+    def _is_losing_events(self) -> bool:
         return self._watcher is not None and self._watcher.is_lost
 
-    def _watch(self) -> None:
+    def _start_watcher(self) -> None:
         from ctxls.code.files.watcher import Watcher
 
         if self._watcher is not None:
@@ -85,19 +86,19 @@ class IndexWatcher:
         self._watcher = Watcher(self._root, self.hint)
         self._watching = self._watcher.start()
 
-    def _takes_lead(self) -> bool:
+    def _try_to_lead(self) -> bool:
         with suppress(CtxlsError):  # the disk may be writable again by the next try
             return self._leader.held or self._leader.acquire()
         return False
 
     def _run(self) -> None:
-        while not self._takes_lead():
+        while not self._try_to_lead():
             with self._changed:
                 if self._changed.wait_for(lambda: self._closing, _TAKEOVER_SECONDS):
                     return
-        self._watch()
+        self._start_watcher()
         try:
-            self._lead()
+            self._index_changes()
         except Interrupted:
             pass
         finally:
@@ -105,22 +106,16 @@ class IndexWatcher:
                 self._watcher.stop()
             self._leader.release()
 
-    def _lead(self) -> None:
+    def _index_changes(self) -> None:
         due = 0.0
-        while (paths := self._next(due)) is not None:
+        while (paths := self._wait_for_paths(due)) is not None:
             try:
-                if self._is_blind():
-                    self._watch()
+                if self._is_losing_events():
+                    self._start_watcher()
                     paths = {None}
                 settings = self._settings()
                 if not paths or None in paths or len(paths) > _MOST_PATHS:
-                    self._ignored = set()
-                    started = time.monotonic()
-                    self._indexer.reconcile(settings)
-                    rest = min(_REST * (time.monotonic() - started), _LONGEST_REST_SECONDS)
-                    due = time.monotonic() + (
-                        settings.reconcile_seconds if self._watching else max(_SCAN_SECONDS, rest)
-                    )
+                    due = self._scan(settings)
                 else:
                     self._ignored |= self._indexer.refresh(settings, {path for path in paths if path})
                 self.failure = None
@@ -134,8 +129,16 @@ class IndexWatcher:
                 self.failure = failure
                 due = time.monotonic() + 5 * _SCAN_SECONDS
 
-    def _next(self, due: float) -> set[str | None] | None:
-        """The next paths to look at; none of them when a scan is due, and None when closing."""
+    def _scan(self, settings: Settings) -> float:
+        """Compare every file with the index, and return when to do so next."""
+        self._ignored = set()
+        started = time.monotonic()
+        self._indexer.reconcile(settings)
+        pause = min(_PAUSE_FACTOR * (time.monotonic() - started), _LONGEST_PAUSE_SECONDS)
+        return time.monotonic() + (settings.reconcile_seconds if self._watching else max(_SCAN_SECONDS, pause))
+
+    def _wait_for_paths(self, due: float) -> set[str | None] | None:
+        """Wait for changed paths and return them. Return an empty set when a scan is due, and None when closing."""
         with self._changed:
             self._busy = False
             self._changed.notify_all()
@@ -144,10 +147,12 @@ class IndexWatcher:
             seen = -1
             while seen != self._events and time.monotonic() < limit:
                 seen = self._events
-                self._changed.wait(_QUIET_SECONDS * (1 if len(self._paths) < 10 else 50))
+                self._changed.wait(_QUIET_SECONDS if len(self._paths) < 10 else 50 * _QUIET_SECONDS)
             paths, self._paths = self._paths, set()
             self._busy = bool(paths)  # no answer waits for a routine scan
-            return None if self._closing else set() if time.monotonic() >= due else paths
+            if self._closing:
+                return None
+            return set() if time.monotonic() >= due else paths
 
     def close(self) -> None:
         with self._changed:

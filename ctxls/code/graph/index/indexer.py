@@ -1,10 +1,10 @@
-"""Bringing the index up to date with the disk. Any process may, one at a time."""
+"""Brings the index up to date with the disk. Any process may do so, one at a time."""
 
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
@@ -18,11 +18,12 @@ from ctxls.code.graph.index.schema import index_name, open_index
 from ctxls.code.graph.index.stored import File, StoredIndex, state_of
 from ctxls.code.graph.resolution.linker import Linker
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from ctxls.code.graph.index.workers import Workers
 
-_FEW = 40  # files that this process handles sooner than it could start others
-_JOB = 24
-_TRANSACTION = 800
+_FEW_FILES = 40  # this process handles so many sooner than it could start workers
+_FILES_PER_JOB = 24
+_FILES_PER_TRANSACTION = 800
 _PARSING_SHARE = 0.8  # of the time
 
 
@@ -42,35 +43,35 @@ class Indexer:
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
         with self._thread_lock:
-            self._check()
+            self._stop_if_closing()
             while not self._process_lock.acquire(0.1):
-                self._check()
+                self._stop_if_closing()
             try:
                 require_folder(self._root)
                 yield
             finally:
                 self._process_lock.release()
 
-    def _check(self) -> None:
+    def _stop_if_closing(self) -> None:
         if self._closing.is_set():
             raise Interrupted("ctxls is closing.")
 
     def reconcile(self, settings: Settings, *, rebuild: bool = False) -> None:
-        """Compares every file with the index."""
+        """Compare every file with the index, and update it."""
         with self._exclusive():
             stamps = list_files(self._root, self._repository, settings)
-            reading = repr((settings.encoding, settings.max_file_bytes))
+            read_settings = repr((settings.encoding, settings.max_file_bytes))
             with self._database.reading() as db:
-                rebuild |= db.execute("SELECT settings FROM state").fetchone()[0] != reading
+                rebuild |= db.execute("SELECT settings FROM state").fetchone()[0] != read_settings
             if rebuild:
                 with self._database.writing() as db:
-                    writer.clear(db, reading)
+                    writer.clear(db, read_settings)
             with self._database.reading() as db:
                 known = dict(db.execute("SELECT path, stamp FROM files"))
             self._update(settings, stamps, known, complete=True)
 
     def refresh(self, settings: Settings, paths: Collection[str]) -> set[str]:
-        """Compares these files and folders alone. Returns those of them that exist and do not count."""
+        """Compare only these files and folders with the index. Return the files among them that are ignored."""
         with self._exclusive():
             with self._database.reading() as db:
                 stored = StoredIndex(db)
@@ -93,13 +94,13 @@ class Indexer:
             files = [(path, stored.file(path) if path in known else None) for path in stale]
             if not files and not removed and state_of(db).ready and not writer.unlinked(db):
                 return
-        if len(files) <= _FEW:
+        if len(files) <= _FEW_FILES:
             parsed = [records.parse(self._root, settings, path, file) for path, file in files]
-            # In one transaction, so that no answer is made from a file whose edges are missing.
+            # This is one transaction, so that no answer is made from a file whose edges are missing.
             with self._database.writing() as db:
                 writer.store_files(db, parsed, removed)
                 paths = writer.unlinked(db)
-                if len(paths) <= _FEW:
+                if len(paths) <= _FEW_FILES:
                     stored = StoredIndex(db)
                     linker = Linker(stored)
                     writer.store_links(db, [records.link(stored, linker, path) for path in paths])
@@ -116,14 +117,14 @@ class Indexer:
     ) -> None:
         from ctxls.code.graph.index.workers import Workers, core_count
 
-        total = max(len(files), _FEW)
+        total = max(len(files), _FEW_FILES)
         parsing = int(len(files) * _PARSING_SHARE)
         with closing(Workers(core_count())) as workers:
             with self._database.writing() as db:
                 writer.report(db, 0, total)
                 writer.store_files(db, (), removed)
             done = 0
-            for batch in self._batches(workers.map([("parse", self._root, settings, job) for job in _jobs(files)])):
+            for batch in self._run_jobs(workers, ("parse", self._root, settings), files):
                 done += len(batch)
                 with self._database.writing() as db:
                     writer.store_files(db, batch, ())
@@ -131,18 +132,20 @@ class Indexer:
             with self._database.reading() as db:
                 paths = writer.unlinked(db)
             done = 0
-            for batch in self._batches(workers.map([("link", self._database.file, job) for job in _jobs(paths)])):
+            for batch in self._run_jobs(workers, ("link", self._database.file), paths):
                 done += len(batch)
                 with self._database.writing() as db:
                     writer.store_links(db, batch)
                     writer.report(db, parsing + (total - parsing) * done // len(paths), total)
 
-    def _batches(self, results: Iterator[list[Any]]) -> Iterator[list[Any]]:
+    def _run_jobs(self, workers: "Workers", task: tuple[Any, ...], files: list[Any]) -> Iterator[list[Any]]:
+        """Have the workers do a task on each file, and yield the results in batches, one for each transaction."""
+        jobs = [(*task, files[at : at + _FILES_PER_JOB]) for at in range(0, len(files), _FILES_PER_JOB)]
         batch: list[Any] = []
-        for result in results:
-            self._check()
+        for result in workers.map(jobs):
+            self._stop_if_closing()
             batch += result
-            if len(batch) >= _TRANSACTION:
+            if len(batch) >= _FILES_PER_TRANSACTION:
                 yield batch
                 batch = []
         if batch:
@@ -152,7 +155,3 @@ class Indexer:
         self._closing.set()
         with self._thread_lock:
             self._database.close()
-
-
-def _jobs(items: list[T]) -> list[list[T]]:
-    return [items[at : at + _JOB] for at in range(0, len(items), _JOB)]

@@ -1,4 +1,4 @@
-"""The work of indexing one file, done in any process and handed to the writer ready to store."""
+"""Parses or links one file, in any process, and returns a record that the writer can store as it is."""
 
 import marshal
 import re
@@ -10,15 +10,15 @@ from ctxls.base.config import Settings
 from ctxls.base.file_stamps import stamp_of
 from ctxls.code.files.roles import role_of
 from ctxls.code.files.text import BINARY, Text, Unreadable, is_minified, read, shown_path
-from ctxls.code.graph.index.schema import number
-from ctxls.code.graph.index.search_terms import Searchable, searchable
+from ctxls.code.graph.index.schema import hash_name
+from ctxls.code.graph.index.search_terms import Searchable, make_searchable
 from ctxls.code.graph.index.stored import File, StoredIndex
 from ctxls.code.graph.resolution.linker import Edge, Linker
 from ctxls.code.graph.resolution.recorded_reads import groups_of
 from ctxls.code.languages import Facts, extract
 from ctxls.code.languages.facts import SHARED
 
-# Not worth opening.
+# Files with these suffixes are not worth opening.
 _BINARY = re.compile(
     r"\.(png|jpe?g|gif|ico|webp|bmp|tiff?|pdf|zip|[gx]z|bz2|zst|7z|tar|jar|whl|mo|pyc|class|o|a|so|dll|dylib|exe"
     r"|wasm|woff2?|ttf|otf|eot|mp[34]|ogg|wav|webm|mov|sqlite3?|bin|npy|npz|pkl|parquet)$",
@@ -31,7 +31,7 @@ class Parsed(NamedTuple):
     unchanged: bool = False  # only its stamp is new
     blobs: tuple[bytes, bytes, bytes] | None = None  # interface, definitions, uses
     symbols: tuple[tuple[str, int, str], ...] = ()
-    holders: tuple[tuple[int, str, bool], ...] = ()
+    shared_keys: tuple[tuple[int, str, bool], ...] = ()
     searchable: Searchable | None = None
     text: tuple[str, bytes] | None = None  # its guessed encoding and its content
 
@@ -45,7 +45,7 @@ class Linked(NamedTuple):
 
 
 def load(root: Path, path: str, settings: Settings) -> Text:
-    """The text of a file that is fit to be indexed and served."""
+    """Return the text of a file that is fit to be indexed and served, or raise `Unreadable`."""
     if _BINARY.search(path):
         raise Unreadable(path, BINARY)
     if shown_path(path) != path:
@@ -72,10 +72,10 @@ def parse(root: Path, settings: Settings, path: str, known: File | None) -> Pars
         return Parsed(known._replace(stamp=stamp), unchanged=True)
     facts = extract(path, text.content)
     file = describe(text, facts, stamp)
-    words = searchable(path, file.role, text.content, facts.definitions)
-    kept = (text.guessed_encoding, text.content.encode())
+    words = make_searchable(path, file.role, text.content, facts.definitions)
+    content = (text.guessed_encoding, text.content.encode())
     if not (facts.meanings or facts.definitions):
-        return Parsed(file, searchable=words, text=kept)
+        return Parsed(file, searchable=words, text=content)
     definitions = list(map(tuple, facts.definitions))
     return Parsed(
         file,
@@ -85,15 +85,17 @@ def parse(root: Path, settings: Settings, path: str, known: File | None) -> Pars
             marshal.dumps(facts.uses),
         ),
         symbols=tuple((each.name, at, each.qualname) for at, each in enumerate(facts.definitions)),
-        holders=tuple((number(k), kind, k in facts.meanings) for k, kind in facts.kinds.items() if k[:1] == SHARED),
+        shared_keys=tuple(
+            (hash_name(k), kind, k in facts.meanings) for k, kind in facts.kinds.items() if k[:1] == SHARED
+        ),
         searchable=words,
-        text=kept,
+        text=content,
     )
 
 
 def link(stored: StoredIndex, linker: Linker, path: str) -> Linked:
     edges, reads = linker.link(path, stored.uses(path))
-    incoming = [(number(*target), marshal.dumps(uses)) for target, uses in by_target(edges).items()]
+    incoming = [(hash_name(*target), marshal.dumps(uses)) for target, uses in by_target(edges).items()]
     groups = array("H", groups_of(reads)).tobytes()
     return Linked(path, array("I", reads).tobytes(), groups, marshal.dumps(edges), incoming)
 

@@ -10,7 +10,7 @@ from ctxls.base.storage import Database, open_disposable
 from ctxls.code.graph.index.format_hash import hash_format
 
 _SCHEMA = (
-    # `generation` rises with every change. `complete` once a first index has ended. `total` is 0 at rest.
+    # `generation` rises on each change. `complete` is set once a first indexing has ended. `total` is 0 when idle.
     """CREATE TABLE state (
         generation INTEGER NOT NULL, complete INTEGER NOT NULL, done INTEGER NOT NULL, total INTEGER NOT NULL,
         settings TEXT NOT NULL)""",
@@ -25,10 +25,10 @@ _SCHEMA = (
     """CREATE TABLE symbols (
         name TEXT NOT NULL, file INTEGER NOT NULL, position INTEGER NOT NULL, qualname TEXT NOT NULL,
         PRIMARY KEY (name, file, position)) WITHOUT ROWID""",
-    """CREATE TABLE holders (
+    """CREATE TABLE shared_keys (
         key INTEGER NOT NULL, file INTEGER NOT NULL, kind TEXT NOT NULL, has_meaning INTEGER NOT NULL,
         PRIMARY KEY (key, file)) WITHOUT ROWID""",
-    # A file's edges, and the same edges by their target.
+    # The files that are still to be linked, what each file's edges depend on, its edges, and those by their target.
     "CREATE TABLE unlinked (file INTEGER PRIMARY KEY)",
     "CREATE TABLE reads (file INTEGER PRIMARY KEY, reads BLOB NOT NULL)",
     "CREATE TABLE read_groups (file INTEGER PRIMARY KEY, groups BLOB NOT NULL)",
@@ -36,7 +36,7 @@ _SCHEMA = (
     """CREATE TABLE incoming (
         target INTEGER NOT NULL, file INTEGER NOT NULL, edges BLOB NOT NULL,
         PRIMARY KEY (target, file)) WITHOUT ROWID""",
-    # Search. The columns are those of a `Document`. FTS5 forgets a row only when it is given the row's terms again,
+    # The columns of `search` are those of a `Document`. FTS5 forgets a row only when it is given its terms again,
     # so `documents` keeps them. Its tokenizer has only to split at spaces.
     """CREATE VIRTUAL TABLE search USING fts5(
         once, few, many, most, names, path,
@@ -46,7 +46,7 @@ _SCHEMA = (
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row)",
     "CREATE TABLE documents (file INTEGER PRIMARY KEY, once, few, many, most, names, path)",
     "CREATE TABLE lengths (file INTEGER PRIMARY KEY, words INTEGER NOT NULL)",
-    # Each file's text, with secrets masked. `search` has no words of generated files: `generated_words` has those.
+    # `texts` has each file's text, with secrets masked. `generated_words` has the words that `search` leaves out.
     "CREATE TABLE texts (file INTEGER PRIMARY KEY, guessed_encoding TEXT NOT NULL, content BLOB NOT NULL)",
     """CREATE VIRTUAL TABLE generated_words USING fts5(
         words, columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'")""",
@@ -60,10 +60,10 @@ def index_name() -> str:
 
 
 def open_index(folder: Path) -> Database:
-    """Checkpoints are few, as a first index writes most pages again and again."""
+    """Open the index. Checkpoints are kept few, as a first indexing writes most pages again and again."""
     return open_disposable(folder / f"{index_name()}.db", _SCHEMA, "cache_size = -16000", "wal_autocheckpoint = 8000")
 
 
-def number(*parts: str) -> int:
-    """A name as a 64-bit integer, which makes for smaller and faster tables."""
+def hash_name(*parts: str) -> int:
+    """Hash a name to a 64-bit integer, which makes for smaller and faster tables."""
     return int.from_bytes(hashlib.blake2b("\0".join(parts).encode(), digest_size=8).digest(), signed=True)

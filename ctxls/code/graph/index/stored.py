@@ -1,4 +1,4 @@
-"""Reading the index."""
+"""Reads the index."""
 
 import marshal
 import sqlite3
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import BINARY, Text
-from ctxls.code.graph.index.schema import number
+from ctxls.code.graph.index.schema import hash_name
 from ctxls.code.graph.resolution.fact_source import NO_INTERFACE, DefiningFile, Interface
 from ctxls.code.graph.resolution.linker import Edge, Target
 from ctxls.code.graph.resolution.recorded_reads import groups_of
@@ -29,8 +29,8 @@ class File(NamedTuple):
     role: Role
     lines: int
     doc: str
-    broken: int
-    skipped: str
+    broken: int  # as in `Facts`
+    skipped: str  # why its text is not indexed, or empty
 
 
 class IndexState(NamedTuple):
@@ -49,7 +49,7 @@ def state_of(connection: sqlite3.Connection) -> IndexState:
 
 
 class Incoming(NamedTuple):
-    """The uses of one target in one file."""
+    """Holds the uses of one target in one file."""
 
     path: str
     role: Role
@@ -59,45 +59,45 @@ class Incoming(NamedTuple):
 
 
 @lru_cache(maxsize=400)
-def _interface_in(blob: bytes) -> Interface:
-    """It outlasts a generation, as every edit asks for much the same ones again."""
+def _load_interface(blob: bytes) -> Interface:
+    """Load an interface. This cache outlasts a generation, as every edit asks for much the same ones again."""
     return Interface(*marshal.loads(blob))
 
 
 class StoredIndex:
-    """A `World`, good for one generation of the index."""
+    """A `FactSource` that caches what it reads, so it holds for one generation of the index."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute = connection.execute
-        me = weakref.proxy(self)  # with no cycle, a past generation is freed at once
-        self.interface = lru_cache(maxsize=3000)(partial(StoredIndex._interface, me))
-        self.definitions = lru_cache(maxsize=500)(partial(StoredIndex._definitions, me))
-        self.defining_files = lru_cache(maxsize=50_000)(partial(StoredIndex._defining_files, me))
-        self.exists = lru_cache(maxsize=50_000)(partial(StoredIndex._exists, me))
-        self.has_folder = lru_cache(maxsize=10_000)(partial(StoredIndex._has_folder, me))
-        self.ending = lru_cache(maxsize=10_000)(partial(StoredIndex._ending, me))
+        proxy = weakref.proxy(self)  # with no cycle, a past generation is freed at once
+        self.interface = lru_cache(maxsize=3000)(partial(StoredIndex._interface, proxy))
+        self.definitions = lru_cache(maxsize=500)(partial(StoredIndex._definitions, proxy))
+        self.defining_files = lru_cache(maxsize=50_000)(partial(StoredIndex._defining_files, proxy))
+        self.exists = lru_cache(maxsize=50_000)(partial(StoredIndex._exists, proxy))
+        self.has_folder = lru_cache(maxsize=10_000)(partial(StoredIndex._has_folder, proxy))
+        self.ending = lru_cache(maxsize=10_000)(partial(StoredIndex._ending, proxy))
 
-    def _blob(self, table: str, column: str, path: str) -> Any:
+    def _load(self, table: str, column: str, path: str) -> Any:
         row = self.execute(f"SELECT {column} FROM files JOIN {table} ON file = id WHERE path = ?", (path,)).fetchone()
         return marshal.loads(row[0]) if row else None
 
     def _interface(self, path: str) -> Interface:
         row = self.execute("SELECT interface FROM files JOIN facts ON file = id WHERE path = ?", (path,)).fetchone()
-        return _interface_in(row[0]) if row else NO_INTERFACE
+        return _load_interface(row[0]) if row else NO_INTERFACE
 
     def _definitions(self, path: str) -> list[Definition]:
-        return list(map(Definition._make, self._blob("facts", "definitions", path) or ()))
+        return list(map(Definition._make, self._load("facts", "definitions", path) or ()))
 
     def uses(self, path: str) -> dict[tuple[str, Expr], list[int]]:
-        return self._blob("facts", "uses", path) or {}
+        return self._load("facts", "uses", path) or {}
 
-    def mentioning(self, word: str) -> list[str]:
-        """The files whose uses have that text in them."""
+    def files_using(self, word: str) -> list[str]:
+        """Return the files whose stored uses have that text in them."""
         rows = self.execute("SELECT path FROM facts JOIN files ON file = id WHERE instr(uses, ?)", (word.encode(),))
         return [path for (path,) in rows]
 
     def outgoing(self, path: str) -> dict[Edge, list[int]]:
-        return self._blob("outgoing", "edges", path) or {}
+        return self._load("outgoing", "edges", path) or {}
 
     def all_outgoing(self) -> Iterator[tuple[str, dict[Edge, list[int]]]]:
         for path, edges in self.execute("SELECT path, edges FROM files JOIN outgoing ON file = id ORDER BY path"):
@@ -106,14 +106,14 @@ class StoredIndex:
     def incoming(self, target: Target) -> list[Incoming]:
         rows = self.execute(
             "SELECT path, role, edges FROM incoming JOIN files ON file = id WHERE target = ?",
-            (number(*target),),
+            (hash_name(*target),),
         )
         return [Incoming(path, role, *each) for path, role, edges in rows for each in marshal.loads(edges)]
 
     def _defining_files(self, key: str) -> list[DefiningFile]:
         rows = self.execute(
-            "SELECT path, kind, has_meaning FROM holders JOIN files ON file = id WHERE key = ?",
-            (number(key),),
+            "SELECT path, kind, has_meaning FROM shared_keys JOIN files ON file = id WHERE key = ?",
+            (hash_name(key),),
         )
         return sorted(map(DefiningFile._make, rows))
 
@@ -125,7 +125,7 @@ class StoredIndex:
         return found.fetchone() is not None
 
     def folders(self, path: str) -> set[str]:
-        """Those of the folders above `path` that hold any file at this moment."""
+        """Return the folders above `path` that hold any file at this moment."""
         return {folder for folder in folders_above(path) if self._has_folder(folder[:-1])}
 
     def _ending(self, tail: str) -> list[str]:
@@ -137,12 +137,12 @@ class StoredIndex:
 
     def file(self, path: str) -> File | None:
         row = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE path = ?", (path,)).fetchone()
-        return _file(row) if row else None
+        return _make_file(row) if row else None
 
     def files(self, folder: str = "") -> list[File]:
-        """Sorted by path. `folder` is empty or ends in a slash."""
+        """Return the files under `folder`, sorted by path. `folder` is empty or ends in a slash."""
         query = f"SELECT {_FILE_COLUMNS} FROM files WHERE path >= ? AND path < ? ORDER BY path"
-        return [_file(row) for row in self.execute(query, (folder, f"{folder}\U0010ffff"))]
+        return [_make_file(row) for row in self.execute(query, (folder, f"{folder}\U0010ffff"))]
 
     def text(self, path: str) -> Text | None:
         query = "SELECT content, guessed_encoding FROM files JOIN texts ON file = id WHERE path = ?"
@@ -153,7 +153,7 @@ class StoredIndex:
     def skipped(self) -> list[File]:
         """The files whose text is not in the index, less the binary ones that do not claim to be code."""
         rows = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE skipped != '' ORDER BY path")
-        return [file for file in map(_file, rows) if file.skipped != BINARY or language_of(file.path)]
+        return [file for file in map(_make_file, rows) if file.skipped != BINARY or language_of(file.path)]
 
     def has_more_files_than(self, count: int) -> bool:
         return self.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (count,)).fetchone() is not None
@@ -166,7 +166,7 @@ class StoredIndex:
         return [file] if file else self.files(f"{path}/")
 
     def named(self, name: str) -> list[tuple[str, int, str]]:
-        """The path, position and qualified name of each definition with that name."""
+        """Return the path, position and qualified name of each definition with that name."""
         query = "SELECT path, position, qualname FROM symbols JOIN files ON file = id WHERE name = ?"
         return sorted(self.execute(query, (name,)))
 
@@ -174,7 +174,7 @@ class StoredIndex:
         return [name for (name,) in self.execute("SELECT DISTINCT name FROM symbols")]
 
     def dependents(self, reads: Collection[int]) -> list[str]:
-        """The files whose edges rest on any of these reads."""
+        """Return the files whose edges depend on any of these reads."""
         query = "SELECT path, reads FROM reads JOIN files ON file = id"
         groups = [array("H", [group]).tobytes() for group in groups_of(reads)]
         if len(groups) <= _FEW_GROUPS:
@@ -186,5 +186,5 @@ class StoredIndex:
         return [path for path, found in rows if not wanted.isdisjoint(memoryview(found).cast("I"))]
 
 
-def _file(row: tuple[Any, ...]) -> File:
+def _make_file(row: tuple[Any, ...]) -> File:
     return File._make((*row[:3], Role(row[3]), *row[4:]))

@@ -1,6 +1,6 @@
-"""Processes that parse and link, one for each core.
+"""Runs the processes that parse and link files, one for each core.
 
-Not `multiprocessing`: it would run the embedding program's main module again, and its workers can outlive
+`multiprocessing` is not used: it would run the embedding program's main module again, and its workers can outlive
 a parent that is killed. These end when their input closes.
 """
 
@@ -40,7 +40,7 @@ class Workers:
         ]
 
     def map(self, jobs: Sequence[tuple[Any, ...]]) -> Iterator[list[Any]]:
-        """The result of each job, as it comes."""
+        """Yield the result of each job, in the order in which they finish."""
         waiting: queue.SimpleQueue[tuple[Any, ...] | None] = queue.SimpleQueue()
         results: queue.SimpleQueue[list[Any] | None] = queue.SimpleQueue()
         for job in jobs[:_RESULTS_WAITING]:
@@ -105,6 +105,6 @@ def serve() -> None:
 
 
 def _open(index: Path) -> tuple[StoredIndex, Linker]:
-    """No facts change while files are being linked, so what is read here stays true."""
-    stored = StoredIndex(sqlite3.connect(index, timeout=60, isolation_level=None))
-    return stored, Linker(stored)
+    """Open the index for linking. No facts change while files are being linked, so what is cached stays true."""
+    reader = StoredIndex(sqlite3.connect(index, timeout=60, isolation_level=None))
+    return reader, Linker(reader)

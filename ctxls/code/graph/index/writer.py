@@ -1,18 +1,18 @@
-"""Changing the index. Each function runs inside its caller's transaction."""
+"""Changes the index. Each function runs inside its caller's transaction."""
 
 import marshal
 import sqlite3
 from collections.abc import Iterable
 
 from ctxls.code.graph.index.records import Linked, Parsed
-from ctxls.code.graph.index.schema import number
+from ctxls.code.graph.index.schema import hash_name
 from ctxls.code.graph.index.search_terms import Document, Searchable
 from ctxls.code.graph.index.stored import StoredIndex
 from ctxls.code.graph.resolution.fact_source import NO_INTERFACE, Interface
 from ctxls.code.graph.resolution.recorded_reads import reads_changed_by_interface, reads_changed_by_path
 from ctxls.code.languages.facts import SHARED
 
-_TABLES = ("files", "facts", "symbols", "holders", "unlinked", "reads", "read_groups", "outgoing", "incoming")
+_TABLES = ("files", "facts", "symbols", "shared_keys", "unlinked", "reads", "read_groups", "outgoing", "incoming")
 _SEARCH_TABLES = ("documents", "lengths", "generated_words")
 _FIELDS = ", ".join(Document._fields)
 
@@ -25,9 +25,9 @@ def clear(db: sqlite3.Connection, settings: str) -> None:
 
 
 def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Iterable[str]) -> None:
-    """Also marks as unlinked these files, and every file whose edges rested on what they changed."""
+    """Store and remove files. Mark as unlinked the stored ones, and every file whose edges depend on a change."""
     before = StoredIndex(db)
-    tracking = db.execute("SELECT 1 FROM reads LIMIT 1").fetchone() is not None
+    has_links = db.execute("SELECT 1 FROM reads LIMIT 1").fetchone() is not None
     reads: set[int] = set()
     changed = False
     texts: dict[int, Searchable | None] = {}
@@ -37,9 +37,9 @@ def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Itera
             continue
         changed = True
         row = db.execute("SELECT id FROM files WHERE path = ?", (path,)).fetchone()
-        comes_or_goes = tracking and (row is None) != (record is None)
-        folders = before.folders(path) if comes_or_goes else set()
-        if tracking:
+        added_or_removed = has_links and (row is None) != (record is None)
+        folders = before.folders(path) if added_or_removed else set()
+        if has_links:
             new = Interface(*marshal.loads(record.blobs[0])) if record and record.blobs else NO_INTERFACE
             reads.update(reads_changed_by_interface(before, path, new))
             before.defining_files.cache_clear()
@@ -48,11 +48,11 @@ def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Itera
             texts[row[0]] = None
         if record is not None:
             texts[_insert(db, row[0] if row else None, record)] = record.searchable
-        if comes_or_goes:
+        if added_or_removed:
             reads.update(reads_changed_by_path(path, folders ^ before.folders(path)))
     marks = ((path,) for path in before.dependents(reads))
     db.executemany("INSERT OR IGNORE INTO unlinked SELECT id FROM files WHERE path = ?", marks)
-    _store_texts(db, texts)
+    _store_terms(db, texts)
     if changed:
         db.execute("UPDATE state SET generation = generation + 1")
 
@@ -60,8 +60,8 @@ def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Itera
 def _remove(db: sqlite3.Connection, before: StoredIndex, file: int, path: str) -> None:
     names = {(each.name, file) for each in before.definitions(path)}
     db.executemany("DELETE FROM symbols WHERE name = ? AND file = ?", names)
-    keys = ((number(key), file) for key in before.interface(path).kinds if key[:1] == SHARED)
-    db.executemany("DELETE FROM holders WHERE key = ? AND file = ?", keys)
+    keys = ((hash_name(key), file) for key in before.interface(path).kinds if key[:1] == SHARED)
+    db.executemany("DELETE FROM shared_keys WHERE key = ? AND file = ?", keys)
     _unlink(db, file)
     for table in ("facts", "unlinked", "texts"):
         db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
@@ -79,13 +79,13 @@ def _insert(db: sqlite3.Connection, file: int | None, record: Parsed) -> int:
         db.execute("INSERT INTO facts VALUES (?, ?, ?, ?)", (file, *record.blobs))
         db.execute("INSERT INTO unlinked VALUES (?)", (file,))
         db.executemany(f"INSERT INTO symbols VALUES (?, {file}, ?, ?)", record.symbols)
-        db.executemany(f"INSERT INTO holders VALUES (?, {file}, ?, ?)", record.holders)
+        db.executemany(f"INSERT INTO shared_keys VALUES (?, {file}, ?, ?)", record.shared_keys)
     assert file is not None
     return file
 
 
-def _store_texts(db: sqlite3.Connection, texts: dict[int, Searchable | None]) -> None:
-    """Together and by rising id, as FTS5 writes a segment whenever another statement or a lower id comes between."""
+def _store_terms(db: sqlite3.Connection, texts: dict[int, Searchable | None]) -> None:
+    """Store search terms in one run, by rising id. FTS5 writes a segment at any other statement or any lower id."""
     files = sorted(texts)
     old = [row for file in files for row in db.execute("SELECT * FROM documents WHERE file = ?", (file,))]
     for table in _SEARCH_TABLES:
@@ -103,7 +103,7 @@ def _store_texts(db: sqlite3.Connection, texts: dict[int, Searchable | None]) ->
 def _unlink(db: sqlite3.Connection, file: int) -> None:
     row = db.execute("SELECT edges FROM outgoing WHERE file = ?", (file,)).fetchall()
     if row:
-        targets = {(number(home, key), file) for home, key, _, _ in marshal.loads(row[0][0])}
+        targets = {(hash_name(home, key), file) for home, key, _, _ in marshal.loads(row[0][0])}
         db.executemany("DELETE FROM incoming WHERE target = ? AND file = ?", targets)
         for table in ("outgoing", "reads", "read_groups"):
             db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))

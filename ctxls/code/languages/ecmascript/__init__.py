@@ -49,6 +49,7 @@ def _describe(name: str, reader: str, *suffixes: str) -> Language:
         collection_member=_COLLECTIONS.member,
         test_annotation_pattern=r"@[Tt]est\b",
         test_path_pattern=r"(^|/)test/.*\.[cm]?[jt]sx?$",
+        generated_path_pattern=r"[.-]min\.js$",
         display_signature=lambda definition: definition.signature.removeprefix("export ").removesuffix(" =>"),
         library_path_pattern=r"node_modules(?:/@[^/]+)?",
     )

@@ -1,4 +1,4 @@
-"""The files and lines that a query points at: the frames of a traceback, paths and links."""
+"""Finds the files and lines that a query points at: the frames of a stack trace, paths and links."""
 
 import re
 from typing import NamedTuple
@@ -6,18 +6,18 @@ from typing import NamedTuple
 from ctxls.code.graph.view import Graph
 from ctxls.code.languages import all_languages, join_patterns
 
-_PLACE = re.compile(
+_LOCATION = re.compile(
     r"""(?: (?<=File\ ") (?P<quoted>[^"\n]{1,500}) (?=") | (?<![\w./\\@~+$-]) (?P<bare>[\w./\\@~+$-]++) )
         (?: (?: ",\ line\  | :line\  | :\ ? | \#L | \((?=\d+(?:,\d+)?\)) | \ on\ line\  ) (?P<line>\d{1,7})(?!\d) )?
         (?: (?= [,:]?\ ?in\ [`']? (?P<function>[\w.$#]+) ) )?""",
     re.VERBOSE,
 )
 _FILE_NAME = re.compile(r"(.*\w\.[A-Za-z][A-Za-z0-9+]{0,9})(?:[.-]*|[^\x00-\x7f][^./\\]*)")
-_CALLED = re.compile(r"(?<![\w.$])([\w.$]++) ?\($")  # before a frame of Java or JavaScript
+_FRAME_FUNCTION = re.compile(r"(?<![\w.$])([\w.$]++) ?\($")  # as in `at shop.Cart.total (`
 _LIBRARY = re.compile(f".*/(?:{join_patterns(each.library_path_pattern for each in all_languages())})/", re.IGNORECASE)
 _INNERMOST_LAST = re.compile(join_patterns(each.innermost_last_pattern for each in all_languages()))
 _LOOK_BACK = 300
-_MOST_NAMESAKES = 8
+_MOST_FILES = 8
 
 
 class QueryLocation(NamedTuple):
@@ -27,8 +27,8 @@ class QueryLocation(NamedTuple):
     weight: float
 
 
-def split_places(query: str) -> tuple[list[QueryLocation], str]:
-    """And the query without their folders, which mostly describe someone's machine, or the files of frames."""
+def split_locations(query: str) -> tuple[list[QueryLocation], str]:
+    """Return the locations, and the query without the files of frames and without folders, which describe a machine."""
     found: list[QueryLocation] = []
 
     def take(match: re.Match[str]) -> str:
@@ -37,39 +37,42 @@ def split_places(query: str) -> tuple[list[QueryLocation], str]:
         if name is None:
             return match[0]
         path, line, function = name[1], int(match["line"] or 0), match["function"] or ""
-        if line and (called := _CALLED.search(query[max(0, match.start() - _LOOK_BACK) : match.start()])):
+        if line and (called := _FRAME_FUNCTION.search(query[max(0, match.start() - _LOOK_BACK) : match.start()])):
             *owners, function = called[1].split(".")
-            if "/" not in path:  # the JVM gives the folders as a package
+            if "/" not in path:  # the package gives the folders
                 path = "/".join([*owners[:-1], path])
         found.append(QueryLocation(path, line, re.split(r"[.#]", function)[-1], 1))
         if line or function:
             return " "
         return f"{written.rpartition('/')[2]} " if "/" in written else match[0]
 
-    rest = _PLACE.sub(take, query)
+    rest = _LOCATION.sub(take, query)
     return found[::-1] if _INNERMOST_LAST.search(query) else found, rest
 
 
-def located(graph: Graph, places: list[QueryLocation]) -> list[tuple[str, QueryLocation]]:
-    """Those in this workspace. `places` has the innermost frame first, and each further frame weighs less."""
+def find_locations(graph: Graph, locations: list[QueryLocation]) -> list[tuple[str, QueryLocation]]:
+    """Return the locations that are in this workspace. The innermost frame comes first, and each later weighs less."""
     found, depth = [], 0
-    files = {written: _files(graph, written) for written in dict.fromkeys(place.written for place in places)}
-    for place in dict.fromkeys(places):
-        paths, trust = files[place.written]
-        if 0 < len(paths) <= _MOST_NAMESAKES:
-            is_frame = bool(place.line or place.function)
-            depth += is_frame
+    files = {
+        written: _match_files(graph, written) for written in dict.fromkeys(location.written for location in locations)
+    }
+    for location in dict.fromkeys(locations):
+        paths, trust = files[location.written]
+        if 0 < len(paths) <= _MOST_FILES:
+            is_frame = bool(location.line or location.function)
+            if is_frame:
+                depth += 1
             weight = trust / len(paths) / (depth if is_frame else 1)
-            found += [(path, place._replace(weight=weight)) for path in paths]
+            found += [(path, location._replace(weight=weight)) for path in paths]
     return found
 
 
-def _files(graph: Graph, written: str) -> tuple[list[str], float]:
-    """The files that share the longest ending with it, and how far that match can be trusted."""
+def _match_files(graph: Graph, written: str) -> tuple[list[str], float]:
+    """Return the files that share the longest ending with a path, and how far that match can be trusted."""
     library = _LIBRARY.match(f"/{written}")
     parts = [part for part in written[library.end() - 1 if library else 0 :].split("/") if part not in ("", ".", "..")]
     if not graph.ending(parts[-1]):
-        return _after_prose(graph, parts)
+        return _match_after_prose(graph, parts)
     for at in range(max(0, len(parts) - 20), len(parts)):
         tail = "/".join(parts[at:])
         if paths := graph.ending(tail):
@@ -81,7 +84,7 @@ def _files(graph: Graph, written: str) -> tuple[list[str], float]:
     return [], 0
 
 
-def _after_prose(graph: Graph, parts: list[str]) -> tuple[list[str], float]:
-    """Chinese sets no space before a file's name."""
+def _match_after_prose(graph: Graph, parts: list[str]) -> tuple[list[str], float]:
+    """Return the files whose name follows the last non-ASCII character. Chinese sets no space before a name."""
     name = re.split(r"[^\x00-\x7f]", parts[-1])[-1]
     return (graph.ending(name), 1) if name != parts[-1] and name else ([], 0)

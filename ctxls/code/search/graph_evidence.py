@@ -1,4 +1,4 @@
-"""What a query names outright, and what the graph says is next to that."""
+"""Finds the definitions that a query names or points at, and those that they use."""
 
 import heapq
 import math
@@ -10,109 +10,112 @@ from ctxls.base.stems import stem_of
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
 from ctxls.code.graph.view import Graph
 from ctxls.code.languages.facts import IMPORTS
-from ctxls.code.search.corpus import Corpus
-from ctxls.code.search.places import QueryLocation, located
+from ctxls.code.search.file_scores import Corpus
 from ctxls.code.search.query import SearchQuery
+from ctxls.code.search.query_locations import QueryLocation, find_locations
 
 WHOLE_FILE = -1
-_MOST_DEFINERS = 50  # files: a name that more define says nothing, unless it is the whole query
+_MOST_DEFINING_FILES = 50  # files: a name that more define says nothing, unless it is the whole query
 _SEEDS = 8
 _MOST_USED = 40
 _STEPS = 3
-_FADING = 0.6  # the share of its weight that a definition hands on
-_MODULE = 0.5  # a dotted path is often only an import in an example
+_DECAY = 0.6  # the share of its weight that a definition hands on
+_MODULE_WEIGHT = 0.5  # a dotted path is often only an import in an example
 
 Weights = dict[str, dict[int, float]]  # by path, then by the position of a definition or WHOLE_FILE
 Seed = tuple[float, str, int]  # a weight, a path and a position
 
 
-def _weights() -> Weights:
+def _no_weights() -> Weights:
     return defaultdict(lambda: defaultdict(float))
 
 
-class Clues:
+class GraphEvidence:
     def __init__(self, graph: Graph, corpus: Corpus, query: SearchQuery) -> None:
         self._graph = graph
         self._corpus = corpus
-        self.named = _weights()  # from 0 to 1, like the others
-        self.pointed = _weights()
-        self.used = _weights()
-        self.reached: dict[str, float] = defaultdict(float)  # for a report alone, and on no set scale
-        self.lines: dict[str, list[tuple[int, float]]] = defaultdict(list)  # that are pointed at, weightiest first
-        self._places = located(graph, query.places)
-        for path, place in self._places:
-            self._point(path, place)
-        self._name(query)
-        seeds = self._follow()
+        self.named = _no_weights()  # what the query names. These three have weights from 0 to 1.
+        self.pointed = _no_weights()  # what its paths and frames point at
+        self.used = _no_weights()  # what those use
+        self.reached: dict[str, float] = defaultdict(float)  # files further down a report's calls, on no set scale
+        self.lines: dict[str, list[tuple[int, float]]] = defaultdict(list)  # those pointed at, weightiest first
+        self._locations = find_locations(graph, query.locations)
+        for path, location in self._locations:
+            self._weigh_location(path, location)
+        self._weigh_names(query)
+        seeds = self._weigh_callees()
         if query.is_report:
-            self._spread(seeds)
+            self._weigh_deeper_callees(seeds)
 
     def lines_using_named(self, path: str) -> list[int]:
-        """The lines of a file that use a named definition, or possibly do. An import is no use."""
+        """Return the lines of a file that use a named definition, or possibly do. An import does not count."""
         edges = self._graph.outgoing(path).items()
-        return sorted(n for edge, lines in edges if edge[:2] in self._wanted and edge[2] != IMPORTS for n in lines)
+        return sorted(
+            n for edge, lines in edges if edge[:2] in self._named_targets and edge[2] != IMPORTS for n in lines
+        )
 
     @cached_property
-    def _wanted(self) -> set[Target]:
-        if self._places:  # `cart.py` asks for the file, not for what uses a `cart`
+    def _named_targets(self) -> set[Target]:
+        if self._locations:  # `cart.py` asks for the file, not for what uses a `cart`
             return set()
         symbols = [self._graph.symbol(path, at) for path, inside in self.named.items() for at in inside]
         by_name = {(home, each.definition.name) for each in symbols for home in (ANY_MEMBER, ANY_NAME)}
         return by_name | {each.target for each in symbols}
 
-    def _point(self, path: str, place: QueryLocation) -> None:
-        """A report may be of another version, so a frame's function is believed before its line."""
+    def _weigh_location(self, path: str, location: QueryLocation) -> None:
+        """Weigh a location. A report may be of another version, so a frame's function is believed before its line."""
         file, definitions = self._graph.file(path), self._graph.definitions(path)
-        line = place.line if file and place.line <= file.lines else 0
+        line = location.line if file and location.line <= file.lines else 0
         around = [at for at, each in enumerate(definitions) if each.start <= line <= each.end]
-        namesakes = [at for at, each in enumerate(definitions) if each.name == place.function]
-        if namesakes and not set(around) & set(namesakes):
-            around, line = [min(namesakes, key=lambda at: abs(definitions[at].line - place.line))], 0
+        by_name = [at for at, each in enumerate(definitions) if each.name == location.function]
+        if by_name and not set(around) & set(by_name):
+            around, line = [min(by_name, key=lambda at: abs(definitions[at].line - location.line))], 0
         for at in (WHOLE_FILE, *around[-1:]):
-            self.pointed[path][at] = max(self.pointed[path][at], place.weight)
+            self.pointed[path][at] = max(self.pointed[path][at], location.weight)
         if line:
-            self.lines[path].append((line, place.weight))
+            self.lines[path].append((line, location.weight))
 
-    def _name(self, query: SearchQuery) -> None:
+    def _weigh_names(self, query: SearchQuery) -> None:
         best: dict[tuple[str, int], float] = {}
         for names, weight in query.names.items():
             for end in range(len(names), 0, -1):
-                if query.is_name and best:  # what holds it was not asked for
+                if query.is_name and best:  # the name's owners were not asked for
                     break
                 share = 1 if end == len(names) else 0.5
-                for path, at, worth in self._definitions(names[:end], query.is_name):
-                    best[path, at] = max(best.get((path, at), 0), share * weight * worth)
+                for path, at, score in self._definitions(names[:end], query.is_name):
+                    best[path, at] = max(best.get((path, at), 0), share * weight * score)
                 modules = self._corpus.modules(names[:end]) if end > 1 else []
                 for path in modules:
                     pointed = self.pointed[path]
-                    pointed[WHOLE_FILE] = max(pointed[WHOLE_FILE], _MODULE / len(modules))
+                    pointed[WHOLE_FILE] = max(pointed[WHOLE_FILE], _MODULE_WEIGHT / len(modules))
         top = max(best.values(), default=1)
         for (path, at), weight in best.items():
             self.named[path][at] = weight / top
 
-    def _definitions(self, names: tuple[str, ...], alone: bool) -> Iterator[tuple[str, int, float]]:
-        """Each with a worth that falls with the files that define the name, and with those that use it."""
+    def _definitions(self, names: tuple[str, ...], is_whole_query: bool) -> Iterator[tuple[str, int, float]]:
+        """Yield the name's definitions, each with a weight that falls with the files that define or use the name."""
         *owners, name = names
         priors = self._corpus.priors
         found = [each for each in self._graph.named(name) if each[0] in priors]
-        within = [
+        qualified = [
             (path, at, qualname)
             for path, at, qualname in (found if owners else ())
             if f".{qualname}".endswith(f".{owners[-1]}.{name}")
             or (qualname == name and owners[-1] in path.replace(".", "/").split("/"))
         ]
-        files = {path for path, _, _ in within or found}
-        if not files or (len(files) > _MOST_DEFINERS and not alone):
+        files = {path for path, _, _ in qualified or found}
+        if not files or (len(files) > _MOST_DEFINING_FILES and not is_whole_query):
             return
         rarity = self._corpus.rarity
-        rare = max(rarity.get(stem_of(each.lower()), 1) for each in (names[-2:] if within else [name]))
-        rivals = max(1, sum(priors[path] == 1 for path in files))
-        for path, at, qualname in within or found:
-            reached = within or alone or bool(owners) != (qualname == name)  # a bare name is seldom a member's
-            yield path, at, priors[path] * rare / math.sqrt(rivals) * (1 if reached else 0.5)
+        rare = max(rarity.get(stem_of(each.lower()), 1) for each in (names[-2:] if qualified else [name]))
+        source_count = max(1, sum(priors[path] == 1 for path in files))
+        for path, at, qualname in qualified or found:
+            # A bare name is seldom a member's, and a qualified one is seldom at the top level.
+            fits = qualified or is_whole_query or bool(owners) != (qualname == name)
+            yield path, at, priors[path] * rare / math.sqrt(source_count) * (1 if fits else 0.5)
 
-    def _follow(self) -> list[Seed]:
-        """What a report names is the way in: the fault is as often in something that it calls."""
+    def _weigh_callees(self) -> list[Seed]:
+        """Weigh what the strongest definitions use, as a fault is often in something that the named code calls."""
         seeds = [
             (weight, path, at)
             for weights in (self.named, self.pointed)
@@ -128,8 +131,8 @@ class Clues:
                     used[position] = min(1, used[position] + weight / math.sqrt(len(targets)))
         return seeds
 
-    def _spread(self, seeds: list[Seed]) -> None:
-        """Further down, and through the source alone. This is too vague to choose within a file."""
+    def _weigh_deeper_callees(self, seeds: list[Seed]) -> None:
+        """Follow the calls further down, through source files alone. This is too vague to choose within a file."""
         priors = self._corpus.priors
         seeds = [seed for seed in seeds if priors.get(seed[1]) == 1]
         for _ in range(_STEPS):
@@ -139,13 +142,13 @@ class Clues:
                 for target in targets:
                     found = [each for each in self._positions(target) if priors.get(each[0]) == 1]
                     for each in found:
-                        below[each] += _FADING * weight / math.sqrt(len(targets)) / len(found)
+                        below[each] += _DECAY * weight / math.sqrt(len(targets)) / len(found)
             seeds = [(weight, path, at) for (path, at), weight in below.items()]
             for weight, path, _ in seeds:
                 self.reached[path] += weight
 
     def _targets(self, path: str, at: int) -> list[Target]:
-        """What a definition is certain to use."""
+        """Return what a definition is certain to use."""
         user = self._graph.definitions(path)[at]
         return sorted(
             {

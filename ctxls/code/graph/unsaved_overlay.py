@@ -1,4 +1,4 @@
-"""The index as it would be if the editors' unsaved text were saved. Nothing of it is written down."""
+"""Shows the index as it would be if the editors' unsaved text were saved. Nothing of this is stored."""
 
 import weakref
 from collections.abc import Mapping
@@ -21,30 +21,30 @@ def _facts(text: Text) -> Facts:
 
 
 class Overlay:
-    """A `World`."""
+    """A `FactSource` that prefers the facts of `texts` to those in the index."""
 
-    def __init__(self, stored: StoredIndex, texts: Mapping[str, Text]) -> None:
-        self._stored = stored
+    def __init__(self, index: StoredIndex, texts: Mapping[str, Text]) -> None:
+        self._index = index
         self._facts = {path: _facts(text) for path, text in texts.items()}
         self._files = {path: describe(text, self._facts[path]) for path, text in texts.items()}
-        self._new = sorted(path for path in texts if not stored.exists(path))
-        self.linker = Linker(weakref.proxy(self))  # as in `StoredIndex`
+        self._new = sorted(path for path in texts if not index.exists(path))
+        self.linker = Linker(weakref.proxy(self))  # with no reference cycle, this is freed at once
 
     def exists(self, path: str) -> bool:
-        return path in self._facts or self._stored.exists(path)
+        return path in self._facts or self._index.exists(path)
 
     def has_folder(self, path: str) -> bool:
-        return self._stored.has_folder(path) or any(each.startswith(f"{path}/") for each in self._new)
+        return self._index.has_folder(path) or any(each.startswith(f"{path}/") for each in self._new)
 
     def ending(self, tail: str) -> list[str]:
-        return sorted([*self._stored.ending(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))])
+        return sorted([*self._index.ending(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))])
 
     def interface(self, path: str) -> Interface:
         facts = self._facts.get(path)
-        return Interface(facts.kinds, facts.meanings) if facts else self._stored.interface(path)
+        return Interface(facts.kinds, facts.meanings) if facts else self._index.interface(path)
 
     def defining_files(self, key: str) -> list[DefiningFile]:
-        saved = self._stored.defining_files(key)
+        saved = self._index.defining_files(key)
         if not self._facts:
             return saved
         edited = (
@@ -53,34 +53,34 @@ class Overlay:
         return sorted([*(each for each in saved if each.path not in self._facts), *edited])
 
     def file(self, path: str) -> File | None:
-        return self._files.get(path) or self._stored.file(path)
+        return self._files.get(path) or self._index.file(path)
 
     def files(self, folder: str) -> list[File]:
-        saved = (self._files.get(file.path, file) for file in self._stored.files(folder))
+        saved = (self._files.get(file.path, file) for file in self._index.files(folder))
         return sorted([*saved, *(self._files[path] for path in self._new if path.startswith(folder))])
 
     def definitions(self, path: str) -> list[Definition]:
-        return self._facts[path].definitions if path in self._facts else self._stored.definitions(path)
+        return self._facts[path].definitions if path in self._facts else self._index.definitions(path)
 
     def uses(self, path: str) -> dict[tuple[str, Expr], list[int]]:
-        return self._facts[path].uses if path in self._facts else self._stored.uses(path)
+        return self._facts[path].uses if path in self._facts else self._index.uses(path)
 
     def named(self, name: str) -> list[tuple[str, int, str]]:
-        found = [row for row in self._stored.named(name) if row[0] not in self._facts]
+        found = [row for row in self._index.named(name) if row[0] not in self._facts]
         for path, facts in self._facts.items():
             found += [(path, at, each.qualname) for at, each in enumerate(facts.definitions) if each.name == name]
         return sorted(found)
 
     @cached_property
     def _relinked(self) -> dict[str, dict[Edge, list[int]]]:
-        """The edited files, and those whose edges rest on something that the edits changed."""
-        stored = self._stored
+        """The new edges of the edited files, and of the files whose edges depend on something that was edited."""
+        index = self._index
         reads: set[int] = set()
         for path in self._facts:
-            reads.update(reads_changed_by_interface(stored, path, self.interface(path)))
+            reads.update(reads_changed_by_interface(index, path, self.interface(path)))
         for path in self._new:
-            reads.update(reads_changed_by_path(path, set(folders_above(path)) - stored.folders(path) - {""}))
-        paths = dict.fromkeys([*stored.dependents(reads), *self._facts])
+            reads.update(reads_changed_by_path(path, set(folders_above(path)) - index.folders(path) - {""}))
+        paths = dict.fromkeys([*index.dependents(reads), *self._facts])
         return {path: self.linker.link(path, self.uses(path)).edges for path in paths}
 
     @cached_property
@@ -93,8 +93,8 @@ class Overlay:
         return found
 
     def outgoing(self, path: str) -> dict[Edge, list[int]]:
-        return self._relinked[path] if path in self._relinked else self._stored.outgoing(path)
+        return self._relinked[path] if path in self._relinked else self._index.outgoing(path)
 
     def incoming(self, target: Target) -> list[Incoming]:
-        saved = [each for each in self._stored.incoming(target) if each.path not in self._relinked]
+        saved = [each for each in self._index.incoming(target) if each.path not in self._relinked]
         return sorted(saved + self._incoming.get(target, []))
