@@ -65,18 +65,13 @@ class CReader(CFunctionReader):
         if text.startswith("namespace") and "}" not in text:
             self._open_macro_namespace(text)
         if value is not None:
-            self.scan_text(
-                value.start_byte,
-                value.end_byte,
-                value.start_point[0],
-                {word, *map(self.text, code_children(parameters))},
-            )
+            own_names = {word, *map(self.text, code_children(parameters))}
+            self.scan_text(value.start_byte, value.end_byte, value.start_point[0], own_names)
 
     on_preproc_function_def = on_preproc_def
 
     def _open_macro_namespace(self, text: str) -> None:
-        """Handle a macro that opens a namespace. What it encloses is read as global, so the namespace re-exports
-        that."""
+        """Make a namespace that a macro opens re-export the global names, since its contents are read as global."""
         key = ROOT
         for name in re.findall(r"(?<!inline )namespace (\w+)", text):
             self.add_key(key := f"{key}.{name}", "namespace")
@@ -93,18 +88,11 @@ class CReader(CFunctionReader):
             self.visit_children(body)
             return derived(tags.INSTANCE, self.scope.owner)
         words, last = self.split_name(name)
-        bases = [
-            self._use_base(each)
-            for each in code_children(find_child(node, "base_class_clause"))
-            if each.type in TYPE_NAME_NODES
-        ]
+        base_clause = find_child(node, "base_class_clause")
+        bases = [self._use_base(each) for each in code_children(base_clause, *TYPE_NAME_NODES)]
         key = self.possible_keys(words, private=True)[0]
-        if (
-            key[0] != SHARED
-            and not self.in_unnamed_namespace
-            and not self.scope.in_function
-            and not self.scope.in_class
-        ):
+        at_top_level = not (self.scope.in_function or self.scope.in_class)
+        if key[0] != SHARED and at_top_level and not self.in_unnamed_namespace:
             self.add_key(f"{ROOT}.{key}", ALIAS, (tags.DEF, key))  # a header may name it, as an opaque type
         whole, kind = whole or self.with_template(node), _KINDS[node.type]
         meaning = (tags.TUPLE, *bases) if bases else None

@@ -8,8 +8,8 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.preprocessor import mask_comments_and_strings
 from ctxls.code.languages.c.types import CTypeReader, Declarator
-from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 
@@ -31,7 +31,7 @@ class CExpressionReader(CTypeReader):
     on_identifier = Reader.visit_name
     on_parenthesized_expression = on_co_await_expression = Reader.first_value
     on_for_statement = on_if_statement = on_while_statement = Reader.visit_block
-    on_cast_expression = Reader.visit_cast
+    on_cast_expression = field_handler("value", "type")
     on_subscript_expression = Reader.visit_subscript
     on_conditional_expression = Reader.visit_ternary
 
@@ -66,7 +66,7 @@ class CExpressionReader(CTypeReader):
 
     def on_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.children[0]
-        arguments = field_children(node, "arguments")
+        arguments = field_items(node, "arguments")
         words, last = self.split_name(function) if function.type.endswith(("identifier", "function")) else ([""], None)
         if last is not None and last.type == "template_function":
             result = self._template_call_result(words[-1], last)
@@ -116,7 +116,7 @@ class CExpressionReader(CTypeReader):
         inner = self.scope.block()
         inner.results = []
         with self.in_scope(inner):
-            for capture in field_children(node, "captures"):
+            for capture in field_items(node, "captures"):
                 if (name := capture.child_by_field_name("left")) is not None:
                     self.bind(self.text(name), self.visit_field(capture, "right"))
             inner.names.update(self.read_parameters(node.child_by_field_name("declarator")))
@@ -152,11 +152,10 @@ class CExpressionReader(CTypeReader):
 
     def visit_misread_arguments(self, function: Node) -> None:
         """Visit the arguments of `Cart cart(region, rate())`, which the grammar takes for a function's declaration."""
-        for each in field_children(function, "parameters"):
+        for each in field_items(function, "parameters"):
             type_node = each.child_by_field_name("type")
-            if type_node is not None and find_child(
-                each, "abstract_function_declarator", "abstract_parenthesized_declarator"
-            ):
+            is_call = find_child(each, "abstract_function_declarator", "abstract_parenthesized_declarator")
+            if type_node is not None and is_call:
                 self.scan_text(each.start_byte, each.end_byte, each.start_point[0])
             elif type_node is not None and type_node.type == "type_identifier":
                 self.visit_name(type_node)

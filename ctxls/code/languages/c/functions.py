@@ -103,10 +103,8 @@ class CFunctionReader(CExpressionReader):
 
         def read_body() -> None:
             self.namespace = namespace
-            self.visit(find_child(node, "field_initializer_list"))
-            for declaration in code_children(node):  # the parameters' types, in the style before ANSI C
-                if declaration.type == "declaration":
-                    self.visit(declaration)
+            self.visit_child(node, "field_initializer_list")
+            self.visit_all(code_children(node, "declaration"))  # the parameters' types, in the style before ANSI C
             self.visit(body)
             if key_to_infer:
                 self.add_meaning(key_to_infer, (tags.FUNCTION, self.inferred_result()))
@@ -117,9 +115,8 @@ class CFunctionReader(CExpressionReader):
         """Record `: Base(a)` or `: field(a)` as a call of the constructor of that base or that field's type."""
         first, *rest = code_children(node)
         words, _ = self.split_name(first)
-        self.record_use(
-            CALLS, (tags.FIRST, (tags.CLASS_OF, (tags.INSTANCE, self.resolve_name(words, tags.TYPE))), OUTSIDE), first
-        )
+        constructed = (tags.CLASS_OF, (tags.INSTANCE, self.resolve_name(words, tags.TYPE)))
+        self.record_use(CALLS, (tags.FIRST, constructed, OUTSIDE), first)
         self.visit_all(rest)
 
     def on_compound_statement(self, node: Node) -> None:

@@ -140,16 +140,15 @@ class CNameReader(Reader):
                 self.add_key(f"{self.namespace}.*", ALIAS, (tags.TUPLE, *spaces))
         elif len(words) > 1 and not self.scope.in_class:
             self.record_use(ANNOTATES, target := self.resolve_name(words), node)
-            self._add_alias(words[-1], target)
+            self.add_alias(words[-1], target)
             self.imported[words[-1]] = words
 
     def on_namespace_alias_definition(self, node: Node) -> None:
         words, _ = self.split_name(code_children(node)[-1])
-        self._add_alias(
-            self.field_text(node, "name"), (tags.FIRST, *((tags.DEF, key) for key in self._namespace_keys(words)))
-        )
+        candidates = ((tags.DEF, key) for key in self._namespace_keys(words))
+        self.add_alias(self.field_text(node, "name"), (tags.FIRST, *candidates))
 
-    def _add_alias(self, name: str, target: Expr) -> None:
+    def add_alias(self, name: str, target: Expr) -> None:
         if self.scope.in_function:
             self.bind(name, target)
         else:

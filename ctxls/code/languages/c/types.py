@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.name_lookup import TEMPLATE_NODES, CNameReader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES
 
@@ -72,7 +72,7 @@ class CTypeReader(CNameReader):
     def template_arguments(self, node: Node | None) -> list[Expr]:
         if node is None or node.type not in TEMPLATE_NODES:
             return []
-        return self.visit_all(field_children(node, "arguments"))
+        return self.visit_all(field_items(node, "arguments"))
 
     def read_declarator(self, node: Node | None, value: Expr) -> Declarator:
         function, initial, direct = None, None, True

@@ -57,9 +57,8 @@ def documented_type(text: str, value_of_name: Callable[[str], Expr]) -> Expr:
         elif word in ("null", "nil", "void", "false"):
             value = NOTHING
         else:
-            value = (
-                value_of_name(name) if word.replace("\\", "").replace(":", "").lstrip("$").isidentifier() else UNKNOWN
-            )
+            is_name = word.replace("\\", "").replace(":", "").lstrip("$").isidentifier()
+            value = value_of_name(name) if is_name else UNKNOWN
         while take("[]"):
             value = (MANY, value)
         return value

@@ -16,6 +16,8 @@ from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, dotted
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, CALLS, EXTENDS, TYPE_SIDE, extension_key
 
+Name = Node | str | None  # of a definition; broken code may lack it
+
 INIT = "<init>"
 EXTENSION_MARK = "+"  # goes before a name: the namespace of the extensions of that name, by extended type
 
@@ -115,9 +117,7 @@ class JavaLikeReader(Reader):
 
     # Definitions
 
-    def declare(
-        self, node: Node, name: Node | str | None, kind: str, meaning: Expr | None = None, **options: Any
-    ) -> Scope:
+    def declare(self, node: Node, name: Name, kind: str, meaning: Expr | None = None, **options: Any) -> Scope:
         """Call `define`, but start the signature after the annotations and take the markup out of the summary."""
         heads = (each for child in node.children for each in (child.children if child.type == "modifiers" else [child]))
         head = next((each for each in heads if each.type not in _ANNOTATIONS and not each.is_extra), node)
@@ -129,9 +129,7 @@ class JavaLikeReader(Reader):
             self.amend(inner, doc="" if "inheritdoc" in doc.lower() else doc)
         return inner
 
-    def declare_class(
-        self, node: Node, name: Node | str | None, kind: str, body: Node | None, key: str | None = None
-    ) -> Scope:
+    def declare_class(self, node: Node, name: Name, kind: str, body: Node | None, key: str | None = None) -> Scope:
         """Declare a class. Its scope keeps the outer context until `open_class`, as bases are named from outside."""
         inner = self.declare(node, name, kind, body=body, key=key)
         if self.scope.in_function:
@@ -147,6 +145,13 @@ class JavaLikeReader(Reader):
     def declare_anonymous_class(self, node: Node, base: str, body: Node | None) -> Scope:
         key = f"{self.scope.prefix}<{len(self.facts.definitions)}>"
         return self.declare_class(node, f"<{base}>", "class", body, key)
+
+    def add_primary_constructor(self, node: Node, meaning: Expr, *, has_others: bool) -> None:
+        """Record the constructor in a class's header. Alone it is no definition, as the class stands for it."""
+        if has_others:
+            self.declare(node, INIT, "constructor", meaning)
+        else:
+            self.add_key(self.scope.prefix + INIT, "constructor", meaning)
 
     def signature(self, result: Expr, parameters: Sequence[Expr]) -> Expr:
         """Return a function's meaning, with only the parameters that take a function."""

@@ -1,9 +1,8 @@
-"""The base class of every language's reader: it walks a syntax tree and collects the file's facts.
+"""The base class of every language's reader, which walks a syntax tree and collects the file's facts.
 
-A language subclasses `Reader` with a *handler*, a method named `on_<node type>`, for each node that matters. A
-handler records the definitions and uses under its node, and returns the node's *value*: an expression (see
-`languages/expressions.py`) for what the node stands for. A node without a handler is only searched for nodes with
-one.
+A language subclasses `Reader` with a *handler*, a method named `on_<node type>`, for each node that matters. It
+records the definitions and uses under its node, and returns the node's *value*: what the node stands for, as an
+expression (see `languages/expressions.py`). A node without a handler is only searched for nodes that have one.
 """
 
 from collections import deque
@@ -18,9 +17,9 @@ from tree_sitter import Node, Parser, Tree
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_block_above, comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children
+from ctxls.code.languages.common.syntax_tree import code_children, find_child
 from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
-from ctxls.code.languages.facts import CALLS, CLASSES, PLACES, REFERS, SHARED, SLOT, Definition, Facts, rank
+from ctxls.code.languages.facts import ALIAS, CALLS, CLASSES, PLACES, REFERS, SHARED, SLOT, Definition, Facts, rank
 
 Handler = Callable[[Any, Node], Expr | None]
 
@@ -113,6 +112,9 @@ class Reader:
     def visit_field(self, node: Node, name: str) -> Expr:
         return self.visit(node.child_by_field_name(name))
 
+    def visit_child(self, node: Node | None, *types: str) -> Expr:
+        return self.visit(find_child(node, *types))
+
     def text(self, node: Node | None) -> str:
         if node is None:
             return ""
@@ -156,13 +158,6 @@ class Reader:
 
     def super_value(self, node: Node) -> Expr:
         return derived(tags.SUPER, self.scope.owner)
-
-    def visit_value_field(self, node: Node) -> Expr:
-        return self.visit(node.child_by_field_name("value"))
-
-    def visit_cast(self, node: Node) -> Expr:
-        self.visit_field(node, "value")
-        return self.visit_field(node, "type")
 
     def visit_subscript(self, node: Node) -> Expr:
         return derived(tags.INDEX, self.first_value(node), None)
@@ -208,6 +203,13 @@ class Reader:
             holder.names[name] = bounded(either(holder.names[name], value))
         return holder is not None
 
+    def add_alias(self, name: str, target: Expr) -> None:
+        """Make `name` stand for `target`, as an import does: as a local in a function, and as a key elsewhere."""
+        if self.scope.in_function:
+            self.bind(name, target)
+        else:
+            self.add_key(self.scope.prefix + name, ALIAS, target)
+
     # Uses
 
     def record_use(self, kind: str, what: Expr, at: Node) -> None:
@@ -234,8 +236,7 @@ class Reader:
     # Definitions
 
     def add_key(self, key: str, kind: str, meaning: Expr | None = None) -> None:
-        """Make `key` known to the graph. If it is known already, the kind of higher rank wins, and equal ranks
-        merge."""
+        """Make `key` known to the graph. If it already is, the kind of higher rank wins, and equal ranks merge."""
         kinds, meanings = self.facts.kinds, self.facts.meanings
         lead = rank(kind) - rank(kinds[key]) if key in kinds else 1
         if lead > 0 or (lead == 0 and kinds[key] == SLOT):
@@ -282,7 +283,7 @@ class Reader:
         if self.doc_comments:
             first_row, doc = comment_block_above(node)
         signature = self.source[head.start_byte : (body.start_byte if body else node.end_byte)].rstrip()
-        last_row = node.end_point[0] - (node.end_point[1] == 0)
+        last_row = node.end_point[0] if node.end_point[1] else node.end_point[0] - 1  # it may end with its line break
         self.facts.definitions.append(
             Definition(
                 short_name,
@@ -338,6 +339,17 @@ class Reader:
     def inferred_generator(self) -> Expr | None:
         """Return a collection of what that function was seen to yield, or None if it has no `yield`."""
         return (tags.MANY, bounded(either(*self.scope.yields))) if self.scope.yields else None
+
+
+def field_handler(*names: str) -> Handler:
+    """Return a handler that visits these fields in order, and whose value is that of the last."""
+
+    def handler(reader: Reader, node: Node) -> Expr:
+        for name in names:
+            value = reader.visit(node.child_by_field_name(name))
+        return value
+
+    return handler
 
 
 def _sort_by_position(definitions: list[Definition]) -> list[Definition]:

@@ -3,20 +3,29 @@
 from tree_sitter import Node
 
 
-def code_children(node: Node | None) -> list[Node]:
-    """Return the node's named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
+def code_children(node: Node | None, *types: str) -> list[Node]:
+    """Return the node's named children, without comments. If types are given, return only the children of those."""
+    if node is None:
+        return []
+    if types:
+        return [child for child in node.named_children if child.type in types]
+    return [child for child in node.named_children if not child.is_extra]
 
 
-def field_children(node: Node, field: str) -> list[Node]:
-    """Return the `code_children` of one of the node's fields, such as the arguments of a call."""
-    held = node.child_by_field_name(field)
-    return [child for child in held.named_children if not child.is_extra] if held else []
+def field_items(node: Node, field: str) -> list[Node]:
+    """Return the `code_children` of one of the node's fields, as in `field_items(call, "arguments")`."""
+    return code_children(node.child_by_field_name(field))
+
+
+def list_items(node: Node | None, *types: str) -> list[Node]:
+    """Return the `code_children` of the first child of one of these types: `list_items(call, "argument_list")`."""
+    return code_children(find_child(node, *types))
 
 
 def first_child(node: Node | None) -> Node | None:
     """Return the first named child that is not a comment."""
-    return next(iter(code_children(node)), None)
+    children = code_children(node)
+    return children[0] if children else None
 
 
 def find_child(node: Node | None, *types: str) -> Node | None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import tree_sitter_c_sharp
 from tree_sitter import Node, Tree
@@ -41,8 +42,7 @@ class CSharpReader(CSharpExpressionReader):
 
     @classmethod
     def parse(cls, source: bytes) -> Tree:
-        """Parse all branches of each `#if`, unless together they are not valid code. The grammar alone skips
-        `#else`."""
+        """Parse all branches of each `#if`, as the grammar skips `#else`, unless together they are not valid."""
         whole = _blank_conditionals(source)
         tree = super().parse(whole)
         return super().parse(source) if tree.root_node.has_error and whole != source else tree
@@ -97,17 +97,13 @@ class CSharpReader(CSharpExpressionReader):
         with self.in_scope(inner):
             self.visit_attributes(node)
             self.bind_type_parameters(node)
-            bases = [
-                each.child_by_field_name("type") or each
-                for each in code_children(base_list)
-                if each.type != "argument_list"
-            ]
+            entries = (each for each in code_children(base_list) if each.type != "argument_list")
+            bases = [each.child_by_field_name("type") or each for each in entries]
             self.open_class(inner, [self.record_base(self.class_named(each), each) for each in bases])
             if parameter_list:
                 self._declare_primary_constructor(node, parameter_list, body)
-            if base_list and find_child(
-                call := find_child(base_list, "primary_constructor_base_type") or base_list, "argument_list"
-            ):
+            call = find_child(base_list, "primary_constructor_base_type") or base_list
+            if call and find_child(call, "argument_list"):
                 self.visit_arguments(call, self.chain_constructor((tags.SUPER, inner.owner), call))
             self.visit(body)
 
@@ -115,15 +111,12 @@ class CSharpReader(CSharpExpressionReader):
     on_record_declaration = on_class_declaration
 
     def _declare_primary_constructor(self, node: Node, parameter_list: Node, body: Node | None) -> None:
-        """Declare the constructor of `class Cart(int size)`. Its parameters are visible throughout a class, and
-        become properties in a record."""
+        """Read `class Cart(int size)`. A parameter is visible throughout a class, and is a property of a record."""
         is_record = node.type == "record_declaration"
         with self.in_scope(self.scope.block() if is_record else self.scope):
             meaning, names = self.signature(UNKNOWN, self.bind_parameters(parameter_list)), self.scope.names
-        if find_child(body, "constructor_declaration"):
-            self.declare(parameter_list, INIT, "constructor", meaning)
-        else:
-            self.add_key(self.scope.prefix + INIT, "constructor", meaning)
+        has_others = find_child(body, "constructor_declaration") is not None
+        self.add_primary_constructor(parameter_list, meaning, has_others=has_others)
         for each in code_children(parameter_list) if is_record else ():
             if name := each.child_by_field_name("name"):
                 self.declare(each, name, "field", names.get(self.plain_name(name), UNKNOWN))
@@ -138,18 +131,15 @@ class CSharpReader(CSharpExpressionReader):
     def on_delegate_declaration(self, node: Node) -> None:
         with self.in_block():
             self.bind_type_parameters(node)
-            meaning = (
-                tags.FUNCTION,
-                self.declared_type(node),
-                *self.bind_parameters(find_child(node, "parameter_list")),
-            )
+            result = self.declared_type(node)
+            meaning = (tags.FUNCTION, result, *self.bind_parameters(find_child(node, "parameter_list")))
         self.declare(node, node.child_by_field_name("name"), "type", meaning)
 
     def on_extension_declaration(self, node: Node) -> None:
         with self.in_scope(replace(self.scope, names=dict(self.scope.names))):
             self.bind_type_parameters(node)
             self._extended = self.on_declaration_expression(find_child(node, "receiver_parameter") or node)
-            self.visit(find_child(node, "extension_body"))
+            self.visit_child(node, "extension_body")
         self._extended = None
 
     # Members
@@ -158,16 +148,14 @@ class CSharpReader(CSharpExpressionReader):
         self.visit_attributes(node)
         if declaration := find_child(node, "variable_declaration"):
             declared = self.declared_type(declaration)
-            for each in code_children(declaration):
-                if each.type == "variable_declarator":
-                    self._declare_field(node, each, declared)
+            for each in code_children(declaration, "variable_declarator"):
+                value = self.initializer(each)
+                inner = self.declare(
+                    node, each.child_by_field_name("name"), "field", declared, body=if_multiline(value)
+                )
+                self.read_body(inner, partial(self.visit_expecting, value, declared))
 
     on_event_field_declaration = on_field_declaration
-
-    def _declare_field(self, node: Node, declarator: Node, declared: Expr) -> None:
-        value = self.initializer(declarator)
-        inner = self.declare(node, declarator.child_by_field_name("name"), "field", declared, body=if_multiline(value))
-        self.read_body(inner, lambda: self.visit_expecting(value, declared))
 
     def on_property_declaration(self, node: Node) -> None:
         accessors, value = node.child_by_field_name("accessors"), node.child_by_field_name("value")
@@ -199,9 +187,7 @@ class CSharpReader(CSharpExpressionReader):
             self.bind_type_parameters(node)
             self.visit_attributes(node)
             inner.return_type, parameters = self.declared_type(node), self.bind_parameters(parameter_list)
-        extends = bool(parameters) and any(
-            self.text(each) == "this" for each in code_children(first_child(parameter_list))
-        )
+        extends = bool(parameters) and "this" in map(self.text, code_children(first_child(parameter_list)))
         self.add_meaning(inner.key, self.signature(inner.return_type, parameters[1:] if extends else parameters))
         if extends or kind == "method":
             self._mark_as_extension(parameters[0] if extends else self._extended)
@@ -217,9 +203,9 @@ class CSharpReader(CSharpExpressionReader):
             self.add_extension(self.scope.parent.prefix, receiver, definition.name, definition.key)
 
     def on_block(self, node: Node) -> None:
+        """A local function can be called above the place where it is written, so its name is bound first."""
         with self.in_block():
-            for each in code_children(node):
-                if each.type == "local_function_statement":  # it can be called above the place where it is written
-                    name = self.field_text(each, "name")
-                    self.bind(name, (tags.DEF, self.scope.prefix + name))
+            for each in code_children(node, "local_function_statement"):
+                name = self.field_text(each, "name")
+                self.bind(name, (tags.DEF, self.scope.prefix + name))
             self.visit_children(node)

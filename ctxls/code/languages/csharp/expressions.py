@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import standard_shape
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands, list_items
 from ctxls.code.languages.csharp import SYSTEM
 from ctxls.code.languages.csharp.types import AWAITED, CSharpTypeReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
@@ -29,9 +29,8 @@ class CSharpExpressionReader(CSharpTypeReader):
     nulls = ("null_literal",)
     skipped = ("comment", "documentation_comment", "preproc_if", "goto_statement")
 
-    on_parenthesized_expression = on_postfix_unary_expression = on_ref_expression = on_with_expression = (
-        Reader.first_value
-    )
+    on_parenthesized_expression = on_postfix_unary_expression = Reader.first_value
+    on_ref_expression = on_with_expression = Reader.first_value
     on_for_statement = on_using_statement = on_catch_clause = on_query_expression = Reader.visit_block
     on_interpolated_string_expression = Reader.outside_value
     on_conditional_expression = Reader.visit_ternary
@@ -54,8 +53,7 @@ class CSharpExpressionReader(CSharpTypeReader):
     on_alias_qualified_name = on_qualified_name
 
     def visit_expecting(self, node: Node | None, expected: Expr = UNKNOWN) -> Expr:
-        """Visit an expression whose type is known, as `new()` needs. It also reads `this` and `base`, which are
-        tokens."""
+        """Visit an expression whose type is known, as `new()` needs, or one of the tokens `this` and `base`."""
         if node is None:
             return UNKNOWN
         if node.type == "this":
@@ -85,9 +83,7 @@ class CSharpExpressionReader(CSharpTypeReader):
         return self.scope.names.get(_CONDITIONAL_RECEIVER, UNKNOWN)
 
     def on_conditional_access_expression(self, node: Node) -> Expr:
-        self.bind(
-            _CONDITIONAL_RECEIVER, self.visit_expecting(node.children[0])
-        )  # the leftmost part of the rest takes it at once
+        self.bind(_CONDITIONAL_RECEIVER, self.visit_expecting(node.children[0]))  # the next `.name` or `[` takes it
         return self.visit(node.children[-1])
 
     def on_element_binding_expression(self, node: Node) -> Expr:
@@ -115,15 +111,14 @@ class CSharpExpressionReader(CSharpTypeReader):
             callee = self.visit(target)
         self.visit_arguments(node, callee)
         result = derived(tags.CALL, callee)
-        if self.plain_name(name) in _RETURN_TYPE_ARGUMENT | _FILTER_BY_TYPE and (
-            type_arguments := code_children(find_child(name, "type_argument_list"))
-        ):
+        method, type_arguments = self.plain_name(name), list_items(name, "type_argument_list")
+        if type_arguments and (method in _RETURN_TYPE_ARGUMENT or method in _FILTER_BY_TYPE):
             value = derived(tags.INSTANCE, self.class_named(type_arguments[0]))
-            return (tags.FIRST, result, value if self.plain_name(name) in _RETURN_TYPE_ARGUMENT else (tags.MANY, value))
+            return (tags.FIRST, result, value if method in _RETURN_TYPE_ARGUMENT else (tags.MANY, value))
         return result
 
     def visit_arguments(self, call: Node, callee: Expr) -> None:
-        for position, each in enumerate(code_children(find_child(call, "argument_list"))):
+        for position, each in enumerate(list_items(call, "argument_list")):
             if each.child_count == 1 and each.children[-1].type in _LAMBDA_NODES:
                 self.on_lambda_expression(each.children[-1], derived(tags.PARAMETER, callee, position))
             else:
@@ -155,7 +150,7 @@ class CSharpExpressionReader(CSharpTypeReader):
         """Record a call of the constructor, and read the object initialiser: `new Cart(a) { Total = b }`."""
         self.record_use(CALLS, named, node)
         self.visit_arguments(node, named)
-        for each in code_children(find_child(node, "initializer_expression")):
+        for each in list_items(node, "initializer_expression"):
             left = each.child_by_field_name("left") if each.type == "assignment_expression" else None
             if left is not None and left.type == "identifier":
                 self.visit_expecting(each.child_by_field_name("right"), self.use_member(value, left))
@@ -164,15 +159,14 @@ class CSharpExpressionReader(CSharpTypeReader):
         return value
 
     def on_array_creation_expression(self, node: Node) -> Expr:
-        self.visit(find_child(node, "initializer_expression"))
-        self.visit(find_child(node.child_by_field_name("type"), "array_rank_specifier"))
+        self.visit_child(node, "initializer_expression")
+        self.visit_child(node.child_by_field_name("type"), "array_rank_specifier")
         return self.declared_type(node)
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
-        return (tags.MANY, bounded(either(*map(self.visit, code_children(find_child(node, "initializer_expression"))))))
+        return (tags.MANY, bounded(either(*map(self.visit, list_items(node, "initializer_expression")))))
 
     def on_anonymous_object_creation_expression(self, node: Node) -> None:
-
         for each, following in pairwise(node.children):
             if following.type != "=":
                 self.visit(each)
@@ -214,10 +208,9 @@ class CSharpExpressionReader(CSharpTypeReader):
 
     def on_variable_declaration(self, node: Node) -> None:
         declared = self.declared_type(node, NOTHING)
-        for each in code_children(node):
-            if each.type == "variable_declarator":
-                value = self.visit_expecting(self.initializer(each), declared)
-                self.bind_names(each, value if declared is NOTHING else declared)
+        for each in code_children(node, "variable_declarator"):
+            value = self.visit_expecting(self.initializer(each), declared)
+            self.bind_names(each, value if declared is NOTHING else declared)
 
     def initializer(self, node: Node) -> Node | None:
         """Return the expression after `=`, if there is one."""
@@ -239,9 +232,7 @@ class CSharpExpressionReader(CSharpTypeReader):
         self.bind_names(node, self.visit(node.children[-1]))
 
     def on_return_statement(self, node: Node) -> None:
-        expected = standard_shape(self.scope.return_type)
-        self.visit_expecting(
-            first_child(node), expected[1][1] if expected[0] == tags.RECORD else self.scope.return_type
-        )
+        shape = standard_shape(self.scope.return_type)  # a `Task<T>` is a RECORD, and its method returns the `T`
+        self.visit_expecting(first_child(node), shape[1][1] if shape[0] == tags.RECORD else self.scope.return_type)
 
     on_arrow_expression_clause = on_return_statement

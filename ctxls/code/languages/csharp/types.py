@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import JavaLikeReader
-from ctxls.code.languages.common.syntax_tree import code_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, list_items
 from ctxls.code.languages.csharp.global_usings import ROOT
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, dotted
 
@@ -38,7 +38,7 @@ class CSharpTypeReader(JavaLikeReader):
         return [GLOBAL, *words] if rooted else words, self.type_arguments(names[0])
 
     def type_arguments(self, name: Node | None) -> list[Expr]:
-        return [self.visit_type(each) for each in code_children(find_child(name, "type_argument_list"))]
+        return [self.visit_type(each) for each in list_items(name, "type_argument_list")]
 
     def type_named(self, names: Sequence[str]) -> Expr:
         return dotted((tags.SPACE, ROOT), list(names[1:])) if names[0] == GLOBAL else super().type_named(names)
@@ -72,24 +72,20 @@ class CSharpTypeReader(JavaLikeReader):
         return arguments[0] if name == "Expression" else super().standard_generic(name, arguments)
 
     def bind_type_parameters(self, node: Node) -> None:
-        for each in code_children(find_child(node, "type_parameter_list")):
+        for each in list_items(node, "type_parameter_list"):
             self.bind_type_parameter(each.child_by_field_name("name"))
-        for clause in code_children(node):
-            if clause.type == "type_parameter_constraints_clause":
-                bounds = [bound for each in code_children(clause) if (bound := each.child_by_field_name("type"))]
-                if bounds:
-                    self.bind_type_parameter(find_child(clause, "identifier"), self.class_named(bounds[0]))
+        for clause in code_children(node, "type_parameter_constraints_clause"):
+            if bounds := [bound for each in code_children(clause) if (bound := each.child_by_field_name("type"))]:
+                self.bind_type_parameter(find_child(clause, "identifier"), self.class_named(bounds[0]))
 
     def visit_attributes(self, node: Node) -> None:
-        for each in code_children(node):
-            if each.type == "attribute_list":
-                self.visit_children(each)
+        self.visit_all(code_children(node, "attribute_list"))
 
     def on_attribute(self, node: Node) -> None:
         *owners, name = self.split_type(node.child_by_field_name("name"))[0]
         spellings = (self.type_named([*owners, name + ending]) for ending in ("Attribute", ""))
         self.record_annotation((tags.FIRST, *spellings), node)
-        self.visit(find_child(node, "attribute_argument_list"))
+        self.visit_child(node, "attribute_argument_list")
 
     # Names that a pattern or a parameter declares
 
@@ -120,10 +116,9 @@ class CSharpTypeReader(JavaLikeReader):
     def bind_parameters(self, parameter_list: Node | None) -> list[Expr]:
         """Bind the parameters as locals, and return their types."""
         values = []
-        for each in code_children(parameter_list):
-            if each.type == "parameter":
-                self.visit_attributes(each)
-                values.append(self.on_declaration_expression(each))
+        for each in code_children(parameter_list, "parameter"):
+            self.visit_attributes(each)
+            values.append(self.on_declaration_expression(each))
         # The grammar puts the parts of a `params` parameter directly in the list.
         if parameter_list and find_child(parameter_list, "params"):
             values.append(self.on_declaration_expression(parameter_list))

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, flatten_operands
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands, list_items
 from ctxls.code.languages.ecmascript import GLOBALS
 from ctxls.code.languages.ecmascript.expressions import EcmaScriptExpressionReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
@@ -40,7 +40,7 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
             return self.on_class_declaration(node, node, node.child_by_field_name("name") or "class")
 
     def _heritage(self, node: Node) -> list[Node]:
-        clauses = code_children(find_child(node, "class_heritage"))
+        clauses = list_items(node, "class_heritage")
         groups = (code_children(clause) if clause.type.endswith("_clause") else [clause] for clause in clauses)
         return [each for group in groups for each in group]
 
@@ -90,15 +90,12 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
     def _type_key(self, name: Node | None) -> str:
         """Return a type's key, which is marked if a value has the same name."""
         word = self.text(name)
-        values = (
-            self.value_names if self.scope is self.top_scope else GLOBALS if self.scope.prefix[:1] == SHARED else ()
-        )
+        global_values = GLOBALS if self.scope.prefix[:1] == SHARED else ()
+        values = self.value_names if self.scope is self.top_scope else global_values
         return self.scope.prefix + word + (TYPE_SIDE if word in values else "")
 
     def on_interface_declaration(self, node: Node) -> None:
-        self._define_interface(
-            node, [node.child_by_field_name("body")], code_children(find_child(node, "extends_type_clause"))
-        )
+        self._define_interface(node, [node.child_by_field_name("body")], list_items(node, "extends_type_clause"))
 
     def _define_interface(self, node: Node, bodies: list[Node | None], bases: list[Node]) -> None:
         name = node.child_by_field_name("name")
@@ -114,7 +111,7 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
         if value is None:
             return
         if value.type == "generic_type" and self.field_text(value, "name") == "Readonly":
-            value = next(iter(field_children(value, "type_arguments")), value)
+            value = first_child(value.child_by_field_name("type_arguments")) or value
         members = flatten_operands(value) if value.type == "intersection_type" else [value]
         bodies = [each for each in members if each.type == "object_type" and not find_child(each, "index_signature")]
         if bodies:
@@ -131,16 +128,15 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
         self.define(self.with_export(node), node.child_by_field_name("name") or node, "enum", body=body)
         self.visit(body)
 
-    def on_internal_module(self, node: Node) -> Expr:
+    def on_internal_module(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or body is None:
-            return UNKNOWN
+            return
         inner = self.define(self.with_export(node), name, "namespace", body=body)
         outer = self.facts.meanings.get(PLACES + self.scope.context, (tags.TUPLE, HERE))
-        inner.context = inner.prefix[:-1]
-        self.set_lookup_places(inner.context, [(tags.DEF, inner.context), *outer[1:]])
+        inner.context = inner.key
+        self.set_lookup_places(inner.context, [(tags.DEF, inner.key), *outer[1:]])
         with self.in_scope(inner):
             self.visit_statements(body)
-        return UNKNOWN
 
     on_module = on_internal_module

@@ -5,13 +5,14 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import one_line
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children
+from ctxls.code.languages.common.syntax_tree import code_children, field_items
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES, EcmaScriptFunctionReader
-from ctxls.code.languages.ecmascript.types import record, standard_generic
+from ctxls.code.languages.ecmascript.types import record, required_value, standard_generic
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, IMPORTS
 
 _TEST_FUNCTIONS = frozenset({"describe", "it", "test", "suite", "context", "specify", "bench"})
+_STANDARD_CLASSES = ((tags.NAME, "Object"), (tags.NAME, "Array"), (tags.NAME, "Promise"))
 _RETURN_ARGUMENT = frozenset({"freeze", "resolve", "structuredClone", "all", "assign"})
 
 
@@ -66,13 +67,10 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         what = self.lookup(self.text(node)) if node.type == "identifier" else self.visit(node)
         if what[0] == tags.SUPER:
             what = (tags.ATTR, what, "constructor")
-        holder = (
-            self.scope.scope_of(self.text(node))
-            if node.type == "identifier" and what[0] in (tags.NAME, tags.DEF)
-            else None
-        )
-        if holder is not None and self.text(node) in holder.declared_types:
-            what = either(what, UNKNOWN)  # `typeof f` admits any function like it
+        if node.type == "identifier" and what[0] in (tags.NAME, tags.DEF):
+            holder = self.scope.scope_of(self.text(node))
+            if holder is not None and self.text(node) in holder.declared_types:
+                what = either(what, UNKNOWN)  # a variable of the type `typeof f` may hold any function like `f`
         self.record_use(kind, what, node)
         return what
 
@@ -86,18 +84,19 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         if word in ("require", "import") and argument_nodes and argument_nodes[0].type == "string":
             module = (tags.MODULE, self.text(argument_nodes[0])[1:-1])
             self.record_use(IMPORTS, module, node)
-            return (tags.FIRST, (tags.ATTR, module, "="), module) if word == "require" else module
+            return required_value(module) if word == "require" else module
         callee = self.use_callee(function)
         if self._define_test(node, function, argument_nodes):
             return UNKNOWN
         name = callee[1] if callee[0] == tags.NAME else callee[2] if callee[0] == tags.ATTR else ""
         is_then = name == "then" and callee[0] == tags.ATTR
         signature = (tags.FUNCTION, UNKNOWN, (tags.FUNCTION, UNKNOWN, callee[1])) if is_then else callee
-        values = [
-            self.visit_expecting(each, derived(tags.PARAMETER, signature, at)) for at, each in enumerate(argument_nodes)
-        ]
+        values = self._visit_arguments(argument_nodes, signature)
         known = standard_generic(name, self.type_arguments(node)) or _standard_result(callee, name, values)
         return derived(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
+
+    def _visit_arguments(self, arguments: list[Node], callee: Expr) -> list[Expr]:
+        return [self.visit_expecting(each, derived(tags.PARAMETER, callee, at)) for at, each in enumerate(arguments)]
 
     def _define_test(self, call: Node, function: Node, arguments: list[Node]) -> bool:
         """Define `it("does this", () => {...})` under its title, and return True. Return False for any other call."""
@@ -118,8 +117,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
     def on_new_expression(self, node: Node) -> Expr:
         constructor = node.child_by_field_name("constructor")
         callee = self.use_callee(constructor)
-        for at, each in enumerate(field_children(node, "arguments")):
-            self.visit_expecting(each, derived(tags.PARAMETER, callee, at))
+        self._visit_arguments(field_items(node, "arguments"), callee)
         known = standard_generic(self.text(constructor), self.type_arguments(node) or [UNKNOWN])
         return known or derived(tags.INSTANCE, callee)
 
@@ -151,8 +149,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         return second if operator == "&&" else bounded(either(first, second))
 
     def on_array(self, node: Node) -> Expr:
-        values = self.visit_all(code_children(node))
-        return (tags.MANY, either(*values))
+        return (tags.MANY, either(*self.visit_all(code_children(node))))
 
     def on_spread_element(self, node: Node) -> Expr:
         return derived(tags.ITEM, self.first_value(node))
@@ -171,11 +168,8 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
             else:
                 if name is not None and name.type == "computed_property_name":
                     self.visit(name)
-                found = (
-                    self.visit_anonymous_function(value)
-                    if value.type == "method_definition"
-                    else self.visit_expecting(value, field_type)
-                )
+                is_method = value.type == "method_definition"
+                found = self.visit_anonymous_function(value) if is_method else self.visit_expecting(value, field_type)
                 fields.append((word, bounded(found)))
         return (tags.ALL, record(fields), *reversed(spread)) if spread else record(fields)
 
@@ -217,11 +211,7 @@ def _standard_result(callee: Expr, name: str, arguments: list[Expr]) -> Expr | N
         return (tags.CALL, first)
     if name in ("useRef", "useState"):
         return standard_generic(name, [first])
-    if callee[0] == tags.ATTR and callee[1][:2] not in (
-        (tags.NAME, "Object"),
-        (tags.NAME, "Array"),
-        (tags.NAME, "Promise"),
-    ):
+    if callee[0] == tags.ATTR and callee[1][:2] not in _STANDARD_CLASSES:
         return None
     if name in _RETURN_ARGUMENT:
         return (tags.ALL, *arguments) if name == "assign" else first

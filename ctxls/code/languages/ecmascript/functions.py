@@ -7,11 +7,13 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.types import EcmaScriptTypeReader
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import SLOT
+
+DocTypes = dict[str, Expr]  # by parameter name, `jsdoc.RESULT` or `jsdoc.VALUE`
 
 FUNCTION_NODES = frozenset({"arrow_function", "function_expression", "generator_function"})
 _ASSIGNS_TO_THIS = re.compile(r"\bthis\.[\w$]+ = ")  # as a constructor function does
@@ -61,28 +63,19 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         self.read_function(node, inner, key, expected, self.jsdoc_types(whole), getter=kind == "property")
         return (tags.DEF, key)
 
-    def jsdoc_types(self, node: Node) -> dict[str, Expr]:
+    def jsdoc_types(self, node: Node) -> DocTypes:
         """Return the types in the JSDoc comment above a node. TypeScript ignores them."""
         return {} if self.typed else jsdoc.stated_types(self.source, node.start_byte, self.lookup)
 
     def read_function(
-        self,
-        node: Node,
-        inner: Scope,
-        key: str | None,
-        expected: Expr,
-        doc_types: dict[str, Expr],
-        getter: bool = False,
+        self, node: Node, inner: Scope, key: str | None, expected: Expr, doc_types: DocTypes, getter: bool = False
     ) -> Expr:
-        """Bind a function's parameters and defer its body. Its signature becomes the meaning of `key`, if there is
-        one."""
+        """Bind a function's parameters and defer its body. Its signature becomes the meaning of `key`, if given."""
         with self.in_scope(inner):
             self.bind_type_parameters(node)
             single = node.child_by_field_name("parameter")
-            parameters = [single] if single else field_children(node, "parameters")
-            types = [
-                self._bind_parameter(each, derived(tags.PARAMETER, expected, at)) for at, each in enumerate(parameters)
-            ]
+            parameters = [single] if single else field_items(node, "parameters")
+            types = [self._bind_parameter(each, expected, at) for at, each in enumerate(parameters)]
             declared = self.visit_type_field(node, "return_type")
         inner.names.update((name, found) for name, found in doc_types.items() if name in inner.names)
         body = node.child_by_field_name("body")
@@ -105,7 +98,8 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         self.defer(inner, read_body)
         return (tags.FUNCTION, inner.return_type)
 
-    def _bind_parameter(self, node: Node, passed: Expr) -> Expr:
+    def _bind_parameter(self, node: Node, expected: Expr, position: int) -> Expr:
+        passed = derived(tags.PARAMETER, expected, position)
         annotation = node.child_by_field_name("type")
         declared = self.visit_type(annotation)
         self.visit_all(node.children_by_field_name("decorator"))
@@ -124,13 +118,7 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
 
     def visit_statements(self, block: Node) -> None:
         """Visit a block's statements, the function declarations first, as they are visible from its top."""
-        children = block.named_children
-        for child in children:
-            if child.type.endswith("function_declaration"):
-                self.visit(child)
-        for child in children:
-            if not child.type.endswith("function_declaration"):
-                self.visit(child)
+        self.visit_all(sorted(block.named_children, key=lambda each: not each.type.endswith("function_declaration")))
 
     def bind_pattern(self, pattern: Node | None, value: Expr, declared: bool = False) -> None:
         if pattern is None:
@@ -159,7 +147,10 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
             self.bind_pattern(pattern.named_child(0), value)
 
     def bind_name(self, name: Node, value: Expr, declared: bool) -> None:
-        self.bind(self.text(name), value, declared=declared)
+        if self.scope.in_function:
+            self.bind(self.text(name), value, declared=declared)
+        else:
+            self.add_alias(self.text(name), value)
 
     def on_return_statement(self, node: Node) -> None:
         for returned in code_children(node):

@@ -8,7 +8,7 @@ from tree_sitter import Node, Tree
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.ecmascript import EXPORTS
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
 from ctxls.code.languages.ecmascript.grammar_workarounds import rewrite_for_grammar
@@ -58,13 +58,10 @@ class _ModuleReader(EcmaScriptVariableReader):
         elif right is not None and (exported := _EXPORTED.fullmatch(left_text)):
             name = exported[1]
             with self.in_block():
-                is_function = right.type in FUNCTION_NODES
-                value = (
-                    self.define_function(right, statement_of(node), name, "function")
-                    if is_function
-                    else self.visit(right)
-                )
-            value = bounded(value)
+                if right.type in FUNCTION_NODES:
+                    value = self.define_function(right, statement_of(node), name, "function")
+                else:
+                    value = bounded(self.visit(right))
         else:
             return super().on_assignment_expression(node)
         self.add_key(EXPORTS + name, ALIAS, value)
@@ -120,23 +117,21 @@ class _ModuleReader(EcmaScriptVariableReader):
         if self.scope is self.top_scope:
             self.add_key(EXPORTS + name, ALIAS, target)
 
-    def _define_default_export(self, exported_node: Node, whole: Node) -> Expr:
+    def _define_default_export(self, exported: Node, whole: Node) -> Expr:
         """Read a default export. A function or a class with no name of its own is named after its file."""
         *folders, file = self.path.split("/")
         stem = file.partition(".")[0]
         name = folders[-1] if stem == "index" and folders else stem
         with self.in_block():
-            if function := self.function_in(exported_node):
+            if function := self.function_in(exported):
                 return self.define_function(function, whole, function.child_by_field_name("name") or name, "function")
-            if exported_node.type == "class":
-                return self.on_class_declaration(
-                    exported_node, whole, exported_node.child_by_field_name("name") or name
-                )
+            if exported.type == "class":
+                return self.on_class_declaration(exported, whole, exported.child_by_field_name("name") or name)
             export_name = "default" if whole.type == "export_statement" else "="
             self.scope.literal_owner = (tags.ATTR, (tags.MODULE, f"./{file}"), export_name)
-            value = self.visit(exported_node)
-        if exported_node.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(exported_node, "function")):
-            wrapped = field_children(exported_node, "arguments")
+            value = self.visit(exported)
+        if exported.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(exported, "function")):
+            wrapped = field_items(exported, "arguments")
             return self.lookup(self.text(wrapped[0])) if wrapped else value
         return value
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.ecmascript.types import standard_generic
+from ctxls.code.languages.ecmascript.types import required_value, standard_generic
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, dotted, either
 
 RESULT = "@returns"
@@ -50,10 +50,7 @@ def _parse_type(text: str, lookup: Lookup) -> Expr:
     specifier, name, inside = match.groups()
     if specifier:
         module = (tags.MODULE, specifier)
-        return (
-            tags.INSTANCE,
-            dotted(module, name.split(".")) if name else (tags.FIRST, (tags.ATTR, module, "="), module),
-        )
+        return (tags.INSTANCE, dotted(module, name.split(".")) if name else required_value(module))
     first, *rest = name.split(".")
     if not first or first.lower() in _PRIMITIVE:
         return OUTSIDE if first else UNKNOWN

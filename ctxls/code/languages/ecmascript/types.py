@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, flatten_operands
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, flatten_operands
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES
 
@@ -62,11 +62,11 @@ class EcmaScriptTypeReader(Reader):
         return standard_generic(self.text(name).rpartition(".")[2], arguments) or named
 
     def type_arguments(self, node: Node) -> list[Expr]:
-        return [self.visit_type(each) for each in field_children(node, "type_arguments")]
+        return [self.visit_type(each) for each in field_items(node, "type_arguments")]
 
     def bind_type_parameters(self, node: Node) -> None:
         """Bind each type parameter `T`, as the local name `<T>`, to its constraint or else its default."""
-        for parameter in field_children(node, "type_parameters"):
+        for parameter in field_items(node, "type_parameters"):
             bound = parameter.child_by_field_name("constraint") or parameter.child_by_field_name("value")
             name = f"<{self.field_text(parameter, 'name')}>"
             self.scope.names[name] = UNKNOWN
@@ -112,7 +112,7 @@ class EcmaScriptTypeReader(Reader):
     def on_function_type(self, node: Node) -> Expr:
         with self.in_block():
             self.bind_type_parameters(node)
-            parameters = field_children(node, "parameters")
+            parameters = field_items(node, "parameters")
             types = [self.visit_type_field(parameter, "type") for parameter in parameters]
             return self.signature(self.visit_type_field(node, "return_type"), parameters, types)
 
@@ -132,6 +132,11 @@ class EcmaScriptTypeReader(Reader):
 
 def record(fields: list[tuple[str, Expr]]) -> Expr:
     return (tags.RECORD, *(each for each in fields if len(each[1]) > 1))
+
+
+def required_value(module: Expr) -> Expr:
+    """Return what `require` gives: the value of `module.exports` if that is assigned, or else the module."""
+    return (tags.FIRST, (tags.ATTR, module, "="), module)
 
 
 def standard_generic(name: str, arguments: list[Expr]) -> Expr | None:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import field_children
+from ctxls.code.languages.common.syntax_tree import field_items
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.classes import EcmaScriptClassReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
@@ -26,9 +26,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
     def begin(self, root: Node) -> None:
         super().begin(root)
         self.value_names = frozenset(name.decode() for name in _VALUE_NAMES.findall(self.source))
-        self._assigned_members: dict[
-            str, list[tuple[str, Expr]]
-        ] = {}  # by a variable's key: the members assigned to it
+        self._assigned_members: dict[str, list[tuple[str, Expr]]] = {}  # by the key of the variable that gets them
 
     def finish(self) -> None:
         for name, meaning in () if self.typed else jsdoc.aliases(self.source, self.lookup):
@@ -56,9 +54,8 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
             self.visit_field(node, "body")
 
     def on_function_declaration(self, node: Node) -> Expr:
-        return self.define_function(
-            node, self.with_export(node), node.child_by_field_name("name") or "default", "function"
-        )
+        name = node.child_by_field_name("name") or "default"
+        return self.define_function(node, self.with_export(node), name, "function")
 
     on_generator_function_declaration = on_function_signature = on_function_declaration
 
@@ -86,7 +83,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
         if node is None or node.type in FUNCTION_NODES:
             return node
         if node.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(node, "function")):
-            first, *rest = field_children(node, "arguments") or [node]
+            first, *rest = field_items(node, "arguments") or [node]
             if first is not node and (function := self.function_in(first)):
                 self.use_callee(node.child_by_field_name("function"))
                 self.visit_all((*rest, node.child_by_field_name("type_arguments")))
@@ -103,12 +100,6 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
         if declared is not UNKNOWN:
             self.top_scope.declared_types[key] = declared
         self.add_meaning(key, declared if declared is not UNKNOWN else found if literal else bounded(found))
-
-    def bind_name(self, name: Node, value: Expr, declared: bool) -> None:
-        if self.scope.in_function:
-            super().bind_name(name, value, declared)
-        else:
-            self.add_key(self.scope.prefix + self.text(name), ALIAS, value)
 
     def on_if_statement(self, node: Node) -> None:
         condition = node.child_by_field_name("condition")
@@ -129,9 +120,8 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
         if left is None or right is None:
             return UNKNOWN
         left_text = self.text(left)
-        if (target := _MEMBER_TARGET.fullmatch(left_text)) and (
-            found := self._assign_member(node, left, right, target)
-        ):
+        target = _MEMBER_TARGET.fullmatch(left_text)
+        if target and (found := self._assign_member(node, left, right, target)):
             return found
         owner = left_text.removesuffix(".prototype")
         is_prototype = owner != left_text and owner.isidentifier()
@@ -162,9 +152,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
                 self._assign_key(key, self.with_jsdoc_type(node, value))
                 return value
             holder = holder[1]
-        elif holder[0] not in (tags.NAME, tags.DEF) or (
-            holder[0] == tags.NAME and self.scope.index >= 0 and not prototype
-        ):
+        elif holder[0] != tags.DEF and not (holder[0] == tags.NAME and (prototype or self.scope.index < 0)):
             return None
         key = f"{holder[1]}.{name}"
         if is_function:

@@ -85,10 +85,8 @@ class GoReader(GoExpressionReader):
         with self.in_scope(inner):
             self.bind_type_parameters(node)
             if kind in _KINDS.values():
-                self.add_meaning(
-                    inner.key,
-                    (tags.TUPLE, *(base for each in code_children(list_node) for base in self._read_member(each))),
-                )
+                embedded = [base for each in code_children(list_node) for base in self._read_member(each)]
+                self.add_meaning(inner.key, (tags.TUPLE, *embedded))
             elif kind == "type":
                 self.add_meaning(inner.key, self.visit(type_node))
             else:

@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
+from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.go.types import NAMED_TYPES, GoTypeReader, concrete
@@ -17,6 +17,7 @@ class GoExpressionReader(GoTypeReader):
     skipped = ("comment",)
 
     on_identifier = Reader.visit_name
+    on_type_assertion_expression = field_handler("operand", "type")
     on_parenthesized_expression = on_literal_element = on_slice_expression = Reader.first_value
     on_block = on_if_statement = on_for_statement = on_expression_switch_statement = Reader.visit_block
     on_expression_case = on_default_case = on_communication_case = Reader.visit_block
@@ -26,7 +27,7 @@ class GoExpressionReader(GoTypeReader):
 
     def on_call_expression(self, node: Node) -> Expr:
         callee = self._use_callee(node.child_by_field_name("function") or node)
-        arguments = self.visit_all(field_children(node, "arguments"))
+        arguments = self.visit_all(field_items(node, "arguments"))
         if callee[0] == tags.NAME and callee[1] in _RETURN_FIRST_ARGUMENT and arguments:
             return (tags.FIRST, (tags.CALL, callee), arguments[0])
         return derived(tags.CALL, callee)
@@ -47,10 +48,6 @@ class GoExpressionReader(GoTypeReader):
         if type_node is not None and type_node.type == "generic_type":
             return derived(tags.CALL, self.use_named(type_node, CALLS))
         return self.visit(type_node)
-
-    def on_type_assertion_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "operand")
-        return self.visit_field(node, "type")
 
     def on_type_instantiation_expression(self, node: Node) -> Expr:
         type_node, *arguments = code_children(node)
@@ -96,23 +93,16 @@ class GoExpressionReader(GoTypeReader):
 
     # Local variables. Their types never change, so plain assignments tell nothing.
 
-    def assigned_values(self, list_node: Node | None, count: int) -> list[Expr]:
+    def assigned_values(self, right: Node | None, count: int) -> list[Expr]:
         """Return the value that each of `count` names gets from the right side of a declaration."""
-        expressions = (
-            code_children(list_node) if list_node is not None and list_node.type == "expression_list" else [list_node]
-        )
-        values = [self.visit(each) for each in expressions]
-        if (
-            len(expressions) == 1
-            and count > 1
-            and expressions[0] is not None
-            and expressions[0].type == "call_expression"
-        ):
+        nodes = code_children(right) if right is not None and right.type == "expression_list" else [right]
+        values = [self.visit(each) for each in nodes]
+        if len(nodes) == 1 and count > 1 and nodes[0] is not None and nodes[0].type == "call_expression":
             return [derived(tags.INDEX, bounded(values[0]), position) for position in range(count)]
         return values + [OUTSIDE] * (count - len(values))
 
     def on_short_var_declaration(self, node: Node) -> None:
-        names = field_children(node, "left")
+        names = field_items(node, "left")
         self._bind_left_side(node, self.assigned_values(node.child_by_field_name("right"), len(names)))
 
     on_receive_statement = on_short_var_declaration
@@ -123,7 +113,7 @@ class GoExpressionReader(GoTypeReader):
 
     def _bind_left_side(self, node: Node, values: list[Expr]) -> None:
         declares = find_child(node, ":=") is not None and self.scope.in_function
-        for name, value in zip(field_children(node, "left"), values, strict=False):
+        for name, value in zip(field_items(node, "left"), values, strict=False):
             if not declares:
                 self.visit(name)
             elif self.text(name) not in self.scope.names:
@@ -137,4 +127,4 @@ class GoExpressionReader(GoTypeReader):
                 types = [self.visit(each) for each in case.children_by_field_name("type") if each.is_named]
                 with self.in_block():
                     self.bind(alias, types[0] if len(types) == 1 else subject)
-                    self.visit(find_child(case, "statement_list"))
+                    self.visit_child(case, "statement_list")

@@ -31,9 +31,8 @@ class GoTypeReader(Reader):
             self.visit_field(node, "type_arguments")
             node = node.child_by_field_name("type") or node
         if node.type == "qualified_type":
-            return self.use_member(
-                self.lookup(self.field_text(node, "package")), node.child_by_field_name("name"), kind
-            )
+            package = self.lookup(self.field_text(node, "package"))
+            return self.use_member(package, node.child_by_field_name("name"), kind)
         what = self.lookup(self.text(node))
         self.record_use(kind, what, node)
         return what

@@ -1,6 +1,7 @@
 """Reads Java's packages, imports, classes and members."""
 
 import re
+from functools import partial
 
 import tree_sitter_java
 from tree_sitter import Node
@@ -9,7 +10,14 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import (
+    code_children,
+    field_items,
+    find_child,
+    first_child,
+    if_multiline,
+    list_items,
+)
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, CALLS
 from ctxls.code.languages.java.expressions import JavaExpressionReader
@@ -34,12 +42,12 @@ class JavaReader(JavaExpressionReader):
         body = node.child_by_field_name("body")
         inner = self.declare_class(node, node.child_by_field_name("name"), _KINDS.get(node.type, "class"), body)
         with self.in_scope(inner):
-            self.visit(find_child(node, "modifiers"))
+            self.visit_child(node, "modifiers")
             self.visit_field(node, "type_parameters")
             interfaces = first_child(find_child(node, "super_interfaces", "extends_interfaces"))
-            bases = code_children(find_child(node, "superclass")) + code_children(interfaces)
+            bases = list_items(node, "superclass") + code_children(interfaces)
             self.open_class(inner, [self.record_base(self.class_named(each), each) for each in bases])
-            for component in field_children(node, "parameters"):
+            for component in field_items(node, "parameters"):
                 self._declare_component(component)
             self.visit(body)
 
@@ -64,9 +72,8 @@ class JavaReader(JavaExpressionReader):
         self.visit_arguments(node, named)
         if body is None:
             return self.instance_of(named, names, arguments)
-        return self._read_subclass(
-            self.declare_anonymous_class(node, names[-1], body), self.record_base(named, type_node), body
-        )
+        inner = self.declare_anonymous_class(node, names[-1], body)
+        return self._read_subclass(inner, self.record_base(named, type_node), body)
 
     def _read_subclass(self, inner: Scope, base: Expr, body: Node) -> Expr:
         """Read the body of an anonymous class or of an enum constant, and return an instance of it."""
@@ -78,7 +85,7 @@ class JavaReader(JavaExpressionReader):
     def on_enum_constant(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
         value = derived(tags.INSTANCE, self.scope.owner)
-        self.visit(find_child(node, "modifiers"))
+        self.visit_child(node, "modifiers")
         self.chain_constructor(self.scope.owner, node)
         self.read_body(self.scope.block(), lambda: self.visit_arguments(node, UNKNOWN))
         if body is None:
@@ -89,19 +96,14 @@ class JavaReader(JavaExpressionReader):
     # Members
 
     def on_field_declaration(self, node: Node) -> None:
-        self.visit(find_child(node, "modifiers"))
+        self.visit_child(node, "modifiers")
         for each in node.children_by_field_name("declarator"):
-            self._declare_field(node, each)
+            name, value = each.child_by_field_name("name"), each.child_by_field_name("value")
+            key, declared = self.scope.prefix + FIELD_MARK + self.text(name), self.variable_type(node, each)
+            inner = self.declare(node, name, "field", declared, key=key, body=if_multiline(value))
+            self.read_body(inner, partial(self.visit, value))
 
     on_constant_declaration = on_field_declaration
-
-    def _declare_field(self, node: Node, declarator: Node) -> None:
-        name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
-        key = self.scope.prefix + FIELD_MARK + self.text(name)
-        inner = self.declare(
-            node, name, "field", self.variable_type(node, declarator), key=key, body=if_multiline(value)
-        )
-        self.read_body(inner, lambda: self.visit(value))
 
     def on_method_declaration(self, node: Node) -> None:
         body, name = node.child_by_field_name("body"), self.field_text(node, "name")
@@ -115,10 +117,10 @@ class JavaReader(JavaExpressionReader):
             self.add_key(f"{self.scope.prefix}{verb}{FIELD_MARK}{property_name}", ALIAS, (tags.DEF, inner.key))
         with self.in_scope(inner):
             self.visit_field(node, "type_parameters")
-            self.visit(find_child(node, "modifiers"))
-            self.visit(find_child(node, "throws"))
+            self.visit_child(node, "modifiers")
+            self.visit_child(node, "throws")
             result = self.visit_field(node, "type")
-            parameters = self.visit_all(field_children(node, "parameters"))
+            parameters = self.visit_all(field_items(node, "parameters"))
             self.add_meaning(inner.key, self.signature(result, parameters))
         self.read_body(inner, lambda: self.visit(body))
 

@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK, JvmReader
-from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS
 
@@ -22,7 +22,7 @@ class JavaExpressionReader(JvmReader):
     skipped = ("line_comment", "block_comment", "break_statement", "continue_statement", "module_declaration")
     scalars = frozenset("String StringBuilder Boolean Byte Character Short Integer Long Float Double Class".split())
 
-    on_element_value_pair = Reader.visit_value_field
+    on_element_value_pair = field_handler("value")
     on_this = JvmReader.this_value
 
     # Types
@@ -31,14 +31,14 @@ class JavaExpressionReader(JvmReader):
     on_block = on_constructor_body = on_for_statement = on_catch_clause = Reader.visit_block
     on_try_with_resources_statement = on_switch_block = on_switch_rule = Reader.visit_block
     on_super = Reader.super_value
-    on_cast_expression = Reader.visit_cast
+    on_cast_expression = field_handler("value", "type")
     on_ternary_expression = Reader.visit_ternary
     on_class_literal = Reader.outside_value
 
     def split_type(self, node: Node | None) -> tuple[list[str], list[Expr]]:
         """Return the words of a class's dotted name, and its type arguments."""
         names: list[str] = []
-        arguments = self.visit_all(code_children(find_child(node, "type_arguments")))
+        arguments = self.visit_all(list_items(node, "type_arguments"))
         while node is not None and (inside := code_children(node)):
             if node.type.startswith("scoped"):
                 names.append(self.text(inside[-1]))
@@ -77,7 +77,7 @@ class JavaExpressionReader(JvmReader):
     def on_type_parameter(self, node: Node) -> None:
         name = find_child(node, "type_identifier")
         self.bind_type_parameter(name)
-        if bounds := [self.class_named(each) for each in code_children(find_child(node, "type_bound"))]:
+        if bounds := [self.class_named(each) for each in list_items(node, "type_bound")]:
             self.bind_type_parameter(name, bounds[0])
 
     def on_annotation(self, node: Node) -> None:
@@ -94,12 +94,12 @@ class JavaExpressionReader(JvmReader):
         return value if self.text(type_node) == "var" else self._with_dimensions(self.visit(type_node), declarator)
 
     def on_local_variable_declaration(self, node: Node) -> None:
-        self.visit(find_child(node, "modifiers"))
+        self.visit_child(node, "modifiers")
         for each in node.children_by_field_name("declarator"):
             self.bind(self.field_text(each, "name"), self.variable_type(node, each, self.visit_field(each, "value")))
 
     def on_formal_parameter(self, node: Node) -> Expr:
-        self.visit(find_child(node, "modifiers"))
+        self.visit_child(node, "modifiers")
         value = self.variable_type(node, node, self.visit_field(node, "value"))
         self.bind(self.field_text(node, "name"), value)
         return value
@@ -114,9 +114,7 @@ class JavaExpressionReader(JvmReader):
         return value
 
     def on_catch_formal_parameter(self, node: Node) -> None:
-        self.bind(
-            self.field_text(node, "name"), either(*map(self.visit, code_children(find_child(node, "catch_type"))))
-        )
+        self.bind(self.field_text(node, "name"), either(*map(self.visit, list_items(node, "catch_type"))))
 
     def on_enhanced_for_statement(self, node: Node) -> None:
         element = derived(tags.ITEM, self.visit_field(node, "value"))
@@ -136,10 +134,9 @@ class JavaExpressionReader(JvmReader):
 
     def on_lambda_expression(self, node: Node, callback: Expr = UNKNOWN) -> None:
         parameters = node.child_by_field_name("parameters")
+        nodes = [parameters] if parameters and parameters.type == "identifier" else code_children(parameters)
         with self.in_block():
-            for position, each in enumerate(
-                [parameters] if parameters and parameters.type == "identifier" else code_children(parameters)
-            ):
+            for position, each in enumerate(nodes):
                 if each.type == "identifier":
                     self.bind(self.text(each), self.lambda_parameter(callback, position))
                 else:
@@ -170,7 +167,7 @@ class JavaExpressionReader(JvmReader):
         return UNKNOWN if self.text(name) == "collect" and target and target.type == node.type else (tags.CALL, callee)
 
     def visit_arguments(self, call: Node, callee: Expr) -> None:
-        for position, each in enumerate(field_children(call, "arguments")):
+        for position, each in enumerate(field_items(call, "arguments")):
             if each.type == "lambda_expression":
                 self.on_lambda_expression(each, derived(tags.PARAMETER, callee, position))
             else:

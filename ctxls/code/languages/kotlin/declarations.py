@@ -11,7 +11,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, SHARED, TYPE_SIDE
 from ctxls.code.languages.kotlin.expressions import KotlinExpressionReader
@@ -55,8 +55,8 @@ class KotlinReader(KotlinExpressionReader):
 
     def on_type_alias(self, node: Node) -> None:
         with self.in_block():
-            self.visit(find_child(node, "type_parameters"))
-            value = self.visit(find_child(node, *TYPE_NODES))
+            self.visit_child(node, "type_parameters")
+            value = self.visit_child(node, *TYPE_NODES)
         self.declare(node, find_child(node, "identifier"), "type", value)
 
     # Classes
@@ -79,31 +79,29 @@ class KotlinReader(KotlinExpressionReader):
 
     def on_object_literal(self, node: Node) -> Expr:
         bases = self._bases(node)
-        inner = self.declare_anonymous_class(
-            node, self.type_words(bases[0][0])[-1] if bases else "object", find_child(node, *_BODIES)
-        )
+        base_name = self.type_words(bases[0][0])[-1] if bases else "object"
+        inner = self.declare_anonymous_class(node, base_name, find_child(node, *_BODIES))
         self._read_class(node, inner)
         return (tags.INSTANCE, inner.owner)
 
     def on_enum_entry(self, node: Node) -> None:
         name, value = find_child(node, "identifier") or node, derived(tags.INSTANCE, self.scope.owner)
-        self.read_body(self.scope.block(), lambda: self.visit(find_child(node, "value_arguments")))
+        self.read_body(self.scope.block(), lambda: self.visit_child(node, "value_arguments"))
         if body := find_child(node, "class_body"):
-            self._read_class(
-                node, self.declare_class(node, name, "object", body), self.record_base(self.scope.owner, name)
-            )
+            inner = self.declare_class(node, name, "object", body)
+            self._read_class(node, inner, self.record_base(self.scope.owner, name))
         else:
             self.declare(node, name, "field", value, key=self.scope.prefix + FIELD_MARK + self.plain_name(name))
 
     def _bases(self, node: Node) -> list[tuple[Node, Node]]:
         """Return each base's name, with the node that also holds its arguments or its delegate."""
-        listed = code_children(find_child(node, "delegation_specifiers"))
-        holders = (find_child(each, "constructor_invocation", "explicit_delegation") or each for each in listed)
+        specifiers = list_items(node, "delegation_specifiers")
+        holders = (find_child(each, "constructor_invocation", "explicit_delegation") or each for each in specifiers)
         return [(type_node, each) for each in holders if (type_node := find_child(each, "user_type"))]
 
     def _visit_header(self, node: Node) -> None:
         for kind in ("modifiers", "type_parameters", "type_constraints"):
-            self.visit(find_child(node, kind))
+            self.visit_child(node, kind)
 
     def _read_class(self, node: Node, inner: Scope, *implied_bases: Expr) -> None:
         body = find_child(node, *_BODIES)
@@ -112,7 +110,7 @@ class KotlinReader(KotlinExpressionReader):
             self._visit_header(node)
             bases, base_arguments = list(implied_bases), []
             for type_node, holder in self._bases(node):
-                named = self.type_named(self.type_words(type_node))
+                named = self.class_named(type_node)
                 self.type_arguments(type_node)
                 bases.append(self.record_base(named, type_node))
                 if holder.type == "constructor_invocation":
@@ -128,42 +126,34 @@ class KotlinReader(KotlinExpressionReader):
             self.read_body(before, lambda: self.visit_all(base_arguments))
             self.visit(body)
 
-    def _declare_primary_constructor(self, node: Node | None, body: Node | None, constructor_scope: Scope) -> None:
-        """Declare the primary constructor. It is a definition only beside secondary ones, or else the class stands
-        for it."""
-        listed = find_child(node, "class_parameters")
-        with self.in_scope(constructor_scope):
-            meaning = self.signature(UNKNOWN, self.bind_parameters(listed))
-        if node and find_child(body, "secondary_constructor"):
-            self.declare(node, INIT, "constructor", meaning)
-        elif node:
-            self.add_key(self.scope.prefix + INIT, "constructor", meaning)
-        for each in code_children(listed):
+    def _declare_primary_constructor(self, node: Node | None, body: Node | None, scope: Scope) -> None:
+        """Bind the parameters in `scope`, and declare a property for each that has `val` or `var`."""
+        parameters = find_child(node, "class_parameters")
+        with self.in_scope(scope):
+            meaning = self.signature(UNKNOWN, self.bind_parameters(parameters))
+        if node:
+            self.add_primary_constructor(node, meaning, has_others=bool(find_child(body, "secondary_constructor")))
+        for each in code_children(parameters):
             if find_child(each, "val", "var") and (name := find_child(each, "identifier")):
                 key = self.scope.prefix + FIELD_MARK + self.plain_name(name)
-                self.declare(
-                    each, name, "property", constructor_scope.names.get(self.plain_name(name), UNKNOWN), key=key
-                )
+                self.declare(each, name, "property", scope.names.get(self.plain_name(name), UNKNOWN), key=key)
                 self._add_java_accessors(self.plain_name(name), key)
 
     def on_secondary_constructor(self, node: Node) -> None:
         inner = self.declare(node, INIT, "constructor", body=find_child(node, "block"))
         with self.in_scope(inner):
-            self.visit(find_child(node, "modifiers"))
+            self.visit_child(node, "modifiers")
             parameters = self.bind_parameters(find_child(node, "function_value_parameters"))
         self.add_meaning(self.scope.prefix + INIT, self.signature(UNKNOWN, parameters))
-        self.read_body(
-            inner, lambda: [self.visit(find_child(node, kind)) for kind in ("constructor_delegation_call", "block")]
-        )
+        self.read_body(inner, lambda: self.visit_all(code_children(node, "constructor_delegation_call", "block")))
 
     def on_constructor_delegation_call(self, node: Node) -> None:
         self.chain_constructor(self.this_value() if find_child(node, "this") else self.super_value(node), node)
         self.visit_children(node)
 
     def on_anonymous_initializer(self, node: Node) -> None:
-        self.read_body(
-            self._constructor_scopes.get(self.scope.prefix, self.scope).block(), lambda: self.visit_children(node)
-        )
+        constructor_scope = self._constructor_scopes.get(self.scope.prefix, self.scope)
+        self.read_body(constructor_scope.block(), lambda: self.visit_children(node))
 
     # Functions and properties
 
@@ -211,33 +201,29 @@ class KotlinReader(KotlinExpressionReader):
 
     def on_property_declaration(self, node: Node) -> None:
         target = find_child(node, "variable_declaration", "multi_variable_declaration")
-        name, initial = (
-            find_child(target, "identifier"),
-            self.initializer(node) or find_child(node, "property_delegate"),
-        )
+        name = find_child(target, "identifier")
+        initial = self.initializer(node) or find_child(node, "property_delegate")
         if self.scope.in_function or name is None:
             self.assign(target, self.visit(initial))
             return
         getter, kind = find_child(node, "getter"), "property" if self.scope.in_class else "variable"
-        inner = self._declare_member(
-            node, name, kind, FIELD_MARK, if_multiline(initial) or find_child(node, "getter", "setter")
-        )
+        body = if_multiline(initial) or find_child(node, "getter", "setter")
+        inner = self._declare_member(node, name, kind, FIELD_MARK, body)
         if inner.key[0] == SHARED and not self.receiver_type(node):
             self._add_java_accessors(self.plain_name(name), inner.key)
         constructor_scope = inner.block()
-        constructor_scope.parent = (
-            inner if self.receiver_type(node) else self._constructor_scopes.get(self.scope.prefix, inner)
-        )
+        if not self.receiver_type(node):  # the initial value can use the primary constructor's parameters
+            constructor_scope.parent = self._constructor_scopes.get(self.scope.prefix, inner)
 
         def read() -> None:
             with self.in_scope(constructor_scope):
                 value = self.visit(initial)
             declared = self.declared_type(target)
             self.bind("field", declared or value)
-            getter_value = self.visit(find_child(getter, "function_body"))
+            getter_value = self.visit_child(getter, "function_body")
             if setter := find_child(node, "setter"):
                 self.bind(self.plain_name(find_child(setter, "identifier")), declared or value)
-                self.visit(find_child(setter, "function_body"))
+                self.visit_child(setter, "function_body")
             self.add_meaning(inner.key, declared or bounded(value if initial else getter_value))
 
         self.read_body(inner, read)

@@ -5,8 +5,8 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import STANDARD_SHAPES, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
-from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
+from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, list_items
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.kotlin.types import RECEIVER_POSITION, KotlinTypeReader
@@ -24,6 +24,8 @@ class KotlinExpressionReader(KotlinTypeReader):
     skipped = ("block_comment", "label", "file_annotation")
 
     on_parenthesized_expression = Reader.first_value
+    on_unary_expression = field_handler("argument")
+    on_as_expression = field_handler("left", "right")
     on_do_while_statement = Reader.visit_block
     on_string_literal = on_multiline_string_literal = Reader.outside_value
     on_index_expression = Reader.visit_subscript
@@ -45,7 +47,7 @@ class KotlinExpressionReader(KotlinTypeReader):
 
     def on_super_expression(self, node: Node) -> Expr:
         chosen = find_child(node, "user_type")
-        return self.type_named(self.type_words(chosen)) if chosen else derived(tags.SUPER, self.scope.owner)
+        return self.class_named(chosen) if chosen else derived(tags.SUPER, self.scope.owner)
 
     def on_navigation_expression(self, node: Node, verb: str = "get") -> Expr:
         target, *_, last = code_children(node)
@@ -94,11 +96,8 @@ class KotlinExpressionReader(KotlinTypeReader):
     def on_call_expression(self, node: Node) -> Expr:
         trailing = find_child(find_child(node, "annotated_lambda"), "lambda_literal")
         target = code_children(node)[0]
-        if (
-            target.type == node.type
-            and not find_child(node, "value_arguments")
-            and not find_child(target, "annotated_lambda")
-        ):
+        only_lambda = target.type == node.type and not find_child(node, "value_arguments")
+        if only_lambda and not find_child(target, "annotated_lambda"):  # `f(a) { }` is read as `(f(a)) { }`
             node, target = target, code_children(target)[0]
         while target.type == "unary_expression" and not target.children[0].is_named:  # `!f()` is read as `(!f)()`
             target = target.children[-1]
@@ -114,7 +113,7 @@ class KotlinExpressionReader(KotlinTypeReader):
         else:
             callee = self.visit(target)
         types = self.type_arguments(node)
-        values = self.visit_all(code_children(find_child(node, "value_arguments")))
+        values = self.visit_all(list_items(node, "value_arguments"))
         known = self._standard_result(name, types, values) if owner is None else None
         if trailing and owner is None and name in _RECEIVER_AS_THIS:
             known = self._visit_scope_function(name, values[0] if values else self.this_value(), trailing)
@@ -173,9 +172,8 @@ class KotlinExpressionReader(KotlinTypeReader):
             if parameters is None:
                 self.bind("it", self.lambda_parameter(callback, 0))
             for position, each in enumerate(code_children(parameters)):
-                self.assign(
-                    each, self.lambda_parameter(callback, position) if position < RECEIVER_POSITION else UNKNOWN
-                )
+                value = self.lambda_parameter(callback, position) if position < RECEIVER_POSITION else UNKNOWN
+                self.assign(each, value)
             return self._visit_statements(node)
 
     def on_lambda_literal(self, node: Node) -> Expr:
@@ -184,7 +182,7 @@ class KotlinExpressionReader(KotlinTypeReader):
     def on_anonymous_function(self, node: Node) -> Expr:
         with self.in_block():
             self.bind_parameters(find_child(node, "function_value_parameters"))
-            self.visit(find_child(node, "function_body"))
+            self.visit_child(node, "function_body")
         return (tags.FUNCTION, self.declared_type(node) or UNKNOWN)
 
     def set_receiver(self, value: Expr, label: str) -> None:
@@ -207,9 +205,6 @@ class KotlinExpressionReader(KotlinTypeReader):
             return self._visit_statements(node)
 
     # Operators and flow
-
-    def on_unary_expression(self, node: Node) -> Expr:
-        return self.visit_field(node, "argument")
 
     def on_binary_expression(self, node: Node) -> Expr:
         chain, left = [], node
@@ -238,10 +233,6 @@ class KotlinExpressionReader(KotlinTypeReader):
             self.visit(left)
         self.visit_field(node, "right")
 
-    def on_as_expression(self, node: Node) -> Expr:
-        self.visit_field(node, "left")
-        return self.visit_field(node, "right")
-
     def on_return_expression(self, node: Node) -> Expr:
         children = code_children(node)
         self.visit_all(children[1:] if node.child_by_field_name("label") else children)
@@ -262,7 +253,7 @@ class KotlinExpressionReader(KotlinTypeReader):
     def on_catch_block(self, node: Node) -> None:
         with self.in_block():
             self.assign(node, UNKNOWN)
-            self.visit(find_child(node, "block"))
+            self.visit_child(node, "block")
 
     def on_if_expression(self, node: Node) -> Expr:
         test, *branches = code_children(node)
@@ -279,13 +270,12 @@ class KotlinExpressionReader(KotlinTypeReader):
             variable, expressions = find_child(header, "variable_declaration"), code_children(header)[-1:]
             self.assign(variable, either(*map(self.visit, expressions)))
             subject = first_child(variable or header)
-            for entry in code_children(node):
-                if entry.type == "when_entry" and (inside := code_children(entry)):
+            for entry in code_children(node, "when_entry"):
+                if inside := code_children(entry):
                     self.visit_all(inside[:-1])
                     test = inside[0] if len(inside) == 2 else entry
-                    values.append(
-                        self._visit_with_smart_cast(subject if header else first_child(test), test, inside[-1])
-                    )
+                    tested = subject if header else first_child(test)
+                    values.append(self._visit_with_smart_cast(tested, test, inside[-1]))
         return bounded(either(*values))
 
     def _visit_with_smart_cast(self, subject: Node | None, test: Node, branch: Node) -> Expr:
@@ -294,6 +284,6 @@ class KotlinExpressionReader(KotlinTypeReader):
         if type_node is None or subject is None or not self.scope.scope_of(self.plain_name(subject)):
             return self.visit(branch)
         with self.in_block():
-            cast = derived(tags.INSTANCE, self.type_named(self.type_words(type_node)))
+            cast = derived(tags.INSTANCE, self.class_named(type_node))
             self.bind(self.plain_name(subject), (tags.FIRST, cast, UNKNOWN))
             return self.visit(branch)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from tree_sitter import Tree
 
+from ctxls.code.languages.common.syntax_tree import code_children
+
 _TIGHT_END = re.compile(rb"(?<=[^\s{;,>]) (?=\})")
 _ANNOTATION_LINE = re.compile(rb"^([ \t]*)@\w\w(?=[\w.:]*(\([^()\n]*\))?[ \t]*(//.*)?\r?$)", re.MULTILINE)
 _ANNOTATION = re.compile(rb"(?<![^\s(])@[\w.:]+(\((?:[^()]|\([^()]*\)){0,500}\))?")
@@ -53,9 +55,8 @@ def _drop_annotations(source: bytes) -> bytes:
 
 def _disguise_names(source: bytes) -> bytes:
     """Disguise the names that the grammar takes for keywords, and blank the dollars of `$$"..."`."""
-    return _DOLLARS.sub(
-        lambda found: _blank(found[0]), _KEYWORD_LIKE_NAMES.sub(lambda name: b"_" + name[0][1:], source)
-    )
+    source = _KEYWORD_LIKE_NAMES.sub(lambda name: b"_" + name[0][1:], source)
+    return _DOLLARS.sub(lambda found: _blank(found[0]), source)
 
 
 def _blank(code: bytes) -> bytes:
@@ -64,9 +65,7 @@ def _blank(code: bytes) -> bytes:
 
 def _count_misread(tree: Tree) -> int:
     """Return how many bytes the grammar misread."""
-    total = sum(
-        each.end_byte - each.start_byte for each in tree.root_node.children if each.type == "annotated_expression"
-    )
+    total = sum(each.end_byte - each.start_byte for each in code_children(tree.root_node, "annotated_expression"))
     waiting = [tree.root_node]
     while waiting:
         node = waiting.pop()

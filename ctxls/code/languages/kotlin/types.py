@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import JvmReader
-from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, list_items
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derived
 
 TYPE_NODES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
@@ -22,7 +22,10 @@ class KotlinTypeReader(JvmReader):
         return self.text(node).strip("`")
 
     def type_words(self, type_node: Node | None) -> list[str]:
-        return [self.plain_name(each) for each in code_children(type_node) if each.type == "identifier"] or [""]
+        return [self.plain_name(each) for each in code_children(type_node, "identifier")] or [""]
+
+    def class_named(self, type_node: Node | None) -> Expr:
+        return self.type_named(self.type_words(type_node))
 
     def declared_type(self, node: Node | None) -> Expr | None:
         """Return a value of the type after the colon, or None if no type is written."""
@@ -42,15 +45,15 @@ class KotlinTypeReader(JvmReader):
         return UNKNOWN if names == ["Any"] else self.use_type(names, arguments, node)
 
     def type_arguments(self, node: Node) -> list[Expr]:
-        return self.visit_all(code_children(find_child(node, "type_arguments")))
+        return self.visit_all(list_items(node, "type_arguments"))
 
     def on_nullable_type(self, node: Node) -> Expr:
-        return self.visit(find_child(node, *TYPE_NODES))
+        return self.visit_child(node, *TYPE_NODES)
 
     on_type_projection = on_parenthesized_type = on_non_nullable_type = on_nullable_type
 
     def on_function_type(self, node: Node) -> Expr:
-        listed = code_children(find_child(node, "function_type_parameters"))
+        listed = list_items(node, "function_type_parameters")
         parameters = [self.declared_type(each) or self.visit(each) for each in listed] + [NOTHING] * RECEIVER_POSITION
         receiver = self.receiver_type(node)
         result = self.visit(node.children[-1])
@@ -60,15 +63,15 @@ class KotlinTypeReader(JvmReader):
         name, bound = find_child(node, "identifier"), find_child(node, "user_type")
         self.bind_type_parameter(name)
         if bound and self.text(bound) != "Any":
-            self.bind_type_parameter(name, self.type_named(self.type_words(bound)))
+            self.bind_type_parameter(name, self.class_named(bound))
 
     on_type_constraint = on_type_parameter
 
     def on_annotation(self, node: Node) -> None:
         for each in code_children(node):
             if type_node := each if each.type == "user_type" else find_child(each, "user_type"):
-                self.record_annotation(self.type_named(self.type_words(type_node)), each)
-                self.visit(find_child(each, "value_arguments"))
+                self.record_annotation(self.class_named(type_node), each)
+                self.visit_child(each, "value_arguments")
 
     def on_line_comment(self, node: Node) -> None:
         """Read an annotation that `grammar_workarounds` turned into a comment for the parser."""
@@ -91,7 +94,7 @@ class KotlinTypeReader(JvmReader):
                 value = self.declared_type(each) or UNKNOWN
                 is_vararg |= "vararg" in self.modifiers(each)
                 values.append((tags.MANY, value) if is_vararg else value)
-                self.visit(find_child(each, "modifiers"))
+                self.visit_child(each, "modifiers")
                 self.visit(self.initializer(each))
                 self.bind(self.plain_name(find_child(each, "identifier")), values[-1])
             else:
@@ -100,7 +103,7 @@ class KotlinTypeReader(JvmReader):
         return values
 
     def modifiers(self, node: Node) -> set[str]:
-        return {self.text(each) for each in code_children(find_child(node, "modifiers")) if each.type != "annotation"}
+        return {self.text(each) for each in list_items(node, "modifiers") if each.type != "annotation"}
 
     def initializer(self, node: Node) -> Node | None:
         """Return the expression after `=`, if there is one."""

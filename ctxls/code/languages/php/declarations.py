@@ -7,7 +7,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ALIAS, EXTENDS
 from ctxls.code.languages.php.expressions import PhpExpressionReader
@@ -40,18 +40,15 @@ class PhpReader(PhpExpressionReader):
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         kind = node.type.partition("_")[0] if name else "class"
         key = key_of(self.scope.context + self.text(name)) if name else f"class@{node.start_byte}"
-        self.visit(find_child(node, "arguments"))
+        self.visit_child(node, "arguments")
         parents = self._bases(find_child(node, "base_clause"))
         interfaces = self._bases(find_child(node, "class_interface_clause"))
-        inner = self.define(
-            node, name or "class@anonymous", kind, body=body, head=self._visit_attributes(node), key=key
-        )
+        head = self._visit_attributes(node)
+        inner = self.define(node, name or "class@anonymous", kind, body=body, head=head, key=key)
         inner.parent = None
         self.parents[inner.owner] = parents[0] if parents else UNKNOWN
         with self.in_scope(inner):
-            traits = [
-                each for use in code_children(body) if use.type == "use_declaration" for each in self._use_traits(use)
-            ]
+            traits = [each for use in code_children(body, "use_declaration") for each in self._use_traits(use)]
             if bases := [*traits, *parents, *interfaces]:
                 self.add_meaning(key, (tags.TUPLE, *(derived(tags.INSTANCE, base) for base in bases)))
             self.visit_all(each for each in code_children(body) if each.type != "use_declaration")
@@ -65,14 +62,13 @@ class PhpReader(PhpExpressionReader):
     def _use_traits(self, use: Node) -> list[Expr]:
         """Return the traits in a class's `use`, and record the aliases that its `as` and `insteadof` make."""
         traits = self._bases(use)
-        for clause in code_children(find_child(use, "use_list")):
+        for clause in list_items(use, "use_list"):
             method, *rest = code_children(clause) or [clause]
             qualified = method.type == "class_constant_access_expression"
             name = self.text(code_children(method)[-1] if qualified else method)
             if traits and rest and rest[-1].type in NAME_NODES:
-                target = (
-                    self.visit(method) if qualified else (tags.FIRST, *((tags.ATTR, trait, name) for trait in traits))
-                )
+                in_any_trait = (tags.FIRST, *((tags.ATTR, trait, name) for trait in traits))
+                target = self.visit(method) if qualified else in_any_trait
                 alias = self.text(rest[-1]) if clause.type == "use_as_clause" else name
                 self.add_key(self.scope.prefix + alias, ALIAS, target)
         return traits
@@ -94,12 +90,11 @@ class PhpReader(PhpExpressionReader):
             self.top_scope.declared_types[self.scope.prefix + self.text(name)] = value
 
     def on_const_declaration(self, node: Node) -> None:
-        for element in code_children(node):
-            if element.type == "const_element" and len(children := code_children(element)) == 2:
-                key = None if self.scope.in_class else key_of(self.scope.context + self.text(children[0]))
-                self.define(
-                    node, children[0], "variable" if key else "field", bounded(self.visit(children[1])), key=key
-                )
+        for element in code_children(node, "const_element"):
+            if len(children := code_children(element)) == 2:
+                name, value = children
+                key = None if self.scope.in_class else key_of(self.scope.context + self.text(name))
+                self.define(node, name, "variable" if key else "field", bounded(self.visit(value)), key=key)
 
     def on_enum_case(self, node: Node) -> None:
         self.define(node, node.child_by_field_name("name") or node, "field", derived(tags.INSTANCE, self.scope.owner))
@@ -129,7 +124,7 @@ class PhpReader(PhpExpressionReader):
 
     def _parameters(self, function: Node, doc_types: dict[str, str]) -> dict[str, Expr]:
         names = {}
-        for parameter in field_children(function, "parameters"):
+        for parameter in field_items(function, "parameters"):
             name = parameter.child_by_field_name("name")
             name = find_child(name, "variable_name") or name
             value = self.type_of(parameter.child_by_field_name("type"), doc_types.get(self.text(name), ""))
@@ -155,7 +150,7 @@ class PhpReader(PhpExpressionReader):
         inner.results = []
         if node.type != "arrow_function":
             inner.parent = None
-            for captured in code_children(find_child(node, "anonymous_function_use_clause")):
+            for captured in list_items(node, "anonymous_function_use_clause"):
                 inner.names[self.text(captured).lstrip("& ")] = self.visit(captured)
         inner.names.update(self._parameters(node, {}))
         declared = self.type_of(node.child_by_field_name("return_type"))

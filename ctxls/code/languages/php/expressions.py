@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES, CALLS, IMPORTS, REFERS, SLOT
 from ctxls.code.languages.php.names_and_types import NAME_NODES, PhpNameReader, tagged_types
@@ -75,9 +75,8 @@ class PhpExpressionReader(PhpNameReader):
     # Calls
 
     def on_member_call_expression(self, node: Node) -> Expr:
-        owner = (
-            self.use_class(scope) if (scope := node.child_by_field_name("scope")) else self.visit_field(node, "object")
-        )
+        scope = node.child_by_field_name("scope")
+        owner = self.use_class(scope) if scope else self.visit_field(node, "object")
         return self._finish_call(self._use_named_member(owner, node, CALLS), node)
 
     on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
@@ -95,7 +94,7 @@ class PhpExpressionReader(PhpNameReader):
             return self._finish_call(callee, node)
         callee = self.global_named(self.text(function), "function")
         self.record_use(CALLS, callee, function)
-        name, arguments = self.text(function).lstrip("\\"), field_children(node, "arguments")
+        name, arguments = self.text(function).lstrip("\\"), field_items(node, "arguments")
         if _TAKE_CALLBACKS.match(name):
             for argument in arguments:
                 if word := self._name_in_string(find_child(argument, "string", "encapsed_string")):
@@ -111,7 +110,7 @@ class PhpExpressionReader(PhpNameReader):
     def on_object_creation_expression(self, node: Node) -> Expr:
         class_node = first_child(node)
         what = self.use_class(class_node, CALLS)
-        self.visit(find_child(node, "arguments"))
+        self.visit_child(node, "arguments")
         if class_node is not None and class_node.type in NAME_NODES and what[0] == tags.FIRST:
             return (tags.FIRST, (tags.INSTANCE, what), OUTSIDE)
         return derived(tags.INSTANCE, what)

@@ -58,9 +58,8 @@ class PhpNameReader(Reader):
     def global_named(self, name: str, kind: str) -> Expr:
         """Return a function or a constant. Unlike a class, it is also looked for outside the namespace."""
         imported = self.imports.get((self.scope.context, kind, name))
-        names = (
-            [imported] if imported else [self._full_name(name)] if "\\" in name else [self.scope.context + name, name]
-        )
+        candidates = [self._full_name(name)] if "\\" in name else [self.scope.context + name, name]
+        names = [imported] if imported else candidates
         return (tags.FIRST, *((tags.DEF, key_of(each, kind)) for each in dict.fromkeys(names)), OUTSIDE)
 
     def type_of(self, node: Node | None, documented: str = "") -> Expr:
@@ -76,9 +75,8 @@ class PhpNameReader(Reader):
         if not documented or declared is OUTSIDE:
             return declared
         from_comment = documented_type(documented, self._instance)
-        return bounded(
-            from_comment if declared[0] == tags.MANY or declared is UNKNOWN else (tags.FIRST, declared, from_comment)
-        )
+        is_vague = declared[0] == tags.MANY or declared is UNKNOWN
+        return bounded(from_comment if is_vague else (tags.FIRST, declared, from_comment))
 
     def _instance(self, name: str) -> Expr:
         word = name.lower()

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children
+from ctxls.code.languages.common.syntax_tree import code_children, field_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.python.expressions import PythonExpressionReader
 
@@ -77,7 +77,7 @@ class PythonControlFlowReader(PythonExpressionReader):
             condition = condition.child_by_field_name("left")
         if condition is None or self.field_text(condition, "function") != "isinstance":
             return {}
-        arguments = field_children(condition, "arguments")
+        arguments = field_items(condition, "arguments")
         if len(arguments) != 2 or arguments[1].type == "tuple" or self.text(arguments[0]) not in self.scope.names:
             return {}
         return {self.text(arguments[0]): self.visit_annotation(arguments[1])}

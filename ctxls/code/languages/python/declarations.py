@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
 from ctxls.code.languages.python.control_flow import PythonControlFlowReader
@@ -116,7 +116,7 @@ class PythonReader(PythonControlFlowReader):
 
     def on_class_definition(self, node: Node, decorated: Node | None = None) -> None:
         bases = []
-        for base in field_children(node, "superclasses"):
+        for base in field_items(node, "superclasses"):
             if base.type == "keyword_argument":
                 self.visit(base)
             elif base.type == "subscript":
@@ -124,9 +124,8 @@ class PythonReader(PythonControlFlowReader):
                 bases.append(self.use_callee(base.child_by_field_name("value"), EXTENDS))
             else:
                 bases.append(self.use_callee(base, EXTENDS))
-        with self.in_scope(
-            self._define(node, decorated, "class", (tags.TUPLE, *(derived(tags.INSTANCE, each) for each in bases)))
-        ):
+        instances = (derived(tags.INSTANCE, each) for each in bases)
+        with self.in_scope(self._define(node, decorated, "class", (tags.TUPLE, *instances))):
             self.visit_field(node, "body")
 
     def on_function_definition(self, node: Node, decorated: Node | None = None, decorators: Iterable[str] = ()) -> None:

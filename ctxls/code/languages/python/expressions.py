@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ANNOTATES, CALLS, SLOT
@@ -21,6 +21,8 @@ class PythonExpressionReader(Reader):
     skipped = ("comment",)
 
     on_identifier = Reader.visit_name
+    on_keyword_argument = field_handler("value")
+    on_pair = field_handler("key", "value")
     on_parenthesized_expression = on_await = Reader.first_value
     on_concatenated_string = Reader.outside_value
 
@@ -39,18 +41,15 @@ class PythonExpressionReader(Reader):
         return OUTSIDE
 
     def on_attribute(self, node: Node) -> Expr:
-        owner = self._visit_object(node)
+        owner = self.visit_field(node, "object")
         what = self.use_member(owner, node.child_by_field_name("attribute"))
         return derived(tags.CLASS_OF, owner) if what[-1] == "__class__" else what
-
-    def _visit_object(self, attribute: Node) -> Expr:
-        return self.visit(attribute.child_by_field_name("object"))
 
     def use_callee(self, node: Node | None, kind: str = CALLS) -> Expr:
         if node is None:
             return UNKNOWN
         if node.type == "attribute":
-            owner = self._visit_object(node)
+            owner = self.visit_field(node, "object")
             name = node.child_by_field_name("attribute")
             if self.text(name) != "__class__":
                 return self.use_member(owner, name, kind)
@@ -84,9 +83,6 @@ class PythonExpressionReader(Reader):
         known = _builtin_result(name, values) if values else None
         return derived(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
 
-    def on_keyword_argument(self, node: Node) -> Expr:
-        return self.visit(node.child_by_field_name("value"))
-
     def on_subscript(self, node: Node) -> Expr:
         value, *indices = node.named_children
         collection = self.visit(value)
@@ -111,10 +107,6 @@ class PythonExpressionReader(Reader):
     def on_dictionary(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))
         return (tags.MAP, UNKNOWN, either(*values) if values else UNKNOWN)
-
-    def on_pair(self, node: Node) -> Expr:
-        self.visit_field(node, "key")
-        return self.visit_field(node, "value")
 
     def on_conditional_expression(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))
@@ -157,7 +149,7 @@ class PythonExpressionReader(Reader):
         if kind == "identifier":
             self.assign_name(self.text(target), value, declared)
         elif kind == "attribute":
-            owner = self._visit_object(target)
+            owner = self.visit_field(target, "object")
             what = self.use_member(owner, target.child_by_field_name("attribute"))
             owner = owner[1] if owner[0] == tags.CLASS_OF else owner
             if owner[0] == tags.SELF and owner[1][0] == tags.DEF and what is not UNKNOWN:

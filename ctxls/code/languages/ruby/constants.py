@@ -70,8 +70,7 @@ class RubyConstantReader(Reader):
         return derived(tags.SELF, self.scope.owner) if name == "self" else (tags.INSTANCE, what)
 
     def key_for(self, name: Node) -> str:
-        """Return the key of a constant being defined. In `class A::B`, an `A` that this file lacks is taken as
-        nested."""
+        """Return the key of a constant being defined. In `class A::B`, an `A` not in this file is taken as nested."""
         first, *rest = "".join(self.text(name).split()).split("::")
         key = self.scope.context if first else ROOT
         if first and rest:
@@ -85,11 +84,8 @@ class RubyConstantReader(Reader):
         key = self.key_for(name)
         owners, _, word = key.removeprefix(f"{ROOT}.").rpartition(".")
         if parent is not None and parent.type in CONSTANT_NODES:
-            base = (
-                (tags.DEF, f"{ROOT}.{word}")
-                if self.text(parent) == word
-                else self.use_constant(parent, "", lexical=True)
-            )
+            same_name = self.text(parent) == word  # `class A::Cart < Cart` extends the top-level class
+            base = (tags.DEF, f"{ROOT}.{word}") if same_name else self.use_constant(parent, "", lexical=True)
             self.record_use(EXTENDS, base, parent)
             self.inherit(key, derived(tags.INSTANCE, base))
             self.inherit(key + CLASS_SIDE, singleton(base))

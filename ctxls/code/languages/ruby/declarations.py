@@ -10,7 +10,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.doc_comments import comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import field_children, first_child
+from ctxls.code.languages.common.syntax_tree import field_items, first_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
 from ctxls.code.languages.ruby.constants import CONSTANT_NODES, ROOT
@@ -81,7 +81,7 @@ class RubyReader(RubyExpressionReader):
             return value
         maker = f"{self.field_text(right, 'receiver')}.{self.field_text(right, 'method')}"
         if maker in _CLASS_MAKERS:
-            arguments, block = field_children(right, "arguments"), right.child_by_field_name("block")
+            arguments, block = field_items(right, "arguments"), right.child_by_field_name("block")
             parent = arguments[0] if arguments and maker == "Class.new" else None
             inner = self.open_class(node, left, _CLASS_MAKERS[maker], parent, block)
             with self.in_scope(inner):
@@ -117,12 +117,9 @@ class RubyReader(RubyExpressionReader):
             if body is not None:
                 is_list = body.type == "body_statement"
                 inner.results.append(self.visit_statements(body, unconditional=True) if is_list else self.visit(body))
-            returns = _RETURN.search(comments)
-            result = (
-                (tags.FIRST, self.documented_value(returns[1]), self.inferred_result())
-                if returns
-                else self.inferred_result()
-            )
+            result = self.inferred_result()
+            if returns := _RETURN.search(comments):
+                result = (tags.FIRST, self.documented_value(returns[1]), result)
             self.add_meaning(key, (tags.FUNCTION, result, bounded(either(*inner.yields)) if inner.yields else UNKNOWN))
 
         self.defer(inner, read_body)
@@ -130,31 +127,24 @@ class RubyReader(RubyExpressionReader):
     on_singleton_method = on_method
 
     def _define_attributes(self, macro: str, node: Node, arguments: list[Node]) -> None:
-        """Define the methods of an `attr_accessor` or the like. A reader and a writer of one name are one
-        definition."""
+        """Define the methods of `attr_accessor` or the like. A reader and its writer are one definition."""
         prefix = self.scope.prefix
         returns = _RETURN.search(comments_above(node))
         for name in filter(None, map(self.symbol_text, arguments)):
-            value = (
-                self.documented_value(returns[1])
-                if returns
-                else (tags.ATTR, (tags.SELF, (tags.DEF, prefix[:-1])), f"@{name}")
-            )
+            variable = (tags.ATTR, (tags.SELF, (tags.DEF, prefix[:-1])), f"@{name}")
+            value = self.documented_value(returns[1]) if returns else variable
             word = f"{name}=" if macro == "attr_writer" else name
             self._attach_comments(node, self.define(node, word, "method", (tags.FUNCTION, value)))
             if macro.endswith("accessor"):
                 self.add_key(f"{prefix}{name}=", ALIAS, (tags.DEF, prefix + name))
 
     def on_alias(self, node: Node) -> None:
-        self._add_alias(self.field_text(node, "name").lstrip(":"), self.field_text(node, "alias").lstrip(":"), node)
+        self._alias_method(self.field_text(node, "name").lstrip(":"), self.field_text(node, "alias").lstrip(":"), node)
 
-    def _add_alias(self, new: str, old: str, node: Node) -> None:
+    def _alias_method(self, new: str, old: str, node: Node) -> None:
         key = self.scope.prefix + old
-        target = (
-            (tags.DEF, key)
-            if key in self.facts.kinds
-            else (tags.ATTR, (tags.INSTANCE, (tags.DEF, self.scope.prefix[:-1])), old)
-        )
+        inherited = (tags.ATTR, (tags.INSTANCE, (tags.DEF, self.scope.prefix[:-1])), old)
+        target = (tags.DEF, key) if key in self.facts.kinds else inherited
         self.record_use(REFERS, target, node)
         self.add_key(self.scope.prefix + new, ALIAS, target)
 
@@ -162,7 +152,7 @@ class RubyReader(RubyExpressionReader):
 
     def on_call(self, node: Node) -> Expr:
         name, receiver = self.field_text(node, "method") or "call", node.child_by_field_name("receiver")
-        arguments, block = field_children(node, "arguments"), node.child_by_field_name("block")
+        arguments, block = field_items(node, "arguments"), node.child_by_field_name("block")
         bare = receiver is None
         if block is not None and (bare or (receiver and receiver.type == "constant" and name in _TEST_GROUPS)):
             if self._read_declaring_block(node, name, arguments, block):
@@ -192,7 +182,7 @@ class RubyReader(RubyExpressionReader):
         elif name in ("attr", "attr_reader", "attr_writer", "attr_accessor"):
             self._define_attributes(name, node, arguments)
         elif name == "alias_method" and len(words) == 2 and all(words):
-            self._add_alias(words[0], words[1], node)
+            self._alias_method(words[0], words[1], node)
         else:
             for at, word in zip(arguments, words, strict=True) if _CALLBACK_MACROS.fullmatch(name) else ():
                 if word:  # a callback, given by its name
@@ -249,9 +239,8 @@ class RubyReader(RubyExpressionReader):
 
     def _anonymous_class(self, arguments: list[Node], block: Node) -> Expr:
         key = f"class@{block.start_byte}"
-        self.add_key(
-            key, "class", (tags.TUPLE, *(derived(tags.INSTANCE, self.use_constant(each)) for each in arguments))
-        )
+        bases = [derived(tags.INSTANCE, self.use_constant(each)) for each in arguments]
+        self.add_key(key, "class", (tags.TUPLE, *bases))
         inner = replace(self.scope.block(), prefix=f"{key}.", owner=UNKNOWN)
         self.read_block(block, inner, UNKNOWN)
         return UNKNOWN

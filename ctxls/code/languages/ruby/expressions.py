@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS, SLOT
 from ctxls.code.languages.ruby.constants import CONSTANT_NODES, ROOT, RubyConstantReader, class_of, core_instance
@@ -65,6 +65,10 @@ class RubyExpressionReader(RubyConstantReader):
         self.record_use(kind, what, at)
         return what
 
+    def _use_if_defined(self, owner: Expr, name: str, at: Node) -> None:
+        """Record a call of an operator or of `new`, which is Ruby's own unless the project defines it."""
+        self.record_use(CALLS, (tags.FIRST, (tags.ATTR, owner, name), OUTSIDE), at)
+
     def visit_call(self, node: Node, name: str, arguments: list[Node]) -> Expr:
         receiver_node, method = node.child_by_field_name("receiver"), node.child_by_field_name("method") or node
         receiver = None
@@ -100,9 +104,7 @@ class RubyExpressionReader(RubyConstantReader):
 
     def _visit_new(self, node: Node, class_node: Node, arguments: list[Node]) -> Expr:
         class_value = self.use_constant(class_node, CALLS)
-        self.record_use(
-            CALLS, (tags.FIRST, (tags.ATTR, class_of(derived(tags.INSTANCE, class_value)), "new"), OUTSIDE), class_node
-        )
+        self._use_if_defined(class_of(derived(tags.INSTANCE, class_value)), "new", class_node)
         self.visit_all(arguments)
         if block := node.child_by_field_name("block"):
             self.read_block(block, self.scope.block(), UNKNOWN)
@@ -127,7 +129,7 @@ class RubyExpressionReader(RubyConstantReader):
         collection = self.first_value(node)
         if collection is UNKNOWN:
             return UNKNOWN
-        self.record_use(CALLS, (tags.FIRST, (tags.ATTR, collection, "[]"), OUTSIDE), node)
+        self._use_if_defined(collection, "[]", node)
         return bounded((tags.FIRST, (tags.INDEX, collection, None), (tags.CALL, (tags.ATTR, collection, "[]"))))
 
     # Blocks
@@ -141,7 +143,7 @@ class RubyExpressionReader(RubyConstantReader):
     def bind_parameters(self, node: Node) -> list[str]:
         """Bind the parameters to unknown values, and return the names of those that are not patterns."""
         names = []
-        for each in field_children(node, "parameters"):
+        for each in field_items(node, "parameters"):
             name = each.child_by_field_name("name") or each
             if name.type == "identifier":
                 names.append(f" {self.text(name)}")
@@ -166,7 +168,7 @@ class RubyExpressionReader(RubyConstantReader):
             self.visit_field(node, "body")
 
     def on_yield(self, node: Node) -> None:
-        arguments = code_children(find_child(node, "argument_list"))
+        arguments = list_items(node, "argument_list")
         self.scope.yields.append((tags.FUNCTION, UNKNOWN, *(self.visit(each) for each in arguments)))
 
     # Values
@@ -199,7 +201,7 @@ class RubyExpressionReader(RubyConstantReader):
         if operator in ("&&", "and"):
             return right
         if left is not UNKNOWN:
-            self.record_use(CALLS, (tags.FIRST, (tags.ATTR, left, operator), OUTSIDE), node)
+            self._use_if_defined(left, operator, node)
         return UNKNOWN
 
     def on_array(self, node: Node) -> Expr:
@@ -210,7 +212,7 @@ class RubyExpressionReader(RubyConstantReader):
     on_hash = on_array
 
     def on_return(self, node: Node) -> Expr:
-        values = self.visit_all(code_children(find_child(node, "argument_list")))
+        values = self.visit_all(list_items(node, "argument_list"))
         self.scope.results += values if len(values) < 2 else [(tags.MANY, UNKNOWN)]
         return NOTHING
 
@@ -237,7 +239,7 @@ class RubyExpressionReader(RubyConstantReader):
         elif target.type == "call":
             self.use_method(self.visit_field(target, "receiver"), self.field_text(target, "method") + "=", target)
         elif target.type == "element_reference":
-            self.record_use(CALLS, (tags.FIRST, (tags.ATTR, self.first_value(target), "[]="), OUTSIDE), target)
+            self._use_if_defined(self.first_value(target), "[]=", target)
         else:
             for element in code_children(target):
                 self.assign(element, UNKNOWN, always_runs=always_runs)
@@ -248,7 +250,7 @@ class RubyExpressionReader(RubyConstantReader):
         self.visit_field(node, "body")
 
     def on_rescue(self, node: Node) -> Expr:
-        classes = [self.use_constant(each) for each in field_children(node, "exceptions")]
+        classes = [self.use_constant(each) for each in field_items(node, "exceptions")]
         caught = either(*(derived(tags.INSTANCE, each) for each in classes)) if classes else UNKNOWN
         self.assign(first_child(node.child_by_field_name("variable")), caught, always_runs=True)
         return self.visit_field(node, "body")

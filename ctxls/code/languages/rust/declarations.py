@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
 from ctxls.code.languages.rust.imports import RustImportReader
@@ -51,7 +51,7 @@ class RustReader(RustImportReader):
     def on_function_item(self, node: Node) -> None:
         inner = self._define(node, "method" if self.scope.in_class else "function")
         with self.in_scope(inner):
-            parameters = [each for each in field_children(node, "parameters") if each.type == "parameter"]
+            parameters = code_children(node.child_by_field_name("parameters"), "parameter")
             values = [bounded(self.visit_field(each, "type")) for each in parameters]
             for each, value in zip(parameters, values, strict=True):
                 self.bind_pattern(each.child_by_field_name("pattern"), value)
@@ -102,9 +102,8 @@ class RustReader(RustImportReader):
 
     def on_type_item(self, node: Node) -> None:
         with self.in_scope(self._define(node, "type")):
-            self.add_meaning(
-                self.scope.key, bounded(self.visit_field(node, "bounds" if node.type == "associated_type" else "type"))
-            )
+            field = "bounds" if node.type == "associated_type" else "type"
+            self.add_meaning(self.scope.key, bounded(self.visit_field(node, field)))
 
     on_associated_type = on_type_item
 
@@ -131,7 +130,7 @@ class RustReader(RustImportReader):
             self.add_key(f"{self.scope.prefix}{FIELD_MARK}{at}", SLOT, bounded(self.visit(each)))
 
     def on_trait_item(self, node: Node) -> None:
-        bases = self._use_traits(field_children(node, "bounds"))
+        bases = self._use_traits(field_items(node, "bounds"))
         with self.in_scope(self._define(node, "trait")):
             self.append_meaning(self.scope.key, *bases)
             self.visit_field(node, "body")
@@ -149,11 +148,8 @@ class RustReader(RustImportReader):
             extended = bounded(self.visit(type_node))
             found = self.type_named(name)
         key = found[1] if found[0] == tags.DEF else self.scope.prefix + name
-        if (
-            not self.declares_type(key)
-            or "::" in self.text(type_node).partition("<")[0]
-            or found[0] not in (tags.NAME, tags.DEF)
-        ):
+        has_path = "::" in self.text(type_node).partition("<")[0]
+        if not self.declares_type(key) or has_path or found[0] not in (tags.NAME, tags.DEF):
             key = f"{self.scope.prefix}+{name}"
         inner = self.define_extension(node, body, name, key, UNKNOWN)
         inner.names.update(generics.names)
@@ -171,7 +167,7 @@ class RustReader(RustImportReader):
         """Bind the fields whose type is a type parameter. Its bounds usually stand on the `impl`, not on the struct."""
         names = (self.field_text(each, "name") for each in self.declared_parameters(struct))
         by_parameter = dict(zip(names, arguments, strict=False))
-        for field in field_children(struct, "body")[:_MOST_FIELDS]:
+        for field in field_items(struct, "body")[:_MOST_FIELDS]:
             argument = by_parameter.get(self.last_name(field.child_by_field_name("type")))
             if argument is not None and (value := self.visit(argument)) is not UNKNOWN:
                 self.bind(f"self.{self.field_text(field, 'name')}", value)

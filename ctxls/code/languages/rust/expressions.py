@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
+from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK
@@ -25,8 +25,8 @@ class RustExpressionReader(RustTypeReader):
     on_unary_expression = on_unsafe_block = on_async_block = on_else_clause = Reader.first_value
     on_expression_statement = Reader.first_value
     on_while_expression = Reader.visit_block
-    on_reference_expression = Reader.visit_value_field
-    on_type_cast_expression = Reader.visit_cast
+    on_reference_expression = field_handler("value")
+    on_type_cast_expression = field_handler("value", "type")
 
     def on_self(self, node: Node) -> Expr:
         return self.type_named("Self")
@@ -65,7 +65,7 @@ class RustExpressionReader(RustTypeReader):
     def on_struct_expression(self, node: Node) -> Expr:
         what = self.use_path(node.child_by_field_name("name") or node, CALLS)
         value = what if what[0] == tags.SELF else derived(tags.INSTANCE, what)
-        for each in field_children(node, "body"):
+        for each in field_items(node, "body"):
             if name := each.child_by_field_name("field") or find_child(each, "identifier"):
                 self.use_member(value, name, mark=FIELD_MARK)
             self.visit(each)
@@ -90,7 +90,7 @@ class RustExpressionReader(RustTypeReader):
             self.on_closure_expression(each, derived(tags.PARAMETER, callee, at))
             if each.type == "closure_expression"
             else self.visit(each)
-            for at, each in enumerate(field_children(node, "arguments"))
+            for at, each in enumerate(field_items(node, "arguments"))
         ]
         first = arguments[0] if arguments else UNKNOWN
         if callee[0] == tags.SELF:
@@ -108,7 +108,7 @@ class RustExpressionReader(RustTypeReader):
 
     def on_closure_expression(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
         with self.in_block():
-            for at, each in enumerate(field_children(node, "parameters")):
+            for at, each in enumerate(field_items(node, "parameters")):
                 if each.type == "parameter":
                     self.bind_pattern(each.child_by_field_name("pattern"), self.visit_field(each, "type"))
                 else:
@@ -151,7 +151,7 @@ class RustExpressionReader(RustTypeReader):
     def on_match_expression(self, node: Node) -> Expr:
         subject = bounded(self.visit_field(node, "value"))
         values = []
-        for arm in field_children(node, "body"):
+        for arm in field_items(node, "body"):
             with self.in_block():
                 if matched := arm.child_by_field_name("pattern"):
                     self.bind_pattern(matched.child(0), subject)

@@ -102,9 +102,8 @@ class RustImportReader(RustMacroReader):
             for each in code_children(node):
                 yield from self._use_paths(each, before)
         elif node.type == "scoped_use_list":
-            yield from self._use_paths(
-                node.child_by_field_name("list"), before + _segments(self.field_text(node, "path"))
-            )
+            prefix = before + _segments(self.field_text(node, "path"))
+            yield from self._use_paths(node.child_by_field_name("list"), prefix)
         else:
             text = self.field_text(node, "path") if node.type == "use_as_clause" else self.text(node)
             path = before + _segments(text)
@@ -113,8 +112,7 @@ class RustImportReader(RustMacroReader):
                 yield path, self.field_text(node, "alias") or name, node
 
     def _import(self, paths: list[tuple[list[str], str, Node]]) -> None:
-        """Import each name as all that its case allows, since this file cannot tell a function from a macro or a
-        module."""
+        """Import each name as all that its case allows: this file cannot tell a function, macro and module apart."""
         for (*before, name), alias, at in paths:
             if not before or (name == "self" and alias[:1].islower()):
                 if before or alias != name:
@@ -147,12 +145,6 @@ class RustImportReader(RustMacroReader):
         for name in path[1:]:
             what = self.next_segment(what, name)
         return what
-
-    def add_alias(self, name: str, target: Expr) -> None:
-        if self.scope.in_function:
-            self.bind(name, target)
-        else:
-            self.add_key(self.scope.prefix + name, ALIAS, target)
 
     def _import_all(self, source: Expr, *, is_module: bool) -> None:
         scope = self.scope

@@ -67,9 +67,8 @@ def read_manifest(text: str) -> dict[str, Any]:
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
     if specifier.startswith("/"):
-        return _first_existing(layout, [specifier[1:] + ending for ending in (".rs", "/mod.rs")]) or _beside_crate_root(
-            layout, specifier
-        )
+        paths = [f"{specifier[1:]}.rs", f"{specifier[1:]}/mod.rs"]
+        return _first_existing(layout, paths) or _beside_crate_root(layout, specifier)
     manifests = [(folder, cargo) for folder in folders_above(importer) if (cargo := _manifest_in(layout, folder))]
     if specifier == "crate":
         targets = [_join(at, path) for at, cargo in manifests for path in (cargo["library"], *cargo["programs"])]

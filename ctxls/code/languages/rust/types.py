@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
+from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, list_items
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES, CALLS
@@ -26,6 +26,7 @@ class RustTypeReader(TypeExtensionReader):
     # Paths
 
     on_parenthesized_expression = Reader.first_value
+    on_reference_type = on_pointer_type = on_type_binding = on_higher_ranked_trait_bound = field_handler("type")
 
     def first_segment(self, name: str) -> Expr:
         """Return what the first segment of a longer path refers to."""
@@ -73,9 +74,8 @@ class RustTypeReader(TypeExtensionReader):
             self.visit_field(node, "type_arguments")
             node = node.named_child(0) or node
         if node.type in SCOPED_NODES:
-            return self.use_member(
-                self.visit_qualifier(node.child_by_field_name("path")), node.child_by_field_name("name"), kind
-            )
+            owner = self.visit_qualifier(node.child_by_field_name("path"))
+            return self.use_member(owner, node.child_by_field_name("name"), kind)
         what = self.type_named(self.text(node))
         if what[0] != tags.SELF or kind == CALLS:
             self.record_use(kind, what[1] if what[0] == tags.SELF else what, node)
@@ -115,16 +115,9 @@ class RustTypeReader(TypeExtensionReader):
         else:
             return derived(tags.INSTANCE, what)
         # The project may have a type of that name, but its `Result` is an alias whose argument would be lost.
-        return (
-            known
-            if name.endswith(("Result", "Option")) or len(what) == 1
-            else (tags.FIRST, (tags.INSTANCE, what), known)
-        )
-
-    def on_reference_type(self, node: Node) -> Expr:
-        return self.visit_field(node, "type")
-
-    on_pointer_type = on_type_binding = on_higher_ranked_trait_bound = on_reference_type
+        if name.endswith(("Result", "Option")) or len(what) == 1:
+            return known
+        return (tags.FIRST, (tags.INSTANCE, what), known)
 
     def on_array_type(self, node: Node) -> Expr:
         self.visit_field(node, "length")
@@ -135,7 +128,7 @@ class RustTypeReader(TypeExtensionReader):
         return values[0] if len(values) == 1 else (tags.TUPLE, *values)
 
     def on_function_type(self, node: Node) -> Expr:
-        return (tags.FUNCTION, self.return_type(node), *map(self.visit, field_children(node, "parameters")))
+        return (tags.FUNCTION, self.return_type(node), *map(self.visit, field_items(node, "parameters")))
 
     def return_type(self, node: Node) -> Expr:
         type_node = node.child_by_field_name("return_type")
@@ -143,17 +136,12 @@ class RustTypeReader(TypeExtensionReader):
 
     def on_qualified_type(self, node: Node) -> Expr:
         """Read `<T as Trait>`."""
-        own, trait = (
-            self.visit_field(node, "type"),
-            self._visit_bound(node.child_by_field_name("alias") or node.children[0]),
-        )
-        return (tags.FIRST, own, trait)
+        own = self.visit_field(node, "type")
+        return (tags.FIRST, own, self._visit_bound(node.child_by_field_name("alias") or node.children[0]))
 
     def on_trait_bounds(self, node: Node) -> Expr:
-        bounds = (
-            each for each in code_children(node) if each.type != "lifetime" and self.text(each) not in MARKER_TRAITS
-        )
-        return _intersection([self._visit_bound(each) for each in bounds])
+        bounds = (each for each in code_children(node) if each.type != "lifetime")
+        return _intersection([self._visit_bound(each) for each in bounds if self.text(each) not in MARKER_TRAITS])
 
     on_bounded_type = on_dynamic_type = on_abstract_type = on_trait_bounds
 
@@ -167,13 +155,13 @@ class RustTypeReader(TypeExtensionReader):
         return [each for each in code_children(list_node) if each.type != "lifetime"]
 
     def declared_parameters(self, node: Node) -> list[Node]:
-        return [each for each in field_children(node, "type_parameters") if each.type == "type_parameter"]
+        return code_children(node.child_by_field_name("type_parameters"), "type_parameter")
 
     def bind_type_parameters(self, node: Node) -> None:
         parameters = self.declared_parameters(node)
         for each in parameters:
             self.bind(_TYPE_PARAMETER + self.field_text(each, "name"), UNKNOWN)
-        for each in parameters + code_children(find_child(node, "where_clause")):
+        for each in parameters + list_items(node, "where_clause"):
             name = self.field_text(each, "name") or self.field_text(each, "left")
             bounds = self.visit_field(each, "bounds")
             if known := self.scope.find(_TYPE_PARAMETER + name):

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import REFERS
 from ctxls.code.languages.swift.expressions import SwiftExpressionReader
@@ -37,7 +37,7 @@ class SwiftControlFlowReader(SwiftExpressionReader):
     on_while_statement = on_if_statement
 
     def on_guard_statement(self, node: Node) -> None:
-        self.visit(find_child(node, "statements"))
+        self.visit_child(node, "statements")
         self._visit_conditions(node)
 
     def _visit_conditions(self, node: Node) -> list[Node]:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline, list_items
 from ctxls.code.languages.expressions import HERE, NOTHING, UNKNOWN, Expr, bounded, derived, dotted
 from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
 from ctxls.code.languages.swift.control_flow import SwiftControlFlowReader, payload_name
@@ -36,14 +36,8 @@ class SwiftReader(SwiftControlFlowReader):
 
     def finish(self) -> None:
         modules = (tags.RECORD, *((each[1], each) for each in self.wildcards))
-        around = [
-            HERE,
-            (tags.SPACE, self._module),
-            (tags.MODULE, OWN_TARGET),
-            *self.wildcards,
-            (tags.MODULE, ANYWHERE),
-            modules,
-        ]
+        own = [HERE, (tags.SPACE, self._module), (tags.MODULE, OWN_TARGET)]
+        around = [*own, *self.wildcards, (tags.MODULE, ANYWHERE), modules]
         for context, types in self._enclosing.items():
             self.set_lookup_places(context, types + around)
 
@@ -54,11 +48,9 @@ class SwiftReader(SwiftControlFlowReader):
         while waiting:
             node = waiting.pop()
             if node.type == "call_expression" and self.text(node.child(0)).removeprefix("Target") in _TARGETS:
-                arguments = code_children(find_child(find_child(node, "call_suffix"), "value_arguments"))
-                by_label = {
-                    self.field_text(each, "name"): self.field_text(each, "value").strip('"') for each in arguments
-                }
-                found[by_label.get("name", "")] = by_label.get("path", "")
+                arguments = list_items(find_child(node, "call_suffix"), "value_arguments")
+                texts = {self.field_text(each, "name"): self.field_text(each, "value").strip('"') for each in arguments}
+                found[texts.get("name", "")] = texts.get("path", "")
             else:
                 waiting += node.named_children
         return found
@@ -107,12 +99,7 @@ class SwiftReader(SwiftControlFlowReader):
     on_protocol_declaration = on_class_declaration
 
     def _bases(self, node: Node) -> list[Expr]:
-        types = (
-            each
-            for clause in code_children(node)
-            if clause.type == "inheritance_specifier"
-            for each in types_in(clause)
-        )
+        types = (each for clause in code_children(node, "inheritance_specifier") for each in types_in(clause))
         return [self.on_user_type(each, EXTENDS) for each in types]
 
     def _read_members(self, node: Node, inner: Scope, places: list[Expr]) -> None:
@@ -123,9 +110,8 @@ class SwiftReader(SwiftControlFlowReader):
             self.visit_field(node, "body")
 
     def _read_extension(self, node: Node, name: Node) -> None:
-        """Read an extension. Its members get the keys that they would have if the type were this module's, as most
-        are."""
-        names = [self.text(each) for each in code_children(name) if each.type == "type_identifier"] or ["Array"]
+        """Read an extension. Its members get the keys that they would have if the type were this module's own."""
+        names = [self.text(each) for each in code_children(name, "type_identifier")] or ["Array"]
         type_name, owner = ".".join(names), dotted((tags.TYPE, names[0], ""), names[1:])
         key = type_name if self.declares_type(type_name) else self.top_scope.prefix + type_name
         self.visit(name)
@@ -165,7 +151,7 @@ class SwiftReader(SwiftControlFlowReader):
         with self.in_scope(inner):
             last = UNKNOWN
             self.visit_all(node.children_by_field_name("default_value"))
-            for each in (each for each in code_children(node) if each.type == "parameter"):
+            for each in code_children(node, "parameter"):
                 last = (tags.MANY, self.type_in(each)) if find_child(each, "...") else self.type_in(each)
                 self.bind(self.field_text(each, "name"), last)
             inner.return_type = self.type_in(node) if types_in(node) else NOTHING
@@ -185,7 +171,7 @@ class SwiftReader(SwiftControlFlowReader):
     def _first_labels(self, function: Node) -> list[str]:
         """Return the labels that a call can start with. That of `_`, a trailing closure or no argument is empty."""
         labels = []
-        for each in (each for each in code_children(function) if each.type == "parameter"):
+        for each in code_children(function, "parameter"):
             label = self.field_text(each, "external_name") or self.field_text(each, "name")
             labels.append("" if label == "_" else label)
             if find_child(each, "function_type") or "@escaping" in self.text(each):
@@ -196,7 +182,7 @@ class SwiftReader(SwiftControlFlowReader):
 
     def _visit_body(self, body: Node | None) -> None:
         """Visit a function's body. If it is a lone expression, that is the result, whose type is known."""
-        statements = code_children(find_child(body, "statements"))
+        statements = list_items(body, "statements")
         if len(statements) == 1 and statements[0].type.endswith("_expression"):
             self.visit_expecting(statements[0], self.scope.return_type)
         else:
@@ -242,7 +228,7 @@ class SwiftReader(SwiftControlFlowReader):
     def on_computed_setter(self, node: Node) -> None:
         with self.in_block():
             self.bind(self.text(find_child(node, "simple_identifier")), self.scope.return_type)
-            self.visit(find_child(node, "statements"))
+            self.visit_child(node, "statements")
 
     on_willset_clause = on_didset_clause = on_computed_setter
 

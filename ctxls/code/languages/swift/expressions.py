@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child, first_child
+from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.swift.standard_library import label_key, overload_key, property_key
@@ -27,14 +27,10 @@ class SwiftExpressionReader(SwiftTypeReader):
 
     on_postfix_expression = on_directly_assignable_expression = Reader.first_value
     on_line_string_literal = on_multi_line_string_literal = Reader.outside_value
+    on_try_expression = on_await_expression = field_handler("expr")
     on_self_expression = Reader.self_value
     on_super_expression = Reader.super_value
-    on_value_argument = Reader.visit_value_field
-
-    def on_try_expression(self, node: Node) -> Expr:
-        return self.visit_field(node, "expr")
-
-    on_await_expression = on_try_expression
+    on_value_argument = field_handler("value")
 
     def on_as_expression(self, node: Node) -> Expr:
         self.visit_field(node, "expr")
@@ -68,9 +64,8 @@ class SwiftExpressionReader(SwiftTypeReader):
             return variable
         name = self.text(at)
         by_name = (tags.ATTR, UNKNOWN, name)  # names the possible callee, in case no option is found
-        self.record_use(
-            kind, (tags.FIRST, by_name, _with_name(function, label_key(name, self._label)), function, variable), at
-        )
+        by_label = _with_name(function, label_key(name, self._label))
+        self.record_use(kind, (tags.FIRST, by_name, by_label, function, variable), at)
         return function if name == "init" else _with_name(function, overload_key(name, self._label))
 
     def on_simple_identifier(self, node: Node, kind: str = REFERS) -> Expr:
@@ -79,11 +74,8 @@ class SwiftExpressionReader(SwiftTypeReader):
             return bound
         found = self.lookup(name)
         if not self.scope.scope_of(name):
-            return (
-                UNKNOWN
-                if name[:1] == "$"
-                else self._use_function_or_property(found, (tags.NAME, property_key(name), found[2]), kind, node)
-            )
+            variable = (tags.NAME, property_key(name), found[2])
+            return UNKNOWN if name[:1] == "$" else self._use_function_or_property(found, variable, kind, node)
         if found[0] == tags.DEF or kind == CALLS:
             self.record_use(kind, found, node)
         return found
@@ -96,9 +88,8 @@ class SwiftExpressionReader(SwiftTypeReader):
             return derived(tags.INDEX, owner, int(word[:3]))
         if len(owner) == 1:
             return self.use_member(owner, name, kind) if kind == CALLS else UNKNOWN
-        return self._use_function_or_property(
-            (tags.ATTR, owner, word), (tags.ATTR, owner, property_key(word)), kind, name
-        )
+        variable = (tags.ATTR, owner, property_key(word))
+        return self._use_function_or_property((tags.ATTR, owner, word), variable, kind, name)
 
     def on_navigation_expression(self, node: Node, kind: str = REFERS) -> Expr:
         suffix = node.child_by_field_name("suffix")
@@ -137,11 +128,8 @@ class SwiftExpressionReader(SwiftTypeReader):
         if suffix is not None and self.source[suffix.start_byte : suffix.start_byte + 1] == b"[":
             owner = bounded(self._visit_operand(function, REFERS))
             self.visit_children(suffix)
-            self.record_use(
-                CALLS,
-                (tags.FIRST, UNKNOWN, derived(tags.ATTR, owner, "subscript")) if len(owner) > 1 else UNKNOWN,
-                suffix,
-            )
+            if len(owner) > 1:
+                self.record_use(CALLS, (tags.FIRST, UNKNOWN, (tags.ATTR, owner, "subscript")), suffix)
             return bounded(derived(tags.INDEX, owner, None))
         if function is not None and function.type in ("array_literal", "dictionary_literal"):  # `[T]()`
             self.visit(suffix)
@@ -162,18 +150,16 @@ class SwiftExpressionReader(SwiftTypeReader):
         return bounded(derived(tags.CALL, callee))
 
     def on_constructor_expression(self, node: Node) -> Expr:
-        self.visit(find_child(node, "constructor_suffix"))
+        self.visit_child(node, "constructor_suffix")
         type_node = node.child_by_field_name("constructed_type")
-        return (
-            self.on_user_type(type_node, CALLS)
-            if type_node and type_node.type == "user_type"
-            else self.visit(type_node)
-        )
+        if type_node and type_node.type == "user_type":
+            return self.on_user_type(type_node, CALLS)
+        return self.visit(type_node)
 
     def _visit_arguments(self, suffix: Node | None, callee: Expr) -> None:
         """Visit a call's arguments. Only the last parameter's type is known, as a closure usually goes there."""
-        arguments = [each.child_by_field_name("value") for each in code_children(find_child(suffix, "value_arguments"))]
-        arguments += (each for each in code_children(suffix) if each.type == "lambda_literal")
+        arguments = [each.child_by_field_name("value") for each in list_items(suffix, "value_arguments")]
+        arguments += code_children(suffix, "lambda_literal")
         self.visit_all(arguments[:-1])
         if arguments and arguments[-1] is not None and arguments[-1].type == "lambda_literal":
             self.on_lambda_literal(arguments[-1], derived(tags.PARAMETER, callee, 0))
@@ -183,18 +169,18 @@ class SwiftExpressionReader(SwiftTypeReader):
     def on_lambda_literal(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
         head = node.child_by_field_name("type")
         with self.in_block():
-            for captured in field_children(node, "captures"):
+            for captured in field_items(node, "captures"):
                 if value := captured.child_by_field_name("value"):
                     self.bind(self.field_text(captured, "name"), self.visit(value))
             if head is None:  # the parameters are `$0`, `$1` and so on
                 for at in range(3):
                     self.bind(f"${at}", derived(tags.PARAMETER, expected, at))
-            for at, each in enumerate(code_children(find_child(head, "lambda_function_type_parameters"))):
+            for at, each in enumerate(list_items(head, "lambda_function_type_parameters")):
                 declared = self.type_in(each)
                 parameter = derived(tags.PARAMETER, expected, at) if declared is UNKNOWN else declared
                 self.bind(self.field_text(each, "name"), parameter)
             result = self.scope.return_type = self.type_in(head)
-            self.visit(find_child(node, "statements"))
+            self.visit_child(node, "statements")
         return (tags.FUNCTION, result)
 
     def on_attribute(self, node: Node) -> None:

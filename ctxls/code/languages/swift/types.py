@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_children, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, list_items
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
 from ctxls.code.languages.facts import ANNOTATES, CALLS
@@ -74,24 +74,22 @@ class SwiftTypeReader(TypeExtensionReader):
         labels = [self.text(find_child(each, "simple_identifier")) for each in code_children(node)]
         if len(values) == 1:
             return values[0]
-        return (
-            (tags.RECORD, *zip(map(property_key, labels), values, strict=True))
-            if values and all(labels)
-            else (tags.TUPLE, *values)
-        )
+        if values and all(labels):
+            return (tags.RECORD, *zip(map(property_key, labels), values, strict=True))
+        return (tags.TUPLE, *values)
 
     def on_function_type(self, node: Node) -> Expr:
-        return (tags.FUNCTION, self.type_in(node), *map(self.visit, field_children(node, "params")))
+        return (tags.FUNCTION, self.type_in(node), *map(self.visit, field_items(node, "params")))
 
     def on_protocol_composition_type(self, node: Node) -> Expr:
         return (tags.ALL, *map(self.visit, types_in(node)))
 
     def bind_type_parameters(self, node: Node) -> None:
-        for each in code_children(find_child(node, "type_parameters")):
+        for each in list_items(node, "type_parameters"):
             name = _TYPE_PARAMETER + self.text(find_child(each, "type_identifier"))
             self.bind(name, UNKNOWN)
             self.bind(name, self.type_in(each))
-        for constraint in code_children(find_child(node, "type_constraints")):
+        for constraint in list_items(node, "type_constraints"):
             for each in code_children(constraint):
                 name, bound = self.field_text(each, "constrained_type"), self.type_in(each)
                 known = self.type_parameter(name) or UNKNOWN
