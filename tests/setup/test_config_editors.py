@@ -1,4 +1,4 @@
-"""The editors of each format, on texts that a generator or a user might write."""
+"""Tests the editor of each format, on texts that a program or a user might write."""
 
 import json
 import re
@@ -39,19 +39,19 @@ CONFIGS = st.fixed_dictionaries(
 TOKEN = re.compile(r'("(?:\\.|[^"\\])*")|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
 
 
-def spelled(value, draw):
+def random_jsonc(value, draw):
     if not isinstance(value, dict | list):
         return draw(GAPS) + json.dumps(value) + draw(GAPS)
     if isinstance(value, dict):
-        ends, parts = "{}", [f"{spelled(key, draw)}:{spelled(each, draw)}" for key, each in value.items()]
+        ends, parts = "{}", [f"{random_jsonc(key, draw)}:{random_jsonc(each, draw)}" for key, each in value.items()]
     else:
-        ends, parts = "[]", [spelled(each, draw) for each in value]
-    comma = "," * (bool(parts) and draw(st.booleans()))
+        ends, parts = "[]", [random_jsonc(each, draw) for each in value]
+    comma = "," if parts and draw(st.booleans()) else ""
     return f"{draw(GAPS)}{ends[0]}{','.join(parts)}{comma}{draw(GAPS)}{ends[1]}{draw(GAPS)}"
 
 
-def meaning(text):
-    """Read without the editor's parser."""
+def parse(text):
+    """Parse the text without the editor's own parser."""
     bare = TOKEN.sub(lambda match: match[1] or " ", text)
     return json.loads(re.sub(r'("(?:\\.|[^"\\])*")|,(?=\s*[]}])', lambda match: match[1] or "", bare))
 
@@ -60,7 +60,7 @@ def comments(text):
     return [match[2] for match in TOKEN.finditer(text) if match[2]]
 
 
-def is_within(text, longer):
+def is_subsequence(text, longer):
     rest = iter(longer)
     return all(each in rest for each in text)
 
@@ -68,45 +68,45 @@ def is_within(text, longer):
 @settings(max_examples=300)
 @given(CONFIGS, st.data())
 def test_json_gains_only_our_entries_and_loses_only_them(config, data):
-    text = spelled(config, data.draw)
+    text = random_jsonc(config, data.draw)
     made = json_editor.apply_edit(text, ConfigEdit("claude", CHANGES, []))
     hooks = config.get("hooks", {})
-    assert meaning(made) == config | {
+    assert parse(made) == config | {
         "servers": config.get("servers", {}) | {"ctxls": SERVER},
         "hooks": hooks | {"Start": [*hooks.get("Start", []), HOOK]},
     }
-    assert is_within("".join(text.split()), made)
+    assert is_subsequence("".join(text.split()), made)
     assert json_editor.apply_edit(made, ConfigEdit("claude", CHANGES, CHANGES)) == made
-    found = json_editor.existing_keys(text, [("servers",), ("hooks",), ("hooks", "Start")])
-    undone = json_editor.apply_edit(made, ConfigEdit("claude", [], CHANGES, (), found))
-    assert (meaning(undone), comments(undone)) == (config, comments(text))
+    users_keys = json_editor.existing_keys(text, [("servers",), ("hooks",), ("hooks", "Start")])
+    undone = json_editor.apply_edit(made, ConfigEdit("claude", [], CHANGES, (), users_keys))
+    assert (parse(undone), comments(undone)) == (config, comments(text))
     assert "".join(undone.split()) == "".join(text.split())
 
 
 @settings(max_examples=300)
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=4), st.data())
 def test_any_item_can_be_removed_and_every_comment_stays(items, data):
-    text = f'{{"a": {spelled(items, data.draw)}}}'
+    text = f'{{"a": {random_jsonc(items, data.draw)}}}'
     document, position = JsonText(text), data.draw(st.integers(0, len(items) - 1))
-    holder = document.top.get("a")
-    document.remove(holder, holder.children[position])
-    assert meaning(document.text) == {"a": items[:position] + items[position + 1 :]}
+    list_node = document.top.get("a")
+    document.remove(list_node, list_node.children[position])
+    assert parse(document.text) == {"a": items[:position] + items[position + 1 :]}
     assert comments(document.text) == comments(text)
 
 
 @given(CONFIGS, st.sampled_from([None, 2, 4, "\t"]))
-def test_json_that_a_program_wrote_comes_back_exactly_without_a_receipt(config, indent):
+def test_json_that_a_program_wrote_comes_back_exactly_without_an_undo_record(config, indent):
     text = json.dumps(config, indent=indent)
     made = json_editor.apply_edit(text, ConfigEdit("claude", CHANGES, []))
     if indent and config:
         assert made == json.dumps(json.loads(made), indent=indent)
-    found = json_editor.existing_keys(text, [("servers",), ("hooks",), ("hooks", "Start")])
-    assert json_editor.apply_edit(made, ConfigEdit("claude", [], CHANGES, (), found)) == text
+    users_keys = json_editor.existing_keys(text, [("servers",), ("hooks",), ("hooks", "Start")])
+    assert json_editor.apply_edit(made, ConfigEdit("claude", [], CHANGES, (), users_keys)) == text
 
 
 @given(CONFIGS, st.data())
 def test_damaged_json_is_either_read_rightly_or_refused(config, data):
-    text = spelled(config, data.draw)
+    text = random_jsonc(config, data.draw)
     at = data.draw(st.integers(0, len(text) - 1))
     text = text[:at] + text[at + 1 :]
     try:
@@ -114,7 +114,7 @@ def test_damaged_json_is_either_read_rightly_or_refused(config, data):
     except UneditableConfig as error:
         assert 1 <= error.line <= text.count("\n") + 2
     else:
-        assert value == meaning(text)
+        assert value == parse(text)
 
 
 def test_hooks_of_another_version_are_replaced_where_they_stand_and_the_users_stay():
@@ -155,7 +155,7 @@ def test_toml_in_each_of_its_spellings(text):
     made = toml_editor.apply_edit(text, ConfigEdit("codex", changes, []))
     servers = before.get("mcp_servers", {}) | {"ctxls": SERVER}
     assert tomllib.loads(made, parse_float=str) == before | {"mcp_servers": servers}
-    assert is_within(text, made)
+    assert is_subsequence(text, made)
     assert toml_editor.apply_edit(made, ConfigEdit("codex", changes, changes)) == made
     assert toml_editor.apply_edit(made, ConfigEdit("codex", [], changes)).split() == text.split()
 
@@ -164,6 +164,13 @@ def test_the_comment_above_the_next_toml_table_outlives_ours():
     text = 'a = 1\n\n[mcp_servers.ctxls]\ncommand = "x"\n\n[mcp_servers.ctxls.env]\nA = "b"\n\n# Mine\n[tui]\nx = 1\n'
     edit = ConfigEdit("codex", [], [TomlTable(FILE, ("mcp_servers", "ctxls"), SERVER)])
     assert toml_editor.apply_edit(text, edit) == "a = 1\n\n# Mine\n[tui]\nx = 1\n"
+
+
+def test_a_toml_string_that_quotes_our_header_is_left_alone():
+    before, after = 'note = """\n[mcp_servers.ctxls]\n"""\n', "\n# Mine\n[tui]\n"
+    changes = [TomlTable(FILE, ("mcp_servers", "ctxls"), SERVER)]
+    made = toml_editor.apply_edit(before, ConfigEdit("codex", changes, []))
+    assert toml_editor.apply_edit(made + after, ConfigEdit("codex", [], changes)) == before + after
 
 
 @given(st.text("a \n", max_size=6))

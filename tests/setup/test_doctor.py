@@ -1,4 +1,4 @@
-"""`ctxls doctor`, `pause` and `resume`, through the real commands."""
+"""Tests `ctxls doctor`, `pause` and `resume`, through the real commands."""
 
 import json
 import re
@@ -12,7 +12,7 @@ PROMPT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "
 
 
 def doctor(project, level="problem"):
-    """Messages and fixes at that level, by subject."""
+    """Run the command, and return the messages and fixes at that level, by subject."""
     done = project.run("doctor", "--json")
     assert done.stdout, done.stderr
     diagnosis = json.loads(done.stdout)
@@ -25,7 +25,7 @@ def doctor(project, level="problem"):
     return found
 
 
-def test_a_sound_chain_is_tried_for_real_and_leaves_nothing_behind(project):
+def test_a_working_setup_is_tried_for_real_and_leaves_nothing_behind(project):
     project.out("setup", "claude", "--user")
     report = project.out("doctor")
     for line in (
@@ -42,7 +42,7 @@ def test_a_sound_chain_is_tried_for_real_and_leaves_nothing_behind(project):
     assert len(list(launcher_file().parents[1].glob("workspaces/*"))) == 1
 
 
-def test_a_host_that_is_not_set_up_and_missing_aids_are_only_notes(project, home, monkeypatch):
+def test_a_host_that_is_not_set_up_and_missing_optional_parts_are_only_notes(project, home, monkeypatch):
     (home / ".codex").mkdir()
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(home))
     monkeypatch.setenv("PATH", str(home))
@@ -51,7 +51,7 @@ def test_a_host_that_is_not_set_up_and_missing_aids_are_only_notes(project, home
     assert "`ctxls setup codex`" in notes["codex"]
 
 
-def test_one_who_uses_copilot_cli_learns_that_the_hooks_of_vs_code_do_nothing_there(project, home):
+def test_a_user_of_copilot_cli_learns_that_the_hooks_of_vs_code_do_nothing_there(project, home):
     project.out("setup", "vscode")
     assert "Copilot CLI" not in doctor(project, "note")["vscode"]
     (home / ".copilot/session-state").mkdir(parents=True)

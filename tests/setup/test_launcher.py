@@ -1,4 +1,4 @@
-"""The launcher, started as a host starts it: with hardly any environment."""
+"""Tests the launcher, started as a host starts it: with hardly any environment."""
 
 import json
 import os
@@ -25,21 +25,21 @@ def launcher(tmp_path, home, monkeypatch):
     return launcher_file()
 
 
-def start(project, *command, given="", **variables):
+def start(project, *command, stdin="", **variables):
     environment = {"PATH": os.defpath, "HOME": os.environ["HOME"], "LANG": "C.UTF-8", "CTXLS_OFFLINE": "1", **variables}
     done = subprocess.run(
-        command, cwd=project.root, env=environment, input=given, capture_output=True, text=True, timeout=PATIENCE
+        command, cwd=project.root, env=environment, input=stdin, capture_output=True, text=True, timeout=PATIENCE
     )
     return done.returncode, done.stdout, done.stderr
 
 
 def hook(project, launcher, **variables):
     command = SetupTarget("project", project.root, project.root, launcher).hook_command("claude")
-    return start(project, "sh", "-c", command, given=PROMPT, **variables)
+    return start(project, "sh", "-c", command, stdin=PROMPT, **variables)
 
 
 def install_copy(folder, version):
-    """Another installation, which sets a host up and so writes the launcher."""
+    """Make another installation, and have it set a host up, so that it writes the launcher."""
     shutil.copytree(REPOSITORY / "ctxls", folder / "ctxls")
     top = folder / "ctxls/__init__.py"
     top.write_text(top.read_text().replace(ctxls.__version__, version))

@@ -1,4 +1,4 @@
-"""Set-up shows and keeps its own change, and nothing of the other servers in a config."""
+"""Tests that set-up shows and stores only its own change, and nothing of the other servers in a config."""
 
 import json
 
@@ -36,7 +36,7 @@ def config_for(changes, one_line):
 @pytest.mark.parametrize("one_line", [False, True])
 @pytest.mark.parametrize("scope", ["project", "user"])
 @pytest.mark.parametrize("host", names_with("setup"))
-def test_no_diff_or_receipt_holds_a_value_of_another_server(project, home, host, scope, one_line):
+def test_no_diff_or_undo_record_holds_a_value_of_another_server(project, home, host, scope, one_line):
     by_file, written = {}, {}
     for change in setup_of(host).changes(setup_target(project.root, scope)):
         by_file.setdefault(change.file, []).append(change)
@@ -45,12 +45,12 @@ def test_no_diff_or_receipt_holds_a_value_of_another_server(project, home, host,
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(written.setdefault(file, text))
     made = set_up(project.root, host, scope)
-    receipts = (home / ".local/state/ctxls/setups.json").read_text()
+    undo_records = (home / ".local/state/ctxls/setups.json").read_text()
     removed = set_up(project.root, host, scope, remove=True)
     for outcome in (made, removed):
         diffs = "".join(file["diff"] for file in outcome["files"])
         assert outcome["launcher"] in diffs
-        assert [value for value in ("swordfish", "87654321") if value in diffs + receipts] == []
+        assert [value for value in ("swordfish", "87654321") if value in diffs + undo_records] == []
     assert written
     assert {file: file.read_text() for file in written} == written
 

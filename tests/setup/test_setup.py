@@ -1,4 +1,4 @@
-"""`ctxls setup`, through the real command."""
+"""Tests `ctxls setup`, through the real command."""
 
 import json
 import os
@@ -42,7 +42,7 @@ def configured(project):
     return project
 
 
-def tree(*folders):
+def snapshot(*folders):
     return {path: path.is_file() and path.read_bytes() for folder in folders for path in folder.rglob("*")}
 
 
@@ -57,13 +57,13 @@ def test_each_host_is_set_up_once_and_leaves_no_trace(project, home, host, scope
     assert {each["action"] for each in project.json("setup", host, scope)["files"]} == {"create"}
     assert project.json("setup", host, scope)["files"] == []
     project.out("setup", host, scope, "--remove")
-    assert tree(project.root, home) == {}
+    assert snapshot(project.root, home) == {}
 
 
 def test_a_dry_run_shows_what_a_real_one_does_and_writes_nothing(configured, tmp_path):
-    before = tree(tmp_path)
+    before = snapshot(tmp_path)
     shown = configured.out("setup", "codex", "--dry-run")
-    assert tree(tmp_path) == before
+    assert snapshot(tmp_path) == before
     assert "--- .codex/config.toml\n+++ .codex/config.toml\n@@" in shown
     assert "\n+[mcp_servers.ctxls]\n" in shown
     assert configured.out("setup", "codex") == shown
@@ -89,7 +89,7 @@ def test_the_users_formatting_stays_and_the_original_bytes_come_back(project, ma
     for path, text in CODEX.items():
         project.write(path, mark + text.replace("\n", newline))
     (project.root / ".codex/config.toml").chmod(0o640)
-    before = tree(project.root)
+    before = snapshot(project.root)
     project.out("setup", "codex")
     for path, text in CODEX.items():
         made = (project.root / path).read_bytes().decode()
@@ -101,7 +101,7 @@ def test_the_users_formatting_stays_and_the_original_bytes_come_back(project, ma
     assert '// greets\n\t\t\t{\n\t\t\t\t"hooks": [' in project.read(".codex/hooks.json")
     assert (project.root / ".codex/config.toml").stat().st_mode & 0o777 == 0o640
     project.out("setup", "codex", "--remove")
-    assert tree(project.root) == before
+    assert snapshot(project.root) == before
 
 
 def test_what_the_user_edited_since_outlives_an_update_and_a_removal(configured):
@@ -120,7 +120,7 @@ def test_a_file_that_setup_made_stays_once_the_user_has_written_in_it(project):
     project.out("setup", "codex")
     project.write("AGENTS.md", project.read("AGENTS.md") + "\nMine.\n")
     project.out("setup", "codex", "--remove")
-    assert tree(project.root) == {project.root / "AGENTS.md": b"Mine.\n"}
+    assert snapshot(project.root) == {project.root / "AGENTS.md": b"Mine.\n"}
 
 
 def test_an_entry_written_by_hand_is_not_taken_for_a_setup_and_is_given_back(project):
@@ -136,31 +136,31 @@ def test_an_entry_written_by_hand_is_not_taken_for_a_setup_and_is_given_back(pro
 def test_a_moved_launcher_is_replaced_and_not_doubled(project, home, tmp_path, monkeypatch, host):
     monkeypatch.setenv("CTXLS_HOME", str(tmp_path / "first"))
     project.out("setup", host)
-    first = tree(project.root, home)
+    first = snapshot(project.root, home)
     monkeypatch.setenv("CTXLS_HOME", str(tmp_path / "second"))
     project.out("setup", host)
     moved = {path: content and content.replace(b"/first/bin/", b"/second/bin/") for path, content in first.items()}
-    assert tree(project.root, home) == moved
+    assert snapshot(project.root, home) == moved
     project.out("setup", host, "--remove")
-    assert not any(b"ctxls" in content for content in tree(project.root, home).values() if content)
+    assert not any(b"ctxls" in content for content in snapshot(project.root, home).values() if content)
 
 
 def test_what_an_earlier_version_declared_is_taken_out(configured, monkeypatch):
-    before, declared = tree(configured.root), codex.changes
+    before, declared = snapshot(configured.root), codex.changes
     config = configured.root / ".codex/config.toml"
 
-    def earlier(place):
+    def earlier(target):
         table = TomlTable(config, ("mcp_servers", "ctxls"), {"cwd": "retired"})
-        hook = JsonItem(config.with_name("hooks.json"), ("hooks", "retired"), {"command": place.hook_command("codex")})
-        return [*declared(place), table, hook, OwnFile(configured.root / "retired/ctxls.js", "retired")]
+        hook = JsonItem(config.with_name("hooks.json"), ("hooks", "retired"), {"command": target.hook_command("codex")})
+        return [*declared(target), table, hook, OwnFile(configured.root / "retired/ctxls.js", "retired")]
 
     monkeypatch.setattr(codex, "changes", earlier)
     set_up(configured.root, "codex")
     assert states(configured, "codex")[0] == "out of date"
     configured.out("setup", "codex")
-    assert "retired" not in str(tree(configured.root))
+    assert "retired" not in str(snapshot(configured.root))
     configured.out("setup", "codex", "--remove")
-    assert tree(configured.root) == before
+    assert snapshot(configured.root) == before
 
 
 def test_a_markdown_file_that_two_hosts_read_keeps_its_block_for_either(project):
@@ -205,33 +205,33 @@ def test_two_projects_share_the_users_file(new_project, home):
 )
 def test_a_bad_config_is_refused_and_nothing_changes(configured, tmp_path, path, content, message):
     configured.write(path, content)
-    before = tree(tmp_path)
+    before = snapshot(tmp_path)
     assert f"{path}{message}" in configured.refusal("setup", "codex")
-    assert tree(tmp_path) == before
+    assert snapshot(tmp_path) == before
 
 
 def test_a_read_only_file_stops_all_of_it(project):
     project.write("AGENTS.md", NOTES)
     (project.root / "AGENTS.md").chmod(0o444)
     assert "AGENTS.md: It is read-only" in project.refusal("setup", "codex")
-    assert list(tree(project.root)) == [project.root / "AGENTS.md"]
+    assert list(snapshot(project.root)) == [project.root / "AGENTS.md"]
 
 
 def test_files_already_replaced_go_back_when_another_changes_meanwhile(project):
     project.add("--- a\nold\n--- b\nchanged\n")
-    before = tree(project.root)
+    before = snapshot(project.root)
     writes = [("a", b"old\n", b"new"), ("sub/made", None, b"new"), ("b", b"as read", b"new")]
     with pytest.raises(CtxlsError, match="Another program changed"):
         write_all([Write(project.root / name, old, new) for name, old, new in writes])
-    assert tree(project.root) == before
+    assert snapshot(project.root) == before
 
 
 @pytest.mark.parametrize(("link", "target"), [("AGENTS.md", "../a.md"), (".codex", "../home"), ("AGENTS.md", ".git/x")])
 def test_a_repositorys_link_leads_nowhere_else(project, tmp_path, link, target):
     (project.root / link).symlink_to(target)
-    before = tree(tmp_path)
+    before = snapshot(tmp_path)
     assert "symbolic link" in project.refusal("setup", "codex")
-    assert tree(tmp_path) == before
+    assert snapshot(tmp_path) == before
 
 
 def test_the_users_own_links_and_those_within_the_workspace_are_followed(project, home, tmp_path):
@@ -263,7 +263,7 @@ def test_what_the_extension_provides_is_skipped(project, home):
     (home / ".vscode/extensions").mkdir(parents=True)
     (home / ".vscode/extensions/extensions.json").write_text('[{"identifier": {"id": "ctxls.ctxls"}}]')
     assert "needs no set-up" in project.run("setup", "vscode").stderr
-    assert tree(project.root) == {}
+    assert snapshot(project.root) == {}
     assert states(project, "vscode") == ("provided", "provided")
 
 

@@ -1,4 +1,4 @@
-"""A clock that jumps. The programs under test are given one that is off; the test's own is right."""
+"""Tests a clock that jumps. The programs under test get a clock that is wrong, and the test's own is right."""
 
 import sys
 import time
@@ -25,17 +25,17 @@ main()
 @pytest.fixture
 def set_clock():
     def ahead_by(seconds):
-        CTXLS[:] = [sys.executable, "-c", SKEWED.format(seconds)] if seconds else plain
+        CTXLS[:] = [sys.executable, "-c", SKEWED.format(seconds)] if seconds else usual_command
 
-    plain = list(CTXLS)
+    usual_command = list(CTXLS)
     yield ahead_by
     ahead_by(0)
 
 
-@pytest.mark.parametrize("error", [-400 * DAY, 400 * DAY], ids=["forward", "back"])
-def test_when_the_clock_is_put_right_rules_packs_and_the_active_conversation_are_too(shop, set_clock, error):
+@pytest.mark.parametrize("offset", [-400 * DAY, 400 * DAY], ids=["forward", "back"])
+def test_rules_packs_and_the_active_conversation_are_right_after_the_clock_is_corrected(shop, set_clock, offset):
     one, two = Hooked(shop), Hooked(shop, "two")
-    set_clock(error)
+    set_clock(offset)
     one.prompt("rule: Never use floats.")
     one.compact()
     two.prompt()
@@ -44,7 +44,7 @@ def test_when_the_clock_is_put_right_rules_packs_and_the_active_conversation_are
     shop.replace("shop/cart.py", "sum(", "max(")
     assert "return max(" in shop.pack("Cart.subtotal")
     assert one.prompt("rule: Always use tabs.") == ""
-    one.write_compaction("A summary.")  # no hook tells of it
+    one.write_compaction("A summary.")  # no hook reports it
     assert shop.json("budget")["conversation"] == one.conversation
     assert "- Never use floats.\n- Always use tabs." in one.prompt()
     shop.out("budget")

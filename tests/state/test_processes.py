@@ -1,4 +1,4 @@
-"""No process outlives its parent, and another takes over from one that is killed."""
+"""Tests that no process outlives its parent, and that another takes over from one that is killed."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from tests.support.project import CTXLS, eventually
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
-# Starts a program on the same pipes, which the test keeps open, as another child of a host might.
+# This starts a program on the same pipes, which the test keeps open, as another child of a host might.
 PARENT = "import subprocess, sys; subprocess.run(sys.argv[1:])"
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 
@@ -23,12 +23,14 @@ def children(pid):
     found = []
     for file in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
-            found += [int(file.parent.name)] * (int(file.read_text().rpartition(")")[2].split()[1]) == pid)
+            parent = int(file.read_text().rpartition(")")[2].split()[1])
+            if parent == pid:
+                found.append(int(file.parent.name))
     return found
 
 
 def command_of(pid):
-    """Empty once it has ended."""
+    """Return the process's command line, which is empty once it has ended."""
     with suppress(OSError):
         return Path(f"/proc/{pid}/cmdline").read_text()
     return ""
@@ -65,8 +67,8 @@ def test_a_command_ends_when_ctxls_run_is_killed(project):
 
 
 @pytest.fixture
-def many(project):
-    """Enough files for worker processes, and no routine scan that would hide a missing takeover."""
+def large_project(project):
+    """Write enough files for worker processes, and turn off the routine scan that would hide a missing takeover."""
     project.write(".ctxls.toml", "reconcile_seconds = 3600")
     for number in range(60):
         project.write(f"m{number}.py", f"from m0 import f0\ndef f{number}():\n    return f0()\n")
@@ -74,8 +76,8 @@ def many(project):
 
 
 @contextmanager
-def holding_up(file):
-    """A lease makes whoever opens the file wait. It gives a test for whether someone is waiting."""
+def blocking_readers(file):
+    """Take a lease that blocks whoever opens the file, and yield a function that says whether someone is blocked."""
     import fcntl
 
     before = signal.signal(signal.SIGIO, signal.SIG_IGN)
@@ -87,9 +89,9 @@ def holding_up(file):
         signal.signal(signal.SIGIO, before)
 
 
-async def test_a_server_finishes_the_index_of_a_killed_command_or_server(many, open_window):
+async def test_a_server_finishes_the_index_of_a_killed_command_or_server(large_project, open_window):
     def kill_in_mid_index(start):
-        with holding_up(many.root / "m59.py") as is_waited_for:
+        with blocking_readers(large_project.root / "m59.py") as is_waited_for:
             pid = start()
             eventually(is_waited_for)
             workers = children(pid)
@@ -99,14 +101,14 @@ async def test_a_server_finishes_the_index_of_a_killed_command_or_server(many, o
         eventually(lambda: state().ready)
 
     def change_a_setting_of_the_reader():
-        many.write("new", "reconcile_seconds = 3600\nmax_file_bytes = 500_000")
-        (many.root / "new").replace(many.root / ".ctxls.toml")
+        large_project.write("new", "reconcile_seconds = 3600\nmax_file_bytes = 500_000")
+        (large_project.root / "new").replace(large_project.root / ".ctxls.toml")
         return leader.process.pid
 
-    state = many.workspace.code.freshness.state
-    leader = await (await open_window(many)).ready()
-    follower = await (await open_window(many)).ready()
-    kill_in_mid_index(lambda: subprocess.Popen([*CTXLS, "index", "--rebuild"], cwd=many.root).pid)
+    state = large_project.workspace.code.freshness.state
+    leader = await (await open_window(large_project)).ready()
+    follower = await (await open_window(large_project)).ready()
+    kill_in_mid_index(lambda: subprocess.Popen([*CTXLS, "index", "--rebuild"], cwd=large_project.root).pid)
     kill_in_mid_index(change_a_setting_of_the_reader)
     await leader.process.wait()
     assert "def f59" in await follower.text("f59")

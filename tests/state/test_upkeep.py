@@ -1,4 +1,4 @@
-"""Limits on stored data, and showing, exporting and erasing it."""
+"""Tests the limits on stored data, showing, exporting and erasing it, and opening its older formats."""
 
 import json
 import os
@@ -20,11 +20,11 @@ from tests.support.hooked import Hooked
 DAY = 86_400
 
 
-def stored(workspace, text, days_ago, conversation=""):
+def store_output(workspace, text, days_ago, conversation=""):
     ref, then = workspace.outputs.put(text), time.time() - days_ago * DAY
     os.utime(workspace.folder / "outputs" / ref[4:], (then, then))
     workspace.timeline.record_all(
-        AgentKey("chat" * bool(conversation), conversation), [TimelineEvent(then, TRIM, text[:9], 1, {})]
+        AgentKey("chat" if conversation else "", conversation), [TimelineEvent(then, TRIM, text[:9], 1, {})]
     )
     return ref
 
@@ -33,23 +33,24 @@ def labels(project):
     return {each["label"] for each in project.json("timeline")}
 
 
-def test_old_output_goes_but_not_what_a_note_or_a_live_conversation_rests_on(project):
+def test_old_output_goes_but_not_what_a_note_or_a_live_conversation_refers_to(project):
     workspace = project.workspace
-    old, noted = stored(workspace, "old", 90, "over"), stored(workspace, "noted", 80)
-    early, _ = stored(workspace, "early", 60, "live"), stored(workspace, "late", 0, "live")
-    project.out("notes", "add", "It was the cache.", "--about", noted)
+    old, with_note = store_output(workspace, "old", 90, "over"), store_output(workspace, "noted", 80)
+    early, _ = store_output(workspace, "early", 60, "live"), store_output(workspace, "late", 0, "live")
+    project.out("notes", "add", "It was the cache.", "--about", with_note)
     project.out("task", "constrain", "Keep cents.", "--conversation", "chat:over")
     project.out("state", "prune")
     assert "has expired" in project.refusal("ref", old)
     assert labels(project) == {"early", "late"}
-    assert [workspace.outputs.get(each) for each in (noted, early)] == [b"noted", b"early"]
+    assert [workspace.outputs.get(each) for each in (with_note, early)] == [b"noted", b"early"]
     assert project.json("task", "show", "--conversation", "chat:over")["constraints"] == ["Keep cents."]
 
 
 def test_past_the_size_limit_the_oldest_goes_first_once_a_day(project):
     project.write(".ctxls.toml", "keep_megabytes = 1")
     refs = [
-        stored(project.workspace, letter * 400_000, days) for letter, days in zip("abcd", (4, 3, 2, 0), strict=True)
+        store_output(project.workspace, letter * 400_000, days)
+        for letter, days in zip("abcd", (4, 3, 2, 0), strict=True)
     ]
     stamp = project.workspace.folder / "pruned"
     stamp.touch()
@@ -59,14 +60,14 @@ def test_past_the_size_limit_the_oldest_goes_first_once_a_day(project):
 
 
 def test_a_clock_that_jumps_ahead_expires_nothing(project, monkeypatch):
-    ref, later = stored(project.workspace, "kept", 1, "live"), time.time() + 1_000 * DAY
+    ref, later = store_output(project.workspace, "kept", 1, "live"), time.time() + 1_000 * DAY
     monkeypatch.setattr(time, "time", lambda: later)
     prune(project.workspace)
     assert project.workspace.outputs.get(ref) == b"kept"
 
 
 def test_erasing_a_conversation_leaves_no_byte_of_it_and_spares_the_others(shop, home):
-    def holders(word):
+    def files_containing(word):
         return [file.name for file in home.rglob("*") if file.is_file() and word in file.read_bytes()]
 
     for agent, word in ((Hooked(shop), "zebra"), (Hooked(shop, "two"), "okapi")):
@@ -76,17 +77,17 @@ def test_erasing_a_conversation_leaves_no_byte_of_it_and_spares_the_others(shop,
     with ChatMemory(8_000, root=shop.root, conversation="own") as memory:
         memory.append({"role": "user", "content": "Never mention the tapir. " + "The tapir is long. " * 900})
         memory.build()
-    assert min(len(holders(word)) for word in (b"zebra", b"tapir")) >= 2
+    assert min(len(files_containing(word)) for word in (b"zebra", b"tapir")) >= 2
     assert shop.run("state", "erase", "--conversation", "one", input="n\n").returncode == 1
     for conversation in ("one", "chat:own"):
         shop.out("state", "erase", "--conversation", conversation, "--yes")
-    assert holders(b"zebra") == holders(b"tapir") == []
+    assert files_containing(b"zebra") == files_containing(b"tapir") == []
     assert shop.json("task", "show", "--conversation", "two")["constraints"] == ["Never mention the okapi."]
     assert "Nothing is known" in shop.refusal("state", "erase", "--conversation", "claude:one", "--yes")
     assert "Say what to erase" in shop.refusal("state", "erase", "--yes")
 
 
-async def test_a_workspace_can_be_weighed_exported_and_erased_under_a_running_server(shop, new_project, open_window):
+async def test_a_workspace_can_be_measured_exported_and_erased_under_a_running_server(shop, new_project, open_window):
     shop.out("task", "constrain", "Keep cents.")
     shop.out("notes", "add", "Tax is rounded once.")
     exported = json.loads(shop.out("state", "export"))
@@ -125,8 +126,8 @@ def test_a_store_of_format_1_opens_whole(project, request):
     """Each folder of `formats` was written by the first version with that format. Never edit one: add another."""
     folder, workspace = request.path.with_name("formats") / "1", project.workspace
     for dump in folder.glob("*.sql"):
-        place = workspace.folder if dump.stem in ("tasks", "timeline") else workspace.project_folder
-        sqlite3.connect(place / f"{dump.stem}.db").executescript(dump.read_text())
+        state_folder = workspace.folder if dump.stem in ("tasks", "timeline") else workspace.project_folder
+        sqlite3.connect(state_folder / f"{dump.stem}.db").executescript(dump.read_text())
     task = project.json("task", "show", "--conversation", "claude:one")
     assert task == task | {
         "task": "Add discounts",

@@ -1,4 +1,4 @@
-"""A disk that is full or read-only, a workspace that goes away, and a missing git."""
+"""Tests a disk that is full or read-only, a workspace that disappears, and a missing git."""
 
 import os
 import shutil
@@ -31,7 +31,7 @@ class Disk:
     def shell(self, line):
         subprocess.run([*self.inside, "sh", "-c", line, self.home], capture_output=True, check=True)
 
-    def spoil(self, fault):
+    def refuse_writes(self, fault):
         self.shell('! cat /dev/zero > "$0/filler"' if fault == "full" else 'mount -o remount,bind,ro "$0"')
 
     def free(self):
@@ -46,11 +46,11 @@ def disk(home, tmp_path, monkeypatch):
     with subprocess.Popen([*hold, home], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         if not holder.stdout.readline():
             pytest.skip("needs a mount namespace")
-        disk, plain = Disk(home, holder), list(CTXLS)
+        disk, usual_command = Disk(home, holder), list(CTXLS)
         monkeypatch.setenv("TMPDIR", str(tmp_path))
         CTXLS[:0] = disk.inside
         yield disk
-        CTXLS[:] = plain
+        CTXLS[:] = usual_command
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def disk(home, tmp_path, monkeypatch):
 def test_commands_and_hooks_name_a_disk_that_takes_no_writes_and_keep_the_stored_rules(shop, disk, fault, cause):
     agent = Hooked(shop)
     agent.prompt("rule: Keep the API.")
-    disk.spoil(fault)
+    disk.refuse_writes(fault)
     assert cause in shop.refusal("context", "scoped", "Cart.total")
     assert cause in agent.answer("UserPromptSubmit", prompt="Never use floats.")["systemMessage"]
     assert "- Keep the API." in agent.compact()
@@ -68,7 +68,7 @@ def test_commands_and_hooks_name_a_disk_that_takes_no_writes_and_keep_the_stored
 
 async def test_on_a_full_disk_output_is_spooled_and_servers_stay_up_and_recover(shop, disk, open_window):
     cause = "No space left on device"
-    disk.spoil("full")
+    disk.refuse_writes("full")
     ref = shop.out("run", "--", "seq", "9000").split()[-1].rstrip("]")
     chat = subprocess.run([*disk.inside, sys.executable, "-c", CHAT], cwd=shop.root, capture_output=True, text=True)
     assert (chat.stdout, cause in chat.stderr) == ("['Never use floats.'] 1\n", True)
@@ -108,7 +108,7 @@ async def test_servers_say_that_the_workspace_is_gone_and_watch_it_again_when_it
 def test_without_git_there_are_packs_but_no_diffs(shop, tmp_path):
     shop.write(".gitignore", "built.py\n")
     shop.write("built.py", "from shop.tax import add_tax\nadd_tax(1, 2)\n")
-    without = {"env": os.environ | {"PATH": str(tmp_path / "nothing")}}
-    pack = shop.out("context", "scoped", "add_tax", **without)
+    without_git = {"env": os.environ | {"PATH": str(tmp_path / "nothing")}}
+    pack = shop.out("context", "scoped", "add_tax", **without_git)
     assert ("Cart.total" in pack, "built.py" in pack) == (True, False)
-    assert "git is not on PATH" in shop.refusal("context", "scoped", "@changes", **without)
+    assert "git is not on PATH" in shop.refusal("context", "scoped", "@changes", **without_git)

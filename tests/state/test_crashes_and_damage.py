@@ -1,4 +1,4 @@
-"""Killed and crowded writers, and damaged files."""
+"""Tests writers that are killed or run at the same time, and database files that are damaged."""
 
 import signal
 import subprocess
@@ -9,7 +9,7 @@ import pytest
 from ctxls.base.agent_key import DRAFT
 from tests.support.hooked import Hooked
 
-# Adds rules and says so, promoting every other one, which writes two files. It dies at its Nth SQL statement.
+# This adds rules and prints each. It promotes every other one, which writes two files. It dies at its Nth statement.
 WRITER = """
 import os, signal, sqlite3, sys
 from pathlib import Path
@@ -40,7 +40,7 @@ for number in range(rules):
 """
 
 
-def writer(project, name, rules, dies_at=0):
+def start_writer(project, name, rules, dies_at=0):
     command = [sys.executable, "-c", WRITER, str(name), str(rules), str(dies_at)]
     return subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
@@ -48,45 +48,48 @@ def writer(project, name, rules, dies_at=0):
 def test_a_writer_killed_at_each_step_loses_nothing_that_it_acknowledged(new_project):
     for step in range(1, 200):
         project = new_project(f"step{step}")
-        process = writer(project, "a", 1, step)
-        said, errors = process.communicate()
-        assert (errors, set(said.splitlines()) - set(project.workspace.tasks.read(DRAFT).constraints)) == ("", set())
+        process = start_writer(project, "a", 1, step)
+        acknowledged, errors = process.communicate()
+        assert (errors, set(acknowledged.splitlines()) - set(project.workspace.tasks.read(DRAFT).constraints)) == (
+            "",
+            set(),
+        )
         if process.returncode != -signal.SIGKILL:
             break
     assert (process.returncode, step > 30) == (0, True)
 
 
 def test_eight_writers_at_once_lose_nothing_and_never_see_a_lock(project):
-    results = [process.communicate() for process in [writer(project, name, 12) for name in range(8)]]
+    results = [process.communicate() for process in [start_writer(project, name, 12) for name in range(8)]]
     assert [errors for _, errors in results] == [""] * 8
-    said = [rule for output, _ in results for rule in output.splitlines()]
-    assert (len(said), sorted(project.workspace.tasks.read(DRAFT).constraints)) == (96, sorted(said))
+    acknowledged = [rule for output, _ in results for rule in output.splitlines()]
+    assert (len(acknowledged), sorted(project.workspace.tasks.read(DRAFT).constraints)) == (96, sorted(acknowledged))
 
 
-def damage(file, keeping):
+def damage(file, intact_bytes):
     size = file.stat().st_size
     with file.open("r+b") as stream:
-        stream.seek(keeping)
-        stream.write(b"\xa5" * (size - keeping))
+        stream.seek(intact_bytes)
+        stream.write(b"\xa5" * (size - intact_bytes))
     return file.read_bytes()
 
 
-@pytest.mark.parametrize("keeping", [0, 8_192])
-async def test_a_corrupt_index_is_rebuilt_by_a_command_or_a_server(shop, home, open_window, keeping):
+@pytest.mark.parametrize("intact_bytes", [0, 8_192])
+async def test_a_corrupt_index_is_rebuilt_by_a_command_or_a_server(shop, home, open_window, intact_bytes):
     shop.out("index")
     [index] = home.rglob("index-*.db")
-    damage(index, keeping)
+    damage(index, intact_bytes)
     assert "def total" in shop.out("context", "scoped", "Cart.total")
-    damage(index, keeping)
+    damage(index, intact_bytes)
     assert "def total" in await (await (await open_window(shop)).ready()).text("Cart.total")
 
 
-@pytest.mark.parametrize("keeping", [0, 4_096])
-def test_a_corrupt_task_file_is_set_aside_and_a_live_agent_keeps_its_rules(shop, home, keeping):
+@pytest.mark.parametrize("intact_bytes", [0, 4_096])
+def test_a_corrupt_task_file_is_set_aside_and_a_live_agent_keeps_its_rules(shop, home, intact_bytes):
     agent = Hooked(shop)
     agent.prompt("rule: Never use floats.\nAlways use tabs.")
     [tasks] = home.rglob("tasks.db")
-    damaged = damage(tasks, keeping)
+    damaged = damage(tasks, intact_bytes)
     assert "tasks.db was damaged" in shop.refusal("task", "show")
     [aside] = home.rglob("tasks.db.corrupt-*")
     assert aside.read_bytes() == damaged
