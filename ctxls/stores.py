@@ -82,7 +82,7 @@ class Stores:
         return folder_for("workspaces", self.root)
 
     @part
-    def _repository(self) -> "Repository | None":
+    def repository(self) -> "Repository | None":
         from ctxls.code.files.git import Repository
 
         return Repository.around(self.root)
@@ -91,8 +91,8 @@ class Stores:
     def project_path(self) -> Path:
         """What all the workspaces of this project share: git's common folder, or else the workspace itself."""
         common = common_folder(self.root)
-        if common is None and project_top(self.root) and self._repository:
-            common = self._repository.common_folder
+        if common is None and project_top(self.root) and self.repository:
+            common = self.repository.common_folder
         return common or self.root
 
     @part

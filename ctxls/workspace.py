@@ -17,6 +17,10 @@ from ctxls.stores import Stores, part
 if TYPE_CHECKING:
     from ctxls.base.tokens import Vocabulary
     from ctxls.budget.accounting import Accounting
+    from ctxls.budget.audit import Auditor
+    from ctxls.budget.budgets import Budgets
+    from ctxls.budget.conversations import Conversations
+    from ctxls.budget.timeline_search import TimelineSearch
     from ctxls.budget.transcript_tail import Follower
     from ctxls.code.files.editor_state import EditorWindows
     from ctxls.code.service.code_service import CodeService
@@ -54,7 +58,7 @@ class Workspace(Stores):
     def code(self) -> CodeService:
         from ctxls.code.service.code_service import CodeService
 
-        return CodeService(self.root, self.folder, self._repository, self.settings, self.windows)
+        return CodeService(self.root, self.folder, self.repository, self.settings, self.windows)
 
     @part
     def packs(self) -> PackService:
@@ -91,7 +95,33 @@ class Workspace(Stores):
     def follower(self) -> Follower:
         from ctxls.budget.transcript_tail import Follower
 
-        return Follower(self, self.vocabulary)
+        return Follower(self.root, self.vocabulary, lambda: self.sessions, lambda: self.timeline)
+
+    @part
+    def conversations(self) -> Conversations:
+        from ctxls.budget.conversations import Conversations
+
+        return Conversations(
+            self.settings, lambda: self.sessions, lambda: self.timeline, lambda: self.tasks, lambda: self.note_service
+        )
+
+    @part
+    def budgets(self) -> Budgets:
+        from ctxls.budget.budgets import Budgets
+
+        return Budgets(self.root, self.settings, self.follower, lambda: self.sessions, lambda: self.accounting)
+
+    @part
+    def timeline_search(self) -> TimelineSearch:
+        from ctxls.budget.timeline_search import TimelineSearch
+
+        return TimelineSearch(self.root, self.follower, self.outputs, lambda: self.sessions, lambda: self.timeline)
+
+    @part
+    def auditor(self) -> Auditor:
+        from ctxls.budget.audit import Auditor
+
+        return Auditor(self.root, self.settings, self.vocabulary, self.follower)
 
     @part
     def doctor(self) -> Doctor:
@@ -115,18 +145,3 @@ class Workspace(Stores):
             if self._pruned is None or time.monotonic() - self._pruned > _PRUNING_SECONDS:
                 self._pruned = time.monotonic()
                 threading.Thread(target=prune_if_due, args=(self,), name="ctxls-upkeep", daemon=True).start()
-
-    def version(self) -> object:
-        """Changes whenever something that a panel shows may have, in this process or another. It is cheap."""
-        return (
-            self.settings(),
-            self.vocabulary.counter().source,
-            self.code.freshness.state()[:2],
-            self._repository and self._repository.stamp(),
-            self.windows.version(),
-            self.tasks.version(),
-            self.timeline.version(),
-            self.sessions.version(),
-            self.notes.version(),
-            time.monotonic() // 60,  # budgets lapse, and windows crash, without a write
-        )

@@ -2,23 +2,15 @@
 
 import json
 import time
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ctxls.activity.activity_log import files_read, path_of
 from ctxls.activity.holdings import Holdings, Served
 from ctxls.base.agent_key import AgentKey
+from ctxls.protocol.budget_records import HeldItem
 from ctxls.stores import Stores
 
 _MOST = 200
-
-
-class HeldItem(NamedTuple):
-    label: str
-    kind: Literal["pack", "file"]
-    state: Literal["waiting", "current", "changed", "gone"]
-    time: float | None
-    path: str | None
-    scopes: list[str]  # by which to send it again
 
 
 def held(stores: Stores, agent_key: AgentKey) -> list[HeldItem]:

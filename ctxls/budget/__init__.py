@@ -1,1 +1,1 @@
-"""What has gone into each conversation, and its budget. It knows nothing of code: a pack is only its cost."""
+"""Works out what fills each conversation's window, and keeps its timeline. Of a pack it knows only the cost."""

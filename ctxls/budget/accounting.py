@@ -1,74 +1,161 @@
-"""Records what ctxls sends, trims and fetches for an agent, and sums that into its budget."""
+"""Records what ctxls sends, trims and fetches for an agent, and sums those records into a budget."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Vocabulary
-from ctxls.budget.budget import Budget, Cost, SentTokens
-from ctxls.budget.timeline import Timeline
+from ctxls.base.tokens import Source, Vocabulary
+from ctxls.budget.models import Model, window_of
+from ctxls.budget.timeline import (
+    CHARACTERS_PER_TOKEN,
+    FETCH,
+    INJECT,
+    MODEL,
+    REQUEST,
+    RESET,
+    SENT,
+    SLIDE,
+    SPARED,
+    TRIM,
+    Timeline,
+    TimelineEvent,
+)
 from ctxls.outputs.store import OutputStore
+from ctxls.protocol.budget_records import Budget, BudgetMark, RequestUsage, SentItem
 from ctxls.task import task_text
-from ctxls.task.pack_service import Staged
 from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:
     from ctxls.code.service.pack_cache import Pack
 
+_COVERS_SENT = (
+    "Covers what ctxls has sent and what is staged to send next, not the host's own prompt, tools or dialogue."
+)
+_COVERS_REQUEST = "Covers the whole of the latest request that ChatMemory built."
+_MOST_ITEMS = 50
 _QUERY_LABEL_CHARACTERS = 60
+_SAVING_SIGNS = {TRIM: 1, SPARED: 1, FETCH: -1, INJECT: -1}
 
 
+class _Cost(NamedTuple):
+    """The tokens of something that ctxls puts into a conversation. The fields are stored in the timeline."""
+
+    tokens: int
+    task: int  # the part of `tokens` that states the task
+    constraints: int  # the part of `task` that states the constraints
+    source: Source
+
+
+@dataclass(frozen=True)
 class Accounting:
-    def __init__(
-        self,
-        timeline: Timeline,
-        tasks: TaskStore,
-        outputs: OutputStore,
-        settings: Callable[[], Settings],
-        vocabulary: Vocabulary,
-    ) -> None:
-        self._timeline = timeline
-        self._tasks = tasks
-        self._outputs = outputs
-        self._settings = settings
-        self._vocabulary = vocabulary
-
-    def sent_to(self, agent_key: AgentKey = DRAFT) -> SentTokens:
-        return SentTokens(self._timeline, agent_key)
-
-    def _cost(self, tokens: int, task_tokens: int, agent_key: AgentKey) -> Cost:
-        counter = self._vocabulary.counter()
-        rules = counter.count(task_text.constraints_text(self._tasks.read(agent_key)))
-        return Cost(tokens, task_tokens, min(rules, task_tokens), counter.source)
-
-    def _cost_of(self, pack: "Pack", agent_key: AgentKey) -> Cost:
-        task_tokens = sum(each.tokens for each in pack.parts if each.name == "Task")
-        return self._cost(pack.tokens, task_tokens, agent_key)._replace(source=pack.source)
+    timeline: Timeline
+    tasks: TaskStore
+    outputs: OutputStore
+    settings: Callable[[], Settings]
+    vocabulary: Vocabulary
 
     def record_pack(self, pack: "Pack", via: str, agent_key: AgentKey = DRAFT) -> None:
-        self.sent_to(agent_key).record_sent(pack.label, via, self._cost_of(pack, agent_key))
+        self.timeline.record(agent_key, SENT, pack.label, via=via, **self._cost_of(pack, agent_key)._asdict())
 
     def record_search(self, query: str, text: str, via: str, agent_key: AgentKey = DRAFT) -> None:
-        counter = self._vocabulary.counter()
+        counter = self.vocabulary.counter().cheapest()
         label = f"Search: {query.strip().splitlines()[0][:_QUERY_LABEL_CHARACTERS]}"
-        self.sent_to(agent_key).record_sent(label, via, Cost(counter.count(text), source=counter.source))
+        cost = _Cost(counter.count(text), 0, 0, counter.source)
+        self.timeline.record(agent_key, SENT, label, via=via, **cost._asdict())
 
     def record_trim(self, label: str, original: int, kept: str, ref: str | None, agent_key: AgentKey = DRAFT) -> None:
-        self.sent_to(agent_key).record_trim(label, original, len(kept), ref, self._outputs.of(agent_key).put(kept))
+        """Record that an output of `original` characters, stored as `ref`, was cut down to `kept`."""
+        saved, shown = (original - len(kept)) // CHARACTERS_PER_TOKEN, self.outputs.of(agent_key).put(kept)
+        self.timeline.record(agent_key, TRIM, f"{label}; {ref}", saved, ref=ref, shown=shown)
 
     def record_fetch(self, ref: str, characters: int, agent_key: AgentKey = DRAFT) -> None:
         with suppress(CtxlsError):  # Where the state is not writable, the reference was in a temporary folder.
-            agent_key = self._timeline.trimmed_for(ref) if agent_key == DRAFT else agent_key
-            self.sent_to(agent_key).record_fetch(ref, characters)
+            agent_key = self.timeline.trimmed_for(ref) if agent_key == DRAFT else agent_key
+            self.timeline.record(agent_key, FETCH, ref, characters // CHARACTERS_PER_TOKEN)
 
-    def budget(self, staged: Staged, agent_key: AgentKey = DRAFT) -> Budget:
-        """With no pack staged, the task alone counts as staged, since every pack opens with it."""
-        if staged.pack is not None:
-            cost = self._cost_of(staged.pack, agent_key)
+    def reset(self, agent_key: AgentKey = DRAFT) -> None:
+        """Start counting what is sent afresh, as for a new chat."""
+        self.timeline.record(agent_key, RESET)
+
+    def set_draft_model(self, model: Model) -> None:
+        if model != self._model(DRAFT):
+            self.timeline.record(DRAFT, MODEL, **model._asdict())
+
+    def budget(self, agent_key: AgentKey = DRAFT, staged_pack: "Pack | None" = None) -> Budget:
+        """Return the budget of the latest request that ctxls built, or else of what it has sent and would send next."""
+        budget = self._budget_of_sent(agent_key, self._cost_of(staged_pack, agent_key))
+        request = next(self.timeline.latest(agent_key, REQUEST), None)
+        if request is None:
+            return budget
+        turns: list[int] = []
+        marks = []
+        for kind, tokens in self.timeline.sizes(agent_key, REQUEST, SLIDE):
+            if kind == SLIDE:
+                marks.append(BudgetMark(len(turns), "slide"))
+            else:
+                turns.append(tokens)
+        return {
+            **budget,
+            **cast(RequestUsage, request.detail),
+            "turn": len(turns),
+            "turns": turns,
+            "marks": marks,
+            "sent": request.detail["total"],
+            "staged": 0,
+            "covers": _COVERS_REQUEST,
+            "windowSource": "host",
+            "windowIsGuess": False,
+        }
+
+    def _budget_of_sent(self, agent_key: AgentKey, staged: _Cost) -> Budget:
+        items, costs, saved = [], [staged], 0
+        for event in self._events_of_current_chat(agent_key):
+            if event.kind == SENT:
+                detail = event.detail
+                items.append(SentItem(event.label, detail["via"], event.tokens, event.time))
+                costs.append(_Cost(event.tokens, detail["task"], detail["constraints"], detail["source"]))
+            else:
+                saved += _SAVING_SIGNS[event.kind] * event.tokens
+        total, task = sum(cost.tokens for cost in costs), sum(cost.task for cost in costs)
+        constraints, settings = sum(cost.constraints for cost in costs), self.settings()
+        return {
+            **window_of(self._model(agent_key), settings).budget(settings, total),
+            "sent": total - staged.tokens,
+            "staged": staged.tokens,
+            "source": "estimated" if any(cost.source == "estimated" for cost in costs) else "counted",
+            "covers": _COVERS_SENT,
+            "zones": {"system": 0, "requirements": task, "tools": total - task, "history": 0},
+            "layers": {"fixed": constraints, "active": total - constraints, "archive": 0, "tools_ref": 0},
+            "items": items[:_MOST_ITEMS],
+            "conversation": str(agent_key) or None,
+            "saved": saved,
+        }
+
+    def _events_of_current_chat(self, agent_key: AgentKey) -> Iterator[TimelineEvent]:
+        """Yield what was sent or saved since the last reset, newest first."""
+        later, idle_seconds = time.time(), 60 * self.settings().budget_idle_minutes
+        for event in self.timeline.latest(agent_key, SENT, RESET, *_SAVING_SIGNS):
+            # ctxls cannot see where the draft's chat ends, so it takes a long silence for the end.
+            if event.kind == RESET or (agent_key == DRAFT and later - event.time > idle_seconds):
+                return
+            later = event.time
+            yield event
+
+    def _model(self, agent_key: AgentKey) -> Model:
+        event = next(self.timeline.latest(agent_key, MODEL), None)
+        return Model(**event.detail) if event else Model()
+
+    def _cost_of(self, pack: "Pack | None", agent_key: AgentKey) -> _Cost:
+        """With no pack, return the cost of the task alone, since every pack opens with it."""
+        counter, task = self.vocabulary.counter(), self.tasks.read(agent_key)
+        if pack is None:
+            tokens = task_tokens = counter.count(task_text.short(task))
         else:
-            tokens = self._vocabulary.counter().count(task_text.short(self._tasks.read(agent_key)))
-            cost = self._cost(tokens, tokens, agent_key)
-        return self.sent_to(agent_key).budget(cost, self._settings())
+            tokens, task_tokens = pack.tokens, sum(part.tokens for part in pack.parts if part.name == "Task")
+        constraints = min(counter.count(task_text.constraints_text(task)), task_tokens)
+        return _Cost(tokens, task_tokens, constraints, pack.source if pack else counter.source)

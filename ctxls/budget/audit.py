@@ -1,157 +1,225 @@
-"""What every request pays for, and what could be cut."""
+"""Weighs what every request of a conversation pays for, and suggests what to cut."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from ctxls.activity.activity_log import within
+from ctxls.activity.sessions import Session
+from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_typed
-from ctxls.budget.shares import is_noisy, preamble_of, repeated_reads, waste_of
-from ctxls.budget.tally import Tally, WindowItem
+from ctxls.base.tokens import Source, Vocabulary
+from ctxls.budget.transcript_tail import Follower
+from ctxls.budget.window_breakdown import repeated_reads, wasted_tokens
+from ctxls.budget.window_tally import Tally, WindowItem
+from ctxls.code.files.text import Unreadable, read
+from ctxls.hosts import module_of, names_with
+from ctxls.hosts.setup_changes import SCOPES, setup_target
 
-_SERVER = re.compile(r"mcp__(.+?)__|mcp_([^_]+)_")
+_MCP_TOOL = re.compile(r"mcp__(.+?)__|mcp_([^_]+)_")
 _BUILT_IN = "(built in)"
-_LONG_FILE = 2_000  # tokens
-_WORTH_CUTTING = 100
-_LARGE_PREAMBLE = 20_000  # more than a host needs for its own prompt and tools
+_LONG_FILE_TOKENS = 2_000
+_WORTH_CUTTING_TOKENS = 100
+_LARGE_PREAMBLE_TOKENS = 20_000  # more than a host needs for its own prompt and tools
 _MOST_REPEATS = 5
+_MOST_TOOLS_NAMED = 5
 _PLACES = {"notice": "added context", "result": "results", "user": "your messages"}
 _ENOUGH_TURNS = 10  # to say that a tool is not used
-_SHORTEST_LINE = 40  # characters
+_SHORTEST_LINE_CHARACTERS = 40
+
+
+class NamedSize(NamedTuple):
+    name: str
+    tokens: int
+
+
+class InstructionFile(NamedTuple):
+    path: str
+    tokens: int
+
+
+class ToolServer(NamedTuple):
+    name: str
+    tools: int
+    tokens: int
+    unused: list[NamedSize]
+
+
+class Repetition(NamedTuple):
+    where: str
+    text: str
+    times: int
+    tokens: int
+
+
+class SuggestedCut(NamedTuple):
+    tokens: int | None  # what it would save in each request
+    advice: str
+
+
+class Audit(NamedTuple):
+    """What `ctxls audit --json` prints."""
+
+    conversation: str | None
+    source: Source
+    turns: int
+    latest: int | None  # the tokens of the latest request
+    systemPrompt: int | None
+    undivided: int | None  # the host's prompt and tools, where its transcript does not give them
+    instructions: list[InstructionFile]
+    servers: list[ToolServer]
+    added: list[NamedSize]  # what the host and hooks have added, such as a list of skills, by kind
+    repeated: list[Repetition]
+    suggestions: list[SuggestedCut]
+
+
+@dataclass(frozen=True)
+class Auditor:
+    root: Path
+    settings: Callable[[], Settings]
+    vocabulary: Vocabulary
+    follower: Follower
+
+    def audit(self, session: Session | None) -> Audit:
+        """With no session, weigh every host's instruction files. A transcript from elsewhere has only its own."""
+        hosts = [
+            each for each in names_with("setup") if not session or (session.seen and each == session.agent_key.host)
+        ]
+        counter, files_by_host = self.vocabulary.counter(), list(map(self._read_instructions, hosts))
+        on_disk = {path: counter.count(text) for files in files_by_host for path, text in files.items()}
+        # Only files that one host loads together can repeat each other.
+        lines = {each.where: each for files in files_by_host for each in _repeated_lines(files, counter.count)}
+        with self.follower.lock:
+            tally = self.follower.tally(session) if session else Tally()
+            items = tally.held_items()
+            recorded = {within(self.root, item.label): item.tokens for item in items if item.kind == "instructions"}
+            # The transcript may know of more, such as a parent folder's. A bare name stands for all files of that name.
+            known = {name for path in on_disk for name in (path, Path(path).name)}
+            sizes = on_disk | {path: tokens for path, tokens in recorded.items() if path not in known}
+            audit = Audit(
+                conversation=str(session.agent_key) if session and session.agent_key.conversation else None,
+                source=counter.source,
+                turns=len(tally.requests),
+                latest=tally.total,
+                systemPrompt=sum(item.tokens for item in items if item.kind == "system") or None,
+                undivided=max(0, tally.undivided_preamble - (0 if recorded else sum(on_disk.values()))) or None,
+                instructions=[InstructionFile(*each) for each in sizes.items()],
+                servers=_tool_servers(tally),
+                added=_added_context(items),
+                repeated=sorted([*lines.values(), *_repeated_items(items, self.root)], key=lambda each: -each.tokens),
+                suggestions=[],
+            )
+            return audit._replace(suggestions=_suggest_cuts(audit, tally))
+
+    def _read_instructions(self, host: str) -> dict[str, str]:
+        """A repository's file is read only if it lies inside the workspace; the user's own may lead anywhere."""
+        texts: dict[Path, tuple[str, str]] = {}
+        for scope in SCOPES:
+            for file in module_of(host, "setup").instruction_files(setup_target(self.root, scope)):
+                real = file.resolve()
+                with suppress(Unreadable):
+                    folder = self.root if scope == "project" else real.parent
+                    text = read(folder, within(folder, str(real)), self.settings())
+                    texts.setdefault(real, (within(self.root, str(file)), text.content))
+        return dict(texts.values())
 
 
 def _server_of(tool: str) -> str:
-    return match[1] or match[2] if (match := _SERVER.match(tool)) else _BUILT_IN
+    return match[1] or match[2] if (match := _MCP_TOOL.match(tool)) else _BUILT_IN
 
 
-def _servers(tally: Tally) -> list[dict[str, Any]]:
-    grouped: dict[str, list[WindowItem]] = defaultdict(list)
-    for each in tally.standing.values():
-        if each.kind == "definition":
-            grouped[_server_of(each.label)].append(each)
+def _tool_servers(tally: Tally) -> list[ToolServer]:
+    by_server: dict[str, list[NamedSize]] = defaultdict(list)
+    for item in tally.fixed.values():
+        if item.kind == "definition":
+            by_server[_server_of(item.label)].append(NamedSize(item.label, item.tokens))
     servers = []
-    for name, tools in grouped.items():
-        unused = sorted((each for each in tools if each.label not in tally.used), key=lambda each: -each.tokens)
-        servers.append(
-            {
-                "name": name,
-                "tools": len(tools),
-                "tokens": sum(each.tokens for each in tools),
-                "unused": [{"name": each.label, "tokens": each.tokens} for each in unused],
-            }
-        )
-    return sorted(servers, key=lambda each: -each["tokens"])
+    for name, tools in by_server.items():
+        unused = sorted((tool for tool in tools if tool.name not in tally.called_tools), key=lambda tool: -tool.tokens)
+        servers.append(ToolServer(name, len(tools), sum(tool.tokens for tool in tools), unused))
+    return sorted(servers, key=lambda server: -server.tokens)
 
 
-def _repeated_lines(files: Mapping[str, str], count: Callable[[str], int]) -> list[dict[str, Any]]:
-    places: dict[str, list[str]] = defaultdict(list)
+def _added_context(items: list[WindowItem]) -> list[NamedSize]:
+    tokens: Counter[str] = Counter()
+    for item in items:
+        if item.kind == "notice":
+            tokens[item.label] += item.tokens
+    return [NamedSize(name, size) for name, size in tokens.most_common() if size >= _WORTH_CUTTING_TOKENS]
+
+
+def _repeated_lines(files: Mapping[str, str], count: Callable[[str], int]) -> Iterator[Repetition]:
+    """Yield one repetition for each set of instruction files that have lines in common."""
+    paths_of_line: dict[str, list[str]] = defaultdict(list)
     for path, text in files.items():
         for line in (" ".join(each.split()).lstrip("-*# ") for each in mask_typed(text).splitlines()):
-            if len(line) >= _SHORTEST_LINE and any(map(str.isalpha, line)):
-                places[line].append(path)
-    grouped: dict[tuple[str, ...], list[tuple[str, int]]] = defaultdict(list)
-    for line, paths in places.items():
+            if len(line) >= _SHORTEST_LINE_CHARACTERS and any(map(str.isalpha, line)):
+                paths_of_line[line].append(path)
+    shared_lines: dict[str, list[str]] = defaultdict(list)
+    for line, paths in paths_of_line.items():
         if len(paths) > 1:
-            grouped[tuple(dict.fromkeys(paths))].append((line, count(line) * (len(paths) - 1)))
-    return [
-        {
-            "where": " and ".join(paths),
-            "text": lines[0][0][:80],
-            "times": len(lines),
-            "tokens": sum(n for _, n in lines),
-        }
-        for paths, lines in grouped.items()
-    ]
+            shared_lines[" and ".join(dict.fromkeys(paths))].append(line)
+    for where, lines in shared_lines.items():
+        tokens = sum(count(line) * (len(paths_of_line[line]) - 1) for line in lines)
+        yield Repetition(where, lines[0][:80], len(lines), tokens)
 
 
-def _repeated_items(items: list[WindowItem], root: Path) -> Iterator[dict[str, Any]]:
-    """What the window holds more than once: a file from the same line, or any other text word for word."""
+def _repeated_items(items: list[WindowItem], root: Path) -> Iterator[Repetition]:
+    """Yield what the window holds more than once: a file from the same line, or any other text word for word."""
     same: dict[tuple[str, int], list[WindowItem]] = defaultdict(list)
-    for each in items:
+    for item in items:
         # Short results, such as an edit's, are alike by nature.
-        if each.kind == "notice" or (each.kind in _PLACES and not each.path and each.tokens >= _WORTH_CUTTING):
-            same[each.kind, each.digest].append(each)
+        if item.kind == "notice" or (item.kind in _PLACES and not item.path and item.tokens >= _WORTH_CUTTING_TOKENS):
+            same[item.kind, item.digest].append(item)
     for copies in (*repeated_reads(items), *same.values()):
-        last, tokens = copies[-1], waste_of(copies)
-        where = "file reads" if last.path else _PLACES[last.kind]
-        place = within(root, last.path) + f":{last.line}" * (last.line > 1)
-        text = place if last.path else last.label.replace(f"{root}/", "")
-        if tokens:
-            yield {"where": where, "text": text, "times": len(copies), "tokens": tokens}
+        last, tokens = copies[-1], wasted_tokens(copies)
+        if tokens and last.path:
+            line = f":{last.line}" if last.line > 1 else ""
+            yield Repetition("file reads", within(root, last.path) + line, len(copies), tokens)
+        elif tokens:
+            yield Repetition(_PLACES[last.kind], last.label.replace(f"{root}/", ""), len(copies), tokens)
 
 
-def _added(items: list[WindowItem]) -> list[dict[str, Any]]:
-    """What the host and hooks have added, such as a list of skills, by kind."""
-    tokens: dict[str, int] = defaultdict(int)
-    for each in items:
-        if each.kind == "notice":
-            tokens[each.label] += each.tokens
-    largest = sorted(tokens.items(), key=lambda each: -each[1])
-    return [{"name": name, "tokens": n} for name, n in largest if n >= _WORTH_CUTTING]
+def _suggest_cuts(audit: Audit, tally: Tally) -> list[SuggestedCut]:
+    cuts = [(each.tokens, _advice_on_repetition(each)) for each in audit.repeated[:_MOST_REPEATS]]
+    for path, tokens in audit.instructions:
+        advice = f"Move what few tasks need out of {path}, into a file that it points to."
+        cuts.append((tokens - _LONG_FILE_TOKENS, advice))
+    if audit.turns >= _ENOUGH_TURNS:
+        for server in audit.servers:
+            cuts.append((sum(tool.tokens for tool in server.unused), _advice_on_server(server, audit.turns)))
+    if noisy := [item for item in tally.held_items() if item.is_noisy]:
+        largest = max(noisy, key=lambda item: item.tokens)
+        advice = f"Up to this much by trimming the output of commands (`ctxls setup`), such as {largest.label}"
+        cuts.append((sum(item.tokens for item in noisy), advice))
+    found = [SuggestedCut(tokens, advice) for tokens, advice in sorted(cuts)[::-1] if tokens >= _WORTH_CUTTING_TOKENS]
+    if (audit.undivided or 0) > _LARGE_PREAMBLE_TOKENS and audit.turns >= _ENOUGH_TURNS:
+        # There are no definitions to weigh, but the calls still tell which servers are needed.
+        called = sorted(set(map(_server_of, tally.called_tools)) - {_BUILT_IN})
+        which = f"MCP servers besides {', '.join(called)}" if called else "MCP servers"
+        advice = f"If {which} are on here, turn them off: none was called in {audit.turns:,} turns."
+        found.append(SuggestedCut(None, advice))
+    return found
 
 
-def _tool_cuts(servers: list[dict[str, Any]], turns: int) -> Iterator[tuple[int, str]]:
-    for server in servers:
-        unused, name = server["unused"], server["name"]
-        names = ", ".join(each["name"] for each in unused[:5]) + f" and {len(unused) - 5} more" * (len(unused) > 5)
-        if len(unused) == server["tools"] and name != _BUILT_IN:
-            advice = f"Turn off the MCP server {name} here: none of its tools was called in {turns:,} turns."
-        else:
-            advice = (
-                f"Turn off unused tools, if the host lets you. In {turns:,} turns these were never called: {names}."
-            )
-        yield sum(each["tokens"] for each in unused), advice
+def _advice_on_server(server: ToolServer, turns: int) -> str:
+    if len(server.unused) == server.tools and server.name != _BUILT_IN:
+        return f"Turn off the MCP server {server.name} here: none of its tools was called in {turns:,} turns."
+    names = ", ".join(tool.name for tool in server.unused[:_MOST_TOOLS_NAMED])
+    if len(server.unused) > _MOST_TOOLS_NAMED:
+        names += f" and {len(server.unused) - _MOST_TOOLS_NAMED} more"
+    return f"Turn off unused tools, if the host lets you. In {turns:,} turns these were never called: {names}."
 
 
-def _repeat_advice(repeat: dict[str, Any]) -> str:
-    where, text, times = repeat["where"], repeat["text"], repeat["times"]
+def _advice_on_repetition(repetition: Repetition) -> str:
+    where, text, times, _ = repetition
     if where == "file reads":
         return f"{text} is in the window {times} times. ctxls's read_file does not send what the agent holds."
     if where in _PLACES.values():
         return f"The window holds this {times} times, in {where}: {text}"
     more = f" and {times - 1} more" if times > 1 else ""
     return f"Say once what is repeated in {where}: {text!r}{more}"
-
-
-def audit(loaded: Sequence[Mapping[str, str]], tally: Tally, count: Callable[[str], int], root: Path) -> dict[str, Any]:
-    """`loaded` has, for each host, the texts of its instruction files. Only one host's can repeat each other."""
-    items = [each for each in tally.latest() if each.kind != "cleared"]
-    recorded = [each for each in items if each.kind == "instructions"]
-    on_disk = {path: count(text) for files in loaded for path, text in files.items()}
-    # The transcript may know of more, such as a parent folder's. A bare name stands for all the files of that name.
-    known = {name for path in on_disk for name in (path, Path(path).name)}
-    sizes = on_disk | {path: each.tokens for each in recorded if (path := within(root, each.label)) not in known}
-    undivided = max(0, preamble_of(tally) - (0 if recorded else sum(on_disk.values())))
-    servers, turns = _servers(tally), len(tally.requests)
-    lines = {each["where"]: each for files in loaded for each in _repeated_lines(files, count)}
-    repeated = sorted([*lines.values(), *_repeated_items(items, root)], key=lambda each: -each["tokens"])
-    cuts = [(each["tokens"], _repeat_advice(each)) for each in repeated[:_MOST_REPEATS]]
-    for path, tokens in sizes.items():
-        cuts.append((tokens - _LONG_FILE, f"Move what few tasks need out of {path}, into a file that it points to."))
-    cuts += _tool_cuts(servers, turns) if turns >= _ENOUGH_TURNS else ()
-    if noisy := sorted(filter(is_noisy, items), key=lambda each: -each.tokens):
-        advice = f"Up to this much by trimming the output of commands (`ctxls setup`), such as {noisy[0].label}"
-        cuts.append((sum(each.tokens for each in noisy), advice))
-    return {
-        "turns": turns,
-        "latest": tally.total,
-        "systemPrompt": sum(each.tokens for each in items if each.kind == "system") or None,
-        "undivided": undivided or None,
-        "instructions": [{"path": path, "tokens": tokens} for path, tokens in sizes.items()],
-        "servers": servers,
-        "added": _added(items),
-        "repeated": repeated,
-        "suggestions": [
-            {"tokens": tokens, "advice": advice} for tokens, advice in sorted(cuts)[::-1] if tokens >= _WORTH_CUTTING
-        ]
-        + [{"tokens": None, "advice": _blind_advice(tally)}] * (undivided > _LARGE_PREAMBLE and turns >= _ENOUGH_TURNS),
-    }
-
-
-def _blind_advice(tally: Tally) -> str:
-    """With no definitions to weigh, the calls still tell which servers are needed."""
-    called = sorted(set(map(_server_of, tally.used)) - {_BUILT_IN})
-    which = f"MCP servers besides {', '.join(called)}" if called else "MCP servers"
-    return f"If {which} are on here, turn them off: none was called in {len(tally.requests):,} turns."

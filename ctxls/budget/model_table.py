@@ -1,4 +1,4 @@
-"""Models' published windows, from the data that ships in genai-prices. Nothing is downloaded.
+"""Looks up models' published windows in the data that ships in genai-prices. Nothing is downloaded.
 
 The package takes a quarter of a second to import, so this module is imported only when a window has to be looked up.
 """

@@ -1,18 +1,17 @@
-"""How large a conversation's window is, and how that is known."""
+"""Works out how large a conversation's window is, and how that is known."""
 
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from ctxls.base.config import Settings
-
-WindowSource = Literal["host", "setting", "table", "assumed"]
+from ctxls.protocol.budget_records import Budget, WindowSource
 
 
 class Model(NamedTuple):
-    """What a host says of its model."""
+    """What a host says of its model. The fields are stored in the timeline."""
 
     name: str | None = None
     window: int | None = None
-    assumed: bool = False
+    assumed: bool = False  # the editor is only guessing which model is in use
 
 
 class WindowSize(NamedTuple):
@@ -26,40 +25,36 @@ class WindowSize(NamedTuple):
         """A host may give a model less than its maker publishes, so the table's figure is a guess too."""
         return self.source in ("table", "assumed")
 
-    def given_request(self, tokens: int) -> "WindowSize":
+    def after_request(self, tokens: int) -> "WindowSize":
         """Return the window as it is known after a request of that size, which disproves a smaller one."""
         return WindowSize(None, None, self.model, self.tokens) if self.tokens and tokens > self.tokens else self
 
-    def limit_at(self, limit: int | None, total: int | None) -> int | None:
+    def credible_limit(self, limit: int | None, total: int | None) -> int | None:
         """Return a limit derived from this window, unless it would raise an alarm on the strength of a guess."""
         return None if self.is_guess and limit and (total or 0) > limit else limit
 
-    def as_json(self, ceiling_share: float, total: int | None) -> dict[str, Any]:
-        ceiling = round(self.tokens * ceiling_share) if self.tokens else None
-        return {
-            "window": self.tokens,
-            "windowSource": self.source,
-            "windowIsGuess": self.is_guess,
-            "windowDisproved": self.disproved,
-            "model": self.model,
-            "ceiling": self.limit_at(ceiling, total),
-        }
+    def budget(self, settings: Settings, total: int | None) -> Budget:
+        """Return the budget of that total against this window, for the caller to say what the total is made of."""
+        ceiling = self.credible_limit(settings.ceiling(self.tokens), total) if self.tokens else None
+        return Budget(
+            window=self.tokens, windowSource=self.source, windowIsGuess=self.is_guess, windowDisproved=self.disproved,
+            model=self.model, ceiling=ceiling, total=total, sent=total or 0, staged=0, source=None, covers="",
+            zones={}, layers={}, items=[], conversation=None, saved=0,
+        )  # fmt: skip
 
 
-def stated_window(told: Model, settings: Settings) -> WindowSize:
+def stated_window(model: Model, settings: Settings) -> WindowSize:
     """Return the host's window, else the setting's. It imports nothing slow, so a hook may ask."""
-    known = Model() if told.assumed else told
+    known = Model() if model.assumed else model
     if known.window:
         return WindowSize(known.window, "host", known.name)
-    name = known.name or settings.model
-    return (
-        WindowSize(settings.window_tokens, "setting", name) if settings.window_tokens else WindowSize(None, None, name)
-    )
+    source: WindowSource | None = "setting" if settings.window_tokens else None
+    return WindowSize(settings.window_tokens or None, source, known.name or settings.model)
 
 
-def window_of(told: Model, settings: Settings) -> WindowSize:
+def window_of(model: Model, settings: Settings) -> WindowSize:
     """Return the stated window, else the model's published one, else the one that the editor assumes."""
-    stated = stated_window(told, settings)
+    stated = stated_window(model, settings)
     if stated.tokens:
         return stated
     if stated.model:
@@ -67,4 +62,4 @@ def window_of(told: Model, settings: Settings) -> WindowSize:
 
         if tokens := published_window(stated.model):
             return WindowSize(tokens, "table", stated.model)
-    return WindowSize(told.window, "assumed", told.name) if told.window else stated
+    return WindowSize(model.window, "assumed", model.name) if model.window else stated

@@ -1,4 +1,4 @@
-"""Writing a window's events to the timeline without making a request wait for the disk."""
+"""Writes a ChatMemory's requests and slides to the timeline, without making a request wait for the disk."""
 
 import logging
 import threading
@@ -31,9 +31,8 @@ class Recorder:
     def slide(self, slide: Slide) -> None:
         left = "turns {}-{} left".format(*slide.turns) if slide.turns else "nothing left"
         label = f"turn {slide.turn} ({slide.reason}): {left}; {slide.ref}"
-        self._add(
-            TimelineEvent(time.time(), SLIDE, label, slide.before - slide.after, {"ref": slide.ref, "turn": slide.turn})
-        )
+        detail = {"ref": slide.ref, "turn": slide.turn}
+        self._add(TimelineEvent(time.time(), SLIDE, label, slide.before - slide.after, detail))
 
     def _add(self, event: TimelineEvent) -> None:
         with self._lock:

@@ -1,4 +1,4 @@
-"""The durable record of what happened in each conversation."""
+"""Stores what happened in each conversation, in timeline.db."""
 
 import json
 import time
@@ -19,17 +19,17 @@ _SCHEMA = (
     "CREATE INDEX events_by_kind ON events (kind)",
 )
 
-SENT = "sent"
-RESET = "reset"
-MODEL = "model"
-REQUEST = "request"  # of a window that ctxls keeps
-SLIDE = "slide"  # its tokens are those that it freed
-TRIM = "trim"  # the same
-FETCH = "fetch"
-INJECT = "inject"  # what a hook added
-SPARED = "spared"  # its tokens are those of an answer that the agent already held
-COMPACTION = "compaction"  # a host's own
-ENTER, LEAVE = "enter", "leave"  # of a phrase or a file: worked out from a transcript, and never stored
+SENT = "sent"  # ctxls sent a pack or search hits
+RESET = "reset"  # the user had the count of what was sent start again
+MODEL = "model"  # the editor named its model
+REQUEST = "request"  # a request was made to the model
+SLIDE = "slide"  # ctxls rewrote the history; the tokens are those freed
+TRIM = "trim"  # ctxls cut an output; the tokens are those freed
+FETCH = "fetch"  # the agent read a stored original
+INJECT = "inject"  # a hook added context
+SPARED = "spared"  # ctxls did not repeat an answer that the agent held; the tokens are those freed
+COMPACTION = "compaction"  # the host compacted its history
+ENTER, LEAVE = "enter", "leave"  # a phrase or a file did so; these are worked out from a transcript, and never stored
 KINDS = (REQUEST, SENT, INJECT, TRIM, FETCH, SPARED, SLIDE, COMPACTION, RESET, ENTER, LEAVE)
 
 CHARACTERS_PER_TOKEN = 4  # trimming does not wait for the vocabulary
@@ -71,47 +71,49 @@ class Timeline:
     def newest_first(
         self, agent_key: AgentKey | None, kinds: Sequence[str]
     ) -> Iterator[tuple[AgentKey, TimelineEvent]]:
-        """By default everyone's, and of every kind. Read a page at a time, so that stopping early is cheap."""
-        tests = ["id < ?", *(["host = ? AND conversation = ? AND agent = ?"] if agent_key else [])]
-        tests += [_among(kinds)] if kinds else []
-        query = f"SELECT * FROM events WHERE {' AND '.join(tests)} ORDER BY id DESC LIMIT 100"
+        """Yield the events a page at a time, so that stopping early is cheap. No key or no kinds means all."""
+        conditions = ["id < ?"]
+        if agent_key:
+            conditions.append("host = ? AND conversation = ? AND agent = ?")
+        if kinds:
+            conditions.append(_kind_among(kinds))
+        query = f"SELECT * FROM events WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT 100"
         before = 2**62
         while True:
             with self._database.reading() as db:
                 rows = db.execute(query, (before, *(agent_key or ()), *kinds)).fetchall()
             if not rows:
                 return
-            yield from (
-                (AgentKey(*row[2:5]), TimelineEvent._make((row[1], *row[5:8], json.loads(row[8])))) for row in rows
-            )
+            for _, at, host, conversation, agent, kind, label, tokens, detail in rows:
+                yield AgentKey(host, conversation, agent), TimelineEvent(at, kind, label, tokens, json.loads(detail))
             before = rows[-1][0]
 
-    def agent_keys(self, kind: str, since: float) -> dict[AgentKey, float]:
-        """Who had such an event since then, and when last."""
+    def latest_times(self, kind: str, since: float) -> dict[AgentKey, float]:
+        """Return, for each agent that had such an event since then, when it last did."""
         query = "SELECT host, conversation, agent, max(time) FROM events WHERE kind = ? AND time >= ? GROUP BY 1, 2, 3"
         with self._database.reading() as db:
             return {AgentKey(*row[:3]): row[3] for row in db.execute(query, (kind, since))}
 
     def sizes(self, agent_key: AgentKey, *kinds: str) -> list[tuple[str, int]]:
-        """The kind and tokens of each, oldest first."""
-        query = f"SELECT kind, tokens FROM events WHERE host = ? AND conversation = ? AND agent = ? AND {_among(kinds)}"
+        """Return the kind and the tokens of each such event, oldest first."""
+        query = "SELECT kind, tokens FROM events WHERE host = ? AND conversation = ? AND agent = ?"
         with self._database.reading() as db:
-            return db.execute(f"{query} ORDER BY id", (*agent_key, *kinds)).fetchall()
+            return db.execute(f"{query} AND {_kind_among(kinds)} ORDER BY id", (*agent_key, *kinds)).fetchall()
 
     def trimmed_for(self, ref: str) -> AgentKey:
-        """Whose output that was. The draft, if no one's."""
+        """Return the agent whose output was stored under that reference, or the draft if there is none."""
         query = "SELECT host, conversation, agent FROM events WHERE kind = ? AND instr(detail, ?) ORDER BY id DESC"
         with self._database.reading() as db:
             return AgentKey(*db.execute(query, (TRIM, ref.removeprefix("ref:"))).fetchone() or ())
 
     def spans(self) -> dict[AgentKey, tuple[float, float]]:
-        """When each conversation's first and last events were."""
+        """Return the times of each conversation's first and last events."""
         with self._database.reading() as db:
             rows = db.execute("SELECT host, conversation, min(time), max(time) FROM events GROUP BY 1, 2")
             return {AgentKey(*row[:2]): row[2:] for row in rows}
 
     def thin(self, before: float, most: int, spared: Iterable[AgentKey]) -> None:
-        """Drops what is older, or not among the latest so many, except of those conversations."""
+        """Delete the events that are older than `before` or not among the latest `most`, except of `spared`."""
         names = json.dumps([f"{each.host}:{each.conversation}" for each in spared])
         with self._database.writing() as db:
             dropped = db.execute(
@@ -124,7 +126,7 @@ class Timeline:
             self._database.shrink()
 
     def erase(self, agent_key: AgentKey) -> bool:
-        """Its whole conversation. False if there was nothing."""
+        """Delete the events of the agent's whole conversation, and say whether there were any."""
         with self._database.writing() as db:
             dropped = db.execute("DELETE FROM events WHERE host = ? AND conversation = ?", agent_key[:2]).rowcount
         self._database.shrink()
@@ -137,5 +139,5 @@ class Timeline:
         self._database.close()
 
 
-def _among(kinds: Sequence[str]) -> str:
+def _kind_among(kinds: Sequence[str]) -> str:
     return f"kind IN ({', '.join('?' * len(kinds))})"

@@ -1,26 +1,26 @@
-"""Following attached agents' transcripts."""
+"""Follows the transcripts of attached agents as they grow, and keeps a tally of each one's window."""
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ctxls.activity.activity_log import compact
 from ctxls.activity.holdings import Holdings
-from ctxls.activity.sessions import Session
+from ctxls.activity.sessions import Session, Sessions
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import is_paused
 from ctxls.base.tokens import Vocabulary
-from ctxls.budget.tally import Tallier, Tally
-from ctxls.budget.timeline import COMPACTION
+from ctxls.budget.timeline import COMPACTION, Timeline
+from ctxls.budget.window_tally import Tally, TallyUpdater
 from ctxls.hosts import module_of, names_with
 from ctxls.hosts.entries import WAITING, Cursor, Entry, TranscriptReader, vetted
 from ctxls.hosts.transcripts.host_detection import host_of_transcript
-from ctxls.stores import Stores
 
 _MOST_KEPT = 32
+_MOST_WATCHED = 3  # conversations, besides the one that is shown
 
 
 def reader_of(session: Session) -> TranscriptReader | None:
@@ -29,36 +29,39 @@ def reader_of(session: Session) -> TranscriptReader | None:
 
 
 def entries_of(session: Session, cursor: Cursor) -> Iterator[Entry]:
-    """None while the transcript is not there, or cannot be read."""
+    """Yield the entries after the cursor. There are none while the transcript is missing or cannot be read."""
     if reader := reader_of(session):
         with suppress(OSError):
             yield from map(vetted, reader.entries(Path(session.transcript), session.agent_key, cursor))
 
 
 def session_of_file(file: Path, agent_key: AgentKey) -> Session:
-    """For a transcript that the user names."""
+    """Make a session for a transcript that the user names. No hook has seen it, so nothing is stored about it."""
     session = Session(agent_key._replace(host=host_of_transcript(file)))
     session.transcript = str(file.absolute())
     return session
 
 
 class Follower:
-    def __init__(self, stores: Stores, vocabulary: Vocabulary) -> None:
-        self.turn = threading.RLock()  # hold it while reading a tally
-        self.revision = 0
-        self._stores = stores
-        self._vocabulary = vocabulary
+    """The stores are given as getters, so that reading a transcript file opens none."""
+
+    def __init__(
+        self, root: Path, vocabulary: Vocabulary, sessions: Callable[[], Sessions], timeline: Callable[[], Timeline]
+    ) -> None:
+        self.lock = threading.RLock()  # hold it while reading a tally
+        self._root, self._vocabulary, self._sessions, self._timeline = root, vocabulary, sessions, timeline
+        self._revision = 0
         self._tallies: dict[tuple[AgentKey, str], Tally] = {}
         self._unsaved: dict[AgentKey, Tally] = {}
 
     def tally(self, session: Session) -> Tally:
-        """Up to date. A session that no hook has seen is only read."""
-        with self.turn:
+        """Bring the session's tally up to date, and record any compaction or clearing that no hook reported."""
+        with self.lock:
             key = (session.agent_key, session.transcript)
-            tally = self._tallies.pop(key, None) or self._saved(session)
-            cleared = tally.cleared
-            if Tallier(tally, self._vocabulary.counter()).take(entries_of(session, tally.cursor)):
-                self.revision += 1
+            tally = self._tallies.pop(key, None) or self._load(session)
+            cleared_at = tally.cleared_at
+            if TallyUpdater(tally, self._vocabulary.counter()).add(entries_of(session, tally.cursor)):
+                self._revision += 1
                 if session.seen:
                     self._unsaved[session.agent_key] = tally
                 elif fault := tally.cursor.pop("fault", None):  # the user named the file
@@ -68,19 +71,34 @@ class Follower:
                 oldest = next(iter(self._tallies))
                 del self._tallies[oldest]
                 self._unsaved.pop(oldest[0], None)
-            if session.seen and tally.cleared != cleared:
-                Holdings(self._stores.sessions).doubt(session.agent_key, tally.cleared)
-            if session.seen and tally.compactions and session.has_missed(tally.compactions[-1][0]):
-                self._compacted(session.agent_key, tally.compactions[-1][0])
+            if session.seen and tally.cleared_at != cleared_at:
+                Holdings(self._sessions()).doubt(session.agent_key, tally.cleared_at)
+            if session.seen and tally.compactions and session.has_missed(tally.compactions[-1].time):
+                self._record_compaction(session.agent_key, tally.compactions[-1].time)
             return tally
 
-    def _saved(self, session: Session) -> Tally:
-        data = self._stores.sessions.tally(session.agent_key) if session.seen else None
-        return Tally.loaded(data) if data else Tally()
+    def catch_up(self, recent: Iterable[Session], shown: AgentKey) -> int:
+        """Read what the latest few transcripts and the shown one have gained. The number changes when any has."""
+        for rank, session in enumerate(recent):
+            if rank < _MOST_WATCHED or session.agent_key == shown:
+                self.tally(session)
+        return self._revision
 
-    def _compacted(self, agent_key: AgentKey, at: float) -> None:
-        """No hook has told of it, so the next one that can add context must."""
-        sessions = self._stores.sessions
+    def save(self) -> None:
+        """Store the tallies, so that the next process need not read the transcripts from the start."""
+        with self.lock, suppress(CtxlsError):
+            while self._unsaved:
+                agent_key, tally = self._unsaved.popitem()
+                if not tally.cursor.get(WAITING):  # that is the transcript's own text, unmasked
+                    self._sessions().save_tally(agent_key, tally.dump())
+
+    def _load(self, session: Session) -> Tally:
+        data = self._sessions().tally(session.agent_key) if session.seen else None
+        return Tally.load(data) if data else Tally()
+
+    def _record_compaction(self, agent_key: AgentKey, at: float) -> None:
+        """No hook reported this compaction, so mark the session for the next hook to send the recap."""
+        sessions = self._sessions()
         if is_paused():
             return
         with sessions.writing():
@@ -88,16 +106,8 @@ class Follower:
             if session is None or not session.has_missed(at):
                 return
             unrecorded = not session.owed
-            compact(sessions, session, self._stores.root)
+            compact(sessions, session, self._root)
             session.compacted, session.recorded_by = max(session.compacted, at), 0
             sessions.save(session)
         if unrecorded:
-            self._stores.timeline.record(agent_key, COMPACTION)
-
-    def save(self) -> None:
-        """So that the next process need not read them from the start."""
-        with self.turn, suppress(CtxlsError):
-            while self._unsaved:
-                agent_key, tally = self._unsaved.popitem()
-                if not tally.cursor.get(WAITING):  # which is the transcript's own text, unmasked
-                    self._stores.sessions.save_tally(agent_key, tally.dumped())
+            self._timeline().record(agent_key, COMPACTION)

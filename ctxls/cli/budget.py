@@ -1,4 +1,4 @@
-"""`ctxls budget`."""
+"""Defines `ctxls budget`, which shows what fills a conversation's window."""
 
 import json
 import sys
@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctxls.base.agent_key import DRAFT
+from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
-from ctxls.cli.budget_text import UNKNOWN, Json, report, status_line
+from ctxls.cli.budget_text import UNKNOWN, report, status_line
 from ctxls.cli.lifetime import exit_with_parent
 from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
+from ctxls.protocol import to_json
 
 if TYPE_CHECKING:
     from ctxls.activity.sessions import Session
+    from ctxls.protocol.budget_records import Budget
     from ctxls.workspace import Workspace
 
 _WATCH_SECONDS = 0.3
@@ -36,10 +38,9 @@ def budget(transcript: Path | None, watch: bool, line: bool, listing: bool, rese
     With - for TRANSCRIPT, the conversation is that of the JSON which a host gives its status line on stdin.
     """
     from ctxls.base.storage import Busy, Database
-    from ctxls.budget import conversations
 
     if listing:
-        (print_json if as_json else _print_list)(conversations.listed(open_workspace()))
+        _list_conversations(as_json)
     elif line and not (watch or reset or as_json):
         Database.patience = _STATUS_LINE_SECONDS
         try:
@@ -53,42 +54,38 @@ def budget(transcript: Path | None, watch: bool, line: bool, listing: bool, rese
 def _show(
     transcript: Path | None, *, line: bool, watch: bool = False, reset: bool = False, as_json: bool = False
 ) -> None:
-    from ctxls.budget import conversations
-    from ctxls.task.pack_service import Staged
-
     if watch:
         exit_with_parent()
     workspace = open_workspace(briefly=not watch)
-    who = conversations.named(workspace, agent_key())
+    who = workspace.conversations.resolve(agent_key())
     if who != DRAFT and not (transcript or workspace.sessions.find(who) or workspace.tasks.knows(who)):
         click.echo(f"Nothing is known of {who} yet. --list names the recent conversations.", err=True)
     if reset:
-        workspace.accounting.sent_to(who).reset()
-    given = _session_in(workspace, transcript) if transcript else None
-
-    def figures() -> Json:
-        if given and not given.seen:
-            return {"conversation": None, "saved": 0, "items": []} | conversations.host_budget(workspace, given)
-        shown = given.agent_key if given else conversations.active(workspace) if who == DRAFT else who
-        cursor = workspace.windows.merged().activity.cursor if shown == DRAFT else None
-        staged = workspace.packs.stage(cursor.scope, wait=False) if cursor else Staged()
-        return conversations.budget(workspace, shown, staged)
-
-    last = None
+        workspace.accounting.reset(who)
+    session, last = _session_of(workspace, transcript) if transcript else None, None
     while last is None or watch:
-        if (now := figures()) != last:
+        if (now := _budget_of(workspace, who, session)) != last:
             if as_json:
-                click.echo(json.dumps(now, ensure_ascii=False, indent=None if watch else 2))
+                click.echo(json.dumps(to_json(now), ensure_ascii=False, indent=None if watch else 2))
             else:
                 if watch and not line:
                     click.clear()
                 click.echo(status_line(now) if line else "\n".join(report(now)))
             last = now
-        time.sleep(_WATCH_SECONDS * watch)
+        if watch:
+            time.sleep(_WATCH_SECONDS)
     workspace.follower.save()
 
 
-def _session_in(workspace: "Workspace", transcript: Path) -> "Session":
+def _budget_of(workspace: "Workspace", who: AgentKey, session: "Session | None") -> "Budget":
+    if session:
+        return workspace.budgets.of(session.agent_key) if session.seen else workspace.budgets.of_transcript(session)
+    shown = workspace.conversations.active() if who == DRAFT else who
+    cursor = workspace.windows.merged().activity.cursor if shown == DRAFT else None
+    return workspace.budgets.of(shown, workspace.packs.stage(cursor.scope, wait=False).pack if cursor else None)
+
+
+def _session_of(workspace: "Workspace", transcript: Path) -> "Session":
     from ctxls.activity.sessions import Session
     from ctxls.budget.transcript_tail import session_of_file
     from ctxls.hosts.fields import count, mapping
@@ -96,24 +93,28 @@ def _session_in(workspace: "Workspace", transcript: Path) -> "Session":
     if str(transcript) != "-":
         return session_of_file(transcript, agent_key())
     try:
-        told = json.loads(sys.stdin.buffer.read())
-        conversation, file = told["session_id"], Path(told["transcript_path"])
+        status = json.loads(sys.stdin.buffer.read())
+        conversation, file = status["session_id"], Path(status["transcript_path"])
     except (ValueError, KeyError, TypeError):
         raise CtxlsError("Standard input must be a JSON object with session_id and transcript_path.") from None
-    known = (each for each in workspace.sessions.since(0) if each.agent_key[1:] == (conversation, ""))
-    if session := next(known, None):
-        return session
+    for session in workspace.sessions.since(0):
+        if session.agent_key.conversation == conversation and not session.agent_key.agent:
+            return session
     try:
         session = session_of_file(file, DRAFT)
     except CtxlsError:  # a status line is drawn before the host has written anything
         return Session(DRAFT)
-    session.window = count(mapping(told, "context_window"), "context_window_size") or None
+    session.window = count(mapping(status, "context_window"), "context_window_size") or None
     return session
 
 
-def _print_list(conversations: list[Json]) -> None:
+def _list_conversations(as_json: bool) -> None:
+    conversations = open_workspace().conversations.summaries()
+    if as_json:
+        print_json(to_json(conversations))
+        return
     for each in conversations:
-        when = time.strftime("%H:%M", time.localtime(each["seen"]))
-        click.echo(f"{when} {'  ' * bool(each['agent'])}{each['conversation']}  {each['title']}")
+        when, indent = time.strftime("%H:%M", time.localtime(each.seen)), "  " if each.agent else ""
+        click.echo(f"{when} {indent}{each.conversation}  {each.title}")
     if not conversations:
         click.echo("No conversation is recent. `ctxls setup` attaches an agent.", err=True)

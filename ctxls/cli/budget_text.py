@@ -1,101 +1,105 @@
-"""A budget's figures in words: a report, or one line for a status line."""
+"""Puts a budget into words: a report, or one line for a status line."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from ctxls.protocol.budget_records import Budget
 
 UNKNOWN = "ctx unknown"
 
 _MOST_ITEMS = 8
-_UNHEARD = [
+_NO_AGENT_YET = [
     "No agent has been heard in this workspace yet, or not lately.",
     "Start one here and send it a prompt. `ctxls setup` attaches an agent, and `ctxls doctor` checks it.",
 ]
 
 
-def _short(tokens: int) -> str:
+def _abbreviate(tokens: int) -> str:
     return f"{tokens / 1000:.0f}k" if tokens >= 10_000 else f"{tokens:,}"
 
 
-def status_line(figures: Json) -> str:
-    total, window = figures["total"], figures["window"]
-    if total is None or not (total or figures["conversation"]):
+def status_line(budget: "Budget") -> str:
+    total, window = budget["total"], budget["window"]
+    if total is None or not (total or budget["conversation"]):
         return UNKNOWN
-    parts = [f"ctx {'~' * (figures['source'] == 'estimated')}{_short(total)}"]
+    parts = [f"ctx {'~' if budget['source'] == 'estimated' else ''}{_abbreviate(total)}"]
     if window and total <= window:
-        about = "~" if figures["windowIsGuess"] else ""
-        parts[0] += f"/{about}{_short(window)} ({about}{total / window:.0%})"
-    if figures.get("compactedSince"):
+        about = "~" if budget["windowIsGuess"] else ""
+        parts[0] += f"/{about}{_abbreviate(window)} ({about}{total / window:.0%})"
+    if budget.get("compactedSince"):
         parts.append("compacted since")
-    elif figures.get("turnsLeft") is not None:
-        parts.append(f"~{figures['turnsLeft']:,} turns left")
-    if figures.get("cached") is not None and total:
-        parts.append(f"{figures['cached'] / total:.0%} cached")
+    elif budget.get("turnsLeft") is not None:
+        parts.append(f"~{budget['turnsLeft']:,} turns left")
+    if (cached := budget.get("cached")) is not None and total:
+        parts.append(f"{cached / total:.0%} cached")
     return " · ".join(parts)
 
 
-def report(figures: Json) -> list[str]:
-    total, attached = figures["total"], "host" in figures
-    if not (attached or figures["conversation"] or total):
-        return _UNHEARD
+def report(budget: "Budget") -> list[str]:
+    total, attached = budget["total"], "host" in budget
+    if not (attached or budget["conversation"] or total):
+        return _NO_AGENT_YET
     lines = []
-    if whose := ", ".join(filter(None, [figures.get("host"), figures["conversation"], figures.get("title")])):
+    if whose := ", ".join(filter(None, [budget.get("host"), budget["conversation"], budget.get("title")])):
         lines.append(f"Conversation: {whose}")
     if total is None:
-        return [*lines, "Tokens: unknown", figures["covers"]]
-    detail = f"at turn {figures['turn']:,}" if attached else f"{figures['sent']:,} sent, {figures['staged']:,} staged"
-    lines.append(f"{total:,} tokens{_against_ceiling(figures)}, {figures['source']}: {detail}")
-    lines.append(_window(figures))
+        return [*lines, "Tokens: unknown", budget["covers"]]
+    detail = f"at turn {budget['turn']:,}" if attached else f"{budget['sent']:,} sent, {budget['staged']:,} staged"
+    lines.append(f"{total:,} tokens{_against_ceiling(budget, total)}, {budget['source']}: {detail}")
+    lines.append(_window_line(budget))
     if attached:
-        lines += _outlook(figures)
-    if figures["saved"]:
-        lines.append(f"Saved: about {figures['saved']:,} tokens, net of what was added and fetched again")
-    for name in ("zones", "layers"):
-        parts = ", ".join(f"{key} {tokens:,}" for key, tokens in figures[name].items())
-        lines.append(f"{name.title()} ({figures.get('partsSource', figures['source'])}): {parts}")
+        lines += _compaction_and_cache_lines(budget)
+    if budget["saved"]:
+        lines.append(f"Saved: about {budget['saved']:,} tokens, net of what was added and fetched again")
+    for name, sizes in (("Zones", budget["zones"]), ("Layers", budget["layers"])):
+        parts = ", ".join(f"{key} {tokens:,}" for key, tokens in sizes.items())
+        lines.append(f"{name} ({budget.get('partsSource', budget['source'])}): {parts}")
     lists = {
-        "Largest": [(each["tokens"], f"{each['label']} (turn {each['turn']})") for each in figures.get("largest", ())],
+        "Largest": [(each["tokens"], f"{each['label']} (turn {each['turn']})") for each in budget.get("largest", ())],
         "Read again": [
             (each["tokens"], f"{each['path']}:{each['line']}, {each['times']} times")
-            for each in figures.get("repeated", ())
+            for each in budget.get("repeated", ())
         ],
-        "Sent by ctxls": [(each["tokens"], f"{each['label']} ({each['via']})") for each in figures["items"]],
+        "Sent by ctxls": [(each.tokens, f"{each.label} ({each.via})") for each in budget["items"]],
     }
     for heading, rows in lists.items():
-        lines += [f"{heading}:", *(f"{tokens:>8,}  {label}" for tokens, label in rows[:_MOST_ITEMS])] if rows else []
-    return [*lines, figures["covers"]]
+        if rows:
+            lines += [f"{heading}:", *(f"{tokens:>8,}  {label}" for tokens, label in rows[:_MOST_ITEMS])]
+    return [*lines, budget["covers"]]
 
 
-def _against_ceiling(figures: Json) -> str:
-    total, ceiling = figures["total"], figures["ceiling"]
-    if not ceiling:
+def _against_ceiling(budget: "Budget", total: int) -> str:
+    if not (ceiling := budget["ceiling"]):
         return ""
-    if figures["windowIsGuess"]:
+    if budget["windowIsGuess"]:
         return f" of an assumed ceiling of {ceiling:,} (about {total / ceiling:.0%})"
     return f" of a ceiling of {ceiling:,} ({total / ceiling:.0%})"
 
 
-def _window(figures: Json) -> str:
-    window, model, source = figures["window"], figures["model"], figures["windowSource"]
-    if disproved := figures["windowDisproved"]:
+def _window_line(budget: "Budget") -> str:
+    window, model, source = budget["window"], budget["model"], budget["windowSource"]
+    if disproved := budget["windowDisproved"]:
         return f"Window: unknown. A request was larger than the {disproved:,} expected: check window_tokens."
     if not window:
         return f"Window: unknown{f' for {model}' if model else ''}. Set window_tokens in .ctxls.toml."
-    if not figures["windowIsGuess"]:
+    if not budget["windowIsGuess"]:
         return f"Window: {window:,} ({', '.join(filter(None, [model, source]))})"
     why = f"as published for {model}; a host may give less" if source == "table" else "the editor's guess"
     return f"Window: assumed to be {window:,} ({why}). window_tokens in .ctxls.toml sets it."
 
 
-def _outlook(figures: Json) -> list[str]:
-    limit, left, cached = figures["compactsAt"], figures["turnsLeft"], figures["cached"]
+def _compaction_and_cache_lines(budget: "Budget") -> list[str]:
+    limit, left, cached = budget["compactsAt"], budget["turnsLeft"], budget["cached"]
     when = (f"at about {limit:,}" if limit else "unknown") + (f", in about {left:,} turns" if left is not None else "")
-    if limit and figures["windowIsGuess"]:
+    if limit and budget["windowIsGuess"]:
         when += ", if that is the window"
-    so_far = f"; {len(figures['marks']):,} so far" * bool(figures["marks"])
-    lines = [f"Compaction: {when}{so_far}" + ", the last since this request" * figures["compactedSince"]]
+    if budget["marks"]:
+        when += f"; {len(budget['marks']):,} so far"
+    if budget["compactedSince"]:
+        when += ", the last since this request"
+    lines = [f"Compaction: {when}"]
     if cached is not None:
-        lines.append(f"Cached: {cached:,} of this request, {figures['cachedShare'] or 0:.0%} of all")
-    if figures["skipped"]:
-        lines.append(f"Skipped: {figures['skipped']:,} records that could not be read")
+        lines.append(f"Cached: {cached:,} of this request, {budget['cachedShare'] or 0:.0%} of all")
+    if budget["skipped"]:
+        lines.append(f"Skipped: {budget['skipped']:,} records that could not be read")
     return lines

@@ -8,6 +8,7 @@ from ctxls.base.agent_key import DRAFT
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import disk_use, state_folders
 from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
+from ctxls.protocol import to_json
 
 
 @click.group(invoke_without_command=True, short_help="Show, export, prune or erase what ctxls holds.")
@@ -37,15 +38,13 @@ def state(as_json: bool) -> None:
 @shared_options
 def export() -> None:
     """Print the task, with where each constraint came from, your prompts and the notes, as JSON."""
-    from ctxls.budget import conversations
-
     workspace = open_workspace()
-    key = conversations.named(workspace, agent_key())
+    key = workspace.conversations.resolve(agent_key())
     prompts = [
         {"turn": each.turn, "kind": each.kind, "time": each.time, "text": each.text, "reply_to": each.reply_to}
         for each in workspace.tasks.prompts(key, undone_too=True)
     ]
-    print_json(conversations.task(workspace, key) | {"prompts": prompts})
+    print_json(to_json(workspace.conversations.describe_task(key)) | {"prompts": prompts})
 
 
 @state.command(short_help="Take over the state of a folder that is gone.")
@@ -79,7 +78,6 @@ def prune() -> None:
 def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
     """Erase what ctxls holds about the --conversation, or more. It cannot be undone."""
     from ctxls.attach import upkeep
-    from ctxls.budget import conversations
 
     if [agent_key() != DRAFT, whole or project, gone].count(True) != 1:
         raise CtxlsError("Say what to erase: one of --conversation, --workspace, --project and --gone.")
@@ -98,7 +96,7 @@ def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
         confirm(f"all about {workspace.root}{', its notes and project constraints too' if project else ''}")
         upkeep.erase_workspace(workspace, project_too=project)
         return
-    key = conversations.named(workspace, agent_key()).main
+    key = workspace.conversations.resolve(agent_key()).main
     confirm(f"the task, constraints, timeline and stored output of {key} and its sub-agents")
     if not upkeep.erase_conversation(workspace, key):
         raise CtxlsError(f"Nothing is known of {key} in {workspace.root}. `ctxls budget --list` lists recent ones.")

@@ -23,10 +23,8 @@ def _print(state: TaskState, as_json: bool) -> None:
 
 
 def _chosen_agent(workspace: "Workspace", quietly: bool) -> AgentKey:
-    from ctxls.budget.conversations import named, recent
-
-    who = named(workspace, agent_key())
-    if who == DRAFT and not quietly and (live := next(iter(recent(workspace)), None)):
+    who = workspace.conversations.resolve(agent_key())
+    if who == DRAFT and not quietly and (live := next(iter(workspace.conversations.recent_sessions()), None)):
         hint = f"For the one at work, add --conversation {live.agent_key.main}"
         click.echo(f"This is the draft, which the next new conversation takes over. {hint}", err=True)
     return who

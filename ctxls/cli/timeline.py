@@ -1,14 +1,18 @@
-"""Commands that look back at a conversation: `timeline` and `audit`."""
+"""Defines the commands that look back at a conversation: `ctxls timeline` and `ctxls audit`."""
 
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from ctxls.base.agent_key import DRAFT
 from ctxls.budget.timeline import KINDS
 from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
+from ctxls.protocol import to_json
+
+if TYPE_CHECKING:
+    from ctxls.budget.audit import Audit
 
 _transcript = click.argument("transcript", required=False, type=click.Path(path_type=Path))
 
@@ -25,16 +29,15 @@ def timeline(
     transcript: Path | None, kinds: tuple[str, ...], phrase: str | None, file: str | None, limit: int, as_json: bool
 ) -> None:
     """Show requests, trims, injections, slides and compactions: of all conversations, of one, or of a TRANSCRIPT."""
-    from ctxls.budget.conversations import named
-    from ctxls.budget.merged_timeline import Question, events
+    from ctxls.budget.timeline_search import TimelineQuery
     from ctxls.budget.transcript_tail import session_of_file
 
     if phrase is not None and file is not None:
         raise click.UsageError("Give --find or --file, not both.")
     workspace = open_workspace()
-    who = named(workspace, agent_key())
-    question = Question(None if who == DRAFT else who, kinds, phrase, file, limit)
-    found = events(workspace, question, session_of_file(transcript, who) if transcript else None)
+    who = workspace.conversations.resolve(agent_key())
+    query = TimelineQuery(None if who == DRAFT else who, kinds, phrase, file, limit)
+    found = workspace.timeline_search.events(query, session_of_file(transcript, who) if transcript else None)
     workspace.follower.save()
     if as_json:
         print_json([{"conversation": str(whose)} | each._asdict() for whose, each in found])
@@ -43,7 +46,7 @@ def timeline(
     for whose, each in found:
         when = time.strftime("%m-%d %H:%M:%S", time.localtime(each.time)) if each.time else " " * 14
         tokens = f"{each.tokens:,}" if each.tokens else ""
-        name = f"{str(whose) or '(draft)'} " * several
+        name = f"{str(whose) or '(draft)'} " if several else ""
         click.echo(f"{when} {name}{each.kind:<10} {tokens:>7}  {each.label}")
     if not found:
         nothing = "It was not found in any window." if phrase or file else "Nothing was recorded."
@@ -59,39 +62,44 @@ def audit(transcript: Path | None, as_json: bool) -> None:
 
     It changes nothing.
     """
-    from ctxls.budget.audit_service import audited
-    from ctxls.budget.conversations import named
     from ctxls.budget.transcript_tail import session_of_file
 
     workspace = open_workspace()
-    who = named(workspace, agent_key())
+    who = workspace.conversations.resolve(agent_key())
     session = session_of_file(transcript, who) if transcript else workspace.sessions.find(who)
     if session is None and who == DRAFT:
         session = next((each for each in workspace.sessions.since(0) if not each.agent_key.agent), None)
     elif session is None:
         raise click.UsageError(f"No attached conversation is {who}. `ctxls budget --list` lists them.")
-    (print_json if as_json else _print_audit)(audited(workspace, session))
+    found = workspace.auditor.audit(session)
+    if as_json:
+        print_json(to_json(found))
+    else:
+        _print_audit(found)
 
 
-def _print_audit(figures: Any) -> None:
-    rows = [(figures["systemPrompt"], "The system prompt")]
-    rows.append((figures["undivided"], "The host's prompt and tools, which its transcript does not divide (estimated)"))
-    rows += ((each["tokens"], each["path"]) for each in figures["instructions"])
-    rows += (
-        (each["tokens"], f"Tools of {each['name']}: {each['tools']}, of which {len(each['unused'])} never called")
-        for each in figures["servers"]
-    )
-    rows += ((each["tokens"], f"Added context: {each['name']}") for each in figures["added"])
-    rows = [each for each in rows if each[0]]
-    whose = f" of {figures['conversation']}" if figures["conversation"] else ""
-    lines = [f"Tokens in every request{whose} ({figures['source']}):"]
+def _print_audit(found: "Audit") -> None:
+    sizes = [
+        (found.systemPrompt, "The system prompt"),
+        (found.undivided, "The host's prompt and tools, which its transcript does not divide (estimated)"),
+        *((file.tokens, file.path) for file in found.instructions),
+        *(
+            (server.tokens, f"Tools of {server.name}: {server.tools}, of which {len(server.unused)} never called")
+            for server in found.servers
+        ),
+        *((each.tokens, f"Added context: {each.name}") for each in found.added),
+    ]
+    rows = [(tokens, label) for tokens, label in sizes if tokens]
+    whose = f" of {found.conversation}" if found.conversation else ""
+    lines = [f"Tokens in every request{whose} ({found.source}):"]
     lines += [f"{tokens:>8,}  {label}" for tokens, label in rows] or ["  Nothing is known of any."]
-    if rows and (latest := figures["latest"]):
+    if rows and found.latest:
         total = sum(tokens for tokens, _ in rows)
-        lines.append(f"{total:>8,}  In all: {min(1, total / latest):.0%} of the latest request, of {latest:,}")
-    if not figures["servers"]:
+        lines.append(
+            f"{total:>8,}  In all: {min(1, total / found.latest):.0%} of the latest request, of {found.latest:,}"
+        )
+    if not found.servers:
         lines.append("Tool definitions: unknown, as no transcript records them.")
-    lines.append("What a cut would save in each request:" if figures["suggestions"] else "No cut is worth suggesting.")
-    for each in figures["suggestions"]:
-        lines.append(f"{format(each['tokens'], ',') if each['tokens'] else 'unknown':>8}  {each['advice']}")
+    lines.append("What a cut would save in each request:" if found.suggestions else "No cut is worth suggesting.")
+    lines += [f"{format(tokens, ',') if tokens else 'unknown':>8}  {advice}" for tokens, advice in found.suggestions]
     click.echo("\n".join(lines))

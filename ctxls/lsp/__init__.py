@@ -1,4 +1,4 @@
-"""The door for editors, specified in docs/protocol.md. The only package that knows pygls and LSP."""
+"""Serves editors over LSP, as docs/protocol.md describes. No other package knows pygls or LSP."""
 
 from ctxls.lsp.server import serve
 

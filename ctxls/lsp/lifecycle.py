@@ -1,4 +1,4 @@
-"""What the specification asks of a server's life cycle, and pygls leaves out."""
+"""Adds the rules of a server's life cycle that the LSP specification has and pygls leaves out."""
 
 import asyncio
 import logging
@@ -10,7 +10,7 @@ from pygls.io_ import StdoutWriter
 from pygls.protocol import LanguageServerProtocol
 
 from ctxls.base.errors import loggable
-from ctxls.lsp.frames import Unread, read_message
+from ctxls.lsp.message_reader import UnreadableMessage, read_message
 
 log = logging.getLogger(__name__)
 
@@ -19,12 +19,12 @@ class StrictProtocol(LanguageServerProtocol):
     """Answers every request, even one that is out of turn or unreadable: its client would wait for ever."""
 
     async def run(self, stdin: BinaryIO, stdout: BinaryIO) -> int:
-        """Until the client says exit or stdin closes. It gives the exit status."""
+        """Serve until the client says exit or stdin closes, and return the exit status."""
         self.set_writer(StdoutWriter(stdout))
         while (message := await asyncio.to_thread(read_message, stdin)) is not None:
             try:
-                if isinstance(message, Unread):
-                    self._pass_over(message)
+                if isinstance(message, UnreadableMessage):
+                    self._skip(message)
                 elif message.get("method") == types.EXIT:
                     return 0 if self._shutdown else 1
                 else:
@@ -33,14 +33,14 @@ class StrictProtocol(LanguageServerProtocol):
                 log.error("%s", loggable(error))
         return 0
 
-    def missed(self, method: object, uri: object) -> None:
-        """A notification could not be read. `uri` is its document's, if that is known."""
+    def on_missed(self, method: object, uri: object) -> None:
+        """Called when a notification could not be read. `uri` is its document's, if that is known."""
 
-    def _pass_over(self, unread: Unread) -> None:
+    def _skip(self, unread: UnreadableMessage) -> None:
         request, method = unread.members.get((1, "id")), unread.members.get((1, "method"))
         log.warning("%s", unread.why)
         if method and request is None:
-            self.missed(method, unread.members.get((3, "uri")))
+            self.on_missed(method, unread.members.get((3, "uri")))
         else:
             self._refuse(request, unread.code, unread.why)
 
@@ -56,7 +56,7 @@ class StrictProtocol(LanguageServerProtocol):
             if method is not None and request is not None:
                 self._refuse(request, types.ErrorCodes.InvalidParams, "The parameters do not fit the method.")
                 return
-            self.missed(method, _uri_in(data))
+            self.on_missed(method, _uri_in(data))
             raise
         if request is not None and not hasattr(message, "id"):
             self._refuse(request, types.ErrorCodes.MethodNotFound, f"{method} is a notification.")

@@ -1,4 +1,4 @@
-"""One progress bar in the editor."""
+"""Shows a progress bar in the editor."""
 
 import uuid
 from concurrent.futures import Future
@@ -32,7 +32,7 @@ class Progress:
             self._server.progress(types.ProgressParams(self._token, value))
 
     def report(self, percentage: int) -> None:
-        """It may only rise, though the work can grow."""
+        """Ignore a lower percentage: the work can grow, but LSP allows the figure only to rise."""
         if percentage > self._percentage:
             self._percentage = percentage
             self._send(types.WorkDoneProgressReport(percentage=percentage))

@@ -1,4 +1,4 @@
-"""The pygls server: the life cycle, document synchronisation and the routing of `ctxls/...` messages."""
+"""Builds the pygls server: its life cycle, document synchronisation and the routing of `ctxls/...` messages."""
 
 import asyncio
 import logging
@@ -19,28 +19,17 @@ from ctxls.base.errors import CtxlsError, loggable
 from ctxls.base.secrets import mask_secrets
 from ctxls.budget.models import Model
 from ctxls.lsp.lifecycle import StrictProtocol
-from ctxls.lsp.requests import REQUESTS
-from ctxls.lsp.requests.table import POSITION, RANGE, STRING, STRINGS, Json, Request
+from ctxls.lsp.params import read_params
+from ctxls.lsp.requests import HANDLERS
 from ctxls.lsp.session import EditorSession
+from ctxls.protocol import to_json
+from ctxls.protocol.messages import DID_CHANGE_EDITORS, DID_CHANGE_MODEL, Request
 from ctxls.stores import find_root
-from ctxls.tools.calling.arguments import BadArguments, checked, object_of
+from ctxls.tools.calling.arguments import BadArguments
 
 log = logging.getLogger(__name__)
 
 EndWith = Callable[[int, Callable[[], None]], None]  # takes a process, and what to do before ending with it
-
-NOTIFICATIONS = {
-    "ctxls/didChangeEditors": object_of(
-        open=STRINGS,
-        visible=STRINGS,
-        cursor=object_of(
-            "uri", "position", uri=STRING, position=POSITION, selection=RANGE | {"type": ["object", "null"]}
-        ),
-    ),
-    "ctxls/didChangeModel": object_of(
-        name=STRING, window={"type": "integer", "minimum": 1}, assumed={"type": "boolean"}
-    ),
-}
 
 
 class _Protocol(StrictProtocol):
@@ -64,8 +53,8 @@ class _Protocol(StrictProtocol):
         self._server.session.editor.close(params.text_document.uri)
         self._server.session.wake()
 
-    def missed(self, method: object, uri: object) -> None:
-        """Our copy is no longer the editor's, and later changes would land in the wrong places."""
+    def on_missed(self, method: object, uri: object) -> None:
+        """Drop our copy of the document, as later changes to it would land in the wrong places."""
         if method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE):
             if isinstance(uri, str):
                 self._server.session.editor.close(uri)
@@ -75,7 +64,7 @@ class _Protocol(StrictProtocol):
 
 
 def _converter() -> Converter:
-    """Leaves as JSON the parameters of our own messages, and what a later LSP has added to an enumeration."""
+    """Make a converter that leaves as JSON the parameters of our own messages, and unknown members of enumerations."""
     converter: Converter = default_converter()  # type: ignore[no-untyped-call]
     for message in (JsonRPCRequestMessage, JsonRPCNotification):
         converter.register_structure_hook(message, lambda fields, kind: kind(**{"params": None} | fields))
@@ -92,27 +81,25 @@ class Server(LanguageServer):
         self.session = EditorSession(self)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        """In the log, not in a message box. A caller's mistake has been answered already."""
+        """Log the error instead of showing a message box. A caller's mistake has been answered already."""
         mistakes = (types.LSPErrorCodes.RequestFailed, types.ErrorCodes.InvalidParams)
         if not (isinstance(error, JsonRpcException) and error.code in mistakes):
             trace = (getattr(error, "data", None) or {}).get("traceback", ())
             log.error("%s%s", "".join(trace), loggable(error))
 
 
-def _answering(server: Server, request: Request) -> Callable[[Json | None], Awaitable[Json]]:
-    async def answer(raw: Json | None) -> Json:
+def _make_handler(session: EditorSession, request: Request[Any, Any]) -> Callable[[Any], Awaitable[Any]]:
+    async def answer(raw: Any) -> Any:
         try:
-            params = checked(raw, request.schema)
-            folder = server.session.folder_for(params)
-            result = await request.handler(folder, params)
+            params = read_params(raw, request.params, folder={"type": "string"})
+            folder = session.folder_for(raw or {})
+            result = await HANDLERS[request](folder, params)
         except BadArguments as error:
             raise JsonRpcInvalidParams(mask_secrets(str(error))) from None
         except CtxlsError as error:
             raise JsonRpcException(mask_secrets(str(error)), types.LSPErrorCodes.RequestFailed.value) from None
-        server.session.wake()
-        if advice := result.pop("advice", None):
-            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, advice))
-        return result | {"folder": folder.uri}
+        session.wake()
+        return to_json(result) | {"folder": folder.uri}
 
     return answer
 
@@ -149,28 +136,26 @@ def create_server(root: str | None, end_with: EndWith) -> Server:
         session.editor.save(params.text_document.uri)
         session.wake()
 
-    @server.feature("ctxls/didChangeEditors")
-    def change_editors(raw: Json | None) -> None:
-        params = checked(raw, NOTIFICATIONS["ctxls/didChangeEditors"])
-        session.editor.show(params.get("open", ()), params.get("visible", ()), params.get("cursor"))
+    @server.feature(DID_CHANGE_EDITORS.method)
+    def change_editors(raw: object) -> None:
+        session.editor.show(read_params(raw, DID_CHANGE_EDITORS.params))
         session.wake()
 
-    @server.feature("ctxls/didChangeModel")
-    def change_model(raw: Json | None) -> None:
-        params = checked(raw, NOTIFICATIONS["ctxls/didChangeModel"])
-        session.set_model(Model(params.get("name"), params.get("window"), params.get("assumed", False)))
+    @server.feature(DID_CHANGE_MODEL.method)
+    def change_model(raw: object) -> None:
+        session.set_model(Model(*read_params(raw, DID_CHANGE_MODEL.params)))
 
     @server.feature(types.SHUTDOWN)
     def shutdown(params: None) -> None:
         session.stop_pushing()
 
-    for method, request in REQUESTS.items():
-        server.feature(method)(_answering(server, request))
+    for request in HANDLERS:
+        server.feature(request.method)(_make_handler(session, request))
     return server
 
 
 def serve(root: str | None, end_with: EndWith) -> None:
-    """Until the client says exit, its process ends, or stdin closes."""
+    """Serve until the client says exit, its process ends, or stdin closes."""
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a user's mistake with a traceback, and source
     server = create_server(root, end_with)
     try:

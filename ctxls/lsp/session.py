@@ -1,18 +1,19 @@
-"""One editor window: its folders, and which of them a request is for."""
+"""Keeps the folders of one editor window, and decides which of them a request is for."""
 
 import threading
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.models import Model
-from ctxls.lsp.editor import Editor, file_of, path_of
+from ctxls.lsp.editor_state import Editor, file_of, path_of
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.lsp.pushes import Pusher
+from ctxls.lsp.panel_updates import Pusher
 
 
 class EditorSession:
@@ -26,7 +27,9 @@ class EditorSession:
 
     def add(self, uri: str) -> None:
         if (base := path_of(uri)) and base.resolve() not in self.folders:
-            folder = self.folders[base.resolve()] = WorkspaceFolder(uri, base, self.editor, self._vocabulary)
+            folder = self.folders[base.resolve()] = WorkspaceFolder(
+                uri, base, self.editor, self._vocabulary, self._warn
+            )
             if self._model is not None:
                 folder.set_model(self._model)
 
@@ -55,8 +58,11 @@ class EditorSession:
             folder.set_model(model)
         self.wake()
 
-    def _holding(self, file: Path | None) -> WorkspaceFolder | None:
-        """The innermost, where folders are nested."""
+    def _warn(self, message: str) -> None:
+        self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
+    def _folder_holding(self, file: Path | None) -> WorkspaceFolder | None:
+        """Return the folder that holds the file: the innermost, where folders are nested."""
         return next((self.folders[each] for each in file.parents if each in self.folders), None) if file else None
 
     def folder_for(self, params: Mapping[str, Any]) -> WorkspaceFolder:
@@ -65,13 +71,13 @@ class EditorSession:
                 return self.folders[base.resolve()]
             raise CtxlsError(f"{uri} is not a workspace folder.")
         if document := params.get("textDocument"):
-            if folder := self._holding(file_of(document["uri"])):
+            if folder := self._folder_holding(file_of(document["uri"])):
                 return folder
             raise CtxlsError("That document is not a file in a workspace folder.")
         if not self.folders:
             raise CtxlsError("No folder is open.")
         cursor = self.editor.view.cursor
-        return self._holding(cursor[0] if cursor else None) or next(iter(self.folders.values()))
+        return self._folder_holding(cursor[0] if cursor else None) or next(iter(self.folders.values()))
 
     def close(self) -> None:
         while self.folders:

@@ -51,6 +51,10 @@ def render_page(
     return f"{text}[{extent}. " + (f"More: {program} ref {ref} --offset {next_offset}]" if next_offset else "The end.]")
 
 
+def has_match(file: BinaryIO, pattern: str) -> bool:
+    return any(_matches(file, 1, _compile_search(pattern)))
+
+
 def _compile_search(pattern: str) -> Search:
     """A pattern that is not a regular expression, such as `total(`, is searched for as plain text."""
     import regex  # unlike `re`, it can be given a time limit

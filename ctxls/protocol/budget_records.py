@@ -56,15 +56,6 @@ class RepeatedRead(BudgetItem):
     times: int  # `tokens` are those of all but the longest read
 
 
-class WindowFigures(TypedDict):
-    window: int | None
-    windowSource: WindowSource | None
-    windowIsGuess: bool  # it is from the table or assumed, so show what depends on it as approximate
-    windowDisproved: int | None  # the size assumed until a request was larger; `window` is then null
-    model: str | None
-    ceiling: int | None  # also null if the window is a guess and `total` is above it, as is `compactsAt`
-
-
 class Breakdown(TypedDict):
     """How the total is divided. Only an attached agent has `unattributed` tokens and the optional fields."""
 
@@ -77,7 +68,13 @@ class Breakdown(TypedDict):
     noisy: NotRequired[list[BudgetItem]]  # long command output that was not trimmed
 
 
-class Budget(WindowFigures, Breakdown):
+class Budget(Breakdown):
+    window: int | None
+    windowSource: WindowSource | None
+    windowIsGuess: bool  # it is from the table or assumed, so show what depends on it as approximate
+    windowDisproved: int | None  # the size assumed until a request was larger; `window` is then null
+    model: str | None
+    ceiling: int | None  # also null if the window is a guess and `total` is above it, as is `compactsAt`
     conversation: str | None  # null for the draft
     total: int | None  # the latest request's input; for the draft, sent + staged
     source: Source | None  # of `total`
@@ -114,7 +111,20 @@ class HeldResult(NamedTuple):
     items: list[HeldItem]
 
 
-class EventDetail(TypedDict, total=False):
+class RequestUsage(TypedDict, total=False):
+    """The figures of a request that ctxls built."""
+
+    window: int
+    ceiling: int
+    total: int
+    source: Source
+    zones: dict[Zone, int]
+    layers: dict[Layer, int]
+    tool_definitions: int
+    saved: int
+
+
+class EventDetail(RequestUsage, total=False):
     """Each kind of event has some of these."""
 
     turn: int
@@ -124,17 +134,9 @@ class EventDetail(TypedDict, total=False):
     of: str  # the call, if that item was a call or its result
     cause: Literal["compaction", "clearing", "change"]  # why it left
     via: str
-    source: Source
     task: int  # the task's tokens in what was sent
     constraints: list[str] | int  # the constraints that were injected, or their tokens in what was sent
     cached: int | None  # of a host's request
-    window: int  # this and all that follow: of a request that ctxls built
-    ceiling: int
-    total: int
-    zones: dict[Zone, int]
-    layers: dict[Layer, int]
-    tool_definitions: int
-    saved: int
 
 
 class EventRecord(NamedTuple):

@@ -1,6 +1,6 @@
 """The `ctxls/...` requests and notifications, each with the records of its parameters and its result.
 
-A parameter with a default may be left out. `Annotated` adds to the JSON schema that a parameter is checked against.
+A parameter with a default may be left out. `Annotated` adds keywords to the JSON schema that checks a parameter.
 """
 
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ from ctxls.protocol.task_records import TaskAction, TaskResult
 Params = TypeVar("Params")
 Result = TypeVar("Result")
 
-ANY_STRING = {"type": "string"}  # for a choice that the service checks, with a message that lists the choices
-Count = Annotated[int, {"minimum": 1}]
-Coordinate = Annotated[int, {"minimum": 0, "maximum": 2**31 - 1}]
+ANY_STRING = ("type", "string")  # for a choice that the service checks, with a message that lists the choices
+Count = Annotated[int, ("minimum", 1)]
+Coordinate = Annotated[int, ("minimum", 0), ("maximum", 2**31 - 1)]
 Via = Literal["chat", "tool", "clipboard"]
 
 
@@ -204,7 +204,7 @@ class SetupParams(NamedTuple):
 class EditorCursor(NamedTuple):
     uri: str
     position: TextPosition
-    selection: Annotated[TextRange, {"type": ["object", "null"]}] | None = None  # a range that is not empty
+    selection: Annotated[TextRange, ("type", ("object", "null"))] | None = None  # a range that is not empty
 
 
 class EditorsParams(NamedTuple):

@@ -13,9 +13,9 @@ from ctxls.task.state import TaskState
 from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:  # The code packages are slow to import, so they are loaded by the first pack.
-    from ctxls.code.packs.basket import BasketItem, BasketResult
     from ctxls.code.service.code_service import CodeService
     from ctxls.code.service.pack_cache import Pack, PackCache
+    from ctxls.protocol.code_records import BasketItem, BasketResult
 
 # In each phase, these sections of a pack get their tokens first.
 _FAVOURED_SECTIONS = {

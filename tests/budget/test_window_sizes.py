@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from ctxls.base.agent_key import DRAFT
-from ctxls.budget.conversations import host_budget
 from ctxls.budget.model_table import published_window
 from ctxls.budget.transcript_tail import session_of_file
 from tests.input.samples import written
@@ -24,7 +23,7 @@ def _transcript(project, *requests):
 
 
 def _budget(project, *requests):
-    return host_budget(project.workspace, session_of_file(_transcript(project, *requests), DRAFT))
+    return project.workspace.budgets.of_transcript(session_of_file(_transcript(project, *requests), DRAFT))
 
 
 @pytest.mark.parametrize(

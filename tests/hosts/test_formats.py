@@ -10,12 +10,10 @@ from copy import deepcopy
 import pytest
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.budget.audit_service import audited
-from ctxls.budget.conversations import host_budget
-from ctxls.budget.merged_timeline import Question, events
-from ctxls.budget.tally import digest_of
-from ctxls.budget.transcript_search import text_of
+from ctxls.budget.timeline_search import TimelineQuery
+from ctxls.budget.transcript_search import find_item_text
 from ctxls.budget.transcript_tail import session_of_file
+from ctxls.budget.window_tally import digest_of
 from ctxls.hosts import module_of
 from ctxls.hosts.entries import THINKING, Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.api_messages import dialogue_of
@@ -44,8 +42,8 @@ def _items(entries, kind):
 def test_the_prompt_and_the_result_are_found_once_by_every_command(project, form):
     workspace, file = project.workspace, _file(project, RECORDS[form])
     session = session_of_file(file, DRAFT)
-    assert host_budget(workspace, session)["total"] == audited(workspace, session)["latest"] == 900
-    assert events(workspace, Question(phrase=PRINTED), session)[0][1].detail["carrier"] == "result"
+    assert workspace.budgets.of_transcript(session)["total"] == workspace.auditor.audit(session).latest == 900
+    assert workspace.timeline_search.events(TimelineQuery(phrase=PRINTED), session)[0][1].detail["carrier"] == "result"
     messages = [(parse_message(given)[0], from_user) for given, from_user in read_transcript(file).messages]
     assert [each.text for each, from_user in messages if each.role == "user" and from_user] == [ASKED]
     assert [result.text for each, _ in messages for result in each.results] == [PRINTED]
@@ -75,7 +73,7 @@ def test_a_long_result_in_its_calls_record_is_in_the_tools_zone(project):
     [document] = deepcopy(RECORDS["gemini-document"])
     document["messages"][2]["toolCalls"][0]["result"] = "line " * 500
     document["messages"][3]["tokens"]["input"] = 1_400
-    zones = host_budget(project.workspace, session_of_file(_file(project, [document]), DRAFT))["zones"]
+    zones = project.workspace.budgets.of_transcript(session_of_file(_file(project, [document]), DRAFT))["zones"]
     assert zones["tools"] > 500 > zones["unattributed"] * 5
 
 
@@ -118,12 +116,12 @@ def test_a_document_is_read_again_only_when_it_changes(project):
 
 def test_an_export_may_begin_with_opencodes_own_progress_line(project):
     project.write("t.json", "Exporting session: ses_1\n" + json.dumps(RECORDS["opencode1-export"][0], indent=2))
-    assert host_budget(project.workspace, session_of_file(project.root / "t.json", DRAFT))["total"] == 900
+    assert project.workspace.budgets.of_transcript(session_of_file(project.root / "t.json", DRAFT))["total"] == 900
 
 
 def test_an_exports_keys_may_be_in_another_order(project):
     file = _file(project, [dict(reversed(RECORDS["opencode2-export"][0].items()))])
-    assert host_budget(project.workspace, session_of_file(file, DRAFT))["total"] == 900
+    assert project.workspace.budgets.of_transcript(session_of_file(file, DRAFT))["total"] == 900
 
 
 def test_opencode_2s_database_is_followed_and_agrees_with_its_export(project):
@@ -214,6 +212,6 @@ def test_no_command_shows_a_token_from_a_transcript(project):
         assert "deploy" in shown, name
         assert TOKEN[:10] not in shown, name
         assert "unlisted" not in shown, name
-    shown = text_of(_entries("gemini", file), digest_of(f"Using {TOKEN}"))
+    shown = find_item_text(_entries("gemini", file), digest_of(f"Using {TOKEN}"))
     assert shown.startswith("Using ")
     assert TOKEN not in shown

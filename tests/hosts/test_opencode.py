@@ -11,7 +11,6 @@ from contextlib import closing
 import pytest
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.budget.conversations import host_budget
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Reply
@@ -78,7 +77,7 @@ def test_the_budget_knows_when_opencode_compacts(project, limit, config, size):
     prompt = event("message", parts=[text("Go.")], model={"limit": limit}, compaction=config)
     for each in (prompt, event("pruned")):
         project.out("hook", "opencode", input=json.dumps(each | {"directory": str(project.root)}))
-    assert host_budget(project.workspace, project.workspace.sessions.all()[0])["compactsAt"] == size
+    assert project.workspace.budgets.of_transcript(project.workspace.sessions.all()[0])["compactsAt"] == size
 
 
 def test_the_database_is_that_of_the_running_build(home, monkeypatch):
@@ -293,7 +292,7 @@ def test_the_first_row_that_is_skipped_is_named(project, database, caplog, damag
     for tokens in (500, 900):
         database.add("assistant", tool("a"), tokens=usage(tokens))
     database.db.execute(f"UPDATE {damage}")
-    budget = host_budget(project.workspace, session_of_file(database.file, DRAFT))
+    budget = project.workspace.budgets.of_transcript(session_of_file(database.file, DRAFT))
     assert (budget["skipped"], budget["total"]) == (2, 900 if damage.startswith("part") else None)
     assert [each.startswith(f"{database.file}, {words}") for each in caplog.messages] == [True]
 

@@ -17,7 +17,6 @@ from ctxls.base import secrets
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.config import Settings, load_settings
 from ctxls.base.errors import CtxlsError
-from ctxls.budget import conversations
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.memory.replay.runner import open_replay
 from ctxls.memory.saving import load
@@ -97,7 +96,7 @@ def _write(file, records):
 
 
 def _show_budget(workspace, file):
-    figures = conversations.host_budget(workspace, session_of_file(file, DRAFT))
+    figures = workspace.budgets.of_transcript(session_of_file(file, DRAFT))
     json.dumps(figures, allow_nan=False)
     assert isinstance(figures["model"], str | None)
     assert all(isinstance(figures[name], int | None) for name in ("total", "window", "cached"))

@@ -7,7 +7,6 @@ import pytest
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.config import load_settings
 from ctxls.base.errors import CtxlsError
-from ctxls.budget.conversations import host_budget
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.saving import load
@@ -33,7 +32,7 @@ SPELLINGS = {
 
 def _budget(project, name, text):
     project.write(name, text)
-    return host_budget(project.workspace, session_of_file(project.root / name, DRAFT))
+    return project.workspace.budgets.of_transcript(session_of_file(project.root / name, DRAFT))
 
 
 @pytest.mark.parametrize("host", RECORDS)

@@ -10,8 +10,9 @@ import pytest
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.storage import Lock
 from ctxls.code.graph.index.schema import index_name
-from ctxls.lsp.editor import Editor
-from ctxls.lsp.pushes import Pusher
+from ctxls.lsp.editor_state import Editor
+from ctxls.lsp.panel_updates import Pusher
+from ctxls.protocol.setup_records import StatusResult
 from tests.support.project import CTXLS, PATIENCE
 from tests.support.wire import Wire, edit, serving
 
@@ -59,7 +60,7 @@ def test_a_refused_progress_token_is_not_used_and_exit_without_shutdown_is_a_fai
 @pytest.mark.parametrize("steps", range(4))
 async def test_pushing_stops_though_it_has_just_been_woken(steps):
     """Otherwise an `exit` that follows a request at once waits for ever."""
-    answers = [({"state": "ready"}, DRAFT, 0), {}, {}]
+    answers = [(StatusResult("ready", 0, 0, None, False, []), DRAFT, 0), {}, {}, {}, {}]
     folder = Mock(reading=AsyncMock(side_effect=answers), in_order=AsyncMock(return_value={}))
     others = asyncio.all_tasks()
     pusher = Pusher(Mock(), folder, Editor())

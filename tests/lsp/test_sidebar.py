@@ -6,7 +6,7 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from ctxls.base.tokens import Vocabulary
-from ctxls.code.packs.basket import BasketItem
+from ctxls.protocol.code_records import BasketItem
 from tests.support.hooked import Hooked
 from tests.support.project import REPOSITORY
 

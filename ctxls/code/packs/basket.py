@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.text import encoding_notice
@@ -15,35 +15,12 @@ from ctxls.code.packs.packs import Opening, find
 from ctxls.code.packs.phrases import counted, fenced, signature
 from ctxls.code.packs.review import Changes, review_sections
 from ctxls.code.packs.scopes import Finder, FolderScope, Region
-
-Shown = Literal["source", "outline", "part", "name", "nothing"]  # "part" of a folder, or of the changes
+from ctxls.protocol.code_records import BasketItem, BasketResult, ShownForm
 
 MOST_ITEMS = 200
 _MOST_FILES = 300  # of a folder
 _LONGEST_NOTE = 2_000
 _CUT = re.compile(r"^\(.*: raise max_tokens", re.MULTILINE)  # no line of a diff starts so
-
-
-class BasketItem(NamedTuple):
-    scope: str
-    form: Literal["source", "outline"] = "source"
-    pinned: bool = False  # it gets its room first
-    note: str = ""  # a diagnostic, to stand above it
-
-
-@dataclass
-class BasketResult:
-    """What became of a wish."""
-
-    scope: str  # by name where it can be, so that it survives edits
-    label: str
-    kind: str = "missing"  # or "changes", "folder", "file", "lines" or a definition's kind
-    path: str | None = None
-    start: int = 1
-    end: int = 1
-    shown: Shown = "nothing"
-    tokens: int = 0  # that it added: none, if other items already show it
-    problem: str | None = None
 
 
 class Filled(NamedTuple):
@@ -69,8 +46,9 @@ def fill(material: Material, wishes: Sequence[BasketItem], cap: int, opening: Op
         text = basket.text()
         if (tokens := material.count(text)) <= cap:
             if items:  # the last block has no separator after it
-                largest = max(items, key=lambda each: each.tokens)
-                largest.tokens -= min(largest.tokens, max(0, sum(each.tokens for each in items) - tokens))
+                at = max(range(len(items)), key=lambda at: items[at].tokens)
+                excess = max(0, sum(each.tokens for each in items) - tokens)
+                items[at] = items[at]._replace(tokens=max(0, items[at].tokens - excess))
             return Filled(text, tokens, items)
         if room <= 0:
             raise TooSmall(cap, tokens)
@@ -125,21 +103,21 @@ class _Basket:
         # A folder or the changes would take all the room, so those wait for the rest.
         for at in sorted(range(len(items)), key=lambda at: (not wishes[at].pinned, not isinstance(found[at], Region))):
             item, what, whole = items[at], found[at], wishes[at].form == "source"
-            before = self._room
+            before, shown, problem = self._room, item.shown, item.problem
             if isinstance(what, Region):
-                item.shown = self._add(what, whole)
+                shown = self._add(what, whole)
             elif isinstance(what, FolderScope):
-                item.shown = self._add_folder(what, whole)
+                shown = self._add_folder(what, whole)
             elif isinstance(what, Changes):
-                item.shown, item.problem = self._add_changes(what, whole)
-            item.tokens = before - self._room
-            if item.shown == "name":
+                shown, problem = self._add_changes(what, whole)
+            items[at] = item._replace(shown=shown, tokens=before - self._room, problem=problem)
+            if shown == "name":
                 self._left_out.append(item.scope)
-            elif item.shown != "part":
+            elif shown != "part":
                 self._room += reserved[at]
         return items
 
-    def _add(self, region: Region, whole: bool) -> Shown:
+    def _add(self, region: Region, whole: bool) -> ShownForm:
         lines = range(region.start, region.end + 1)
         if whole and self._take(region.path, _File(set(lines))):
             return "source"
@@ -170,7 +148,7 @@ class _Basket:
         self._files[path], self._room = new, self._room - max(0, cost)
         return True
 
-    def _add_folder(self, folder: FolderScope, whole: bool) -> Shown:
+    def _add_folder(self, folder: FolderScope, whole: bool) -> ShownForm:
         """Every file in outline before any in full."""
         graph = self._material.graph
         files = [each.path for each in graph.files(folder.path) if not (each.skipped or each.role.foreign)]
@@ -187,7 +165,7 @@ class _Basket:
         self._left_out.append(f"{folder.title} ({counted(missing, 'file')} of {len(files):,})")
         return "part"
 
-    def _add_changes(self, changes: Changes, whole: bool) -> tuple[Shown, str | None]:
+    def _add_changes(self, changes: Changes, whole: bool) -> tuple[ShownForm, str | None]:
         try:
             sections = review_sections(self._material, changes)
             for entry in () if whole else (each for section in sections for each in section.entries):

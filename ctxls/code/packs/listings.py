@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.graph import calls
@@ -24,6 +24,7 @@ from ctxls.code.packs.mentions import (
 )
 from ctxls.code.packs.phrases import counted, tallied
 from ctxls.code.packs.scopes import LONGEST_SCOPE, Finder, FolderScope, Region
+from ctxls.protocol.code_records import CallSite
 
 OCCURRENCE = "occurrence"  # the kind of a line that only holds the name
 NEVER_SEARCHED = "Ignored, excluded, secret and binary files are never searched."
@@ -32,14 +33,6 @@ _USES = re.compile(rf"{USES}(?:/(\d{{1,9}}))?(?::(.*))?", re.DOTALL)
 _WORD = re.compile(r"(?:[\w$]+(?:\.|::|#))*([\w$-]+[?!]?)")
 _FILES_NAMED = 50
 _SLACK = 20  # tokens, as the counts of lines do not add up exactly
-
-
-class CallSite(NamedTuple):
-    path: str
-    line: int
-    caller: str
-    certainty: Literal["resolved", "possible"]
-    kind: str
 
 
 class Listing(NamedTuple):

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from ctxls.base.tokens import Counter
-from ctxls.code.packs.basket import BasketItem, BasketResult, fill
+from ctxls.code.packs.basket import fill
 from ctxls.code.packs.packs import Opening
 from ctxls.code.packs.phrases import listed
 from ctxls.code.service.code_service import CodeService
 from ctxls.code.service.pack_cache import Pack, material_of
 from ctxls.code.service.snapshot import Snapshot
+from ctxls.protocol.code_records import BasketItem, BasketResult
 
 _MAX_NAMES_IN_TITLE = 3
 

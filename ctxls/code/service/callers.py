@@ -1,11 +1,12 @@
 """Lists every call of a definition, with no cap, for the `callers` command and the editor's lenses."""
 
 from ctxls.code.files.text import encoding_notice
-from ctxls.code.packs.listings import CallSite, Listing, calls_to, listing_of
+from ctxls.code.packs.listings import Listing, calls_to, listing_of
 from ctxls.code.packs.mentions import not_searched
 from ctxls.code.service.code_service import CodeService
 from ctxls.code.service.pack_cache import material_of
 from ctxls.code.service.snapshot import Snapshot
+from ctxls.protocol.code_records import CallSite
 
 
 def find_calls(code: CodeService, scope: str, *, wait: bool = True) -> list[CallSite]:

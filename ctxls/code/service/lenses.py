@@ -1,17 +1,12 @@
 """Finds the functions above which an editor can show a code lens."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ctxls.code.languages.facts import CLASSES, FUNCTIONS
+from ctxls.protocol.code_records import Lens
 
 if TYPE_CHECKING:
     from ctxls.code.service.code_service import CodeService
-
-
-class Lens(NamedTuple):
-    line: int
-    name: str
-    scope: str
 
 
 def lenses(code: "CodeService", path: str) -> list[Lens]:

@@ -1,6 +1,6 @@
-"""The `ctxls/...` requests: what each takes, and how it is answered. Each module enters its own in the table."""
+"""Answers the `ctxls/...` requests. Importing each module registers its handlers."""
 
-from ctxls.lsp.requests import code, conversations, hosts, tasks
-from ctxls.lsp.requests.table import REQUESTS
+from ctxls.lsp.requests import code, conversations, setup, tasks
+from ctxls.lsp.requests.registry import HANDLERS
 
-__all__ = ["REQUESTS", "code", "conversations", "hosts", "tasks"]
+__all__ = ["HANDLERS", "code", "conversations", "setup", "tasks"]

@@ -1,90 +1,97 @@
-"""Requests about conversations: budget, what is held, timeline and chat."""
+"""Answers the requests about conversations: the budget, held items, the timeline and the chat participant."""
+
+from typing import cast
 
 from ctxls.attach.basket_delivery import post
-from ctxls.budget.merged_timeline import Question, events, item_text
+from ctxls.budget.timeline_search import TimelineQuery
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.lsp.requests.table import COUNT, STRING, STRINGS, VIA, Json, request
-from ctxls.tools.calling.arguments import object_of
+from ctxls.lsp.panel_records import budget_result, conversations_result, held_result
+from ctxls.lsp.requests.registry import handles
+from ctxls.protocol import messages
+from ctxls.protocol.budget_records import Budget, ConversationsResult, EventRecord, HeldResult, TimelineResult
+from ctxls.protocol.messages import ConversationParams
 
 _MOST_BYTES = 10_000_000
-_SAID = object_of("role", "content", role={"enum": ["system", "user", "assistant"]}, content=STRING)
 
 
-@request("conversations")
-async def _conversations(folder: WorkspaceFolder, params: Json) -> Json:
-    return await folder.reading(lambda: folder.conversations(folder.agent_key({})))
+@handles(messages.CONVERSATIONS)
+async def _conversations(folder: WorkspaceFolder, params: messages.NoParams) -> ConversationsResult:
+    return await folder.reading(lambda: conversations_result(folder, folder.agent_key()))
 
 
-@request("showConversation", conversation=STRING)
-async def _show_conversation(folder: WorkspaceFolder, params: Json) -> Json:
-    folder.chosen = folder.agent_key(params) if "conversation" in params else None
-    return await _conversations(folder, params)
+@handles(messages.SHOW_CONVERSATION)
+async def _show_conversation(folder: WorkspaceFolder, params: ConversationParams) -> ConversationsResult:
+    folder.chosen = None if params.conversation is None else folder.agent_key(params.conversation)
+    return await _conversations(folder, messages.NoParams())
 
 
-@request("budget", conversation=STRING)
-async def _budget(folder: WorkspaceFolder, params: Json) -> Json:
-    return await folder.reading(lambda: folder.budget(folder.agent_key(params)))
+@handles(messages.BUDGET)
+async def _budget(folder: WorkspaceFolder, params: ConversationParams) -> Budget:
+    return await folder.reading(lambda: budget_result(folder, folder.agent_key(params.conversation)))
 
 
-@request("resetBudget")
-async def _reset_budget(folder: WorkspaceFolder, params: Json) -> Json:
-    await folder.in_order(lambda: folder.workspace.accounting.sent_to().reset())
+@handles(messages.RESET_BUDGET)
+async def _reset_budget(folder: WorkspaceFolder, params: ConversationParams) -> Budget:
+    await folder.in_order(lambda: folder.workspace.accounting.reset())
     return await _budget(folder, params)
 
 
-@request("recordSent", "id", "via", id=STRING, via=VIA)
-async def _record_sent(folder: WorkspaceFolder, params: Json) -> Json:
-    pack = folder.recent(params["id"])
-    await folder.in_order(lambda: folder.workspace.accounting.record_pack(pack, params["via"]))
-    return await _budget(folder, params)
+@handles(messages.RECORD_SENT)
+async def _record_sent(folder: WorkspaceFolder, params: messages.RecordSentParams) -> Budget:
+    pack = folder.recent_pack(params.id)
+    await folder.in_order(lambda: folder.workspace.accounting.record_pack(pack, params.via))
+    return await _budget(folder, ConversationParams(params.conversation))
 
 
-@request("held", conversation=STRING)
-async def _held(folder: WorkspaceFolder, params: Json) -> Json:
-    return await folder.reading(lambda: folder.held(folder.agent_key(params)))
+@handles(messages.HELD)
+async def _held(folder: WorkspaceFolder, params: ConversationParams) -> HeldResult:
+    return await folder.reading(lambda: held_result(folder, folder.agent_key(params.conversation)))
 
 
-@request("post", "id", id=STRING, conversation=STRING, scopes=STRINGS)
-async def _post(folder: WorkspaceFolder, params: Json) -> Json:
-    pack, scopes = folder.recent(params["id"]), params.get("scopes", [])
-    return {"inline": await folder.in_order(lambda: post(folder.workspace, folder.agent_key(params), pack, scopes))}
+@handles(messages.POST)
+async def _post(folder: WorkspaceFolder, params: messages.PostParams) -> messages.PostResult:
+    pack, conversation = folder.recent_pack(params.id), params.conversation
+    inline = await folder.in_order(lambda: post(folder.workspace, folder.agent_key(conversation), pack, params.scopes))
+    return messages.PostResult(inline)
 
 
-@request("unpost", "label", label=STRING, conversation=STRING)
-async def _unpost(folder: WorkspaceFolder, params: Json) -> Json:
-    await folder.in_order(lambda: folder.workspace.sessions.unpost(folder.agent_key(params), params["label"]))
-    return await _held(folder, params)
+@handles(messages.UNPOST)
+async def _unpost(folder: WorkspaceFolder, params: messages.UnpostParams) -> HeldResult:
+    await folder.in_order(lambda: folder.workspace.sessions.unpost(folder.agent_key(params.conversation), params.label))
+    return await _held(folder, ConversationParams(params.conversation))
 
 
-@request("timeline", conversation=STRING, kinds=STRINGS, phrase=STRING, file=STRING, limit=COUNT)
-async def _timeline(folder: WorkspaceFolder, params: Json) -> Json:
-    def find() -> Json:
-        asked = {name: params[name] for name in ("phrase", "file", "limit") if name in params}
-        question = Question(folder.agent_key(params), tuple(params.get("kinds", ())), **asked)
-        return {"events": [event._asdict() for _, event in events(folder.workspace, question)]}
+@handles(messages.TIMELINE)
+async def _timeline(folder: WorkspaceFolder, params: messages.TimelineParams) -> TimelineResult:
+    def find() -> TimelineResult:
+        agent_key = folder.agent_key(params.conversation)
+        query = TimelineQuery(agent_key, tuple(params.kinds), params.phrase, params.file, params.limit)
+        return TimelineResult([EventRecord._make(event) for _, event in folder.workspace.timeline_search.events(query)])
 
     return await folder.reading(find)
 
 
-@request("ref", "ref", ref=STRING)
-async def _ref(folder: WorkspaceFolder, params: Json) -> Json:
-    def read() -> Json:
-        with folder.workspace.outputs.open(params["ref"]) as file:
-            return {"text": file.read(_MOST_BYTES).decode(errors="replace"), "cut": bool(file.read(1))}
+@handles(messages.REF)
+async def _ref(folder: WorkspaceFolder, params: messages.RefParams) -> messages.StoredText:
+    def read() -> messages.StoredText:
+        with folder.workspace.outputs.open(params.ref) as file:
+            return messages.StoredText(file.read(_MOST_BYTES).decode(errors="replace"), cut=bool(file.read(1)))
 
     return await folder.reading(read)
 
 
-@request("item", "digest", digest={"type": "integer"}, conversation=STRING)
-async def _item(folder: WorkspaceFolder, params: Json) -> Json:
-    text = await folder.reading(lambda: item_text(folder.workspace, folder.agent_key(params), params["digest"]))
-    return {"text": text[:_MOST_BYTES], "cut": len(text) > _MOST_BYTES}
+@handles(messages.ITEM)
+async def _item(folder: WorkspaceFolder, params: messages.ItemParams) -> messages.StoredText:
+    text = await folder.reading(
+        lambda: folder.workspace.timeline_search.item_text(folder.agent_key(params.conversation), params.digest)
+    )
+    return messages.StoredText(text[:_MOST_BYTES], cut=len(text) > _MOST_BYTES)
 
 
-@request(
-    "chat", "id", "window", "prompt", id=STRING, window=COUNT, prompt=STRING, context=STRING,
-    history={"type": "array", "items": _SAID},
-)  # fmt: skip
-async def _chat(folder: WorkspaceFolder, params: Json) -> Json:
-    asked = (params["id"], params["window"], params.get("history", []), params["prompt"], params.get("context", ""))
-    return {"messages": await folder.reading(lambda: folder.chats.request(*asked))}
+@handles(messages.CHAT)
+async def _chat(folder: WorkspaceFolder, params: messages.ChatParams) -> messages.ChatResult:
+    history = [dict(message) for message in params.history]
+    to_send = await folder.reading(
+        lambda: folder.chats.request(params.id, params.window, history, params.prompt, params.context)
+    )
+    return messages.ChatResult(cast(list[messages.ChatMessage], to_send))

@@ -1,39 +1,42 @@
-"""Requests about the task and the notes."""
+"""Answers the requests about the task and the notes."""
 
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.lsp.requests.table import COUNT, STRING, Json, request
+from ctxls.lsp.requests.registry import handles
+from ctxls.protocol import messages
+from ctxls.protocol.task_records import TaskResult
 
 
-@request("task", conversation=STRING)
-async def _task(folder: WorkspaceFolder, params: Json) -> Json:
-    return await folder.in_order(lambda: folder.task(folder.agent_key(params)))
+@handles(messages.TASK)
+async def _task(folder: WorkspaceFolder, params: messages.ConversationParams) -> TaskResult:
+    return await folder.in_order(
+        lambda: folder.workspace.conversations.describe_task(folder.agent_key(params.conversation))
+    )
 
 
-@request("editTask", "action", action=STRING, text=STRING, detail=STRING, conversation=STRING)
-async def _edit_task(folder: WorkspaceFolder, params: Json) -> Json:
-    def edit() -> Json:
-        workspace, agent_key = folder.workspace, folder.agent_key(params)
-        state = workspace.task_editor.edit(
-            params["action"], params.get("text", ""), params.get("detail", ""), "panel", agent_key
-        )
-        return folder.task(agent_key) | {"advice": workspace.task_editor.advice_on(state)}
+@handles(messages.EDIT_TASK)
+async def _edit_task(folder: WorkspaceFolder, params: messages.EditTaskParams) -> TaskResult:
+    def edit() -> tuple[TaskResult, str | None]:
+        workspace, agent_key = folder.workspace, folder.agent_key(params.conversation)
+        state = workspace.task_editor.edit(params.action, params.text, params.detail, "panel", agent_key)
+        return workspace.conversations.describe_task(agent_key), workspace.task_editor.advice_on(state)
 
-    return await folder.in_order(edit)
+    task, advice = await folder.in_order(edit)
+    if advice:
+        folder.warn(advice)
+    return task
 
 
-@request(
-    "editNote", "action", action={"enum": ["add", "pin", "unpin", "remove"]}, id=COUNT, text=STRING, about=STRING,
-    conversation=STRING,
-)  # fmt: skip
-async def _edit_note(folder: WorkspaceFolder, params: Json) -> Json:
-    def edit() -> Json:
-        workspace, action, number = folder.workspace, params["action"], params.get("id", 0)
-        if action == "add":
-            workspace.note_service.add(params.get("text", ""), params.get("about", ""), "panel")
-        elif action == "remove":
-            workspace.notes.remove(number)
+@handles(messages.EDIT_NOTE)
+async def _edit_note(folder: WorkspaceFolder, params: messages.EditNoteParams) -> TaskResult:
+    def edit() -> TaskResult:
+        workspace = folder.workspace
+        if params.action == "add":
+            workspace.note_service.add(params.text, params.about, "panel")
+        elif params.action == "remove":
+            workspace.notes.remove(params.id or 0)
         else:
-            workspace.notes.pin(number, action == "pin")
-        return folder.task(folder.agent_key(params))
+            workspace.notes.pin(params.id or 0, params.action == "pin")
+        return workspace.conversations.describe_task(folder.agent_key(params.conversation))
 
-    return await (folder.reading if params.get("about") else folder.in_order)(edit)  # a scope needs the index
+    run = folder.reading if params.about else folder.in_order  # finding a scope needs the index
+    return await run(edit)

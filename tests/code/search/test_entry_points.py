@@ -6,7 +6,6 @@ from ctxls.code.graph.index import writer
 from ctxls.code.graph.index.schema import open_index
 from ctxls.code.packs.hits import CAP
 from ctxls.code.service.search import search
-from ctxls.task.pack_service import Staged
 
 
 def test_the_command(shop):
@@ -26,7 +25,7 @@ def test_the_tool_keeps_its_cap_and_is_counted(project):
     assert text.startswith("many.py:1-2 handler_0\n")
     assert "more hits left out" in text
     assert tokens <= CAP
-    assert [(each.label, each.cost.tokens) for each in project.workspace.accounting.budget(Staged()).items] == [
+    assert [(each.label, each.tokens) for each in project.workspace.accounting.budget()["items"]] == [
         ("Search: handler", tokens)
     ]
     assert "Nothing matches" in project.workspace.tools.call("search_code", {"query": "zebra"})

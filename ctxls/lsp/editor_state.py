@@ -1,4 +1,4 @@
-"""What the editor has told the server: its documents, tabs and cursor. Changed on the main loop only."""
+"""Keeps what the editor has reported: its documents, tabs and cursor. Only the main loop changes it."""
 
 import os
 import re
@@ -11,15 +11,16 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from ctxls.code.service.editor_window import Buffer
+from ctxls.protocol.messages import EditorsParams, TextPosition, TextRange
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LOCAL = re.compile(r"file:(?://localhost(?=/))?", re.IGNORECASE)
-_LAST_LINE = 999_999_998  # that a scope can name
+_LAST_LINE = 999_999_998  # the highest that a scope can name
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
 def path_of(uri: str) -> Path | None:
-    """As the editor spells it."""
+    """Return the path of a local file's URI, as the editor spells it."""
     try:
         path = (start := _LOCAL.match(uri)) and to_fs_path("file:" + uri[start.end() :])
     except ValueError:
@@ -28,13 +29,13 @@ def path_of(uri: str) -> Path | None:
 
 
 def file_of(uri: str) -> Path | None:
-    """One spelling for each file, however the editor escapes it or reaches its folder."""
+    """Return the one path of a file, however the editor escapes it or reaches its folder."""
     path = path_of(uri)
     return path and Path(os.path.realpath(path.parent), path.name)
 
 
 def _offset(text: str, position: types.Position, encoding: str) -> int:
-    """pygls's own arithmetic also ends lines at form feeds and U+2028, which editors do not."""
+    """Return the position's index in the text. pygls would end lines at form feeds and U+2028, which editors do not."""
     ends = _LINE_END.finditer(text)
     start = 0
     for _ in range(position.line):
@@ -47,17 +48,18 @@ def _offset(text: str, position: types.Position, encoding: str) -> int:
     return start + len(head.decode(codec, "replace"))
 
 
-def lines_of(start: Mapping[str, Any], end: Mapping[str, Any] | None = None) -> tuple[int, int | None]:
-    """The first and last line of a range, from 1. Within one line it is only a position."""
-    (first, _), (last, column) = sorted(
-        (min(int(each["line"]), _LAST_LINE), each["character"]) for each in (start, end or start)
-    )
-    return first + 1, None if last == first else last + (column > 0)
+def lines_of(place: TextRange | TextPosition) -> tuple[int, int | None]:
+    """Return the first and the last line, from 1. A place within one line has no last."""
+    ends = place if isinstance(place, TextRange) else (place, place)
+    (first, _), (last, column) = sorted((min(end.line, _LAST_LINE), end.character) for end in ends)
+    if last == first:
+        return first + 1, None
+    return first + 1, last + 1 if column > 0 else last
 
 
 @dataclass(frozen=True)
 class EditorView:
-    """A snapshot, safe to hand to another thread."""
+    """A snapshot of the editor, which is safe to hand to another thread."""
 
     revision: int = 0
     documents: Mapping[Path, Buffer] = field(default_factory=dict)
@@ -70,18 +72,18 @@ class Editor:
     def __init__(self) -> None:
         self.view = EditorView()
 
-    def _set(self, **changes: Any) -> None:
+    def _update(self, **changes: Any) -> None:
         self.view = replace(self.view, revision=self.view.revision + 1, **changes)
 
     def _put(self, file: Path, text: str, typed: bool) -> None:
-        self._set(documents={**self.view.documents, file: Buffer(text, self.view.revision + 1, typed)})
+        self._update(documents={**self.view.documents, file: Buffer(text, self.view.revision + 1, typed)})
 
     def open(self, uri: str, text: str) -> None:
         if file := file_of(uri):
             self._put(file, text, False)
 
     def change(self, uri: str, changes: Sequence[types.TextDocumentContentChangeEvent], encoding: str) -> None:
-        """A document that is not held is taken up again once a change gives its whole text."""
+        """If a missed message made us drop the document, a change that gives its whole text restores it."""
         if (file := file_of(uri)) is None:
             return
         text = self.view.documents[file].text if file in self.view.documents else None
@@ -100,19 +102,16 @@ class Editor:
 
     def close(self, uri: str) -> None:
         closed = file_of(uri)
-        self._set(documents={file: each for file, each in self.view.documents.items() if file != closed})
+        self._update(documents={file: each for file, each in self.view.documents.items() if file != closed})
 
     def close_all(self) -> None:
-        self._set(documents={})
+        self._update(documents={})
 
-    def show(self, tabs: Sequence[str], visible: Sequence[str], cursor: Mapping[str, Any] | None) -> None:
-        at = None
-        if cursor and (file := file_of(cursor["uri"])):
-            selection = cursor.get("selection")
-            first, last = lines_of(selection["start"], selection["end"]) if selection else lines_of(cursor["position"])
-            at = (file, first, last)
-        self._set(
-            tabs=tuple(filter(None, map(file_of, tabs))),
-            visible=tuple(filter(None, map(file_of, visible))),
-            cursor=at,
+    def show(self, editors: EditorsParams) -> None:
+        cursor = editors.cursor
+        file = file_of(cursor.uri) if cursor else None
+        self._update(
+            tabs=tuple(filter(None, map(file_of, editors.open))),
+            visible=tuple(filter(None, map(file_of, editors.visible))),
+            cursor=(file, *lines_of(cursor.selection or cursor.position)) if cursor and file else None,
         )

@@ -1,4 +1,4 @@
-"""Reading the base protocol. pygls would hold a message of any size, and knows one spelling of each header."""
+"""Reads LSP's framed messages, because pygls would hold one of any size, and knows one spelling of each header."""
 
 import json
 import re
@@ -13,14 +13,14 @@ _LENGTH = re.compile(rb"content-length:[ \t]*(\d{1,18})\s*$")
 _CHARSET = re.compile(rb'content-type:.*charset="?([\w-]+)')
 
 
-class Unread(NamedTuple):
+class UnreadableMessage(NamedTuple):
     code: ErrorCodes
     why: str
     members: Members
 
 
-def read_message(stream: BinaryIO) -> dict[str, Any] | Unread | None:
-    """None at the end of the stream."""
+def read_message(stream: BinaryIO) -> dict[str, Any] | UnreadableMessage | None:
+    """Return the next message, or None at the end of the stream."""
     length, charset = None, b"utf-8"
     while (line := stream.readline(BLOCK_BYTES).lower()).strip() or length is None:
         if not line:
@@ -31,9 +31,9 @@ def read_message(stream: BinaryIO) -> dict[str, Any] | Unread | None:
             charset = found[1]
     if length > MOST_BYTES or charset not in (b"utf-8", b"utf8"):
         why = TOO_LARGE if length > MOST_BYTES else "The charset must be utf-8."
-        return Unread(ErrorCodes.InvalidRequest, why, members_at_ends(_blocks(stream, length)))
+        return UnreadableMessage(ErrorCodes.InvalidRequest, why, members_at_ends(_blocks(stream, length)))
     body = stream.read(length)
-    return _parsed(body) if len(body) == length else None
+    return _parse(body) if len(body) == length else None
 
 
 def _blocks(stream: BinaryIO, length: int) -> Iterator[bytes]:
@@ -42,11 +42,13 @@ def _blocks(stream: BinaryIO, length: int) -> Iterator[bytes]:
         yield block
 
 
-def _parsed(body: bytes) -> dict[str, Any] | Unread:
+def _parse(body: bytes) -> dict[str, Any] | UnreadableMessage:
     try:
         data = json.loads(body)
     except (ValueError, RecursionError) as error:
-        return Unread(ErrorCodes.ParseError, f"The message cannot be read as JSON: {error}", members_at_ends([body]))
+        return UnreadableMessage(
+            ErrorCodes.ParseError, f"The message cannot be read as JSON: {error}", members_at_ends([body])
+        )
     match data:
         case {"jsonrpc": "2.0", "method": str()} if type(data.get("id", 0)) in (int, str):
             return dict(data)
@@ -54,4 +56,4 @@ def _parsed(body: bytes) -> dict[str, Any] | Unread:
             return dict(data)
     request = data.get("id") if isinstance(data, dict) else None
     members: Members = {(1, "id"): request} if isinstance(request, int | str) else {}
-    return Unread(ErrorCodes.InvalidRequest, "The message is not JSON-RPC 2.0.", members)
+    return UnreadableMessage(ErrorCodes.InvalidRequest, "The message is not JSON-RPC 2.0.", members)

@@ -1,0 +1,53 @@
+"""Builds the records that the editor's panels show, for requests and for notifications alike."""
+
+from ctxls.attach.held_items import held
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.pausing import is_paused
+from ctxls.code.service.freshness import Status
+from ctxls.code.service.pack_cache import Pack
+from ctxls.code.service.working_set import working_set
+from ctxls.hosts.health import failures
+from ctxls.lsp.folder import WorkspaceFolder
+from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
+from ctxls.protocol.code_records import ContextFile, ContextResult, CursorPack, PackItem, PackPart, PackSummary
+from ctxls.protocol.setup_records import HookFailure, StatusResult
+from ctxls.task.pack_service import Staged
+
+
+def pack_summary(pack: Pack) -> PackSummary:
+    parts = [
+        PackPart(part.name, part.tokens, [PackItem(*item.place, item.tokens) for item in part.items])
+        for part in pack.parts
+    ]
+    return PackSummary(
+        mode=pack.mode, title=pack.title, tokens=pack.tokens, cap=pack.cap, source=pack.source, partial=pack.partial,
+        parts=parts,
+    )  # fmt: skip
+
+
+def context_result(folder: WorkspaceFolder, staged: Staged) -> ContextResult:
+    counter = folder.workspace.vocabulary.counter()
+    files = [
+        ContextFile(*each, (folder.base / each.path).as_uri()) for each in working_set(folder.workspace.code, counter)
+    ]
+    pack: CursorPack | None = {**pack_summary(staged.pack), "folder": folder.uri} if staged.pack else None
+    return ContextResult(files, counter.source, pack, staged.problem)
+
+
+def budget_result(folder: WorkspaceFolder, agent_key: AgentKey) -> Budget:
+    staged_pack = folder.stage_cursor_pack(wait=False).pack if agent_key == DRAFT else None
+    return folder.workspace.budgets.of(agent_key, staged_pack)
+
+
+def conversations_result(folder: WorkspaceFolder, shown: AgentKey) -> ConversationsResult:
+    return ConversationsResult(folder.workspace.conversations.summaries(), str(shown), following=folder.chosen is None)
+
+
+def held_result(folder: WorkspaceFolder, agent_key: AgentKey) -> HeldResult:
+    return HeldResult(str(agent_key), held(folder.workspace, agent_key))
+
+
+def status_result(folder: WorkspaceFolder, index: Status | None = None) -> StatusResult:
+    """Report `index` as the state of the index, if it is given."""
+    index = index or folder.workspace.code.freshness.status()
+    return StatusResult(*index, is_paused(), list(map(HookFailure._make, failures(folder.root))))

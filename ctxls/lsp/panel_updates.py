@@ -1,0 +1,135 @@
+"""Notifies the editor's panels of what has changed, whichever process changed it."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+from pygls.lsp.server import LanguageServer
+
+from ctxls.base.agent_key import DRAFT, AgentKey
+from ctxls.base.errors import loggable
+from ctxls.code.service.freshness import Status
+from ctxls.lsp.editor_state import Editor
+from ctxls.lsp.folder import WorkspaceFolder
+from ctxls.lsp.panel_records import budget_result, context_result, conversations_result, held_result, status_result
+from ctxls.lsp.progress import Progress
+from ctxls.protocol import messages, to_json
+from ctxls.protocol.setup_records import StatusResult
+
+log = logging.getLogger(__name__)
+
+Record = TypeVar("Record")
+
+_POLL_SECONDS = 0.25
+_IDLE_POLL_SECONDS = 0.75
+_IDLE_POLLS = 12  # after this many polls without a change, the slower pace holds
+_SETTLE_SECONDS = 0.01  # keys come in bursts
+
+
+class _Versions(NamedTuple):
+    """While these stay the same, so does all that the panels show."""
+
+    shown: AgentKey
+    stores: object
+    editor: int
+
+
+class Pusher:
+    def __init__(self, server: LanguageServer, folder: WorkspaceFolder, editor: Editor) -> None:
+        self._server = server
+        self._folder = folder
+        self._editor = editor
+        self._woken = asyncio.Event()
+        self._sent: dict[object, object] = {}
+        self._progress: Progress | None = None
+        self._task = asyncio.create_task(self._run())
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._task.cancel()
+        self._end_progress()
+
+    async def _run(self) -> None:
+        quiet_polls, last = 0, None
+        while True:
+            self._woken.clear()
+            quiet_polls += 1
+            try:
+                status, shown, stores = await self._folder.reading(self._poll)
+                if status.state != "ready" or self._progress:
+                    self._push_status(status)
+                    quiet_polls = 0
+                if (now := _Versions(shown, stores, self._editor.view.revision)) != last:
+                    await self._push_panels(shown, editor_changed=last is not None and last.editor != now.editor)
+                    last, quiet_polls = now, 0
+                self._push_status(status)
+            except Exception as error:  # the panels must recover once the cause is mended
+                failed = status_result(self._folder, Status("failed", message=str(error)))
+                if self._sent.get(messages.DID_CHANGE_STATUS) != failed:
+                    log.warning("%s", loggable(error))
+                self._push_status(failed)
+            with suppress(TimeoutError):
+                # Not `wait_for`, which in Python 3.11 swallows a cancellation that comes just after the event.
+                async with asyncio.timeout(_IDLE_POLL_SECONDS if quiet_polls > _IDLE_POLLS else _POLL_SECONDS):
+                    await self._woken.wait()
+                await asyncio.sleep(_SETTLE_SECONDS)
+
+    def _poll(self) -> tuple[StatusResult, AgentKey, object]:
+        """Return the status, the conversation that is shown, and a cheap value that changes when any store does."""
+        workspace, shown, status = self._folder.workspace, self._folder.agent_key(), status_result(self._folder)
+        versions = (
+            workspace.follower.catch_up(workspace.conversations.recent_sessions(), shown),
+            workspace.settings(),
+            workspace.vocabulary.counter().source,
+            workspace.code.freshness.state()[:2],
+            workspace.repository and workspace.repository.stamp(),
+            [store.version() for store in (workspace.windows, workspace.tasks, workspace.timeline)],
+            [store.version() for store in (workspace.sessions, workspace.notes)],
+            time.monotonic() // 60,  # budgets lapse, and windows crash, without a write
+        )
+        return status, shown, versions
+
+    async def _push_panels(self, shown: AgentKey, editor_changed: bool) -> None:
+        folder, read = self._folder, self._folder.reading
+
+        async def push_context() -> None:
+            context = await read(lambda: context_result(folder, folder.stage_cursor_pack(wait=False)))
+            self._push(messages.DID_CHANGE_CONTEXT, context)
+
+        async def push_budget() -> None:
+            self._push(messages.DID_CHANGE_BUDGET, await read(lambda: budget_result(folder, shown)))
+
+        if editor_changed:  # the cursor is what the user is watching, so its pack goes first
+            await push_context()
+        task = await folder.in_order(lambda: folder.workspace.conversations.describe_task(shown))
+        self._push(messages.DID_CHANGE_TASK, task)
+        self._push(messages.DID_CHANGE_CONVERSATIONS, await read(lambda: conversations_result(folder, shown)))
+        if shown != DRAFT:  # only the draft's budget has to wait for the cursor's pack
+            await push_budget()
+        await push_context()
+        self._push(messages.DID_CHANGE_HELD, await read(lambda: held_result(folder, shown)))
+        if shown == DRAFT:
+            await push_budget()
+
+    def _push(self, notification: messages.Notification[Record], value: Record) -> None:
+        if self._sent.get(notification) != value:
+            self._sent[notification] = value
+            self._server.protocol.notify(notification.method, to_json(value) | {"folder": self._folder.uri})
+
+    def _push_status(self, status: StatusResult) -> None:
+        self._push(messages.DID_CHANGE_STATUS, status)
+        window = self._server.client_capabilities.window
+        if status.state != "indexing":
+            self._end_progress()
+        elif window and window.work_done_progress:
+            self._progress = self._progress or Progress(self._server, f"ctxls: indexing {self._folder.base.name}")
+            self._progress.report(100 * status.done // max(1, status.total))
+
+    def _end_progress(self) -> None:
+        if self._progress is not None:
+            self._progress.end()
+            self._progress = None
