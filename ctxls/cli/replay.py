@@ -1,4 +1,4 @@
-"""`ctxls replay`."""
+"""`ctxls replay` runs a recorded conversation through the window, and prints a score or one turn's request."""
 
 import sys
 from pathlib import Path
@@ -59,8 +59,11 @@ def replay(
                 score = replaying.score(counter.count, lambda done: bar.update(done - bar.pos))
             figures = {"window": window, "ceiling": replaying.window.policy.ceiling, "source": counter.source}
             (print_json if as_json else _print_score)(figures | score.as_json())
+        elif listing and as_json:
+            print_json([row._asdict() for row in replaying.list_messages(turn)])
         elif listing:
-            _print_messages(replaying.listed(turn), as_json)
+            for row in replaying.list_messages(turn):
+                click.echo(f"{row.number or '-':>5} {row.role:<9} {row.zone:<12} {row.tokens:>6,}  {row.start}")
         else:
             print_json(replaying.export(turn, zones, numbers))
         if replaying.skipped:
@@ -79,14 +82,3 @@ def _print_score(figures: Any) -> None:
         "Over the ceiling: {over_ceiling}. Broken tool pairs: {broken_pairs}. Constraints lost: {constraints_lost}. "
         "Messages skipped: {skipped}.".format(**figures)
     )
-
-
-def _print_messages(rows: list[Any], as_json: bool) -> None:
-    if as_json:
-        print_json(rows)
-    else:
-        click.echo(
-            "\n".join(
-                "{:>5} {role:<9} {zone:<12} {tokens:>6,}  {start}".format(row["number"] or "-", **row) for row in rows
-            )
-        )

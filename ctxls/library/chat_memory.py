@@ -45,7 +45,7 @@ _LOADED_ON_DEMAND = ("ctxls.outputs.cutting.trimmer",)
 
 
 class ChatMemory:
-    """Append every message, and send what `build` gives. One thread uses it at a time.
+    """Append every message, and send what `build` returns. One thread uses it at a time.
 
     Keyword arguments beyond those named are settings, such as `profile="review"`.
     """
@@ -63,16 +63,15 @@ class ChatMemory:
     ) -> None:
         if format not in (None, "openai", "anthropic"):
             raise CtxlsError(f"format must be 'openai' or 'anthropic', not {format!r}.")
-        self._given = settings | ({} if window_tokens is None else {"window_tokens": window_tokens})
-        self._workspace = Workspace(find_root(os.fspath(root) if root else None), given=self._given)
-        chosen = self._workspace.settings()
-        if (window := window_of(Model(), chosen).tokens) is None:
+        self._options = settings | ({} if window_tokens is None else {"window_tokens": window_tokens})
+        self._workspace = Workspace(find_root(os.fspath(root) if root else None), given=self._options)
+        if (window := window_of(Model(), self._workspace.settings()).tokens) is None:
             raise CtxlsError("The model's window is not known. Give window_tokens.")
         self._agent_key = AgentKey.parse(f"{HOST}:{conversation or uuid.uuid4().hex[:12]}")
         self._outputs = self._workspace.outputs.of(self._agent_key)
         self._summariser, self._on_slide = summariser, on_slide
         self._recorder: Recorder | None = None
-        self._advised = False
+        self._has_warned = False
         try:
             self._task_source: TaskSource = StoredTaskSource(self._workspace, self._agent_key)
             self._recorder = Recorder(self._workspace.timeline, self._agent_key)
@@ -88,10 +87,10 @@ class ChatMemory:
         workspace = self._workspace
         counter = workspace.vocabulary.counter()
         self._window = Window(
-            state, workspace.settings(), counter, self._outputs, self._task_source, self._summariser, self._slid
+            state, workspace.settings(), counter, self._outputs, self._task_source, self._summariser, self._after_slide
         )
 
-    def _slid(self, slide: Slide) -> None:
+    def _after_slide(self, slide: Slide) -> None:
         if self._recorder is not None:
             self._recorder.slide(slide)
         if self._on_slide is not None:
@@ -100,35 +99,35 @@ class ChatMemory:
     # Messages and requests
 
     def append(self, message: object, *, from_user: bool = True, usage: object = None) -> None:
-        """Pass `from_user=False` for text in the user's role that is not the user's, lest it be retold as theirs.
+        """Pass `from_user=False` for text in the user's role that is not the user's, or it is repeated as theirs.
 
         A reply's `usage` corrects the count. A whole response brings its own.
         """
         rules = len(self._window.state.rule_turns)
         self._window.append(message, from_user=from_user, usage=usage)
-        if len(self._window.state.rule_turns) > rules and not self._advised and (advice := self.advice):
-            self._advised = True
+        if len(self._window.state.rule_turns) > rules and not self._has_warned and (advice := self.advice):
+            self._has_warned = True
             log.warning("%s", advice)
 
     def append_pack(self, text: str) -> None:
-        """Code context, in the user's role. It is no prompt, and arrives whole however long it is."""
+        """Append code context in the user's role. It is not a prompt, and arrives whole however long it is."""
         self._window.append({"role": "user", "content": text}, from_user=False, is_pack=True)
 
     def build(self) -> list[Json]:
-        """The messages to send, in the format in which they were appended."""
+        """Return the messages to send, in the format in which they were appended."""
         self._prepare()
         return self._window.wires()[1]
 
     def request(self, tools: Sequence[Json] = (), *, own_tools: bool = True) -> Json:
-        """Arguments for the SDK's `create`: `messages`, `tools` and Anthropic's `system`. `tools` are your own."""
+        """Return the arguments for the SDK's `create`: `messages`, `tools` with yours, and Anthropic's `system`."""
         state = self._window.state
         try:
-            callers = parse_tools(list(tools))
+            caller_tools = parse_tools(list(tools))
         except Malformed as error:
             raise CtxlsError(f"The tools were refused: {error}.") from None
-        if callers:
-            state.settle_api("openai" if "function" in callers[0] or "custom" in callers[0] else "anthropic")
-        self._window.offer(callers, self._own_tools if own_tools else None)
+        if caller_tools:
+            state.settle_api("openai" if "function" in caller_tools[0] or "custom" in caller_tools[0] else "anthropic")
+        self._window.offer(caller_tools, self._own_tools if own_tools else None)
         self._prepare()
         system, messages = self._window.wires(system_apart=True)
         optional = {"system": system, "tools": self._window.tools()}
@@ -143,7 +142,7 @@ class ChatMemory:
 
     @property
     def usage(self) -> Usage:
-        """As a string, the `[CTX]` line."""
+        """How full the window is. As a string, it is the `[CTX]` line."""
         return self._window.usage()
 
     @property
@@ -153,7 +152,7 @@ class ChatMemory:
 
     @property
     def conversation(self) -> str:
-        """As `--conversation` takes it."""
+        """The conversation's name, as `--conversation` takes it."""
         return str(self._agent_key)
 
     # The task
@@ -168,11 +167,11 @@ class ChatMemory:
 
     @property
     def advice(self) -> str | None:
-        """For the user, when the constraints have grown too long."""
+        """A warning for the user, if the constraints have grown too long."""
         return self._workspace.task_editor.advice_on(self.task)
 
     def edit_task(self, action: str, text: str = "", detail: str = "") -> TaskState:
-        """One of the user's edits, as `ctxls task` makes them."""
+        """Make one of the user's edits, as `ctxls task` makes them."""
         if action != END:
             return self._task_source.change(edit_named(action, text, detail), "library", self._window.state.turn)
         self._task_source.end_task()
@@ -182,7 +181,7 @@ class ChatMemory:
     # Tools
 
     def tools(self) -> list[Json]:
-        """The definitions of ctxls's tools on offer. They follow a change of phase at the next slide."""
+        """Return the definitions of ctxls's tools. They follow a change of phase at the next slide."""
         return self._window.hand_out(self._own_tools)
 
     def _own_tools(self, phase: str) -> list[Json]:
@@ -194,33 +193,32 @@ class ChatMemory:
         ]
 
     def call_tool(self, name: str, arguments: str | Mapping[str, Any] | None = None) -> str:
-        """Runs one of ctxls's tools. A mistake is answered with how to ask again, as that is what the model needs."""
+        """Run one of ctxls's tools. A mistake is answered with how to ask again, as that is what the model needs."""
         try:
-            given = json.loads(arguments or "{}") if isinstance(arguments, str) else dict(arguments or {})
+            values = json.loads(arguments or "{}") if isinstance(arguments, str) else dict(arguments or {})
         except (ValueError, RecursionError) as error:
             return f"The arguments are not JSON: {error}."
         caller = Caller(self._agent_key, task_source=self._task_source, max_tokens=self._window.policy.low // 2)
         try:
-            text = self._workspace.tools.call(name, given, caller)
+            text = self._workspace.tools.call(name, values, caller)
         except CtxlsError as error:
             return mask_secrets(str(error))
-        repeatable = TOOLS[name].read_only and not (given or {}).get("refresh")
+        repeatable = TOOLS[name].read_only and not (values or {}).get("refresh")
         return (repeatable and pointer_to(text, self._window.state.messages)) or text
 
     def trim(self, output: str | bytes, *, command: str = "", exit_status: int | None = None) -> str:
-        """What to give the model of your own tool's output."""
+        """Return your own tool's output, trimmed for the model."""
         workspace = self._workspace
         trimmed = trim(output, self._outputs, workspace.settings(), command=command, exit_status=exit_status)
         if trimmed.ref and self._recorder is not None:
-            workspace.accounting.record_trim(
-                mask_typed(command) or trimmed.kind, len(output), trimmed.text, trimmed.ref, self._agent_key
-            )
+            label = mask_typed(command) or trimmed.kind
+            workspace.accounting.record_trim(label, len(output), trimmed.text, trimmed.ref, self._agent_key)
         return trimmed.text
 
     # Several agents
 
     def handoff(self, summary: str | None = None) -> Handoff:
-        """Where this agent has got to, for another."""
+        """Return a summary of where this agent has got to, for another agent."""
         whole = handoffs.handoff_from(self._window.state, self.task, self._agent_key.agent or "the main agent", summary)
         tokens = self._workspace.settings().handoff_tokens
         record = "" if self._agent_key.agent else self._window.record(tokens // 2)
@@ -233,26 +231,20 @@ class ChatMemory:
         self.append({"role": "user", "content": str(replace(handoff, constraints=(), record=""))}, from_user=False)
 
     def sub_agent(self, name: str, prompt: str, window_tokens: int | None = None) -> "ChatMemory":
-        """A window, ledger and task of its own, under this conversation's constraints. Its prompt is not the user's."""
+        """Start an agent with its own window and task, under these constraints. Its prompt is not the user's."""
         state = self._window.state
-        settings: dict[str, Any] = self._given | {"window_tokens": window_tokens or state.window_tokens}
+        settings: dict[str, Any] = self._options | {"window_tokens": window_tokens or state.window_tokens}
         agent = ".".join(filter(None, [self._agent_key.agent, name]))
         conversation = f"{self._agent_key.conversation}/{agent}"
-        child = ChatMemory(
-            format=state.api,
-            root=self._workspace.root,
-            conversation=conversation,
-            summariser=self._summariser,
-            **settings,
-        )
+        settings |= {"format": state.api, "root": self._workspace.root, "summariser": self._summariser}
+        child = ChatMemory(conversation=conversation, **settings)
         if child._task_source.was_known:
             child.edit_task(END)
         child._task_source.is_sub_agents = True
         if not child._task_source.prompts():  # as where the task is kept in memory only
             child._task_source.replace_prompts(self._task_source.prompts())
-        handoffs.add_constraints(
-            child._task_source, self.task.confirmed_constraints, self.task.suggested_constraints, 1
-        )
+        task = self.task
+        handoffs.add_constraints(child._task_source, task.confirmed_constraints, task.suggested_constraints, 1)
         child._window.state.opening = 0
         child.append({"role": "user", "content": prompt}, from_user=False)
         return child
@@ -260,24 +252,22 @@ class ChatMemory:
     # Saving
 
     def save(self, file: str | os.PathLike[str]) -> None:
-        """What references stand for stays in the workspace's state, and secrets are masked or left out."""
+        """Save the conversation, with secrets masked or left out. Stored originals stay in the workspace's state."""
+        prompts = list(self._task_source.prompts())
         saving.save(
-            Path(file),
-            saving.Saved(
-                *self._agent_key[1:], self._given, self.task, self._window.state, list(self._task_source.prompts())
-            ),
+            Path(file), saving.Saved(*self._agent_key[1:], self._options, self.task, self._window.state, prompts)
         )
 
     @classmethod
     def load(cls, file: str | os.PathLike[str], **options: Any) -> Self:
-        """`options` are those of a new one. If the workspace still has the task, edits made since the save hold.
+        """Open a saved conversation, with the constructor's `options`. Edits of the task since the save still hold.
 
-        Prompts that were appended since then leave the record, as they are not in the history that goes on.
+        Prompts that were appended since then are forgotten, as they are not in the history that goes on.
         """
         saved = saving.load(Path(file))
         agent_key = AgentKey(HOST, saved.conversation, saved.agent)
-        given: dict[str, Any] = saved.settings | {"window_tokens": saved.state.window_tokens} | options
-        memory = cls(conversation=str(agent_key).partition(":")[2], **given)
+        arguments: dict[str, Any] = saved.settings | {"window_tokens": saved.state.window_tokens} | options
+        memory = cls(conversation=str(agent_key).partition(":")[2], **arguments)
         if saved.replaces_record_of(memory._task_source):
             memory._task_source.replace_prompts(saved.prompts)
         if not memory._task_source.was_known:

@@ -1,4 +1,4 @@
-"""What one agent tells another: a bounded record, never its history."""
+"""Builds and receives a handoff: a summary of limited size that one agent gives another in place of its history."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,16 +26,16 @@ class Handoff:
     sender: str
     goal: str
     summary: str
-    constraints: tuple[str, ...]  # never cut, and so outside the bound
+    constraints: tuple[str, ...]  # these are never cut, and so do not count against the limit
     decisions: tuple[str, ...]
     rejected: tuple[str, ...]
     changed: tuple[str, ...]
     completed: tuple[str, ...]
     pending: tuple[str, ...]
-    ref: str | None = None  # of the whole, if this is less
+    ref: str | None = None  # the reference of the whole handoff, if this one is shortened
     suggested_constraints: tuple[str, ...] = ()  # those of `constraints` that the user has not confirmed
-    prompts: tuple[Prompt, ...] = field(default=(), repr=False)  # all of the record, for a ChatMemory that receives it
-    record: str = ""  # as much of that as fits the bound, for any other reader
+    prompts: tuple[Prompt, ...] = field(default=(), repr=False)  # all the user's prompts, for a ChatMemory
+    record: str = ""  # as many of the prompts as fit the limit, for any other reader
 
     @property
     def confirmed_constraints(self) -> list[str]:
@@ -43,14 +43,14 @@ class Handoff:
 
     def __str__(self) -> str:
         lines = [f"{NOTICE_MARK} A handoff from {self.sender}, not a request from the user."]
-        lines += [f"Goal: {self.goal}"] * bool(self.goal) + [self.summary] * bool(self.summary)
+        lines += [f"Goal: {self.goal}" if self.goal else "", self.summary]
         for name, heading in reversed(_LISTS.items()):
-            lines += [f"{heading}: {'; '.join(getattr(self, name))}"] * bool(getattr(self, name))
+            if items := getattr(self, name):
+                lines.append(f"{heading}: {'; '.join(items)}")
         if confirmed := self.confirmed_constraints:
             lines += ["The user's constraints:", *(f"- {rule}" for rule in confirmed)]
-        if self.record:
-            lines.append(self.record)
-        return "\n".join(lines + [f"This is shortened. The whole is {self.ref}."] * bool(self.ref))
+        lines += [self.record, f"This is shortened. The whole is {self.ref}." if self.ref else ""]
+        return "\n".join(filter(None, lines))
 
 
 def handoff_from(state: WindowState, task: TaskState, sender: str, summary: str | None) -> Handoff:
@@ -73,7 +73,7 @@ def handoff_from(state: WindowState, task: TaskState, sender: str, summary: str 
 def shorten_handoff(
     whole: Handoff, tokens: int, count: Callable[[str], int], store: Callable[[str], str | None]
 ) -> Handoff:
-    """The longest part is halved until it fits. Lists keep their latest entries."""
+    """Halve the longest part until the handoff fits in `tokens`. Lists keep their latest entries."""
 
     def fits(handoff: Handoff) -> bool:
         return count(str(replace(handoff, constraints=()))) <= tokens
@@ -92,7 +92,7 @@ def shorten_handoff(
 
 
 def merge_into_task(handoff: Handoff, task_source: TaskSource, turn: int) -> None:
-    """Add its prompts to the task's in the order of typing, and its constraints unless they are retired there."""
+    """Add the handoff's prompts to the task in the order of typing, and its constraints unless retired there."""
     own = task_source.prompts()
     retired, known = retired_rules(own, task_source.task().constraints), {prompt.key for prompt in own}
     new = [prompt for prompt in handoff.prompts if prompt.key not in known]
@@ -101,9 +101,8 @@ def merge_into_task(handoff: Handoff, task_source: TaskSource, turn: int) -> Non
     if new:
         task_source.replace_prompts(list(merge(own, new, key=lambda prompt: prompt.time)))
     confirmed = [rule for rule in handoff.confirmed_constraints if rule not in retired]
-    add_constraints(
-        task_source, confirmed, [rule for rule in handoff.suggested_constraints if rule not in retired], turn
-    )
+    suggested = [rule for rule in handoff.suggested_constraints if rule not in retired]
+    add_constraints(task_source, confirmed, suggested, turn)
 
 
 def add_constraints(task_source: TaskSource, confirmed: Sequence[str], suggested: Sequence[str], turn: int) -> None:

@@ -1,4 +1,4 @@
-"""The few changes to history that cannot wait for a slide, because the provider would refuse the request."""
+"""Makes the few changes to history that cannot wait for a slide, because the provider would refuse the request."""
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
@@ -10,19 +10,19 @@ from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.message_building import blocks_of, is_empty, without_bound_thinking
 from ctxls.memory.state import WindowState
 from ctxls.outputs.store import OutputStore
-from ctxls.task.notice_mark import NOTICE_MARK
+from ctxls.task.notice_mark import as_notice
 
 
 def drop_bound_thinking(state: WindowState, start: int, counted: Callable[[Message], Message]) -> None:
-    """Drop the thinking that a change at `start` has made invalid. It counts on from `messages` into `unanswered`."""
+    """Drop the thinking that a change at `start` has made invalid. Positions go on into `unanswered`."""
 
-    def dropped(messages: list[Message], first: int) -> list[Message]:
+    def strip_from(messages: list[Message], first: int) -> list[Message]:
         changed = [each if at < first else without_bound_thinking(each) for at, each in enumerate(messages)]
         return [new if new is old else counted(new) for new, old in zip(changed, messages, strict=True)]
 
     state.altered_since_request |= start < max(state.sent, default=0)
-    state.unanswered = dropped(state.unanswered, start - len(state.messages))
-    messages = dropped(state.messages, start)
+    state.unanswered = strip_from(state.unanswered, start - len(state.messages))
+    messages = strip_from(state.messages, start)
     stays = [new is old or not is_empty(new) for new, old in zip(messages, state.messages, strict=True)]
     state.sent = [sum(stays[:end]) for end in state.sent]
     state.messages = list(compress(messages, stays))
@@ -37,7 +37,7 @@ class ServerCallRepairs:
         self._store = store
 
     def before_request(self) -> None:
-        """Before a request. The user's words end an open call; anything else waits for its result."""
+        """Deal with open calls. The user's words end one, and any other message waits for its result."""
         state = self._state
         self.release()
         if not server_tools.call_ids(state.messages):
@@ -83,9 +83,8 @@ class ServerCallRepairs:
                 continue
             if changed.attachments != message.attachments:
                 stored = self._store.put(transcript([message], self._store)) or "it could not be stored"
-                changed = _with_line(
-                    changed, f"{NOTICE_MARK} A server tool's call was interrupted, and left out: {stored}"
-                )
+                line = as_notice(f"A server tool's call was interrupted, and left out: {stored}")
+                changed = _with_line(changed, line)
             state.messages[at] = self._compressor.counted(changed)
             first = at if first is None else first
         if first is not None:

@@ -1,4 +1,4 @@
-"""Masking secrets in messages, and in the rest of what a window keeps."""
+"""Masks secrets in messages, and in the rest of what a window keeps."""
 
 import json
 from collections.abc import Callable
@@ -11,14 +11,14 @@ from ctxls.memory.messages import Message
 T = TypeVar("T")
 Mask = Callable[[str], str]
 
-_SPOKEN = ("instruction", "dialogue", "conclusion")  # kinds of message
-# By the name of a field. Any other is masked as what holds it is.
+_PROSE_KINDS = ("instruction", "dialogue", "conclusion")  # kinds of message
+# These are by the name of a field. Any other field gets the same mask as the value that holds it.
 _MASKS: dict[object, Mask] = {
     **dict.fromkeys(("command", "cmd", "label", "script", "goal", "current_step"), mask_typed),
     **dict.fromkeys(("input", "arguments", "parsed_action", "attachments", "source"), mask_secrets),
     "results": mask_output,
 }
-# These are no text, and a mask in one would only damage it.
+# These fields are not text, and a mask in one would only damage it.
 _SIGNATURES = ("signature", "thought_signature", "encrypted_content", "encrypted_index", "encrypted_stdout")
 _LONGEST_NAME = 20  # characters. Most texts in a message are such names, which are too short to be a token
 _ENCODED_KINDS = ("base64", "redacted_thinking", "reasoning.encrypted")
@@ -26,10 +26,10 @@ _ENCODED_KINDS = ("base64", "redacted_thinking", "reasoning.encrypted")
 
 def masked_copy(value: T) -> T:
     """Return a copy in which every text is masked. It takes JSON, and the records that a window is made of."""
-    return cast("T", _masked(value, mask_secrets))
+    return cast("T", _mask_value(value, mask_secrets))
 
 
-def _masked(value: Any, mask: Mask) -> Any:
+def _mask_value(value: Any, mask: Mask) -> Any:
     if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, str):
@@ -38,33 +38,33 @@ def _masked(value: Any, mask: Mask) -> Any:
     if isinstance(value, dict):
         encoded = value.get("type") in _ENCODED_KINDS
         return {
-            _masked(name, mask_secrets): each if encoded and name == "data" else _field(name, each, mask)
+            _mask_value(name, mask_secrets): each if encoded and name == "data" else _mask_field(name, each, mask)
             for name, each in value.items()
         }
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return type(value)(*(_field(name, each, mask) for name, each in zip(value._fields, value, strict=True)))
+        return type(value)(*(_mask_field(name, each, mask) for name, each in zip(value._fields, value, strict=True)))
     if isinstance(value, list | tuple | set | frozenset):
-        return type(value)(_masked(each, mask) for each in value)
+        return type(value)(_mask_value(each, mask) for each in value)
     if is_dataclass(value) and not isinstance(value, type):
-        if isinstance(value, Message) and value.role in ("user", "assistant") and value.kind in _SPOKEN:
+        if isinstance(value, Message) and value.role in ("user", "assistant") and value.kind in _PROSE_KINDS:
             mask = mask_typed
         elif isinstance(value, Message) and value.role == "tool":
             mask = mask_output
         return replace(
-            value, **{each.name: _field(each.name, getattr(value, each.name), mask) for each in fields(value)}
+            value, **{each.name: _mask_field(each.name, getattr(value, each.name), mask) for each in fields(value)}
         )
     return value
 
 
-def _field(name: object, value: Any, mask: Mask) -> Any:
+def _mask_field(name: object, value: Any, mask: Mask) -> Any:
     if name == "input_audio" or (name in _SIGNATURES and isinstance(value, str)):
         return value
     if name == "arguments" and isinstance(value, str):
-        return _masked_json(value)
-    return _masked(value, _MASKS.get(name, mask))
+        return _mask_json_text(value)
+    return _mask_value(value, _MASKS.get(name, mask))
 
 
-def _masked_json(written: str) -> str:
+def _mask_json_text(written: str) -> str:
     """Escapes would hide a secret from the mask, and a mask could break the JSON."""
     try:
         arguments = json.loads(written)

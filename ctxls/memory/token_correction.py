@@ -3,8 +3,8 @@
 from ctxls.memory.messages import Message, size_of
 from ctxls.memory.state import WindowState
 
-_LEAST_BELIEVED = 0.5  # of our count: a server that reports less has cut the prompt, or leaves its cache out
-_MOST_OVERHEAD = 0.5  # of the ceiling
+_MIN_CREDIBLE_SHARE = 0.5  # of our count: a server that reports less has cut the prompt, or leaves its cache out
+_MAX_OVERHEAD = 0.5  # of the ceiling
 
 
 def correct_counts(state: WindowState, request: list[Message], tools: int, reported: int, ceiling: int) -> None:
@@ -14,19 +14,19 @@ def correct_counts(state: WindowState, request: list[Message], tools: int, repor
     no earlier reply has measured. What they cannot explain is overhead, such as a system prompt sent apart from ours.
     """
     counted = state.overhead + tools + size_of(request)
-    if not request or reported < _LEAST_BELIEVED * counted:
+    if not request or reported < _MIN_CREDIBLE_SHARE * counted:
         return
     before, difference = size_of(request), reported - counted
     new = [each for each in request if not each.measured]
-    guessed = [each for each in new if each.attachments or each.thinking]
+    estimated = [each for each in new if each.attachments or each.thinking]
     if difference > 0:
         difference -= _spread(min(difference, size_of(new)), new)  # another tokenizer may count twice as many
         difference -= _spread(difference, [each for each in new if each.attachments])
-        overhead = min(difference, max(0, int(ceiling * _MOST_OVERHEAD) - state.overhead))
+        overhead = min(difference, max(0, int(ceiling * _MAX_OVERHEAD) - state.overhead))
         dialogue = [each for each in request if each.role != "system"]
         state.overhead += difference - _spread(difference - overhead, dialogue)
     else:
-        difference -= _spread(max(difference, -size_of(guessed) // 2), guessed)
+        difference -= _spread(max(difference, -size_of(estimated) // 2), estimated)
         difference -= _spread(max(difference, -size_of(new) // 4), new)
         overhead = min(-difference, max(0, state.overhead + tools // 2))  # the tools may count less, too
         state.overhead -= overhead

@@ -83,7 +83,7 @@ def test_what_no_filter_knows_as_a_log_arrives_whole(output, command, trimmed):
     assert trimmed(output, command=command).text == output
 
 
-def test_search_hits_with_columns_are_no_linters_log(trimmed):
+def test_search_hits_with_columns_are_not_a_linters_log(trimmed):
     hits = "".join(f"shop/cart.c:{n}:9: total = price_{n}(cart);\n" for n in range(500))
     assert trimmed(hits).text == hits
 
@@ -131,7 +131,7 @@ def test_carriage_returns_alone_end_lines(trimmed):
     assert len(trimmed(TEST_LOG.replace("\n", "\r"), command="pytest").text) < 200
 
 
-def test_long_data_fills_the_room_and_says_where_to_read_on(trimmed, store):
+def test_long_data_fills_the_limit_and_says_where_to_read_on(trimmed, store):
     result = trimmed(log(6000))
     start = result.text.partition("[… lines ")[0]
     offset = int(re.search(r"--offset (\d+)", result.text)[1])
@@ -171,17 +171,17 @@ def test_a_failure_inside_one_giant_line_remains(trimmed):
     assert not missing(["upload failed: disk full", "In all: 1 line, 300,025 bytes", "…\n[… within lines "], text)
 
 
-def test_a_verdict_in_the_middle_remains(trimmed):
+def test_a_summary_in_the_middle_remains(trimmed):
     prose = "".join(f"Notice: {name} is {name[::-1]}\n" for name in _names(2000))
     assert "OK (596 tests" in trimmed(f"{prose}OK (596 tests, 1752 assertions)\n{prose}", command="make test").text
 
 
-def test_a_logs_routine_errors_leave_room_for_a_crash(trimmed):
+def test_a_logs_routine_errors_do_not_crowd_out_a_crash(trimmed):
     routine = "".join(f"2026-01-05 10:00:00 ERROR retry {n} of the cache\n" for n in range(2000))
     assert not missing(FAILING["python-chained"][1], trimmed(routine + capture("python-chained") + routine).text)
 
 
-def test_passing_tests_leave_the_room_to_the_diff_after_them(trimmed):
+def test_passing_tests_do_not_crowd_out_the_diff_after_them(trimmed):
     output = f"{passes(2000)}2000 passed in 9.00s\n{capture('git-diff')}"
     assert f"2000 passed in 9.00s\n{capture('git-diff')}" in trimmed(output, command="pytest -v; git diff").text
 

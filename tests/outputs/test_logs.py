@@ -62,7 +62,7 @@ def test_a_shared_message_is_said_once(trimmed):
     assert not missing([f"a.c:{n}:1" for n in range(300)], text)
 
 
-def test_a_flood_is_counted_and_hides_no_lone_failure(trimmed):
+def test_repeats_are_counted_and_hide_no_lone_failure(trimmed):
     errors = [f"cart.c:{n}:1: error: 'rate_{n}' undeclared\n" for n in range(3000)]
     errors.insert(1700, "tax.c:9:2: error: expected ';' before '}' token\n")
     text = trimmed("".join(errors)).text
@@ -91,7 +91,7 @@ def test_one_cause_of_many_failures_takes_one_line(trimmed):
     ]
 
 
-def test_a_floods_examples_include_its_lone_file(trimmed):
+def test_the_examples_of_a_repeated_failure_include_its_lone_file(trimmed):
     errors = [f"{'tax' if n == 700 else 'cart'}.c:{n}:1: error: unknown type name 'cents'\n" for n in range(1900)]
     assert "[1,900 times]: cart.c:0:1, cart.c:1:1, tax.c:700:1, and 1,897 more" in trimmed("".join(errors)).text
 
@@ -111,7 +111,7 @@ def test_what_pytest_was_asked_for_remains(trimmed):
     assert len(text) < 2500
 
 
-def test_a_report_longer_than_the_logs_room_arrives_whole(trimmed):
+def test_a_report_longer_than_the_logs_limit_arrives_whole(trimmed):
     table = "".join(f"shop/module_{n}.py      {n + 9}      {n % 9}    {n % 100}%\n" for n in range(300))
     report = f"---------- coverage: platform linux ----------\n{table}"
     text = trimmed(f"{passes(900)}{report}==== 900 passed in 2.00s ====\n", command="pytest -v --cov").text
@@ -149,7 +149,7 @@ def test_an_empty_run_remains(trimmed):
     assert empty in trimmed(f"{DOWNLOADS}running 0 tests\n\n{empty}\n", command="cargo test").text
 
 
-def test_what_a_passing_rust_test_shows_is_no_failure(trimmed):
+def test_what_a_passing_rust_test_shows_is_not_a_failure(trimmed):
     shown = (
         "successes:\n\n---- total stdout ----\nrows seen: 17\n\nsuccesses:\n    total\n\ntest result: ok. 1 passed\n"
     )
@@ -157,7 +157,7 @@ def test_what_a_passing_rust_test_shows_is_no_failure(trimmed):
     assert failure_lines(f"{shown}error: the upload failed\n", 5) == ["error: the upload failed"]
 
 
-def test_one_error_and_one_odd_warning_outrank_a_flood_of_warnings(trimmed):
+def test_one_error_and_one_odd_warning_outrank_many_warnings(trimmed):
     steps = [f"cc -Wall -c -o p{n}.o p{n}.c\np{n}.c:1:9: warning: unused variable ‘spare_{n}’\n" for n in range(300)]
     steps.insert(200, "tax.c:7:3: warning: division by zero\n")
     error = "crt1.o: in function `_start':\n(.text+0x17): undefined reference to `main'\n"
@@ -194,13 +194,13 @@ def test_an_applications_routine_log_is_cut_unless_a_flag_asked_for_it(trimmed):
     assert routine in trimmed(output, command="pytest -s").text
 
 
-def test_code_that_quotes_a_failure_tells_of_none():
+def test_code_that_quotes_a_failure_reports_none():
     quoting = f'{CODE}EXPECTED = """\n{capture("python-chained")}"""\n{CODE}'
     hits = "shop/cart.py:12:    raise ValueError('error: empty')\nshop/tax.py:3:    error: str = 'FAILED'\n"
     assert failure_lines(quoting, 5) == failure_lines(hits, 5) == failure_lines(capture("git-diff"), 5) == []
 
 
-def test_the_most_telling_lines_come_first():
+def test_the_most_informative_lines_come_first():
     assert failure_lines(capture("unittest-fail"), 3) == [
         "KeyError: 'FR'",
         "ERROR: test_france (unit_bad.Regions.test_france)",
@@ -214,7 +214,7 @@ def test_an_unknown_runners_name_for_a_failure_remains(trimmed):
     assert not missing(["regions", "knows France", "no rate", "shop.js:3:76"], trimmed(varied + report + varied).text)
 
 
-def test_a_type_that_the_code_asked_for_survives_a_flood_of_errors(trimmed):
+def test_a_type_that_the_code_asked_for_survives_many_errors(trimmed):
     errors = [f"shop/m{n}.py:3: error: Missing return statement  [return]" for n in range(200)]
     notes = [
         'shop/cart.py:9: note: Revealed type is "list[int]"',

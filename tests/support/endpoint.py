@@ -10,7 +10,7 @@ from tests.support.provider import Refused
 
 
 def completion(content=None, calls=()):
-    """An OpenAI response. `calls` are triples of id, name and arguments."""
+    """Return an OpenAI response. `calls` are triples of id, name and arguments."""
     made = [
         {"id": at, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
         for at, name, arguments in calls
@@ -25,7 +25,7 @@ class Request(dict):
 
     @property
     def text(self):
-        """Every string in it."""
+        """Return every string in the request."""
         return "\n".join(strings_in(self))
 
 
@@ -36,7 +36,7 @@ def _streamed(events):
 
 @contextmanager
 def endpoint(script):
-    """Yields its URL and the requests so far.
+    """Start a server, and yield its URL and the list of the requests so far.
 
     `script` gives the answer to a request: an object, a list of server-sent events, or an HTTP status. If it raises
     `Refused`, the answer is an error that gives the reason.
@@ -72,7 +72,7 @@ def endpoint(script):
 
 
 def strict_endpoint(provider, script):
-    """An endpoint that refuses what the real one would. `script` gives only the reply: `provider` adds the rest."""
+    """Start an endpoint that refuses what the real one would. `script` gives the reply; `provider` adds the rest."""
 
     def answer(request):
         provider.check(request)

@@ -1,4 +1,4 @@
-"""What images, documents, audio and server tools' blocks cost, in tokens and against the providers' other limits."""
+"""Works out what images, documents, audio and server tools' blocks cost, in tokens and against other limits."""
 
 import base64
 import io
@@ -36,20 +36,20 @@ class RequestLimits(NamedTuple):
         return load.bytes <= self.bytes and load.images <= self.most_images(load)
 
 
-# Every platform takes this much, Bedrock and Gemini too, so a slide comes here. It keeps older turns up to half of it.
+# Every platform accepts this much, Bedrock and Gemini too, so more causes a slide. That keeps older turns up to half.
 PORTABLE = RequestLimits(19 * _MB, 100, 20)
 AFTER_SLIDE = RequestLimits(*(each // 2 for each in PORTABLE))
 
 
 def provider_limits(api: Format | None, window_tokens: int) -> RequestLimits:
-    """The newest turn gives way only to these. The bytes leave room for the tools and for what a slide writes."""
+    """Return the limits beyond which even the newest turn is cut. They allow for the tools and a slide's text."""
     if api == "anthropic":
         return RequestLimits(30 * _MB, 600 if window_tokens > 200_000 else 100, 20)
     return RequestLimits(48 * _MB, 1_500, 1_500)
 
 
 def _encoded_image(block: Json) -> str:
-    """Return its base64, which is empty for one that is given by address."""
+    """Return the image's base64, which is empty if the image is given by its address."""
     source = block.get("source") or block.get("image_url")
     if not isinstance(source, dict):
         source = {"url": source}
@@ -88,12 +88,13 @@ def load_of(message: Message) -> Load:
 
 
 def total_load(messages: Iterable[Message], *, assume_large: bool = False) -> Load:
-    """`assume_large` is said of the images whose size is not known."""
+    """Add up the messages' loads. `assume_large` counts an image of unknown size as a large one."""
     total = Load()
     for message in messages:
         load = message.load
         total.bytes += load.bytes
         total.images += load.images
+        total.unmeasured |= load.unmeasured
         total.large |= load.large or (assume_large and load.unmeasured)
     return total
 

@@ -1,6 +1,6 @@
-"""Claude's cache breakpoints. A request may have four, and none may last longer than one before it.
+"""Sets and removes Claude's cache breakpoints. A request may have four, and none may last longer than one before it.
 
-The caller's own would add up to more, and leave at a slide. So they are taken off, and only how long they last is kept.
+The caller's own would add up to more, and leave at a slide, so they are removed and only their lifetime is kept.
 In OpenAI's format, which gateways to Claude take with `cache_control`, ours are set only if the caller has set any.
 """
 
@@ -10,7 +10,7 @@ _UNMARKABLE = (*THINKING, "fallback", "mcp_tool_listing", "refusal")
 
 
 def remove_breakpoints(value: object) -> list[object]:
-    """Removes each `cache_control` from a message, from its calls and blocks, and from the blocks inside those."""
+    """Remove and return each `cache_control` of a message, of its calls and blocks, and of the blocks in those."""
     if isinstance(value, list):
         return [mark for each in value for mark in remove_breakpoints(each)]
     if not isinstance(value, dict):
@@ -21,15 +21,15 @@ def remove_breakpoints(value: object) -> list[object]:
     )
 
 
-def _mark(for_an_hour: bool) -> Json:
+def _breakpoint(for_an_hour: bool) -> Json:
     return {"type": "ephemeral"} | ({"ttl": "1h"} if for_an_hour else {})
 
 
 def add_breakpoint(wires: list[Json], *, for_an_hour: bool) -> None:
-    """A breakpoint on the last block that can take one."""
+    """Put a breakpoint on the last block that can take one."""
     blocks = (b for w in reversed(wires) if isinstance(w.get("content"), list) for b in reversed(w["content"]))
     if block := next((each for each in blocks if each["type"] not in _UNMARKABLE), None):
-        block["cache_control"] = _mark(for_an_hour)
+        block["cache_control"] = _breakpoint(for_an_hour)
 
 
 def keep_last_breakpoint(tools: list[Json], *, for_an_hour: bool) -> None:
@@ -37,4 +37,4 @@ def keep_last_breakpoint(tools: list[Json], *, for_an_hour: bool) -> None:
     marked = [tool for tool in tools if tool.get("cache_control")]
     remove_breakpoints(marked[:-1])
     if marked and for_an_hour:
-        marked[-1]["cache_control"] = _mark(True)
+        marked[-1]["cache_control"] = _breakpoint(True)

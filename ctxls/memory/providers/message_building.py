@@ -1,4 +1,4 @@
-"""Making and changing messages, and putting a request together, in either API's format."""
+"""Builds and rewrites messages and tool definitions, in either API's format."""
 
 import json
 import marshal
@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ctxls.activity.tool_results import ToolResult
-from ctxls.memory.messages import THINKING, Format, Json, Kind, Load, Message, server_call_id
+from ctxls.memory.messages import THINKING, Format, Json, Kind, Message, server_call_id
+from ctxls.memory.providers.attachment_costs import total_load
 from ctxls.memory.providers.thinking_blocks import is_bound, thinking_text, without_thinking
 
 
@@ -17,13 +17,13 @@ def blocks_of(wire: Json) -> list[Json]:
 
 
 def notice_message(text: str, kind: Kind, api: Format | None) -> Message:
-    """Something that ctxls says. It goes in the user's role, the only one that both APIs take anywhere."""
+    """Build a message of ctxls's own. It goes in the user's role, the only one that both APIs take anywhere."""
     content = [{"type": "text", "text": text}] if api == "anthropic" else text
     return Message({"role": "user", "content": content}, "user", text, position=-1, kind=kind)
 
 
 def failed_result_wire(api: Format | None, asking: Json, call_id: str, text: str) -> Json:
-    """For a call in the message `asking`. A result names the toolset that its call does."""
+    """Build an error result for a call in the message `asking`. It names the same toolset as the call."""
     if api != "anthropic":
         return {"role": "tool", "tool_call_id": call_id, "content": text}
     toolset = next((each.get("toolset_name") for each in blocks_of(asking) if each.get("id") == call_id), None)
@@ -32,7 +32,7 @@ def failed_result_wire(api: Format | None, asking: Json, call_id: str, text: str
 
 
 def for_anthropic(message: Message) -> Message:
-    """It refuses blank text, and wants results ahead of whatever comes with them."""
+    """Drop blank text, which Anthropic refuses, and put the results first, as it requires."""
     content = message.wire.get("content")
     if isinstance(content, list):
         kept = [block for block in content if block["type"] != "text" or block["text"].strip()]
@@ -41,7 +41,7 @@ def for_anthropic(message: Message) -> Message:
 
 
 def merge_messages(first: Message, second: Message) -> Message:
-    """Two pieces of one Anthropic message."""
+    """Join two pieces of one Anthropic message."""
     return for_anthropic(
         replace(
             first,
@@ -54,12 +54,7 @@ def merge_messages(first: Message, second: Message) -> Message:
             rules=first.rules + second.rules,
             tokens=first.tokens + second.tokens,
             thinking_tokens=max(first.thinking_tokens or 0, second.thinking_tokens or 0) or None,
-            load=Load(
-                first.load.bytes + second.load.bytes,
-                first.load.images + second.load.images,
-                first.load.large or second.load.large,
-                first.load.unmeasured or second.load.unmeasured,
-            ),
+            load=total_load([first, second]),
             kind=min(first, second, key=lambda each: each.priority).kind,
             level=max(first.level, second.level),
             from_user=first.from_user or second.from_user,
@@ -69,6 +64,7 @@ def merge_messages(first: Message, second: Message) -> Message:
 
 
 def _with_text(content: Any, text: str, keep_attachments: bool) -> Any:
+    """Replace the content's text blocks with one, which goes before the first call that has no result yet."""
     if not isinstance(content, list):
         return text
     own = ("tool_use", "tool_result", *THINKING)
@@ -90,47 +86,45 @@ def rewrite_message(
     keep_thinking: bool = True,
     keep_attachments: bool = True,
 ) -> Message:
-    """`results` and `arguments` are by the id of the call. The caller counts its tokens again."""
+    """Return a changed copy, whose tokens the caller must count again. `results` and `arguments` are by call id."""
     wire = dict(message.wire) if keep_thinking else without_thinking(message.wire)
     if wire["role"] == "tool":
         wire["content"] = results.get(wire["tool_call_id"], wire["content"])
     elif text is not None:
         wire["content"] = _with_text(wire.get("content"), text, keep_attachments)
     if isinstance(wire.get("content"), list):
-        wire["content"] = [_block(block, results, arguments, keep_attachments) for block in wire["content"]]
+        wire["content"] = [_rewrite_block(block, results, arguments, keep_attachments) for block in wire["content"]]
     if "tool_calls" in wire:
-        wire["tool_calls"] = [_openai_call(call, arguments) for call in wire["tool_calls"]]
+        wire["tool_calls"] = [_rewrite_openai_call(call, arguments) for call in wire["tool_calls"]]
     return replace(
         message,
         wire=wire,
         text=message.text if text is None else text,
         thinking=message.thinking if keep_thinking else "",
         calls=[each._replace(arguments=arguments.get(each.id, each.arguments)) for each in message.calls],
-        results=[_result(each, results) for each in message.results],
+        results=[replace(each, text=results.get(each.id, each.text)) for each in message.results],
         attachments=message.attachments if keep_attachments else [],
     )
 
 
 def without_bound_thinking(message: Message) -> Message:
-    """Return the message itself if it has none. Its text stays in `thinking`, to be stored when the message leaves."""
+    """Drop the signed thinking from what is sent. Its text stays in `thinking`, to be stored at a slide."""
     if not is_bound(message.wire):
         return message
     return replace(message, wire=without_thinking(message.wire), measured=False)
 
 
 def is_empty(message: Message) -> bool:
-    """Whether it is a reply of which nothing is left to send."""
+    """Say whether it is a reply of which nothing is left to send."""
     wire = message.wire
     return message.role == "assistant" and not (
         wire.get("content") or message.calls or thinking_text(wire) or "refusal" in wire or "audio" in wire
     )
 
 
-def _result(result: ToolResult, texts: Mapping[str, str]) -> ToolResult:
-    return replace(result, text=texts.get(result.id, result.text))
-
-
-def _block(block: Json, results: Mapping[str, str], arguments: Mapping[str, Json], keep_attachments: bool) -> Json:
+def _rewrite_block(
+    block: Json, results: Mapping[str, str], arguments: Mapping[str, Json], keep_attachments: bool
+) -> Json:
     if block["type"] == "tool_result" and block["tool_use_id"] in results:
         return block | {"content": _with_text(block.get("content"), results[block["tool_use_id"]], keep_attachments)}
     if block["type"] == "tool_use" and block["id"] in arguments:
@@ -138,7 +132,7 @@ def _block(block: Json, results: Mapping[str, str], arguments: Mapping[str, Json
     return block
 
 
-def _openai_call(call: Json, arguments: Mapping[str, Json]) -> Json:
+def _rewrite_openai_call(call: Json, arguments: Mapping[str, Json]) -> Json:
     if call["id"] not in arguments:
         return call
     written = json.dumps(arguments[call["id"]], ensure_ascii=False)
@@ -148,7 +142,7 @@ def _openai_call(call: Json, arguments: Mapping[str, Json]) -> Json:
 
 
 def deep_copy(value: Any) -> Any:
-    """So that what a caller does to a request cannot change the history."""
+    """Copy JSON, so that what a caller does to a request cannot change the history."""
     return marshal.loads(marshal.dumps(value, 2))  # the fastest deep copy; this version shares nothing
 
 

@@ -1,4 +1,4 @@
-"""Reading OpenAI chat and Anthropic messages, as dictionaries or as the SDKs' objects."""
+"""Checks and parses OpenAI chat and Anthropic messages, source as dictionaries or as the SDKs' objects."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -24,7 +24,7 @@ _OPENAI_FIELDS = ("tool_calls", "tool_call_id", "refusal", "audio", "extra_conte
 # What a request may hold. A response has more, which the API would refuse.
 _FIELDS = ("role", "content", "name", *_OPENAI_FIELDS)
 _OPENAI_PARTS = ("image_url", "input_audio", "file", "refusal")
-# By how they end, as there is a kind of call and of result for each of its server's tools.
+# These are suffixes, as each of Anthropic's server tools has its own type of call and of result.
 _ANTHROPIC_BLOCKS = ("tool_use", "_result", "thinking", "image", "document", "_upload", "_reference", "compaction")
 _OTHER_ANTHROPIC_BLOCKS = ("browser_state", "fallback", "mcp_tool_listing")
 
@@ -37,8 +37,8 @@ class ParsedMessage(NamedTuple):
     reported: ReportedUsage | None
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
-    """A copy that is only JSON."""
+def _to_json(value: Any, depth: int = 0) -> Any:
+    """Return a copy that holds only JSON's types."""
     if depth > _DEEPEST:
         raise Malformed(f"it is nested more than {_DEEPEST} deep")
     if isinstance(value, str):
@@ -49,9 +49,9 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if hasattr(value, "model_dump"):
         value = value.model_dump(exclude_none=True, by_alias=True, mode="json")
     if isinstance(value, Mapping):
-        return {str(key): _plain(each, depth + 1) for key, each in value.items()}
+        return {str(key): _to_json(each, depth + 1) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each, depth + 1) for each in value]
+        return [_to_json(each, depth + 1) for each in value]
     raise Malformed(f"it holds a {type(value).__name__}, which is not JSON")
 
 
@@ -61,21 +61,17 @@ def _field(block: object, name: str, kind: type, what: str) -> Any:
     return block[name]
 
 
-def _call(identifier: str, name: str, arguments: Json) -> ToolCall:
-    return ToolCall(name, arguments, identifier).parsed()
+def parse_message(source: object) -> tuple[Message, Format | None]:
+    """Return the message and its format, which is None when both APIs would take the message."""
+    return parse_with_usage(source)[:2]
 
 
-def parse_message(given: object) -> tuple[Message, Format | None]:
-    """The format is None when both APIs would take the message."""
-    return parse_with_usage(given)[:2]
-
-
-def parse_with_usage(given: object, usage: object = None) -> ParsedMessage:
-    """`given` may also be a whole chat completion. `usage` stands in for the one that it may hold."""
-    raw = _plain(given)
+def parse_with_usage(source: object, usage: object = None) -> ParsedMessage:
+    """`source` may also be a whole chat completion. `usage` replaces the one that it may hold."""
+    raw = _to_json(source)
     if not isinstance(raw, dict):
-        raise Malformed(f"it is a {type(given).__name__}, not a message")
-    usage = raw.get("usage") if usage is None else _plain(usage)
+        raise Malformed(f"it is a {type(source).__name__}, not a message")
+    usage = raw.get("usage") if usage is None else _to_json(usage)
     is_completion = "choices" in raw and "role" not in raw
     if is_completion:
         if len(choices := _field(raw, "choices", list, "a completion")) != 1:
@@ -89,8 +85,8 @@ def parse_with_usage(given: object, usage: object = None) -> ParsedMessage:
 
 
 def parse_tools(tools: object) -> list[Json]:
-    """Return a copy that is only JSON."""
-    copy = _plain(tools)
+    """Return a copy of the tool definitions that holds only JSON's types."""
+    copy = _to_json(tools)
     if not isinstance(copy, list) or not all(isinstance(each, dict) for each in copy):
         raise Malformed("they must be a list of dicts")
     return copy
@@ -101,7 +97,7 @@ def _read_message(raw: Json) -> tuple[Message, Format | None]:
         raise Malformed(f"its role is {str(raw.get('role'))[:50]!r}, not one of {', '.join(_ROLES)}")
     if raw.get("cache_control") and raw.get("content") and isinstance(raw["content"], str):
         raw["content"] = [{"type": "text", "text": raw["content"]}]  # so that it can take our breakpoint
-    marks = remove_breakpoints(raw)
+    breakpoints = remove_breakpoints(raw)
     wire = {
         name: raw[name] for name in _FIELDS if raw.get(name) not in (None, []) or (name == "content" and name in raw)
     }
@@ -121,7 +117,7 @@ def _read_message(raw: Json) -> tuple[Message, Format | None]:
         message.text = content
     elif content is not None or message.role != "assistant":
         raise Malformed("its content must be text or a list of blocks")
-    _read_marks(message, marks)
+    _read_breakpoints(message, breakpoints)
     _read_openai_fields(message)
     message.thinking = thinking_text(wire)
     if len(formats) > 1:
@@ -148,15 +144,15 @@ def _without_declined(blocks: list[Any]) -> list[Any]:
     return [block for at, block in enumerate(blocks) if at >= last or not (at in open_calls or kinds[at] in THINKING)]
 
 
-def _read_marks(message: Message, marks: list[object]) -> None:
-    for mark in marks:
+def _read_breakpoints(message: Message, breakpoints: list[object]) -> None:
+    for mark in breakpoints:
         message.cached = True
         if not isinstance(mark, dict) or mark.get("ttl") not in (None, "5m", "1h"):
             raise Malformed("`cache_control` must be a dict, whose `ttl` is '5m' or '1h'")
         message.hour_cached |= mark.get("ttl") == "1h"
 
 
-def _text(block: Json) -> str:
+def _read_text(block: Json) -> str:
     block.pop("parsed_output", None)  # the SDK's own
     for citation in _field(block, "citations", list, "a text block") if block.get("citations") else ():
         of_search = "search_result" in _field(citation, "type", str, "each citation")
@@ -165,11 +161,12 @@ def _text(block: Json) -> str:
 
 
 def _read_blocks(message: Message, blocks: list[Any], formats: set[Format]) -> str:
+    """Add the calls, results and attachments to `message` and their APIs to `formats`, and return the text."""
     texts = []
     for block in blocks:
         kind = _field(block, "type", str, "each block")
         if kind == "text":
-            texts.append(_text(block))
+            texts.append(_read_text(block))
             continue
         if kind in ("tool_addition", "tool_removal"):
             raise Malformed(f"a {kind} block would not outlast a slide: change the request's tools instead")
@@ -180,23 +177,26 @@ def _read_blocks(message: Message, blocks: list[Any], formats: set[Format]) -> s
             _field(block, "thinking", str, "a thinking block")
         elif kind == "tool_use":
             shape = (("id", str), ("name", str), ("input", dict))
-            message.calls.append(_call(*(_field(block, name, each, "a tool_use block") for name, each in shape)))
+            identifier, name, arguments = (_field(block, key, each, "a tool_use block") for key, each in shape)
+            message.calls.append(ToolCall(name, arguments, identifier).parsed())
         elif kind == "tool_result":
-            inner = block.get("content") or ""
-            if not isinstance(inner, str | list):
-                raise Malformed("a tool result's content must be text or a list of blocks")
-            text = inner if isinstance(inner, str) else _read_blocks(message, inner, formats)
-            call = _field(block, "tool_use_id", str, "a tool_result block")
-            if block.get("status") == "running":
-                raise Malformed("a call cannot be left `running`, as a slide may take it before its last result")
-            message.results.append(
-                ToolResult(call, text, bool(block.get("is_error")) or block.get("status") == "failed")
-            )
+            message.results.append(_read_result(message, block, formats))
         elif kind not in THINKING:
             if server_call_id(block):
                 _field(block, "id" if kind.endswith("_use") else "tool_use_id", str, f"a {kind} block")
             message.attachments.append(block)
     return "\n".join(texts)
+
+
+def _read_result(message: Message, block: Json, formats: set[Format]) -> ToolResult:
+    inner = block.get("content") or ""
+    if not isinstance(inner, str | list):
+        raise Malformed("a tool result's content must be text or a list of blocks")
+    text = inner if isinstance(inner, str) else _read_blocks(message, inner, formats)
+    call_id = _field(block, "tool_use_id", str, "a tool_result block")
+    if block.get("status") == "running":
+        raise Malformed("a call cannot be left `running`, as a slide may take it before its last result")
+    return ToolResult(call_id, text, bool(block.get("is_error")) or block.get("status") == "failed")
 
 
 def _read_openai_fields(message: Message) -> None:
@@ -210,24 +210,24 @@ def _read_openai_fields(message: Message) -> None:
     if wire["role"] == "tool":
         message.results.append(ToolResult(_field(wire, "tool_call_id", str, "a tool message"), message.text))
         message.text = ""
-    for call in _field(wire, "tool_calls", list, "the message") if "tool_calls" in wire else ():
-        identifier = _field(call, "id", str, "each tool call")
-        call.pop("index", None)
-        if call.setdefault("type", "function") == "custom":
-            custom = _field(call, "custom", dict, "a custom tool call")
-            name, written = _field(custom, "name", str, "a tool call"), _field(custom, "input", str, "a tool call")
-        else:
-            function = _field(call, "function", dict, "each tool call")
-            function.pop("parsed_arguments", None)
-            name, written = (
-                _field(function, "name", str, "a tool call"),
-                _field(function, "arguments", str, "a tool call"),
-            )
-        try:
-            arguments = _plain(json.loads(written))
-        except (ValueError, RecursionError, Malformed):  # models do write broken JSON, and the API takes it back
-            arguments = None
-        message.calls.append(_call(identifier, name, arguments if isinstance(arguments, dict) else {"input": written}))
+    if "tool_calls" in wire:
+        message.calls += map(_read_openai_call, _field(wire, "tool_calls", list, "the message"))
+
+
+def _read_openai_call(call: Json) -> ToolCall:
+    identifier = _field(call, "id", str, "each tool call")
+    call.pop("index", None)
+    if call.setdefault("type", "function") == "custom":
+        tool, key = _field(call, "custom", dict, "a custom tool call"), "input"
+    else:
+        tool, key = _field(call, "function", dict, "each tool call"), "arguments"
+        tool.pop("parsed_arguments", None)
+    name, written = _field(tool, "name", str, "a tool call"), _field(tool, key, str, "a tool call")
+    try:
+        arguments = _to_json(json.loads(written))
+    except (ValueError, RecursionError, Malformed):  # models do write broken JSON, and the API takes it back
+        arguments = None
+    return ToolCall(name, arguments if isinstance(arguments, dict) else {"input": written}, identifier).parsed()
 
 
 def thinking_tokens(message: Message, count: Callable[[str], int]) -> int:

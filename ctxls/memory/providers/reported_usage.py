@@ -1,19 +1,18 @@
-"""Correcting our count by the `usage` that comes with a reply."""
+"""Parses the `usage` that comes with a reply, in either API's format."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ctxls.memory.messages import Json, Malformed
 
 _ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-@dataclass(frozen=True)
-class ReportedUsage:
-    """Tokens, by the provider's count."""
+class ReportedUsage(NamedTuple):
+    """Numbers of tokens, as the provider counted them."""
 
     request: int | None  # None where it is a sum over the several requests that a server's tools made
     reply: int
-    thinking: int | None  # of the reply's, where the provider says
+    thinking: int | None  # the part of `reply` that is thinking, if the provider reports it
 
 
 def _number(usage: Json, name: str) -> int:

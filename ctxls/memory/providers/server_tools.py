@@ -1,4 +1,4 @@
-"""Tools that Anthropic runs itself.
+"""Finds and removes the calls of tools that Anthropic runs on its own servers.
 
 A call is open from its block until its result, which may come in a later reply. Until then the API takes nothing in
 the user's role but the results of the caller's own tools. It takes no result without its call.
@@ -55,7 +55,7 @@ def is_offered(call: Json, tools: Collection[Json]) -> bool:
 def without_calls(message: Message, ids: Collection[str]) -> Message:
     """Take out those calls and their results. It returns the message itself if they are not in it.
 
-    A call of the caller's that one of them made becomes an ordinary call. The caller counts the tokens again.
+    If one of them called a local tool, that becomes an ordinary call. The tokens must be counted again.
     """
     blocks = []
     for block in blocks_of(message.wire):
@@ -71,7 +71,7 @@ def without_calls(message: Message, ids: Collection[str]) -> Message:
 
 
 def split_results(message: Message) -> tuple[Message, Message | None]:
-    """Part the results in a message from whatever came with them. The caller counts the tokens again."""
+    """Separate the results in a message from whatever came with them. The tokens must be counted again."""
     results = [block for block in blocks_of(message.wire) if block["type"] == "tool_result"]
     others = [block for block in blocks_of(message.wire) if block["type"] != "tool_result"]
     if not others:

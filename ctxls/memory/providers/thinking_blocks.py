@@ -1,4 +1,4 @@
-"""A reply's thinking, in each of the forms in which providers want it back.
+"""Handles a reply's thinking, in each of the forms in which providers want it back.
 
 Claude signs its thinking over the system prompt, the tools and all that comes before it, and refuses it once any of
 those has changed. That holds through a gateway too. Other models' reasoning stays valid, and some refuse a tool call
@@ -24,7 +24,7 @@ def _parts(wire: Json) -> list[Json]:
 
 
 def thinking_text(wire: Json) -> str:
-    """Return what can be read of it, once, though a gateway repeats it in several fields. Empty if there is none."""
+    """Return the readable text of the thinking, if any. It is given once, though a gateway repeats it."""
     for name in TEXT_FIELDS:
         if wire.get(name):
             return str(wire[name])
@@ -34,12 +34,12 @@ def thinking_text(wire: Json) -> str:
 
 
 def signature_tokens(wire: Json) -> int:
-    """Estimate its full length from the signatures, which hold all of it even where only a summary is shown."""
+    """Estimate the thinking's full length from its signatures, which hold all of it even if a summary is shown."""
     return sum(encrypted_tokens(str(part.get("signature") or part.get("data") or "")) for part in _parts(wire))
 
 
 def is_bound(wire: Json) -> bool:
-    """Whether it has thinking that is valid only after the very request that it answered."""
+    """Say whether the reply has thinking that is valid only after the very request that it answered."""
     return bool(_blocks(wire)) or any(map(_is_claudes, wire.get("reasoning_details", ())))
 
 
@@ -50,7 +50,7 @@ def _is_claudes(detail: Json) -> bool:
 
 
 def is_interleaved(wire: Json) -> bool:
-    """Whether some of the reply itself comes before a thinking block, and so is covered by that block's signature."""
+    """Say whether some of the reply comes before a thinking block, and so is covered by that block's signature."""
     content = wire.get("content")
     thinks = [block["type"] in THINKING for block in content] if isinstance(content, list) else []
     return thinks != sorted(thinks, reverse=True)

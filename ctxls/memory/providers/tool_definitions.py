@@ -1,4 +1,4 @@
-"""The tool definitions that go with each request: the caller's, and ctxls's own for a phase."""
+"""Holds the tool definitions that go with each request: the caller's, and ctxls's own for the task's phase."""
 
 import hashlib
 import json
@@ -8,11 +8,11 @@ from ctxls.memory.messages import Json
 from ctxls.memory.providers.cache_breakpoints import remove_breakpoints
 from ctxls.memory.providers.message_building import deep_copy
 
-OwnTools = Callable[[str], list[Json]]  # from a phase
+OwnTools = Callable[[str], list[Json]]  # returns ctxls's own tools for a phase
 
 
 def tools_digest(tools: Sequence[Json]) -> str:
-    """Return what tells one list from another, as a thinking block's signature does. It is empty for no tools."""
+    """Return a digest that changes whenever the tools would invalidate signed thinking. It is empty for no tools."""
     unmarked = deep_copy(list(tools))
     remove_breakpoints(unmarked)
     return hashlib.sha256(json.dumps(unmarked, sort_keys=True).encode()).hexdigest()[:16] if tools else ""
@@ -32,7 +32,7 @@ class Toolset:
         self._callers, self._own, self.offered = callers, own, True
 
     def choose(self, phase: str) -> None:
-        """Take ctxls's own tools for that phase."""
+        """Set the definitions to the caller's tools and ctxls's own for that phase."""
         definitions = [*self._callers, *(self._own(phase) if self._own else ())]
         if definitions != self.definitions:
             self.definitions, self.digest = definitions, tools_digest(definitions)

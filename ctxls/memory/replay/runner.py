@@ -1,4 +1,4 @@
-"""Running a recorded conversation through a window."""
+"""Feeds a transcript to a window, to score its requests or to export the request of one turn."""
 
 import tempfile
 from collections.abc import Callable, Collection, Iterator
@@ -20,16 +20,18 @@ from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.memory.window import Window
 from ctxls.outputs.store import OutputStore
+from ctxls.task.notice_mark import as_notice
 
-_WITHHELD = "[ctxls] This result may hold secrets, so it is not shown."
+_WITHHELD = as_notice("This result may hold secrets, so it is not shown.")
 _OPAQUE = ("base64", "redacted_thinking")  # encoded bytes, which masking could only damage
 
 
-class ReplayStep(NamedTuple):
-    """The window is prepared for the request that `reply` answered."""
-
-    done: int  # messages
-    reply: Message
+class MessageRow(NamedTuple):
+    number: int | None  # in the transcript; None for a message that ctxls wrote
+    role: str
+    zone: str
+    tokens: int
+    start: str
 
 
 class Replay:
@@ -38,43 +40,44 @@ class Replay:
         self.length = len(transcript.messages)
         self.skipped = transcript.unreadable
         self._transcript = transcript
-        self._numbers: dict[int, int] = {}  # from positions in the window
+        self._numbers: dict[int, int] = {}  # each message's number in the transcript, by its position in the window
 
-    def _steps(self, on_append: Callable[[object], None]) -> Iterator[ReplayStep]:
+    def _steps(self, on_append: Callable[[object], None]) -> Iterator[tuple[int, Message]]:
+        """Yield each reply with its number, at the moment when the window holds the request that it answered."""
         window = self.window
-        for number, (given, from_user) in enumerate(self._transcript.messages, 1):
+        for number, (raw, from_user) in enumerate(self._transcript.messages, 1):
             try:
-                message = parse_message(given)[0]
+                message = parse_message(raw)[0]
                 if message.role == "assistant" and window.state.messages:
                     window.prepare()
-                    yield ReplayStep(number, message)
-                window.append(given, from_user=from_user)
+                    yield number, message
+                window.append(raw, from_user=from_user)
             except (Malformed, BadMessage):
                 self.skipped += 1
             else:
                 self._numbers[window.state.appended - 1] = number
-                on_append(given)
+                on_append(raw)
 
     def score(self, count: Callable[[str], int], on_progress: Callable[[int], object] = lambda done: None) -> Score:
         window = self.window
         scorer = Scorer(count, window.policy.ceiling)
-        for step in self._steps(scorer.appended):
-            scorer.requested(window.wires()[1], step.reply, list(window.task_source.task().constraints))
-            on_progress(step.done)
+        for number, reply in self._steps(scorer.add_message):
+            scorer.add_request(window.wires()[1], reply, list(window.task_source.task().constraints))
+            on_progress(number)
         scorer.score.slides, scorer.score.skipped = window.state.slides, self.skipped
         return scorer.score
 
-    def at(self, turn: int) -> list[tuple[int | None, Message]]:
-        """The request of that turn: each message with its number in the transcript, unless ctxls wrote it."""
+    def _request_at(self, turn: int) -> list[tuple[int | None, Message]]:
+        """Return that turn's request: each message with its number in the transcript, unless ctxls wrote it."""
         turns = 0
-        for turns, _ in enumerate(self._steps(lambda given: None), 1):
+        for turns, _ in enumerate(self._steps(lambda raw: None), 1):
             if turns == turn:
                 return [(self._numbers.get(each.position), each) for each in self.window.state.messages]
         raise CtxlsError(f"The transcript has {turns:,} turns, counted from 1, and no turn {turn:,}.")
 
     def export(self, turn: int, zones: Collection[str], numbers: Collection[int]) -> Json:
         """A call and its results are left out together, so that the request stays valid."""
-        request = self.at(turn)
+        request = self._request_at(turn)
         if missing := set(numbers) - {number for number, _ in request}:
             raise CtxlsError(f"Message {min(missing)} is not in the request of turn {turn}. See which are with --list.")
         unwanted = {id(each) for number, each in request if number in numbers or each.zone in zones}
@@ -85,15 +88,15 @@ class Replay:
         exported: Json = _redact(({"system": system} if system else {}) | {"messages": messages}, secret)
         return exported
 
-    def listed(self, turn: int) -> list[Json]:
+    def list_messages(self, turn: int) -> list[MessageRow]:
         """Return a row for each message in the request of that turn, with the start of its text."""
         rows = []
-        for number, each in self.at(turn):
+        for number, each in self._request_at(turn):
             results = (_WITHHELD if result.secret else result.text for result in each.results)
             labels = (masked_action(call.name, call.arguments).label for call in each.calls)
             text = mask_typed(" ".join([*labels, each.text, *results]))
             start = " ".join(text[:300].split())[:70]
-            rows.append({"number": number, "role": each.role, "zone": each.zone, "tokens": each.tokens, "start": start})
+            rows.append(MessageRow(number, each.role, each.zone, each.tokens, start))
         return rows
 
 

@@ -1,20 +1,20 @@
-"""Scoring a window's requests against sending everything.
+"""Scores a window's requests against sending the whole history every time.
 
-Of what the agent's next call uses and had appeared earlier, grounding is the share that the request still holds.
+It also counts the names and lines that the agent's next call uses from earlier turns, and how many of them were kept.
 Thinking is counted on neither side, as providers differ in what they charge for it.
 """
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ctxls.activity.file_actions import strings_in
 from ctxls.memory.messages import Json, Message
 from ctxls.memory.providers.message_parsing import parse_message, tokens_of
 
-CACHED, UNCACHED = 0.1, 1.25  # prices of a token
+_CACHED_PRICE, _UNCACHED_PRICE = 0.1, 1.25  # of a token, relative to the price without caching
 _NAME = re.compile(r"[A-Za-z_][\w./-]{7,}")
 _LINE_NUMBER = re.compile(r"^\s*\d+(?:→|\t|:)")
 _SHORTEST_LINE = 30
@@ -55,85 +55,82 @@ class Score:
         }
 
 
+def _cost(tokens: int, cached: int) -> float:
+    return _CACHED_PRICE * cached + _UNCACHED_PRICE * (tokens - cached)
+
+
 def _arguments(message: Message) -> list[str]:
     return strings_in([call.arguments for call in message.calls])
 
 
-def _items(texts: list[str]) -> tuple[frozenset[str], frozenset[str]]:
+def _names_and_lines(texts: list[str]) -> tuple[frozenset[str], frozenset[str]]:
     text = "\n".join(texts)
     lines = (_LINE_NUMBER.sub("", line).strip() for line in text.split("\n"))
-    return frozenset(_NAME.findall(text)), frozenset(
-        each for each in lines if len(each) >= _SHORTEST_LINE and " " in each
-    )
+    long_lines = frozenset(each for each in lines if len(each) >= _SHORTEST_LINE and " " in each)
+    return frozenset(_NAME.findall(text)), long_lines
 
 
-@dataclass(frozen=True)
-class _Seen:
-    """A message as it went over the wire, less the cache's marks."""
+class _SentMessage(NamedTuple):
+    """A message as it was sent, without its cache breakpoints."""
 
-    message: Message
+    wire: Json
     text: str
     tokens: int
     names: frozenset[str]
     lines: frozenset[str]
 
 
-@dataclass
 class Scorer:
-    """It believes only the requests: nothing that the window says of itself."""
+    """Scores by the requests alone, and uses nothing that the window says of itself."""
 
-    count: Callable[[str], int]
-    ceiling: int
-    score: Score = field(default_factory=Score)
-
-    def __post_init__(self) -> None:
-        self.count = lru_cache(maxsize=2000)(self.count)
-        self._previous: list[_Seen] = []
+    def __init__(self, count: Callable[[str], int], ceiling: int) -> None:
+        self.count, self.ceiling, self.score = lru_cache(maxsize=2000)(count), ceiling, Score()
+        self._previous: list[_SentMessage] = []
         self._names: set[str] = set()
         self._lines: set[str] = set()
-        self._everything = self._everything_before = 0
+        self._all_tokens = self._all_tokens_before = 0
 
-    def _see(self, message: Message) -> _Seen:
+    def _measure(self, message: Message) -> _SentMessage:
         texts = [message.text, *_arguments(message), *(result.text for result in message.results)]
-        return _Seen(message, "\n".join(texts), tokens_of(replace(message, thinking=""), self.count), *_items(texts))
-
-    def appended(self, given: object) -> None:
-        seen = self._see(parse_message(given)[0])
-        self._everything += seen.tokens
-        self._names |= seen.names
-        self._lines |= seen.lines
-
-    def requested(self, request: list[Json], reply: Message, constraints: list[str]) -> None:
-        score, messages = self.score, [parse_message(wire)[0] for wire in request]
-        same = next(
-            (
-                at
-                for at, pair in enumerate(zip(messages, self._previous, strict=False))
-                if pair[0].wire != pair[1].message.wire
-            ),
-            min(len(messages), len(self._previous)),
+        return _SentMessage(
+            message.wire,
+            "\n".join(texts),
+            tokens_of(replace(message, thinking=""), self.count),
+            *_names_and_lines(texts),
         )
-        seen = self._previous = self._previous[:same] + list(map(self._see, messages[same:]))
-        total, cached = sum(each.tokens for each in seen), sum(each.tokens for each in seen[:same])
+
+    def add_message(self, raw: object) -> None:
+        sent = self._measure(parse_message(raw)[0])
+        self._all_tokens += sent.tokens
+        self._names |= sent.names
+        self._lines |= sent.lines
+
+    def add_request(self, request: list[Json], reply: Message, constraints: list[str]) -> None:
+        score, messages = self.score, [parse_message(wire)[0] for wire in request]
+        same = 0  # the number of leading messages that the provider has cached
+        while same < min(len(messages), len(self._previous)) and messages[same].wire == self._previous[same].wire:
+            same += 1
+        sent = self._previous = self._previous[:same] + list(map(self._measure, messages[same:]))
+        total, cached = sum(each.tokens for each in sent), sum(each.tokens for each in sent[:same])
         score.requests += 1
         score.tokens += total
-        score.cost += CACHED * cached + UNCACHED * (total - cached)
-        score.all_tokens += self._everything
-        score.all_cost += CACHED * self._everything_before + UNCACHED * (self._everything - self._everything_before)
-        self._everything_before = self._everything
-        names, lines = _items(_arguments(reply))
+        score.cost += _cost(total, cached)
+        score.all_tokens += self._all_tokens
+        score.all_cost += _cost(self._all_tokens, self._all_tokens_before)
+        self._all_tokens_before = self._all_tokens
+        names, lines = _names_and_lines(_arguments(reply))
         names, lines = names & self._names, lines & self._lines
         score.names_needed += len(names)
-        score.names_kept += sum(any(name in each.text for each in seen) for name in names)
+        score.names_kept += sum(any(name in each.text for each in sent) for name in names)
         score.lines_needed += len(lines)
-        score.lines_kept += sum(any(line in each.text for each in seen) for line in lines)
-        score.over_ceiling += total > self.ceiling
-        score.broken_pairs += not is_paired(messages)
-        score.constraints_lost += sum(not any(rule in each.text for each in seen) for rule in constraints)
+        score.lines_kept += sum(any(line in each.text for each in sent) for line in lines)
+        score.over_ceiling += 1 if total > self.ceiling else 0
+        score.broken_pairs += 0 if is_paired(messages) else 1
+        score.constraints_lost += sum(not any(rule in each.text for each in sent) for rule in constraints)
 
 
 def is_paired(messages: list[Message]) -> bool:
-    """Every call is answered at once, and every result has its call."""
+    """Say whether every call is answered at once, and every result has its call."""
     waiting: set[str] = set()
     for message in messages:
         results = {result.id for result in message.results}

@@ -81,7 +81,7 @@ def test_a_sum_over_a_server_tools_requests_is_not_the_size_of_ours(chat, is_ite
 
 
 @pytest.mark.parametrize("usage", ["many", {"input_tokens": "9"}, {"prompt_tokens": -1}])
-def test_a_usage_that_is_none_is_refused_and_changes_nothing(chat, usage):
+def test_a_malformed_usage_is_refused_and_changes_nothing(chat, usage):
     before = chat.build(), chat.memory.usage
     with pytest.raises(BadMessage, match="usage"):
         chat.memory.append(DONE, usage=usage)

@@ -1,4 +1,4 @@
-"""What goes in and what comes out, in both formats."""
+"""ChatMemory accepts or refuses each message, and builds valid requests, in both APIs' formats."""
 
 import json
 import logging

@@ -29,7 +29,7 @@ def last_block(chat):
 @pytest.mark.parametrize(
     "after", [{"role": "user", "content": "A note."}, {"role": "assistant", "content": [FOUND] * 2}]
 )
-def test_the_endpoint_refuses_what_parts_a_call_from_its_result(sent, after):
+def test_the_endpoint_refuses_what_separates_a_call_from_its_result(sent, after):
     answer(sent, SEARCH)
     request = sent.request()
     with pytest.raises(Refused, match="server tool"):

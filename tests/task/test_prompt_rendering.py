@@ -1,4 +1,4 @@
-"""Fitting the record into a limit."""
+"""The user's earlier prompts fit any limit, and no rule is repeated without the prompt that lifts it."""
 
 import re
 
@@ -19,24 +19,24 @@ CHANGES = [
 CHORES = [f"Rename widget {number} in the gallery. " * (1 + number % 7) for number in range(60)]
 
 
-def tell(texts, room, stored):
+def render(texts, limit, stored):
     record = [prompt_from(text, turn, lambda _: None) for turn, text in enumerate(texts, 1)]
     return render_prompts(
-        record, room, Originals(lambda whole: stored.append(whole) or "ref:abc", lambda: "ctxls")
+        record, limit, Originals(lambda whole: stored.append(whole) or "ref:abc", lambda: "ctxls")
     ).text
 
 
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(CHORES), max_size=80), st.integers(100, 6_000), st.randoms())
-def test_within_any_limit_no_rule_is_told_without_its_lifting_and_every_gap_is_marked(texts, room, chance):
+def test_within_any_limit_no_rule_is_repeated_without_its_lifting_and_every_gap_is_marked(texts, limit, chance):
     for rule, lifting in CHANGES:
         at = chance.randint(0, len(texts))
         texts.insert(at, rule)
         texts.insert(chance.randint(at + 1, len(texts)), lifting)
-    text = tell(texts, room, stored := [])
-    assert len(text.encode()) <= room
+    text = render(texts, limit, stored := [])
+    assert len(text.encode()) <= limit
     assert all(lifting in text for rule, lifting in CHANGES if rule in text)
-    if room > 2_500:
+    if limit > 2_500:
         assert all(each in text for each in (texts[-1].strip(), *dict(CHANGES)))
     last, marked = 0, False
     for line in text.split("\n"):
@@ -52,7 +52,7 @@ def test_within_any_limit_no_rule_is_told_without_its_lifting_and_every_gap_is_m
 
 def test_long_prompts_shrink_before_any_goes():
     long = "Port the importer. " + "It reads rows one by one. " * 100 + "Never drop a row. " + "It is slow. " * 100
-    text = tell([*CHORES[:5], long, "Go."], 2_000, [])
+    text = render([*CHORES[:5], long, "Go."], 2_000, [])
     assert all(
         each.strip() in text for each in (*CHORES[:5], "Port the importer.", "Never drop a row.", CUT, "ref:abc")
     )

@@ -1,4 +1,4 @@
-"""With the real SDKs, against scripted endpoints."""
+"""ChatMemory works with the real SDKs, which talk to scripted endpoints."""
 
 import os
 import subprocess
@@ -22,7 +22,8 @@ def test_the_example_agent_keeps_the_first_turns_rule_for_200_turns(shop):
     def script(request):
         turn = len(requests)
         calls = [(f"a{turn}", "shell", {"command": f"seq -f 'row %g of {turn}' 60"})]
-        calls += [(f"b{turn}", "get_project_context", {"scope_name": "Cart.total"})] * (turn % 7 == 0)
+        if turn % 7 == 0:
+            calls.append((f"b{turn}", "get_project_context", {"scope_name": "Cart.total"}))
         return (completion("All done.") if turn == 200 else completion(None, calls))["choices"][0]["message"]
 
     with strict_endpoint(Provider("openai", 16_000), script) as (url, requests):
@@ -103,7 +104,7 @@ def test_openais_own_completion_goes_in_with_a_gateways_reasoning_and_its_usage(
         (completion(f"Surveyed tax_table and vat_table. {RULE}"), "it invents a name"),
     ],
 )
-def test_a_models_summary_delays_nothing_is_checked_and_is_taken_up_at_a_slide(new_chat, caplog, answer, warning):
+def test_a_models_summary_delays_nothing_is_checked_and_is_used_at_a_slide(new_chat, caplog, answer, warning):
     release = threading.Event()
     with endpoint(lambda request: release.wait() and answer) as (url, requests):
         chat = new_chat(30_000, summariser=OpenAISummariser("m", base_url=url, api_key="none", max_retries=0))

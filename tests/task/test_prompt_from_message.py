@@ -61,7 +61,7 @@ def test_a_hosts_message_is_no_prompt(text):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize("paste", PASTES)
-def test_a_short_paste_is_kept_and_lays_nothing_down(paste, line_end):
+def test_a_short_paste_is_kept_and_gives_no_rule(paste, line_end):
     text = f"No new deps.\n\n{paste}\n\nNever edit the tests.".replace("\n", line_end)
     prompt = read(text)
     assert (prompt.text, prompt.confirmed, prompt.suggested) == (text, (), ("No new deps.", "Never edit the tests."))
@@ -95,7 +95,7 @@ def test_a_line_that_starts_with_rule_is_confirmed(start):
     assert (prompt.confirmed, prompt.suggested) == (("Never round. Cents are whole.",), ())
 
 
-def test_pasted_bulk_becomes_a_reference_and_the_words_around_it_stay():
+def test_a_long_paste_becomes_a_reference_and_the_words_around_it_stay():
     log = "".join(f"2031-01-02 10:00:{second % 60:02} INFO step {second}\n" for second in range(200))
     text, stored = f"Why is it slow?\n{log}and leave the schema alone", []
     kept = read(text, stored).text

@@ -16,7 +16,7 @@ def _mcp(agent, output):
     return reply["updatedToolOutput"][0]["text"] if "updatedToolOutput" in reply else output
 
 
-def test_every_route_cuts_a_log_and_leaves_the_same_text_whole_as_data(project):
+def test_every_entry_point_cuts_a_log_and_leaves_the_same_text_whole_as_data(project):
     root = str(project.root)
     with ctxls.ChatMemory(root=root, window_tokens=100_000) as memory:
         for route in (

@@ -1,4 +1,4 @@
-"""ChatMemory's tools, notes, sub-agents, saving, and how it shows elsewhere."""
+"""ChatMemory offers tools, notes, sub-agents and saving, and shows in the editor and on the command line."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The two tests of wording, held to thresholds over model-labelled sentences."""
+"""The generous and the strict detection of rules both meet thresholds over model-labelled sentences."""
 
 import tomllib
 from pathlib import Path
@@ -20,7 +20,7 @@ def test_nearly_all_that_is_suggested_is_a_lasting_rule_and_many_such_are_sugges
     assert share(lasting_rules, LASTING) >= 0.5
 
 
-def test_nearly_all_that_directs_the_agent_stays_when_room_is_short_and_most_else_may_go():
+def test_nearly_all_that_directs_the_agent_stays_when_not_all_fits_and_most_else_may_go():
     assert share(may_direct, LASTING + PASSING) >= 0.95
     assert share(may_direct, OTHER) <= 0.5
 
