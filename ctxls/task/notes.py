@@ -1,7 +1,6 @@
 """Stores long-term notes, each a conclusion and a reference. All worktrees of a repository share them."""
 
 import math
-import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -45,8 +44,10 @@ class Note(NamedTuple):
 
 
 def _terms(text: str) -> set[str]:
+    from ctxls.base.stems import stem_of  # most hooks never get here, and so do not load the stemmer
+
     words = ((match[1] or match[0]).lower() for match in _WORD.finditer(text))
-    return {re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$", "", word) for word in words if word not in _STOP_WORDS}
+    return {stem_of(word) for word in words if word not in _STOP_WORDS}
 
 
 def most_relevant(notes: list[Note], subject: str, limit: int, threshold: float) -> list[tuple[Note, float]]:

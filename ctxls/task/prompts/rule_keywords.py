@@ -69,10 +69,12 @@ def may_direct(text: str) -> bool:
 
 def subjects_of(text: str) -> frozenset[str]:
     """Return the starts of its significant words. Chinese has no spaces, so there each pair of characters is one."""
+    from ctxls.base.stems import stem_of  # most hooks never get here, and so do not load the stemmer
+
     found: set[str] = set()
     for word in set(_WORD.findall(_normalise(text))) - _STOP_WORDS:
         if max(word) >= "\u2e80":
             found.update(word[at : at + 2] for at in range(len(word) - 1))
         else:
-            found.add(re.sub("(?<=...)(?:ing|ed|es|s|e)$", "", word)[:_STEM_LETTERS])
+            found.add(stem_of(word)[:_STEM_LETTERS])
     return frozenset(found)
