@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from ctxls.code.files.text import BINARY, Text
 from ctxls.code.files.words import ESCAPES, Lines, lines_with, search_on_disk
 from ctxls.code.graph.index.search_terms import ascii_words
-from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.graph.index.stored import StoredIndex, cache_per_index
 from ctxls.code.languages import language_of
 
 Site = tuple[str, int]  # a path and a line
 
-_MOST_CACHED = 256  # names
 _MOST_BYTES = 64_000_000  # of files that the index has no text of, for one name
 # A pack needs no exact count of a word as common as `get`. Its search may stop once it is past both of these.
 _ENOUGH_LINES, _ENOUGH_BYTES = 300, 1_500_000
@@ -43,28 +41,16 @@ class Occurrences(NamedTuple):
         return sum(map(len, self.lines.values()))
 
     def without(self, sites: Iterable[Site]) -> "Occurrences":
-        known: dict[str, set[int]] = {}
-        for path, line in sites:
-            known.setdefault(path, set()).add(line)
-        lines = dict(self.lines)
-        for path in known.keys() & lines.keys():
-            lines[path] = tuple(line for line in lines[path] if line not in known[path])
+        known = set(sites)
+        lines = {path: tuple(n for n in found if (path, n) not in known) for path, found in self.lines.items()}
         return self._replace(lines={path: found for path, found in lines.items() if found})
-
-
-_caches: WeakKeyDictionary[StoredIndex, dict[OccurrenceQuery, Occurrences]] = WeakKeyDictionary()
 
 
 def occurrences(
     root: Path, index: StoredIndex, overlaid: Mapping[str, Text], query: OccurrenceQuery, encoding: str | None
 ) -> Occurrences:
     """Search the indexed text, the text that overlays it, and on disk the files that the index skipped."""
-    cache = _caches.setdefault(index, {})
-    if query not in cache:
-        if len(cache) >= _MOST_CACHED:
-            cache.clear()
-        cache[query] = _search_index(index, query)
-    indexed = cache[query]
+    indexed = _search_index(index, query)
     found, unsearched = search_on_disk(root, (file.path for file in index.skipped), query.name, encoding, _MOST_BYTES)
     found |= indexed.lines
     found |= {path: lines_with(query.name, text.content.encode()) for path, text in overlaid.items()}
@@ -74,6 +60,7 @@ def occurrences(
     )
 
 
+@cache_per_index
 def _search_index(index: StoredIndex, query: OccurrenceQuery) -> Occurrences:
     found: dict[str, Lines] = {}
     lines_found = bytes_read = 0

@@ -47,10 +47,11 @@ class Overlay:
         saved = self._index.defining_files(key)
         if not self._facts:
             return saved
-        edited = (
-            DefiningFile(path, f.kinds[key], key in f.meanings) for path, f in self._facts.items() if key in f.kinds
-        )
-        return sorted([*(each for each in saved if each.path not in self._facts), *edited])
+        found = [each for each in saved if each.path not in self._facts]
+        for path, facts in self._facts.items():
+            if key in facts.kinds:
+                found.append(DefiningFile(path, facts.kinds[key], key in facts.meanings))
+        return sorted(found)
 
     def file(self, path: str) -> File | None:
         return self._files.get(path) or self._index.file(path)

@@ -9,7 +9,6 @@ from ctxls.code.languages.expressions import Expr
 CLASSES: Final = frozenset({"class", "interface", "struct", "enum", "trait", "module", "object"})
 FUNCTIONS: Final = frozenset({"function", "method", "constructor", "macro"})
 VARIABLES: Final = frozenset({"variable", "field", "property"})
-TYPES: Final = CLASSES | {"type", "namespace"}
 # Keys that have no definition to show: an imported name, and an attribute that is only ever assigned.
 ALIAS: Final = "alias"
 SLOT: Final = "slot"

@@ -7,17 +7,17 @@ import json
 import math
 import posixpath
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from ctxls.base.stems import prefix_of, stem_of
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import Text
 from ctxls.code.graph.index.search_terms import CJK_LETTER, OCCURRENCES, Document, make_searchable
-from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.graph.index.stored import StoredIndex, cache_per_index
 from ctxls.code.graph.view import Graph
 from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.facts import FUNCTIONS
@@ -31,26 +31,18 @@ _SATURATION, _LENGTH = 1.2, 0.75  # BM25's k1 and b
 _FIELD_WEIGHTS = {"names": 0.25, "path": 1.0}  # where the body gives at most 1
 _ALWAYS_USED = 12  # so many of the weightiest terms count, however common they are
 _COMMON_FILES = 500  # a term is common if more files hold it, and more than a tenth of all
-_MOST_CACHED = 2000  # terms
 _MOST_SCANNED = 6  # terms: a longer query is not a search for one string
 
 _BY_FIELD = ", ".join(f"group_concat(doc) FILTER (WHERE col = '{field}')" for field in Document._fields)
 _FILES_WITH_TERMS = f"SELECT {_BY_FIELD} FROM postings WHERE term IN (SELECT value FROM json_each(?))"
-_TERMS_BETWEEN = "SELECT term FROM vocabulary WHERE term >= ? AND term <= ?"
-_GENERATED_FILES = (
-    "SELECT id FROM files CROSS JOIN texts ON file = id WHERE role = ? AND instr(CAST(lower(content) AS BLOB), ?)"
-)
+_GENERATED_FILES = """SELECT id, content FROM files CROSS JOIN texts ON file = id
+    WHERE role = ? AND instr(CAST(lower(content) AS BLOB), ?)"""
 
 
 class CorpusFile(NamedTuple):
     path: str
     prior: float
     length: int
-
-
-class _Postings(NamedTuple):
-    forms: list[str]  # the terms that have one stem
-    files: list[list[int]]  # those that hold any of them, by field
 
 
 def _make_entry(path: str, role: Role, length: int, definitions: Callable[[str], list[Definition]]) -> CorpusFile:
@@ -61,17 +53,34 @@ def _make_entry(path: str, role: Role, length: int, definitions: Callable[[str],
     return CorpusFile(path, _PRIORS[role] if is_code else min(_PRIORS[role], _PROSE_PRIOR), length)
 
 
-_entries_cache: "WeakKeyDictionary[StoredIndex, dict[int, CorpusFile]]" = WeakKeyDictionary()
-_postings: "WeakKeyDictionary[StoredIndex, dict[str, _Postings]]" = WeakKeyDictionary()
+@cache_per_index
+def _read_entries(index: StoredIndex) -> dict[int, CorpusFile]:
+    rows = index.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
+    return {file: _make_entry(path, Role(role), words, index.definitions) for file, path, role, words in rows}
 
 
-def _saved_entries(stored: StoredIndex) -> dict[int, CorpusFile]:
-    if stored not in _entries_cache:
-        rows = stored.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
-        _entries_cache[stored] = {
-            file: _make_entry(path, Role(role), words, stored.definitions) for file, path, role, words in rows
-        }
-    return _entries_cache[stored]
+@cache_per_index
+def _read_postings(index: StoredIndex, stem: str) -> tuple[list[str], list[list[int]]]:
+    """Return the forms of a stem that the index holds, and the files that hold any of them, by field."""
+    rows = index.execute("SELECT term FROM vocabulary WHERE term >= ? AND term <= ?", _range_of_forms(stem))
+    forms = _pick_forms(stem, (term for (term,) in rows))
+    row = index.execute(_FILES_WITH_TERMS, (json.dumps(forms),)).fetchone()
+    return forms, [json.loads(f"[{listed or ''}]") for listed in row]
+
+
+def _range_of_forms(stem: str) -> tuple[str, str]:
+    """Return two strings between which all the forms of a stem sort. The index holds words as they were written."""
+    if CJK_LETTER.fullmatch(stem):
+        return stem, f"{stem}\U0010ffff"
+    if stem.isalpha() and len(stem) > 2:  # this range leaves out the many terms like `stem_...`
+        return f"{prefix_of(stem)}a", f"{prefix_of(stem)}{{"
+    return stem, stem
+
+
+def _pick_forms(stem: str, terms: Iterable[str]) -> list[str]:
+    """Return the forms of a stem, given the terms in their range. A lone Chinese character stands for all of them."""
+    is_character = CJK_LETTER.fullmatch(stem)
+    return [term for term in {stem, prefix_of(stem), *terms} if is_character or stem_of(term) == stem]
 
 
 def half_saturation(length: int, usual_length: float) -> float:
@@ -81,9 +90,8 @@ def half_saturation(length: int, usual_length: float) -> float:
 
 class Corpus:
     def __init__(self, graph: Graph, overlaid: Mapping[str, Text], is_report: bool) -> None:
-        self._execute = graph.stored.execute
-        self._entries = _saved_entries(graph.stored)
-        self._postings = _postings.setdefault(graph.stored, {})
+        self._index = graph.stored
+        self._entries = _read_entries(self._index)
         self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
         self._unsaved_generated: dict[int, bytes] = {}
         self._replaced = {file for file, each in self._entries.items() if each.path in overlaid}
@@ -93,15 +101,14 @@ class Corpus:
             if file := graph.file(path):
                 document, length, _ = make_searchable(path, file.role, text.content, graph.definitions(path))
                 if file.role is Role.GENERATED:
-                    self._unsaved_generated[-at] = text.content.encode().lower()
+                    self._unsaved_generated[-at] = text.content.encode()
                 self._entries[-at] = _make_entry(path, file.role, length, graph.definitions)
                 self._unsaved[-at] = {
                     field: set(terms.decode().split()) for field, terms in zip(Document._fields, document, strict=True)
                 }
+        self._unsaved_terms = sorted(set().union(*(s for each in self._unsaved.values() for s in each.values())))
         # A report's example reads like a test and its prose like the manual, but its fault is in the source.
-        self.priors = {
-            each.path: each.prior * each.prior if is_report else each.prior for each in self._entries.values()
-        }
+        self.priors = {each.path: each.prior**2 if is_report else each.prior for each in self._entries.values()}
         self.rarity: dict[str, float] = {}  # of the stems that `scores` was given, and that some file holds
         self.forms: dict[bytes, str] = {}  # the stem of each form of those
 
@@ -151,51 +158,29 @@ class Corpus:
         if len(self._entries) <= most or not stem.isalpha():
             return False
         plain = " OR ".join(f'"{form}"' for form in (stem, f"{stem}e", f"{prefix_of(stem)}y"))
-        beyond = self._execute("SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?", (plain, most))
+        beyond = self._index.execute("SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?", (plain, most))
         return beyond.fetchone() is not None
 
     def _files_with(self, stem: str) -> dict[str, set[int]]:
         """Return the files that hold any form of the stem, by field."""
-        if stem not in self._postings:
-            if len(self._postings) >= _MOST_CACHED:
-                self._postings.clear()
-            self._postings[stem] = self._read_postings(stem)
-        saved = self._postings[stem]
-        self.forms |= dict.fromkeys(map(str.encode, saved.forms), stem)
-        fields = {
-            field: set(files) - self._replaced for field, files in zip(Document._fields, saved.files, strict=True)
-        }
-        for file, document in self._unsaved.items():
-            for field, terms in document.items():
-                if forms := _forms_among(stem, terms):
-                    self.forms |= dict.fromkeys(map(str.encode, forms), stem)
-                    fields[field].add(file)
+        forms, saved = _read_postings(self._index, stem)
+        first, last = _range_of_forms(stem)
+        unsaved = self._unsaved_terms[bisect_left(self._unsaved_terms, first) : bisect_right(self._unsaved_terms, last)]
+        forms = forms + _pick_forms(stem, unsaved)
+        self.forms |= dict.fromkeys(map(str.encode, forms), stem)
+        fields = {field: set(files) for field, files in zip(Document._fields, saved, strict=True)}
+        for field, files in fields.items():
+            files -= self._replaced
+            files.update(file for file, each in self._unsaved.items() if not each[field].isdisjoint(forms))
         return fields
 
-    def _read_postings(self, stem: str) -> _Postings:
-        """Read a stem's files. The index holds words as they were written, so its forms are found in the vocabulary."""
-        prefix = prefix_of(stem)
-        if CJK_LETTER.fullmatch(stem):
-            rows = self._execute(_TERMS_BETWEEN, (stem, f"{stem}\U0010ffff"))
-        elif stem.isalpha() and len(stem) > 2:  # this range leaves out the many terms like `stem_...`
-            rows = self._execute(_TERMS_BETWEEN, (f"{prefix}a", f"{prefix}{{"))
-        else:
-            rows = self._execute(_TERMS_BETWEEN, (stem, stem))
-        forms = _forms_among(stem, {stem, prefix, *(term for (term,) in rows)})
-        row = self._execute(_FILES_WITH_TERMS, (json.dumps(forms),)).fetchone()
-        return _Postings(forms, [json.loads(f"[{listed or ''}]") for listed in row])
-
     def _scan_generated(self, stem: str) -> set[int]:
-        """Return the generated files that hold the stem. Their words are not in the search table."""
-        wanted = prefix_of(stem).encode()
-        saved = {file for (file,) in self._execute(_GENERATED_FILES, (Role.GENERATED, wanted))}
-        return (saved - self._replaced) | {
-            file for file, content in self._unsaved_generated.items() if wanted in content
-        }
-
-
-def _forms_among(stem: str, terms: Iterable[str]) -> list[str]:
-    """Return the terms that are forms of the stem. A lone Chinese character stands for each pair that it starts."""
-    prefix = prefix_of(stem)
-    candidates = [term for term in terms if term.startswith(prefix)]
-    return candidates if CJK_LETTER.fullmatch(stem) else [term for term in candidates if stem_of(term) == stem]
+        """Return the generated files that hold the stem, and note its forms there. The search table lacks their words."""
+        prefix = prefix_of(stem).encode()
+        rows = self._index.execute(_GENERATED_FILES, (Role.GENERATED, prefix))
+        texts = {file: text for file, text in rows if file not in self._replaced}
+        texts |= {file: text for file, text in self._unsaved_generated.items() if prefix in text.lower()}
+        word = re.compile(rb"(?i:%s)(?:[a-z]+|[A-Z]+(?![a-z]))" % re.escape(prefix))
+        words = {each.lower().decode() for text in texts.values() for each in set(word.findall(text))}
+        self.forms |= {each.encode(): stem for each in words if stem_of(each) == stem}
+        return set(texts)

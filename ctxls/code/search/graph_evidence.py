@@ -15,10 +15,10 @@ from ctxls.code.search.query import SearchQuery
 from ctxls.code.search.query_locations import QueryLocation, find_locations
 
 WHOLE_FILE = -1
-_MOST_DEFINING_FILES = 50  # files: a name that more define says nothing, unless it is the whole query
-_SEEDS = 8
-_MOST_USED = 40
-_STEPS = 3
+_MOST_DEFINING_FILES = 50  # a name that more files define says nothing, unless it is the whole query
+_SEEDS = 8  # the strongest definitions, whose calls are followed
+_MOST_USED = 40  # a definition that uses more says nothing of any
+_STEPS = 3  # of calls, down from what a report names
 _DECAY = 0.6  # the share of its weight that a definition hands on
 _MODULE_WEIGHT = 0.5  # a dotted path is often only an import in an example
 
@@ -50,12 +50,10 @@ class GraphEvidence:
     def lines_using_named(self, path: str) -> list[int]:
         """Return the lines of a file that use a named definition, or possibly do. An import does not count."""
         edges = self._graph.outgoing(path).items()
-        return sorted(
-            n for edge, lines in edges if edge[:2] in self._named_targets and edge[2] != IMPORTS for n in lines
-        )
+        return sorted(n for edge, lines in edges if edge[:2] in self._wanted and edge[2] != IMPORTS for n in lines)
 
     @cached_property
-    def _named_targets(self) -> set[Target]:
+    def _wanted(self) -> set[Target]:
         if self._locations:  # `cart.py` asks for the file, not for what uses a `cart`
             return set()
         symbols = [self._graph.symbol(path, at) for path, inside in self.named.items() for at in inside]
@@ -150,13 +148,9 @@ class GraphEvidence:
     def _targets(self, path: str, at: int) -> list[Target]:
         """Return what a definition is certain to use."""
         user = self._graph.definitions(path)[at]
-        return sorted(
-            {
-                (home, key)
-                for (home, key, _, certain), lines in self._graph.outgoing(path).items()
-                if certain and key and any(user.start <= line <= user.end for line in lines)
-            }
-        )
+        edges = self._graph.outgoing(path).items()
+        inside = (edge for edge, lines in edges if edge[3] and any(user.start <= line <= user.end for line in lines))
+        return sorted({(home, key) for home, key, _, _ in inside if key})
 
     def _positions(self, target: Target) -> list[tuple[str, int]]:
         return [(path, self._graph.definitions(path).index(each)) for path, each in self._graph.defining(target)]

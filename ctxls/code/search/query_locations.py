@@ -53,9 +53,7 @@ def split_locations(query: str) -> tuple[list[QueryLocation], str]:
 def find_locations(graph: Graph, locations: list[QueryLocation]) -> list[tuple[str, QueryLocation]]:
     """Return the locations that are in this workspace. The innermost frame comes first, and each later weighs less."""
     found, depth = [], 0
-    files = {
-        written: _match_files(graph, written) for written in dict.fromkeys(location.written for location in locations)
-    }
+    files = {written: _match_files(graph, written) for written in dict.fromkeys(each.written for each in locations)}
     for location in dict.fromkeys(locations):
         paths, trust = files[location.written]
         if 0 < len(paths) <= _MOST_FILES:

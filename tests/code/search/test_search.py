@@ -185,6 +185,12 @@ def test_any_text_file_is_searched_and_no_secret(shop):
     assert hits(shop, "hunter2") == hits(shop, ".env:1") == []
 
 
+@pytest.mark.parametrize("query", ["dependency", "dependencies"])
+def test_a_generated_file_is_searched_for_every_form_of_a_word(project, query):
+    project.write("yarn.lock", "# lockfile\npeerDependenciesMeta:\n")
+    assert hits(project, query)[0][:2] == ("yarn.lock", 2)
+
+
 def test_a_long_line_is_shown_around_the_match(project):
     project.write("notes.txt", f"{'before ' * 100}needle{' after' * 100}\n")
     text = hits(project, "needle")[0].text

@@ -3,6 +3,7 @@
 import marshal
 import re
 from array import array
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,8 +31,8 @@ class Parsed(NamedTuple):
     file: File
     unchanged: bool = False  # only its stamp is new
     blobs: tuple[bytes, bytes, bytes] | None = None  # interface, definitions, uses
-    symbols: tuple[tuple[str, int, str], ...] = ()
-    shared_keys: tuple[tuple[int, str, bool], ...] = ()
+    symbols: Sequence[tuple[str, int, str]] = ()
+    shared_keys: Sequence[tuple[int, str, bool]] = ()
     searchable: Searchable | None = None
     text: tuple[str, bytes] | None = None  # its guessed encoding and its content
 
@@ -77,20 +78,10 @@ def parse(root: Path, settings: Settings, path: str, known: File | None) -> Pars
     if not (facts.meanings or facts.definitions):
         return Parsed(file, searchable=words, text=content)
     definitions = list(map(tuple, facts.definitions))
-    return Parsed(
-        file,
-        blobs=(
-            marshal.dumps((facts.kinds, facts.meanings)),
-            marshal.dumps(definitions),
-            marshal.dumps(facts.uses),
-        ),
-        symbols=tuple((each.name, at, each.qualname) for at, each in enumerate(facts.definitions)),
-        shared_keys=tuple(
-            (hash_name(k), kind, k in facts.meanings) for k, kind in facts.kinds.items() if k[:1] == SHARED
-        ),
-        searchable=words,
-        text=content,
-    )
+    blobs = (marshal.dumps((facts.kinds, facts.meanings)), marshal.dumps(definitions), marshal.dumps(facts.uses))
+    symbols = [(each.name, at, each.qualname) for at, each in enumerate(facts.definitions)]
+    shared = [(hash_name(key), kind, key in facts.meanings) for key, kind in facts.kinds.items() if key[:1] == SHARED]
+    return Parsed(file, searchable=words, text=content, blobs=blobs, symbols=symbols, shared_keys=shared)
 
 
 def link(stored: StoredIndex, linker: Linker, path: str) -> Linked:

@@ -4,9 +4,9 @@ import marshal
 import sqlite3
 import weakref
 from array import array
-from collections.abc import Collection, Iterator
-from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property, lru_cache, partial, wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import BINARY, Text
@@ -18,7 +18,10 @@ from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.expressions import Expr
 from ctxls.code.languages.language import folders_above
 
-_FEW_GROUPS = 24
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_MOST_CACHED = 2000
+_FEW_GROUPS = 24  # of reads: for more, testing every file's reads is quicker
 _FILE_COLUMNS = "path, stamp, digest, role, lines, doc, broken, skipped"
 
 
@@ -69,6 +72,7 @@ class StoredIndex:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute = connection.execute
+        self.cached: dict[object, Any] = {}  # see `cache_per_index`
         proxy = weakref.proxy(self)  # with no cycle, a past generation is freed at once
         self.interface = lru_cache(maxsize=3000)(partial(StoredIndex._interface, proxy))
         self.definitions = lru_cache(maxsize=500)(partial(StoredIndex._definitions, proxy))
@@ -104,18 +108,13 @@ class StoredIndex:
             yield path, marshal.loads(edges)
 
     def incoming(self, target: Target) -> list[Incoming]:
-        rows = self.execute(
-            "SELECT path, role, edges FROM incoming JOIN files ON file = id WHERE target = ?",
-            (hash_name(*target),),
-        )
+        query = "SELECT path, role, edges FROM incoming JOIN files ON file = id WHERE target = ?"
+        rows = self.execute(query, (hash_name(*target),))
         return [Incoming(path, role, *each) for path, role, edges in rows for each in marshal.loads(edges)]
 
     def _defining_files(self, key: str) -> list[DefiningFile]:
-        rows = self.execute(
-            "SELECT path, kind, has_meaning FROM shared_keys JOIN files ON file = id WHERE key = ?",
-            (hash_name(key),),
-        )
-        return sorted(map(DefiningFile._make, rows))
+        query = "SELECT path, kind, has_meaning FROM shared_keys JOIN files ON file = id WHERE key = ?"
+        return sorted(map(DefiningFile._make, self.execute(query, (hash_name(key),))))
 
     def _exists(self, path: str) -> bool:
         return self.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone() is not None
@@ -129,11 +128,8 @@ class StoredIndex:
         return {folder for folder in folders_above(path) if self._has_folder(folder[:-1])}
 
     def _ending(self, tail: str) -> list[str]:
-        rows = self.execute(
-            "SELECT path FROM files WHERE backwards = ?1 OR (backwards > ?1 || '/' AND backwards < ?1 || '0')",
-            (tail[::-1],),
-        )
-        return sorted(path for (path,) in rows)
+        query = "SELECT path FROM files WHERE backwards = ?1 OR (backwards > ?1 || '/' AND backwards < ?1 || '0')"
+        return sorted(path for (path,) in self.execute(query, (tail[::-1],)))
 
     def file(self, path: str) -> File | None:
         row = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE path = ?", (path,)).fetchone()
@@ -184,6 +180,21 @@ class StoredIndex:
             rows = self.execute(query)
         wanted = set(reads)
         return [path for path, found in rows if not wanted.isdisjoint(memoryview(found).cast("I"))]
+
+
+def cache_per_index(function: Function) -> Function:
+    """Cache the results of a function of a `StoredIndex` and further arguments, for as long as that index lives."""
+
+    @wraps(function)
+    def call_or_reuse(index: StoredIndex, *arguments: object) -> Any:
+        key = (function, arguments)
+        if key not in index.cached:
+            if len(index.cached) >= _MOST_CACHED:
+                index.cached.clear()
+            index.cached[key] = function(index, *arguments)
+        return index.cached[key]
+
+    return cast(Function, call_or_reuse)
 
 
 def _make_file(row: tuple[Any, ...]) -> File:

@@ -22,6 +22,9 @@ from ctxls.code.graph.index import records
 from ctxls.code.graph.index.stored import StoredIndex
 from ctxls.code.graph.resolution.linker import Linker
 
+_Jobs = queue.SimpleQueue[tuple[Any, ...] | None]  # None says that no more will come
+_Results = queue.SimpleQueue[list[Any] | None]  # None says that a worker died
+
 _MOST_WORKERS = 16
 _RESULTS_WAITING = 64
 
@@ -41,8 +44,7 @@ class Workers:
 
     def map(self, jobs: Sequence[tuple[Any, ...]]) -> Iterator[list[Any]]:
         """Yield the result of each job, in the order in which they finish."""
-        waiting: queue.SimpleQueue[tuple[Any, ...] | None] = queue.SimpleQueue()
-        results: queue.SimpleQueue[list[Any] | None] = queue.SimpleQueue()
+        waiting, results = _Jobs(), _Results()
         for job in jobs[:_RESULTS_WAITING]:
             waiting.put(job)
         for process in self._processes:
@@ -65,11 +67,8 @@ class Workers:
             process.wait()
 
 
-def _feed(
-    process: "subprocess.Popen[bytes]",
-    waiting: "queue.SimpleQueue[tuple[Any, ...] | None]",
-    results: "queue.SimpleQueue[list[Any] | None]",
-) -> None:
+def _feed(process: subprocess.Popen[bytes], waiting: _Jobs, results: _Results) -> None:
+    """Give one worker its jobs, and pass on its results."""
     assert process.stdin and process.stdout
     try:
         while (job := waiting.get()) is not None:

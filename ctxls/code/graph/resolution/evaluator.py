@@ -99,20 +99,18 @@ class Evaluator(NameLookup):
             return references
         values: Values = ()
         for each in references:
-            values += (
-                v.bind_receiver(self._variable_values(each[1], each[2]), each[3]) if each[0] == v.VARIABLE else (each,)
-            )
+            if each[0] == v.VARIABLE:
+                values += v.bind_receiver(self._variable_values(each[1], each[2]), each[3])
+            else:
+                values += (each,)
         return distinct(values)
 
     @memoize
     def _variable_values(self, path: str, key: str) -> Values:
-        meanings = self.meanings(path, key)
-        values = tuple(each for at, meaning in meanings for each in self.evaluate(at, meaning))
-        return (
-            distinct(tuple(v.ANYTHING[0] if each[0] == v.UNRESOLVED else each for each in values))
-            if meanings
-            else v.ANYTHING
-        )
+        if not (meanings := self.meanings(path, key)):
+            return v.ANYTHING
+        values = (each for at, meaning in meanings for each in self.evaluate(at, meaning))
+        return distinct(tuple(v.ANYTHING[0] if each[0] == v.UNRESOLVED else each for each in values))
 
     @memoize
     def _resolve_module(self, path: str, specifier: str) -> Values:

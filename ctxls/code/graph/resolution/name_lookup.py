@@ -7,22 +7,9 @@ from ctxls.code.graph.resolution.fact_source import home_of
 from ctxls.code.graph.resolution.memoization import memoize
 from ctxls.code.graph.resolution.recorded_reads import RecordingLookups
 from ctxls.code.graph.resolution.values import Value, Values, distinct
-from ctxls.code.languages import rules_for
+from ctxls.code.languages import facts, rules_for
 from ctxls.code.languages.expressions import ALL, FUNCTION, HERE, RECORD, TUPLE, Expr
-from ctxls.code.languages.facts import (
-    ALIAS,
-    BASES,
-    CLASSES,
-    FUNCTIONS,
-    LABEL,
-    PLACES,
-    PREPENDED,
-    PUBLIC,
-    SHARED,
-    SLOT,
-    VARIABLES,
-    extension_key,
-)
+from ctxls.code.languages.facts import SHARED, SLOT, extension_key
 
 _MOST_ANCESTORS = 64
 _EXTENDED = v.INSTANCES | v.RECEIVERS  # what the type that an extension names can evaluate to
@@ -48,15 +35,15 @@ class NameLookup(RecordingLookups, ABC):
         if kind is None:
             return ()
         path = home_of(path, key)
-        if kind == ALIAS:
+        if kind == facts.ALIAS:
             return self._resolve_alias(path, key)
-        if kind in CLASSES:
+        if kind in facts.CLASSES:
             return ((v.CLASS, path, key),)
-        if kind in FUNCTIONS:
+        if kind in facts.FUNCTIONS:
             return ((v.CALLABLE, path, key, None),)
         if kind == "namespace":
             return ((v.NAMESPACE, path, key),)
-        return ((v.VARIABLE, path, key, None, kind),) if kind in VARIABLES or kind in (SLOT, "type") else ()
+        return ((v.VARIABLE, path, key, None, kind),) if kind in facts.VARIABLES or kind in (SLOT, "type") else ()
 
     @memoize
     def _resolve_alias(self, path: str, key: str) -> Values:
@@ -78,7 +65,7 @@ class NameLookup(RecordingLookups, ABC):
     def _search_places(self, path: str, context: str) -> tuple[Value | None, ...]:
         """Return where the names of a context are looked up, in order. None stands for the file's own top level."""
         places: list[Value | None] = []
-        for _, listed in self.meanings(path, PLACES + context):
+        for _, listed in self.meanings(path, facts.PLACES + context):
             for place in listed[1:]:
                 places += (None,) if place == HERE else self.evaluate(path, place)
         return tuple(each for each in places if each is None or each[0] in v.IN_PROJECT)
@@ -88,9 +75,7 @@ class NameLookup(RecordingLookups, ABC):
         tag = owner[0]
         if tag in v.WITH_CLASS:
             found = self._class_member(owner[1], owner[2], name, tag == v.SUPER)
-            return tuple(
-                (*each[:3], owner, *each[4:]) if each[0] in (v.CALLABLE, v.VARIABLE) else each for each in found
-            )
+            return tuple((*each[:3], owner, *each[4:]) if each[0] in v.WITH_RECEIVER else each for each in found)
         if tag == v.FILE:
             return self._module_member(owner, name, False)
         if tag == v.NAMESPACE:
@@ -133,7 +118,7 @@ class NameLookup(RecordingLookups, ABC):
 
     def _is_public(self, path: str, name: str) -> bool:
         """Say whether a wildcard import of that file takes the name."""
-        for _, listed in self.meanings(path, PUBLIC):
+        for _, listed in self.meanings(path, facts.PUBLIC):
             return name in listed
         return not rules_for(path).wildcard_skips(name)
 
@@ -165,7 +150,7 @@ class NameLookup(RecordingLookups, ABC):
     def ancestry(self, path: str, key: str) -> Values:
         """Return the class and its bases in the order of lookup: depth first, a shared base after its subclasses."""
         order: list[Value] = []
-        sources = dict.fromkeys([(path, key), *self._extension_keys((v.CLASS, path, key), BASES)])
+        sources = dict.fromkeys([(path, key), *self._extension_keys((v.CLASS, path, key), facts.BASES)])
         for at, bases in (each for source in sources for each in self.meanings(*source)):
             for expr in bases[1:] if bases[0] == TUPLE else ():  # files may disagree on what a shared key is
                 for base in self.evaluate(at, expr):
@@ -190,7 +175,7 @@ class NameLookup(RecordingLookups, ABC):
                 )
             if not found:
                 continue
-            if LABEL in name and ancestor[0] != v.SHAPE:  # an extension's overload is as likely as the type's own
+            if facts.LABEL in name and ancestor[0] != v.SHAPE:  # an extension's overload is as likely as the type's own
                 found = distinct(found + self._extension_member(ancestor, name))
             kind = found[0][4] if found[0][0] == v.VARIABLE else None
             if kind != SLOT:  # assigning to an inherited field defines no new one
@@ -201,7 +186,7 @@ class NameLookup(RecordingLookups, ABC):
     def _prepended_member(self, owner: Value, name: str) -> Values:
         if not rules_for(owner[1]).prepends:
             return ()
-        listed = self.meanings(owner[1], owner[2] + PREPENDED)
+        listed = self.meanings(owner[1], owner[2] + facts.PREPENDED)
         modules = (each for at, bases in listed for base in bases[1:] for each in self.evaluate(at, base))
         members = (self.look_up_key(each[1], f"{each[2]}.{name}") for each in modules if each[0] == v.OBJECT)
         return next(filter(None, members), ())

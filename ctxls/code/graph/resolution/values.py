@@ -22,6 +22,7 @@ INSTANCES: Final = frozenset({OBJECT, SELF})
 CLASSES_AND_INSTANCES: Final = CLASSES | INSTANCES
 WITH_CLASS: Final = CLASSES_AND_INSTANCES | {SUPER}  # their members are looked up in a class
 IN_PROJECT: Final = WITH_CLASS | {CALLABLE, VARIABLE, FILE, NAMESPACE, SHAPE}
+WITH_RECEIVER: Final = frozenset({CALLABLE, VARIABLE})
 RECEIVERS: Final = frozenset({SELF, SELF_CLASS})  # they depend on what a method is called on
 
 EXTERNAL: Final[Values] = ((11, "", ""),)  # certainly not the project's
