@@ -14,6 +14,7 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.launcher import launcher_file
 from ctxls.setup.configs.atomic_writes import Write, read_content, write_all
 
+_PACKAGE = Path(__file__).absolute().parents[1]
 _GONE = "ctxls: the installation that this launcher ran is gone. Install ctxls, then run ctxls setup HOST again."
 
 _SHELL = """\
@@ -65,7 +66,7 @@ class Installation(NamedTuple):
 
 def this_installation() -> Installation:
     version = sys.modules["ctxls"].__version__  # an import would point up the layers
-    return Installation(version, sys.executable, str(Path(__file__).absolute().parents[1] / "start.py"))
+    return Installation(version, sys.executable, str(_PACKAGE / "start.py"))
 
 
 def target_of(launcher: Path) -> Installation | None:
@@ -83,24 +84,17 @@ def _version_key(version: str) -> list[int]:
 
 def _is_superseded(launcher: Path) -> bool:
     """Return whether this ctxls may rewrite the launcher: its target is gone, is older, or is this installation."""
-    target = target_of(launcher)
-    if target is None or not target.exists():
+    target, this = target_of(launcher), this_installation()
+    if target is None or not target.exists() or (target.python, target.start) == (this.python, this.start):
         return True
-    return (
-        _version_key(target.version) < _version_key(this_installation().version)
-        or target[1:] == this_installation()[1:]
-    )
+    return _version_key(target.version) < _version_key(this.version)
 
 
 def _import_folders() -> list[str]:
     """Return ctxls's own folder and those that hold installed packages, but never the current one or PYTHONPATH's."""
-    from_pythonpath = {os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
-    installed = [
-        each for each in sys.path if each.endswith(("site-packages", "dist-packages")) and each not in from_pythonpath
-    ]
-    return list(
-        dict.fromkeys([str(Path(this_installation().start).parents[1]), sysconfig.get_path("purelib"), *installed])
-    )
+    skipped = {os.path.abspath(each) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
+    installed = [each for each in sys.path if each.endswith(("site-packages", "dist-packages")) and each not in skipped]
+    return list(dict.fromkeys([str(_PACKAGE.parent), sysconfig.get_path("purelib"), *installed]))
 
 
 def _installed_command(launcher: Path) -> str:

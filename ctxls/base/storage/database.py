@@ -79,7 +79,8 @@ class Database:
             except sqlite3.DatabaseError as error:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 if code == sqlite3.SQLITE_BUSY:
-                    raise Busy(f"Another process has kept {self.file} locked for {self.patience:g} s.") from error
+                    message = f"Another process has kept {self.file} locked for {self.patience:g} s."
+                    raise Busy(message) from error
                 if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
                     if self._durable and self._is_sound():
                         raise  # the damaged file is another one, which was used inside this transaction

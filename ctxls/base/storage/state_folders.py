@@ -13,14 +13,7 @@ from typing import NamedTuple
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import Database, Lock
 from ctxls.base.storage.folder_identity import Fingerprint, FolderId, TrackedFolder, is_still_nearby
-from ctxls.base.storage.state_paths import (
-    Kind,
-    create_state_folder,
-    folder_named_after,
-    set_tracked_path,
-    tracked_path_of,
-    unwritable_error,
-)
+from ctxls.base.storage.state_paths import Kind, folder_named_after, set_tracked_path, tracked_path_of, unwritable_error
 
 _FINGERPRINT_FILE = "fingerprint"
 # These files can be rebuilt. A server that still runs at the old path holds their locks, so they are never moved.
@@ -34,7 +27,7 @@ class _StoredFingerprint(NamedTuple):
 
 def folder_for(kind: Kind, path: Path) -> Path:
     """Return the state folder of what is now at `path`, made or fetched from its earlier path if need be."""
-    path = path.resolve()
+    path = path.resolve()  # all spellings of one real path share a folder
     folder, tracked = folder_named_after(kind, path), TrackedFolder.at(path)
     try:
         stamp, record = tracked.stamp(), _read_fingerprint(folder)
@@ -42,10 +35,10 @@ def folder_for(kind: Kind, path: Path) -> Path:
             return folder
         fingerprint, source = tracked.fingerprint(), _find_source(folder, path)
     except OSError:  # the path is gone, so it has no fingerprint
-        return create_state_folder(kind, path)
+        return _create(folder, path)
     if source != folder:
         _move_into_place(folder, path)
-    record = _read_fingerprint(create_state_folder(kind, path))
+    record = _read_fingerprint(_create(folder, path))
     if record is None:  # an index of the version before masking holds the secrets that it met
         _delete_files(folder, ("index-5-",))
     elif fingerprint.repository is None:  # remember the old repository, so that a later one is seen to be new
@@ -93,6 +86,18 @@ def adopt(earlier: Path, root: Path, project: Path) -> None:
         raise CtxlsError(f"ctxls holds no state that is gone from {earlier}. `ctxls state` lists what it holds.")
 
 
+def _create(folder: Path, path: Path) -> Path:
+    """Create the state folder of `path` if need be, so that only the user can read it."""
+    try:
+        for level in (folder.parent.parent, folder.parent, folder):
+            level.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if tracked_path_of(folder) is None:  # a full disk leaves it empty
+            set_tracked_path(folder, path)
+    except OSError as error:
+        raise unwritable_error(folder.parent.parent, error) from None
+    return folder
+
+
 def _last_written(folder: Path) -> float:
     return max((file.stat().st_mtime for file in folder.glob("*.db")), default=0)
 
@@ -103,7 +108,7 @@ def _find_source(folder: Path, path: Path) -> Path | None:
     if record and tracked.is_still(record.fingerprint):
         return folder
     others = [
-        (other, known) for other in folder.parent.glob("*") if other != folder and (known := _read_fingerprint(other))
+        (each, known) for each in folder.parent.glob("*") if each != folder and (known := _read_fingerprint(each))
     ]
     for or_copied in (False, True):
         for other, known in others:

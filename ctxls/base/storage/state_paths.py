@@ -1,4 +1,4 @@
-"""Names and creates the state folders: one for each workspace and each repository, which only the user can read."""
+"""Names the state folders, one for each workspace and each repository, and records the path that each belongs to."""
 
 import errno
 import os
@@ -28,20 +28,6 @@ def folder_named_after(kind: Kind, real: Path) -> Path:
     digest = f"{crc32(spelled):08x}{crc32(spelled[::-1]):08x}"  # another hash would orphan existing state folders
     label = re.sub(r"[^A-Za-z0-9_-]+", "", real.name)[:32]
     return state_home() / kind / f"{label}-{digest}"
-
-
-def create_state_folder(kind: Kind, tracked: Path) -> Path:
-    """Return the state folder of that path, creating it if need be. All spellings of one real path share a folder."""
-    real = tracked.resolve()
-    folder = folder_named_after(kind, real)
-    try:
-        for level in (folder.parent.parent, folder.parent, folder):
-            level.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if tracked_path_of(folder) is None:  # a full disk leaves it empty
-            set_tracked_path(folder, real)
-    except OSError as error:
-        raise unwritable_error(folder.parent.parent, error) from None
-    return folder
 
 
 def set_tracked_path(folder: Path, real: Path) -> None:

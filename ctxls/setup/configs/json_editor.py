@@ -40,12 +40,18 @@ def apply_edit(text: str, edit: ConfigEdit) -> str:
         while path and path not in edit.users_keys and _is_empty(document, _find(document, path)):
             _remove(document, path)
             path = path[:-1]
-    defaults = [each.path for each in undo if isinstance(each, JsonDefault) and each.path not in edit.users_keys]
-    theirs = [value for key, value in document.top.value.items() if all(key != path[0] for path in defaults)]
-    if emptied and not needed and not any(map(_has_content, theirs)):  # the user's entries may need the defaults
-        for path in defaults:
-            _remove(document, path)
+    if emptied and not needed:
+        defaults = [each.path for each in undo if isinstance(each, JsonDefault) and each.path not in edit.users_keys]
+        _remove_defaults(document, defaults)
     return text if document.text == untouched else document.text
+
+
+def _remove_defaults(document: JsonText, paths: list[KeyPath]) -> None:
+    """Remove the defaults that set-up added, unless the file has entries of the user's, which may need them."""
+    others = [value for key, value in document.top.value.items() if all(key != path[0] for path in paths)]
+    if not any(map(_has_content, others)):
+        for path in paths:
+            _remove(document, path)
 
 
 def _has_content(value: Any) -> bool:
