@@ -175,7 +175,7 @@ class Corpus:
         return fields
 
     def _scan_generated(self, stem: str) -> set[int]:
-        """Return the generated files that hold the stem, and note its forms there. The search table lacks their words."""
+        """Return the generated files that hold the stem, and note its forms there. Their words are not indexed."""
         prefix = prefix_of(stem).encode()
         rows = self._index.execute(_GENERATED_FILES, (Role.GENERATED, prefix))
         texts = {file: text for file, text in rows if file not in self._replaced}
