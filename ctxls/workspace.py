@@ -5,8 +5,6 @@ A hook starts on every tool call and uses few of them, so each is imported by th
 
 from __future__ import annotations
 
-import threading
-import time
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -15,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 from ctxls.stores import Stores, part
 
 if TYPE_CHECKING:
+    from ctxls.attach.managed_history import ManagedHistory
+    from ctxls.attach.upkeep import Upkeep
     from ctxls.base.tokens import Vocabulary
     from ctxls.budget.accounting import Accounting
     from ctxls.budget.audit import Auditor
@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from ctxls.tools.calling.repeats import RepeatFilter
     from ctxls.tools.calling.runner import ToolRunner
 
-_PRUNING_SECONDS = 3_600  # between looks at whether it is due
-
 
 class Workspace(Stores):
     def __init__(
@@ -40,7 +38,6 @@ class Workspace(Stores):
         """`given` are settings that win over the files'."""
         super().__init__(root, given)
         self._vocabulary = vocabulary
-        self._pruned: float | None = None
 
     @part
     def vocabulary(self) -> Vocabulary:
@@ -135,13 +132,23 @@ class Workspace(Stores):
             lambda: self.sessions,
         )
 
+    @part
+    def managed_history(self) -> ManagedHistory:
+        from ctxls.attach.managed_history import ManagedHistory
+
+        notes, outputs = lambda: self.note_service, lambda: self.outputs
+        return ManagedHistory(self.folder, self.settings, self.tasks, self.sessions, self.timeline, notes, outputs)
+
+    @part
+    def upkeep(self) -> Upkeep:
+        from ctxls.attach.upkeep import Upkeep
+
+        stores = lambda: self.sessions, lambda: self.timeline, lambda: self.tasks, lambda: self.notes
+        return Upkeep(lambda: self.folder, self.settings, *stores, self.outputs)
+
     def watch(self) -> None:
         """Keeps the index current from now on, and old state pruned, as a long-lived process should."""
-        from ctxls.attach.upkeep import prune_if_due
-
         self.follow_project()
         with self._making:
             self.code.freshness.watch()
-            if self._pruned is None or time.monotonic() - self._pruned > _PRUNING_SECONDS:
-                self._pruned = time.monotonic()
-                threading.Thread(target=prune_if_due, args=(self,), name="ctxls-upkeep", daemon=True).start()
+            self.upkeep.prune_in_background()

@@ -9,7 +9,6 @@ import pytest
 
 from ctxls import ChatMemory
 from ctxls.attach.history_views import HistoryCache
-from ctxls.attach.upkeep import prune
 from ctxls.base.agent_key import AgentKey
 from tests.support.hooked import Hooked
 
@@ -30,7 +29,7 @@ def test_a_rule_that_can_be_neither_recorded_nor_spooled_is_warned_of_and_tried_
 def test_a_conversation_may_begin_while_old_state_is_pruned(project, monkeypatch):
     workspace = project.workspace
     monkeypatch.setattr(workspace.timeline, "thin", lambda *_: Hooked(project).prompt())
-    prune(workspace)
+    workspace.upkeep.prune()
     assert workspace.sessions.find(AgentKey("claude", "one"))
 
 
@@ -38,15 +37,15 @@ def test_a_managed_history_is_kept_for_keep_days(project):
     project.write(".ctxls.toml", "keep_days = 2")
     files = []
     for days in (1, 3):
-        shelf, then = (
+        cache, then = (
             HistoryCache(project.workspace.folder, AgentKey("opencode", str(days))),
             time.time() - days * 86_400,
         )
-        shelf.put(shelf.view())
-        shelf.window_file.touch()
-        os.utime(shelf.window_file, (then, then))
-        files.append(shelf.window_file)
-    prune(project.workspace)
+        cache.save_view(cache.load_view())
+        cache.window_file.touch()
+        os.utime(cache.window_file, (then, then))
+        files.append(cache.window_file)
+    project.workspace.upkeep.prune()
     assert [each.exists() for each in files] == [True, False]
 
 

@@ -1,111 +1,85 @@
-"""An attached agent's ledger: the files that it read and changed, and the commands that it ran.
+"""Logs an attached agent's tool calls, and turns them into its ledger when its history is compacted.
 
-A hook only notes each call. What the calls did is worked out when it is needed, which is seldom.
+A hook only logs each call. What the calls did is worked out when it is needed, which is seldom.
 """
 
-import re
 import time
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ctxls.activity.holdings import Holdings
-from ctxls.activity.sessions import Called, Session, Sessions
+from ctxls.activity.sessions import FileRead, LoggedCall, Session, Sessions
+from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import mask_typed, secret_named_in
-from ctxls.hosts.events import ToolUse
 
-if TYPE_CHECKING:
-    from ctxls.activity.file_actions import FileAction
-
-_LONGEST_TEXT = 400
-_LONGEST_READ = 10_000
-_LONGEST_SHOWN = 160
-_MOST_COMMANDS = 30
+_LONGEST_LOGGED = 400  # characters of one argument
+_LONGEST_SCANNED = 10_000
 _MOST_FILES = 500
-_FIRST, _LAST = ("offset", "startLine", "start_line"), ("endLine", "end_line")
-_SED = lazy(r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p")
-_HEAD = lazy(r"(?:^|[|;&])\s*head (?:-n ?|-)(\d{1,9})\b")
-_RANGE = lazy(r":\d+-\d*$")
-_PATCHED = lazy(r"^(?:\*\*\* \w+ File: |\+\+\+ b/).{1,400}", re.MULTILINE)
+_PATCH_HEADER = lazy(r"(?m)^(?:\*\*\* \w+ File: |\+\+\+ b/).{1,400}")
 
 
-def noted(tool: ToolUse) -> dict[str, Any]:
-    """Of a call's arguments, what says which files it touched. Nothing is kept of a call that names a secret file."""
-    given = {"command": tool.command} if tool.command else tool.arguments
-    kept: dict[str, Any] = {name: given[name] for name in (*_FIRST, *_LAST, "limit") if type(given.get(name)) is int}
-    for name, value in given.items():
+def strip_for_log(call: ToolCall) -> ToolCall:
+    """Return the call with only the arguments that say which files it touched, or none if it names a secret file."""
+    kept: dict[str, Any] = {}
+    for name, value in call.arguments.items():
+        if type(value) is int and name.lower().endswith(("offset", "limit", "line")):
+            kept[name] = value
         if not isinstance(value, str):
             continue
-        patched = _PATCHED.findall(value)[:_MOST_FILES] if "File: " in value or "+++ b/" in value else []
+        headers = _PATCH_HEADER.findall(value)[:_MOST_FILES] if "File: " in value or "+++ b/" in value else []
         if name == "command" or name.lower().endswith(("path", "file", "filename")):
-            if secret_named_in(value[:_LONGEST_READ]):
-                return {}
-            text = mask_typed(value[:_LONGEST_READ]) if name == "command" else value  # before a secret is cut in two
-            is_cut = len(text) > _LONGEST_TEXT or len(value) > _LONGEST_READ
-            kept[name] = "\n".join([text[:_LONGEST_TEXT] + (" …" if is_cut else ""), *patched])
-        elif patched:
-            kept[name] = "\n".join(patched)
-    return kept
-
-
-def actions(calls: list[Called]) -> Iterator[tuple[Called, "FileAction"]]:
-    from ctxls.activity.file_actions import action_of
-
-    return ((each, action_of(each.name, each.arguments)) for each in calls)
+            if secret_named_in(value[:_LONGEST_SCANNED]):
+                return ToolCall(call.name, {})
+            text = mask_typed(value[:_LONGEST_SCANNED]) if name == "command" else value  # before a secret is cut in two
+            is_cut = len(text) > _LONGEST_LOGGED or len(value) > _LONGEST_SCANNED
+            kept[name] = "\n".join([text[:_LONGEST_LOGGED] + (" …" if is_cut else ""), *headers])
+        elif headers:
+            kept[name] = "\n".join(headers)
+    return ToolCall(call.name, kept)
 
 
 def within(root: Path, path: str) -> str:
-    """Relative, if it is inside the workspace."""
+    """Return the path relative to the workspace if it is inside it, and otherwise as it is."""
     return Path(path).relative_to(root).as_posix() if Path(path).is_relative_to(root) else path
 
 
-def files_read(root: Path, calls: list[Called]) -> dict[str, float]:
-    """Each as `path`, or `path:first-last` if it is a part, with when it was last read, in that order."""
-    parts: dict[str, dict[str, float]] = {}
-    for call, action in actions(calls):
-        if action.reads and not call.failed:
-            path, lines = within(root, action.reads), _lines(call.arguments)
-            parts[path] = (parts.get(path, {}) if lines else {}) | {path + lines: call.time}
-    return dict(sorted((each for read in parts.values() for each in read.items()), key=lambda each: each[1]))
+def files_read(root: Path, calls: list[LoggedCall]) -> dict[FileRead, float]:
+    """Return when each file or part was last read, in that order. A read of a whole file replaces its parts."""
+    by_path: dict[str, dict[FileRead, float]] = {}
+    for logged in calls:
+        action = logged.call.action
+        if action.reads and not logged.failed:
+            read = FileRead(within(root, action.reads), action.first_line, action.last_line)
+            if read == FileRead(read.path):
+                by_path[read.path] = {}
+            by_path.setdefault(read.path, {})[read] = logged.time
+    return dict(sorted((each for reads in by_path.values() for each in reads.items()), key=lambda each: each[1]))
 
 
-def path_of(label: str) -> str:
-    return _RANGE.sub("", label) if ":" in label else label
+def record_compaction(sessions: Sessions, session: Session, root: Path) -> bool:
+    """Note that the agent's history is gone, or about to be. Return False if a recap was due already.
 
-
-def _lines(given: dict[str, Any]) -> str:
-    """Those that a read asked for. Empty for all of them."""
-    first = max([1, *(given[name] for name in _FIRST if name in given)])
-    last = first + given["limit"] - 1 if "limit" in given else next((given[name] for name in _LAST if name in given), 0)
-    if found := _SED.search(given.get("command", "")):
-        first, last = map(int, found.groups())
-    elif found := _HEAD.search(given.get("command", "")):
-        last = int(found[1])
-    return f":{first}-{last}" if last >= first else f":{first}-" * (first > 1)
-
-
-def compact(sessions: Sessions, session: Session, root: Path) -> None:
-    """The agent's history is gone, or about to be. Told twice of one compaction, it loses nothing more."""
-    calls = sessions.calls(session.agent_key)
-    if calls or not session.owed:
-        _fold(session, root, calls)
+    A host may report one compaction twice. The second report takes nothing more away.
+    """
+    calls, is_new = sessions.calls(session.agent_key), not session.needs_recap
+    if calls or is_new:
+        _add_to_ledger(session, root, calls)
+        session.lost_reads = list(files_read(root, calls))[-_MOST_FILES:]
         sessions.clear_calls(session.agent_key)
-        Holdings(sessions).lose(session.agent_key)
-    session.forget_told()
-    session.owed, session.compacted = True, time.time()
+        Holdings(sessions).mark_all_evicted(session.agent_key)
+    session.mark_task_uncertain()
+    session.needs_recap, session.compacted_at = True, time.time()
+    return is_new
 
 
-def _fold(session: Session, root: Path, calls: list[Called]) -> None:
-    """Adds the calls that a compaction takes away to what the session keeps."""
-    for call, action in actions(calls):
-        for path in (within(root, each) for each in action.changes if not call.failed):
-            session.changed[path] = session.changed.pop(path, 0) + 1
-        if action.command and not action.reads:
-            command = " ⏎ ".join(action.command.strip().split("\n"))
-            command = command[:_LONGEST_SHOWN] + " …" * (len(command) > _LONGEST_SHOWN)
-            session.commands.pop(command, None)
-            session.commands[command] = ", ".join(filter(None, ["failed" * call.failed, call.ref]))
-    session.changed = dict(list(session.changed.items())[-_MOST_FILES:])
-    session.commands = dict(list(session.commands.items())[-_MOST_COMMANDS:])
-    session.lost = list(files_read(root, calls))[-_MOST_FILES:]
+def _add_to_ledger(session: Session, root: Path, calls: list[LoggedCall]) -> None:
+    from ctxls.activity.ledger import Ledger, LedgerEntry
+    from ctxls.activity.tool_results import ToolResult
+
+    ledger = Ledger({path: LedgerEntry(times, 0) for path, times in session.changed.items()}, session.commands)
+    for call, _, failed, ref in calls:
+        call.action.changes = [within(root, path) for path in call.action.changes]
+        ledger.observe(call, ToolResult(call.id, "", is_error=failed, ref=ref), turn=0)
+    session.changed = {path: entry.times for path, entry in list(ledger.changed.items())[-_MOST_FILES:]}
+    session.commands = ledger.commands

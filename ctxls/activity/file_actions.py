@@ -72,6 +72,10 @@ class FileAction:
             return self
         return FileAction(f"(on the secret file {self.secret})", changes=self.changes, secret=self.secret)
 
+    def end_at(self, line: int | None) -> None:
+        """Set the last line of a read. One that lies before the first stands for the end of the file."""
+        self.last_line = line if line and line >= self.first_line else None
+
     def locate(self, path: str) -> str:
         """Return a path from the command or its output, as seen from the folder in which the command started."""
         path = path.replace("\\ ", " ").removeprefix("./")
@@ -142,7 +146,7 @@ def _tool_action(tool: str, arguments: Arguments, path: str | None, verb: str) -
     if _READING.search(verb):
         action.reads, action.first_line = path, max(1, _first_number(arguments, _FIRST_LINES) or 1)
         limit = _first_number(arguments, ("limit",))
-        action.last_line = _first_number(arguments, _LAST_LINES) if limit is None else action.first_line + limit - 1
+        action.end_at(_first_number(arguments, _LAST_LINES) if limit is None else action.first_line + limit - 1)
     elif _WRITING.search(verb):
         action.changes = [path]
         edits = arguments["edits"] if isinstance(arguments.get("edits"), list) else [arguments]
@@ -173,7 +177,7 @@ def _shell_action(tool: str, command: str) -> FileAction:
     elif len(command) < _LONGEST_COMMAND_LINE and (read := _PRINTS_FILE.fullmatch(command.strip())):
         action.reads, action.first_line = action.locate(read[1] or read[4]), int(read[2] or read[3] or 1)
         if end := _SED_RANGE.search(command) or _HEAD_COUNT.search(command):
-            action.last_line = int(end[1])
+            action.end_at(int(end[1]))
     return action
 
 

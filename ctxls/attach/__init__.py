@@ -1,1 +1,1 @@
-"""What ctxls does when an attached agent's hook fires."""
+"""What ctxls does for an attached agent: it answers the agent's hooks, and keeps the state that they need."""

@@ -1,144 +1,153 @@
-"""What ctxls does when an attached agent's hook fires.
+"""Handles one event from an attached agent's hook: it updates the agent's session, and puts the reply together.
 
-Most hooks have nothing to say, and one runs on every tool call. What only the others need is imported there.
+Most hooks have nothing to say, and one runs on every tool call, so what only the others need is imported there.
+Stores are passed as functions that open them, as a hook must do what it can even if some cannot be opened.
 """
 
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ctxls.activity.holdings import Holdings
-from ctxls.activity.sessions import Session
+from ctxls.activity.sessions import Session, Sessions
 from ctxls.attach.hook_context import HookContext, TimelineEntry
 from ctxls.attach.prompt_intake import PromptIntake
-from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import resumed_at
-from ctxls.budget.timeline import COMPACTION, TRIM
-from ctxls.hosts.events import HookEvent, Reply, TodoList, ToolUse
-from ctxls.stores import Stores
+from ctxls.budget.timeline import COMPACTION, TRIM, Timeline
+from ctxls.hosts.events import Reply, TodoList, ToolUse
 from ctxls.task import task_text
 from ctxls.task.prompt_record import fingerprint
+
+if TYPE_CHECKING:
+    from ctxls.base.config import Settings
+    from ctxls.outputs.store import OutputStore
 
 _LONGEST_TITLE = 80
 _LONGEST_TITLE_SOURCE = 10_000  # characters that are masked first, as half a secret is not recognised
 _MOST_SCHEDULED = 100
-_RECORDING_SECONDS = 3
+_COMPACTION_LOGGING_SECONDS = 3
 _SHORT_OUTPUT = 1_000  # characters: not worth loading the settings for
 
 
 class HookHandler:
-    def __init__(self, stores: Stores, host: str, event: HookEvent) -> None:
-        self._stores = stores
-        self._event = event
-        self._agent_key = AgentKey(host, event.conversation, event.agent)
-        self._records: list[TimelineEntry] = []  # for the timeline
-        self._problem: CtxlsError | None = None
-        self._intake = PromptIntake(stores, self._agent_key, event)
-        self._context = HookContext(stores, self._agent_key, event, self._intake)
+    def __init__(
+        self,
+        intake: PromptIntake,
+        context: HookContext,
+        root: Path,
+        settings: "Callable[[], Settings]",
+        sessions: Callable[[], Sessions],
+        outputs: "Callable[[], OutputStore]",
+        timeline: Callable[[], Timeline],
+    ) -> None:
+        self._intake, self._context, self._agent_key, self._event = intake, context, intake.agent_key, intake.event
+        self._root, self._settings = root, settings
+        self._sessions, self._outputs, self._timeline = sessions, outputs, timeline
+        self._timeline_entries: list[TimelineEntry] = []
+        self._problem: CtxlsError | None = None  # one that does not stop the hook, and is raised at its end
 
     def run(self, deliver: Callable[[Reply], None]) -> None:
-        """Nothing counts as told unless `deliver` returns."""
-        stores, event, spool = self._stores, self._event, self._intake.spool
-        if event.kind == "history":
-            from ctxls.attach.managed_history import managed
-
-            deliver(Reply(history=managed(stores, self._agent_key, event)))
-            return
-        output, ref = self._trimmed(event.tool) if event.tool and event.kind == "tool" else (None, None)
+        """Pass the reply to `deliver`. Nothing counts as told unless that returns."""
+        event, spool = self._event, self._intake.spool
+        output, ref = self._trim(event.tool) if event.tool and event.kind == "tool" else (None, None)
         with ExitStack() as transaction:
             try:
-                transaction.enter_context(stores.sessions.writing())
-                session = self._session()
+                transaction.enter_context(self._sessions().writing())
+                session = self._load_session()
             except CtxlsError:
-                deliver(self._without_session()._replace(output=output))
+                deliver(self._reply_without_session()._replace(output=output))
                 raise
-            missed = spool if spool and spool.has_compaction() else None
-            if missed:
-                self._compacted(session)
-            self._take_in(session, ref)
-            self._record_prompts(session, is_stored=True)
+            missed_compaction = spool is not None and spool.has_compaction()
+            if missed_compaction:
+                self._on_compaction(session)
+            self._apply_event(session, ref)
+            self._record_prompts(session, self._sessions())
             try:
-                context = self._context.news(session) if event.injects else ""
+                context = self._context.write(self._sessions(), session) if event.injects else ""
             except CtxlsError as error:
                 self._problem, context = error, ""
             if context:
-                session.told_at = time.time()
+                session.injected_at = time.time()
             deliver(Reply(context, output, warning=self._intake.warning))
-            stores.sessions.save(session)
-        if missed:
-            missed.drop_compaction()
-        for kind, label, tokens, detail in (*self._records, *self._context.injections):
-            stores.timeline.record(self._agent_key, kind, label, tokens, **detail)
+            self._sessions().save(session)
+        if spool and missed_compaction:
+            spool.drop_compaction()
+        for kind, label, tokens, detail in (*self._timeline_entries, *self._context.injections):
+            self._timeline().record(self._agent_key, kind, label, tokens, **detail)
         if problem := self._problem or self._intake.problem:
             raise problem
 
-    def _take_in(self, session: Session, ref: str | None) -> None:
-        stores, event = self._stores, self._event
-        if event.kind not in ("before_tool", "tool"):  # a call that was refused has no second event
-            Holdings(stores.sessions).drop_claims(self._agent_key)
-        if event.forked_from is not None and not session.prompts:
-            session.forked_from = event.forked_from
-        if event.compacted_at and session.has_missed(event.compacted_at):
-            self._compacted(session)
-            session.compacted = max(session.compacted, event.compacted_at)
-        if event.kind == "prompt":
-            self._prompted(session)
-        elif event.tool:
-            self._called(session, event.tool, ref)
-        if event.kind == "compacted" or event.compacting:
-            self._compacted(session)
-        if event.kind == "compacted" and event.injects:
-            session.recorded_by = session.compacted + _RECORDING_SECONDS
-
-    def _compacted(self, session: Session) -> None:
-        from ctxls.activity.activity_log import compact
-
-        self._records += [(COMPACTION, "", 0, {})] * (not session.owed)
-        compact(self._stores.sessions, session, self._stores.root)
-
-    def _without_session(self) -> Reply:
-        """What the agent has been told cannot be known. Prompts are still recorded, and still follow a compaction."""
-        event, session = self._event, Session(self._agent_key)
-        session.owed = event.kind == "compacted" or event.compacting
-        session.needs_prompts = bool(event.agent)
-        if session.owed and self._intake.spool:
-            self._intake.spool.put_compaction()
-        self._record_prompts(session, is_stored=False)
-        if self._intake.warning:
-            return Reply(warning=self._intake.warning)
-        if not event.injects or not (session.owed or event.kind == "start"):
-            return Reply()
-        return Reply(self._context.without_session(session))
-
-    def _session(self) -> Session:
+    def _load_session(self) -> Session:
         event = self._event
-        session = self._stores.sessions.find(self._agent_key) or Session(self._agent_key)
+        session = self._sessions().find(self._agent_key) or Session(self._agent_key)
         session.needs_prompts |= bool(event.agent) and not session.seen
-        was_paused = session.seen and session.seen < resumed_at() <= time.time()  # it may have compacted unseen
-        went_back = session.transcript and event.transcript not in ("", session.transcript)
-        if was_paused or went_back or event.kind == "pruned":
-            session.forget_told()
-            Holdings(self._stores.sessions).lose(self._agent_key)
-        session.needs_prompts |= bool(was_paused or went_back)
-        session.missed_prompts |= bool(was_paused) and not event.agent
-        is_told_lost = event.unheard
-        if event.undone_since:
-            Holdings(self._stores.sessions).take_back(self._agent_key, event.undone_since)
-            is_told_lost |= session.told_at >= event.undone_since
-        if is_told_lost:
-            session.forget_told()
-            session.owed = bool(session.compacted)
-            session.needs_prompts |= bool(event.agent)
+        self._mark_losses(session)
         session.seen = time.time()
         session.transcript, session.model = event.transcript or session.transcript, event.model or session.model
         session.window, session.title = event.window or session.window, session.title or event.title
-        session.compacts_at = event.compacts_at if event.window else session.compacts_at
+        if event.window:
+            session.compacts_at = event.compacts_at
         return session
 
-    # Prompts
+    def _mark_losses(self, session: Session) -> None:
+        """Note what the agent may have lost since its last hook, other than by a compaction that was reported."""
+        event, holdings = self._event, Holdings(self._sessions())
+        was_paused = 0 < session.seen < resumed_at() <= time.time()  # it may have compacted unseen
+        has_other_transcript = bool(session.transcript) and event.transcript not in ("", session.transcript)
+        if was_paused or has_other_transcript or event.kind == "pruned":
+            session.mark_task_uncertain()
+            holdings.mark_all_evicted(self._agent_key)
+        session.needs_prompts |= was_paused or has_other_transcript
+        session.has_unrecorded_pause |= was_paused and not event.agent
+        if event.undone_since:
+            holdings.forget_since(self._agent_key, event.undone_since)
+        if event.unheard or 0 < event.undone_since <= session.injected_at:
+            session.mark_task_uncertain()
+            session.needs_recap = bool(session.compacted_at)
+            session.needs_prompts |= bool(event.agent)
 
-    def _prompted(self, session: Session) -> None:
+    def _apply_event(self, session: Session, ref: str | None) -> None:
+        event = self._event
+        if event.kind not in ("before_tool", "tool"):  # a call that was refused has no second event
+            Holdings(self._sessions()).drop_claims(self._agent_key)
+        if event.forked_from is not None and not session.prompts:
+            session.forked_from = event.forked_from
+        if event.compacted_at and session.has_missed(event.compacted_at):
+            self._on_compaction(session)
+            session.compacted_at = max(session.compacted_at, event.compacted_at)
+        if event.kind == "prompt":
+            self._on_prompt(session)
+        elif event.tool:
+            self._on_tool(session, event.tool, ref)
+        if event.kind == "compacted" or event.compacting:
+            self._on_compaction(session)
+        if event.kind == "compacted" and event.injects:
+            session.compaction_logged_by = session.compacted_at + _COMPACTION_LOGGING_SECONDS
+
+    def _on_compaction(self, session: Session) -> None:
+        from ctxls.activity.activity_log import record_compaction
+
+        if record_compaction(self._sessions(), session, self._root):
+            self._timeline_entries.append((COMPACTION, "", 0, {}))
+
+    def _reply_without_session(self) -> Reply:
+        """Record the prompts, and retell them after a compaction, though what the agent was told is not known."""
+        event, session = self._event, Session(self._agent_key)
+        session.needs_recap = event.kind == "compacted" or event.compacting
+        session.needs_prompts = bool(event.agent)
+        if session.needs_recap and self._intake.spool:
+            self._intake.spool.put_compaction()
+        self._record_prompts(session, None)
+        if self._intake.warning:
+            return Reply(warning=self._intake.warning)
+        if not event.injects or not (session.needs_recap or event.kind == "start"):
+            return Reply()
+        return Reply(self._context.write_without_session(session))
+
+    def _on_prompt(self, session: Session) -> None:
         session.prompts += 1
         if not session.title:
             from ctxls.base.secrets import mask_typed
@@ -146,52 +155,53 @@ class HookHandler:
             title = " ".join(mask_typed(self._event.prompt[:_LONGEST_TITLE_SOURCE]).split())
             session.title = title[:_LONGEST_TITLE].encode(errors="replace").decode()
 
-    def _record_prompts(self, session: Session, *, is_stored: bool) -> None:
-        session.needs_prompts |= session.owed
+    def _record_prompts(self, session: Session, sessions: Sessions | None) -> None:
+        session.needs_prompts |= session.needs_recap
         try:
-            self._intake.take_in(session, is_stored=is_stored)
+            self._intake.record(session, sessions)
         except CtxlsError as error:
             self._problem = error
 
-    # Tools
-
-    def _trimmed(self, tool: ToolUse) -> tuple[str | None, str | None]:
+    def _trim(self, tool: ToolUse) -> tuple[str | None, str | None]:
+        """Return what replaces the tool's output and the reference of the original, if it is to be replaced."""
         if not tool.replaceable or tool.kind not in ("shell", "mcp") or len(tool.output) <= _SHORT_OUTPUT:
             return None, None
-        from ctxls.attach.hook_output import trimmed
+        from ctxls.attach.hook_trimming import trim_tool_output
 
         try:
-            result = trimmed(self._stores, self._agent_key, tool)
+            result = trim_tool_output(tool, self._agent_key.host, self._settings(), self._outputs())
         except CtxlsError as error:
             self._problem, result = error, None
         if result is None:
             return None, None
-        self._records.append((TRIM, result.label, result.saved, {"ref": result.ref, "shown": result.shown}))
+        self._timeline_entries.append((TRIM, result.label, result.saved, {"ref": result.ref, "shown": result.text_ref}))
         return result.text, result.ref
 
-    def _called(self, session: Session, tool: ToolUse, ref: str | None) -> None:
-        sessions, agent_key = self._stores.sessions, self._agent_key
+    def _on_tool(self, session: Session, tool: ToolUse, ref: str | None) -> None:
+        holdings = Holdings(self._sessions())
         if tool.schedules:
-            session.scheduled = [*session.scheduled, fingerprint(tool.schedules)][-_MOST_SCHEDULED:]
+            session.scheduled_prompts = [*session.scheduled_prompts, fingerprint(tool.schedules)][-_MOST_SCHEDULED:]
         if self._event.kind == "before_tool":
             if tool.kind == "own":
-                Holdings(sessions).claim(agent_key, tool.name, tool.arguments)
+                holdings.claim(self._agent_key, tool.call)
         elif tool.kind == "own":
-            Holdings(sessions).arrived(agent_key, tool.name, tool.arguments, tool.output)
+            holdings.confirm_by_output(self._agent_key, tool.call, tool.output)
             if tool.name == "update_task" and (text := task_text.progress(self._intake.task())) in tool.output:
-                session.task = text
+                session.known = session.known._replace(progress=text)
         elif tool.plan:
             if not tool.failed:
-                self._follow(session, tool.plan)
+                self._on_todo_list(session, tool.plan)
         else:
-            from ctxls.activity.activity_log import noted
+            from ctxls.activity.activity_log import strip_for_log
 
-            sessions.add_call(agent_key, tool.name, noted(tool), tool.failed, ref)
+            self._sessions().add_call(self._agent_key, strip_for_log(tool.call), tool.failed, ref)
 
-    def _follow(self, session: Session, plan: TodoList) -> None:
-        """The agent knows its own plan, so this alone is no news to it."""
-        from ctxls.attach.todo_lists import followed
+    def _on_todo_list(self, session: Session, todos: TodoList) -> None:
+        """Copy the list into the task. The agent knows its own list, so this change alone is not told to it."""
+        from ctxls.attach.todo_lists import apply_todo_list
 
-        up_to_date = session.task == task_text.progress(self._intake.task())
-        task = self._stores.tasks.change(self._agent_key, lambda task: followed(task, plan, session.plan), "agent")
-        session.task = task_text.progress(task) if up_to_date else session.task
+        was_up_to_date = session.known.progress == task_text.progress(self._intake.task())
+        tasks = self._intake.tasks()
+        task = tasks.change(self._agent_key, lambda task: apply_todo_list(task, todos, session.todo_steps), "agent")
+        if was_up_to_date:
+            session.known = session.known._replace(progress=task_text.progress(task))

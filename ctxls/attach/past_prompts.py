@@ -1,4 +1,4 @@
-"""Bringing the record of prompts into line with what a host's own history shows."""
+"""Brings the record of prompts into line with what a host's own history shows."""
 
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -8,7 +8,7 @@ from ctxls.task.prompt_record import Prompt, fingerprint
 
 
 class PromptHistory:
-    """A prompt is known by its text and its neighbours, as a user may type "yes" many times."""
+    """The prompts in a host's history. Each is matched by its text and its neighbours, as a user may repeat one."""
 
     def __init__(self, past: Sequence[PastPrompt]) -> None:
         self._past = past
@@ -20,45 +20,45 @@ class PromptHistory:
         blocks = SequenceMatcher(None, keys, self._keys, autojunk=False).get_matching_blocks()
         return {block.a + step: block.b + step for block in blocks for step in range(block.size)}
 
-    def applied_to(self, record: Sequence[Prompt], read: Callable[[str, str], Prompt | None]) -> list[Prompt]:
-        """Return the record without the words of undone turns, and with those that were typed into dialogs."""
+    def update(self, record: Sequence[Prompt], parse: Callable[[str, str], Prompt | None]) -> list[Prompt]:
+        """Return the record without the words of undone turns, and with those that were prompt into dialogs."""
         matches = self._matches(record)
         matched = set(matches.values())
 
         def new_replies(start: int, turn: int | None) -> Iterator[Prompt]:
-            for at in range(start, len(self._past)):
-                reply = self._past[at]
-                if at in matched or not reply.reply_to:
+            for index in range(start, len(self._past)):
+                reply = self._past[index]
+                if index in matched or not reply.reply_to:
                     return
-                if reply.state != "undone" and (typed := read(reply.text, reply.reply_to)):
-                    yield typed._replace(turn=turn)
+                if reply.state != "undone" and (prompt := parse(reply.text, reply.reply_to)):
+                    yield prompt._replace(turn=turn)
 
         # A conversation that the host opened itself, as with an approved plan, may begin with replies.
         leading = matches.get(0, len(self._past))
         updated = list(new_replies(0, 1)) if all(each.reply_to for each in self._past[:leading]) else []
-        for at, prompt in enumerate(record):
-            if at in matches:
-                updated.append(_undone(prompt) if self._past[matches[at]].state == "undone" else prompt)
-                updated += new_replies(matches[at] + 1, prompt.turn)
+        for index, prompt in enumerate(record):
+            if index in matches:
+                updated.append(_as_undone(prompt) if self._past[matches[index]].state == "undone" else prompt)
+                updated += new_replies(matches[index] + 1, prompt.turn)
             else:
                 is_in_undone_turn = prompt.reply_to and updated and updated[-1].kind == "undone"
-                updated.append(_undone(prompt) if is_in_undone_turn else prompt)
+                updated.append(_as_undone(prompt) if is_in_undone_turn else prompt)
         return updated
 
-    def held(self, record: Sequence[Prompt]) -> int:
+    def count_held(self, record: Sequence[Prompt]) -> int:
         """Return how many of the newest entries that are not undone the agent still has."""
         matches, count = self._matches(record), 0
-        for at, prompt in enumerate(record):
-            if at in matches and self._past[matches[at]].state == "held":
+        for index, prompt in enumerate(record):
+            if index in matches and self._past[matches[index]].state == "held":
                 count += prompt.kind != "undone"
             elif prompt.kind != "undone":
                 count = count + 1 if count and prompt.kind == "gap" else 0
         return count
 
-    def inherited(self, record: Sequence[Prompt]) -> list[Prompt]:
+    def shared_part(self, record: Sequence[Prompt]) -> list[Prompt]:
         """Return the part of an original's record that comes before this history was forked from it."""
         return list(record[: max(self._matches(record), default=len(record)) + 1])
 
 
-def _undone(prompt: Prompt) -> Prompt:
+def _as_undone(prompt: Prompt) -> Prompt:
     return prompt._replace(text="", kind="undone", confirmed=(), suggested=())

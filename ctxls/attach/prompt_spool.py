@@ -1,4 +1,4 @@
-"""What a hook must not lose when a database is locked: the user's prompts, and that there was a compaction.
+"""Keeps what a hook must not lose when a database is locked: the user's prompts, and that there was a compaction.
 
 They wait for a later hook in plain files, which nothing can lock.
 """
@@ -15,21 +15,21 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.task.prompt_record import Prompt
 
 
-def _prompts(fields: dict[str, Any] | list[str]) -> list[Prompt]:
-    """A file of format 1 lists only a prompt's rules."""
+def _parse_prompts(fields: dict[str, Any] | list[str]) -> list[Prompt]:
+    """Return the prompts in a spooled file. One of format 1 lists only a prompt's rules."""
     if isinstance(fields, list):
         return [Prompt(rule, kind="excerpt", suggested=(rule,)) for rule in fields]
     return [Prompt.from_json(fields)]
 
 
-class Spool:
-    """Prompts are the whole conversation's, and a compaction is one agent's."""
+class PromptSpool:
+    """The prompts belong to the whole conversation, but a compaction belongs to one agent."""
 
     def __init__(self, folder: Path, agent_key: AgentKey) -> None:
         self._folder, self._key = folder / "unpinned", json.dumps(agent_key.main)
         self._prefix = f"{crc32(self._key.encode()):08x}-"
         self._compaction = self._folder / f"{self._prefix}compacted-{crc32(json.dumps(agent_key).encode()):08x}"
-        self._read: list[Path] = []
+        self._files_read: list[Path] = []
 
     def put(self, prompt: Prompt) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -38,19 +38,19 @@ class Spool:
         file.write_text(json.dumps([self._key, prompt._asdict()]), encoding="ascii")
 
     def read(self) -> list[Prompt]:
-        """Oldest first. A file that is half written is passed over."""
-        found, self._read = [], []
+        """Return the waiting prompts, the oldest first. A file that is half written is passed over."""
+        found, self._files_read = [], []
         for file in self._files():
             with suppress(OSError, ValueError, TypeError):
                 key, *_, fields = json.loads(file.read_bytes())
                 if key == self._key:
-                    found += _prompts(fields)
-                    self._read.append(file)
+                    found += _parse_prompts(fields)
+                    self._files_read.append(file)
         return found
 
     def drop(self) -> None:
-        """What was last read."""
-        for file in self._read:
+        """Delete the prompts that `read` last returned."""
+        for file in self._files_read:
             with suppress(OSError):
                 file.unlink()
 
@@ -67,10 +67,10 @@ class Spool:
             self._compaction.unlink()
 
     def erase(self) -> bool:
-        """With what is half written. False if there was nothing."""
-        self._read = self._files()
+        """Delete all the conversation's files, even half-written ones. Return False if there were none."""
+        self._files_read = self._files()
         self.drop()
-        return bool(self._read)
+        return bool(self._files_read)
 
     def _files(self) -> list[Path]:
         try:

@@ -1,4 +1,4 @@
-"""Following a host's own to-do list into the task state."""
+"""Copies a host's own to-do list into the task state."""
 
 from ctxls.base.secrets import mask_typed
 from ctxls.hosts.events import TodoList
@@ -8,30 +8,31 @@ _LONGEST_STEP = 300
 _MOST_STEPS = 200
 
 
-def followed(task: TaskState, plan: TodoList, known: dict[str, str]) -> TaskState:
-    """`known` has the earlier plan's steps by id, and is brought up to date.
+def apply_todo_list(task: TaskState, todos: TodoList, steps_by_id: dict[str, str]) -> TaskState:
+    """Return the task with the list's steps. `steps_by_id` is of the earlier list, and is brought up to date.
 
-    The user's own steps stay. So does a completed step that the plan has dropped, lest it be done again.
+    The user's own steps stay. So does a completed step that the list has dropped, so that it is not done again.
     """
     status = dict.fromkeys(task.steps, "pending") | dict.fromkeys(task.completed, "done")
-    status |= {task.current_step: "active"} if task.current_step else {}
-    earlier = dict(known)
-    if plan.whole:
-        planned = {text for text in known.values() if not task.is_users(text)}
+    if task.current_step:
+        status[task.current_step] = "active"
+    earlier = dict(steps_by_id)
+    if todos.whole:
+        planned = {text for text in steps_by_id.values() if not task.is_users(text)}
         status = {text: each for text, each in status.items() if each == "done" or text not in planned}
-        known.clear()
-    for step in plan.steps[:_MOST_STEPS]:
+        steps_by_id.clear()
+    for step in todos.steps[:_MOST_STEPS]:
         old = earlier.get(step.id, "")
         text = mask_typed(" ".join(step.text.encode(errors="replace").decode().split()))[:_LONGEST_STEP] or old
         if not text:
             continue
-        if old != text and not plan.whole and not task.is_users(old):
+        if old != text and not todos.whole and not task.is_users(old):
             status.pop(old, None)
         if step.status == "active":
             status = {name: "pending" if each == "active" else each for name, each in status.items()}
         if step.status != "dropped" or text not in task.steps or not task.is_users(text):
             status[text] = step.status
-        known[step.id or text] = text
+        steps_by_id[step.id or text] = text
     by_status = {kind: tuple(text for text, each in status.items() if each == kind) for kind in status.values()}
     return task._replace(
         completed=by_status.get("done", ()),

@@ -71,7 +71,7 @@ class Conversations:
         """Return the task and the notes, with where each constraint came from and when the agent last got it."""
         state, origins = self.tasks().read(agent_key), self.tasks().origins(agent_key)
         session = self.sessions().find(agent_key)
-        sent_at = session.rules | session.suggestions if session else {}
+        sent_at = session.rule_times if session else {}
         return {
             **state.as_json(),
             "conversation": str(agent_key),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.activity.activity_log import compact
+from ctxls.activity.activity_log import record_compaction
 from ctxls.activity.holdings import Holdings
 from ctxls.activity.sessions import Session, Sessions
 from ctxls.base.agent_key import AgentKey
@@ -72,7 +72,7 @@ class Follower:
                 del self._tallies[oldest]
                 self._unsaved.pop(oldest[0], None)
             if session.seen and tally.cleared_at != cleared_at:
-                Holdings(self._sessions()).doubt(session.agent_key, tally.cleared_at)
+                Holdings(self._sessions()).mark_evicted(session.agent_key, tally.cleared_at)
             if session.seen and tally.compactions and session.has_missed(tally.compactions[-1].time):
                 self._record_compaction(session.agent_key, tally.compactions[-1].time)
             return tally
@@ -105,9 +105,8 @@ class Follower:
             session = sessions.find(agent_key)
             if session is None or not session.has_missed(at):
                 return
-            unrecorded = not session.owed
-            compact(sessions, session, self._root)
-            session.compacted, session.recorded_by = max(session.compacted, at), 0
+            unrecorded = record_compaction(sessions, session, self._root)
+            session.compacted_at, session.compaction_logged_by = max(session.compacted_at, at), 0
             sessions.save(session)
         if unrecorded:
             self._timeline().record(agent_key, COMPACTION)

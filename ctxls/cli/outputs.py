@@ -45,7 +45,6 @@ def _host_cap(exit_status: int | None) -> Cap:
 
 def _make_printer(max_characters: int | None) -> Callable[[Iterator[bytes], str, Callable[[], int | None]], object]:
     """Return the function that trims and prints. A mistake in the settings shows here, before any command has run."""
-    from ctxls.attach.upkeep import prune_if_due
     from ctxls.outputs.stream_trimming import pass_through, trim_stream
 
     if is_paused():
@@ -70,7 +69,7 @@ def _make_printer(max_characters: int | None) -> Callable[[Iterator[bytes], str,
                     click.echo(f"[Whole. Stored as {trimmed.ref}]", err=True)
                 program = program_of(command) or "stdin"
                 workspace.accounting.record_trim(f"{program} ({trimmed.kind})", size, trimmed.text, trimmed.ref, who)
-                prune_if_due(workspace)
+                workspace.upkeep.prune_if_due()
 
     return print_trimmed
 

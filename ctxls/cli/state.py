@@ -64,9 +64,7 @@ def adopt(earlier: Path) -> None:
 @shared_options
 def prune() -> None:
     """Apply keep_days and keep_megabytes now. It is otherwise done once a day."""
-    from ctxls.attach import upkeep
-
-    upkeep.prune(open_workspace())
+    open_workspace().upkeep.prune()
 
 
 @state.command()
@@ -77,7 +75,7 @@ def prune() -> None:
 @shared_options
 def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
     """Erase what ctxls holds about the --conversation, or more. It cannot be undone."""
-    from ctxls.attach import upkeep
+    from ctxls.attach.upkeep import erase_folder
 
     if [agent_key() != DRAFT, whole or project, gone].count(True) != 1:
         raise CtxlsError("Say what to erase: one of --conversation, --workspace, --project and --gone.")
@@ -89,14 +87,17 @@ def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
     if gone:
         for each in (each for each in disk_use.usage() if each.gone):
             confirm(f"all about {each.subject}")
-            upkeep.remove(Path(each.folder))
+            erase_folder(Path(each.folder))
         return
     workspace = open_workspace()
     if whole or project:
         confirm(f"all about {workspace.root}{', its notes and project constraints too' if project else ''}")
-        upkeep.erase_workspace(workspace, project_too=project)
+        folders = [workspace.folder, workspace.project_folder] if project else [workspace.folder]
+        workspace.close()
+        for folder in folders:
+            erase_folder(folder)
         return
     key = workspace.conversations.resolve(agent_key()).main
     confirm(f"the task, constraints, timeline and stored output of {key} and its sub-agents")
-    if not upkeep.erase_conversation(workspace, key):
+    if not workspace.upkeep.erase_conversation(key):
         raise CtxlsError(f"Nothing is known of {key} in {workspace.root}. `ctxls budget --list` lists recent ones.")

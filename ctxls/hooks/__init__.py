@@ -7,17 +7,20 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
-from ctxls.attach.hook_handler import HookHandler
+from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError, loggable
 from ctxls.base.pausing import is_paused
 from ctxls.base.storage import Database
 from ctxls.hosts import module_of, names_with
-from ctxls.hosts.events import Dialect, Reply
+from ctxls.hosts.events import Dialect, HookEvent, Reply
 from ctxls.hosts.health import note_failure, note_success
-from ctxls.stores import Stores, find_root
+from ctxls.stores import find_root
+from ctxls.workspace import Workspace
 
 _MOST_BYTES = 100_000_000
 _BOM = b"\xef\xbb\xbf"  # on Windows, Cursor and the PowerShell between us may each add one
@@ -53,11 +56,28 @@ def serve(host: str) -> None:
                 print(json.dumps(answer), flush=True)
 
         Database.patience = _LOCK_SECONDS
-        with closing(Stores(root)) as stores:
-            HookHandler(stores, host, event).run(deliver)
+        with closing(Workspace(root)) as workspace:
+            handle_event(workspace, host, event, deliver)
         note_success(root, host, kind)
         note_success(None, host, kind)
     except Exception as error:
         note_failure(root, host if known else "unknown", kind, loggable(error))
         if os.environ.get("CTXLS_DEBUG"):
             raise
+
+
+def handle_event(workspace: Workspace, host: str, event: HookEvent, deliver: Callable[[Reply], None]) -> None:
+    """Give the event to its handler, with the stores that it uses. Each is opened only if the event needs it."""
+    agent_key, settings = AgentKey(host, event.conversation, event.agent), workspace.settings
+    if event.kind == "history":
+        deliver(Reply(history=workspace.managed_history.rewrite(agent_key, event)))
+        return
+    from ctxls.attach.hook_context import HookContext
+    from ctxls.attach.hook_handler import HookHandler
+    from ctxls.attach.prompt_intake import PromptIntake
+
+    outputs = cache(lambda: workspace.outputs.of(agent_key))
+    intake = PromptIntake(agent_key, event, lambda: workspace.folder, settings, lambda: workspace.tasks, outputs)
+    context = HookContext(intake, lambda: workspace.notes, lambda: workspace.note_service, outputs)
+    sessions, timeline = lambda: workspace.sessions, lambda: workspace.timeline
+    HookHandler(intake, context, workspace.root, settings, sessions, outputs, timeline).run(deliver)

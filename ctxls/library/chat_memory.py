@@ -10,7 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
-from ctxls.attach.upkeep import prune_if_due
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.lazy_patterns import compile_all
@@ -73,7 +72,9 @@ class ChatMemory:
         self._recorder: Recorder | None = None
         self._has_warned = False
         try:
-            self._task_source: TaskSource = StoredTaskSource(self._workspace, self._agent_key)
+            self._task_source: TaskSource = StoredTaskSource(
+                self._workspace.tasks, self._workspace.note_service, self._agent_key
+            )
             self._recorder = Recorder(self._workspace.timeline, self._agent_key)
         except CtxlsError as error:
             log.warning("%s This conversation's task is kept in memory only.", error)
@@ -279,7 +280,7 @@ class ChatMemory:
     def close(self) -> None:
         if self._recorder is not None:
             self._recorder.flush()
-            prune_if_due(self._workspace)
+            self._workspace.upkeep.prune_if_due()
         self._workspace.close()
 
     def __enter__(self) -> Self:

@@ -1,6 +1,6 @@
 """Builds the records that the editor's panels show, for requests and for notifications alike."""
 
-from ctxls.attach.held_items import held
+from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.pausing import is_paused
 from ctxls.code.service.freshness import Status
@@ -44,7 +44,7 @@ def conversations_result(folder: WorkspaceFolder, shown: AgentKey) -> Conversati
 
 
 def held_result(folder: WorkspaceFolder, agent_key: AgentKey) -> HeldResult:
-    return HeldResult(str(agent_key), held(folder.workspace, agent_key))
+    return HeldResult(str(agent_key), held_items(folder.workspace.root, folder.workspace.sessions, agent_key))
 
 
 def status_result(folder: WorkspaceFolder, index: Status | None = None) -> StatusResult:

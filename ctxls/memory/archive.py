@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import NamedTuple
 
 from ctxls.activity.file_actions import strings_in
 from ctxls.activity.ledger import Ledger
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.activity.tool_results import ToolResult
+from ctxls.activity.window_policy import BriefingSizes
 from ctxls.code.packs.pack_parser import parse_source
 from ctxls.memory.messages import Message
 from ctxls.memory.names import Heat, identifiers, names
@@ -24,19 +24,6 @@ _SUBJECT = 0.5
 _HEADINGS = 60  # tokens
 _LONGEST_SCAN = 30_000  # characters of one text in which names are looked for
 _CHARACTERS_PER_TOKEN = 3.6
-
-
-class Allowances(NamedTuple):
-    """Tokens, for each part of the briefing."""
-
-    user: int
-    conclusions: int
-    errors: int
-    changed: int
-    calls: int
-    progress: int
-    code: int
-    names: int
 
 
 def _size(text: str) -> float:
@@ -110,12 +97,12 @@ class Archive:
             if index := store("\n".join([*([f"Earlier: {self.index}"] if self.index else []), *older])):
                 self.index, self.periods = index, self.periods[-_CONDENSED:]
 
-    def essential_tokens(self, more_said: int, allowances: Allowances) -> int:
+    def essential_tokens(self, more_said: int, sizes: BriefingSizes) -> int:
         """About what the user's words, the conclusions and the files changed need."""
         needs = (
-            (more_said + sum(_size(each.text) + 2 for each in self.user_lines), allowances.user),
-            (sum(_size(text) + 6 for text in self.conclusions), allowances.conclusions),
-            (sum(map(_size, self.ledger.changed_lines()[:500])), allowances.changed),
+            (more_said + sum(_size(each.text) + 2 for each in self.user_lines), sizes.user),
+            (sum(_size(text) + 6 for text in self.conclusions), sizes.conclusions),
+            (sum(map(_size, self.ledger.changed_lines()[:500])), sizes.changed),
         )
         return int(1.2 * sum(min(need) for need in needs) + _size(self.ledger.totals())) + _HEADINGS
 
@@ -146,30 +133,30 @@ class Archive:
         kept = _fitting(requests, user_tokens) + _fitting(dict.fromkeys(text for *_, text in sorted(said)), tokens)
         return sorted(kept, key=order.__getitem__)
 
-    def briefing(self, turn: int, first_kept: int, elsewhere: str, allowances: Allowances) -> tuple[str, str]:
+    def briefing(self, turn: int, first_kept: int, elsewhere: str, sizes: BriefingSizes) -> tuple[str, str]:
         """Of the dialogue, and of the tools. `elsewhere` is the rest of the request, which is not repeated."""
         ledger = self.ledger
         found = (f"- {text} (turn {at})" for text, at in self.conclusions.items() if text not in elsewhere)
-        conclusions = _kept_from_both_ends(list(found), allowances.conclusions)
-        changed = _fitting(ledger.changed_lines(), allowances.changed)
+        conclusions = _kept_from_both_ends(list(found), sizes.conclusions)
+        changed = _fitting(ledger.changed_lines(), sizes.changed)
         if missing := len(ledger.changed) - len(changed):
             changed.append(f"- and {missing:,} more, in the stored turns")
         history = [
-            _section("What was said, by turn", self._dialogue(allowances.user, allowances.progress)),
+            _section("What was said, by turn", self._dialogue(sizes.user, sizes.progress)),
             _section("Decisions and causes that you stated", conclusions),
         ]
-        calls = _fitting(ledger.call_lines(first_kept), allowances.calls)[::-1]
+        calls = _fitting(ledger.call_lines(first_kept), sizes.calls)[::-1]
         tools = [
-            _section("Errors", _fitting(ledger.failure_lines(first_kept, turn - _ERROR_TURNS), allowances.errors)),
+            _section("Errors", _fitting(ledger.failure_lines(first_kept, turn - _ERROR_TURNS), sizes.errors)),
             _section("Files that you changed", changed),
             _section("Ledger of calls, by turn", [ledger.totals(), *calls]),
         ]
         code = self.code.written(
-            self.code.ranked(turn, cache(partial(self.interest, turn=turn))), elsewhere, allowances.code
+            self.code.ranked(turn, cache(partial(self.interest, turn=turn))), elsewhere, sizes.code
         )
         tools.append(_section("Code as you last saw or wrote it (excerpts)", [code]))
         present = "\n".join([elsewhere, *history, *tools])
-        others = _fitting((name for name in self.names.hottest(turn)[:600] if name not in present), allowances.names)
+        others = _fitting((name for name in self.names.hottest(turn)[:600] if name not in present), sizes.names)
         tools.append(_section("Other paths and names that came up", [" ".join(sorted(others))]))
         self.names.prune(turn)
         self.focus.prune(turn)

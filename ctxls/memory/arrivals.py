@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from ctxls.activity.tool_calls import ToolCall
+from ctxls.activity.window_policy import WindowPolicy
 from ctxls.base.secrets import mask_output, secret_quoted_in
 from ctxls.code.packs.pack_parser import is_pack
 from ctxls.memory.compression import Compressor
 from ctxls.memory.history_repairs import ServerCallRepairs
 from ctxls.memory.messages import BadMessage, Json, Level, Malformed, Message
 from ctxls.memory.names import identifiers
-from ctxls.memory.policy import Policy
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.attachment_costs import MEDIA, refusal_reason
 from ctxls.memory.providers.message_building import (
@@ -53,7 +53,12 @@ _PREVIEW_SHARE = 0.5  # of the largest message that may stay whole
 
 class Arrivals:
     def __init__(
-        self, state: WindowState, policy: Policy, compressor: Compressor, store: OutputStore, task_source: TaskSource
+        self,
+        state: WindowState,
+        policy: WindowPolicy,
+        compressor: Compressor,
+        store: OutputStore,
+        task_source: TaskSource,
     ) -> None:
         self._state = state
         self._policy = policy
@@ -160,14 +165,14 @@ class Arrivals:
         return self._compressor.without_media(message, faults) if faults else message
 
     def _record(self, message: Message) -> None:
-        state, shown = self._state, self._state.shown
+        state = self._state
         if (prompt := prompt_from(message.text, message.turn, self._store.put)) is None:
             return
         message.from_user, message.fingerprint, message.rules = True, prompt.fingerprint, list(prompt.rules)
         self._task_source.add_prompts([prompt])
         state.rule_turns |= dict.fromkeys(prompt.rules, message.turn)
-        shown.rules, shown.suggested = [*shown.rules, *prompt.confirmed], [*shown.suggested, *prompt.suggested]
-        shown.prompts += 1
+        state.known = state.known.with_rules(prompt.confirmed, prompt.suggested)
+        state.prompts_seen += 1
 
     def _classify(self, message: Message, asks: bool) -> None:
         if message.role == "system":
@@ -206,7 +211,7 @@ class Arrivals:
                 result.ref = self._store.put(result.text)
 
     def _guarded(self, message: Message) -> Message:
-        guard = self._policy.guard
+        guard = self._policy.largest_message
         if message.tokens <= guard or self._compressor.cuttable(message) <= guard or message.kind in ("system", "pack"):
             return message
         if len(message.results) == 1 and (action := self._open_calls()[message.results[0].id].action).reads:

@@ -27,9 +27,8 @@ def with_record(task: TaskState, state: WindowState) -> tuple[TaskState, list[Pr
     ]
     lost = (rule for rule in pinned if not any(rule in prompt.suggested for prompt in record))
     record += [Prompt(mask_typed(rule), state.rule_turns[rule], "excerpt", suggested=(rule,)) for rule in lost]
-    state.archive.user_lines, state.shown.prompts = [], len(record)
+    state.archive.user_lines, state.prompts_seen = [], len(record)
     if not state.slides:  # so the agent was never told that they bind
-        state.shown.rules = [rule for rule in state.shown.rules if rule not in pinned]
-        state.shown.suggested = list(pinned)
+        state.known = state.known.without_rules(pinned)._replace(suggested=pinned)
     suggesting = task._replace(own_constraints=confirmed, suggested_constraints=pinned)
     return suggesting, sorted(record, key=lambda prompt: prompt.turn or 0)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from ctxls.activity.window_policy import WindowPolicy
 from ctxls.memory import task_prompt
 from ctxls.memory.messages import Level, Message
-from ctxls.memory.policy import Policy
 from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.outputs.store import OutputStore
@@ -24,7 +24,7 @@ class Prompts:
     def __init__(
         self,
         state: WindowState,
-        policy: Policy,
+        policy: WindowPolicy,
         task_source: TaskSource,
         store: OutputStore,
         count: Callable[[str], int],
@@ -34,7 +34,7 @@ class Prompts:
 
     def wanted(self, task: TaskState) -> int:
         """Return about how many tokens a slide should set aside for them."""
-        most = self._policy.prompts
+        most = self._policy.prompt_tokens
         if self._task_source.is_sub_agents:
             return min(most, _BACKGROUND_TOKENS) if task.suggested_constraints else 0
         tokens = 0
@@ -49,14 +49,12 @@ class Prompts:
 
     def unseen(self, task: TaskState) -> str:
         """Return the record if some of it never passed through this window, as in a conversation that is reopened."""
-        shown = self._state.shown
+        state = self._state
         if self._task_source.is_sub_agents:
-            is_behind = not set(task.suggested_constraints) <= set(shown.suggested)
+            is_behind = not set(task.suggested_constraints) <= set(state.known.suggested)
         else:
-            is_behind, shown.prompts = (
-                len(self._task_source.prompts()) > shown.prompts,
-                len(self._task_source.prompts()),
-            )
+            recorded = len(self._task_source.prompts())
+            is_behind, state.prompts_seen = recorded > state.prompts_seen, recorded
         return self.text(task, [], self._state.messages, self.wanted(task)) if is_behind else ""
 
     def text(self, task: TaskState, opening: Sequence[Message], kept: Sequence[Message], tokens: int) -> str:

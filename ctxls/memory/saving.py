@@ -3,11 +3,15 @@
 import json
 import os
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ctxls.activity.file_actions import FileAction
+from ctxls.activity.known_task import KnownTask
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.errors import CtxlsError
 from ctxls.memory.compression import without_secret
@@ -27,6 +31,14 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 _MOST_BYTES = 500_000_000
+# Where a file keeps the fields of `WindowState` that have other names in the code. They are moved in this order.
+_FILE_PATHS = {
+    "known": "shown",
+    "shown.progress": "shown.task",
+    "recalled_notes": "shown.recalled",
+    "prompts_seen": "shown.prompts",
+    "carrying_cost": "rent",
+}
 
 
 @dataclass
@@ -96,12 +108,12 @@ def _check(message: Message) -> None:
 
 
 def _converter() -> "Converter":
-    """The task and the prompts are written by name, so that they can gain fields."""
+    """Return a converter that writes named tuples by name too, so that they can gain fields."""
     from cattrs.cols import namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
     from cattrs.preconf.json import make_converter
 
     converter = make_converter()
-    for record in (TaskState, Prompt):
+    for record in (TaskState, Prompt, KnownTask):
         converter.register_unstructure_hook(record, namedtuple_dict_unstructure_factory(record, converter))
         converter.register_structure_hook(record, namedtuple_dict_structure_factory(record, converter))
     converter.register_unstructure_hook(ToolCall, lambda call: converter.unstructure(_SavedCall(*call)))
@@ -111,9 +123,18 @@ def _converter() -> "Converter":
     return converter
 
 
+def _move(data: Any, source: str, target: str) -> None:
+    """Move a value from one dotted path to another. Data that lacks it, or is damaged, is left for cattrs to judge."""
+    (*source_parents, source_key), (*target_parents, target_key) = source.split("."), target.split(".")
+    with suppress(KeyError, TypeError, AttributeError):
+        reduce(getitem, target_parents, data)[target_key] = reduce(getitem, source_parents, data).pop(source_key)
+
+
 def save(file: Path, saved: Saved) -> None:
     """Owner-only, and all or nothing."""
     data = {"format": FORMAT} | _converter().unstructure(_without_secrets(saved))
+    for field_path, file_path in _FILE_PATHS.items():
+        _move(data["state"], field_path, file_path)
     try:
         with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False, encoding="utf-8") as draft:
             try:
@@ -139,6 +160,8 @@ def load(file: Path) -> Saved:
             raise ValueError("it has no format number")
         if data["format"] > FORMAT:
             raise CtxlsError(f"{file} was saved by a newer ctxls (format {data['format']}). Upgrade ctxls.")
+        for field_path, file_path in reversed(_FILE_PATHS.items()):
+            _move(data.get("state"), file_path, field_path)
         saved = _converter().structure(data, Saved)
         state = saved.state
         for message in state.messages + state.unanswered + state.waiting + state.held:

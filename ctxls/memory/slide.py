@@ -10,10 +10,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ctxls.activity.file_actions import strings_in
+from ctxls.activity.window_policy import SlideForecast, WindowPolicy
 from ctxls.memory import task_prompt
 from ctxls.memory.compression import Compressor, transcript
 from ctxls.memory.messages import DoesNotFit, Kind, Level, Message, exchanges, size_of
-from ctxls.memory.policy import Policy
 from ctxls.memory.prompts import Prompts
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.attachment_costs import AFTER_SLIDE, IMAGES, MEDIA, PORTABLE, provider_limits, total_load
@@ -67,7 +67,7 @@ class Slider:
     def __init__(
         self,
         state: WindowState,
-        policy: Policy,
+        policy: WindowPolicy,
         compressor: Compressor,
         store: OutputStore,
         prompts: Prompts,
@@ -115,9 +115,9 @@ class Slider:
     def _essential(self, groups: list[list[Message]], phase: str) -> int:
         asked = (each for group in groups for each in group if each.kind == "instruction")
         said = sum(each.tokens for each in asked if each.fingerprint is None)
-        return self._state.archive.essential_tokens(said, self._policy.allowances(phase, 1))
+        return self._state.archive.essential_tokens(said, self._policy.briefing_sizes(phase, 1))
 
-    def forecast(self, task: TaskState, facts: list[str], tools: int) -> tuple[int, int]:
+    def forecast(self, task: TaskState, facts: list[str], tools: int) -> SlideForecast:
         """About what a slide would leave, and how much of that would have to be cached afresh.
 
         It is never less than the slide must keep, or one would follow another and free nothing.
@@ -128,11 +128,13 @@ class Slider:
         sizes, cut = [size_of(group) for group in groups], len(groups) - newest
         must, essential = protected.tokens + sum(sizes[cut:]), self._essential(groups, task.phase)
         briefing = sum(each.tokens for each in messages if each.kind in ("briefing", "record"))
-        recent = min(sum(sizes[-policy.settings.active_turns : cut]), policy.recent(task.phase))
-        wanted = max(essential, recent + (briefing or sum(policy.allowances(task.phase, 0.5))))
-        floor = min(must + size_of(opening) + wanted, policy.target(must, size_of(opening) + essential, policy.ceiling))
+        recent = min(sum(sizes[-policy.settings.active_turns : cut]), policy.recent_tokens(task.phase))
+        wanted = max(essential, recent + (briefing or sum(policy.briefing_sizes(task.phase, 0.5))))
+        floor = min(
+            must + size_of(opening) + wanted, policy.slide_target(must, size_of(opening) + essential, policy.ceiling)
+        )
         unchanged = [each for each in protected.fixed if any(each.text == old.text for old in messages)]
-        return floor, max(0, floor - tools - size_of(system + opening + unchanged))
+        return SlideForecast(floor, max(0, floor - tools - size_of(system + opening + unchanged)))
 
     def is_too_large(self) -> bool:
         """Whether the request has more bytes or images than it should, and a slide would mend that."""
@@ -171,7 +173,7 @@ class Slider:
         room = target - tools - size_of(head + kept)
         briefing = self._briefing(head + kept, kept, room, task.phase) if state.archive.periods else []
         state.messages = [*head, *briefing, *kept]
-        state.sent, state.rent, state.slides = [len(system + opening + fixed)], 0, state.slides + 1
+        state.sent, state.carrying_cost, state.slides = [len(system + opening + fixed)], 0, state.slides + 1
         turns = (leaving[0].turn, leaving[-1].turn) if leaving else None
         return Slide(state.turn, reason, before, tools + size_of(state.messages), turns, ref, notice)
 
@@ -185,7 +187,7 @@ class Slider:
         fresh[cut:] = self._squeezed(self._within_limits(fresh[cut:]), protected)
         must = protected + sum(map(size_of, fresh[cut:]))
         essential = self._essential(groups, phase)
-        target = policy.target(must, size_of(opening) + essential, before)
+        target = policy.slide_target(must, size_of(opening) + essential, before)
         crowded = not AFTER_SLIDE.allow(total_load(chain(opening, *fresh[cut:]), assume_large=True))
         if must + size_of(opening) > target or (crowded and any(each.attachments for each in opening)):
             groups, older, opening = [opening, *groups], older + 1, []
@@ -244,7 +246,7 @@ class Slider:
         self, opening: list[Message], groups: list[list[Message]], cut: int, room: int, phase: str
     ) -> int:
         policy = self._policy
-        room, previews = min(room, policy.recent(phase)), policy.previews
+        room, previews = min(room, policy.recent_tokens(phase)), policy.preview_tokens
         while cut:
             group = groups[cut - 1]
             room -= size_of(group)
@@ -271,7 +273,7 @@ class Slider:
             rules = [rule for message in leaving for rule in message.rules if rule in task.confirmed_constraints]
             if leaving:
                 self._summariser.start(
-                    period, masked_copy(page), rules, self._policy.allowances(task.phase, 1).progress // 2
+                    period, masked_copy(page), rules, self._policy.briefing_sizes(task.phase, 1).progress // 2
                 )
 
     def _notice(self, leaving: list[Message]) -> str:
@@ -297,11 +299,11 @@ class Slider:
             )
         )
         elsewhere, first_kept = "\n".join(texts), kept[0].turn if kept else state.turn
-        scale = min(1.0, 1.3 * max(0, room) / max(1, sum(self._policy.allowances(phase, 1))))
+        scale = min(1.0, 1.3 * max(0, room) / max(1, sum(self._policy.briefing_sizes(phase, 1))))
         essential = 1.0
         while essential > 0.02:
             history, record = state.archive.briefing(
-                state.turn, first_kept, elsewhere, self._policy.allowances(phase, scale, essential)
+                state.turn, first_kept, elsewhere, self._policy.briefing_sizes(phase, scale, essential)
             )
             made = [
                 *self._notes(history and f"{NOTICE_MARK}\n{history}", "briefing"),

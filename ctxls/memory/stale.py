@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
+from ctxls.activity.repeated_answers import Answer, call_in_pointer, shorten_repeat
 from ctxls.activity.shown_lines import shown_lines
 from ctxls.memory.compression import Compressor, without_secret
 from ctxls.memory.messages import Level, Message, answered
 from ctxls.memory.providers.message_building import is_empty, rewrite_message, without_bound_thinking
 
-_POINTER = "[ctxls] You already have this, unchanged, above. To get it again anyway, pass refresh. It answered call "
-_SHORTEST_POINTED_AT = 400  # characters
-
 
 def pointer_to(text: str, messages: list[Message]) -> str | None:
-    """If the window holds that very result."""
+    """Return a pointer to send in place of the text, if the window holds that very result."""
     results = (result for each in messages if each.level == Level.WHOLE for result in each.results)
-    held = next((each for each in results if each.text == text), None) if len(text) >= _SHORTEST_POINTED_AT else None
-    return f"{_POINTER}{held.id}" if held else None
+    if (held := next((each for each in results if each.text == text), None)) is None:
+        return None
+    answer = Answer.of_text("", text)
+    return shorten_repeat(answer, held=answer, call_id=held.id)
 
 
 def without_pointers(messages: list[Message], compressor: Compressor) -> list[Message]:
@@ -23,8 +23,8 @@ def without_pointers(messages: list[Message], compressor: Compressor) -> list[Me
     results = {result.id: result for each in messages for result in each.results}
     found = []
     for message in messages:
-        pointers = (each for each in message.results if each.text.startswith(_POINTER))
-        if targets := {each.id: target for each in pointers if (target := results.get(each.text[len(_POINTER) :]))}:
+        pointers = {each.id: call_in_pointer(each.text) for each in message.results}
+        if targets := {at: results[target] for at, target in pointers.items() if target and target in results}:
             message = compressor.counted(
                 rewrite_message(message, results={at: each.text for at, each in targets.items()})
             )

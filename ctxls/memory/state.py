@@ -2,21 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ctxls.activity.known_task import KnownTask
 from ctxls.memory.archive import Archive
 from ctxls.memory.messages import Format, Message, Role
-
-
-@dataclass
-class Shown:
-    """What the request says of the task, so that only changes need be added."""
-
-    rules: list[str] = field(default_factory=list)  # the confirmed constraints
-    facts: list[str] = field(default_factory=list)
-    task: str = ""
-    phase: str = ""  # empty before a task's first request
-    recalled: list[str] | None = None  # None until notes have been recalled for this task
-    suggested: list[str] = field(default_factory=list)
-    prompts: int = 0  # how many of the record's
 
 
 @dataclass
@@ -28,7 +16,9 @@ class WindowState:
     waiting: list[Message] = field(default_factory=list)  # what else came meanwhile
     held: list[Message] = field(default_factory=list)  # what may not be sent until a server's tool has given its result
     archive: Archive = field(default_factory=Archive)
-    shown: Shown = field(default_factory=Shown)
+    known: KnownTask = field(default_factory=KnownTask)  # what the request says of the task
+    recalled_notes: list[str] | None = None  # None until notes have been recalled for this task
+    prompts_seen: int = 0  # how many of the record's prompts have passed through this window
     rule_turns: dict[str, int] = field(default_factory=dict)
     opening: int | None = None  # the position of the message that set the task
     appended: int = 0
@@ -46,7 +36,7 @@ class WindowState:
     slides: int = 0
     everything: int = 0  # tokens appended, less what was fetched again by reference
     saved: int = 0  # over all requests, against sending everything
-    rent: float = 0  # paid since the last slide, for cached tokens that a slide would have removed
+    carrying_cost: float = 0  # paid since the last slide, for cached tokens that a slide would have removed
 
     @property
     def turn(self) -> int:

@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.memory.task_source import TaskSource
-from ctxls.stores import Stores
+from ctxls.task.note_service import NoteService
 from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
+from ctxls.task.store import TaskStore
 
 
 class ReadOnlyTaskSource(TaskSource):
     """The task as it stands now, which nothing here changes, and the workspace's notes."""
 
-    def __init__(self, stores: Stores, agent_key: AgentKey) -> None:
-        super().__init__(stores.tasks.read(agent_key))
-        self._stores = stores
-        self._prompts = stores.tasks.prompts(agent_key)
+    def __init__(self, tasks: TaskStore, notes: NoteService, agent_key: AgentKey) -> None:
+        super().__init__(tasks.read(agent_key))
+        self._notes = notes
+        self._prompts = tasks.prompts(agent_key)
         self.is_sub_agents = bool(agent_key.agent)
 
     def change(self, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None) -> TaskState:
@@ -25,19 +26,19 @@ class ReadOnlyTaskSource(TaskSource):
         """The hooks have recorded them already."""
 
     def facts(self) -> list[str]:
-        return list(map(str, self._stores.note_service.all(only_pinned=True)))
+        return list(map(str, self._notes.all(only_pinned=True)))
 
     def recall(self, subject: str) -> list[str]:
-        return list(map(str, self._stores.note_service.recall(subject, pinned_too=False)))
+        return list(map(str, self._notes.recall(subject, pinned_too=False)))
 
 
 class StoredTaskSource(ReadOnlyTaskSource):
-    def __init__(self, stores: Stores, agent_key: AgentKey) -> None:
-        super().__init__(stores, agent_key)
-        self._agent_key = agent_key
+    def __init__(self, tasks: TaskStore, notes: NoteService, agent_key: AgentKey) -> None:
+        super().__init__(tasks, notes, agent_key)
+        self._tasks, self._agent_key = tasks, agent_key
         self._version: object = None  # of the store, when the task was last read
-        self.was_known = stores.tasks.knows(agent_key)
-        stores.tasks.adopt(agent_key)
+        self.was_known = tasks.knows(agent_key)
+        tasks.adopt(agent_key)
 
     def task(self) -> TaskState:
         self._catch_up()
@@ -48,7 +49,7 @@ class StoredTaskSource(ReadOnlyTaskSource):
         return self._ended
 
     def _catch_up(self) -> None:
-        tasks = self._stores.tasks
+        tasks = self._tasks
         if (version := tasks.version()) != self._version:
             ended = tasks.ended(self._agent_key)
             if ended != self._ended or self.is_sub_agents:  # otherwise only this task_source adds to the record
@@ -61,14 +62,14 @@ class StoredTaskSource(ReadOnlyTaskSource):
 
     def add_prompts(self, prompts: Sequence[Prompt]) -> None:
         self._catch_up()
-        self._prompts += self._stores.tasks.add_prompts(self._agent_key, prompts)
+        self._prompts += self._tasks.add_prompts(self._agent_key, prompts)
 
     def replace_prompts(self, prompts: Sequence[Prompt]) -> None:
         self._prompts = list(prompts)
-        self._stores.tasks.rewrite_prompts(self._agent_key, lambda _: list(prompts), with_new_rules=False)
+        self._tasks.rewrite_prompts(self._agent_key, lambda _: list(prompts), with_new_rules=False)
 
     def change(self, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None) -> TaskState:
-        return self._stores.tasks.change(self._agent_key, edit, origin, turn)
+        return self._tasks.change(self._agent_key, edit, origin, turn)
 
     def end_task(self) -> None:
-        self._stores.tasks.end(self._agent_key)
+        self._tasks.end(self._agent_key)

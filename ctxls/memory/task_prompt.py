@@ -1,8 +1,6 @@
 """How the protected things read: constraints, project facts and the task state."""
 
-from dataclasses import replace
-
-from ctxls.memory.state import Shown, WindowState
+from ctxls.memory.state import WindowState
 from ctxls.task.notice_mark import as_notice
 from ctxls.task.state import TaskState
 from ctxls.task.task_text import NEWS, NO_PROGRESS, UNCONFIRMED, WITHDRAWN, progress
@@ -49,38 +47,29 @@ def _checks(state: WindowState, task: TaskState) -> str:
 
 
 def state_text(state: WindowState, task: TaskState) -> str:
-    return _joined(progress(task), _checks(state, task), listed("Notes from earlier work:", state.shown.recalled or []))
+    return _joined(progress(task), _checks(state, task), listed("Notes from earlier work:", state.recalled_notes or []))
 
 
-def _new_progress(state: WindowState, text: str) -> str:
-    """Empty if it is as it was, or a tool's result since the last request has told it."""
-    if text == state.shown.task:
+def _progress_news(state: WindowState, progress: str | None) -> str:
+    """Return nothing if it is unchanged, or if a tool's result since the last request has told it."""
+    if progress is None:
         return ""
-    if not text:
-        return NO_PROGRESS if state.shown.phase else "The task has ended."
+    if not progress:
+        return NO_PROGRESS if state.known.phase else "The task has ended."
     unsent = state.messages[max(state.sent, default=0) :]
-    return "" if any(text in result.text for each in unsent for result in each.results) else text
+    return "" if any(progress in result.text for each in unsent for result in each.results) else progress
 
 
-def news(state: WindowState, task: TaskState, facts: list[str], recalled: list[str]) -> str:
-    """What has changed since the last request."""
-    shown = state.shown
-    told = (*shown.rules, *shown.suggested, *shown.facts)
+def news_text(state: WindowState, task: TaskState, facts: list[str], recalled: list[str]) -> str:
+    """Return the notice of what has changed since the last request, if anything has."""
+    news = state.known.news(task, facts)
     text = _joined(
-        _new_progress(state, progress(task)),
-        _checks(state, task) if task.phase != shown.phase else "",
-        _rules(state, [rule for rule in task.confirmed_constraints if rule not in shown.rules]),
-        listed(
-            WITHDRAWN,
-            [each for each in dict.fromkeys(told) if each not in (*task.constraints, *facts)],
-        ),
-        listed(UNCONFIRMED, [rule for rule in shown.rules if rule in task.suggested_constraints]),
-        listed("Project facts:", [fact for fact in facts if fact not in shown.facts]),
+        _progress_news(state, news.progress),
+        _checks(state, task) if task.phase != state.known.phase else "",
+        _rules(state, news.rules),
+        listed(WITHDRAWN, news.withdrawn),
+        listed(UNCONFIRMED, news.unconfirmed),
+        listed("Project facts:", news.facts),
         listed("Notes from earlier work:", recalled),
     )
     return f"{NEWS}\n{text}" if text else ""
-
-
-def now_shown(state: WindowState, task: TaskState, facts: list[str]) -> Shown:
-    rules, suggested = list(task.confirmed_constraints), list(task.suggested_constraints)
-    return replace(state.shown, rules=rules, suggested=suggested, facts=facts, task=progress(task), phase=task.phase)

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ctxls.activity.known_task import KnownTask
+from ctxls.activity.window_policy import WindowPolicy
 from ctxls.base.config import Settings
 from ctxls.base.tokens import Counter, Source
 from ctxls.memory import task_prompt
@@ -11,7 +13,6 @@ from ctxls.memory.arrivals import Arrivals
 from ctxls.memory.compression import Compressor
 from ctxls.memory.history_repairs import ServerCallRepairs, drop_bound_thinking
 from ctxls.memory.messages import LAYERS, ZONES, DoesNotFit, Json, Level, Message, size_of
-from ctxls.memory.policy import Policy
 from ctxls.memory.prompts import Prompts
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.attachment_costs import provider_limits, total_load
@@ -60,7 +61,7 @@ class Window:
         self.state = state
         self.task_source = task_source
         self._tasks_ended = task_source.tasks_ended()
-        self.policy = Policy(settings, round(state.window_tokens * settings.ceiling_share))
+        self.policy = WindowPolicy.for_window(settings, state.window_tokens)
         self._counter = counter
         self._compressor = Compressor(store, settings, counter.count)
         self._arrivals = Arrivals(state, self.policy, self._compressor, store, task_source)
@@ -91,8 +92,8 @@ class Window:
         """Once it has ended, through any door, its conclusions go, and the user's next message opens another."""
         state, ended = self.state, self.task_source.tasks_ended()
         if ended != self._tasks_ended:
-            state.opening, state.shown.recalled, state.archive.conclusions = None, None, {}
-            state.shown.phase, state.shown.prompts, self._tasks_ended = "", 0, ended
+            state.opening, state.recalled_notes, state.archive.conclusions = None, None, {}
+            state.known, state.prompts_seen, self._tasks_ended = state.known._replace(phase=""), 0, ended
 
     def record(self, tokens: int) -> str:
         """Return the user's prompts for a reader who holds none of them."""
@@ -121,7 +122,7 @@ class Window:
         state.own_tools_digest = digest
         return tools
 
-    def prepare(self, *, slide_for: str | None = None, with_news: bool = True) -> None:
+    def prepare(self, *, slide_for: str | None = None, with_news: bool = True) -> Slide | None:
         """Brings the history up to date for a request. Without a slide, that only appends, unless the API forbids it.
 
         `slide_for` asks for a slide, and is its reason. Without news, changes of the task are told only by a slide.
@@ -135,18 +136,19 @@ class Window:
         task, facts = self.task_source.task(), self.task_source.facts()
         self._server_calls.before_request()
         self._choose_tools(state.tools_phase or task.phase)
-        new_phase = False
+        new_phase, slide = False, None
         # A note may not come before a reply that was written without it, or after a server's open call.
         if not state.unanswered and not server_tools.open_calls(state.messages):
-            new_phase = state.shown.phase not in ("", task.phase)
+            new_phase = state.known.phase not in ("", task.phase)
             self._tell(task, facts, new_phase, with_news)
         repeated = state.sent[-1:] == [len(state.messages)] and self._total() <= self.policy.ceiling
         if slide_for or new_phase or not repeated:
             if reason := slide_for or self._reason_to_slide(task, facts, new_phase):
-                self._slide(reason, task, facts)
+                slide = self._slide(reason, task, facts)
             state.sent = [*state.sent, len(state.messages)][-2:]
             state.saved += state.everything - size_of(state.messages)
         state.altered_since_request = False
+        return slide
 
     def _choose_tools(self, phase: str) -> None:
         state, tools = self.state, self._tools
@@ -161,17 +163,17 @@ class Window:
             state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
 
     def _tell(self, task: TaskState, facts: list[str], new_phase: bool, with_news: bool) -> None:
-        state, shown = self.state, self.state.shown
+        state = self.state
         recalled = []
-        if new_phase or (shown.recalled is None and (state.opening is not None or task.goal)):
-            recalled = shown.recalled = self.task_source.recall(self._subject(task))
-        texts = (self._prompts.unseen(task), task_prompt.news(state, task, facts, recalled)) if with_news else ()
+        if new_phase or (state.recalled_notes is None and (state.opening is not None or task.goal)):
+            recalled = state.recalled_notes = self.task_source.recall(self._subject(task))
+        texts = (self._prompts.unseen(task), task_prompt.news_text(state, task, facts, recalled)) if with_news else ()
         for text in filter(None, texts):
             news = notice_message(text, "state", state.api)
             news.turn = state.turn
-            news.level = Level.WHOLE if set(task.confirmed_constraints) == set(shown.rules) else Level.PROTECTED
+            news.level = Level.WHOLE if set(task.confirmed_constraints) == set(state.known.rules) else Level.PROTECTED
             state.messages.append(self._compressor.counted(news))
-        state.shown = task_prompt.now_shown(state, task, facts)
+        state.known = KnownTask.of(task, facts)
 
     def _subject(self, task: TaskState) -> str:
         said = [each.text[:1000] for each in self.state.messages if each.kind == "instruction"]
@@ -185,16 +187,12 @@ class Window:
         return self._fixed() + size_of(self.state.messages)
 
     def _reason_to_slide(self, task: TaskState, facts: list[str], new_phase: bool) -> str | None:
-        total, policy = self._total(), self.policy
-        floor, lost = self._slider.forecast(task, facts, self._fixed())
-        self.state.rent += policy.rent(total, floor)
-        if policy.slide_is_due(total, floor, self.state.rent, lost):
-            return "watermark" if total >= policy.high else "cost"
-        if new_phase and policy.slide_pays_for_phase(total, floor, self.state.rent, lost):
-            return "phase"
-        return "size" if self._slider.is_too_large() else None
+        total, forecast = self._total(), self._slider.forecast(task, facts, self._fixed())
+        self.state.carrying_cost += self.policy.carrying_cost(total, forecast.size_after)
+        reason = self.policy.reason_to_slide(total, forecast, self.state.carrying_cost, new_phase)
+        return reason or ("size" if self._slider.is_too_large() else None)
 
-    def _slide(self, reason: str, task: TaskState, facts: list[str]) -> None:
+    def _slide(self, reason: str, task: TaskState, facts: list[str]) -> Slide | None:
         state, tools = self.state, self._tools
         tools.choose(task.phase)
         slide = self._slider.slide(reason, task, facts, (tools.tokens or state.tools_tokens) + state.overhead)
@@ -206,13 +204,14 @@ class Window:
                     "The request is too large, and nothing may be cut because no folder is writable to store it in. "
                     "Set CTXLS_HOME or TMPDIR to one that is."
                 )
-            return
+            return None
         drop_bound_thinking(state, len(state.messages), self._compressor.counted)
-        state.tools_phase, state.shown = task.phase, task_prompt.now_shown(state, task, facts)
+        state.tools_phase, state.known = task.phase, KnownTask.of(task, facts)
         if tools.offered:
             state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
         if self._on_slide is not None:
             self._on_slide(slide)
+        return slide
 
     def usage(self) -> Usage:
         state, fixed = self.state, self._fixed()

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from ctxls.activity.repeated_answers import Answer
+from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.text import encoding_notice, read
@@ -38,7 +40,7 @@ def read_file(
     page = "\n".join([*shown, f"[{label} of {len(text.lines)}.{more}]" if shown else "[It is empty.]"])
     if notice := encoding_notice([text]):
         page = f"{page}\n{notice}"
-    return repeats.shorten(caller, "read_file", arguments, label, page, [text.path])
+    return repeats.shorten(caller, ToolCall("read_file", arguments), Answer.of_text(label, page, [text.path]))
 
 
 TOOL = Tool(

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ctxls.attach.held_items import held
+from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.tokens import Vocabulary
 from tests.support.hooked import Hooked
@@ -129,5 +129,5 @@ def test_a_part_of_a_file_is_sent_again_as_that_part(shop):
     agent.prompt()
     agent.use("Read", file_path="shop/cart.py", offset=3, limit=5)
     agent.use("Read", file_path="shop/tax.py", offset=2)
-    items = held(shop.workspace, AgentKey.parse(agent.conversation))
+    items = held_items(shop.root, shop.workspace.sessions, AgentKey.parse(agent.conversation))
     assert [each.scopes for each in items] == [["shop/tax.py"], ["shop/cart.py:3-7"]]

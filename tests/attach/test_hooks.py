@@ -8,8 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
-from ctxls.attach.held_items import held
-from ctxls.attach.upkeep import erase_conversation
+from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.secrets import MASK
 from ctxls.hosts.health import failures
@@ -225,7 +224,8 @@ def test_a_compaction_that_a_lock_kept_out_is_made_up_for_once(agent):
 def test_a_read_of_some_lines_is_tracked_as_those_lines(agent):
     def shown():
         return {
-            each.label: (each.state, each.path) for each in held(agent.project.workspace, AgentKey("claude", "one"))
+            each.label: (each.state, each.path)
+            for each in held_items(agent.project.root, agent.project.workspace.sessions, AgentKey("claude", "one"))
         }
 
     agent.prompt()
@@ -269,7 +269,7 @@ def test_a_rule_typed_while_all_is_locked_is_in_force_at_once_and_recorded_by_an
 def test_erasing_a_conversation_erases_the_rules_that_wait(agent, home):
     with _all_locked(agent.project.workspace):
         agent.answer("UserPromptSubmit", prompt=RULE)
-    assert erase_conversation(agent.project.workspace, AgentKey("claude", agent.name))
+    assert agent.project.workspace.upkeep.erase_conversation(AgentKey("claude", agent.name))
     assert [file for file in home.rglob("*") if file.is_file() and RULE.encode() in file.read_bytes()] == []
 
 

@@ -10,13 +10,12 @@ import pytest
 
 from ctxls import read_ref
 from ctxls.activity.holdings import Holdings
-from ctxls.activity.sessions import Posted
-from ctxls.attach.managed_history import managed
+from ctxls.activity.repeated_answers import Answer
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts.events import HookEvent
 from ctxls.hosts.history import HostHistory, Offered
-from ctxls.stores import Stores
+from ctxls.workspace import Workspace
 from tests.support.chat import REF, check_valid, picture, prose, text_of
 
 RULE = "Never rename the public API."
@@ -36,7 +35,7 @@ class Host:
         step = next(self._steps)
         thinking = {"type": "thinking", "thinking": f"Step {step}.", "signature": f"signed-{step}"}
         use = {"type": "tool_use", "id": f"c{step}", "name": name, "input": arguments or {"command": f"make s{step}"}}
-        result = {"type": "tool_result", "tool_use_id": use["id"], "content": output or prose(400, f"step{step}")}
+        result = {"type": "tool_result", "tool_use_id": use["id"], "content": output or prose(420, f"step{step}")}
         self.messages.append(Offered({"role": "assistant", "content": [thinking, use]}))
         self.messages.append(Offered({"role": "user", "content": [result]}))
 
@@ -44,8 +43,8 @@ class Host:
         event = HookEvent(
             "history", self.agent_key.conversation, window=window, history=HostHistory(self.messages, **how)
         )
-        with closing(Stores(self.project.root.resolve())) as stores:
-            kept = managed(stores, self.agent_key, event)
+        with closing(Workspace(self.project.root.resolve())) as workspace:
+            kept = workspace.managed_history.rewrite(self.agent_key, event)
         for each in kept or ():
             assert each.whole == (each.origin is not None and each.message == self.messages[each.origin].message)
         return kept
@@ -182,7 +181,7 @@ def test_a_secret_passes_whole_and_is_never_stored(host, home):
 def test_a_slide_takes_the_held_packs_and_a_change_of_phase_alone_is_none(host):
     host.view()
     holdings = Holdings(host.project.workspace.sessions)
-    holdings.hand_over(MAIN, Posted("Cart.total", "its source", []), [])
+    holdings.add_injected(MAIN, Answer.of_text("Cart.total", "its source"), [])
     host.work(2)
     assert [each.state for each in holdings.all(MAIN)] == ["held"]
     host.project.out("task", "phase", "verify", "--conversation", str(MAIN))
@@ -217,7 +216,7 @@ def test_a_key_in_a_preview_is_masked_in_the_files_that_hold_it(host):
     assert [file for file in host.files() if key in file.read_text()] == []
 
 
-@pytest.mark.parametrize("suffix", [".view-1", ".window"])
+@pytest.mark.parametrize("suffix", [".view-2", ".window"])
 def test_damaged_state_is_made_again(host, suffix):
     host.work(20)
     [file] = (each for each in host.files() if each.suffix == suffix)
@@ -259,8 +258,9 @@ def test_a_compaction_comes_out_small_and_the_next_carries_on_from_it(host):
 def test_a_request_between_slides_does_not_load_the_window(host):
     code = f"""
 import sys, pathlib
-from ctxls.attach.managed_history import AgentKey, HookEvent, HostHistory, Offered, Stores, managed
+from ctxls.attach.managed_history import AgentKey, HookEvent, HostHistory, Offered
+from ctxls.workspace import Workspace
 event = HookEvent("history", "one", window=9000, history=HostHistory([Offered({{"role": "user", "content": "Hello"}})]))
-assert managed(Stores(pathlib.Path({str(host.project.root)!r})), AgentKey("opencode", "one"), event)
+assert Workspace(pathlib.Path({str(host.project.root)!r})).managed_history.rewrite(AgentKey("opencode", "one"), event)
 print([name for name in sys.modules if name.startswith("ctxls.memory")])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

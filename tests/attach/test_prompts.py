@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from ctxls.attach.hook_handler import HookHandler
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
+from ctxls.hooks import handle_event
 from ctxls.hosts.events import HookEvent, PastPrompt
 from ctxls.task.task_text import RULES
 from tests.support.hooked import Hooked
@@ -110,7 +110,7 @@ def test_a_plan_that_drops_a_step_of_the_users_leaves_it(agent):
 def fire(project, kind, *past, host="codex", conversation="one", **fields):
     replies, history = [], [PastPrompt(*each) for each in past]
     event = HookEvent(kind, conversation, injects=True, past_prompts=lambda: history, **fields)
-    HookHandler(project.workspace, host, event).run(replies.append)
+    handle_event(project.workspace, host, event, replies.append)
     return replies[0].context
 
 
@@ -184,7 +184,7 @@ def test_a_history_that_cannot_be_read_is_reported_and_the_prompts_are_still_ret
     fire(project, "prompt", prompt=RULE)
     replies, event = [], HookEvent("compacted", "one", injects=True, past_prompts=lambda: {}["new format"])
     with pytest.raises(CtxlsError, match="history could not be read"):
-        HookHandler(project.workspace, "codex", event).run(replies.append)
+        handle_event(project.workspace, "codex", event, replies.append)
     assert told_prompts(replies[0].context) == [RULE]
 
 

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from ctxls.activity.holdings import Holdings
-from ctxls.activity.sessions import Posted
-from ctxls.attach.held_items import held
+from ctxls.activity.repeated_answers import Answer
+from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import AgentKey
 from tests.support.hooked import Hooked
 from tests.support.project import CTXLS
@@ -57,8 +57,8 @@ def test_what_was_served_before_the_clock_went_back_is_not_taken_for_current_or_
     agent_key, holdings = AgentKey.parse(agent.conversation), Holdings(workspace.sessions)
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: ahead)
-        holdings.hand_over(agent_key, Posted("Cart", "class Cart", ["Cart"]), ["shop/cart.py"])
+        holdings.add_injected(agent_key, Answer.of_text("Cart", "class Cart", ["shop/cart.py"]), ["Cart"])
     shop.replace("shop/cart.py", "sum(", "max(")
-    assert [each.state for each in held(workspace, agent_key)] == ["changed"]
-    holdings.doubt(agent_key, time.time())
-    assert [each.state for each in held(workspace, agent_key)] == ["gone"]
+    assert [each.state for each in held_items(workspace.root, workspace.sessions, agent_key)] == ["changed"]
+    holdings.mark_evicted(agent_key, time.time())
+    assert [each.state for each in held_items(workspace.root, workspace.sessions, agent_key)] == ["gone"]

@@ -11,7 +11,6 @@ import pytest
 
 from ctxls import ChatMemory
 from ctxls.activity.sessions import Session
-from ctxls.attach.upkeep import prune
 from ctxls.base.agent_key import AgentKey
 from ctxls.budget.timeline import TRIM, TimelineEvent
 from ctxls.task.task_text import UNCONFIRMED
@@ -62,7 +61,7 @@ def test_past_the_size_limit_the_oldest_goes_first_once_a_day(project):
 def test_a_clock_that_jumps_ahead_expires_nothing(project, monkeypatch):
     ref, later = store_output(project.workspace, "kept", 1, "live"), time.time() + 1_000 * DAY
     monkeypatch.setattr(time, "time", lambda: later)
-    prune(project.workspace)
+    project.workspace.upkeep.prune()
     assert project.workspace.outputs.get(ref) == b"kept"
 
 
@@ -155,7 +154,8 @@ def test_rules_that_format_1_pinned_from_prompts_become_suggestions_and_excerpts
     task = agent.task()
     assert (task["constraints"], task["suggested_constraints"]) == (["Keep cents.", *pinned], pinned)
     told_as_binding = Session(AgentKey("claude", "two"))
-    told_as_binding.rules, told_as_binding.compacted, told_as_binding.prompts = dict.fromkeys(pinned, 1.0), 1.0, 3
+    told_as_binding.mark_rules_sent(pinned)
+    told_as_binding.compacted_at, told_as_binding.prompts = 1.0, 3
     project.workspace.sessions.save(told_as_binding)
     assert f"{UNCONFIRMED}\n- {pinned[0]}" in agent.prompt("Add tax.")
     assert agent.compact().split("\n")[-4:] == [

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from ctxls.attach.basket_delivery import post
+from ctxls.attach.pack_delivery import queue_pack
 from ctxls.budget.timeline_search import TimelineQuery
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_records import budget_result, conversations_result, held_result
@@ -51,13 +51,17 @@ async def _held(folder: WorkspaceFolder, params: ConversationParams) -> HeldResu
 @handles(messages.POST)
 async def _post(folder: WorkspaceFolder, params: messages.PostParams) -> messages.PostResult:
     pack, conversation = folder.recent_pack(params.id), params.conversation
-    inline = await folder.in_order(lambda: post(folder.workspace, folder.agent_key(conversation), pack, params.scopes))
+    inline = await folder.in_order(
+        lambda: queue_pack(folder.workspace.sessions, folder.agent_key(conversation), pack, params.scopes)
+    )
     return messages.PostResult(inline)
 
 
 @handles(messages.UNPOST)
 async def _unpost(folder: WorkspaceFolder, params: messages.UnpostParams) -> HeldResult:
-    await folder.in_order(lambda: folder.workspace.sessions.unpost(folder.agent_key(params.conversation), params.label))
+    await folder.in_order(
+        lambda: folder.workspace.sessions.dequeue_pack(folder.agent_key(params.conversation), params.label)
+    )
     return await _held(folder, ConversationParams(params.conversation))
 
 

@@ -4,11 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from ctxls.activity.holdings import Holdings
+from ctxls.activity.repeated_answers import Answer
 from ctxls.activity.sessions import Sessions
+from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.timeline import SPARED, Timeline
 from ctxls.budget.transcript_tail import Follower, reader_of
-from ctxls.tools.calling.tool import Arguments, Caller
+from ctxls.tools.calling.tool import Caller
 
 
 class RepeatFilter:
@@ -18,17 +20,19 @@ class RepeatFilter:
         self._timeline = timeline
         self._vocabulary = vocabulary
 
-    def shorten(self, caller: Caller, tool: str, arguments: Arguments, label: str, text: str, paths: list[str]) -> str:
-        """Return `text`, or only a pointer or the changed parts if the caller's hooks saw it arrive before."""
+    def shorten(self, caller: Caller, call: ToolCall, answer: Answer) -> str:
+        """Return the text, or only a pointer or the changed parts if the caller's hooks saw it arrive before."""
         if not caller.has_hooks:
-            return text
+            return answer.text
         holdings = Holdings(self._sessions)
         if session := self._sessions.find(caller.agent_key):
             self._follower.tally(session)  # This notices a compaction that no hook reported.
             if has_shown := getattr(reader_of(session), "has_shown", None):
-                holdings.confirm(caller.agent_key, label, partial(has_shown, Path(session.transcript)))
-        answer = holdings.serve(caller.agent_key, tool, arguments, label, text, paths)
-        if answer != text:
+                holdings.confirm_by_transcript(
+                    caller.agent_key, answer.label, partial(has_shown, Path(session.transcript))
+                )
+        text = holdings.serve(caller.agent_key, call, answer)
+        if text != answer.text:
             count = self._vocabulary.counter().count
-            self._timeline.record(caller.agent_key, SPARED, label, count(text) - count(answer))
-        return answer
+            self._timeline.record(caller.agent_key, SPARED, answer.label, count(answer.text) - count(text))
+        return text

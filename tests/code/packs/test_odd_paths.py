@@ -4,7 +4,7 @@ import pytest
 
 from ctxls.activity.file_actions import action_of
 from ctxls.activity.shown_lines import shown_lines
-from ctxls.attach.held_items import held
+from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import AgentKey
 from tests.activity.test_holdings import ask
 from tests.support.hooked import Hooked
@@ -52,7 +52,12 @@ async def test_a_held_pack_is_seen_to_change(project):
         await ask(agent, client, scope_name="total")
 
     def states():
-        return [(each.path, each.state) for each in held(project.workspace, AgentKey.parse(agent.conversation))]
+        return [
+            (each.path, each.state)
+            for each in held_items(
+                project.workspace.root, project.workspace.sessions, AgentKey.parse(agent.conversation)
+            )
+        ]
 
     assert states() == [("my code/the cart.py", "current")]
     project.replace("my code/the cart.py", "1", "2")

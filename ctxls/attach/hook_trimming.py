@@ -1,9 +1,9 @@
-"""Trimming the output of an attached agent's tool."""
+"""Trims the output of an attached agent's tool, to replace what its host would show."""
 
 import re
 from typing import NamedTuple
 
-from ctxls.base.agent_key import AgentKey
+from ctxls.base.config import Settings
 from ctxls.base.secrets import program_of, secret_named_in
 from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
 from ctxls.hosts import host_named
@@ -11,29 +11,32 @@ from ctxls.hosts.events import ToolUse
 from ctxls.outputs.footers import stored_footer
 from ctxls.outputs.limits import NO_CAP, Cap, cap_within
 from ctxls.outputs.numbered_lines import join_lines
+from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
-from ctxls.stores import Stores
 
 # What ctxls itself printed keeps its own limits.
-_OURS = re.compile(r"ctxls['\"]? +(?:--\S+ \S+ +){0,2}(?:ref|run|trim|context|search|callers|task)\b")
+_CTXLS_COMMAND = re.compile(r"ctxls['\"]? +(?:--\S+ \S+ +){0,2}(?:ref|run|trim|context|search|callers|task)\b")
 
 
-class Shorter(NamedTuple):
+class ReplacedOutput(NamedTuple):
     text: str
-    ref: str
+    ref: str  # of the original
     label: str
     saved: int  # tokens, estimated
-    shown: str | None  # the reference of `text`
+    text_ref: str | None  # the reference of `text`
 
 
-def trimmed(stores: Stores, agent_key: AgentKey, tool: ToolUse) -> Shorter | None:
-    settings = stores.settings()
-    if not settings.trim_outputs or len(tool.output) <= settings.store_characters or _OURS.search(tool.command):
+def trim_tool_output(tool: ToolUse, host: str, settings: Settings, store: OutputStore) -> ReplacedOutput | None:
+    """Return what replaces the output, or None if it should pass as it is."""
+    if (
+        not settings.trim_outputs
+        or len(tool.output) <= settings.store_characters
+        or _CTXLS_COMMAND.search(tool.command)
+    ):
         return None
-    named = (each for each in tool.arguments.values() if isinstance(each, str) and tool.kind == "mcp")
-    if any(secret_named_in(each[:2_000]) for each in named):
+    arguments = (each for each in tool.arguments.values() if isinstance(each, str) and tool.kind == "mcp")
+    if any(secret_named_in(each[:2_000]) for each in arguments):
         return None
-    store = stores.outputs.of(agent_key)
     if tool.shown is None:  # output that arrives as it is carries no reference, so nobody could ask for a stored copy
         settings = settings._replace(store_characters=len(tool.output))
     result = trim(
@@ -42,7 +45,7 @@ def trimmed(stores: Stores, agent_key: AgentKey, tool: ToolUse) -> Shorter | Non
         settings,
         command=tool.command,
         exit_status=tool.exit_status,
-        host_cap=_host_cap(agent_key.host, tool, settings.data_characters),
+        host_cap=_host_cap(host, tool, settings.data_characters),
         is_data=tool.kind == "mcp",
     )
     if not result.ref or (not result.cut and tool.shown is None):
@@ -52,11 +55,11 @@ def trimmed(stores: Stores, agent_key: AgentKey, tool: ToolUse) -> Shorter | Non
         text = join_lines(text, stored_footer(store.program(), result.ref))
     program = program_of(tool.command) or tool.name
     saved = ((tool.shown or len(tool.output)) - len(text)) // CHARACTERS_PER_TOKEN
-    return Shorter(text, result.ref, f"{program} ({result.kind}); {result.ref}", saved, store.put(text))
+    return ReplacedOutput(text, result.ref, f"{program} ({result.kind}); {result.ref}", saved, store.put(text))
 
 
 def _host_cap(name: str, tool: ToolUse, data_characters: int) -> Cap:
-    """What takes the place of a result must fit where the host shows it, or the host would cut it again."""
+    """Return the size that the replacement must fit, as the host would otherwise cut it again."""
     if tool.shown is None and len(tool.output) <= data_characters:  # the host shows all of it, and so any less
         return NO_CAP
     host = host_named(name)
