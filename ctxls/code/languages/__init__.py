@@ -81,16 +81,16 @@ def extract(path: str, text: str) -> Facts:
 
 def _read_code(language: Language, path: str, source: bytes) -> Facts:
     """Read the source. If it has syntax errors, read each repair of it too, and keep the best reading."""
-    from ctxls.code.languages.common.bracket_repair import first_error, repairs
+    from ctxls.code.languages.common.bracket_repair import first_error_line, repaired_versions
     from ctxls.code.languages.common.reader import Reader
 
     reader: type[Reader] = pkgutil.resolve_name(language.reader)
     root = reader.parse(source).root_node
     facts = reader(path, source).read(root)
     if root.has_error:
-        broken = first_error(root)
+        broken = first_error_line(root)
         best = (len(facts.definitions), False)
-        for repaired in repairs(source, reader.hash_comments, reader.completions, reader.strings):
+        for repaired in repaired_versions(source, reader.hash_comments, reader.line_ending, reader.string_pattern):
             root = reader.parse(repaired).root_node
             attempt = reader(path, repaired).read(root)
             if not root.has_error or (len(attempt.definitions), True) > best:

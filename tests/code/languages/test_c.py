@@ -1,3 +1,5 @@
+"""Tests how C code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
@@ -6,7 +8,7 @@ def outline(text):
     return [(each.qualname, each.kind) for each in extract("a.c", text).definitions]
 
 
-def test_linkage(project):
+def test_static_names_are_private_and_others_are_shared(project):
     check_marks(
         project.add("""
         --- include/list.h
@@ -34,7 +36,7 @@ def test_linkage(project):
     assert "include/list.h" in project.pack("main.c")
 
 
-def test_macros_and_function_pointers(project):
+def test_calls_resolve_through_macros_and_function_pointers(project):
     check_marks(
         project.add(r"""
         --- log.h

@@ -1,8 +1,10 @@
+"""Tests how C++ code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_namespaces_and_out_of_line_methods(project):
+def test_calls_resolve_through_namespaces_and_out_of_line_methods(project):
     check_marks(
         project.add("""
         --- cart.h
@@ -45,7 +47,7 @@ def test_namespaces_and_out_of_line_methods(project):
     )
 
 
-def test_receivers(project):
+def test_a_method_call_resolves_by_the_type_of_its_receiver(project):
     check_marks(
         project.add("""
         --- shapes.hpp
@@ -79,7 +81,7 @@ def test_receivers(project):
     )
 
 
-def test_a_library_that_is_wrapped_in_macros(project):
+def test_calls_resolve_through_a_library_that_is_wrapped_in_macros(project):
     check_marks(
         project.add("""
         --- lib.h

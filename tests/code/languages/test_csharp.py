@@ -1,8 +1,10 @@
+"""Tests how C# code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_namespaces_and_usings(project):
+def test_calls_resolve_through_namespaces_and_usings(project):
     check_marks(
         project.add("""
         --- Lib/Tax.cs
@@ -42,7 +44,7 @@ def test_namespaces_and_usings(project):
     )
 
 
-def test_receivers(project):
+def test_a_method_call_resolves_by_the_type_of_its_receiver(project):
     check_marks(
         project.add("""
         --- Shapes.cs
@@ -87,7 +89,7 @@ def test_receivers(project):
     )
 
 
-def test_extension_methods(project):
+def test_calls_resolve_to_extension_methods(project):
     check_marks(
         project.add("""
         --- Extensions.cs

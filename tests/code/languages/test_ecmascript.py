@@ -1,7 +1,9 @@
+"""Tests how JavaScript and TypeScript code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from tests.support.marks import check_marks
 
 
-def test_modules_barrels_and_manifests(project):
+def test_calls_resolve_through_modules_barrels_and_manifests(project):
     check_marks(
         project.add("""
         --- tsconfig.json
@@ -38,7 +40,7 @@ def test_modules_barrels_and_manifests(project):
     )
 
 
-def test_receivers(project):
+def test_a_method_call_resolves_by_the_type_of_its_receiver(project):
     check_marks(
         project.add("""
         --- shapes.ts
@@ -68,7 +70,7 @@ def test_receivers(project):
     )
 
 
-def test_jsx_shadowing_and_values(project):
+def test_uses_are_found_despite_jsx_and_shadowing(project):
     check_marks(
         project.add("""
         --- ui.tsx
@@ -101,7 +103,7 @@ def test_overloaded_call_signatures_type_a_callback(project):
     )
 
 
-def test_global_declarations(project):
+def test_calls_resolve_through_global_declarations(project):
     check_marks(
         project.add("""
         --- globals.d.ts
@@ -123,7 +125,7 @@ def test_global_declarations(project):
     )
 
 
-def test_members_assigned_to_functions(project):
+def test_calls_resolve_through_members_assigned_to_functions(project):
     check_marks(
         project.add("""
         --- menu.tsx
@@ -157,7 +159,7 @@ def test_a_variable_that_may_hold_another_function_is_not_certain(project):
     )
 
 
-def test_values_that_hold_themselves(project):
+def test_a_value_may_hold_itself(project):
     check_marks(
         project.add("""
         --- a.js
@@ -171,7 +173,7 @@ def test_values_that_hold_themselves(project):
     )
 
 
-def test_commonjs_and_constructor_functions(project):
+def test_calls_resolve_through_commonjs_and_constructor_functions(project):
     check_marks(
         project.add("""
         --- package.json
@@ -220,7 +222,7 @@ def test_declarations_beside_javascript_give_its_results(project):
     )
 
 
-def test_types_in_comments_and_plain_classes(project):
+def test_calls_resolve_through_types_in_comments_and_plain_classes(project):
     check_marks(
         project.add("""
         --- cart.js

@@ -1,10 +1,12 @@
+"""Tests how Go code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 import pytest
 
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_packages_and_modules(project):
+def test_calls_resolve_through_packages_and_modules(project):
     check_marks(
         project.add("""
         --- go.mod
@@ -51,7 +53,7 @@ def test_packages_and_modules(project):
     )
 
 
-def test_receivers_embedding_and_interfaces(project):
+def test_calls_resolve_through_receivers_embedding_and_interfaces(project):
     check_marks(
         project.add("""
         --- go.mod
@@ -106,7 +108,7 @@ def test_receivers_embedding_and_interfaces(project):
     )
 
 
-def test_shadowing_and_values(project):
+def test_uses_are_found_despite_shadowing(project):
     check_marks(
         project.add("""
         --- a.go
@@ -125,7 +127,7 @@ def test_shadowing_and_values(project):
     )
 
 
-def test_definitions():
+def test_a_definition_has_its_signature_summary_and_lines():
     text = (
         "package a\n\n// Cart holds goods. Really.\ntype Cart struct {\n\tn int\n}\n\nfunc (c *Cart) Total() int {\n}\n"
     )

@@ -1,8 +1,10 @@
+"""Tests how Java code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_packages_and_imports(project):
+def test_calls_resolve_through_packages_and_imports(project):
     check_marks(
         project.add("""
         --- src/shop/Tax.java
@@ -38,7 +40,7 @@ def test_packages_and_imports(project):
     )
 
 
-def test_receivers(project):
+def test_a_method_call_resolves_by_the_type_of_its_receiver(project):
     check_marks(
         project.add("""
         --- Shapes.java
@@ -81,7 +83,7 @@ def test_receivers(project):
     )
 
 
-def test_inner_classes_references_and_annotations(project):
+def test_calls_resolve_through_inner_classes_references_and_annotations(project):
     check_marks(
         project.add("""
         --- Outer.java

@@ -1,8 +1,10 @@
+"""Tests how Kotlin code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_packages_objects_and_companions(project):
+def test_calls_resolve_through_packages_objects_and_companions(project):
     check_marks(
         project.add("""
         --- lib/Tax.kt
@@ -43,7 +45,7 @@ def test_packages_objects_and_companions(project):
     )
 
 
-def test_receivers_and_lambdas(project):
+def test_a_method_call_resolves_by_its_receiver_also_in_a_lambda(project):
     check_marks(
         project.add("""
         --- Shapes.kt
@@ -80,7 +82,7 @@ def test_receivers_and_lambdas(project):
     )
 
 
-def test_extensions(project):
+def test_calls_resolve_to_extensions(project):
     check_marks(
         project.add("""
         --- Extensions.kt
@@ -158,7 +160,7 @@ def test_annotated_declarations_are_not_taken_for_expressions():
     assert [(each.name, each.start) for each in facts.definitions] == [("old", 1), ("Since", 3)]
 
 
-def test_code_that_the_grammar_misreads():
+def test_valid_code_that_the_grammar_misreads_is_read():
     source = """class Options
 @Inject
 constructor(val size: Int) {

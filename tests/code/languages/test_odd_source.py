@@ -1,4 +1,4 @@
-"""Half-typed code, and valid code whose names look like the graph's own marks."""
+"""Tests half-typed code, and valid code whose names look like the special characters in the graph's keys."""
 
 import pytest
 
@@ -17,7 +17,7 @@ from ctxls.code.languages.python.declarations import PythonReader
         ("a.kt", "private fun `/a`() {}\nfun pay() {}\nfun buy() { pay() }"),
     ],
 )
-def test_it_is_indexed_without_an_error(project, caplog, path, code):
+def test_odd_source_is_indexed_without_an_error(project, caplog, path, code):
     project.write(path, code)
     assert any(caller.endswith("buy") and how == "resolved" for caller, how in project.callers("pay"))
     assert "buy" in project.pack(path)
@@ -28,7 +28,7 @@ def fail(*_):
     raise KeyError("some" + " source")
 
 
-def test_a_use_that_cannot_be_resolved_costs_no_other(project, monkeypatch, caplog):
+def test_a_use_that_cannot_be_resolved_does_not_stop_the_others(project, monkeypatch, caplog):
     monkeypatch.setattr(Evaluator, "_evaluate_derived", fail)
     project.write("a.py", "def pay(): ...\ndef buy():\n    open().read()\n    pay()\n")
     assert project.callers("pay") == {("buy", "resolved")}
@@ -36,7 +36,7 @@ def test_a_use_that_cannot_be_resolved_costs_no_other(project, monkeypatch, capl
     assert "some source" not in caplog.text
 
 
-def test_a_file_that_cannot_be_read_costs_no_other(project, monkeypatch, caplog):
+def test_a_file_that_cannot_be_read_does_not_stop_the_others(project, monkeypatch, caplog):
     monkeypatch.setattr(PythonReader, "begin", fail)
     project.add("--- a.py\npay()\n--- b.js\nfunction pay() {}\nfunction buy() { pay() }\n")
     assert project.callers("pay") == {("buy", "resolved")}

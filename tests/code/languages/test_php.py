@@ -1,8 +1,10 @@
+"""Tests how PHP code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_namespaces_and_imports(project):
+def test_calls_resolve_through_namespaces_and_imports(project):
     check_marks(
         project.add(r"""
         --- src/Cart.php
@@ -32,7 +34,7 @@ def test_namespaces_and_imports(project):
     )
 
 
-def test_traits_and_relative_scopes(project):
+def test_calls_resolve_through_traits_and_relative_scopes(project):
     check_marks(
         project.add("""
         --- a.php
@@ -58,7 +60,7 @@ def test_traits_and_relative_scopes(project):
     )
 
 
-def test_receivers(project):
+def test_a_method_call_resolves_by_the_type_of_its_receiver(project):
     check_marks(
         project.add("""
         --- a.php

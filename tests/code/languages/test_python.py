@@ -1,7 +1,9 @@
+"""Tests how Python code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from tests.support.marks import check_marks
 
 
-def test_imports_aliases_and_re_exports(project):
+def test_calls_resolve_through_imports_aliases_and_re_exports(project):
     check_marks(
         project.add("""
         --- src/lib/__init__.py
@@ -32,7 +34,7 @@ def test_imports_aliases_and_re_exports(project):
     )
 
 
-def test_receivers(project):
+def test_a_method_call_resolves_by_the_type_of_its_receiver(project):
     check_marks(
         project.add("""
         --- shapes.py
@@ -73,7 +75,7 @@ def test_receivers(project):
     )
 
 
-def test_shadowing_decorators_and_values(project):
+def test_uses_are_found_despite_shadowing_and_decorators(project):
     check_marks(
         project.add("""
         --- a.py
@@ -91,7 +93,7 @@ def test_shadowing_decorators_and_values(project):
     )
 
 
-def test_fixtures(project):
+def test_a_pytest_fixture_gives_its_type_to_a_parameter(project):
     check_marks(
         project.add("""
         --- shop.py
@@ -119,7 +121,7 @@ def test_fixtures(project):
     assert "test_totals" in project.pack("Cart.total")
 
 
-def test_names_among_constant_arguments(project):
+def test_names_among_constant_arguments_are_found(project):
     check_marks(
         project.add('''
         --- a.py
@@ -147,7 +149,7 @@ def test_a_guard_narrows_what_follows(project):
     )
 
 
-def test_attributes_assigned_on_the_class(project):
+def test_calls_resolve_through_attributes_assigned_on_the_class(project):
     check_marks(
         project.add("""
         --- a.py

@@ -1,8 +1,10 @@
+"""Tests how Ruby code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_constants_and_reopened_classes(project):
+def test_calls_resolve_through_constants_and_reopened_classes(project):
     check_marks(
         project.add("""
         --- lib/cart.rb
@@ -32,7 +34,7 @@ def test_constants_and_reopened_classes(project):
     )
 
 
-def test_mixins_and_singleton_methods(project):
+def test_calls_resolve_through_mixins_and_singleton_methods(project):
     check_marks(
         project.add("""
         --- a.rb
@@ -81,7 +83,7 @@ def test_mixins_and_singleton_methods(project):
     )
 
 
-def test_receivers_and_locals(project):
+def test_a_method_call_resolves_by_its_receiver_and_a_local_hides_it(project):
     check_marks(
         project.add("""
         --- a.rb

@@ -1,10 +1,12 @@
+"""Tests how Rust code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 import pytest
 
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_crates_modules_and_re_exports(project):
+def test_calls_resolve_through_crates_modules_and_re_exports(project):
     check_marks(
         project.add("""
         --- Cargo.toml
@@ -53,7 +55,7 @@ def test_crates_modules_and_re_exports(project):
     )
 
 
-def test_impls_traits_and_wrappers(project):
+def test_calls_resolve_through_impls_traits_and_wrappers(project):
     check_marks(
         project.add("""
         --- src/lib.rs
@@ -109,7 +111,7 @@ def test_impls_traits_and_wrappers(project):
     )
 
 
-def test_macros_shadowing_and_values(project):
+def test_uses_are_found_despite_macros_and_shadowing(project):
     check_marks(
         project.add("""
         --- src/macros.rs
@@ -134,7 +136,7 @@ def test_macros_shadowing_and_values(project):
     )
 
 
-def test_definitions():
+def test_a_definition_has_its_signature_summary_and_lines():
     text = "/// Holds goods. Really.\n#[derive(Debug)]\npub struct Cart {\n    n: u8,\n}\n"
     text += "impl Cart {\n    fn n(&self) {}\n}\n"
     assert [(d.qualname, d.start, d.end, d.signature, d.doc) for d in extract("a.rs", text).definitions] == [
@@ -151,7 +153,7 @@ def test_an_unclosed_bracket_keeps_what_is_below(typed):
     assert [each.qualname for each in extract("a.rs", text).definitions] == ["above", "T", "below"]
 
 
-def test_what_is_marked_for_tests_is_a_test_in_any_file(project):
+def test_an_item_with_a_test_attribute_is_a_test_in_any_file(project):
     project.add("""
         --- src/lib.rs
         struct Parser;

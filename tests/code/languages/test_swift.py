@@ -1,10 +1,12 @@
+"""Tests how Swift code is read. `tests/support/marks.py` explains the `@calls` marks."""
+
 import pytest
 
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
 
-def test_modules(project):
+def test_calls_resolve_across_modules(project):
     check_marks(
         project.add("""
         --- Package.swift
@@ -36,7 +38,7 @@ def test_modules(project):
     )
 
 
-def test_receivers_protocols_and_extensions(project):
+def test_calls_resolve_through_receivers_protocols_and_extensions(project):
     check_marks(
         project.add("""
         --- Sources/Shapes/Shapes.swift
@@ -104,7 +106,7 @@ def test_the_first_label_finds_an_overload_further_out(project):
     )
 
 
-def test_shadowing_wrappers_and_values(project):
+def test_uses_are_found_despite_shadowing_and_property_wrappers(project):
     check_marks(
         project.add("""
         --- a.swift
@@ -122,7 +124,7 @@ def test_shadowing_wrappers_and_values(project):
     )
 
 
-def test_definitions():
+def test_a_definition_has_its_signature_summary_and_lines():
     text = "/// Holds goods. Really.\n@MainActor\npublic class Cart {\n  var n: Int { 1 }\n}\n"
     text += "extension Cart {\n  init() {}\n}\n"
     assert [(d.qualname, d.start, d.end, d.signature, d.doc) for d in extract("a.swift", text).definitions] == [

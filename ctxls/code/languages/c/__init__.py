@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ctxls.code.languages.c.standard_library import BUILTINS, collection_member
-from ctxls.code.languages.common.include_paths import beside, nearest
+from ctxls.code.languages.common.include_paths import file_beside, nearest_file
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
 
@@ -12,9 +12,9 @@ def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str 
     """Return the file that an `#include` means. The specifier starts with its quote or its angle bracket."""
     path = specifier[1:]
     if specifier[0] == '"':
-        return beside(layout, importer, path) or nearest(importer, layout.ending(path)) or UNKNOWN
+        return file_beside(layout, importer, path) or nearest_file(importer, layout.ending(path)) or UNKNOWN
     # A bare `<time.h>` is the system's, unless the project publishes one.
-    return nearest(importer, layout.ending(path if "/" in path else f"include/{path}")) or OUTSIDE
+    return nearest_file(importer, layout.ending(path if "/" in path else f"include/{path}")) or OUTSIDE
 
 
 _C = Language(

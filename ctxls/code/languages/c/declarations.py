@@ -35,7 +35,7 @@ class CReader(CFunctionReader):
         return super().parse(prepare_for_parser(source).source)
 
     @staticmethod
-    def completions(line: bytes) -> bytes:
+    def line_ending(line: bytes) -> bytes:
         return b";"
 
     def begin(self, root: Node) -> None:

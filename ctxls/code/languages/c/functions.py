@@ -40,7 +40,7 @@ class CFunctionReader(CExpressionReader):
         return self._qualified_keys(words) if len(words) > 1 else [self.key_for(words[0], private=private)]
 
     def _qualified_keys(self, words: list[str]) -> list[str]:
-        """After `using namespace`, one file cannot tell in which namespace the class `A` of `A::f` is."""
+        """Return the keys that `A::f` may have. After `using namespace`, one file cannot tell whose `A` is."""
         words = self.imported.get(words[0], words[:1]) + words[1:]
         tail = ".".join(filter(None, words))
         for namespace in self.namespaces() if words[0] else [ROOT]:

@@ -22,7 +22,7 @@ _MAPS = frozenset("map multimap unordered_map flat_hash_map QMap QHash".split())
 
 
 class Declarator(NamedTuple):
-    """What a declarator such as `*name = 1` or `name(int a)` says."""
+    """This is what a declarator such as `*name = 1` or `name(int a)` declares."""
 
     name: Node | None
     value: Expr  # for a function, what it returns

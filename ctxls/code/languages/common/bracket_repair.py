@@ -28,8 +28,8 @@ class _OpenBracket(NamedTuple):
     indent: int
 
 
-def repairs(
-    source: bytes, hash_comments: bool, completions: Callable[[bytes], bytes], strings: bytes | None
+def repaired_versions(
+    source: bytes, hash_comments: bool, line_ending: Callable[[bytes], bytes], strings: bytes | None
 ) -> Iterator[bytes]:
     """Yield `source` with its open brackets closed, then with their lines emptied. Yield nothing if none is open."""
     hidden = (strings or _STRINGS) + b"|" + (_HASH_COMMENTS if hash_comments else _SLASH_COMMENTS)
@@ -41,7 +41,7 @@ def repairs(
     for row, opens in unclosed.items():
         code = closed[row][: len(masked[row].rstrip())]
         ending = b"".join(_CLOSERS[each.bracket] for each in opens)
-        closed[row] = code + ending + completions(closed[opens[-1].row].strip())
+        closed[row] = code + ending + line_ending(closed[opens[-1].row].strip())
         blanked[opens[-1].row : row + 1] = [b""] * (row + 1 - opens[-1].row)
     yield b"\n".join(closed)
     yield b"\n".join(blanked)
@@ -99,7 +99,7 @@ def _is_past(bracket: _OpenBracket, indent: int, first: bytes) -> bool:
     return indent < bracket.indent or (indent == bracket.indent and first != _CLOSERS[bracket.bracket])
 
 
-def first_error(root: Node) -> int:
+def first_error_line(root: Node) -> int:
     """Return the line of the first syntax error, in a tree that has one."""
     node = root
     while not (node.is_error or node.is_missing):

@@ -5,13 +5,13 @@ import posixpath
 from ctxls.code.languages.language import ProjectLayout, closeness
 
 
-def beside(layout: ProjectLayout, importer: str, path: str) -> str | None:
+def file_beside(layout: ProjectLayout, importer: str, path: str) -> str | None:
     """Return the file at `path` from the importer's own folder, if it exists."""
     found = posixpath.normpath(posixpath.join(posixpath.dirname(importer), path))
     return found if layout.exists(found) else None
 
 
-def nearest(importer: str, candidates: list[str]) -> str | None:
+def nearest_file(importer: str, candidates: list[str]) -> str | None:
     """Return the candidate that shares most folders with the importer, then the shallowest. A tie gives None."""
     ranked = sorted((-closeness(importer, path), path.count("/"), path) for path in candidates if path != importer)
     return ranked[0][2] if ranked and (len(ranked) == 1 or ranked[0][:2] != ranked[1][:2]) else None

@@ -1,4 +1,4 @@
-"""The base reader for Java, Kotlin and C#, which all have declared types, classes in packages, and extensions.
+"""Defines the base reader of Java, Kotlin and C#, which have declared types, classes in packages, and extensions.
 
 A function's meaning lists only the parameters that take a function, as those give a lambda's parameters their types.
 """
@@ -137,8 +137,8 @@ class JavaLikeReader(Reader):
         inner.names["this"] = (tags.SELF, inner.owner)
         return inner
 
-    def open_class(self, inner: Scope, bases: list[Expr], *places: Expr) -> None:
-        """Record the class's bases. From here on, a bare name in it may be one of its members."""
+    def open_class(self, inner: Scope, bases: list[Expr], places: Sequence[Expr] = ()) -> None:
+        """Record the class's bases. From here on, a bare name in it may be its member, or be in one of `places`."""
         self.add_meaning(inner.owner[1], (tags.TUPLE, *bases))
         self.look_first_in(inner, (tags.SELF, inner.owner), *places)
 

@@ -1,4 +1,4 @@
-"""The base reader for Java and Kotlin, which share packages and imports, and name fields apart from methods."""
+"""Defines the base reader of Java and Kotlin, which share packages and imports, and name fields apart from methods."""
 
 import re
 from collections.abc import Sequence

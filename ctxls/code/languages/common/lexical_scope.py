@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ctxls.code.languages.expressions import UNKNOWN, Expr
+from ctxls.code.languages.expressions import DEF, UNKNOWN, Expr
+from ctxls.code.languages.facts import CLASSES, SHARED
 
 
 @dataclass(slots=True)
@@ -37,6 +38,16 @@ class Scope:
             in_function=True,
             results=self.results,
             yields=self.yields,
+        )
+
+    def inside(self, key: str, qualname: str, kind: str, index: int) -> "Scope":
+        """Return the scope inside a definition. What a function defines is never shared with other files."""
+        in_class = kind in CLASSES
+        in_function = not in_class and kind != "namespace"
+        prefix = f"{key.removeprefix(SHARED) if in_function else key}."
+        owner = (DEF, key) if in_class else self.owner
+        return Scope(
+            self, prefix, f"{qualname}.", index, self.context, owner, key, in_function=in_function, in_class=in_class
         )
 
     def scope_of(self, name: str) -> "Scope | None":

@@ -1,4 +1,4 @@
-"""The base class of every language's reader, which walks a syntax tree and collects the file's facts.
+"""Defines `Reader`, the base class of every language's reader, which walks a syntax tree and collects facts.
 
 A language subclasses `Reader` with a *handler*, a method named `on_<node type>`, for each node that matters. It
 records the definitions and uses under its node, and returns the node's *value*: what the node stands for, as an
@@ -19,7 +19,7 @@ from ctxls.code.languages.common.doc_comments import comment_block_above, commen
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, find_child
 from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
-from ctxls.code.languages.facts import ALIAS, CALLS, CLASSES, PLACES, REFERS, SHARED, SLOT, Definition, Facts, rank
+from ctxls.code.languages.facts import ALIAS, CALLS, CLASSES, PLACES, REFERS, SLOT, Definition, Facts, rank
 
 Handler = Callable[[Any, Node], Expr | None]
 
@@ -31,7 +31,7 @@ class Reader:
     skipped: ClassVar[tuple[str, ...]] = ()  # the node types with nothing to record
     doc_comments: ClassVar[bool] = True  # whether documentation is a comment above the definition
     hash_comments: ClassVar[bool] = False  # whether a comment starts with `#`, and not with `//`
-    strings: ClassVar[bytes | None] = None  # the pattern of a string literal, where a quote does not always open one
+    string_pattern: ClassVar[bytes | None] = None  # for a language in which a quote does not always open a string
 
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
@@ -44,11 +44,15 @@ class Reader:
         self._handlers = _handlers(cast(Any, type(self)))
 
     @classmethod
+    def new_parser(cls) -> Parser:
+        return Parser(_load_grammar(cls.grammar))
+
+    @classmethod
     def parse(cls, source: bytes) -> Tree:
-        return Parser(_load_grammar(cls.grammar)).parse(source)
+        return cls.new_parser().parse(source)
 
     @staticmethod
-    def completions(line: bytes) -> bytes:
+    def line_ending(line: bytes) -> bytes:
         """Return what a half-typed line needs after its brackets are closed to be a statement, such as `;`."""
         return b""
 
@@ -169,6 +173,11 @@ class Reader:
     def either_field(self, node: Node, one: str, other: str) -> Expr:
         """Return a value that may be that of either field, as for `a ?? b`."""
         return bounded(either(self.visit_field(node, one), self.visit_field(node, other)))
+
+    def element_value(self, nodes: Iterable[Node]) -> Expr:
+        """Visit the elements of a list or map literal, and return a value that may be any of them."""
+        values = [self.visit(node) for node in nodes]
+        return either(*values) if values else UNKNOWN
 
     def visit_block(self, node: Node) -> None:
         with self.in_scope(self.scope.block()):
@@ -302,19 +311,7 @@ class Reader:
         self.add_key(key, kind, meaning)
         if scope.in_function:
             scope.names[short_name] = (tags.DEF, key)
-        holds_members = kind in CLASSES
-        in_function = not holds_members and kind != "namespace"
-        return Scope(
-            scope,
-            f"{key.removeprefix(SHARED) if in_function else key}.",
-            f"{qualname}.",
-            len(self.facts.definitions) - 1,
-            scope.context,
-            (tags.DEF, key) if holds_members else scope.owner,
-            key=key,
-            in_function=in_function,
-            in_class=holds_members,
-        )
+        return scope.inside(key, qualname, kind, len(self.facts.definitions) - 1)
 
     def amend(self, inner: Scope, **changes: Any) -> None:
         """Change fields of the definition for which `define` returned the scope `inner`."""

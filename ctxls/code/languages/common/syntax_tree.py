@@ -1,4 +1,4 @@
-"""Functions that find their way around a tree-sitter syntax tree. Most accept None, as broken code lacks nodes."""
+"""Finds nodes in a tree-sitter syntax tree. Most of the functions accept None, as broken code lacks some nodes."""
 
 from tree_sitter import Node
 

@@ -1,4 +1,4 @@
-"""The base reader for Rust and Swift, where an `impl` or `extension` block adds members to a type from outside it."""
+"""Defines the base reader of Rust and Swift, where an `impl` or `extension` block adds members to a type."""
 
 from typing import ClassVar
 

@@ -32,7 +32,7 @@ def _blank_conditionals(source: bytes) -> bytes:
 
 class CSharpReader(CSharpExpressionReader):
     grammar = tree_sitter_c_sharp.language
-    completions = staticmethod(statement_end)
+    line_ending = staticmethod(statement_end)
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, _blank_conditionals(source))

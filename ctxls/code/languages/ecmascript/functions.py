@@ -118,7 +118,9 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
 
     def visit_statements(self, block: Node) -> None:
         """Visit a block's statements, the function declarations first, as they are visible from its top."""
-        self.visit_all(sorted(block.named_children, key=lambda each: not each.type.endswith("function_declaration")))
+        children = block.named_children
+        self.visit_all([each for each in children if each.type.endswith("function_declaration")])
+        self.visit_all([each for each in children if not each.type.endswith("function_declaration")])
 
     def bind_pattern(self, pattern: Node | None, value: Expr, declared: bool = False) -> None:
         if pattern is None:

@@ -28,7 +28,7 @@ _ACCESSOR = re.compile(r"(get|set|is)[A-Z]")
 
 class JavaReader(JavaExpressionReader):
     grammar = tree_sitter_java.language
-    completions = staticmethod(statement_end)
+    line_ending = staticmethod(statement_end)
 
     def on_package_declaration(self, node: Node) -> None:
         self.set_package(find_child(node, "scoped_identifier", "identifier"))

@@ -118,7 +118,7 @@ class KotlinReader(KotlinExpressionReader):
                 base_arguments += [each for each in code_children(holder) if each != type_node]
             outer_context, companion = inner.context, find_child(body, "companion_object")
             name = (self.field_text(companion, "name") or "Companion") if companion else ""
-            self.open_class(inner, bases, *([(tags.DEF, inner.prefix + name)] if name else []))
+            self.open_class(inner, bases, [(tags.DEF, inner.prefix + name)] if name else [])
             constructor_scope = self._constructor_scopes[inner.prefix] = inner.block()
             self._declare_primary_constructor(find_child(node, "primary_constructor"), body, constructor_scope)
             before = constructor_scope.block()  # a base's arguments are worked out before there is an instance

@@ -11,9 +11,7 @@ from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bo
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.kotlin.types import RECEIVER_POSITION, KotlinTypeReader
 
-_RECEIVER_AS_IT = frozenset(
-    {"let", "also", "use", "takeIf", "takeUnless"}
-)  # scope functions, as in `cart.let { it.pay() }`
+_RECEIVER_AS_IT = frozenset({"let", "also", "use", "takeIf", "takeUnless"})  # as in `cart.let { it.pay() }`
 _RECEIVER_AS_THIS = frozenset({"apply", "run", "with"})  # as in `cart.apply { pay() }`
 _RETURN_RECEIVER = frozenset({"also", "apply", "takeIf", "takeUnless"})
 _LIST_BUILDERS = frozenset("listOf listOfNotNull mutableListOf setOf mutableSetOf arrayOf sequenceOf emptyList".split())
@@ -38,7 +36,9 @@ class KotlinExpressionReader(KotlinTypeReader):
         name = self.plain_name(node)
         if node.id in self._generic_calls:
             return (tags.CALL, self._use_function(node))
-        return NOTHING if name == "null" else OUTSIDE if name in ("true", "false") else self.use_variable(name, node)
+        if name in ("null", "true", "false"):
+            return NOTHING if name == "null" else OUTSIDE
+        return self.use_variable(name, node)
 
     def on_this_expression(self, node: Node) -> Expr:
         if (label := find_child(node, "identifier")) is None:
@@ -47,7 +47,7 @@ class KotlinExpressionReader(KotlinTypeReader):
 
     def on_super_expression(self, node: Node) -> Expr:
         chosen = find_child(node, "user_type")
-        return self.class_named(chosen) if chosen else derived(tags.SUPER, self.scope.owner)
+        return self.class_named(chosen) if chosen else self.super_value(node)
 
     def on_navigation_expression(self, node: Node, verb: str = "get") -> Expr:
         target, *_, last = code_children(node)

@@ -1,13 +1,13 @@
 """Describes PHP."""
 
 from ctxls.code.languages.common.collection_methods import CollectionMethods
-from ctxls.code.languages.common.include_paths import beside, nearest
+from ctxls.code.languages.common.include_paths import file_beside, nearest_file
 from ctxls.code.languages.expressions import UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
 
 
 def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
-    return beside(layout, importer, specifier) or nearest(importer, layout.ending(specifier)) or UNKNOWN
+    return file_beside(layout, importer, specifier) or nearest_file(importer, layout.ending(specifier)) or UNKNOWN
 
 
 # An array has no methods. These are of the classes that a doc comment may describe as `Foo[]` or `iterable<Foo>`:

@@ -20,7 +20,7 @@ class PhpReader(PhpExpressionReader):
     on_return_statement = Reader.visit_return
 
     @staticmethod
-    def completions(line: bytes) -> bytes:
+    def line_ending(line: bytes) -> bytes:
         return b"" if line.endswith(b"{") else b";"
 
     def on_namespace_definition(self, node: Node) -> None:

@@ -28,7 +28,7 @@ class PythonReader(PythonControlFlowReader):
     _has_fixtures = False
 
     @staticmethod
-    def completions(line: bytes) -> bytes:
+    def line_ending(line: bytes) -> bytes:
         return b":" if _BLOCK_HEADER.match(line) else b""
 
     def begin(self, root: Node) -> None:

@@ -93,20 +93,16 @@ class PythonExpressionReader(Reader):
         return derived(tags.INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
 
     def on_list(self, node: Node) -> Expr:
-        values = self.visit_all(code_children(node))
-        return (tags.MANY, either(*values) if values else UNKNOWN)
+        element = self.element_value(code_children(node))
+        return (tags.MAP, UNKNOWN, element) if node.type == "dictionary" else (tags.MANY, element)
 
-    on_set = on_list
+    on_set = on_dictionary = on_list
 
     def on_tuple(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))
         return (tags.TUPLE, *values) if len(values) <= _LONGEST_TUPLE else (tags.MANY, either(*values))
 
     on_expression_list = on_tuple
-
-    def on_dictionary(self, node: Node) -> Expr:
-        values = self.visit_all(code_children(node))
-        return (tags.MAP, UNKNOWN, either(*values) if values else UNKNOWN)
 
     def on_conditional_expression(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))

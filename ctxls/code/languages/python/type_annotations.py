@@ -51,47 +51,49 @@ class AnnotationEvaluator:
             case ast.BinOp(left=left, right=right):
                 return either(self._value(left), self._value(right))
             case ast.Subscript(value=generic, slice=inside):
-                return self._generic(generic, inside.elts if isinstance(inside, ast.Tuple) else [inside])
+                return self._type(generic, inside.elts if isinstance(inside, ast.Tuple) else [inside])
             case ast.Name() | ast.Attribute():
-                return self._generic(node, [])
+                return self._type(node, [])
         return UNKNOWN
 
-    def _generic(self, generic: ast.expr, arguments: list[ast.expr]) -> Expr:
-        name = getattr(generic, "id", None) or getattr(generic, "attr", "")
+    def _type(self, node: ast.expr, arguments: list[ast.expr]) -> Expr:
+        """Return a value of the type that `node` names, with these type arguments."""
+        name = getattr(node, "id", None) or getattr(node, "attr", "")
         if name in _PRIMITIVE:
             return OUTSIDE
         if name == "Self":
             return derived(tags.SELF, self._class)
         if name in ("Any", "object"):
             return UNKNOWN
-        values = [self._value(argument) for argument in arguments[: 1 if name == "Annotated" else None]]
-        if values:
-            if name in _TRANSPARENT_TYPES:
-                return values[0]
-            if name == "Union":
-                return either(*values)
-            if name == "Coroutine":
-                return values[-1]
-            if name in ("type", "Type"):
-                return derived(tags.CLASS_OF, values[0])
-            if name in ("tuple", "Tuple"):
-                open_ended = getattr(arguments[-1], "value", None) is Ellipsis
-                return (tags.MANY, values[0]) if open_ended else (tags.TUPLE, *values)
-            if name == "Callable":
-                return (tags.FUNCTION, values[-1], *map(self._value, getattr(arguments[0], "elts", ())))
-            if name.endswith("ContextManager"):
-                return context_manager(values[0])
-            if name.lower() in _COLLECTIONS:
-                return (tags.MANY, values[0])
-            if name.lower() in _MAPPINGS:
-                return (tags.MAP, values[0], values[-1])
-        elif name in ("list", "set", "tuple", "dict"):
+        if not arguments and name in ("list", "set", "tuple", "dict"):
             return (tags.MAP, UNKNOWN, UNKNOWN) if name == "dict" else (tags.MANY, UNKNOWN)
-        named = self._named(generic)
-        self.mentioned.append(named)
-        return derived(tags.INSTANCE, named)
+        if arguments and (standard := self._standard_generic(name, arguments)):
+            return standard
+        self.mentioned.append(self._resolve_name(node))
+        return derived(tags.INSTANCE, self.mentioned[-1])
 
-    def _named(self, node: ast.expr) -> Expr:
+    def _standard_generic(self, name: str, arguments: list[ast.expr]) -> Expr | None:
+        values = [self._value(argument) for argument in (arguments[:1] if name == "Annotated" else arguments)]
+        if name in _TRANSPARENT_TYPES:
+            return values[0]
+        if name == "Union":
+            return either(*values)
+        if name == "Coroutine":
+            return values[-1]
+        if name in ("type", "Type"):
+            return derived(tags.CLASS_OF, values[0])
+        if name in ("tuple", "Tuple"):
+            open_ended = getattr(arguments[-1], "value", None) is Ellipsis
+            return (tags.MANY, values[0]) if open_ended else (tags.TUPLE, *values)
+        if name == "Callable":
+            return (tags.FUNCTION, values[-1], *map(self._value, getattr(arguments[0], "elts", ())))
+        if name.endswith("ContextManager"):
+            return context_manager(values[0])
+        if name.lower() in _COLLECTIONS:
+            return (tags.MANY, values[0])
+        return (tags.MAP, values[0], values[-1]) if name.lower() in _MAPPINGS else None
+
+    def _resolve_name(self, node: ast.expr) -> Expr:
         if isinstance(node, ast.Attribute):
-            return derived(tags.ATTR, self._named(node.value), node.attr)
+            return derived(tags.ATTR, self._resolve_name(node.value), node.attr)
         return self._lookup(node.id) if isinstance(node, ast.Name) else UNKNOWN

@@ -1,7 +1,7 @@
 """Describes Ruby."""
 
 from ctxls.code.languages.common.collection_methods import CollectionMethods
-from ctxls.code.languages.common.include_paths import beside, nearest
+from ctxls.code.languages.common.include_paths import file_beside, nearest_file
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
 
@@ -18,9 +18,9 @@ _LOAD_PATH = ("lib/", "test/", "spec/")
 def _find_required(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
     file = specifier.removesuffix(".rb") + ".rb"
     if specifier.startswith("."):
-        return beside(layout, importer, file) or UNKNOWN
+        return file_beside(layout, importer, file) or UNKNOWN
     loadable = [path for folder in _LOAD_PATH for path in layout.ending(folder + file)]
-    return nearest(importer, loadable) or (file if file != importer and layout.exists(file) else OUTSIDE)
+    return nearest_file(importer, loadable) or (file if file != importer and layout.exists(file) else OUTSIDE)
 
 
 _COLLECTIONS = CollectionMethods(

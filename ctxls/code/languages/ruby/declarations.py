@@ -15,7 +15,7 @@ from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, de
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
 from ctxls.code.languages.ruby.constants import CONSTANT_NODES, ROOT
 from ctxls.code.languages.ruby.expressions import CURRENT_METHOD, RubyExpressionReader
-from ctxls.code.languages.ruby.missing_end_repair import STRINGS, with_ends
+from ctxls.code.languages.ruby.missing_end_repair import STRINGS, add_missing_ends
 
 _TEST_GROUPS = frozenset({"describe", "context", "feature", "shared_examples", "shared_examples_for", "shared_context"})
 _TEST_EXAMPLES = frozenset({"it", "specify", "example", "scenario", "test", "xit", "fit"})
@@ -29,11 +29,11 @@ _RETURN = re.compile(r"@return +\[(.*?)\]")
 class RubyReader(RubyExpressionReader):
     grammar = tree_sitter_ruby.language
     hash_comments = True
-    strings = STRINGS
+    string_pattern = STRINGS
     doc_comments = False  # the grammar puts the comment on a body's first statement elsewhere
 
     def read(self, root: Node) -> Facts:
-        if root.has_error and (mended := with_ends(self.source)) != self.source:
+        if root.has_error and (mended := add_missing_ends(self.source)) != self.source:
             self.source, root = mended, self.parse(mended).root_node
         return super().read(root)
 

@@ -205,8 +205,7 @@ class RubyExpressionReader(RubyConstantReader):
         return UNKNOWN
 
     def on_array(self, node: Node) -> Expr:
-        values = self.visit_all(code_children(node))
-        element = either(*values) if values else UNKNOWN
+        element = self.element_value(code_children(node))
         return bounded((tags.MAP, UNKNOWN, element) if node.type == "hash" else (tags.MANY, element))
 
     on_hash = on_array

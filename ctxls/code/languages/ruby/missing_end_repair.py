@@ -19,7 +19,7 @@ _OPENER = re.compile(
 _SAME_LEVEL = re.compile(rb"(end|else|elsif|when|in|rescue|ensure|private|protected|public)\b|[)\]}]")
 
 
-def with_ends(source: bytes) -> bytes:
+def add_missing_ends(source: bytes) -> bytes:
     """Return the source with its missing `end`s. Every line keeps its number."""
     masked = _HIDDEN.sub(_mask, source).split(b"\n")
     changes = [_depth_change(line.strip()) for line in masked]

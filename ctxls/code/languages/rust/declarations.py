@@ -22,7 +22,7 @@ _TEST_ATTRIBUTE = re.compile(r"cfg\((all\()?test[,)]|(\w+::)?(rs)?test\b")
 
 class RustReader(RustImportReader):
     grammar = tree_sitter_rust.language
-    strings = rb"\bb?r\#+\"(?s:.*?)\"\#+|\"(?s:\\.|[^\"\\])*\"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
+    string_pattern = rb"\bb?r\#+\"(?s:.*?)\"\#+|\"(?s:\\.|[^\"\\])*\"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
 
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
@@ -30,7 +30,7 @@ class RustReader(RustImportReader):
         self._tests: list[tuple[int, int]] = []
 
     @staticmethod
-    def completions(line: bytes) -> bytes:
+    def line_ending(line: bytes) -> bytes:
         if b"fn " in line and b"{" not in line:
             return b" {}"
         return b"" if line.endswith(b"{") else b";"

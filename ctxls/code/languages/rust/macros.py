@@ -1,7 +1,6 @@
 """Reads Rust's macro calls. The grammar leaves their arguments as tokens, so those are parsed again as code."""
 
-from tree_sitter import Language as Grammar
-from tree_sitter import Node, Parser, Range
+from tree_sitter import Node, Range
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.syntax_tree import code_children, find_child
@@ -24,7 +23,7 @@ class RustMacroReader(RustExpressionReader):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
         self.imported: set[str] = set()  # the names that any `use` has imported so far
-        self._parser = Parser(Grammar(type(self).grammar()))
+        self._parser = self.new_parser()
         self._depth = 0
 
     def on_macro_invocation(self, node: Node) -> Expr:

@@ -24,7 +24,7 @@ class SwiftReader(SwiftControlFlowReader):
     grammar = tree_sitter_swift.language
 
     @staticmethod
-    def completions(line: bytes) -> bytes:
+    def line_ending(line: bytes) -> bytes:
         return b" {}" if line.startswith((b"if ", b"while ", b"for ")) and b"{" not in line else b""
 
     def begin(self, root: Node) -> None:

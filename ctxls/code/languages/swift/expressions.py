@@ -49,8 +49,7 @@ class SwiftExpressionReader(SwiftTypeReader):
         return values[0] if len(values) == 1 else bounded((tags.TUPLE, *values))
 
     def on_array_literal(self, node: Node) -> Expr:
-        values = self.visit_all(code_children(node))
-        return (tags.MANY, bounded(either(*values)) if values else UNKNOWN)
+        return (tags.MANY, bounded(self.element_value(code_children(node))))
 
     def on_dictionary_literal(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))

@@ -1,3 +1,5 @@
+"""Tests that half-typed JavaScript and TypeScript keeps the definitions below the cursor."""
+
 import pytest
 
 from ctxls.code.languages import extract
@@ -48,7 +50,7 @@ def test_an_unclosed_bracket_loses_nothing_below(path, typed):
 @pytest.mark.parametrize(
     "typed", ["function first(a,", "class First {", "const first = (", "import { a,", "run(() => {"]
 )
-def test_an_unclosed_bracket_at_the_top_level(typed):
+def test_an_unclosed_bracket_at_the_top_level_loses_nothing_below(typed):
     facts = extract("a.ts", f"{typed}\n\nexport function helper() {{}}\nclass Last {{\n  method() {{}}\n}}\n")
     assert {each.qualname for each in facts.definitions} >= {"helper", "Last", "Last.method"}
 
@@ -62,7 +64,7 @@ def test_an_unclosed_bracket_at_the_top_level(typed):
         "interface Box<in out T, out U = T> {}",
     ],
 )
-def test_syntax_that_the_grammar_lacks(code):
+def test_valid_syntax_that_the_grammar_lacks_is_read(code):
     facts = extract("a.ts", f"{code}\nfunction below() {{}}\n")
     assert not facts.broken
     assert facts.definitions[-1].signature == "function below()"

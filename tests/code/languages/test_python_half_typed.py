@@ -1,3 +1,5 @@
+"""Tests that half-typed Python keeps the definitions below the cursor."""
+
 import pytest
 
 from ctxls.code.languages import extract

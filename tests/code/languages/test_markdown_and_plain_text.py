@@ -1,3 +1,5 @@
+"""Tests that Markdown is scoped by its headings, and any other text by lines."""
+
 import pytest
 
 GUIDE = """---
