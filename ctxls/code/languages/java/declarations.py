@@ -10,14 +10,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import (
-    code_children,
-    field_items,
-    find_child,
-    first_child,
-    if_multiline,
-    list_items,
-)
+from ctxls.code.languages.common.syntax_tree import field_items, find_child, first_child, if_multiline, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
 from ctxls.code.languages.facts import ALIAS, CALLS
 from ctxls.code.languages.java.expressions import JavaExpressionReader
@@ -44,8 +37,8 @@ class JavaReader(JavaExpressionReader):
         with self.in_scope(inner):
             self.visit_child(node, "modifiers")
             self.visit_field(node, "type_parameters")
-            interfaces = first_child(find_child(node, "super_interfaces", "extends_interfaces"))
-            bases = list_items(node, "superclass") + code_children(interfaces)
+            interfaces = list_items(find_child(node, "super_interfaces", "extends_interfaces"), "type_list")
+            bases = list_items(node, "superclass") + interfaces
             self.open_class(inner, [self.record_base(self.class_named(each), each) for each in bases])
             for component in field_items(node, "parameters"):
                 self._declare_component(component)
