@@ -11,7 +11,7 @@ from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS, SHARED
 from ctxls.code.languages.language import closeness
 
-_NOT_CALLERS = frozenset({"field"})
+_NOT_CALLERS = frozenset({"field"})  # a call in the initial value of a field is its class's
 
 
 class Use(NamedTuple):
@@ -19,7 +19,7 @@ class Use(NamedTuple):
 
     name: str
     symbols: tuple[Symbol, ...]
-    kind: str
+    kind: str  # of use; with no symbols, it is ANY_MEMBER or ANY_NAME
     certain: bool
     line: int
 

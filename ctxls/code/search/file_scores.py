@@ -89,6 +89,8 @@ def half_saturation(length: int, usual_length: float) -> float:
 
 
 class Corpus:
+    """Holds the searchable files, as one query sees them."""
+
     def __init__(self, graph: Graph, overlaid: Mapping[str, Text], is_report: bool) -> None:
         self._index = graph.stored
         self._entries = _read_entries(self._index)

@@ -19,7 +19,7 @@ from ctxls.code.search.precedents import PastCommit, vote_for_files
 from ctxls.code.search.query import SearchQuery
 from ctxls.protocol.code_records import Hit
 
-_FILES_READ = 20
+_FILES_READ = 20  # the best files are cut into passages
 _PASSAGES_KEPT = 8  # of a file, unless the query has few phrases and so may be a quotation
 _FEW_PHRASES = 16
 _LEAST_PHRASE = 0.25  # of the query's weight: a chance run of words does not count in full for being the only one
@@ -36,14 +36,14 @@ _NEXT_IN_FILE = 0.7  # each further hit in a file keeps this share, so that one 
 class Signals(NamedTuple):
     """Holds the evidence for one passage. Each kind runs from 0 to 1."""
 
-    file: float = 0  # the file's terms
-    passage: float = 0
-    phrase: float = 0
-    named: float = 0
-    named_file: float = 0
-    pointed: float = 0
+    file: float = 0  # its file holds the query's terms
+    passage: float = 0  # it holds them itself
+    phrase: float = 0  # it holds words in the query's order
+    named: float = 0  # the query names its definition
+    named_file: float = 0  # the query names any definition in its file
+    pointed: float = 0  # a stack frame or a link points at it
     pointed_file: float = 0
-    used: float = 0
+    used: float = 0  # a definition that is named or pointed at uses it
 
     @property
     def total(self) -> float:
@@ -58,8 +58,8 @@ _SIGNAL_WEIGHTS = Signals(
 class _PassageMatch(NamedTuple):
     path: str
     passage: Passage
-    terms: float
-    phrases: float = 0
+    terms: float  # the weight of the query's terms that it holds
+    phrases: float = 0  # the weight of those that stand in the query's order
     use: int = 0  # its first line that uses the name that is the query
 
 

@@ -37,6 +37,8 @@ OCCURRENCES = {"once": 1, "few": 3, "many": 8, "most": 25}  # the typical count 
 
 
 class Searchable(NamedTuple):
+    """Holds all that search stores of one file."""
+
     document: Document
     length: int  # in words
     unranked: bytes  # the ASCII words of a generated file, which are not worth ranking

@@ -1,4 +1,4 @@
-"""Reads the index."""
+"""Reads files, definitions and edges from the index."""
 
 import marshal
 import sqlite3
