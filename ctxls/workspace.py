@@ -68,7 +68,7 @@ class Workspace(Stores):
     def task_editor(self) -> TaskEditor:
         from ctxls.task.editor import TaskEditor
 
-        return TaskEditor(self.tasks, self.settings, self.vocabulary)
+        return TaskEditor(lambda: self.tasks, self.settings, self.vocabulary)
 
     @part
     def accounting(self) -> Accounting:

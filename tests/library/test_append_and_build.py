@@ -198,3 +198,12 @@ def test_with_unwritable_state_it_spools(new_chat, monkeypatch, tmp_path):
     chat.call(("bash", {"command": "ls"}, prose(300, "first")))
     assert "Never push." in text_of(chat.until_slide(2))
     assert prose(300, "first") in chat.reachable()
+
+
+def test_with_unwritable_state_it_keeps_a_rule_and_still_warns_of_long_ones(new_chat, monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("CTXLS_HOME", str(tmp_path / "file/state"))
+    memory = new_chat(constraint_tokens=5).memory
+    memory.append({"role": "user", "content": "rule: Never push."})
+    assert memory.constraints == ["Never push."]
+    assert "Retire or shorten" in memory.advice
