@@ -1,42 +1,44 @@
-"""What a host's transcript says of the window, in terms that are the same for every host."""
+"""Every host's transcript is read as a stream of these entries, which say what enters and leaves the model's window."""
 
 from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from ctxls.base.agent_key import AgentKey
 
-Cursor = dict[str, Any]  # a reader's place: empty at first, and plain JSON. `fault` names the first record skipped
-WAITING = "waiting"  # in a cursor: the fields of items that the reader holds back until their request is recorded
+# A reader keeps its position and state here between calls. It starts empty, and must stay plain JSON as it is stored.
+# Its key `fault` describes the first record that was skipped.
+Cursor = dict[str, Any]
+WAITING = "waiting"  # a cursor's key for the items that the reader holds back until their request is recorded
 THINKING = "Thinking"  # the name of an assistant's item that is its reasoning
 
-# They outlast a compaction. A later one of the same name replaces one, or with no text removes it.
+# Items of these kinds outlast a compaction. A later one of the same name replaces one, or removes it if it has no text.
 STANDING = ("system", "definition", "instructions")
 _MOST_TOKENS = 10**9
-_LATEST = 10**10  # seconds
+_LATEST_SECONDS = 10**10
 
 
 class TranscriptItem(NamedTuple):
-    """Something that is in the window from now on."""
+    """This text is in the window from now on. A notice is text that the host or a hook added."""
 
     kind: Literal["system", "definition", "instructions", "user", "assistant", "call", "result", "notice", "summary"]
-    text: str  # as the model gets it. A notice is what the host or a hook added; a summary is a compaction's
-    name: str = ""  # of the tool that is defined or called; of an instruction file; of the kind of notice
+    text: str  # as the model gets it
+    name: str = ""  # the tool that is defined or called, the instruction file, or the kind of notice
     id: str = ""  # pairs a result with its call
-    arguments: dict[str, Any] | None = None  # of a call
+    arguments: dict[str, Any] | None = None  # only for a call
     time: float = 0
-    failed: bool = False  # of a result
+    failed: bool = False  # only for a result
 
 
 class ModelRequest(NamedTuple):
-    """The provider's own figures. It comes after what the request held and before the items of its reply.
+    """These are the provider's own figures for one request. One with the same `id` as the last corrects it.
 
-    One with the `id` of the last corrects it.
+    It comes after the items that the request held, and before the items of its reply.
     """
 
     id: str
-    input: int  # cached tokens included
+    input: int  # tokens, with the cached ones
     cached: int | None = None
     model: str = ""
     window: int | None = None
@@ -44,7 +46,7 @@ class ModelRequest(NamedTuple):
 
 
 class Compaction(NamedTuple):
-    """Every item so far is gone, except the standing ones. What was kept follows again."""
+    """Every item so far has left the window, except those of the `STANDING` kinds. What was kept follows again."""
 
     time: float = 0
 
@@ -57,53 +59,58 @@ class Cleared(NamedTuple):
 
 
 class TranscriptMark(Enum):
-    OPENING = auto()  # the conversation begins here, so all that its first request holds besides is the host's prompt
-    RESTART = auto()  # the transcript was rewritten: all entries so far are void
-    UNCOUNTED = auto()  # a request was made, and its figures cannot be read
+    OPENING = auto()  # the conversation begins here, so all else in its first request is the host's own prompt
+    RESTART = auto()  # the transcript was rewritten, so all entries so far are void
+    UNCOUNTED = auto()  # a request was made, but its figures cannot be read
     SKIPPED = auto()  # a record could not be read
 
 
 Entry = TranscriptItem | ModelRequest | Compaction | Cleared | TranscriptMark
 
 
-def _is_count(value: object) -> bool:
+def _is_token_count(value: object) -> bool:
     return isinstance(value, int) and 0 <= value < _MOST_TOKENS
 
 
 def vetted(entry: Entry) -> Entry:
-    """Readers copy fields as they find them. This one's are of the declared types."""
+    """Return the entry with fields of the declared types, or a mark in its place. Readers copy fields unchecked."""
     if isinstance(entry, TranscriptMark):
         return entry
-    if not 0 <= entry.time < _LATEST:
+    if not 0 <= entry.time < _LATEST_SECONDS:
         entry = entry._replace(time=0)
-    if isinstance(entry, TranscriptItem) and not all(
-        isinstance(each, str) for each in (entry.text, entry.name, entry.id)
-    ):
-        return TranscriptMark.SKIPPED
+    if isinstance(entry, TranscriptItem):
+        is_valid = all(isinstance(each, str) for each in (entry.text, entry.name, entry.id))
+        return entry if is_valid else TranscriptMark.SKIPPED
     if not isinstance(entry, ModelRequest):
         return entry
-    if not _is_count(entry.input):
+    if not _is_token_count(entry.input):
         return TranscriptMark.UNCOUNTED
     return entry._replace(
-        cached=entry.cached if _is_count(entry.cached) else None,
+        cached=entry.cached if _is_token_count(entry.cached) else None,
         model=entry.model if isinstance(entry.model, str) else "",
-        window=entry.window if _is_count(entry.window) else None,
+        window=entry.window if _is_token_count(entry.window) else None,
     )
 
 
 class TranscriptReader(Protocol):
-    """A host's `transcript` module.
-
-    Where hooks cannot see what the model got for a call, it also has `has_shown(file, text) -> bool`. A host
-    whose models are OpenAI's says so with `API = "openai"`, and is replayed in that format.
-    """
+    """A host's `transcript` module has these functions."""
 
     def recognises(self, head: str) -> bool:
-        """By the start of a file, which may end in mid-record. Indented records have been put on one line each."""
+        """Say whether this host wrote a file that starts so. Each record is on one line, and the last may be cut."""
 
     def entries(self, file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
-        """What is new since `cursor`, which it advances. `file` is as the hooks or the user named it, and an empty
-        conversation means whichever the file holds. It is cheap when nothing is new. It may raise OSError."""
+        """Yield what is new since `cursor`, and advance it. This is cheap when nothing is new, and may raise OSError.
+
+        `file` is the one that the hooks or the user named. An empty conversation means whichever the file holds.
+        """
 
     def compacts_at(self, window: int) -> int | None:
-        """The size of request at which the host compacts by default, if that is known."""
+        """Return the size of request at which the host compacts by default, if that is known."""
+
+
+@runtime_checkable
+class ShownTextReader(Protocol):
+    """A `transcript` module also has this function if the host's hooks cannot see what the model got for a call."""
+
+    def has_shown(self, file: Path, text: str) -> bool:
+        """Say whether the model got all of `text` since the last compaction."""

@@ -1,36 +1,32 @@
-"""Hooks that failed. A failure stands until the same hook succeeds in that workspace, or for a day."""
+"""Failed hooks are recorded for `doctor` and the status bar, until the same hook succeeds there or a day has passed."""
 
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from ctxls.base.storage import state_home
 
-_STANDS_SECONDS = 86_400
-_UNWRITTEN = "The cause could not be written down. The disk may be full."
+if TYPE_CHECKING:
+    from ctxls.protocol.setup_records import HookFailure
+
+_EXPIRY_SECONDS = 86_400
+_NO_MESSAGE = "The cause could not be written down. The disk may be full."
 
 
-class HookFailure(NamedTuple):
-    host: str
-    event: str
-    time: float
-    message: str
-
-
-def _tag(root: Path | None) -> str:
+def _workspace_prefix(root: Path | None) -> str:
     return f"{crc32(bytes(root)):08x}" if root else "any"
 
 
-def _file(root: Path | None, host: str, event: str) -> Path:
-    return state_home() / "failures" / f"{_tag(root)}.{host}.{event}"
+def _failure_file(root: Path | None, host: str, event: str) -> Path:
+    return state_home() / "failures" / f"{_workspace_prefix(root)}.{host}.{event}"
 
 
 def note_failure(root: Path | None, host: str, event: str, message: str) -> None:
-    """`root` is None if the hook did not get as far as finding it. It never fails itself."""
+    """Record a failure, without ever raising an error. `root` is None if the hook failed before it found that."""
     with suppress(OSError):
-        file = _file(root, host, event)
+        file = _failure_file(root, host, event)
         for folder in (file.parent.parent, file.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.touch(mode=0o600)
@@ -39,17 +35,19 @@ def note_failure(root: Path | None, host: str, event: str, message: str) -> None
 
 def note_success(root: Path | None, host: str, event: str) -> None:
     with suppress(OSError):
-        _file(root, host, event).unlink()
+        _failure_file(root, host, event).unlink()
 
 
-def failures(root: Path) -> list[HookFailure]:
-    """Newest first."""
+def failures(root: Path) -> list["HookFailure"]:
+    """Return the failures in this workspace and those whose workspace is unknown, newest first."""
+    from ctxls.protocol.setup_records import HookFailure  # every hook loads this module, and needs no records
+
     found = []
-    for tag in (_tag(root), _tag(None)):
-        for file in (state_home() / "failures").glob(f"{tag}.*.*"):
+    for prefix in (_workspace_prefix(root), _workspace_prefix(None)):
+        for file in (state_home() / "failures").glob(f"{prefix}.*.*"):
             with suppress(OSError):
-                if abs(time.time() - (at := file.stat().st_mtime)) < _STANDS_SECONDS:
+                if abs(time.time() - (failed_at := file.stat().st_mtime)) < _EXPIRY_SECONDS:
                     _, host, event = file.name.split(".", 2)
-                    message = file.read_text(encoding="utf-8", errors="replace") or _UNWRITTEN
-                    found.append(HookFailure(host, event, at, message))
+                    message = file.read_text(encoding="utf-8", errors="replace") or _NO_MESSAGE
+                    found.append(HookFailure(host, event, failed_at, message))
     return sorted(found, key=lambda each: -each.time)

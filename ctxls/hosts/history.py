@@ -1,4 +1,4 @@
-"""A host's history, offered to be managed: what goes into `Event.history`, and what comes back in `Reply.history`.
+"""A host offers its history to be managed in `HookEvent.history`, and gets back what is kept in `Reply.history`.
 
 Every message is in Anthropic's format, in the role of the user or the assistant.
 """
@@ -14,10 +14,10 @@ class Offered(NamedTuple):
 
 
 class HostHistory(NamedTuple):
-    """All that the host would send, oldest first.
+    """These are all the messages that the host would send, oldest first.
 
-    With `compacting`, the host will replace its history by the answer, once. Otherwise it keeps its own and asks for a
-    view of it before every request; then each reply must be one message, with all its results in the next.
+    With `compacting`, the host will replace its history by the answer, once. Otherwise it keeps its own history and
+    asks what to send before every request; then each reply must be one message, with all its results in the next.
     """
 
     messages: list[Offered]
@@ -26,7 +26,7 @@ class HostHistory(NamedTuple):
 
 
 class Kept(NamedTuple):
-    """The answer is a list of these. Two in a row may have the same role."""
+    """The host is to send this message. Two in a row may have the same role."""
 
     message: Json
     origin: int | None = None  # the index of the offered message that it stands for, if there is one

@@ -1,11 +1,11 @@
-"""The shape of hook that Claude Code introduced and other hosts took over: its events and replies."""
+"""These functions read and write the hook payloads that Claude Code introduced and other hosts took over."""
 
 from typing import Any
 
-from ctxls.hosts.events import HookEvent, Kind, Reply, TodoItem, TodoList
+from ctxls.hosts.events import HookEvent, Kind, Reply, TodoItem, TodoList, ToolUse, own_name
 from ctxls.hosts.fields import Json, string
 
-_STATUSES: dict[str, Any] = {
+_TODO_STATUSES: dict[str, Any] = {
     "in_progress": "active",
     "in-progress": "active",
     "completed": "done",
@@ -15,7 +15,7 @@ _STATUSES: dict[str, Any] = {
 
 
 def event_of(payload: Json, kind: Kind, **fields: Any) -> HookEvent:
-    """With what every event says of who and where. `fields` add to that, or replace it."""
+    """Return an event with the fields that every payload has. `fields` add to those, or replace them."""
     common: Json = {
         "conversation": string(payload, "session_id"),
         "agent": string(payload, "agent_id"),
@@ -27,19 +27,31 @@ def event_of(payload: Json, kind: Kind, **fields: Any) -> HookEvent:
     return HookEvent(kind, **common | fields)
 
 
-def step_of(text: str, status: str, id: str = "") -> TodoItem:
-    return TodoItem(text, _STATUSES.get(status, "pending"), id)
+def classify_tool(name: str, arguments: Json, *shell_tools: str) -> ToolUse:
+    """Return a call, marked as a shell's, as ctxls's own, as another MCP server's or as any other."""
+    if name in shell_tools:
+        return ToolUse(name, arguments, "shell", command=string(arguments, "command"))
+    if own := own_name(name):
+        return ToolUse(own, arguments, "own")
+    return ToolUse(name, arguments, "mcp" if name.startswith("mcp__") else "other")
 
 
-def plan_of(steps: object, text_key: str) -> TodoList | None:
-    """Of a whole to-do list, whose objects have a `status` and their text under `text_key`."""
-    if not isinstance(steps, list):
+def todo_item(text: str, status: str, id: str = "") -> TodoItem:
+    return TodoItem(text, _TODO_STATUSES.get(status, "pending"), id)
+
+
+def todo_list(items: object, text_key: str) -> TodoList | None:
+    """Return a whole to-do list, from objects that have a `status` and their text under `text_key`."""
+    if not isinstance(items, list):
         return None
-    return TodoList(tuple(step_of(string(each, text_key), string(each, "status")) for each in steps))
+    return TodoList(tuple(todo_item(string(each, text_key), string(each, "status")) for each in items))
 
 
-def reply_of(payload: Json, reply: Reply, **fields: Any) -> Json | None:
-    """The reply's context, and any `fields` of the host's own. None if there is nothing to say."""
-    said = {"additionalContext": reply.context, **fields} if reply.context else fields
-    answer: Json = {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], **said}} if said else {}
-    return answer | {"systemMessage": reply.warning} if reply.warning else answer or None
+def reply_json(payload: Json, reply: Reply, **fields: Any) -> Json | None:
+    """Return the reply's context and warning with any `fields` of the host's own, or None if there are none."""
+    answer: Json = {}
+    if specific := {"additionalContext": reply.context, **fields} if reply.context else fields:
+        answer["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
+    if reply.warning:
+        answer["systemMessage"] = reply.warning
+    return answer or None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctxls.attach.hook_handler import HookHandler
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.claude.past_prompts import past_prompts
+from ctxls.hosts.claude.past_prompts import list_prompts
 from ctxls.hosts.events import HookEvent
 from ctxls.stores import Stores
 from tests.benchmarks.bench import report, scratch
@@ -27,7 +27,7 @@ def main():
     retold = []
     with scratch() as folder, closing(Stores(folder)) as stores:
         for name, file in ((str(number), file) for number, file in enumerate(files)):
-            past = past_prompts(str(file), "", compacted=True, last_message="")
+            past = list_prompts(str(file), "", compacted=True, last_message="")
             typed = [each.text.strip() for each in past if each.state != "undone" and not each.reply_to]
             for prompt in typed:
                 told(stores, HookEvent("prompt", name, prompt=prompt))

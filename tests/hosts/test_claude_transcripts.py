@@ -6,6 +6,7 @@ import pytest
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude import transcript
+from ctxls.hosts.claude.past_prompts import list_prompts
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 
 
@@ -200,6 +201,24 @@ def test_the_hosts_prompt_and_additions_are_told_from_the_dialogue(tmp_path):
         ("notice", "meta", "Expanded."),
         ("user", "", "<b>Hi"),
     ]
+
+
+def test_the_budget_and_the_hooks_agree_on_which_messages_are_the_users(tmp_path):
+    def queued(uuid, prompt, **fields):
+        attachment = {"type": "queued_command", "prompt": prompt, **fields}
+        return {"parentUuid": "x", "uuid": uuid, "type": "attachment", "attachment": attachment}
+
+    file = _write(
+        tmp_path / "a.jsonl",
+        _user("a", "Typed.", origin={"kind": "human"}),
+        _user("b", "From a schedule.", origin={"kind": "scheduled"}),
+        _user("c", "Expanded.", isMeta=True),
+        queued("d", "Queued by an older version."),
+        queued("e", "From another agent.", commandMode="prompt", origin={"kind": "peer"}),
+    )
+    in_window = [each.text for each in _entries(file) if each.kind == "user"]
+    listed = [each.text for each in list_prompts(str(file), "a", compacted=False, last_message="")]
+    assert in_window == listed == ["Typed.", "Queued by an older version."]
 
 
 def test_another_hosts_transcript_that_quotes_one_is_not_recognised():

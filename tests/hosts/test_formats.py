@@ -16,7 +16,7 @@ from ctxls.budget.transcript_tail import session_of_file
 from ctxls.budget.window_tally import digest_of
 from ctxls.hosts import module_of
 from ctxls.hosts.entries import THINKING, Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.transcripts.api_messages import dialogue_of
+from ctxls.hosts.transcripts.api_messages import build_messages
 from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.replay.runner import open_replay
@@ -158,7 +158,7 @@ def test_opencode_2s_database_is_followed_and_agrees_with_its_export(project):
 
 
 def _dialogue(*entries):
-    messages = (parse_message(each.message)[0] for each in dialogue_of(list(entries), "anthropic"))
+    messages = (parse_message(each.message)[0] for each in build_messages(list(entries), "anthropic"))
     return [each.text or [part.id for part in each.calls or each.results] for each in messages]
 
 

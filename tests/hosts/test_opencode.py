@@ -16,7 +16,7 @@ from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptIte
 from ctxls.hosts.events import Reply
 from ctxls.hosts.history import Kept
 from ctxls.hosts.opencode import hooks, setup, transcript
-from ctxls.hosts.opencode.history_translation import Translation
+from ctxls.hosts.opencode.history_translation import HistoryTranslation
 from ctxls.hosts.setup_changes import SetupTarget
 from ctxls.setup.service import set_up
 
@@ -166,7 +166,7 @@ MESSAGES = [
 
 
 def test_a_history_is_offered_as_the_model_would_get_it():
-    history = Translation(MESSAGES).history
+    history = HistoryTranslation(MESSAGES).history
     assert [([block["type"] for block in each.message["content"]], each.from_user) for each in history.messages] == [
         (["text"], True),
         (["image"], False),
@@ -177,13 +177,13 @@ def test_a_history_is_offered_as_the_model_would_get_it():
     ]
     assert history.reported == 900
     summarised = [message("assistant", text("Summary."), summary=True, tokens=usage(700), created=1), *MESSAGES]
-    assert Translation(summarised).history.reported == 0
+    assert HistoryTranslation(summarised).history.reported == 0
 
 
 def test_a_view_names_the_hosts_parts_and_keeps_the_reminder_of_a_prompt_that_left():
-    translation = Translation(MESSAGES)
+    translation = HistoryTranslation(MESSAGES)
     view = [Kept(each.message, at, True) for at, each in enumerate(translation.history.messages)]
-    assert translation.entries(view) == [0, 2, 3]
+    assert translation.edits_for(view) == [0, 2, 3]
     [_, use], [result] = view[2].message["content"], view[3].message["content"]
     changed = [
         Kept({"role": "user", "content": [text("Briefing.")]}),
@@ -191,7 +191,7 @@ def test_a_view_names_the_hosts_parts_and_keeps_the_reminder_of_a_prompt_that_le
         Kept({"role": "user", "content": [result | {"content": "ref"}]}, 3),
     ]
     state = {"input": {"command": "l…"}, "status": "completed", "output": "ref", "attachments": []}
-    assert translation.entries([*changed, *view[4:]]) == [
+    assert translation.edits_for([*changed, *view[4:]]) == [
         {"parts": [{"text": "Briefing."}]},
         {"at": 0, "parts": [{"at": 2}]},
         {"at": 2, "parts": [{"at": 2, "state": state}]},

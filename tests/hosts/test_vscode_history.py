@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxls.hosts.vscode.undone_turns import SavedPrompt, fates
+from ctxls.hosts.vscode.undone_turns import SavedPrompt, turn_states
 from tests.support.vscode import Chat, saved_result, saved_turn
 
 RULE = "Never change the public API."
@@ -184,7 +184,7 @@ def test_the_prompts_that_are_kept_hold_all_that_stand_and_no_more_if_every_one_
         standing = [*standing[: max(0, len(standing) - back // 2 * back)], (prompt, is_heard)]
         heard += [prompt] if is_heard else []
     saved = [SavedPrompt(prompt, True) for prompt, _ in standing]
-    kept = [each for each, fate in zip(heard, fates(heard, saved), strict=True) if fate == "kept"]
+    kept = [each for each, fate in zip(heard, turn_states(heard, saved), strict=True) if fate == "kept"]
     assert {prompt for prompt, is_heard in standing if is_heard} <= set(kept)
     if all(is_heard for _, _, is_heard in steps):
         assert kept[: len(standing)] == [prompt for prompt, _ in standing]

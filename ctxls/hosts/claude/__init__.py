@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""This package supports Claude Code, through its hooks and a mod."""
 
 from ctxls.hosts import Host
 

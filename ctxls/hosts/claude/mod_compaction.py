@@ -1,4 +1,4 @@
-"""Between the messages of a mod's `session.compact` and Anthropic's.
+"""This module translates between the messages of a mod's `session.compact` event and Anthropic's format.
 
 The event's `messages` have a role, a text, calls and results; one that is handed back with its `handle` stays as the
 host has it. They lack some of what the model was sent, which is taken from `sent`, the request's own messages.
@@ -7,38 +7,38 @@ host has it. They lack some of what the model was sent, which is taken from `sen
 import re
 from collections.abc import Iterator
 
-from ctxls.hosts.claude.typed_prompts import is_typed
+from ctxls.hosts.claude.typed_prompts import looks_typed
 from ctxls.hosts.fields import Json, string, text_of
 from ctxls.hosts.history import HostHistory, Kept, Offered
 
 _NO_TEXT = "[This was not text, and is no longer shown.]"
 _REMINDER = ("<system-reminder>", "<local-command-caveat>")  # the host repeats those that still matter
-_INTERJECTION = re.compile(
+_MID_TURN_PROMPT = re.compile(
     r"The user sent a new message while you were working:.*?(?=\n\nThis is how Claude Code|</system-reminder>|\Z)", re.S
 )
 
 
-def offered(payload: Json) -> HostHistory:
+def offered_history(payload: Json) -> HostHistory:
     return HostHistory([offer for offer, _ in _offers(payload)], compacting=True)
 
 
 def _offers(payload: Json) -> Iterator[tuple[Offered, Json | None]]:
-    """Each with the host's message that it stands for."""
+    """Yield each message to offer, with the host's message that it stands for."""
     messages = payload["messages"]
-    omitted = _omitted(messages, payload.get("sent") or [])
+    omitted = _omitted_texts(messages, payload.get("sent") or [])
     waiting: list[str] = []
     for at, each in enumerate(messages):
-        if content := _blocks(each):
+        if content := _to_blocks(each):
             typed = each["role"] == "user" and bool(each["text"]) and not each.get("toolResults")
-            yield Offered({"role": each["role"], "content": content}, typed and is_typed(each["text"])), each
+            yield Offered({"role": each["role"], "content": content}, typed and looks_typed(each["text"])), each
         waiting += omitted.get(at, ())
         if not any(following.get("toolResults") for following in messages[at + 1 : at + 2]):
-            yield from ((Offered({"role": "user", "content": [_text(text)]}), None) for text in waiting)
+            yield from ((Offered({"role": "user", "content": [_text_block(text)]}), None) for text in waiting)
             waiting = []
 
 
-def _omitted(messages: list[Json], sent: list[Json]) -> dict[int, list[str]]:
-    """Expanded commands and skills, and what the user said in mid-turn, by the message that they follow."""
+def _omitted_texts(messages: list[Json], sent: list[Json]) -> dict[int, list[str]]:
+    """Return expanded commands and skills, and what the user said in mid-turn, by the index of the message before."""
     results = {
         result["tool_use_id"]: (at, result)
         for at, each in enumerate(messages)
@@ -51,11 +51,11 @@ def _omitted(messages: list[Json], sent: list[Json]) -> dict[int, list[str]]:
         text = string(block, "text").strip()
         if block.get("tool_use_id") in results:
             last, result = results[block["tool_use_id"]]
-            # Only what the host appended: a tool's own output must never pass for a message.
+            # Only what the host appended counts: a tool's own output must never pass for a message.
             whole, own = text_of(block).strip(), result["text"].strip()
-            more = _INTERJECTION.findall(whole[len(own) :]) if whole.startswith(own) else []
+            more = _MID_TURN_PROMPT.findall(whole[len(own) :]) if whole.startswith(own) else []
         elif text.startswith(_REMINDER):
-            more = [match[0]] if (match := _INTERJECTION.match(text.partition(">")[2].lstrip())) else []
+            more = [match[0]] if (match := _MID_TURN_PROMPT.match(text.partition(">")[2].lstrip())) else []
         elif (known := next((at for at, each in texts if at >= last and text in each), None)) is None:
             more = [text]
         else:
@@ -64,11 +64,11 @@ def _omitted(messages: list[Json], sent: list[Json]) -> dict[int, list[str]]:
     return found
 
 
-def _text(text: str) -> Json:
+def _text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 
 
-def _blocks(message: Json) -> list[Json]:
+def _to_blocks(message: Json) -> list[Json]:
     results = [
         {"type": "tool_result", "tool_use_id": each["tool_use_id"], "content": each["text"] or _NO_TEXT}
         | ({"is_error": True} if each.get("isError") else {})
@@ -78,12 +78,15 @@ def _blocks(message: Json) -> list[Json]:
         {"type": "tool_use", "id": each["tool_use_id"], "name": each["tool"], "input": each["input"]}
         for each in message.get("toolUses") or ()
     ]
-    blocks = [*results, *[_text(message["text"])] * bool(message["text"].strip()), *calls]
-    return blocks or [_text(_NO_TEXT)] * (message["role"] == "user")
+    if message["text"].strip():
+        return [*results, _text_block(message["text"]), *calls]
+    if message["role"] == "user" and not results and not calls:
+        return [_text_block(_NO_TEXT)]
+    return [*results, *calls]
 
 
-def installed(payload: Json, kept: list[Kept]) -> list[Json]:
-    """A prompt that is unchanged stays the host's own, and so keeps its images.
+def replacement_messages(payload: Json, kept: list[Kept]) -> list[Json]:
+    """Return the history for the mod to install. An unchanged prompt stays the host's own, and so keeps its images.
 
     Replies are built anew, as their signed thinking would not be valid after a change of what came before. The host
     then takes only the text of their results.
@@ -93,11 +96,11 @@ def installed(payload: Json, kept: list[Kept]) -> list[Json]:
     for each in kept:
         original = originals[each.origin] if each.whole and each.origin is not None else None
         is_prompt = original and original["role"] == "user" and not original.get("toolResults")
-        messages.append(original if original and is_prompt else _built(each.message))
+        messages.append(original if original and is_prompt else _to_mod_message(each.message))
     return messages
 
 
-def _built(message: Json) -> Json:
+def _to_mod_message(message: Json) -> Json:
     blocks = message["content"] if isinstance(message["content"], list) else []
     calls = [
         {"tool_use_id": each["id"], "tool": each["name"], "input": each["input"]}

@@ -1,13 +1,14 @@
-"""Telling the user's own words from the other text that Claude Code puts in the user's role."""
+"""These functions tell the user's own words from the other text that Claude Code puts in the user's role."""
 
 import os
 import re
 
 from ctxls.hosts.fields import Json, string
+from ctxls.task.notice_mark import is_notice
 
-_ADDED = r"(?sm)(?:^[ \t]*|(?<=>))<(ide_\w+|system-reminder)>(?:.*?</\1>|\n.*)"
+_ADDED_BLOCK = r"(?sm)(?:^[ \t]*|(?<=>))<(ide_\w+|system-reminder)>(?:.*?</\1>|\n.*)"
 # The host's known kinds may have more text after them. A user's own tags seldom have attributes, and the host's do.
-_TAGGED = (
+_HOST_MESSAGE = (
     r"(?s)<((?:local-)?command-[\w-]+|bash-\w+|(?:teammate|agent|[\w-]*session)-message|[\w-]+-notification"
     r"|channel|tick)[ >].*</\1>\s*(?:$|\n)"
     r"|<(\w+-[\w-]+) \w+=.*</\2>\s*$|\[Request interrupted[^\]]*\]\s*$|Implement the following plan:\s*\n"
@@ -15,21 +16,17 @@ _TAGGED = (
 )
 _PLAN = "Implement the following plan:"
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
-_WRITTEN = (
-    "This session is being continued from",
-    "Another Claude session sent",
-    "[ctxls]",
-)
+_HOST_OPENINGS = ("This session is being continued from", "Another Claude session sent")
 
 
-def is_typed(text: str) -> bool:
-    """By its look alone."""
+def looks_typed(text: str) -> bool:
+    """Say whether the text looks like the user's, and not like the host's or ctxls's."""
     text = text.lstrip()
-    return not text.startswith(_WRITTEN) and not re.match(_TAGGED, text)
+    return not text.startswith(_HOST_OPENINGS) and not is_notice(text) and not re.match(_HOST_MESSAGE, text)
 
 
-def is_delivered(payload: Json) -> bool:
-    """Whether a prompt is a notification, a schedule's or another agent's. Few say so; the mod marks them all."""
+def is_automatic(payload: Json) -> bool:
+    """Say whether a prompt is a notification, a schedule's or another agent's. Few say so, but the mod marks all."""
     text, marked = string(payload, "prompt"), os.getenv("CTXLS_DELIVERED")
     return (
         payload.get("source", "user") not in ("user", "sdk")
@@ -38,9 +35,9 @@ def is_delivered(payload: Json) -> bool:
     )
 
 
-def typed_in(text: str) -> str:
-    """A command arrives as it was typed, not expanded."""
-    text = re.sub(_ADDED, "", text) if "<" in text else text
+def typed_text(text: str) -> str:
+    """Return the part of a prompt that the user typed. A command reaches the hook as it was typed, not expanded."""
+    text = re.sub(_ADDED_BLOCK, "", text) if "<" in text else text
     if text.startswith(_PLAN) and _PLAN_FEEDBACK in text:
         return text.rpartition(_PLAN_FEEDBACK)[2]
-    return text if is_typed(text) else ""
+    return text if looks_typed(text) else ""

@@ -1,15 +1,17 @@
-"""What one record of Claude Code's transcript puts into the window."""
+"""This module lists what one record of Claude Code's transcript puts into the model's window."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
+from ctxls.hosts.claude.record import ClaudeRecord
 from ctxls.hosts.entries import THINKING, TranscriptItem
 from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.task.notice_mark import is_notice
 
-_TAG = re.compile(r"\s*<(\w{1,50}[-_][\w-]{1,50})[ >]")
-# For versions that do not record how they worded an attachment: where its text is.
-_ATTACHED = {
+_OPENING_TAG = re.compile(r"\s*<(\w{1,50}[-_][\w-]{1,50})[ >]")
+# Older versions do not record how they worded an attachment. This is the key of its text, by its type.
+_TEXT_KEYS = {
     "hook_additional_context": "content",
     "skill_listing": "content",
     "queued_command": "prompt",
@@ -19,61 +21,50 @@ _ATTACHED = {
 }
 
 
-def items(record: Json, time: float) -> Iterator[TranscriptItem]:
-    if record["type"] == "attachment":
-        found = _attached(record)
-    elif record["type"] in ("user", "assistant") and not record.get("isApiErrorMessage"):
-        found = _said(record)
-    elif record.get("subtype") == "local_command":
-        found = iter([TranscriptItem("notice", string(record, "content"), "local_command")])
+def window_items(record: ClaudeRecord) -> list[TranscriptItem]:
+    items: Iterable[TranscriptItem]
+    if record.kind == "attachment":
+        items = _attachment_items(record)
+    elif record.kind == "local_command":
+        items = [TranscriptItem("notice", string(record.fields, "content"), "local_command")]
     else:
-        return
-    yield from (each._replace(time=time) for each in found if each.text or each.id)
+        items = (_block_item(record, block) for block in record.blocks)
+    return [each._replace(time=record.time) for each in items if each.text or each.id]
 
 
-def _said(record: Json) -> Iterator[TranscriptItem]:
-    content = record["message"]["content"]
-    for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
-        if block["type"].endswith("tool_use"):
-            given = mapping(block, "input")
-            yield TranscriptItem(
-                "call", json.dumps(given, ensure_ascii=False), string(block, "name"), string(block, "id"), given
-            )
-        elif block["type"].endswith("tool_result"):
-            yield TranscriptItem(
-                "result", text_of(block), id=string(block, "tool_use_id"), failed=bool(block.get("is_error"))
-            )
-        elif block["type"] == "thinking":
-            yield TranscriptItem("assistant", string(block, "thinking"), THINKING)
-        elif record["type"] == "assistant":
-            yield TranscriptItem("assistant", string(block, "text"))
-        else:
-            yield _in_users_role(record, string(block, "text"))
-
-
-def _in_users_role(record: Json, text: str) -> TranscriptItem:
-    if record.get("isCompactSummary") or (record.get("rowSource") == "hook" and text.startswith("[ctxls]")):
+def _block_item(record: ClaudeRecord, block: Json) -> TranscriptItem:
+    if block["type"].endswith("tool_use"):
+        arguments = mapping(block, "input")
+        text = json.dumps(arguments, ensure_ascii=False)
+        return TranscriptItem("call", text, string(block, "name"), string(block, "id"), arguments)
+    if block["type"].endswith("tool_result"):
+        failed = bool(block.get("is_error"))
+        return TranscriptItem("result", text_of(block), id=string(block, "tool_use_id"), failed=failed)
+    if block["type"] == "thinking":
+        return TranscriptItem("assistant", string(block, "thinking"), THINKING)
+    text = string(block, "text")
+    if record.kind == "assistant":
+        return TranscriptItem("assistant", text)
+    if record.is_summary or (record.is_from_mod and is_notice(text)):
         return TranscriptItem("summary", text)
-    if tag := _TAG.match(text):
+    if tag := _OPENING_TAG.match(text):
         return TranscriptItem("notice", text, tag[1])
-    if record.get("isMeta") or record.get("promptSource") == "system" or text.startswith("[Request interrupted"):
+    is_added = record.fields.get("isMeta") or record.fields.get("promptSource") == "system"
+    if is_added or text.startswith("[Request interrupted"):
         return TranscriptItem("notice", text, "meta")
     return TranscriptItem("user", text)
 
 
-def _attached(record: Json) -> Iterator[TranscriptItem]:
-    attachment = record["attachment"]
+def _attachment_items(record: ClaudeRecord) -> list[TranscriptItem]:
+    attachment = record.fields["attachment"]
     kind = string(attachment, "type")
     if kind == "instructions":
-        yield from (
-            TranscriptItem("instructions", string(each, "content"), string(each, "path"))
-            for each in attachment["files"]
-        )
-        return
-    if "rendered" in record:
-        text = "\n".join(map(text_of, record["rendered"] or ()))
+        files = attachment["files"]
+        return [TranscriptItem("instructions", string(each, "content"), string(each, "path")) for each in files]
+    if "rendered" in record.fields:
+        text = "\n".join(map(text_of, record.fields["rendered"] or ()))
     else:
-        held = attachment.get(_ATTACHED.get(kind))
-        text = text_of(mapping(held, "file") or held)
+        content = attachment.get(_TEXT_KEYS.get(kind))
+        text = text_of(mapping(content, "file") or content)
     typed = kind == "queued_command" and attachment.get("commandMode") == "prompt"
-    yield TranscriptItem("user", text) if typed else TranscriptItem("notice", text, kind)
+    return [TranscriptItem("user", text) if typed else TranscriptItem("notice", text, kind)]

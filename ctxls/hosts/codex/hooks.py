@@ -1,4 +1,4 @@
-"""Codex's hooks.
+"""This module translates Codex's hook events.
 
 Most of its models call tools from a script. There the result goes to the script, which may or may not print it, and no
 hook can replace it.
@@ -6,98 +6,107 @@ hook can replace it.
 
 import os
 import re
-from contextlib import suppress
 from functools import partial
 
 from ctxls.hosts.codex import HOST
-from ctxls.hosts.codex.latest import exit_status, has_rolled_back
-from ctxls.hosts.codex.typed_prompts import ANSWERS, PLAN_APPROVALS, typed_in
-from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse, own_name
+from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
+from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse
 from ctxls.hosts.fields import Json, is_only_text, mapping, string, text_of
-from ctxls.hosts.hook_shape import event_of, plan_of, reply_of
+from ctxls.hosts.hook_shape import classify_tool, event_of, reply_json, todo_list
+from ctxls.hosts.hooking.bounded_reads import last_records, read_bytes
 
 _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_CUT_BEFORE = "\n[Codex had cut out the middle, so the original lacks it too. `ctxls run` and read_file lose nothing.]"
+_CUT_NOTE = "\n[Codex had cut out the middle, so the original lacks it too. `ctxls run` and read_file lose nothing.]"
+_TAIL_BYTES = 256_000  # a command's record holds up to 64 KB of its output
 
 
 def read(payload: Json) -> HookEvent | None:
-    event = _event(payload)
+    event = _read_event(payload)
     return event and _with_history(event, payload)
 
 
-def _event(payload: Json) -> HookEvent | None:
-    agent = _agent(payload)
+def _read_event(payload: Json) -> HookEvent | None:
+    agent = _agent_id(payload)
     match string(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":
             source = payload.get("source")
             event = event_of(payload, "compacted" if source == "compact" else "start", agent=agent, injects=True)
-            return event._replace(forked_from=_origin(event.transcript)) if source == "fork" else event
-        case "PostCompact":  # all that a sub-agent gets
+            return event._replace(forked_from=_fork_origin(event.transcript)) if source == "fork" else event
+        case "PostCompact":  # a sub-agent gets no other event for a compaction
             return event_of(payload, "compacted", agent=agent)
         case "UserPromptSubmit":
-            typed = "" if agent else typed_in(string(payload, "prompt"))
+            typed = "" if agent else typed_text(string(payload, "prompt"))
             return event_of(payload, "prompt", agent=agent, injects=True, prompt=typed)
         case "PreToolUse":
             return event_of(payload, "before_tool", agent=agent, tool=_call(payload))
         case "PostToolUse":
-            return event_of(payload, "tool", agent=agent, injects=True, tool=_finished(payload))
+            return event_of(payload, "tool", agent=agent, injects=True, tool=_finished_call(payload))
     return None
 
 
-def _agent(payload: Json) -> str:
-    """The agent of `/review` has no id, but it has a rollout of its own."""
+def _agent_id(payload: Json) -> str:
+    """Return a sub-agent's id. The agent of `/review` has none, so the name of its rollout is used."""
     threads = _THREAD.findall(os.path.basename(string(payload, "transcript_path")))
-    apart = threads and string(payload, "session_id") not in threads
-    return string(payload, "agent_id") or (threads[0] if apart else "")
+    is_own_thread = threads and string(payload, "session_id") not in threads
+    return string(payload, "agent_id") or (threads[0] if is_own_thread else "")
 
 
-def _origin(rollout: str) -> str:
-    """Of a fork. Its rollout names it among the first fields."""
-    with suppress(OSError, ValueError), open(rollout, encoding="utf-8", errors="replace") as stream:
-        if found := re.search(r'"forked_from_id": ?"([\w-]+)"', stream.read(2_000)):
-            return found[1]
-    return ""
+def _fork_origin(rollout: str) -> str:
+    """Return the thread that a fork was made from, which its rollout names among its first fields."""
+    found = re.search(rb'"forked_from_id": ?"([\w-]+)"', read_bytes(rollout, 2_000, start=0))
+    return found[1].decode() if found else ""
+
+
+def _exit_status(rollout: str, call: str) -> int | None:
+    """Return a command's exit status, which the rollout has and the hook's payload lacks."""
+    for record in last_records(rollout, _TAIL_BYTES, call) if call else ():
+        item = mapping(record.get("payload"), "item")
+        if item.get("id") == call and type(status := item.get("exit_code")) is int:
+            return status
+    return None
+
+
+def _has_rolled_back(rollout: str) -> bool:
+    """Say whether an older version of Codex has gone back since the last turn ended."""
+    last = next(last_records(rollout, _TAIL_BYTES, "thread_rolled_back", "task_complete"), {})
+    return string(last.get("payload"), "type") == "thread_rolled_back"
 
 
 def _with_history(event: HookEvent, payload: Json) -> HookEvent:
-    """A sub-agent's rollout is its own, and has none of the user's words."""
+    """Add the means to list past prompts. A sub-agent's rollout is its own, and has none of the user's words."""
     if event.agent or not event.transcript:
         return event
-    has_reply = string(payload, "prompt").lstrip().startswith((ANSWERS, *PLAN_APPROVALS))
+    has_reply = string(payload, "prompt").lstrip().startswith((ANSWERS_TAG, *PLAN_APPROVALS))
     has_reply |= event.kind == "tool" and payload.get("tool_name") == "request_user_input"
     # Codex resumes a thread to go back in it. Its older versions only leave a record.
-    went_back = payload.get("source") == "resume" or (event.kind == "prompt" and has_rolled_back(event.transcript))
+    went_back = payload.get("source") == "resume" or (event.kind == "prompt" and _has_rolled_back(event.transcript))
     listing = partial(_past_prompts, event, payload if has_reply else {})
     return event._replace(past_prompts=listing, rewound=has_reply or went_back)
 
 
 def _past_prompts(event: HookEvent, reply: Json) -> list[PastPrompt]:
-    """`reply` is the payload, if it has words from a dialog."""
-    from ctxls.hosts.codex.past_prompts import answers_in, past_prompts, said_in
+    """List the prompts. `reply` is the payload if it has words from a dialog, which the rollout does not have yet."""
+    from ctxls.hosts.codex.past_prompts import answers_in, list_prompts, prompts_in_text
 
     answers = answers_in(mapping(reply, "tool_input"), text_of(reply.get("tool_response")))
-    earlier = past_prompts(event.transcript, event.conversation, compacted=event.kind == "compacted")
-    return [*earlier, *answers, *said_in(string(reply, "prompt"))]
+    earlier = list_prompts(event.transcript, event.conversation, compacted=event.kind == "compacted")
+    return [*earlier, *answers, *prompts_in_text(string(reply, "prompt"))]
 
 
 def _call(payload: Json) -> ToolUse:
     name, arguments = string(payload, "tool_name"), mapping(payload, "tool_input")
-    if own := own_name(name):
-        return ToolUse(own, arguments, "own")
-    if name == "Bash":
-        return ToolUse(name, arguments, "shell", command=string(arguments, "command"))
-    if name == "apply_patch":  # its `command` is no shell's
+    if name == "apply_patch":  # its `command` is a patch, and not a shell's
         return ToolUse(name, {"patch": string(arguments, "command")})
-    plan = plan_of(arguments.get("plan"), "step") if name == "update_plan" else None
-    return ToolUse(name, arguments, "mcp" if name.startswith("mcp__") else "other", plan=plan)
+    plan = todo_list(arguments.get("plan"), "step") if name == "update_plan" else None
+    return classify_tool(name, arguments, "Bash")._replace(plan=plan)
 
 
-def _finished(payload: Json) -> ToolUse:
+def _finished_call(payload: Json) -> ToolUse:
     tool, response = _call(payload), payload.get("tool_response")
     call, output = string(payload, "tool_use_id"), text_of(response)
-    direct = bool(call) and not call.startswith("exec-")
+    direct = bool(call) and not call.startswith("exec-")  # the model made the call, and not a script
     if tool.kind == "shell":
-        status = exit_status(string(payload, "transcript_path"), call)
+        status = _exit_status(string(payload, "transcript_path"), call)
         # A replacement takes the place of Codex's own line on the status too.
         replaceable = direct and status is not None
         return tool._replace(output=output, failed=bool(status), exit_status=status, replaceable=replaceable)
@@ -111,9 +120,10 @@ def _finished(payload: Json) -> ToolUse:
 
 
 def write(payload: Json, reply: Reply) -> Json | None:
-    said = reply_of(payload, reply)
-    if reply.output is None:
-        return said
-    output = reply.output + _CUT_BEFORE * ("Warning: truncated output" in text_of(payload.get("tool_response"))[:200])
+    answer = reply_json(payload, reply)
+    if (output := reply.output) is None:
+        return answer
+    if "Warning: truncated output" in text_of(payload.get("tool_response"))[:200]:
+        output += _CUT_NOTE
     # After a tool this ends only the handling of its result, not the turn. `decision: block` would abort a script.
-    return {"continue": False, "stopReason": "ctxls trimmed the output.", "reason": output, **(said or {})}
+    return {"continue": False, "stopReason": "ctxls trimmed the output.", "reason": output, **(answer or {})}

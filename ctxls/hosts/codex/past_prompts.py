@@ -1,7 +1,4 @@
-"""The user's words as Codex's rollouts show them.
-
-Going back starts a new rollout, which names the part of an earlier one that it continues. So does a fork.
-"""
+"""This module lists the user's prompts from Codex's rollouts, and says which are undone, held or gone."""
 
 import json
 from collections import Counter
@@ -9,97 +6,97 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.hosts.codex.response_items import items_of
-from ctxls.hosts.codex.rollout_chain import MOST_BASES, find_base, rollouts_of
-from ctxls.hosts.codex.typed_prompts import ANSWERS, PLAN_APPROVALS, typed_in
+from ctxls.hosts.codex.response_items import window_items
+from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, earlier_rollouts, find_base
+from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
 from ctxls.hosts.events import PastPrompt
-from ctxls.hosts.fields import Json, count, mapping, objects, string, text_of
+from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string, text_of
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
-from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN
 
-_SIGNS = ("user", "compacted", "thread_rolled_back", "request_user_input", "function_call_output")
-_NOTE = "user_note: "
-_OTHER = "None of the above"
+_KEYWORDS = ("user", "compacted", "thread_rolled_back", "request_user_input", "function_call_output")
+_NOTE_PREFIX = "user_note: "
+_OTHER_OPTION = "None of the above"
 
-# Each by its rollout, the number of its record there, and its place in that record.
-_Words = dict[tuple[str, int, int], PastPrompt]
+# A prompt's key is its rollout's name, the number of its record there, and its index in that record.
+_PromptsByPosition = dict[tuple[str, int, int], PastPrompt]
 
 
-def past_prompts(rollout: str, thread: str, *, compacted: bool) -> list[PastPrompt]:
-    """If a hook says that it was `compacted` and the rollout does not yet show that, no prompt is sure to be held."""
+def list_prompts(rollout: str, thread: str, *, compacted: bool) -> list[PastPrompt]:
+    """Return the user's words. If it was just `compacted` and the rollout does not show that yet, all count as gone."""
     file = Path(rollout)
-    reader = _Reader(file)
-    every: _Words = {}
-    for earlier in rollouts_of(file, thread):
-        every |= {key: each._replace(state="undone") for key, each in _Reader(earlier).words.items()}
-    if compacted and not reader.ends_compacted:
-        reader.keep_only([])
+    current = _RolloutPrompts(file)
+    undone: _PromptsByPosition = {}  # those that the current rollout does not inherit
+    for earlier in earlier_rollouts(file, thread):
+        undone |= {key: each._replace(state="undone") for key, each in _RolloutPrompts(earlier).prompts.items()}
+    if compacted and not current.ends_compacted:
+        current.keep_only([])
     # A rollout that cannot be read, or whose base is missing, shows nothing to be undone.
-    return list((every | reader.words if reader.is_whole else reader.words).values())
+    return list((undone | current.prompts if current.is_complete else current.prompts).values())
 
 
-def said_in(prompt: str) -> list[PastPrompt]:
+def prompts_in_text(text: str) -> list[PastPrompt]:
     """Return the user's words in a message that an interface sent in the user's role."""
-    if prompt.startswith(PLAN_APPROVALS):
-        return dialog_replies.plan_approval()
-    if prompt.lstrip().startswith(ANSWERS):
-        with suppress(*UNFORESEEN):
-            given = json.loads(prompt.lstrip().removeprefix(ANSWERS).rpartition("</")[0])
-            listed = given if isinstance(given, list) else [given]
-            return [
-                each for one in listed for each in dialog_replies.answer(string(one, "question"), string(one, "answer"))
-            ]
-    return [PastPrompt(text, "held")] if (text := typed_in(prompt)).strip() else []
+    if text.startswith(PLAN_APPROVALS):
+        return dialog_replies.for_plan_approval()
+    if text.lstrip().startswith(ANSWERS_TAG):
+        with suppress(*SHAPE_ERRORS):
+            answers, found = json.loads(text.lstrip().removeprefix(ANSWERS_TAG).rpartition("</")[0]), []
+            for each in answers if isinstance(answers, list) else [answers]:
+                found += dialog_replies.for_answer(string(each, "question"), string(each, "answer"))
+            return found
+    return [PastPrompt(typed, "held")] if (typed := typed_text(text)).strip() else []
 
 
 def answers_in(arguments: Json, output: str) -> list[PastPrompt]:
-    """Return the answers in the result of `request_user_input`, but for those that were asked as secrets."""
+    """Return the answers in the result of `request_user_input`, except those that were asked for as secrets."""
     found = []
-    with suppress(*UNFORESEEN):
+    with suppress(*SHAPE_ERRORS):
         answers = json.loads(output)["answers"]
         for question in objects(arguments, "questions"):
             if not question.get("isSecret"):
-                given = mapping(answers, string(question, "id")).get("answers", [])
-                lines = [each.removeprefix(_NOTE) for each in given if each != _OTHER or len(given) == 1]
-                found += dialog_replies.answer(string(question, "question"), "\n".join(lines))
+                chosen = mapping(answers, string(question, "id")).get("answers", [])
+                lines = [
+                    each.removeprefix(_NOTE_PREFIX) for each in chosen if each != _OTHER_OPTION or len(chosen) == 1
+                ]
+                found += dialog_replies.for_answer(string(question, "question"), "\n".join(lines))
     return found
 
 
-class _Reader:
-    """One rollout, after all that it continues."""
+class _RolloutPrompts:
+    """This holds the prompts of one rollout, after those of the rollouts that it continues."""
 
     def __init__(self, file: Path) -> None:
-        self.words: _Words = {}
-        self.is_whole = True
+        self.prompts: _PromptsByPosition = {}
+        self.is_complete = True  # every rollout that it continues was found
         self.ends_compacted = False
-        self._questions: dict[str, Json] = {}
-        self._turns: list[int] = []  # how many of the words came before each message of the user's
+        self._questions: dict[str, Json] = {}  # by the ids of their calls
+        self._turn_starts: list[int] = []  # how many of the prompts came before each message of the user's
         for each, end in reversed(list(self._chain(file))):
-            for number, record in enumerate(all_records(each, *_SIGNS, end=end)):
-                with suppress(*UNFORESEEN):
-                    self.words |= {(each.name, number, at): said for at, said in enumerate(self._read(record))}
+            for number, record in enumerate(all_records(each, *_KEYWORDS, end=end)):
+                with suppress(*SHAPE_ERRORS):
+                    self.prompts |= {(each.name, number, at): prompt for at, prompt in enumerate(self._read(record))}
 
     def _chain(self, file: Path) -> Iterator[tuple[Path, int | None]]:
         """Yield the rollouts from the newest back, each with the offset at which the next leaves it."""
         end = None
-        for _ in range(MOST_BASES):
+        for _ in range(LONGEST_CHAIN):
             yield file, end
             if (meta := next(all_records(file, "session_meta"), None)) is None:
                 break
-            if not (base := mapping(mapping(meta, "payload"), "history_base")):
+            if not (history_base := mapping(meta.get("payload"), "history_base")):
                 return
-            end = count(base, "end_byte_offset", -1)
-            if end < 0 or (earlier := find_base(file, string(base, "thread_id"))) is None:
+            if not (base := find_base(file, history_base)):
                 break
-            file = earlier
-        self.is_whole = False
+            file, end = base
+        self.is_complete = False
 
     def _read(self, record: Json) -> list[PastPrompt]:
         item = record["payload"]
         if record["type"] == "compacted":
-            self.keep_only([said for each in objects(item, "replacement_history") for said in _said(each) or ()])
-        elif item["type"] == "thread_rolled_back":  # how older versions go back
+            kept = objects(item, "replacement_history")
+            self.keep_only([prompt for each in kept for prompt in _prompts_in_item(each) or ()])
+        elif item["type"] == "thread_rolled_back":  # this is how older versions go back
             self._undo(item["num_turns"])
         elif record["type"] == "response_item":
             self.ends_compacted = False
@@ -107,30 +104,31 @@ class _Reader:
                 self._questions[item["call_id"]] = json.loads(item["arguments"])
             elif item["type"] == "function_call_output" and item["call_id"] in self._questions:
                 return answers_in(self._questions[item["call_id"]], text_of(item["output"]))
-            elif (said := _said(item)) is not None:
-                self._turns.append(len(self.words))
-                return said
+            elif (prompts := _prompts_in_item(item)) is not None:
+                self._turn_starts.append(len(self.prompts))
+                return prompts
         return []
 
     def keep_only(self, kept: list[PastPrompt]) -> None:
-        """A compaction keeps the newest prompts. The oldest of them may be cut, and then has another text."""
-        self.ends_compacted, left = True, Counter(kept)
-        for key, each in reversed(self.words.items()):
-            if each.state == "held" and left[each] > 0:
-                left[each] -= 1
+        """Mark all as gone but the newest, which a compaction keeps. One that it cut has another text, so is gone."""
+        self.ends_compacted, unmatched = True, Counter(kept)
+        for key, each in reversed(self.prompts.items()):
+            if each.state == "held" and unmatched[each] > 0:
+                unmatched[each] -= 1
             elif each.state == "held":
-                self.words[key] = each._replace(state="gone")
+                self.prompts[key] = each._replace(state="gone")
 
     def _undo(self, turns: int) -> None:
-        if undone := self._turns[-turns:] if turns > 0 else []:
-            del self._turns[-turns:]
-            for key in list(self.words)[undone[0] :]:
-                self.words[key] = self.words[key]._replace(state="undone")
+        if turns > 0 and (undone := self._turn_starts[-turns:]):
+            del self._turn_starts[-turns:]
+            for key in list(self.prompts)[undone[0] :]:
+                self.prompts[key] = self.prompts[key]._replace(state="undone")
 
 
-def _said(item: Json) -> list[PastPrompt] | None:
-    """None unless it is a message of the user's. Its hook gets the texts as one, without the tags around images."""
+def _prompts_in_item(item: Json) -> list[PastPrompt] | None:
+    """Return None unless it is the user's message. Its texts are joined without image tags, as its hook got them."""
     if item.get("type") != "message" or item.get("role") != "user":
         return None
-    texts = [each.text for each in items_of(item) if each.kind == "user" or each.text.startswith(ANSWERS)]
-    return said_in("".join(each for each in texts if not each.startswith(("<image", "</image>")))) if texts else None
+    texts = [each.text for each in window_items(item) if each.kind == "user" or each.text.startswith(ANSWERS_TAG)]
+    joined = "".join(each for each in texts if not each.startswith(("<image", "</image>")))
+    return prompts_in_text(joined) if texts else None

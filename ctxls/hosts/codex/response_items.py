@@ -1,4 +1,4 @@
-"""An item of the Responses API, as a rollout records it."""
+"""This module lists what an item of the Responses API, as Codex records it, puts into the model's window."""
 
 import json
 import re
@@ -6,24 +6,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ctxls.hosts.entries import TranscriptItem
-from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.fields import Json, mapping, parse_object, string, text_of
 
 BASE_INSTRUCTIONS = "model.base_instructions"
 
 _RESULT_BYTES = 48_000  # the rollout has all of a longer result, but the model gets only its two ends
-_TAG = re.compile(r"\s*<([a-z_ ]{1,40})>")
+_OPENING_TAG = re.compile(r"\s*<([a-z_ ]{1,40})>")
 _SCRIPT_CALLS = re.compile(r"\btools\.\w+\(")
 _SCRIPT_COMMAND = re.compile(r"""\btools\.exec_command\(\s*\{\s*"?cmd"?\s*:\s*("(?:[^"\\\n]|\\.)*+")\s*[,}]""")
 
 
-def items_of(item: Json) -> Iterator[TranscriptItem]:
-    """Reasoning gives none: it is encrypted, so its size is unknown."""
+def window_items(item: Json) -> Iterator[TranscriptItem]:
+    """Yield the item's texts. Reasoning yields none: it is encrypted, so its size is unknown."""
     kind, call = item["type"], string(item, "call_id")
     if kind == "message":
         labels = mapping(item, "internal_chat_message_metadata_passthrough").get("content_item_kinds") or []
         for at, block in enumerate(item["content"]):
             if text := string(block, "text"):
-                yield _said(item["role"], text, labels[at] if at < len(labels) else "")
+                yield _message_item(item["role"], text, labels[at] if at < len(labels) else "")
     elif kind == "agent_message":
         yield TranscriptItem("notice", text_of(item), f"From {string(item, 'author') or 'an agent'}")
     elif kind == "additional_tools":
@@ -31,32 +31,32 @@ def items_of(item: Json) -> Iterator[TranscriptItem]:
     elif kind in ("compaction", "compaction_summary"):
         yield TranscriptItem("summary", "", "An encrypted summary")
     elif kind.endswith("_call"):
-        given = item.get("arguments") or item.get("input") or item.get("action") or ""
-        text = given if isinstance(given, str) else json.dumps(given)
-        name = _qualified(string(item, "namespace"), string(item, "name") or kind.removesuffix("_call"))
-        yield TranscriptItem("call", text, name, call, _arguments(name, text))
+        arguments = item.get("arguments") or item.get("input") or item.get("action") or ""
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        name = _qualified_name(string(item, "namespace"), string(item, "name") or kind.removesuffix("_call"))
+        yield TranscriptItem("call", text, name, call, _parse_arguments(name, text))
     elif kind.endswith("_output"):
         output = json.dumps(item["tools"]) if "tools" in item else text_of(item["output"])
-        yield TranscriptItem("result", _as_sent(output), id=call)
+        yield TranscriptItem("result", _cut_as_sent(output), id=call)
 
 
-def _said(role: str, text: str, label: str) -> TranscriptItem:
-    """`label` is Codex's own for that text, which older versions do not give."""
+def _message_item(role: str, text: str, label: str) -> TranscriptItem:
+    """Classify a message's text by the `label` that Codex gave it. Older versions give none, so then by its look."""
     if role == "assistant":
         return TranscriptItem("assistant", text)
     if label.startswith("agents_md") or (not label and text.startswith("# AGENTS.md instructions")):
         return TranscriptItem("instructions", text, "AGENTS.md")
     if label == "compaction.summary" or (not label and text.startswith("Another language model started")):
         return TranscriptItem("summary", text)
-    label = label or (tag[1] if (tag := _TAG.match(text)) else "")
+    label = label or (tag[1] if (tag := _OPENING_TAG.match(text)) else "")
     if role == "user" and (not label or label.startswith("user.")):
         return TranscriptItem("user", text)
-    standing = role != "user" and label.endswith(("instructions", "namespaces"))
-    return TranscriptItem("system" if standing else "notice", text, label)
+    is_system = role != "user" and label.endswith(("instructions", "namespaces"))
+    return TranscriptItem("system" if is_system else "notice", text, label)
 
 
-def _qualified(namespace: str, name: str) -> str:
-    """An MCP tool keeps its server."""
+def _qualified_name(namespace: str, name: str) -> str:
+    """Return a tool's name, which for an MCP tool begins with its server's."""
     return f"{namespace.rstrip('_')}__{name}" if namespace.startswith("mcp__") else name
 
 
@@ -66,19 +66,17 @@ def _definitions(tools: list[Json], namespace: str = "") -> Iterator[TranscriptI
         if tool["type"] == "namespace":
             yield from _definitions(tool["tools"], name)
         else:
-            yield TranscriptItem("definition", json.dumps(tool), _qualified(namespace, name))
+            yield TranscriptItem("definition", json.dumps(tool), _qualified_name(namespace, name))
 
 
-def _arguments(name: str, text: str) -> Json:
-    """A script that only runs one command is taken for that command."""
+def _parse_arguments(name: str, text: str) -> Json:
+    """Return a call's arguments. A script that only runs one command is taken for that command."""
     with suppress(ValueError):
         if name == "exec" and len(_SCRIPT_CALLS.findall(text)) == 1 and (command := _SCRIPT_COMMAND.search(text)):
             return {"cmd": json.loads(command[1])}
-        if isinstance(arguments := json.loads(text), dict):
-            return arguments
-    return {"input": text}
+    return parse_object(text, {"input": text})
 
 
-def _as_sent(output: str) -> str:
+def _cut_as_sent(output: str) -> str:
     data, half = output.encode(errors="replace"), _RESULT_BYTES // 2
     return output if len(data) <= _RESULT_BYTES else (data[:half] + data[-half:]).decode(errors="ignore")

@@ -1,14 +1,15 @@
-"""Codex's rollouts. Each agent has a file of its own."""
+"""This module reads Codex's transcripts, which it calls rollouts. Each agent has a file of its own."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.codex.latest import has_shown as has_shown
-from ctxls.hosts.codex.response_items import BASE_INSTRUCTIONS, items_of
-from ctxls.hosts.codex.rollout_chain import MOST_BASES, find_base, window_only
+from ctxls.hosts.codex.response_items import BASE_INSTRUCTIONS, window_items
+from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, find_base
 from ctxls.hosts.entries import (
+    STANDING,
     WAITING,
     Cleared,
     Compaction,
@@ -18,12 +19,12 @@ from ctxls.hosts.entries import (
     TranscriptItem,
     TranscriptMark,
 )
-from ctxls.hosts.fields import Json, mapping, string
-from ctxls.hosts.transcripts.following import follow_lines, seconds_of
-
-API = "openai"
+from ctxls.hosts.fields import Json, mapping, parse_time, string, text_of
+from ctxls.hosts.hooking.bounded_reads import last_records
+from ctxls.hosts.transcripts.following import follow_lines
 
 _MOST_RESULTS = 1_000
+_WINDOW_BYTES = 8_000_000
 
 
 def recognises(head: str) -> bool:
@@ -31,38 +32,67 @@ def recognises(head: str) -> bool:
 
 
 def compacts_at(window: int) -> int | None:
-    """At 90% of the model's window, of which Codex reports 95%."""
+    """Codex compacts at 90% of the model's window, and reports 95% of that window as its size."""
     return window * 90 // 95
 
 
+def has_shown(file: Path, text: str) -> bool:
+    """Say whether a script has printed all of `text`, as it is or as JSON, since the last compaction."""
+    forms = (text, json.dumps(text, ensure_ascii=False)[1:-1])
+    for record in last_records(file, _WINDOW_BYTES, "custom_tool_call_output", "compacted", "thread_rolled_back"):
+        kind = string(record.get("payload"), "type")
+        if record.get("type") == "compacted" or kind == "thread_rolled_back":
+            break
+        if kind == "custom_tool_call_output":
+            output = text_of(record["payload"].get("output"))
+            if any(form in output for form in forms):
+                return True
+    return False
+
+
 def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
-    return _follow((file,), cursor)
+    return _follow_chain((file,), cursor)
 
 
-def _follow(files: tuple[Path, ...], cursor: Cursor, end: int | None = None) -> Iterator[Entry]:
-    """The last of `files`, each of which is continued by the one before it."""
-    for entry in follow_lines(files[-1], cursor, lambda record: _read(record, cursor), end):
+def _follow_chain(files: tuple[Path, ...], cursor: Cursor, end: int | None = None) -> Iterator[Entry]:
+    """Yield the entries of the last of `files`, after those of its base. Each file is the base of the one before it."""
+    for entry in follow_lines(files[-1], cursor, lambda record: _read_record(record, cursor), end):
         if entry is TranscriptMark.OPENING and "base" in cursor:
             with suppress(OSError):
-                yield from _inherited(files, cursor)
+                yield from _base_entries(files, cursor)
         else:
             yield entry
 
 
-def _inherited(files: tuple[Path, ...], cursor: Cursor) -> Iterator[Entry]:
-    thread, base = cursor.pop("base")
-    file, end = find_base(files[-1], string(base, "thread_id")), base.get("end_byte_offset")
-    if file and file not in files and len(files) < MOST_BASES and type(end) is int:
-        its: Cursor = {}
-        earlier = _follow((*files, file), its, end)
-        yield from earlier if thread and thread in file.name else window_only(earlier)
-        cursor.update({key: its[key] for key in ("model", "window", "has_records") if key in its})
+def _base_entries(files: tuple[Path, ...], cursor: Cursor) -> Iterator[Entry]:
+    thread, history_base = cursor.pop("base")
+    if (base := find_base(files[-1], history_base)) and base[0] not in files and len(files) < LONGEST_CHAIN:
+        file, end = base
+        base_cursor: Cursor = {}
+        earlier = _follow_chain((*files, file), base_cursor, end)
+        yield from earlier if thread and thread in file.name else _inherited_by_fork(earlier)
+        cursor.update({key: base_cursor[key] for key in ("model", "window", "has_records") if key in base_cursor})
 
 
-def _read(record: Json, cursor: Cursor) -> Iterator[Entry]:
-    payload, time = mapping(record, "payload"), seconds_of(record.get("timestamp"))
+def _inherited_by_fork(parent_entries: Iterable[Entry]) -> list[Entry]:
+    """Return what is in the parent's window. The parent's requests and compactions are not the fork's own."""
+    kept: list[Entry] = []
+    for entry in parent_entries:
+        if isinstance(entry, Compaction):
+            kept = list(filter(_outlasts_compaction, kept))
+        elif isinstance(entry, TranscriptItem | Cleared) or entry is TranscriptMark.OPENING:
+            kept.append(entry)
+    return kept
+
+
+def _outlasts_compaction(entry: Entry) -> bool:
+    return entry is TranscriptMark.OPENING or (isinstance(entry, TranscriptItem) and entry.kind in STANDING)
+
+
+def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
+    payload, time = mapping(record, "payload"), parse_time(record.get("timestamp"))
     match record["type"]:
-        case "session_meta" if not cursor.get("begun"):  # a sub-agent's goes on with a copy of its parent's
+        case "session_meta" if not cursor.get("begun"):  # a sub-agent's rollout goes on with a copy of its parent's
             cursor["begun"] = True
             if payload.get("history_base"):
                 cursor["base"] = [string(payload, "id"), mapping(payload, "history_base")]
@@ -72,47 +102,49 @@ def _read(record: Json, cursor: Cursor) -> Iterator[Entry]:
         case "turn_context":
             cursor["model"] = string(payload, "model")
         case "response_item":
-            # A reply is recorded before its usage, so it waits for that.
-            for item in [each._replace(time=time) for each in items_of(payload)]:
-                if item.kind in ("assistant", "call"):
+            for item in [each._replace(time=time) for each in window_items(payload)]:
+                if item.kind in ("assistant", "call"):  # a reply is recorded before its usage, so it is held back
                     cursor.setdefault(WAITING, []).append(list(item))
                 else:
                     if item.kind == "result":
-                        cursor["results"] = [*cursor.get("results", ()), item.id][-_MOST_RESULTS:]
-                    yield from _reply(cursor)
+                        _remember_result(item.id, cursor)
+                    yield from _release_reply(cursor)
                     yield item
         case "token_usage_record":
             cursor["has_records"] = True
-            yield from _request(string(payload, "response_id"), mapping(payload, "usage"), cursor, time)
+            yield from _read_usage(string(payload, "response_id"), mapping(payload, "usage"), cursor, time)
         case "event_msg":
-            yield from _event(payload, cursor, time)
+            yield from _read_event(payload, cursor, time)
         case "compacted":
-            kept = [item for each in payload.get("replacement_history") or () for item in items_of(each)]
-            yield from _reply(cursor)
+            kept = [item for each in payload.get("replacement_history") or () for item in window_items(each)]
+            yield from _release_reply(cursor)
             yield Compaction(time)
-            yield from (
-                each._replace(time=time) for each in kept or [TranscriptItem("summary", string(payload, "message"))]
-            )
+            for item in kept or [TranscriptItem("summary", string(payload, "message"))]:
+                yield item._replace(time=time)
 
 
-def _event(payload: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
+def _read_event(payload: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
     info = mapping(payload, "info")
     if type(window := (info or payload).get("model_context_window")) is int:
         cursor["window"] = window
     if payload["type"] == "token_count" and info and not cursor.get("has_records"):
-        # All that older versions have. It is repeated, so the running total tells one request from the next.
+        # Older versions have no other count. It is repeated, so the running total tells one request from the next.
         so_far = mapping(info, "total_token_usage").get("input_tokens")
-        yield from _request(str(so_far), {} if so_far is None else mapping(info, "last_token_usage"), cursor, time)
+        yield from _read_usage(str(so_far), {} if so_far is None else mapping(info, "last_token_usage"), cursor, time)
     elif payload["type"] in ("task_complete", "turn_aborted"):
-        yield from _reply(cursor)
+        yield from _release_reply(cursor)
     elif payload["type"] == "task_started":
-        cursor["results"] = [*cursor.get("results", ()), None][-_MOST_RESULTS:]
-    elif payload["type"] == "thread_rolled_back":  # how older versions go back
-        yield Cleared(tuple(_undo(cursor.get("results", []), payload["num_turns"])), time)
+        _remember_result(None, cursor)
+    elif payload["type"] == "thread_rolled_back":  # this is how older versions go back
+        yield Cleared(tuple(_pop_turns(cursor.get("results", []), payload["num_turns"])), time)
 
 
-def _undo(results: list[str | None], turns: int) -> Iterator[str]:
-    """Takes the last turns' calls out of `results`, in which None begins a turn."""
+def _remember_result(call: str | None, cursor: Cursor) -> None:
+    """Note a call whose result is in the window, in case the user goes back. None marks the start of a turn."""
+    cursor["results"] = [*cursor.get("results", ()), call][-_MOST_RESULTS:]
+
+
+def _pop_turns(results: list[str | None], turns: int) -> Iterator[str]:
     while results and turns > 0:
         if (call := results.pop()) is None:
             turns -= 1
@@ -120,15 +152,14 @@ def _undo(results: list[str | None], turns: int) -> Iterator[str]:
             yield call
 
 
-def _request(id: str, usage: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
+def _read_usage(id: str, usage: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
     if type(total := usage.get("input_tokens")) is not int:
         yield TranscriptMark.UNCOUNTED
     elif total > 0:
-        yield ModelRequest(
-            id, total, usage.get("cached_input_tokens"), cursor.get("model", ""), cursor.get("window"), time
-        )
-    yield from _reply(cursor)
+        cached = usage.get("cached_input_tokens")
+        yield ModelRequest(id, total, cached, cursor.get("model", ""), cursor.get("window"), time)
+    yield from _release_reply(cursor)
 
 
-def _reply(cursor: Cursor) -> list[TranscriptItem]:
+def _release_reply(cursor: Cursor) -> list[TranscriptItem]:
     return [TranscriptItem._make(each) for each in cursor.pop(WAITING, ())]

@@ -1,4 +1,4 @@
-"""Cursor. All of this follows its documentation: it is untested in Cursor itself."""
+"""This package supports Cursor. It follows Cursor's documentation, and is untested in Cursor itself."""
 
 from ctxls.hosts import Host
 

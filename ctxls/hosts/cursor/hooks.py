@@ -1,11 +1,9 @@
-"""Cursor's hooks. Within a conversation, only the one after a tool that succeeded adds context in every version."""
+"""This module translates Cursor's hook events. After the start, only `postToolUse` adds context in every version."""
 
-import json
 import re
-from contextlib import suppress
 
 from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse
-from ctxls.hosts.fields import Json, count, is_only_text, mapping, string, text_of
+from ctxls.hosts.fields import Json, count, is_only_text, mapping, objects, parse_object, string, text_of
 from ctxls.hosts.hook_shape import event_of
 
 # Cursor names an MCP tool without its server.
@@ -24,7 +22,7 @@ _SIZE = re.compile(r"([1-9]\d{0,3})([km])")
 
 def read(payload: Json) -> HookEvent | None:
     name = string(payload, "hook_event_name")
-    root = _root(payload)
+    root = _workspace_root(payload)
     if name not in _KINDS or not root:  # with no folder open, a user's hook runs in ~/.cursor
         return None
     return event_of(
@@ -34,40 +32,37 @@ def read(payload: Json) -> HookEvent | None:
         root=root,
         transcript="",  # its format is not documented
         model=string(payload, "model_id") or string(payload, "model"),
-        window=_window(payload),
+        window=_window_size(payload),
         injects=name == "postToolUse",
         prompt=string(payload, "prompt") if name == "beforeSubmitPrompt" else "",
         tool=_tool(payload) if "ToolUse" in name else None,
     )
 
 
-def _root(payload: Json) -> str:
+def _workspace_root(payload: Json) -> str:
     """A root is the path of a URI, so on Windows it is like `/c:/work`."""
     roots = payload.get("workspace_roots")
     return _SLASH_BEFORE_DRIVE.sub("", text_of(roots[:1])) if isinstance(roots, list) else ""
 
 
-def _window(payload: Json) -> int | None:
-    """A compaction gives it in tokens. Other events may name the one that was chosen, as `200k` or `1m`."""
+def _window_size(payload: Json) -> int | None:
+    """Return the window's size. A compaction gives it in tokens, and other events may name it as `200k` or `1m`."""
     if window := count(payload, "context_window_size"):
         return window
-    chosen = payload.get("model_params")
-    for each in chosen if isinstance(chosen, list) else ():
+    for each in objects(payload, "model_params"):
         if string(each, "id") == "context" and (size := _SIZE.fullmatch(string(each, "value").lower())):
             return int(size[1]) * (1_000 if size[2] == "k" else 1_000_000)
     return None
 
 
-def _object(payload: Json, key: str) -> Json:
+def _object_at(payload: Json, key: str) -> Json:
     """Cursor gives some objects as JSON in a string."""
-    with suppress(ValueError, RecursionError):
-        return mapping({key: json.loads(string(payload, key))}, key)
-    return mapping(payload, key)
+    return parse_object(string(payload, key), mapping(payload, key))
 
 
 def _tool(payload: Json) -> ToolUse:
-    name, arguments = string(payload, "tool_name"), _object(payload, "tool_input")
-    result = _object(payload, "tool_output")
+    name, arguments = string(payload, "tool_name"), _object_at(payload, "tool_input")
+    result = _object_at(payload, "tool_output")
     failed = payload["hook_event_name"] == "postToolUseFailure" or bool(result.get("exitCode") or result.get("isError"))
     tool = ToolUse(name, arguments, failed=failed)
     if name == "Shell":
@@ -80,8 +75,8 @@ def _tool(payload: Json) -> ToolUse:
 
 
 def write(payload: Json, reply: Reply) -> Json | None:
-    said: Json = {"additional_context": reply.context} if reply.context else {}
+    answer: Json = {"additional_context": reply.context} if reply.context else {}
     if reply.output is not None:
         content = [{"type": "text", "text": reply.output}]
-        said["updated_mcp_tool_output"] = _object(payload, "tool_output") | {"content": content}
-    return said or None
+        answer["updated_mcp_tool_output"] = _object_at(payload, "tool_output") | {"content": content}
+    return answer or None

@@ -1,4 +1,4 @@
-"""Gemini CLI."""
+"""This package supports Google's Gemini CLI."""
 
 from ctxls.hosts import Host
 

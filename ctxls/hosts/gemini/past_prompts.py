@@ -1,160 +1,151 @@
-"""The user's words as Gemini CLI's record of a chat shows them."""
+"""This module lists the user's prompts from Gemini CLI's record of a chat, and says which are undone, held or gone."""
 
 import json
 from contextlib import suppress
 
 from ctxls.hosts.events import PastPrompt
-from ctxls.hosts.fields import Json, mapping, objects, string, text_of
-from ctxls.hosts.gemini.typed_prompts import Commands, hint_in, typed
-from ctxls.hosts.gemini.user_settings import AFTER_A_SUMMARY
+from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string, text_of
+from ctxls.hosts.gemini.chat_records import REPLY_TO_SUMMARY, SESSION_CONTEXT_TAG, SUMMARY_TAG, parts_of, tool_results
+from ctxls.hosts.gemini.typed_prompts import CustomCommands, steering_text, typed_text
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
-from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN
 
-_SIGNS = ("user", "gemini", "$patch", "$rewindTo")
-# How the messages begin that Gemini CLI adds in the user's role. They reach no hook.
-_HOSTS_OWN = (
-    "<session_context>",
-    "<state_snapshot>",
+_KEYWORDS = ("user", "gemini", "$patch", "$rewindTo")
+# The messages that Gemini CLI adds in the user's role begin like this. They reach no hook.
+_HOST_OPENINGS = (
+    SESSION_CONTEXT_TAG,
+    SUMMARY_TAG,
     "I ran the following shell command:",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
     "System: Potential loop detected",
 )
-_NUDGE = "Please continue."
+_HOST_NUDGE = "Please continue."
 _PLAN_REFUSED = "Plan rejected. User feedback: "
 _PLAN_FILE = "\n\nThe plan is stored at: "
 _PLAN_APPROVED = "The approved implementation plan is stored at: "
 
 
-def past_prompts(record_file: str, project: str, *, compacting: bool, in_turn: bool) -> list[PastPrompt]:
-    """A compaction that is due keeps about the last third of the history, of which only a running turn is sure."""
-    chat = _Chat(Commands(project))
-    for record in all_records(record_file, *_SIGNS):
-        with suppress(*UNFORESEEN):
+def list_prompts(record_file: str, project: str, *, compacting: bool, in_turn: bool) -> list[PastPrompt]:
+    """Return the user's words. A due compaction keeps about a third, but only a running turn is sure to stay."""
+    chat = _ChatPrompts(CustomCommands(project))
+    for record in all_records(record_file, *_KEYWORDS):
+        with suppress(*SHAPE_ERRORS):
             chat.read(record)
-    chat.end_copying()
+    chat.finish_compaction()
     if compacting:
-        chat.lose(chat.ids[: chat.turn_start if in_turn else None])
-    return chat.words
+        chat.mark_gone(chat.ids[: chat.turn_start if in_turn else None])
+    return chat.prompts
 
 
-def replies_in(tool: str, arguments: Json, output: str) -> list[PastPrompt]:
+def dialog_replies_in(tool: str, arguments: Json, output: str) -> list[PastPrompt]:
     """Return the user's words in the result of a tool that shows a dialog."""
     found = []
     if tool == "ask_user":
-        with suppress(*UNFORESEEN):
+        with suppress(*SHAPE_ERRORS):
             for number, text in json.loads(output)["answers"].items():
-                found += dialog_replies.answer(arguments["questions"][int(number)]["question"], text)
+                found += dialog_replies.for_answer(arguments["questions"][int(number)]["question"], text)
     elif tool == "exit_plan_mode" and output.startswith(_PLAN_REFUSED):
-        found += dialog_replies.plan_refusal(output.removeprefix(_PLAN_REFUSED).rpartition(_PLAN_FILE)[0])
+        found += dialog_replies.for_plan_refusal(output.removeprefix(_PLAN_REFUSED).rpartition(_PLAN_FILE)[0])
     elif tool == "exit_plan_mode" and _PLAN_APPROVED in output:
-        found += dialog_replies.plan_approval()
+        found += dialog_replies.for_plan_approval()
     return found
 
 
-class _Chat:
-    def __init__(self, commands: Commands) -> None:
-        self.words: list[PastPrompt] = []
-        self.ids: list[str] = []  # of the messages, in their order
-        self.turn_start = 0  # the place among them of the last that a compaction can begin its kept part with
+class _ChatPrompts:
+    def __init__(self, commands: CustomCommands) -> None:
+        self.prompts: list[PastPrompt] = []
+        self.ids: list[str] = []  # the messages in the history, in their order
+        self.turn_start = 0  # the index in `ids` of the last message at which a compaction's kept part can begin
         self._commands = commands
-        self._seen: set[str] = set()
-        self._holders: list[str] = []  # for each of the words, the message that has it
-        self._texts: dict[str, str] = {}  # of the messages with words, by which their copies are known
-        self._calls: dict[str, Json] = {}
-        self._copies: list[Json] | None = None
+        self._seen_ids: set[str] = set()
+        self._prompt_ids: list[str] = []  # for each of the prompts, the message that holds it
+        self._contents: dict[str, str] = {}  # those messages' contents, by which their copies are recognised
+        self._call_arguments: dict[str, Json] = {}
+        self._copies: list[Json] | None = None  # the messages that a compaction has written again so far
 
     def read(self, record: Json) -> None:
         changes = mapping(record, "$set")
         if "$rewindTo" in record:
-            self.end_copying()
+            self.finish_compaction()
             self._rewind(record["$rewindTo"])
         elif patch := mapping(record, "$patch"):
-            self.end_copying()
-            self.lose([*patch.get("removeIds", ()), *(each["id"] for each in objects(patch, "updates"))])
-        elif "messages" in changes:  # how older versions replace the history
+            self.finish_compaction()
+            self.mark_gone([*patch.get("removeIds", ()), *(each["id"] for each in objects(patch, "updates"))])
+        elif "messages" in changes:  # this is how older versions replace the history
             self._copies = objects(changes, "messages")
-            self.end_copying()
+            self.finish_compaction()
         elif record.get("type") in ("user", "gemini"):
-            self._message(record)
+            self._read_message(record)
 
-    def _message(self, message: Json) -> None:
-        self._calls |= {each["id"]: mapping(each, "args") for each in objects(message, "toolCalls")}
-        if message["id"] in self._seen:
+    def _read_message(self, message: Json) -> None:
+        self._call_arguments |= {each["id"]: mapping(each, "args") for each in objects(message, "toolCalls")}
+        if message["id"] in self._seen_ids:
             return
         if message["type"] == "gemini":
             if "model" in message:  # it answers a request
-                self.end_copying()
-            elif self._copies is None and text_of(message) == AFTER_A_SUMMARY:
+                self.finish_compaction()
+            elif self._copies is None and text_of(message) == REPLY_TO_SUMMARY:
                 self._copies = []
         if self._copies is not None:
             self._copies.append(message)
             return
-        self._place(message)
-        if message["type"] == "user" and (said := self._said(message)):
-            self._texts[message["id"]] = _content(message)
-            self._holders += [message["id"]] * len(said)
-            self.words += said
+        self._append(message)
+        if message["type"] == "user" and (prompts := self._prompts_in(message)):
+            self._contents[message["id"]] = _comparable_content(message)
+            self._prompt_ids += [message["id"]] * len(prompts)
+            self.prompts += prompts
 
-    def _place(self, message: Json) -> None:
-        if message["type"] == "user" and not _results(message):
+    def _append(self, message: Json) -> None:
+        if message["type"] == "user" and not tool_results(message):
             self.turn_start = len(self.ids)
         self.ids.append(message["id"])
-        self._seen.add(message["id"])
+        self._seen_ids.add(message["id"])
 
-    def _said(self, message: Json) -> list[PastPrompt]:
-        if results := _results(message):
+    def _prompts_in(self, message: Json) -> list[PastPrompt]:
+        if results := tool_results(message):
             found = []
             for each in results:
-                found += replies_in(each["name"], self._calls.get(each.get("id", ""), {}), _output(each))
-            return found + dialog_replies.hint(hint_in(text_of(message)))
-        shown, parts = text_of(message.get("displayContent")), objects(message, "content")
-        sent = "".join(string(each, "text") for each in parts) if parts else text_of(message)
-        if sent.startswith(_HOSTS_OWN) or sent == _NUDGE:
+                output = string(each.get("response"), "output").partition("\n\n<hook_context>")[0]
+                found += dialog_replies_in(each["name"], self._call_arguments.get(each.get("id", ""), {}), output)
+            return found + dialog_replies.for_steering(steering_text(text_of(message)))
+        shown = text_of(message.get("displayContent"))
+        sent = "".join(string(each, "text") for each in parts_of(message.get("content")))
+        if sent.startswith(_HOST_OPENINGS) or sent == _HOST_NUDGE:
             return []
-        text = shown if shown.startswith("/") else typed(sent, self._commands)
+        text = shown if shown.startswith("/") else typed_text(sent, self._commands)
         return [PastPrompt(text, "held")] if text else []
 
-    def end_copying(self) -> None:
-        """What a compaction keeps is written again after its summary, under new ids."""
+    def finish_compaction(self) -> None:
+        """A compaction writes what it keeps again, under new ids. Match those copies, and mark the rest as gone."""
         if self._copies is None:
             return
         copies, self._copies = self._copies, None
-        originals = [id for id in self.ids if id in self._texts]
-        renamed = {}
+        originals = [id for id in self.ids if id in self._contents]
+        new_ids = {}
         for copy in reversed(copies):
-            if originals and self._texts[originals[-1]] == _content(copy):
-                renamed[originals.pop()] = copy["id"]
-        self.lose([id for id in self.ids if id not in renamed])
-        self._holders = [renamed.get(id, id) for id in self._holders]
-        self._texts = {new: self._texts[old] for old, new in renamed.items()}
+            if originals and self._contents[originals[-1]] == _comparable_content(copy):
+                new_ids[originals.pop()] = copy["id"]
+        self.mark_gone([id for id in self.ids if id not in new_ids])
+        self._prompt_ids = [new_ids.get(id, id) for id in self._prompt_ids]
+        self._contents = {new: self._contents[old] for old, new in new_ids.items()}
         self.ids, self.turn_start = [], 0
         for copy in copies:
-            self._place(copy)
+            self._append(copy)
 
-    def lose(self, ids: list[str]) -> None:
-        lost = set(ids)
-        for at, holder in enumerate(self._holders):
-            if holder in lost and self.words[at].state == "held":
-                self.words[at] = self.words[at]._replace(state="gone")
+    def mark_gone(self, ids: list[str]) -> None:
+        gone = set(ids)
+        for at, id in enumerate(self._prompt_ids):
+            if id in gone and self.prompts[at].state == "held":
+                self.prompts[at] = self.prompts[at]._replace(state="gone")
 
-    def _rewind(self, first: str) -> None:
-        place = self.ids.index(first)
-        undone, self.ids = set(self.ids[place:]), self.ids[:place]
-        for at, holder in enumerate(self._holders):
-            if holder in undone:
-                self.words[at] = self.words[at]._replace(state="undone")
+    def _rewind(self, first_undone: str) -> None:
+        start = self.ids.index(first_undone)
+        undone, self.ids = set(self.ids[start:]), self.ids[:start]
+        for at, id in enumerate(self._prompt_ids):
+            if id in undone:
+                self.prompts[at] = self.prompts[at]._replace(state="undone")
 
 
-def _content(message: Json) -> str:
+def _comparable_content(message: Json) -> str:
     return json.dumps(message.get("content"), sort_keys=True)
-
-
-def _results(message: Json) -> list[Json]:
-    return [found for each in objects(message, "content") if (found := mapping(each, "functionResponse"))]
-
-
-def _output(result: Json) -> str:
-    """Return it without what a hook added."""
-    return string(result.get("response"), "output").partition("\n\n<hook_context>")[0]

@@ -1,12 +1,11 @@
-"""When Gemini CLI compacts."""
+"""This module finds Gemini CLI's settings, and works out from them when it compacts."""
 
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
-DEFAULT_THRESHOLD = 0.5  # of the window
-AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"  # what it makes the model say
+DEFAULT_THRESHOLD = 0.5  # the share of the window at which it compacts
 
 _THRESHOLD = re.compile(r'(?:^|[{,])\s*"compressionThreshold"\s*:\s*(\d+(?:\.\d+)?)')
 _COMMENT = re.compile(r"^[ \t]*(?://.*|/\*(?s:.*?)(?:\*/|\Z))", re.MULTILINE)
@@ -17,12 +16,12 @@ def user_folder(home: Path) -> Path:
 
 
 def window_of(model: str) -> int:
-    """As Gemini CLI takes it to be."""
+    """Return the size that Gemini CLI takes the model's window to have."""
     return 256_000 if model.startswith("gemma-4") else 1_048_576
 
 
 def compacts_after(tokens: int, model: str, project: str) -> bool:
-    """Whether it compacts before the request that follows one of that size."""
+    """Say whether Gemini CLI compacts before the request that follows one of that size."""
     for folder in (Path(project, ".gemini"), user_folder(Path.home())):
         with suppress(OSError, ValueError):
             if found := _THRESHOLD.search(_COMMENT.sub("", (folder / "settings.json").read_text("utf-8-sig"))):

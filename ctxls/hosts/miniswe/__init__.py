@@ -1,5 +1,5 @@
-"""mini-swe-agent, whose trajectories can be read."""
+"""This package reads the trajectories that mini-swe-agent saves. That host has no hooks."""
 
 from ctxls.hosts import Host
 
-HOST = Host("mini-swe-agent")
+HOST = Host("mini-swe-agent", api="openai")

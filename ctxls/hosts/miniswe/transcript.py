@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.codex.response_items import items_of
+from ctxls.hosts.codex.response_items import window_items
 from ctxls.hosts.entries import Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json, mapping, parse_object, string, text_of
-from ctxls.hosts.transcripts.documents import each_message, follow_document
-
-API = "openai"
+from ctxls.hosts.transcripts.following import follow_document, read_messages
 
 _ROLES: Json = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "result"}
 
@@ -24,36 +22,34 @@ def compacts_at(window: int) -> int | None:
 
 
 def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
-    return follow_document(file, cursor, lambda whole: each_message(file, cursor, whole["messages"], _entries))
+    return follow_document(file, cursor, lambda whole: read_messages(file, cursor, whole["messages"], _read_message))
 
 
-def _entries(given: Json) -> Iterator[Entry]:
-    if given.get("role") == "exit":
+def _read_message(message: Json) -> Iterator[Entry]:
+    if message.get("role") == "exit":
         return
-    extra, is_response = mapping(given, "extra"), given.get("object") == "response"
+    extra, is_response = mapping(message, "extra"), message.get("object") == "response"
     time = float(extra.get("timestamp") or 0)
-    yield from _request(given if is_response else mapping(extra, "response"), time)
+    yield from _read_usage(message if is_response else mapping(extra, "response"), time)
     if is_response:
-        items = [item for each in given["output"] for item in items_of(each)]
-    elif given.get("type") == "function_call_output":
-        items = [TranscriptItem("result", text_of(given["output"]), id=given["call_id"])]
-    elif given.get("type") == "message" and given["role"] == "user":
-        items = [_in_users_role(text_of(given), extra)]
+        items = [item for each in message["output"] for item in window_items(each)]
+    elif message.get("type") == "function_call_output":
+        items = [TranscriptItem("result", text_of(message["output"]), id=message["call_id"])]
+    elif message.get("type") == "message" and message["role"] == "user":
+        items = [_user_role_item(text_of(message), extra)]
     else:
-        items = list(_chat_items(given, extra))
+        items = list(_chat_items(message, extra))
     yield from (each._replace(time=time) for each in items)
 
 
-def _request(response: Json, time: float) -> Iterator[Entry]:
+def _read_usage(response: Json, time: float) -> Iterator[Entry]:
     if usage := mapping(response, "usage"):
         name = "prompt_tokens" if "prompt_tokens" in usage else "input_tokens"
         cached = mapping(usage, f"{name}_details").get("cached_tokens")
-        is_counted = type(usage.get(name)) is int
-        yield (
-            ModelRequest("", usage[name], cached, string(response, "model"), time=time)
-            if is_counted
-            else TranscriptMark.UNCOUNTED
-        )
+        if type(usage.get(name)) is int:
+            yield ModelRequest("", usage[name], cached, string(response, "model"), time=time)
+        else:
+            yield TranscriptMark.UNCOUNTED
 
 
 def _chat_items(message: Json, extra: Json) -> Iterator[TranscriptItem]:
@@ -61,14 +57,14 @@ def _chat_items(message: Json, extra: Json) -> Iterator[TranscriptItem]:
     if role == "result":
         yield TranscriptItem("result", text, id=message["tool_call_id"])
     elif text:
-        yield _in_users_role(text, extra) if role == "user" else TranscriptItem(role, text)
+        yield _user_role_item(text, extra) if role == "user" else TranscriptItem(role, text)
     for call in message.get("tool_calls") or ():
         name, written = call["function"]["name"], call["function"]["arguments"]
         arguments = parse_object(written, {"input": written})  # models do write broken JSON
         yield TranscriptItem("call", json.dumps(arguments), name, call["id"], arguments)
 
 
-def _in_users_role(text: str, extra: Json) -> TranscriptItem:
+def _user_role_item(text: str, extra: Json) -> TranscriptItem:
     """The agent's own errors come in the user's role, and so does the output for a model that calls no tools."""
     if "returncode" in extra or text.startswith("<returncode>") or extra.get("interrupt_type") == "FormatError":
         return TranscriptItem("notice", text)

@@ -1,4 +1,4 @@
-"""OpenCode."""
+"""This package supports OpenCode, through a plugin that passes its events to a hook."""
 
 from ctxls.hosts import Host
 

@@ -1,34 +1,29 @@
-"""When OpenCode compacts a history, and when it cuts a result."""
+"""These functions work out when OpenCode compacts a history, and when it cuts a tool's result."""
 
 from ctxls.hosts.fields import Json, count
 from ctxls.hosts.opencode import HOST
 
-OUTPUT_ROOM = 32_000  # tokens that it leaves of the context, unless the model cannot write as much
-_INPUT_ROOM = 20_000  # the same, of a limit on input
-_LINE_BYTES = 40  # of a line of ours
-
-
-def window_of(limit: Json) -> int | None:
-    """`limit` is the model's."""
-    return count(limit, "input") or count(limit, "context") or None
+OUTPUT_RESERVE = 32_000  # tokens of the context that it keeps free, unless the model cannot write as much
+_INPUT_RESERVE = 20_000  # tokens that it keeps free of a limit on input
+_LINE_BYTES = 40  # the usual length of a line that ctxls adds
 
 
 def compaction_size(limit: Json, config: Json) -> int | None:
-    """0 if it never compacts by itself. `config` is its setting `compaction`."""
+    """Return the size at which it compacts, or 0 for never, from the model's `limit` and the setting `compaction`."""
     if not count(limit, "context"):
         return None
     if config.get("auto") is False:
         return 0
-    room = min(count(limit, "output"), OUTPUT_ROOM) or OUTPUT_ROOM
+    reserve = min(count(limit, "output"), OUTPUT_RESERVE) or OUTPUT_RESERVE
     if count(limit, "input"):
-        return max(0, count(limit, "input") - count(config, "reserved", min(_INPUT_ROOM, room)))
-    return max(0, count(limit, "context") - room)
+        return max(0, count(limit, "input") - count(config, "reserved", min(_INPUT_RESERVE, reserve)))
+    return max(0, count(limit, "context") - reserve)
 
 
-def shown_of(text: str, config: Json, spare: int = 0) -> int | None:
-    """About how many characters are left of a result that is cut, or would be with `spare` bytes more.
+def length_after_cut(text: str, config: Json, spare: int = 0) -> int | None:
+    """Return about how many characters are left of a result after the cut, or None if it fits with `spare` bytes more.
 
-    `config` is its setting `tool_output`.
+    `config` is OpenCode's setting `tool_output`.
     """
     size, lines = count(config, "max_bytes", HOST.inline_bytes or 0), count(config, "max_lines", HOST.inline_lines or 0)
     if len(text.encode(errors="replace")) + spare <= size and text.count("\n") + spare // _LINE_BYTES < lines:

@@ -1,4 +1,4 @@
-"""What the model gets of OpenCode's messages, each of which is its `info` and a list of parts."""
+"""A message of OpenCode's is its `info` and a list of parts. These functions say what the model gets of them."""
 
 import re
 
@@ -6,40 +6,49 @@ from ctxls.hosts.fields import Json, mapping, string
 
 # `opencode run` puts an argument that has a space between quotes, and what it read from stdin after it.
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\"?)*+)"(?=\n|\Z)')
-_OWN_TEXTS = {"compaction": "(A request for a summary.)", "subtask": "(The user ran a sub-agent.)"}
+_PLACEHOLDERS = {"compaction": "(A request for a summary.)", "subtask": "(The user ran a sub-agent.)"}
 
 
-def text_in(part: Json) -> str:
+def part_text(part: Json) -> str:
     if part["type"] == "text":
         return "" if part.get("ignored") else string(part, "text")
-    return _OWN_TEXTS.get(part["type"], "")
+    return _PLACEHOLDERS.get(part["type"], "")
 
 
 def is_typed(part: Json) -> bool:
     return bool(part["type"] == "text" and not part.get("synthetic"))
 
 
-def unquoted(text: str) -> str:
+def unquote(text: str) -> str:
     match = _QUOTED.match(text)
     return match[1].replace('\\"', '"') + text[match.end() :] if match else text
 
 
-def typed_in(parts: list[Json], command: Json) -> str:
+def typed_text(parts: list[Json], command: Json) -> str:
     """Return the user's words in a prompt. If it is a command's, they are its name and arguments, and not its text."""
     if command:
-        name, arguments = string(command, "name"), unquoted(string(command, "arguments"))
+        name, arguments = string(command, "name"), unquote(string(command, "arguments"))
         return f"/{name} {arguments}".strip() if name else arguments
-    return "\n\n".join(unquoted(text_in(part)) for part in parts if is_typed(part))
+    return "\n\n".join(unquote(part_text(part)) for part in parts if is_typed(part))
 
 
-def is_sent(info: Json, parts: list[Json]) -> bool:
-    """Of a reply. One that failed is not, unless the user stopped it after it had said or done something."""
+def is_reply_sent(info: Json, parts: list[Json]) -> bool:
+    """Say whether later requests hold a reply. One that failed is left out, unless the user stopped it midway."""
     begun = any(part["type"] not in ("step-start", "reasoning") for part in parts)
     return not info.get("error") or (string(info["error"], "name") == "MessageAbortedError" and begun)
 
 
-def result_of(state: Json) -> tuple[str, bool]:
-    """A call's result, and whether it is an error."""
+def is_finished_summary(info: Json) -> bool:
+    return bool(info.get("summary") is True and info.get("finish") and not info.get("error"))
+
+
+def first_kept_id(summary_request: list[Json]) -> str:
+    """Return the id of the first message that a compaction keeps, which the parts of its request name."""
+    return next(filter(None, (string(part, "tail_start_id") for part in summary_request)), "")
+
+
+def call_result(state: Json) -> tuple[str, bool]:
+    """Return a call's result, and whether it is an error."""
     if state["status"] == "completed":
         return string(state, "output"), False
     if mapping(state, "metadata").get("interrupted") and "output" in state["metadata"]:
@@ -47,8 +56,15 @@ def result_of(state: Json) -> tuple[str, bool]:
     return string(state, "error") or "(Interrupted.)", True
 
 
-def input_of(info: Json) -> tuple[int, int]:
-    """The provider's count of the request that a reply answered, and how much of it was read from the cache."""
+def has_token_counts(info: Json) -> bool:
+    """OpenCode writes all three parts of the input, so with one missing their sum would be too low."""
+    tokens = mapping(info, "tokens")
+    counts = (tokens.get("input"), *map(mapping(tokens, "cache").get, ("read", "write")))
+    return all(isinstance(each, int | float) for each in counts)
+
+
+def input_tokens(info: Json) -> tuple[int, int]:
+    """Return the provider's count of the request that a reply answered, and how much was read from the cache."""
     tokens = mapping(info, "tokens")
     cache = mapping(tokens, "cache")
     cached = int(cache.get("read", 0))

@@ -40,7 +40,7 @@ function outline({ info, parts }) {
 }
 
 /** An entry is a message's index, or its parts: each an index with changes to its state, or a new text. */
-function rebuilt(messages, entry, place) {
+function rebuildMessage(messages, entry, place) {
   if (typeof entry === "number") return messages[entry]
   const source = messages[entry.at]
   const info = source?.info ?? { ...latestPrompt(messages), id: `msg_ctxls${place}` }
@@ -197,7 +197,7 @@ export const ctxls = async ({ client, directory }) => {
         const model = await modelOf(latestPrompt(messages).model)
         const reply = await send("history", known, { messages: messages.map(outline), model })
         known.unmanaged = reply?.messages === null // it is asked again at the next prompt
-        const view = reply?.messages?.map((entry, place) => rebuilt(messages, entry, place))
+        const view = reply?.messages?.map((entry, place) => rebuildMessage(messages, entry, place))
         if (view?.length && view.every(Boolean)) messages.splice(0, messages.length, ...view)
       },
       (_, { messages }) => messages[0].info.sessionID,

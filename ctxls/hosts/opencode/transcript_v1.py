@@ -1,4 +1,4 @@
-"""A session of OpenCode 1, whose messages and their parts are rows of two tables."""
+"""This module reads a session of OpenCode 1, whose messages and their parts are rows of two tables."""
 
 import json
 import sqlite3
@@ -18,22 +18,31 @@ from ctxls.hosts.entries import (
     TranscriptItem,
     TranscriptMark,
 )
-from ctxls.hosts.fields import Json, count, mapping, string
-from ctxls.hosts.opencode.message_parts import input_of, is_sent, is_typed, result_of, text_in
-from ctxls.hosts.transcripts.unreadable_records import UNFORESEEN, salvaged
+from ctxls.hosts.fields import SHAPE_ERRORS, Json, count, mapping, string
+from ctxls.hosts.opencode.message_parts import (
+    call_result,
+    first_kept_id,
+    has_token_counts,
+    input_tokens,
+    is_finished_summary,
+    is_reply_sent,
+    is_typed,
+    part_text,
+)
+from ctxls.hosts.transcripts.unreadable_records import salvage_entries
 from ctxls.task.notice_mark import split_trailing_notice
 
 _TABLES = """CREATE TABLE message (id TEXT, session_id, time_created INTEGER, data);
     CREATE TABLE part (id, session_id, message_id TEXT, time_created, time_updated, data);
     CREATE INDEX of_message ON part (message_id)"""
-_SETTLING_MILLISECONDS = 500  # which turns a compaction keeps is written just after its summary
+_SUMMARY_DELAY_MILLISECONDS = 500  # which turns a compaction keeps is written just after its summary
 _MESSAGES = "SELECT time_created, id, data FROM message WHERE session_id = ? AND {} ORDER BY time_created, id"
 _CLEARED = """SELECT json_extract(data, '$.state.time.compacted') AS at, json_extract(data, '$.callID') FROM part
     WHERE session_id = ?1 AND time_updated >= ?2 AND instr(data, '"compacted"') AND json_valid(data) AND at > ?2
     AND typeof(at) = 'integer' ORDER BY at DESC, id DESC"""
 
 
-def exported(file: Path, messages: list[Json], cursor: Cursor) -> Iterator[Entry]:
+def read_export(file: Path, messages: list[Json], cursor: Cursor) -> Iterator[Entry]:
     """An export holds the session's rows, so they are put back into tables and read as those are."""
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript(_TABLES)
@@ -46,10 +55,10 @@ def exported(file: Path, messages: list[Json], cursor: Cursor) -> Iterator[Entry
             parts = message.get("parts") if info else None
             for at, part in enumerate(parts if isinstance(parts, list) else [None]):
                 db.execute("INSERT INTO part VALUES (?, '', ?, 0, 0, ?)", (at, id, json.dumps(part)))
-        place: Cursor = {}
-        yield from OpenCodeSession(db, "", is_live=False).entries(file, place)
-        if "fault" in place:
-            cursor["fault"] = place["fault"]
+        table_cursor: Cursor = {}
+        yield from OpenCodeSession(db, "", is_live=False).entries(file, table_cursor)
+        if "fault" in table_cursor:
+            cursor["fault"] = table_cursor["fault"]
 
 
 class OpenCodeSession:
@@ -57,7 +66,7 @@ class OpenCodeSession:
         self._db = db
         self._id = id
         self._is_live = is_live
-        self._row = ""  # that is being read
+        self._row = ""  # names the row that is being read, in case it is damaged
 
     def entries(self, file: Path, cursor: Cursor) -> Iterator[Entry]:
         query = "SELECT count(*) FROM message WHERE session_id = ? AND (time_created, id) <= (?, ?)"
@@ -67,13 +76,13 @@ class OpenCodeSession:
         cleared: list[tuple[int, str]] | None = None
         after = cursor.get("after", (-1, ""))
         for created, id, data in self._db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self._id, *after)):
-            if self._is_live and self._is_unsettled(created, id, data):
+            if self._is_live and self._is_unfinished(created, id, data):
                 return
             if not cursor:
                 cursor.update(session=self._id, count=0, cleared=0)
                 yield TranscriptMark.OPENING
             self._row = f"message {id}"
-            found, cause = salvaged(partial(self._message, created, id, data))
+            found, cause = salvage_entries(partial(self._read_message, created, id, data))
             if cause:
                 cursor.setdefault("fault", f"{file}, {self._row}: {cause}")
             if cleared is None:
@@ -87,12 +96,12 @@ class OpenCodeSession:
             cursor.update(after=[created, id], count=cursor["count"] + 1)
             yield from found
 
-    def _is_unsettled(self, created: int, id: str, data: str) -> bool:
-        """A message is filled in after it is made. One that a crash cut short is settled by the next reply."""
-        with suppress(*UNFORESEEN):
+    def _is_unfinished(self, created: int, id: str, data: str) -> bool:
+        """Say whether OpenCode may still add to a message. One that a crash cut short is final after the next reply."""
+        with suppress(*SHAPE_ERRORS):
             info = json.loads(data)
             completed = mapping(info, "time").get("completed")
-            if completed and (not info.get("summary") or time.time() * 1000 - completed > _SETTLING_MILLISECONDS):
+            if completed and (not info.get("summary") or time.time() * 1000 - completed > _SUMMARY_DELAY_MILLISECONDS):
                 return False
             later = self._db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self._id, created, id))
             return not any(info["role"] == "user" or '"assistant"' in data for _, _, data in later)
@@ -106,52 +115,45 @@ class OpenCodeSession:
         self._row = whole
         return parts
 
-    def _message(self, created: int, id: str, data: str) -> Iterator[Entry]:
+    def _read_message(self, created: int, id: str, data: str) -> Iterator[Entry]:
         info, at = json.loads(data), created / 1000
         if info["role"] == "assistant" and info.get("summary"):
-            if info.get("finish") and not info.get("error"):
-                yield from self._compaction(id, info["parentID"], at)
+            if is_finished_summary(info):
+                yield from self._read_compaction(id, info["parentID"], at)
             return
-        if info["role"] == "assistant" and not info.get("error") and not is_counted(info):
+        if info["role"] == "assistant" and not info.get("error") and not has_token_counts(info):
             yield TranscriptMark.UNCOUNTED
-        elif input_of(info)[0]:  # a reply is made before its request is put together, and its first part after
+        elif input_tokens(info)[0]:  # a reply's row is older than its request, and its first part is newer
             (begun,) = self._db.execute("SELECT min(time_created) FROM part WHERE message_id = ?", (id,)).fetchone()
             at = max(at, (begun or 0) / 1000)
-            yield ModelRequest(id, *input_of(info), info.get("modelID", ""), time=at)
-        yield from _items(info, self._parts(id), at)
+            yield ModelRequest(id, *input_tokens(info), info.get("modelID", ""), time=at)
+        yield from _window_items(info, self._parts(id), at)
 
-    def _compaction(self, summary: str, request: str, at: float) -> Iterator[Entry]:
-        """The summariser's request is not the agent's window, and is left out."""
+    def _read_compaction(self, summary: str, request: str, at: float) -> Iterator[Entry]:
+        """Yield a compaction and what it keeps. The summariser's request is not the agent's window, and is left out."""
         yield Compaction(at)
-        text, recap = split_trailing_notice("\n".join(filter(None, map(text_in, self._parts(summary)))))
+        text, recap = split_trailing_notice("\n".join(filter(None, map(part_text, self._parts(summary)))))
         yield TranscriptItem("summary", text, time=at)
         if recap:
             yield TranscriptItem("notice", recap, time=at)
-        if first := next(filter(None, (part.get("tail_start_id") for part in self._parts(request))), None):
-            place = "(SELECT time_created, id FROM message WHERE id = ?)"
-            query = _MESSAGES.format(f"(time_created, id) >= {place} AND (time_created, id) < {place}")
+        if first := first_kept_id(self._parts(request)):
+            position = "(SELECT time_created, id FROM message WHERE id = ?)"
+            query = _MESSAGES.format(f"(time_created, id) >= {position} AND (time_created, id) < {position}")
             for _, id, data in self._db.execute(query, (self._id, first, request)):
-                yield from _items(json.loads(data), self._parts(id), at)
+                yield from _window_items(json.loads(data), self._parts(id), at)
 
 
-def is_counted(info: Json) -> bool:
-    """OpenCode writes all three parts of the input, so with one missing the sum would be too low."""
-    tokens = mapping(info, "tokens")
-    counts = (tokens.get("input"), *map(mapping(tokens, "cache").get, ("read", "write")))
-    return all(isinstance(each, int | float) for each in counts)
-
-
-def _items(info: Json, parts: list[Json], at: float) -> Iterator[TranscriptItem]:
+def _window_items(info: Json, parts: list[Json], at: float) -> Iterator[TranscriptItem]:
     if info["role"] == "user":
         for part in parts:
-            if text := text_in(part):
+            if text := part_text(part):
                 yield TranscriptItem("user" if is_typed(part) else "notice", text, time=at)
-    elif is_sent(info, parts):
+    elif is_reply_sent(info, parts):
         for part in parts:
             if part["type"] == "tool":
                 name, id, arguments = part["tool"], part["callID"], mapping(part["state"], "input")
                 yield TranscriptItem("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, at)
-                result, failed = result_of(part["state"])
+                result, failed = call_result(part["state"])
                 yield TranscriptItem("result", result, name, id, time=at, failed=failed)
             elif text := string(part, "text"):
                 yield TranscriptItem("assistant", text, THINKING if part["type"] == "reasoning" else "", time=at)

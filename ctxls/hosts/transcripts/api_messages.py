@@ -1,24 +1,23 @@
-"""Turning a transcript's entries into the messages of a model's API, as if the host had never compacted them."""
+"""This module turns a transcript's entries into the messages of a model's API, as if the host had never compacted."""
 
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from ctxls.hosts import Api
 from ctxls.hosts.entries import STANDING, THINKING, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json
 
-Api = Literal["anthropic", "openai"]
 
-
-class Recorded(NamedTuple):
-    message: Any  # unchecked
+class RecordedMessage(NamedTuple):
+    message: Any  # it is not yet checked to be a valid message
     from_user: bool = True  # False if the host wrote it in the user's role
 
 
 @dataclass
 class _Exchange:
-    """One reply, and all that came in before the next."""
+    """An exchange is one reply of the model, and all that came in before its next reply."""
 
     is_counted: bool = False  # a request was recorded for it, so the next request marks its end
     reply: list[TranscriptItem] = field(default_factory=list)
@@ -26,34 +25,33 @@ class _Exchange:
     texts: list[TranscriptItem] = field(default_factory=list)
 
     def has_ended(self) -> bool:
-        """Some hosts record a call's result before the next call of the same reply."""
+        """Say whether the next reply item opens a new exchange. Some hosts record results between a reply's calls."""
         if any(each.kind in ("user", "summary") for each in self.texts):
             return True
         return not self.is_counted and bool(self.results or self.texts)
 
 
-def dialogue_of(entries: list[Entry], api: Api) -> list[Recorded]:
-    """Thinking is left out, as it cannot be sent without its signature, and so are the tools' definitions."""
+def build_messages(entries: list[Entry], api: Api) -> list[RecordedMessage]:
+    """Return the messages, without tool definitions and without thinking, which cannot be sent unsigned."""
     start = max((at for at, each in enumerate(entries) if each is TranscriptMark.RESTART), default=0)
-    items = (
-        each for each in entries[start:] if isinstance(each, TranscriptItem) and each.kind in ("system", "instructions")
-    )
-    standing: dict[tuple[str, str], str] = {}
-    for item in items:
-        standing.setdefault((item.kind, item.name), item.text)
-    messages = [Recorded({"role": "system", "content": text}) for text in standing.values() if text.strip()]
-    write = _for_openai if api == "openai" else _for_anthropic
-    for exchange in _exchanges(_without_repeats(entries[start:])):
-        messages += map(Recorded, write(exchange))
-        messages += (Recorded({"role": "user", "content": each.text}, each.kind == "user") for each in exchange.texts)
+    system: dict[tuple[str, str], str] = {}
+    for entry in entries[start:]:
+        if isinstance(entry, TranscriptItem) and entry.kind in ("system", "instructions"):
+            system.setdefault((entry.kind, entry.name), entry.text)
+    messages = [RecordedMessage({"role": "system", "content": text}) for text in system.values() if text.strip()]
+    write = _openai_messages if api == "openai" else _anthropic_messages
+    for exchange in _group_exchanges(_without_repeats(entries[start:])):
+        messages += map(RecordedMessage, write(exchange))
+        for item in exchange.texts:
+            messages.append(RecordedMessage({"role": "user", "content": item.text}, item.kind == "user"))
     return messages
 
 
 def _without_repeats(entries: Iterable[Entry]) -> Iterator[TranscriptItem | ModelRequest]:
-    """After a compaction, readers give again what it kept. That lasts until the next request or new reply."""
+    """Leave out the kept items that a reader gives again after a compaction, until the next request or new reply."""
     seen: set[tuple[str, str]] = set()
     is_repeating = is_answered = False
-    prompt: TranscriptItem | None = None  # the last that looked like a repeat
+    prompt: TranscriptItem | None = None  # the last prompt that looked like a repeat
     for entry in entries:
         if isinstance(entry, Compaction):
             is_repeating, prompt = True, None
@@ -73,11 +71,11 @@ def _without_repeats(entries: Iterable[Entry]) -> Iterator[TranscriptItem | Mode
 
 
 def _identity(item: TranscriptItem) -> tuple[str, str]:
-    """A compaction may shorten a result that it keeps, so that is known by its call."""
+    """Return what an item and its repeat have in common. For a result that is the id, as its text may be shortened."""
     return (item.kind, item.id) if item.id else ("text", item.text)
 
 
-def _exchanges(entries: Iterable[TranscriptItem | ModelRequest]) -> list[_Exchange]:
+def _group_exchanges(entries: Iterable[TranscriptItem | ModelRequest]) -> list[_Exchange]:
     exchanges, request_id = [_Exchange()], ""
     for entry in entries:
         if isinstance(entry, ModelRequest):
@@ -95,7 +93,7 @@ def _exchanges(entries: Iterable[TranscriptItem | ModelRequest]) -> list[_Exchan
     return exchanges
 
 
-def _for_anthropic(exchange: _Exchange) -> Iterator[Json]:
+def _anthropic_messages(exchange: _Exchange) -> Iterator[Json]:
     blocks = [
         {"type": "tool_use", "id": each.id, "name": each.name, "input": each.arguments or {}}
         if each.kind == "call"
@@ -109,7 +107,7 @@ def _for_anthropic(exchange: _Exchange) -> Iterator[Json]:
         yield {"role": "user", "content": [block | {"is_error": True} if result.failed else block]}
 
 
-def _for_openai(exchange: _Exchange) -> Iterator[Json]:
+def _openai_messages(exchange: _Exchange) -> Iterator[Json]:
     text = "\n".join(each.text for each in exchange.reply if each.kind == "assistant")
     calls = [
         {"id": each.id, "type": "function", "function": {"name": each.name, "arguments": json.dumps(each.arguments)}}

@@ -1,33 +1,38 @@
-"""Following a file of JSON lines that another program is writing."""
+"""These functions read what is new in a transcript that its host is still writing: JSON lines, or one JSON document.
+
+Each takes a function `read` that gives the entries of one record. That may keep its own state in the cursor, which is
+emptied when the file is rewritten.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from functools import partial
 from os import SEEK_END
 from pathlib import Path
 from typing import Any, BinaryIO
 from zlib import crc32
 
+from ctxls.base.errors import CtxlsError
 from ctxls.hosts.entries import Cursor, Entry, TranscriptMark
-from ctxls.hosts.transcripts.file_encodings import open_lines
-from ctxls.hosts.transcripts.unreadable_records import salvaged
+from ctxls.hosts.fields import SHAPE_ERRORS
+from ctxls.hosts.transcripts.file_encodings import file_version, open_lines, read_text
+from ctxls.hosts.transcripts.unreadable_records import describe_error, salvage_entries
+
+ReadRecord = Callable[[Any], Iterable[Entry]]
 
 MOST_LINE_BYTES = 64_000_000
-_BLOCK = 1_000_000
-_PROOF = 512  # bytes, at the start and before the offset, by which a rewritten file is told
+_BLOCK_BYTES = 1_000_000
+_CHECKSUM_BYTES = 512
 
 
-def follow_lines(
-    file: Path, cursor: Cursor, read: Callable[[dict[str, Any]], Iterable[Entry]], end: int | None = None
-) -> Iterator[Entry]:
-    """`read` gives the entries of one record, and may keep what it likes in `cursor`, which a restart empties.
+def follow_lines(file: Path, cursor: Cursor, read: ReadRecord, end: int | None = None) -> Iterator[Entry]:
+    """Yield the entries of the lines after the cursor, up to the offset `end`.
 
-    A last line that is still being written is waited for, and `unfinished` in the cursor says so. `end` is the
-    offset at which to stop.
+    A last line that is still being written is left for the next call, and `unfinished` in the cursor says so.
     """
     with open_lines(file) as stream:
         offset = cursor.get("offset", 0)
-        if offset and (stream.seek(0, SEEK_END) < offset or _proof(stream, offset) != cursor["proof"]):
+        if offset and (stream.seek(0, SEEK_END) < offset or _checksum(stream, offset) != cursor["proof"]):
             cursor.clear()
             offset = 0
             yield TranscriptMark.RESTART
@@ -40,15 +45,14 @@ def follow_lines(
             if not line.endswith(b"\n") and len(line) < MOST_LINE_BYTES and _may_be_cut_short(line):
                 cursor["unfinished"] = True
                 break
-            found, cause = salvaged(lambda: read(json.loads(line)))
+            entries, cause = salvage_entries(lambda: read(json.loads(line)))
             if cause and "fault" not in cursor:
-                too_long = f"it is longer than {MOST_LINE_BYTES // 1_000_000} MB"
-                cursor["fault"] = (
-                    f"{file}:{_line_at(file, offset)}: {too_long if len(line) == MOST_LINE_BYTES else cause}"
-                )
+                if len(line) == MOST_LINE_BYTES:
+                    cause = f"it is longer than {MOST_LINE_BYTES // 1_000_000} MB"
+                cursor["fault"] = f"{file}:{_line_number_at(file, offset)}: {cause}"
             offset += len(line)
-            yield from found
-        cursor.update(offset=offset, proof=_proof(stream, offset))
+            yield from entries
+        cursor.update(offset=offset, proof=_checksum(stream, offset))
 
 
 def _may_be_cut_short(line: bytes) -> bool:
@@ -59,22 +63,54 @@ def _may_be_cut_short(line: bytes) -> bool:
     return False
 
 
-def _line_at(file: Path, offset: int) -> int:
+def _line_number_at(file: Path, offset: int) -> int:
     with open_lines(file) as stream:
-        return 1 + sum(stream.read(min(_BLOCK, offset - at)).count(b"\n") for at in range(0, offset, _BLOCK))
+        sizes = (min(_BLOCK_BYTES, offset - start) for start in range(0, offset, _BLOCK_BYTES))
+        return 1 + sum(stream.read(size).count(b"\n") for size in sizes)
 
 
-def _proof(stream: BinaryIO, offset: int) -> int:
-    proof = 0
-    for start in (0, max(0, offset - _PROOF)):
+def _checksum(stream: BinaryIO, offset: int) -> int:
+    """Sum the bytes at the start and just before the offset. If those have changed, the file was rewritten."""
+    checksum = 0
+    for start in (0, max(0, offset - _CHECKSUM_BYTES)):
         stream.seek(start)
-        proof = crc32(stream.read(min(_PROOF, offset)), proof)
-    return proof
+        checksum = crc32(stream.read(min(_CHECKSUM_BYTES, offset)), checksum)
+    return checksum
 
 
-def seconds_of(stamp: object) -> float:
-    """An ISO 8601 time as Unix seconds; 0 for anything else."""
+def follow_document(
+    file: Path, cursor: Cursor, read: ReadRecord, parse: Callable[[str], Any] = json.loads
+) -> Iterator[Entry]:
+    """Yield all the entries again if the file has changed, and none if it has not. `read` gets the whole document."""
+    version = list(file_version(file))
+    if cursor.get("stamp") == version:
+        return
+    cursor.clear()
+    cursor["stamp"] = version
     try:
-        return datetime.fromisoformat(str(stamp)).timestamp()
-    except ValueError:
-        return 0
+        document = parse(read_text(file))
+        yield TranscriptMark.RESTART
+        yield from read(document)
+    except CtxlsError as error:
+        cursor["fault"] = str(error).rstrip(".")
+        yield TranscriptMark.SKIPPED
+    except SHAPE_ERRORS as error:
+        cursor["fault"] = f"{file}:{getattr(error, 'lineno', 1)}: {describe_error(error)}"
+        yield TranscriptMark.SKIPPED
+
+
+def read_messages(file: Path, cursor: Cursor, messages: object, read: ReadRecord) -> Iterator[Entry]:
+    """Yield the entries of a whole conversation, which a document holds as a list of messages."""
+    if not isinstance(messages, list):
+        raise TypeError("The messages are not a list.")
+    yield TranscriptMark.OPENING
+    for number, message in enumerate(messages, 1):
+        yield from read_or_skip(partial(read, message), cursor, f"{file}, message {number}")
+
+
+def read_or_skip(read: Callable[[], Iterable[Entry]], cursor: Cursor, location: str) -> list[Entry]:
+    """Return the entries of one record. If it is the first that cannot be read, note its location in the cursor."""
+    entries, cause = salvage_entries(read)
+    if cause:
+        cursor.setdefault("fault", f"{location}: {cause}")
+    return entries

@@ -1,4 +1,4 @@
-"""Which host wrote a transcript."""
+"""This module finds out which host wrote a transcript, and says why a file is not a transcript at all."""
 
 import json
 from pathlib import Path
@@ -6,22 +6,28 @@ from pathlib import Path
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named, module_of, names_with
-from ctxls.hosts.transcripts.file_encodings import head_of, one_per_line
-from ctxls.hosts.transcripts.unreadable_records import cause_of
+from ctxls.hosts.entries import TranscriptReader
+from ctxls.hosts.transcripts.file_encodings import one_record_per_line, read_head
+from ctxls.hosts.transcripts.unreadable_records import describe_error
 
 _HEAD_BYTES = 1_000_000
-_LONGEST_TOKEN = 12  # characters of JSON, other than a string: two escapes
+_LONGEST_TOKEN = 12  # characters: apart from a string, the longest token that a cut can break is two escapes
 
 
-class NoHost(CtxlsError):
+class UnknownTranscript(CtxlsError):
     """The file can be read, but no host wrote it."""
 
 
+def transcript_reader(host: str) -> TranscriptReader:
+    reader: TranscriptReader = module_of(host, "transcript")
+    return reader
+
+
 def host_of_transcript(file: Path) -> str:
-    """It is refused unless that host's reader can begin on it."""
+    """Return the name of the host that wrote the file. It is an error if that host's reader cannot begin on it."""
     try:
-        host = _host_by_head(file, head_of(file, _HEAD_BYTES))
-        next(module_of(host, "transcript").entries(file, DRAFT, {}), None)
+        host = _host_by_head(file, read_head(file, _HEAD_BYTES))
+        next(transcript_reader(host).entries(file, DRAFT, {}), None)
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror or 'it is not a regular file'}.") from None
     return host
@@ -31,17 +37,17 @@ def host_titles() -> str:
     return ", ".join(host_named(host).title for host in names_with("transcript"))
 
 
-def _host_by_head(file: Path, data: bytes) -> str:
-    records = one_per_line(data).decode("utf-8-sig", errors="replace")
+def _host_by_head(file: Path, head: bytes) -> str:
+    records = one_record_per_line(head).decode("utf-8-sig", errors="replace")
     for host in names_with("transcript"):
-        if module_of(host, "transcript").recognises(records):
+        if transcript_reader(host).recognises(records):
             return host
-    line, cause = _first_fault(data.decode("utf-8-sig", errors="replace"), is_cut=len(data) == _HEAD_BYTES)
-    raise NoHost(f"{file}:{line}: {cause}, so this is not a transcript of any of these: {host_titles()}.")
+    line, cause = _first_problem(head.decode("utf-8-sig", errors="replace"), is_cut=len(head) == _HEAD_BYTES)
+    raise UnknownTranscript(f"{file}:{line}: {cause}, so this is not a transcript of any of these: {host_titles()}.")
 
 
-def _first_fault(head: str, *, is_cut: bool) -> tuple[int, str]:
-    """The line and the cause."""
+def _first_problem(head: str, *, is_cut: bool) -> tuple[int, str]:
+    """Return the number of the line that shows the file to be no transcript, and the reason."""
     if not head.strip():
         return 1, "it is empty"
     start = len(head) - len(head.lstrip())
@@ -50,7 +56,7 @@ def _first_fault(head: str, *, is_cut: bool) -> tuple[int, str]:
         json.JSONDecoder().raw_decode(head, start)
     except json.JSONDecodeError as error:
         if not (is_cut and (error.msg.startswith("Unterminated") or error.pos >= len(head) - _LONGEST_TOKEN)):
-            return error.lineno, cause_of(error)
+            return error.lineno, describe_error(error)
     except (ValueError, RecursionError) as error:
-        cause = cause_of(error)
+        cause = describe_error(error)
     return head.count("\n", 0, start) + 1, cause

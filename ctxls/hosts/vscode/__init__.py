@@ -1,4 +1,4 @@
-"""VS Code's agent mode."""
+"""This package supports the agent mode of VS Code's Copilot Chat."""
 
 from ctxls.hosts import Host
 

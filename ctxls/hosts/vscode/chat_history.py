@@ -1,7 +1,7 @@
-"""What happens to a chat's history between hooks: compactions, and turns that the user takes back.
+"""This module finds out what happened to a chat between hooks: compactions, and turns that the user took back.
 
 VS Code keeps three records. The *transcript*, which hooks name, has every prompt at once, but neither of those. The
-*saved chat* has both, up to a minute late. The *output log* tells of a summary at once.
+*saved chat* has both, up to a minute late. The *output log* shows a summary at once.
 """
 
 import json
@@ -14,101 +14,99 @@ from typing import Any, NamedTuple
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import state_home
 from ctxls.hosts.events import PastPrompt
-from ctxls.hosts.fields import mapping, string
+from ctxls.hosts.fields import parse_time, string
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records
-from ctxls.hosts.vscode.hook_notes import tag_of
-from ctxls.hosts.vscode.output_log import Summary, summaries_since
-from ctxls.hosts.vscode.undone_turns import Fate, fates, fingerprint, saved_chat
+from ctxls.hosts.vscode.hook_notes import short_hash
+from ctxls.hosts.vscode.output_log import LoggedSummary, summaries_since
+from ctxls.hosts.vscode.undone_turns import TurnState, fingerprint, saved_chat_file, turn_states
 
 _ABANDONED_SECONDS = 30 * 86_400
-_SAVED_SECONDS = 90  # within which the desktop saves its chats
-_START_SECONDS = 5  # within which a summary in the background starts after a record of its chat
+_SAVED_SECONDS = 90  # the desktop saves its chats within this time
+_START_SECONDS = 5  # a summary in the background starts within this time after a record of its chat
 _TAIL_BYTES = 2_000_000
 _COMPARED_CHARACTERS = 500
-_LEAST_LIKENESS = 0.75  # of a prompt and its edit
-_MOST_RETRIES = 2  # in a row. One who sends the same words more often is just saying "continue"
+_LEAST_LIKENESS = 0.75  # a prompt and its edit are at least this similar
+_MOST_RETRIES = 2  # a user who sends the same words more often in a row is just saying "continue"
 
 
-class News(NamedTuple):
-    """As in `Event`."""
+class HistoryChanges(NamedTuple):
+    """These fields mean what they do in `HookEvent`."""
 
     compacted_at: float
     undone_since: float
     rewound: bool
 
 
-class _Known:
-    """What one hook leaves for the next, as JSON. It holds no text of the user's."""
+class _StoredChatState:
+    """One hook stores this for the next, with the attributes' names as JSON keys. It holds no text of the user's."""
 
     def __init__(self) -> None:
-        self.fingerprints: list[int] = []  # of the main agent's prompts
+        self.fingerprints: list[int] = []  # one for each of the main agent's prompts
         self.times: list[float] = []
-        self.fates: list[Fate] = []
-        self.suspected: list[int] = []  # the places of those that the next prompt seemed to replace
-        self.alike = 0  # how many of the newest resemble the one before
+        self.fates: list[TurnState] = []
+        self.suspected: list[int] = []  # the indexes of the prompts that the next one seemed to replace
+        self.alike = 0  # how many of the newest prompts resemble the one before them
         self.compacted_at = 0.0
         self.saved_version: list[int] = []  # the saved chat's size, and its time in nanoseconds
-        self.cursor: dict[str, Any] = {}  # in the saved chat
+        self.cursor: dict[str, Any] = {}  # the position in the saved chat
 
 
 class ChatHistory:
     def __init__(self, conversation: str, transcript: str) -> None:
         self._conversation = conversation
         self._transcript = Path(transcript)
-        self._saved = saved_chat(self._transcript)
-        self._file = state_home() / "vscode-chats" / tag_of(conversation)
-        self._known = _Known()
+        self._saved = saved_chat_file(self._transcript)
+        self._file = state_home() / "vscode-chats" / short_hash(conversation)
+        self._state = _StoredChatState()
         self._stored = ""
         with suppress(OSError, ValueError, TypeError, KeyError):
             self._stored = self._file.read_text(encoding="ascii")
             stored = json.loads(self._stored)
-            if all(type(stored[name]) is type(value) for name, value in vars(self._known).items()):
-                vars(self._known).update(stored)
-        self._past = len(self._known.times)
+            if all(type(stored[name]) is type(value) for name, value in vars(self._state).items()):
+                vars(self._state).update(stored)
+        self._earlier_count = len(self._state.times)
 
-    def look(self, prompt: str | None) -> News:
-        """Return what is new. `prompt` is given if it begins a turn now."""
-        known, before = self._known, list(self._known.fates)
+    def find_changes(self, prompt: str | None) -> HistoryChanges:
+        """Return what has changed since the last hook. `prompt` is given if it begins a turn now."""
+        state, before = self._state, list(self._state.fates)
         undone: list[int] = []
-        if known.times:
+        if state.times:
             self._read_output_log(at_prompt=prompt is not None)
         if prompt is not None:
-            undone += self._hear(prompt)
+            undone += self._add_prompt(prompt)
         if self._read_saved_chat() or prompt is not None:
-            self._compare()
-        changed = [at for at, fate in enumerate(before) if known.fates[at] != fate]
-        undone += [at for at in changed if known.fates[at] == "undone" and at not in known.suspected]
+            self._compare_with_saved_chat()
+        changed = [at for at, fate in enumerate(before) if state.fates[at] != fate]
+        undone += [at for at in changed if state.fates[at] == "undone" and at not in state.suspected]
         self._store()
-        return News(known.compacted_at, known.times[min(undone)] if undone else 0, bool(changed))
+        return HistoryChanges(state.compacted_at, state.times[min(undone)] if undone else 0, bool(changed))
 
     def past_prompts(self) -> list[PastPrompt]:
-        """None is sure to be held, as a summary may take the place of any turn."""
-        known, texts = self._known, self._texts()
-        past = zip(known.fingerprints[: self._past], known.fates, strict=False)
+        """Return the earlier prompts. None counts as held, as a summary may have replaced any turn."""
+        state, texts = self._state, self._prompt_texts()
+        past = zip(state.fingerprints[: self._earlier_count], state.fates, strict=False)
         return [PastPrompt(texts[each], "gone" if fate == "kept" else "undone") for each, fate in past if each in texts]
 
-    def _texts(self) -> dict[int, str]:
+    def _prompt_texts(self) -> dict[int, str]:
         """Return the transcript's prompts by their fingerprints. Those of sub-agents are among them."""
-        texts = (string(mapping(each, "data"), "content") for each in all_records(self._transcript, "user.message"))
+        texts = (string(each.get("data"), "content") for each in all_records(self._transcript, "user.message"))
         return {fingerprint(each): each for each in texts if each}
 
     # Compactions
 
     def _read_output_log(self, *, at_prompt: bool) -> None:
-        known = self._known
-        for summary in summaries_since(max(known.times[-1], known.compacted_at), self._transcript):
-            if (at_prompt or summary.background_start) and self._may_be_own(summary):
-                known.compacted_at = max(known.compacted_at, summary.time)
+        state = self._state
+        for summary in summaries_since(max(state.times[-1], state.compacted_at), self._transcript):
+            if (at_prompt or summary.background_start) and self._may_be_this_chats(summary):
+                state.compacted_at = max(state.compacted_at, summary.time)
 
-    def _may_be_own(self, summary: Summary) -> bool:
-        """In doubt it is, since that costs only one retelling."""
-        from ctxls.hosts.transcripts.following import seconds_of
-
+    def _may_be_this_chats(self, summary: LoggedSummary) -> bool:
+        """Say whether a logged summary may be this chat's. A wrong yes costs only one needless recap."""
         records = last_records(self._transcript, _TAIL_BYTES, "timestamp")
-        times = (seconds_of(each.get("timestamp")) for each in records if each.get("type") != "user.message")
+        times = (parse_time(each.get("timestamp")) for each in records if each.get("type") != "user.message")
         if start := summary.background_start:
             return any(start - _START_SECONDS < each < start + 1 for each in times)
-        if summary.time < next(times, 0):  # it came within a turn, where a hook tells of this chat's own
+        if summary.time < next(times, 0):  # it came within a turn, where a hook reports this chat's own
             return False
         # Later on, the saved chat says whose `/compact` it was. A remote window saves its chats out of reach.
         if time.time() - summary.time < _SAVED_SECONDS:
@@ -118,22 +116,22 @@ class ChatHistory:
     # The saved chat
 
     def _read_saved_chat(self) -> bool:
-        """Return whether it had changed."""
-        known = self._known
+        """Read what is new in the saved chat, and return whether there was any."""
+        state = self._state
         try:
             status = self._saved.stat()
-            if known.saved_version == [status.st_size, status.st_mtime_ns]:
+            if state.saved_version == [status.st_size, status.st_mtime_ns]:
                 return False
             from ctxls.base.agent_key import DRAFT
             from ctxls.hosts.entries import Compaction
             from ctxls.hosts.vscode.transcript import entries
 
-            for entry in entries(self._saved, DRAFT, known.cursor):
+            for entry in entries(self._saved, DRAFT, state.cursor):
                 if isinstance(entry, Compaction):
-                    known.compacted_at = max(known.compacted_at, entry.time)
+                    state.compacted_at = max(state.compacted_at, entry.time)
         except (OSError, ValueError, CtxlsError):
             return False
-        known.saved_version = [status.st_size, status.st_mtime_ns]
+        state.saved_version = [status.st_size, status.st_mtime_ns]
         return True
 
     def _chats_saved_since(self, moment: float) -> list[Path]:
@@ -151,47 +149,47 @@ class ChatHistory:
 
     # Turns that were taken back
 
-    def _hear(self, prompt: str) -> list[int]:
-        """Note a new prompt, and return the place of the last one if this seems to be its Retry or its edit.
+    def _add_prompt(self, prompt: str) -> list[int]:
+        """Note a new prompt, and return the index of the last one if this seems to be its Retry or its edit.
 
         Neither shows until the chat is saved, which is too late for this request.
         """
-        known = self._known
-        known.alike = known.alike + 1 if self._past and self._resembles_last(prompt) else 0
-        known.fingerprints.append(fingerprint(prompt))
-        known.times.append(time.time())
-        known.fates.append("kept")
-        if not 0 < known.alike <= _MOST_RETRIES:
+        state = self._state
+        state.alike = state.alike + 1 if self._earlier_count and self._resembles_last(prompt) else 0
+        state.fingerprints.append(fingerprint(prompt))
+        state.times.append(time.time())
+        state.fates.append("kept")
+        if not 0 < state.alike <= _MOST_RETRIES:
             return []
-        known.suspected.append(self._past - 1)
-        return [self._past - 1]
+        state.suspected.append(self._earlier_count - 1)
+        return [self._earlier_count - 1]
 
     def _resembles_last(self, prompt: str) -> bool:
         from difflib import SequenceMatcher
 
-        last = self._texts().get(self._known.fingerprints[-1], "")
+        last = self._prompt_texts().get(self._state.fingerprints[-1], "")
         old, new = last.strip()[:_COMPARED_CHARACTERS], prompt.strip()[:_COMPARED_CHARACTERS]
         if not old:
             return False
         return new.startswith(old) or SequenceMatcher(None, old, new, autojunk=False).ratio() >= _LEAST_LIKENESS
 
-    def _compare(self) -> None:
-        known = self._known
-        if not known.saved_version or "fault" in known.cursor:  # a turn that could not be read is not undone
+    def _compare_with_saved_chat(self) -> None:
+        state = self._state
+        if not state.saved_version or "fault" in state.cursor:  # a turn that could not be read is not undone
             return
         from ctxls.hosts.vscode.transcript import saved_prompts
 
         # A turn may be saved just before its hook runs. The ones after that cannot be in the file.
-        saveable = 1 + sum(each * 1e9 <= known.saved_version[1] for each in known.times)
-        now = fates(known.fingerprints[:saveable], saved_prompts(known.cursor)) + known.fates[saveable:]
-        undone = [at for at, fate in enumerate(now) if fate == "undone" != known.fates[at]]
-        if undone and self._has_fork_saved_since(known.times[undone[0]]):  # they may be the fork's
-            now = [known.fates[at] if at in undone else fate for at, fate in enumerate(now)]
-        known.fates = now
+        saveable = 1 + sum(each * 1e9 <= state.saved_version[1] for each in state.times)
+        now = turn_states(state.fingerprints[:saveable], saved_prompts(state.cursor)) + state.fates[saveable:]
+        undone = [at for at, fate in enumerate(now) if fate == "undone" and state.fates[at] != "undone"]
+        if undone and self._has_fork_saved_since(state.times[undone[0]]):  # they may be the fork's
+            now = [state.fates[at] if at in undone else fate for at, fate in enumerate(now)]
+        state.fates = now
 
     def _store(self) -> None:
-        """If that fails, the next hook finds the same news again."""
-        text = json.dumps(vars(self._known))
+        """Store the state for the next hook. If that fails, the next hook finds the same changes again."""
+        text = json.dumps(vars(self._state))
         if text == self._stored:
             return
         with suppress(OSError):
@@ -200,6 +198,7 @@ class ChatHistory:
             draft = self._file.with_suffix(f".{os.getpid()}")
             draft.write_text(text, encoding="ascii")
             draft.replace(self._file)
-            for other in () if self._stored else self._file.parent.iterdir():
-                if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
-                    other.unlink()
+            if not self._stored:  # each new chat removes the files of abandoned ones
+                for other in self._file.parent.iterdir():
+                    if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+                        other.unlink()

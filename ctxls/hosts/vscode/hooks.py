@@ -1,35 +1,35 @@
-"""The hooks of VS Code's agent mode.
+"""This module translates the hook events of VS Code's agent mode.
 
 Three things set them apart. A sub-agent's prompt and calls are reported as its parent's. Context is added before a
 tool runs, since the hook after it is not waited for. And a tool that throws takes that context with it.
 """
 
-import json
 import os
 import re
 import time
-from contextlib import suppress
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse, own_name
-from ctxls.hosts.fields import Json, mapping, string
-from ctxls.hosts.hook_shape import event_of, plan_of, reply_of
+from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse
+from ctxls.hosts.fields import Json, mapping, objects, parse_object, string
+from ctxls.hosts.hook_shape import classify_tool, event_of, reply_json, todo_list
+from ctxls.hosts.hooking.bounded_reads import read_bytes
 from ctxls.hosts.vscode.chat_history import ChatHistory
 from ctxls.hosts.vscode.hook_notes import HookNotes
 
 EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "SubagentStart", "SubagentStop")
 EXTENSION_TOOLS = ("get_project_context", "search_code", "update_task", "read_ref")
 
-_PLAN_TOOL = "manage_todo_list"  # which no sub-agent has
+_SHELL_TOOL = "run_in_terminal"
+_PLAN_TOOL = "manage_todo_list"  # no sub-agent has this tool
 _DELEGATING_TOOL = "runSubagent"
-_UNANNOUNCED = ("search_subagent", "explore_subagent", "execution_subagent")  # they start with no hook of their own
+_UNANNOUNCED = ("search_subagent", "explore_subagent", "execution_subagent")  # these start no hook of their own
 _ASKING_TOOL = "vscode_askQuestions"
-# What VS Code sends as a prompt for a terminal or a button. In another language, only the saved chat tells a button.
-_HOSTS_PROMPT = lazy(r'\[Terminal \S+ notification:|(?:Continue|Pause): "Continue to iterate\?"\Z|Try Again\Z')
+# VS Code sends these prompts for a terminal or a button. In another language, only the saved chat shows a button's.
+_HOST_PROMPT = lazy(r'\[Terminal \S+ notification:|(?:Continue|Pause): "Continue to iterate\?"\Z|Try Again\Z')
 _AUTOMATIC_ANSWER = "The user is not available to respond"
 _ASKS_FOR_SECRET = lazy(r"pass(?:word|phrase|code)|\bpin\b|secret|token|api.key|密码|口令|密钥", re.IGNORECASE)
 _EXIT_STATUS = re.compile(r"^Command exited with code (\d{1,9})$", re.MULTILINE)
-_PROMPT_SECONDS = 60  # within which a sub-agent's prompt follows its start
+_PROMPT_SECONDS = 60  # a sub-agent's prompt follows its start within this time
 _MOST_LOG_BYTES = 2_000_000
 
 
@@ -38,23 +38,23 @@ def read(payload: Json) -> HookEvent | None:
         return None
     if _is_from_copilot_cli(payload):
         return None
-    marks, agent = HookNotes(payload["session_id"]), string(payload, "agent_id")
+    notes, agent = HookNotes(payload["session_id"]), string(payload, "agent_id")
     match string(payload, "hook_event_name"):
         case "UserPromptSubmit":
-            return _prompt(payload, marks)
+            return _on_prompt(payload, notes)
         case "PreToolUse":
-            return _before_tool(payload, marks)
+            return _before_tool(payload, notes)
         case "PostToolUse":
-            return _after_tool(payload, marks)
+            return _after_tool(payload, notes)
         case "PreCompact":
-            running = marks.all("running")
+            running = notes.all("running")
             return _event(payload, "compacted", agent=running[-1].id if running else "")
         case "SubagentStart" if agent:
-            marks.put("running", agent)
-            marks.put("unprompted", agent)
+            notes.put("running", agent)
+            notes.put("unprompted", agent)
             return _event(payload, "start", injects=True)
         case "SubagentStop":
-            marks.take("running", agent)
+            notes.take("running", agent)
     return None
 
 
@@ -64,8 +64,8 @@ def write(payload: Json, reply: Reply) -> Json | None:
             logged = os.stat(string(payload, "transcript_path")).st_size
         except (OSError, ValueError):
             logged = 0
-        HookNotes(payload["session_id"]).put("told", _call_id(payload), str(logged))
-    return reply_of(payload, reply)
+        HookNotes(payload["session_id"]).put("injected", _call_id(payload), str(logged))
+    return reply_json(payload, reply)
 
 
 def _is_from_copilot_cli(payload: Json) -> bool:
@@ -80,44 +80,44 @@ def _event(payload: Json, kind: Kind, **fields: object) -> HookEvent:
     return event_of(payload, kind, root=payload["cwd"], **fields)
 
 
-def _prompt(payload: Json, marks: HookNotes) -> HookEvent | None:
-    for mark in marks.all("unprompted"):
-        if marks.take("unprompted", mark.id) and time.time() - mark.time < _PROMPT_SECONDS:
+def _on_prompt(payload: Json, notes: HookNotes) -> HookEvent | None:
+    for note in notes.all("unprompted"):
+        if notes.take("unprompted", note.id) and time.time() - note.time < _PROMPT_SECONDS:
             return None
-    unheard = _unheard(payload, marks, turn_is_over=True)
-    marks.clear()
+    is_lost = _lost_context(payload, notes, turn_is_over=True)
+    notes.clear()
     prompt = string(payload, "prompt")
-    typed = "" if _HOSTS_PROMPT.match(prompt) else prompt
-    return _with_history(_event(payload, "prompt", injects=True, unheard=unheard, prompt=typed), prompt)
+    typed = "" if _HOST_PROMPT.match(prompt) else prompt
+    return _with_history(_event(payload, "prompt", injects=True, unheard=is_lost, prompt=typed), prompt)
 
 
 def _with_history(event: HookEvent, prompt: str | None = None) -> HookEvent:
     """Add what has become of the main agent's history. `prompt` is given if it begins a turn now."""
     history = ChatHistory(event.conversation, event.transcript)
-    news = history.look(prompt)
+    changes = history.find_changes(prompt)
     return event._replace(
-        compacted_at=news.compacted_at,
-        undone_since=news.undone_since,
-        rewound=news.rewound,
+        compacted_at=changes.compacted_at,
+        undone_since=changes.undone_since,
+        rewound=changes.rewound,
         past_prompts=history.past_prompts,
     )
 
 
-def _before_tool(payload: Json, marks: HookNotes) -> HookEvent:
-    name, agents = string(payload, "tool_name"), _agents_that_may_call(payload, marks)
+def _before_tool(payload: Json, notes: HookNotes) -> HookEvent:
+    name, agents = string(payload, "tool_name"), _agents_that_may_call(payload, notes)
     if name in _UNANNOUNCED:
-        marks.put("running", _call_id(payload))
+        notes.put("running", _call_id(payload))
     certain = len(agents) <= 1
-    unheard = certain and _unheard(payload, marks, in_sub_agent=bool(agents))
+    is_lost = certain and _lost_context(payload, notes, in_sub_agent=bool(agents))
     agent = agents[-1] if agents else ""
-    event = _event(payload, "before_tool", agent=agent, injects=certain, unheard=unheard, tool=_tool(payload))
+    event = _event(payload, "before_tool", agent=agent, injects=certain, unheard=is_lost, tool=_tool(payload))
     return event if agents else _with_history(event)
 
 
-def _after_tool(payload: Json, marks: HookNotes) -> HookEvent:
-    marks.take("told", _call_id(payload))
-    marks.take("running", _call_id(payload))
-    agents = _agents_that_may_call(payload, marks)
+def _after_tool(payload: Json, notes: HookNotes) -> HookEvent:
+    notes.take("injected", _call_id(payload))
+    notes.take("running", _call_id(payload))
+    agents = _agents_that_may_call(payload, notes)
     # The parent's other calls of that round run beside a sub-agent, so nothing is known to have reached either.
     tool = _tool(payload)._replace(output="") if agents else _tool(payload)
     event = _event(payload, "tool", agent=agents[-1] if agents else "", tool=tool)
@@ -132,59 +132,54 @@ def _typed_answers(payload: Json) -> dict[str, str]:
     The tool also relays a terminal's questions, and a bare password cannot be known by its shape.
     """
     typed = {}
-    with suppress(ValueError, TypeError, RecursionError):
-        answers = mapping(json.loads(string(payload, "tool_response")), "answers")
-        for asked in mapping(payload, "tool_input").get("questions", ()):
-            question, text = string(asked, "question"), string(answers.get(string(asked, "header")), "freeText")
-            may_be_secret = len(text.split()) == 1 and text.isascii() and _ASKS_FOR_SECRET.search(question)
-            if text and not may_be_secret and not text.startswith(_AUTOMATIC_ANSWER):
-                typed[question] = text
+    answers = mapping(parse_object(string(payload, "tool_response"), {}), "answers")
+    for asked in objects(payload.get("tool_input"), "questions"):
+        question, text = string(asked, "question"), string(answers.get(string(asked, "header")), "freeText")
+        may_be_secret = len(text.split()) == 1 and text.isascii() and _ASKS_FOR_SECRET.search(question)
+        if text and not may_be_secret and not text.startswith(_AUTOMATIC_ANSWER):
+            typed[question] = text
     return typed
 
 
-def _agents_that_may_call(payload: Json, marks: HookNotes) -> list[str]:
-    """Empty if the call is the parent's."""
+def _agents_that_may_call(payload: Json, notes: HookNotes) -> list[str]:
+    """Return the sub-agents that may have made the call, and none if it is the parent's."""
     if string(payload, "tool_name") in (_PLAN_TOOL, _DELEGATING_TOOL, *_UNANNOUNCED):
         return []
-    return [each.id for each in marks.all("running")]
+    return [each.id for each in notes.all("running")]
 
 
 def _call_id(payload: Json) -> str:
-    """As the model gave it, which is also the id of a sub-agent that the call starts."""
+    """Return the id that the model gave the call, which is also the id of a sub-agent that the call starts."""
     return string(payload, "tool_use_id").partition("__vscode")[0]
 
 
 def _tool(payload: Json) -> ToolUse:
     name, arguments = string(payload, "tool_name"), mapping(payload, "tool_input")
     output = string(payload, "tool_response")
-    if own := name if name in EXTENSION_TOOLS else own_name(name):
-        return ToolUse(own, arguments, "own", output)
-    if name == "run_in_terminal":
+    tool = ToolUse(name, arguments, "own") if name in EXTENSION_TOOLS else classify_tool(name, arguments, _SHELL_TOOL)
+    if tool.kind == "own":
+        return tool._replace(output=output)
+    if tool.kind == "shell":
         status = int(found[-1]) if (found := _EXIT_STATUS.findall(output)) else None
-        return ToolUse(name, arguments, "shell", output, string(arguments, "command"), bool(status), status)
+        return tool._replace(output=output, failed=bool(status), exit_status=status)
     if isinstance(edits := arguments.get("replacements"), list):  # the ledger reads a patch's headings
         return ToolUse(name, {"input": "".join(f"\n*** Update File: {string(each, 'filePath')}" for each in edits)})
-    return ToolUse(name, arguments, plan=plan_of(arguments.get("todoList"), "title") if name == _PLAN_TOOL else None)
+    return tool._replace(plan=todo_list(arguments.get("todoList"), "title") if name == _PLAN_TOOL else None)
 
 
-def _unheard(payload: Json, marks: HookNotes, *, turn_is_over: bool = False, in_sub_agent: bool = False) -> bool:
-    """Whether a call that carried context has failed. No hook says so; the few lines logged since the call do."""
-    unheard = False
-    starts = [each.time for each in marks.all("running")] if in_sub_agent else []
-    for mark in marks.all("told"):
-        if starts and mark.time < starts[0]:  # the parent's
+def _lost_context(payload: Json, notes: HookNotes, *, turn_is_over: bool = False, in_sub_agent: bool = False) -> bool:
+    """Say whether a call that carried context has failed. No hook says so, but the lines logged since the call do."""
+    is_lost = False
+    starts = [each.time for each in notes.all("running")] if in_sub_agent else []
+    for note in notes.all("injected"):
+        if starts and note.time < starts[0]:  # that call is the parent's
             continue
-        ending = rf'"toolCallId":"{re.escape(mark.id)}","success":(true|false)'
-        outcome = re.search(ending, _logged_since(string(payload, "transcript_path"), mark.note))
-        if (outcome or turn_is_over) and marks.take("told", mark.id):
-            unheard |= not outcome or outcome[1] == "false"
-    return unheard
+        ending = rf'"toolCallId":"{re.escape(note.id)}","success":(true|false)'
+        outcome = re.search(ending, _logged_since(string(payload, "transcript_path"), note.text))
+        if (outcome or turn_is_over) and notes.take("injected", note.id):
+            is_lost |= not outcome or outcome[1] == "false"
+    return is_lost
 
 
 def _logged_since(transcript: str, offset: str) -> str:
-    try:
-        with open(transcript, "rb") as stream:
-            stream.seek(int(offset))
-            return stream.read(_MOST_LOG_BYTES).decode(errors="replace")
-    except (OSError, ValueError):
-        return ""
+    return read_bytes(transcript, _MOST_LOG_BYTES, int(offset)).decode(errors="replace") if offset.isdecimal() else ""

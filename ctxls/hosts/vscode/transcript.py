@@ -1,11 +1,10 @@
-"""The record that VS Code saves of a chat. It is internal, and the only one that has the provider's figures.
+"""This module reads the chat that VS Code saves. That format is internal, but no other has the provider's figures.
 
 It is a log of changes to one object, whose `requests` are the user's turns. While a turn runs it has only the size
 of the latest request. What the requests held comes with the turn's `result`. Older versions, and the command
 "Export Chat", write that object as one document.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -14,27 +13,25 @@ from typing import Any
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, count, mapping, string
-from ctxls.hosts.transcripts.documents import follow_document
-from ctxls.hosts.transcripts.file_encodings import head_of
-from ctxls.hosts.transcripts.following import follow_lines
-from ctxls.hosts.transcripts.unreadable_records import salvaged
+from ctxls.hosts.fields import Json, count, mapping, parse_object, string
+from ctxls.hosts.transcripts.file_encodings import read_head
+from ctxls.hosts.transcripts.following import follow_document, follow_lines, read_or_skip
 from ctxls.hosts.vscode import HOST
-from ctxls.hosts.vscode.undone_turns import SavedPrompt, fingerprint, saved_chat
+from ctxls.hosts.vscode.undone_turns import SavedPrompt, fingerprint, saved_chat_file
 
-_FIRST = re.compile(r'\s*\{ ?"kind": ?0, ?"v": ?\{')
-_DOCUMENT = re.compile(r'\s*\{\s*(?:"version":\s*\d+,\s*)?"(?:requester|responder)Username"')
+_LOG_START = re.compile(r'\s*\{ ?"kind": ?0, ?"v": ?\{')
+_DOCUMENT_START = re.compile(r'\s*\{\s*(?:"version":\s*\d+,\s*)?"(?:requester|responder)Username"')
 _HEAD_BYTES = 200
-_WHOLE, _SET, _APPEND = 0, 1, 2
-_COMPACTS_AT = 0.8
-_SHRUNK = 0.75  # of the request before. It is the only sign of a compaction until its turn has ended
-_FULL = 0.5  # of the window. Below it, a turn that opens with less has only changed its mode or tools
-_MOST_RESULTS = 500  # whose ids are kept, for when the user goes back
-_SPILLED = "A large tool result, of which the model has only the path."
+_WHOLE, _SET, _APPEND = 0, 1, 2  # the kinds of change in the log
+_COMPACTS_AT = 0.8  # a share of the window
+_SHRUNK_SHARE = 0.75  # until a turn ends, only a request below this share of the one before shows a compaction
+_FULL_SHARE = 0.5  # below this share of the window, a turn that opens with less has only changed its mode or tools
+_MOST_RESULTS = 500  # this many results' ids are kept, for when the user goes back
+_SAVED_RESULT_TEXT = "A large tool result, of which the model has only the path."
 
 
 def recognises(head: str) -> bool:
-    return bool(_FIRST.match(head) or _DOCUMENT.match(head)) or '"producer":"copilot-agent"' in head
+    return bool(_LOG_START.match(head) or _DOCUMENT_START.match(head)) or '"producer":"copilot-agent"' in head
 
 
 def compacts_at(window: int) -> int | None:
@@ -42,45 +39,42 @@ def compacts_at(window: int) -> int | None:
 
 
 def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
-    """A sub-agent has no record. Hooks name a log that has no figures, in the same workspace's storage."""
+    """Hooks name a log without figures, so the saved chat near it is read instead. A sub-agent has no saved chat."""
     if file.parent.name == "transcripts" and (not file.exists() or not _is_saved_chat(file)):
-        file = saved_chat(file)
+        file = saved_chat_file(file)
     if agent_key.agent or not file.exists():
         return iter(())
-    if _DOCUMENT.match(_head(file)):
-        return follow_document(file, cursor, lambda chat: _in_document(chat, cursor, file))
-    return follow_lines(file, cursor, lambda record: _changed(record, cursor, file))
+    if _DOCUMENT_START.match(_read_start(file)):
+        return follow_document(file, cursor, lambda chat: _read_document(chat, cursor, file))
+    return follow_lines(file, cursor, lambda record: _read_change(record, cursor, file))
 
 
-def _head(file: Path) -> str:
-    return head_of(file, _HEAD_BYTES).decode("utf-8-sig", errors="replace")
+def _read_start(file: Path) -> str:
+    return read_head(file, _HEAD_BYTES).decode("utf-8-sig", errors="replace")
 
 
 def _is_saved_chat(file: Path) -> bool:
-    """A user may keep a copy of one in a folder of the same name as the hooks' log."""
-    head = "".join(_head(file).split())
-    return bool(_FIRST.match(head) or _DOCUMENT.match(head))
+    """A user may keep a copy of a saved chat in a folder of the same name as the hooks' log."""
+    head = "".join(_read_start(file).split())
+    return bool(_LOG_START.match(head) or _DOCUMENT_START.match(head))
 
 
-def _in_document(chat: Json, cursor: Cursor, file: Path) -> Iterator[Entry]:
+def _read_document(chat: Json, cursor: Cursor, file: Path) -> Iterator[Entry]:
     _note_model(mapping(mapping(chat, "inputState"), "selectedModel"), cursor)
     for number, turn in enumerate(chat["requests"], 1):
-        found, cause = salvaged(partial(_begun, [turn], cursor))
-        if cause:
-            cursor.setdefault("fault", f"{file}, request {number}: {cause}")
-        yield from found
+        yield from read_or_skip(partial(_begin_turns, [turn], cursor), cursor, f"{file}, request {number}")
 
 
 def saved_prompts(cursor: Cursor) -> list[SavedPrompt]:
-    """Return those of the turns that the chat held when it was read up to `cursor`."""
+    """Return the prompts of the turns that the chat held when it was read up to `cursor`."""
     return [SavedPrompt(*each) for each in cursor.get("prompts", ()) if each]
 
 
-def _changed(record: Json, cursor: Cursor, file: Path) -> Iterator[Entry]:
+def _read_change(record: Json, cursor: Cursor, file: Path) -> Iterator[Entry]:
     value: Any = record.get("v")
     if record["kind"] == _WHOLE:
         _note_model(mapping(mapping(value, "inputState"), "selectedModel"), cursor)
-        yield from _begun(value["requests"], cursor)
+        yield from _begin_turns(value["requests"], cursor)
         return
     latest = cursor.get("turns", 0) - 1
     match record["kind"], record["k"]:
@@ -90,13 +84,13 @@ def _changed(record: Json, cursor: Cursor, file: Path) -> Iterator[Entry]:
             _note_model(value, cursor)
         case kind, ["requests"] if kind == _APPEND:
             if record.get("i", latest + 1) <= latest:
-                yield _gone_back(record["i"], _seconds(value[0]) if value else file.stat().st_mtime, cursor)
-            yield from _begun(value or [], cursor)
+                yield _go_back(record["i"], _time_of(value[0]) if value else file.stat().st_mtime, cursor)
+            yield from _begin_turns(value or [], cursor)
         case kind, ["requests", turn, field] if kind == _SET and turn == latest and not cursor["ended"]:
-            yield from _progressed({field: value}, cursor)
+            yield from _update_turn({field: value}, cursor)
 
 
-def _gone_back(turns: int, time: float, cursor: Cursor) -> Cleared:
+def _go_back(turns: int, time: float, cursor: Cursor) -> Cleared:
     """The user has edited, retried or undone a turn. The earlier turns stay whole, so this is no compaction."""
     gone = tuple(id for turn, id in cursor.get("results", ()) if turn > turns)
     kept = [[turn, id] for turn, id in cursor.get("results", ()) if turn <= turns]
@@ -110,21 +104,21 @@ def _note_model(model: object, cursor: Cursor) -> None:
         cursor.setdefault("models", {})[string(model, "identifier")] = [string(about, "name"), window]
 
 
-def _seconds(stamped: Json) -> float:
+def _time_of(stamped: Json) -> float:
     return float(stamped.get("timestamp") or 0) / 1000
 
 
-def _begun(turns: list[Json], cursor: Cursor) -> Iterator[Entry]:
+def _begin_turns(turns: list[Json], cursor: Cursor) -> Iterator[Entry]:
     for turn in turns:
         cursor.update(turns=cursor.get("turns", 0) + 1, ended=False, size=0, shrank=False)
-        cursor.update(id=string(turn, "requestId"), time=_seconds(turn), model=string(turn, "modelId"))
+        cursor.update(id=string(turn, "requestId"), time=_time_of(turn), model=string(turn, "modelId"))
         cursor["chosen_window"] = mapping(turn, "modelConfiguration").get("contextSize")
         cursor.setdefault("prompts", []).append(_prompt_of(turn))
-        yield from _progressed(turn, cursor)
+        yield from _update_turn(turn, cursor)
 
 
 def _prompt_of(turn: Json) -> list[int] | None:
-    """Return the fields of a `SavedPrompt`, or None for `/compact`, of which no hook hears.
+    """Return the fields of a `SavedPrompt`, or None for `/compact`, which reaches no hook.
 
     A hook gets a prompt without the participant and the command that it starts with.
     """
@@ -138,23 +132,23 @@ def _prompt_of(turn: Json) -> list[int] | None:
     return [fingerprint(text), not (turn.get("confirmation") or turn.get("isSystemInitiated"))]
 
 
-def _progressed(news: Json, cursor: Cursor) -> Iterator[Entry]:
-    """A turn's result is saved before its last size, which it repeats."""
-    size = news.get("promptTokens")
-    if isinstance(news.get("result"), dict):
-        metadata = _as_shown(news) | mapping(news["result"], "metadata")
-        yield from _ended(metadata, metadata.get("promptTokens") or size or cursor["size"], cursor)
+def _update_turn(changes: Json, cursor: Cursor) -> Iterator[Entry]:
+    """Read the changed fields of the latest turn. Its result is saved before its last size, and holds that too."""
+    size = changes.get("promptTokens")
+    if isinstance(changes.get("result"), dict):
+        metadata = _metadata_as_shown(changes) | mapping(changes["result"], "metadata")
+        yield from _end_turn(metadata, metadata.get("promptTokens") or size or cursor["size"], cursor)
         cursor["ended"] = True
     elif isinstance(size, int) and size > 0:
-        request, last = _request(f"{cursor['id']} {size}", size, cursor["time"], cursor), cursor.get("last", 0)
-        if size < last * _SHRUNK and (cursor["size"] or (request.window and last > request.window * _FULL)):
+        request, last = _model_request(f"{cursor['id']} {size}", size, cursor["time"], cursor), cursor.get("last", 0)
+        if size < last * _SHRUNK_SHARE and (cursor["size"] or (request.window and last > request.window * _FULL_SHARE)):
             cursor["shrank"] = True
             yield Compaction(cursor["time"])
         cursor.update(size=size, last=size)
         yield request
 
 
-def _as_shown(turn: Json) -> Json:
+def _metadata_as_shown(turn: Json) -> Json:
     """Return the prompt and the reply as the chat shows them, for a participant that does not record what it sent."""
     parts = turn.get("response")
     reply = "".join(string(each, "value") for each in parts if "kind" not in each) if isinstance(parts, list) else ""
@@ -162,29 +156,28 @@ def _as_shown(turn: Json) -> Json:
     return {"renderedUserMessage": mapping(turn, "message"), "toolCallRounds": rounds}
 
 
-def _request(id: str, size: int, time: float, cursor: Cursor) -> ModelRequest:
+def _model_request(id: str, size: int, time: float, cursor: Cursor) -> ModelRequest:
     name, window = cursor.get("models", {}).get(cursor["model"], (cursor["model"].rpartition("/")[2], None))
     chosen = cursor["chosen_window"]
-    return ModelRequest(
-        id, int(size), None, name, min(chosen, window or chosen) if isinstance(chosen, int) else window, time
-    )
+    if isinstance(chosen, int):
+        window = min(chosen, window or chosen)
+    return ModelRequest(id, int(size), None, name, window, time)
 
 
-def _ended(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
+def _end_turn(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
     began, cursor["last"] = cursor["time"], size
     if asked_for := string(mapping(metadata, "summary"), "text"):  # by /compact
         cursor["last"] = 0
         yield from (Compaction(began), TranscriptItem("summary", asked_for, time=began))
         return
-    found = list(_course(metadata, size, cursor))
-    results = [
-        [cursor["turns"], each.id] for each in found if isinstance(each, TranscriptItem) and each.kind == "result"
-    ]
-    cursor["results"] = [*cursor.get("results", ()), *results][-_MOST_RESULTS:]
+    found = list(_turn_entries(metadata, size, cursor))
+    results = [each.id for each in found if isinstance(each, TranscriptItem) and each.kind == "result"]
+    cursor["results"] = [*cursor.get("results", ()), *([cursor["turns"], id] for id in results)][-_MOST_RESULTS:]
     compactions = [at for at, each in enumerate(found) if isinstance(each, Compaction)]
     if cursor["turns"] == 1:
         # Only now is it known what the sizes so far were made of, and so what was the host's own prompt.
-        yield from [TranscriptMark.RESTART] * bool(cursor["size"])
+        if cursor["size"]:
+            yield TranscriptMark.RESTART
         yield TranscriptMark.OPENING
     elif cursor["shrank"] and len(compactions) == 1:
         found = found[compactions[0] + 1 :]
@@ -193,17 +186,17 @@ def _ended(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
     yield from found
 
 
-def _course(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
-    """A summary names the last round that it replaces, which may be an earlier turn's."""
+def _turn_entries(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
+    """Yield a finished turn's entries. A summary names the last round that it replaces, perhaps an earlier turn's."""
     began, rounds = cursor["time"], metadata.get("toolCallRounds") or []
     summaries = {each["toolCallRoundId"]: each["text"] for each in metadata.get("summaries", []) if each["text"]}
     for round_id in summaries.keys() - {each["id"] for each in rounds}:
         yield from (Compaction(began), TranscriptItem("summary", summaries[round_id], time=began))
     yield from _prompt_items(_text_in(metadata.get("renderedUserMessage")), began)
     for each in rounds:
-        time = _seconds(each) or began
+        time = _time_of(each) or began
         if size and each is rounds[-1]:
-            yield _request(cursor["id"], size, time, cursor)
+            yield _model_request(cursor["id"], size, time, cursor)
         yield from _round_items(each, mapping(metadata, "toolCallResults"), time)
         if each["id"] in summaries:
             yield from (Compaction(time), TranscriptItem("summary", summaries[each["id"]], time=time))
@@ -227,31 +220,24 @@ def _round_items(round: Json, results: Json, time: float) -> Iterator[Transcript
         yield TranscriptItem("assistant", str(round["response"]), time=time)
     calls = round.get("toolCalls", [])
     for call in calls:
-        yield TranscriptItem("call", call["arguments"], call["name"], call["id"], _object_in(call["arguments"]), time)
+        arguments = parse_object(call["arguments"], {})
+        yield TranscriptItem("call", call["arguments"], call["name"], call["id"], arguments, time)
     for call in calls:
-        parts = [_shown(part) for part in mapping(results, call["id"]).get("content", [])]
+        parts = [_result_text(part) for part in mapping(results, call["id"]).get("content", [])]
         added = [part for part in parts if part.lstrip().startswith("<PreToolUse-context>")]
         yield TranscriptItem("result", "".join(part for part in parts if part not in added), id=call["id"], time=time)
         yield from (TranscriptItem("notice", part, "From hooks", time=time) for part in added)
 
 
-def _object_in(text: str) -> Json:
-    try:
-        found = json.loads(text)
-    except ValueError:
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
-def _shown(part: Json) -> str:
+def _result_text(part: Json) -> str:
     value = part.get("value")
     if isinstance(value, str):
-        return _SPILLED if len(value) > (HOST.inline_bytes or 0) else value
+        return _SAVED_RESULT_TEXT if len(value) > (HOST.inline_bytes or 0) else value
     return _text_in(value)
 
 
 def _text_in(node: object) -> str:
-    """Of a list of parts, or the tree of a rendered prompt."""
+    """Return the text of a list of parts, or of the tree of a rendered prompt."""
     if isinstance(node, list):
         return "".join(map(_text_in, node))
     if isinstance(node, dict):
