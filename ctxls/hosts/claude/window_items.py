@@ -49,8 +49,7 @@ def _block_item(record: ClaudeRecord, block: Json) -> TranscriptItem:
         return TranscriptItem("summary", text)
     if tag := _OPENING_TAG.match(text):
         return TranscriptItem("notice", text, tag[1])
-    is_added = record.fields.get("isMeta") or record.fields.get("promptSource") == "system"
-    if is_added or text.startswith("[Request interrupted"):
+    if not record.is_from_user or text.startswith("[Request interrupted"):
         return TranscriptItem("notice", text, "meta")
     return TranscriptItem("user", text)
 
@@ -66,5 +65,4 @@ def _attachment_items(record: ClaudeRecord) -> list[TranscriptItem]:
     else:
         content = attachment.get(_TEXT_KEYS.get(kind))
         text = text_of(mapping(content, "file") or content)
-    typed = kind == "queued_command" and attachment.get("commandMode") == "prompt"
-    return [TranscriptItem("user", text) if typed else TranscriptItem("notice", text, kind)]
+    return [TranscriptItem("user", text) if record.is_from_user else TranscriptItem("notice", text, kind)]
