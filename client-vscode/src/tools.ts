@@ -1,10 +1,10 @@
-/** The tools that agent mode can call. Their descriptions and schemas are in package.json. */
+/** Registers the tools that agent mode can call. Their list, and their entries in package.json, are generated. */
 
 import * as vscode from "vscode";
 
 import type { Focus } from "./editor/focus";
 import { folderOf } from "./packs/scopes";
-import type { Mode } from "./protocol";
+import { EDITOR_TOOLS, type Mode } from "./protocol";
 import { isCallersMistake } from "./server/mistakes";
 import { localFolders, type Server } from "./server/server";
 
@@ -19,7 +19,7 @@ interface Input {
   scope_name?: string;
 }
 
-/** What chat shows while each tool runs. */
+/** What chat shows while a tool runs. For a tool without an entry, it shows its own message with the tool's title. */
 const MESSAGES: Record<string, (input: Input) => string> = {
   [PACK_TOOL]: ({ scope_name }) =>
     scope_name ? vscode.l10n.t("Getting the pack for {0}", scope_name) : vscode.l10n.t("Getting a pack"),
@@ -74,10 +74,10 @@ export function registerTools(server: Server, focus: Focus): vscode.Disposable {
   }
 
   return vscode.Disposable.from(
-    ...Object.entries(MESSAGES).map(([name, message]) =>
+    ...EDITOR_TOOLS.map((name) =>
       vscode.lm.registerTool<Input>(name, {
         prepareInvocation: ({ input }) => ({
-          invocationMessage: message(input),
+          invocationMessage: MESSAGES[name]?.(input),
         }),
         invoke: (options, token) =>
           answer(call(name, options, token), name === PACK_TOOL ? otherFolders() : ""),

@@ -54,7 +54,7 @@ class BasketResult(NamedTuple):
 
     scope: str  # by name where possible: keep this one, as it survives edits
     label: str
-    kind: str = "missing"  # or "file", "folder", "lines", "changes", "function", "class", ...
+    kind: str = "missing"  # "missing", "file", "folder", "lines", "changes", "function", "class", ...
     path: str | None = None
     start: int = 1
     end: int = 1

@@ -10,6 +10,7 @@ from pytest_lsp import LanguageClient, client_capabilities
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
 from tests.support.project import CTXLS, PATIENCE
+from tests.support.wire_types import assert_as_declared
 
 PUSHES = ("Budget", "Context", "Task", "Status", "Conversations", "Held")
 
@@ -51,17 +52,20 @@ class Window:
         await asyncio.wait_for(self.client.stop(), PATIENCE)
 
     async def ask(self, name, **params):
-        return await asyncio.wait_for(self.client.protocol.send_request_async(f"ctxls/{name}", params), PATIENCE)
+        result = await asyncio.wait_for(self.client.protocol.send_request_async(f"ctxls/{name}", params), PATIENCE)
+        assert_as_declared(f"ctxls/{name}", result)
+        return result
 
     async def text(self, scope, **params):
         return (await self.ask("pack", scope=scope, **params))["text"]
 
     async def pushed(self, name, condition=lambda value: True):
-        """Waits until the latest push meets the condition."""
+        """Wait until the latest push meets the condition, and return it."""
         deadline = time.monotonic() + PATIENCE
         while not (self.pushes[name] and condition(self.pushes[name][-1])):
             assert time.monotonic() < deadline, self.pushes[name][-1:]
             await asyncio.sleep(0.01)
+        assert_as_declared(f"ctxls/didChange{name}", self.pushes[name][-1])
         return self.pushes[name][-1]
 
     async def ready(self):

@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 
 import { packUri } from "../packs/files";
-import type { BasketPack, Given, Wish } from "../protocol";
+import type { BasketPack, BasketResult, BasketItem } from "../protocol";
 import type { Server } from "../server/server";
 import { messageOf } from "../text";
 import { type Destination, destinationFor } from "./destinations";
@@ -13,7 +13,7 @@ import { type Destination, destinationFor } from "./destinations";
 const MOST_ITEMS = 200;
 const SETTLE_MS = 300;
 
-export interface Item extends Wish {
+export interface Item extends BasketItem {
   id: string;
 }
 
@@ -26,7 +26,7 @@ export interface Made {
   to: Destination;
   pack: BasketPack;
   /** By the id of each item that went into the pack. */
-  given: Map<string, Given>;
+  given: Map<string, BasketResult>;
 }
 
 function distinct(items: Item[]): Item[] {
@@ -67,7 +67,7 @@ export class Basket implements vscode.Disposable {
     return this.kept.items;
   }
 
-  add(wishes: Wish[]): Promise<void> {
+  add(wishes: BasketItem[]): Promise<void> {
     const items = distinct([...this.items, ...wishes.map((wish) => ({ ...wish, id: randomUUID() }))]);
     if (items.length > MOST_ITEMS) {
       throw new Error(
@@ -77,7 +77,7 @@ export class Basket implements vscode.Disposable {
     return this.change({ items });
   }
 
-  update(ids: string[], fields: Partial<Wish>): Promise<void> {
+  update(ids: string[], fields: Partial<BasketItem>): Promise<void> {
     return this.change({
       items: this.items.map((item) => (ids.includes(item.id) ? { ...item, ...fields } : item)),
     });

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import { type Place, placeOf } from "../packs/places";
 import { afterEdit, afterRename } from "../packs/scopes";
-import type { Wish } from "../protocol";
+import type { BasketItem } from "../protocol";
 import { localFolders, type Server } from "../server/server";
 import { Basket } from "./basket";
 
@@ -75,7 +75,7 @@ export class Baskets implements vscode.Disposable {
   }
 
   /** Each goes to the basket of its own folder. */
-  async add(wishes: (Place & Wish)[]): Promise<void> {
+  async add(wishes: (Place & BasketItem)[]): Promise<void> {
     for (const folder of new Set(wishes.map((wish) => wish.folder))) {
       const own = wishes.filter((wish) => wish.folder === folder);
       await this.of(folder).add(own.map(({ scope, note }) => ({ scope, note })));

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import { answered, plainItem } from "../commands";
 import { chatIsAvailable } from "../packs/chat";
-import type { Conversations } from "../protocol";
+import type { ConversationsResult } from "../protocol";
 
 interface Agent {
   kind: "agent";
@@ -18,7 +18,7 @@ interface Agent {
 export type Destination = { kind: "chat" | "clipboard" } | Agent;
 
 /** No hook sees the prompts of a sub-agent or of a ChatMemory. */
-function agents(listed: Conversations | undefined): Agent[] {
+function agents(listed: ConversationsResult | undefined): Agent[] {
   const live = (listed?.conversations ?? []).filter(({ agent, host }) => !agent && host !== "chat");
   return live.map(({ conversation, host, hostTitle, title }) => {
     const isAlone = live.filter((each) => each.host === host).length === 1;
@@ -35,7 +35,7 @@ function agents(listed: Conversations | undefined): Agent[] {
 /** The chosen one while it is there; else the agent on show, chat or the clipboard, whichever is there first. */
 export async function destinationFor(
   chosen: Destination | undefined,
-  listed: Conversations | undefined,
+  listed: ConversationsResult | undefined,
 ): Promise<Destination> {
   if (chosen?.kind === "clipboard") {
     return chosen;
@@ -77,7 +77,7 @@ export function describeDestination(to: Destination): {
 }
 
 /** Nothing is for the automatic choice. */
-export async function askDestination(listed: Conversations | undefined): Promise<Destination | undefined> {
+export async function askDestination(listed: ConversationsResult | undefined): Promise<Destination | undefined> {
   const chat: Destination[] = (await chatIsAvailable()) ? [{ kind: "chat" }] : [];
   const all: Destination[] = [...chat, ...agents(listed), { kind: "clipboard" }];
   const items: (vscode.QuickPickItem & { to?: Destination })[] = [

@@ -10,14 +10,14 @@ import { making } from "../packs/commands";
 import type { Delivery } from "../packs/delivery";
 import { fileIn } from "../packs/places";
 import { openCommand, type Row } from "../panels/tree";
-import type { Held, HeldItem } from "../protocol";
+import type { HeldResult, HeldItem } from "../protocol";
 import type { Server } from "../server/server";
 import { clock } from "../text";
 import { capOf } from "./basket";
 
 /** Commands get the row that they were run on: its items, and the conversation that it was drawn for. */
 interface HeldRow extends Row {
-  held: Held;
+  held: HeldResult;
 }
 
 /** A longer group starts folded, which leaves the cursor's pack in view. */
@@ -32,7 +32,7 @@ function stateText(state: HeldItem["state"]): string {
   }[state];
 }
 
-function itemRow(held: Held, item: HeldItem): HeldRow {
+function itemRow(held: HeldResult, item: HeldItem): HeldRow {
   const { label, kind, state, time } = item;
   const when = time === null ? undefined : clock(time, vscode.env.language);
   const line = /:(\d+)-\d*$/.exec(label)?.[1];
@@ -52,7 +52,7 @@ function itemRow(held: Held, item: HeldItem): HeldRow {
   };
 }
 
-function groupRows(held: Held, state: HeldItem["state"], icon: string): HeldRow[] {
+function groupRows(held: HeldResult, state: HeldItem["state"], icon: string): HeldRow[] {
   const items = held.items.filter((item) => item.state === state);
   const row = {
     held: { ...held, items },
@@ -97,7 +97,7 @@ export function heldRows({ state: { held, task, conversations } }: Focus): Row[]
 }
 
 export function registerHeldCommands(server: Server, focus: Focus, delivery: Delivery): vscode.Disposable {
-  async function ask(waiting: boolean): Promise<Held> {
+  async function ask(waiting: boolean): Promise<HeldResult> {
     const { held } = focus.state;
     const items = (held?.items ?? [])
       .filter(({ state }) => (state === "waiting") === waiting)

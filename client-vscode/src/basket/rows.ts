@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 import { exact, sourced } from "../figures";
 import { fileIn } from "../packs/places";
 import { openCommand, type Row, runCommand, tokensText } from "../panels/tree";
-import type { Given } from "../protocol";
+import type { BasketResult } from "../protocol";
 import type { Basket, Item } from "./basket";
 import { describeDestination, type Destination } from "./destinations";
 
@@ -32,7 +32,7 @@ const ICONS: Record<string, string> = {
 };
 
 /** Empty when it is there in full. */
-function outcome({ form }: Item, { shown, tokens }: Given): string {
+function outcome({ form }: Item, { shown, tokens }: BasketResult): string {
   switch (shown) {
     case "nothing":
       return vscode.l10n.t("not sent");
@@ -47,7 +47,7 @@ function outcome({ form }: Item, { shown, tokens }: Given): string {
   }
 }
 
-function advice({ form = "source" }: Item, { shown, tokens, problem }: Given): string | undefined {
+function advice({ form = "source" }: Item, { shown, tokens, problem }: BasketResult): string | undefined {
   if (problem) {
     return problem;
   }
@@ -61,7 +61,7 @@ function advice({ form = "source" }: Item, { shown, tokens, problem }: Given): s
       );
 }
 
-export function itemLabel(item: Item, given: Given | undefined): string {
+export function itemLabel(item: Item, given: BasketResult | undefined): string {
   if (given?.kind === "changes") {
     return vscode.l10n.t("Current changes");
   }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { Message } from "../protocol";
+import type { ChatMessage } from "../protocol";
 import { messageOf } from "../text";
 
 /** The tools' results are outside ChatMemory, so together they must fit between its ceiling and the window. */
@@ -15,14 +15,14 @@ const NO_ROOM = "There is no room for more code in this turn. Answer with what y
 export type Tools = Record<string, (input: object, room: number) => Promise<string>>;
 
 /** Chat's models take no system message from an extension. */
-function toModel({ role, content }: Message): vscode.LanguageModelChatMessage {
+function toModel({ role, content }: ChatMessage): vscode.LanguageModelChatMessage {
   const { LanguageModelChatMessage: message } = vscode;
   return role === "assistant" ? message.Assistant(content) : message.User(content);
 }
 
 export async function answer(
   model: vscode.LanguageModelChat,
-  built: Message[],
+  built: ChatMessage[],
   offered: Tools,
   stream: vscode.ChatResponseStream,
   token: vscode.CancellationToken,

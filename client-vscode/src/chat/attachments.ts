@@ -6,12 +6,12 @@ import type { Focus } from "../editor/focus";
 import { SCHEME } from "../packs/files";
 import { type Place, placeAt, placeOfCursor, placeOfEntry } from "../packs/places";
 import { leadingScope } from "../packs/scopes";
-import type { Mode, Pack, PackParams } from "../protocol";
+import type { Mode, PackResult, PackParams } from "../protocol";
 import type { Server } from "../server/server";
 import { PACK_TOOL } from "../tools";
 import { conversationOf, type Thread } from "./history";
 
-export type Attachment = Pick<Pack, "title" | "text"> & Partial<Pick<Pack, "tokens" | "source">>;
+export type Attachment = Pick<PackResult, "title" | "text"> & Partial<Pick<PackResult, "tokens" | "source">>;
 
 /** Of the model's window, for all the packs of one prompt. */
 const SHARE = 0.3;
@@ -26,7 +26,7 @@ export async function packWithin(
   params: PackParams & { folder?: string },
   room: number,
   token: vscode.CancellationToken,
-): Promise<Pack> {
+): Promise<PackResult> {
   const asked = { folder: thread.folder, ...params, conversation: conversationOf(thread), withTask: false };
   const pack = await server.request("ctxls/pack", asked, token);
   return pack.tokens <= room ? pack : server.request("ctxls/pack", { ...asked, maxTokens: room }, token);
@@ -64,12 +64,12 @@ export async function attachmentsOf(
   const namesTool = request.toolReferences.some(({ name }) => name === PACK_TOOL);
   const mode = MODES.find((each) => each === request.command) ?? (namesTool ? "scoped" : undefined);
 
-  function within(wanted: Partial<Place>[]): Promise<Pack[]> {
+  function within(wanted: Partial<Place>[]): Promise<PackResult[]> {
     const share = Math.floor(room / wanted.length);
     return Promise.all(wanted.map((place) => packWithin(server, thread, { mode, ...place }, share, token)));
   }
 
-  async function baskets(): Promise<Pack[]> {
+  async function baskets(): Promise<PackResult[]> {
     const folders = [...new Set(places.map(({ folder }) => folder))];
     const share = Math.floor(room / folders.length);
     return Promise.all(

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 
 import * as vscode from "vscode";
 
-import type { Message } from "../protocol";
+import type { ChatMessage } from "../protocol";
 
 /** Kept in each turn's result, which outlives the window. */
 export interface Thread {
@@ -14,7 +14,7 @@ export interface Thread {
   asked?: string;
 }
 
-const INSTRUCTIONS: Message = {
+const INSTRUCTIONS: ChatMessage = {
   role: "system",
   content:
     "You are a programming assistant in the user's editor. Answer from the ctxls packs that you are given: " +
@@ -48,8 +48,8 @@ export function conversationOf({ id }: Thread): string {
   return `chat:${id}`;
 }
 
-export function historyOf(context: vscode.ChatContext): Message[] {
-  const said = turnsOf(context).flatMap(({ thread: { asked }, reply }): Message[] =>
+export function historyOf(context: vscode.ChatContext): ChatMessage[] {
+  const said = turnsOf(context).flatMap(({ thread: { asked }, reply }): ChatMessage[] =>
     asked === undefined
       ? []
       : [

@@ -11,7 +11,7 @@ import {
   sourceOfParts,
   sourceOfWindow,
 } from "../figures";
-import type { Budget, Task } from "../protocol";
+import type { Budget, TaskResult } from "../protocol";
 import { CONSTRAINTS, entriesOf, type Entry, type Kind, STEPS } from "../task/entries";
 import { groupNames, markOf, phases } from "../task/words";
 import { withoutMarkdown } from "../text";
@@ -21,7 +21,7 @@ function entryLine(entry: Entry): string {
   return `- ${withoutMarkdown(mark ? `${entry.text} (${mark})` : entry.text)}`;
 }
 
-export function taskReport(task: Task): string {
+export function taskReport(task: TaskResult): string {
   const names = groupNames();
   const groups: [string, Kind[]][] = [
     [names.steps, STEPS],

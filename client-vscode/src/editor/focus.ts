@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { Cursor, FolderState } from "../protocol";
+import type { EditorCursor, FolderState } from "../protocol";
 import { localFolders, type Server } from "../server/server";
 import { tabs } from "./tabs";
 
@@ -18,7 +18,7 @@ function fileOf({ input }: vscode.Tab): string[] {
   return uri?.scheme === "file" ? [uri.toString()] : [];
 }
 
-function plain({ line, character }: vscode.Position): Cursor["position"] {
+function plain({ line, character }: vscode.Position): EditorCursor["position"] {
   return { line, character };
 }
 
@@ -74,7 +74,7 @@ export class Focus implements vscode.Disposable {
     return this.folder ? this.server.stateOf(this.folder.uri) : {};
   }
 
-  get cursor(): Cursor | undefined {
+  get cursor(): EditorCursor | undefined {
     const uri = this.editor?.document.uri.toString();
     if (!this.editor || !uri || !tabs().flatMap(fileOf).includes(uri)) {
       return undefined;

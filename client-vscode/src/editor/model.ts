@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import { registerCommands } from "../commands";
 import { compact, parseWindow } from "../figures";
-import type { Model } from "../protocol";
+import type { ModelParams } from "../protocol";
 import type { Server } from "../server/server";
 import { withoutIcons } from "../text";
 
@@ -23,12 +23,12 @@ async function availableModels(): Promise<{ name: string; window: number }[]> {
 }
 
 /** The one with the median window: the list also holds small utility models and rare giants. */
-async function assumedModel(): Promise<Model> {
+async function assumedModel(): Promise<ModelParams> {
   const models = await availableModels();
   return { ...models[Math.floor(models.length / 2)], assumed: true };
 }
 
-async function askWindow(): Promise<Model | undefined> {
+async function askWindow(): Promise<ModelParams | undefined> {
   const text = await vscode.window.showInputBox({
     title: vscode.l10n.t("Context window"),
     prompt: vscode.l10n.t("The model's window, in tokens"),
@@ -42,8 +42,8 @@ async function askWindow(): Promise<Model | undefined> {
 }
 
 /** The user's choice; `null` to go back to assuming; `undefined` when dismissed. */
-async function askModel(): Promise<Model | null | undefined> {
-  type Item = vscode.QuickPickItem & { choose: () => Model | null | Promise<Model | undefined> };
+async function askModel(): Promise<ModelParams | null | undefined> {
+  type Item = vscode.QuickPickItem & { choose: () => ModelParams | null | Promise<ModelParams | undefined> };
   const items = availableModels().then((models): Item[] => [
     ...models.map((model) => ({
       label: withoutIcons(model.name),
@@ -67,7 +67,7 @@ export function trackModel(server: Server, memory: vscode.Memento): vscode.Dispo
   let latest = 0;
   async function report(): Promise<void> {
     const turn = ++latest;
-    const model = memory.get<Model>(CHOICE) ?? (await assumedModel());
+    const model = memory.get<ModelParams>(CHOICE) ?? (await assumedModel());
     if (turn === latest) {
       server.notify("ctxls/didChangeModel", model);
     }

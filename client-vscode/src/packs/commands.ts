@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import { registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
-import type { Pack } from "../protocol";
+import type { PackResult } from "../protocol";
 import type { Server } from "../server/server";
 import { chatIsAvailable } from "./chat";
 import { type Delivery, promptFor } from "./delivery";
@@ -19,7 +19,7 @@ export function making<T>(pack: () => Promise<T>): Thenable<T> {
 
 export function registerPackCommands(server: Server, focus: Focus, delivery: Delivery): vscode.Disposable {
   /** A pack carries the task on show, unless it goes to chat: that may be another conversation, and has its hooks. */
-  async function packForCursor({ forChat = false } = {}): Promise<Pack> {
+  async function packForCursor({ forChat = false } = {}): Promise<PackResult> {
     const { folder } = focus;
     const cursor = folder && cursorOf(focus);
     const scope = cursor && {

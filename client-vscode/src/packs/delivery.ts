@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import { exact } from "../figures";
-import type { Pack, Via } from "../protocol";
+import type { PackResult, Via } from "../protocol";
 import type { Server } from "../server/server";
 import { messageOf, withoutLinks } from "../text";
 import { attach, submit } from "./chat";
@@ -34,7 +34,7 @@ export class Delivery implements vscode.Disposable {
     await vscode.window.showTextDocument(file, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
   }
 
-  async copy(pack: Pack, preamble?: string): Promise<void> {
+  async copy(pack: PackResult, preamble?: string): Promise<void> {
     await vscode.env.clipboard.writeText(pack.text);
     const copied = vscode.l10n.t(
       "Copied the pack for {0} ({1} tokens).",
@@ -46,14 +46,14 @@ export class Delivery implements vscode.Disposable {
   }
 
   /** Without a prompt, the pack joins the message that the user is writing. */
-  async toChat(pack: Pack, prompt?: string): Promise<void> {
+  async toChat(pack: PackResult, prompt?: string): Promise<void> {
     // Chat reads an attachment when it builds the request, so one that is removed unsent is not counted.
     const file = this.files.add(pack, () => void this.record(pack, "chat"));
     await (prompt ? submit(file, prompt) : attach(file));
   }
 
   /** It goes with that attached agent's next prompt. */
-  async post({ folder, id, title }: Pack, conversation: string, scopes: string[]): Promise<void> {
+  async post({ folder, id, title }: PackResult, conversation: string, scopes: string[]): Promise<void> {
     const { inline } = await this.server.request("ctxls/post", { folder, id, conversation, scopes });
     const message = inline
       ? vscode.l10n.t("The pack for {0} goes with your next prompt to the agent.", title)
@@ -69,7 +69,7 @@ export class Delivery implements vscode.Disposable {
   }
 
   /** A pack that cannot be counted in the budget has still been delivered, so that is only logged. */
-  private async record({ folder, id, title }: Pack, via: Via): Promise<void> {
+  private async record({ folder, id, title }: PackResult, via: Via): Promise<void> {
     try {
       await this.server.request("ctxls/recordSent", { folder, id, via });
     } catch (error) {

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 
 import * as vscode from "vscode";
 
-import type { Pack } from "../protocol";
+import type { PackResult } from "../protocol";
 
 export const SCHEME = "ctxls-pack";
 const KEPT = 100;
@@ -24,7 +24,7 @@ export class PackFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = this.changed.event;
   private readonly files = new Map<string, PackFile>();
 
-  add(pack: Pack, onFirstRead?: () => void): vscode.Uri {
+  add(pack: PackResult, onFirstRead?: () => void): vscode.Uri {
     const name = pack.title.replace(/[^\p{L}\p{N}_.-]+/gu, "_").slice(-80);
     const uri = packUri(name);
     this.write(uri, pack.text, onFirstRead);

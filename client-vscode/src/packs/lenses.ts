@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import { registerCommands } from "../commands";
 import { exact } from "../figures";
-import type { Callers } from "../protocol";
+import type { LensResult } from "../protocol";
 import { localFolders, type Server } from "../server/server";
 import type { Delivery } from "./delivery";
 import { fileIn, type Place, placeOf } from "./places";
@@ -19,7 +19,7 @@ interface Lens extends vscode.CodeLens {
 function callersCommand(
   at: vscode.Location,
   folder: string,
-  { resolved, possible, calls }: Callers,
+  { resolved, possible, calls }: LensResult,
 ): vscode.Command {
   const certain = resolved === 1 ? vscode.l10n.t("1 caller") : vscode.l10n.t("{0} callers", exact(resolved));
   const places = calls.map(
@@ -32,7 +32,7 @@ function callersCommand(
   };
 }
 
-function packCommand(place: Place, { tokens, source }: Callers): vscode.Command {
+function packCommand(place: Place, { tokens, source }: LensResult): vscode.Command {
   return {
     title: vscode.l10n.t("pack: {0} tokens", exact(tokens, source)),
     tooltip: vscode.l10n.t("Preview this function's pack"),
@@ -56,7 +56,7 @@ export function registerLenses(server: Server, delivery: Delivery): vscode.Dispo
         .catch(() => ({ lenses: [] }));
       return lenses.flatMap(({ line, scope }) => {
         const at = new vscode.Location(uri, new vscode.Position(line - 1, 0));
-        let asked: Promise<Callers> | undefined;
+        let asked: Promise<LensResult> | undefined;
         const callers = () => (asked ??= server.request("ctxls/lens", { folder, scope }));
         return [
           async () => callersCommand(at, folder, await callers()),

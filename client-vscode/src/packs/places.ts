@@ -5,7 +5,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 
 import type { Focus } from "../editor/focus";
-import type { Cursor } from "../protocol";
+import type { EditorCursor } from "../protocol";
 import { linesScope } from "./scopes";
 
 export interface Place {
@@ -33,7 +33,7 @@ export async function placeOfEntry(uri: vscode.Uri): Promise<Place> {
 }
 
 /** The lines of a range, or the definition around a position. */
-export function placeAt(uri: vscode.Uri, start: Cursor["position"], end?: Cursor["position"]): Place {
+export function placeAt(uri: vscode.Uri, start: EditorCursor["position"], end?: EditorCursor["position"]): Place {
   const { folder, scope } = placeOf(uri);
   return { folder, scope: linesScope(scope, start, end) };
 }
@@ -45,7 +45,7 @@ export function folderIn({ folder }: Focus): string {
   return folder.uri.toString();
 }
 
-export function cursorOf({ cursor }: Focus): Cursor {
+export function cursorOf({ cursor }: Focus): EditorCursor {
   if (!cursor) {
     throw new Error(vscode.l10n.t("Open a file and put the cursor in the code that you want to send."));
   }

@@ -10,7 +10,7 @@ import { basketRow } from "../basket/rows";
 import type { Focus } from "../editor/focus";
 import { exact, sourced } from "../figures";
 import { fileIn } from "../packs/places";
-import type { Context, Part, Source, Status, WorkingFile } from "../protocol";
+import type { ContextResult, PackPart, Source, StatusResult, ContextFile } from "../protocol";
 import { localFolders } from "../server/server";
 import { openCommand, type Row, runCommand, tokensText, type Tree } from "./tree";
 
@@ -57,7 +57,7 @@ function partName(name: string): string {
   return names[name] ?? name;
 }
 
-function partRow({ name, tokens, items }: Part, folder: string, source: Source): Row {
+function partRow({ name, tokens, items }: PackPart, folder: string, source: Source): Row {
   return {
     id: `part.${name}`,
     label: partName(name),
@@ -75,7 +75,7 @@ function partRow({ name, tokens, items }: Part, folder: string, source: Source):
   };
 }
 
-function packRow({ pack, problem, folder }: Context): Row {
+function packRow({ pack, problem, folder }: ContextResult): Row {
   if (!pack) {
     return { label: problem ?? vscode.l10n.t("Put the cursor in a function"), icon: "info" };
   }
@@ -94,7 +94,7 @@ function packRow({ pack, problem, folder }: Context): Row {
   };
 }
 
-function fileRow(file: WorkingFile, source: Source): Row {
+function fileRow(file: ContextFile, source: Source): Row {
   const uri = vscode.Uri.parse(file.uri);
   const directory = path.posix.dirname(file.path);
   const marks = [
@@ -117,7 +117,7 @@ function fileRow(file: WorkingFile, source: Source): Row {
   };
 }
 
-function workingSetRow({ files, source }: Context): Row {
+function workingSetRow({ files, source }: ContextResult): Row {
   const tokens = files.reduce((sum, file) => sum + file.tokens, 0);
   return {
     id: "files",
@@ -129,7 +129,7 @@ function workingSetRow({ files, source }: Context): Row {
   };
 }
 
-function statusRows(status: Status | undefined): Row[] {
+function statusRows(status: StatusResult | undefined): Row[] {
   switch (status?.state) {
     case "indexing":
       return [

@@ -4,11 +4,11 @@ import * as vscode from "vscode";
 
 import { answered, registerCommands, showError } from "../commands";
 import type { Focus } from "../editor/focus";
-import { type Conversations, DRAFT } from "../protocol";
+import { type ConversationsResult, DRAFT } from "../protocol";
 import type { Server } from "../server/server";
 import { clock, oneLine, withoutIcons } from "../text";
 
-type Listed = Conversations["conversations"][number];
+type Listed = ConversationsResult["conversations"][number];
 type Choice = vscode.QuickPickItem & { conversation?: string };
 
 function speakerOf({ hostTitle, agent }: Pick<Listed, "hostTitle" | "agent">): string {
@@ -37,7 +37,7 @@ export function shownLabel(focus: Focus): string | undefined {
   return [focus.folderLabel, name].filter(Boolean).join(" · ") || undefined;
 }
 
-function choices({ conversations = [], shown, following = true }: Partial<Conversations> = {}): Choice[] {
+function choices({ conversations = [], shown, following = true }: Partial<ConversationsResult> = {}): Choice[] {
   const notes = (isShown: boolean, ...rest: string[]) =>
     [...rest, ...(isShown ? [vscode.l10n.t("shown")] : [])].join(" · ");
   return [

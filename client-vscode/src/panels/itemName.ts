@@ -4,14 +4,14 @@ import path from "node:path";
 
 import * as l10n from "@vscode/l10n";
 
-import type { Weight } from "../protocol";
+import type { BudgetItem } from "../protocol";
 
 /** Of an absolute path. They are alike from row to row, and would push the file's name out of sight. */
 const FOLDERS = /(?<=^|[\s"'=])(?:[A-Za-z]:|~)?[\\/](?:[\w.@-]+[\\/])+(?=[\w.@-])/g;
 /** As in `Grep pattern=total`. */
 const FIRST_ARGUMENT_NAME = /(?<=^\w+ )\w+=/;
 
-export function itemName({ label, kind, path: file }: Pick<Weight, "label" | "kind" | "path">): string {
+export function itemName({ label, kind, path: file }: Pick<BudgetItem, "label" | "kind" | "path">): string {
   if (file) {
     return path.basename(file);
   }

@@ -8,7 +8,7 @@ import { registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
 import { exact, sourced, sourceName, sourceOfParts } from "../figures";
 import { fileIn } from "../packs/places";
-import type { Budget, Weight } from "../protocol";
+import type { Budget, BudgetItem } from "../protocol";
 import { viaName } from "../timeline/wording";
 import { FoldedTree } from "./foldedTree";
 import { itemName } from "./itemName";
@@ -27,7 +27,7 @@ const ICONS: Record<string, string> = {
 };
 
 /** A file opens as it is now; trimmed output, as its original; anything else, as the transcript has it. */
-function opening({ label, path: file, line, ref, digest }: Weight, budget: Budget): vscode.Command {
+function opening({ label, path: file, line, ref, digest }: BudgetItem, budget: Budget): vscode.Command {
   const { folder, conversation } = budget;
   if (file) {
     const uri = path.isAbsolute(file) ? vscode.Uri.file(file) : fileIn(folder, file);
@@ -38,7 +38,7 @@ function opening({ label, path: file, line, ref, digest }: Weight, budget: Budge
 }
 
 /** The figure leads, as a long label would push it out of a narrow panel. */
-function weightRow(weight: Weight & { times?: number }, budget: Budget): Row {
+function weightRow(weight: BudgetItem & { times?: number }, budget: Budget): Row {
   const { label, kind, tokens, turn, times } = weight;
   const source = sourceOfParts(budget);
   const when = times ? vscode.l10n.t("read {0} times", times) : vscode.l10n.t("turn {0}", exact(turn));
@@ -51,7 +51,7 @@ function weightRow(weight: Weight & { times?: number }, budget: Budget): Row {
   };
 }
 
-function group(id: string, label: string, tooltip: string, weights: Weight[], budget: Budget): Row {
+function group(id: string, label: string, tooltip: string, weights: BudgetItem[], budget: Budget): Row {
   const source = sourceOfParts(budget);
   const tokens = weights.reduce((sum, each) => sum + each.tokens, 0);
   const description = `${exact(tokens, source)} · ${sourceName(source)}`;

@@ -14,7 +14,7 @@ import {
   sourced,
   sourceOfWindow,
 } from "../figures";
-import type { Budget, Status } from "../protocol";
+import type { Budget, StatusResult } from "../protocol";
 import type { Server } from "../server/server";
 import { withoutLinks } from "../text";
 import { isNearCompaction, WARNING_SETTING } from "./compaction";
@@ -58,12 +58,12 @@ function budgetLook(budget: Budget, name: string, indexing: boolean): Look {
   };
 }
 
-function describeFailures({ hookFailures }: Status): string {
+function describeFailures({ hookFailures }: StatusResult): string {
   const lines = hookFailures.map(({ host, event, message }) => `${host} (${event}): ${message}`);
   return [...lines, vscode.l10n.t("The agent carried on. Run ctxls doctor in a terminal.")].join("\n");
 }
 
-function hooksLook(status: Status): Look | undefined {
+function hooksLook(status: StatusResult): Look | undefined {
   if (status.paused) {
     const tooltip = vscode.l10n.t("ctxls changes nothing in any agent. Click to resume.");
     return { icon: "debug-pause", text: vscode.l10n.t("ctxls paused"), tooltip };
@@ -86,7 +86,7 @@ function show(item: vscode.StatusBarItem, look: Look | undefined): void {
   }
 }
 
-async function showMenu(status: Status | undefined): Promise<void> {
+async function showMenu(status: StatusResult | undefined): Promise<void> {
   const entry = (label: string, icon: string, command: string, description?: string) => ({
     label,
     description,

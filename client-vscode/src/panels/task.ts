@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import type { Focus } from "../editor/focus";
-import type { Note, Origin, Task } from "../protocol";
+import type { NoteRecord, ConstraintDetail, TaskResult } from "../protocol";
 import { CONSTRAINTS, entriesOf, type Entry, type Kind, type Owner, STEPS } from "../task/entries";
 import { groupNames, markOf, originName, phases } from "../task/words";
 import { clock } from "../text";
@@ -14,7 +14,7 @@ import { type Row, runCommand, type Tree } from "./tree";
 export interface TaskRow extends Row {
   owner: Owner;
   entry?: Entry;
-  note?: Note;
+  note?: NoteRecord;
 }
 
 const ICONS: Partial<Record<Kind, string>> = {
@@ -36,11 +36,11 @@ const GROUP_ICONS: Record<keyof ReturnType<typeof groupNames>, string> = {
   notes: "notebook",
 };
 
-function ownerOf({ folder, conversation }: Task): Owner {
+function ownerOf({ folder, conversation }: TaskResult): Owner {
   return { folder, conversation };
 }
 
-function entryRow(task: Task, entry: Entry): TaskRow {
+function entryRow(task: TaskResult, entry: Entry): TaskRow {
   const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
   const { kind, text } = entry;
   const isStep = STEPS.includes(kind);
@@ -58,12 +58,12 @@ function entryRow(task: Task, entry: Entry): TaskRow {
   };
 }
 
-function originOf({ origins }: Task, { text }: Entry): Origin | undefined {
+function originOf({ origins }: TaskResult, { text }: Entry): ConstraintDetail | undefined {
   return Object.hasOwn(origins, text) ? origins[text] : undefined;
 }
 
 /** Its history has a line of its own, as a sentence leaves no room beside it. */
-function constraintRow(task: Task, entry: Entry): TaskRow {
+function constraintRow(task: TaskResult, entry: Entry): TaskRow {
   const row = entryRow(task, entry);
   const origin = originOf(task, entry);
   if (!origin) {
@@ -84,7 +84,7 @@ function constraintRow(task: Task, entry: Entry): TaskRow {
   };
 }
 
-function suggestionRow(task: Task, entry: Entry): TaskRow {
+function suggestionRow(task: TaskResult, entry: Entry): TaskRow {
   const origin = originOf(task, entry);
   const source =
     origin && vscode.l10n.t("From: {0}, {1}", originName(origin), clock(origin.created, vscode.env.language));
@@ -102,7 +102,7 @@ function aboutSuggestions(): string {
 }
 
 /** The group has no button to add one, and so is left out while it is empty. */
-function suggestionsGroup(task: Task): TaskRow[] {
+function suggestionsGroup(task: TaskResult): TaskRow[] {
   const children = entriesOf(task, ["suggestion"]).map((entry) => suggestionRow(task, entry));
   if (children.length === 0) {
     return [];
@@ -120,7 +120,7 @@ function suggestionsGroup(task: Task): TaskRow[] {
   ];
 }
 
-function noteRow(task: Task, note: Note): TaskRow {
+function noteRow(task: TaskResult, note: NoteRecord): TaskRow {
   const marks = [
     note.stale && vscode.l10n.t("stale"),
     note.pinned && vscode.l10n.t("pinned"),
@@ -144,7 +144,7 @@ function noteRow(task: Task, note: Note): TaskRow {
   };
 }
 
-function rows(task: Task): TaskRow[] {
+function rows(task: TaskResult): TaskRow[] {
   const owner = ownerOf(task);
   const entries = (kinds: Kind[], row = entryRow) => entriesOf(task, kinds).map((entry) => row(task, entry));
 

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { answered, plainItem, registerCommands } from "../commands";
 import type { TaskRow } from "../panels/task";
 import { FOCUSED, type Tree } from "../panels/tree";
-import type { Task, TaskEdit } from "../protocol";
+import type { TaskResult, EditTaskParams } from "../protocol";
 import { oneLine } from "../text";
 import { ask, type Editing } from "./editing";
 import { CONSTRAINTS, entriesOf, type Entry, type Kind, movedBy, restored, STEPS } from "./entries";
@@ -14,11 +14,11 @@ import { markOf, phases } from "./words";
 export type Target = Partial<TaskRow> | undefined;
 
 /** Gives the edits to make. `task` is the one that the user was looking at. */
-type Command = (task: Task, row: Target, byKey: boolean) => TaskEdit[] | Promise<TaskEdit[]>;
+type Command = (task: TaskResult, row: Target, byKey: boolean) => EditTaskParams[] | Promise<EditTaskParams[]>;
 
 const RULES: Kind[] = [...CONSTRAINTS, "suggestion"];
 
-async function askEntry(task: Task, kinds: Kind[]): Promise<Entry> {
+async function askEntry(task: TaskResult, kinds: Kind[]): Promise<Entry> {
   const items = entriesOf(task, kinds).map((entry) => ({ ...plainItem(entry.text, markOf(entry)), entry }));
   if (items.length === 0) {
     throw new Error(vscode.l10n.t("The task has no entry that this applies to."));
@@ -27,7 +27,7 @@ async function askEntry(task: Task, kinds: Kind[]): Promise<Entry> {
 }
 
 /** A key does nothing on a row of another kind. */
-function onEntry(kinds: Kind[], edits: (entry: Entry, task: Task) => ReturnType<Command>): Command {
+function onEntry(kinds: Kind[], edits: (entry: Entry, task: TaskResult) => ReturnType<Command>): Command {
   return async (task, row, byKey) => {
     if (row?.entry && kinds.includes(row.entry.kind)) {
       return edits(row.entry, task);
@@ -36,11 +36,11 @@ function onEntry(kinds: Kind[], edits: (entry: Entry, task: Task) => ReturnType<
   };
 }
 
-function marking(action: TaskEdit["action"], kinds: Kind[]): Command {
+function marking(action: EditTaskParams["action"], kinds: Kind[]): Command {
   return onEntry(kinds, ({ text }) => [{ action, text }]);
 }
 
-function adding(action: TaskEdit["action"], title: string, placeHolder: string): Command {
+function adding(action: EditTaskParams["action"], title: string, placeHolder: string): Command {
   return async () => [{ action, text: await ask(title, { placeHolder }) }];
 }
 
@@ -110,7 +110,7 @@ export function registerTaskCommands(editing: Editing, tree: Tree): vscode.Dispo
     ];
   });
 
-  async function takeOut(entry: Entry, task: Task): Promise<TaskEdit[]> {
+  async function takeOut(entry: Entry, task: TaskResult): Promise<EditTaskParams[]> {
     await editing.apply(task, [{ action: RULES.includes(entry.kind) ? "retire" : "drop", text: entry.text }]);
     const restore = () => editing.apply(task, restored(task, entry));
     if (entry.kind === "suggestion") {

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import { answered, showError } from "../commands";
 import type { Focus } from "../editor/focus";
-import type { Task, TaskEdit } from "../protocol";
+import type { TaskResult, EditTaskParams } from "../protocol";
 import type { Server } from "../server/server";
 import { oneLine, withoutLinks } from "../text";
 import type { Owner } from "./entries";
@@ -41,17 +41,14 @@ export class Editing {
   ) {}
 
   /** As it is now: that of `owner`, else the one on show. */
-  task(owner?: Owner): Promise<Task> {
+  task(owner?: Owner): Promise<TaskResult> {
     const { folder = this.focus.folder?.uri.toString(), conversation } = owner ?? this.focus.state.task ?? {};
     return this.server.request("ctxls/task", { folder, conversation });
   }
 
-  async apply({ folder, conversation }: Owner, edits: TaskEdit[]): Promise<void> {
+  async apply({ folder, conversation }: Owner, edits: EditTaskParams[]): Promise<void> {
     for (const edit of edits) {
-      const { advice } = await this.server.request("ctxls/editTask", { folder, conversation, ...edit });
-      if (advice && ["constrain", "confirm", "reword"].includes(edit.action)) {
-        void vscode.window.showWarningMessage(withoutLinks(advice));
-      }
+      await this.server.request("ctxls/editTask", { folder, conversation, ...edit });
     }
   }
 

@@ -1,6 +1,6 @@
 /** The task state as lists of entries that the panel shows, and the edits that move, remove and restore them. */
 
-import type { Task, TaskEdit } from "../protocol";
+import type { TaskResult, EditTaskParams } from "../protocol";
 
 export type Kind =
   | "completed"
@@ -20,20 +20,20 @@ export interface Entry {
 }
 
 /** Whose task the user was looking at. Every edit names it, as the panel may move on while they type. */
-export type Owner = Pick<Task, "folder" | "conversation">;
+export type Owner = Pick<TaskResult, "folder" | "conversation">;
 
 export const STEPS: Kind[] = ["completed", "current", "pending"];
 /** The confirmed ones, which alone bind the agent. */
 export const CONSTRAINTS: Kind[] = ["projectConstraint", "constraint"];
 
-function kindOfConstraint(task: Task, text: string): Kind {
+function kindOfConstraint(task: TaskResult, text: string): Kind {
   if (task.suggested_constraints.includes(text)) {
     return "suggestion";
   }
   return task.project_constraints.includes(text) ? "projectConstraint" : "constraint";
 }
 
-export function entriesOf(task: Task, kinds: Kind[]): Entry[] {
+export function entriesOf(task: TaskResult, kinds: Kind[]): Entry[] {
   const entries: Entry[] = [
     ...task.completed.map((text): Entry => ({ kind: "completed", text })),
     ...[task.current_step].filter(Boolean).map((text): Entry => ({ kind: "current", text })),
@@ -46,14 +46,14 @@ export function entriesOf(task: Task, kinds: Kind[]): Entry[] {
 }
 
 /** The completed steps, or those still to do: whichever has this one. */
-function peersOf(task: Task, step: string): string[] {
+function peersOf(task: TaskResult, step: string): string[] {
   return task.completed.includes(step)
     ? task.completed
     : entriesOf(task, ["current", "pending"]).map(({ text }) => text);
 }
 
 /** The edits that put a step in the place of another. The others move up past it, so that some step stays current. */
-export function movedTo(task: Task, step: string, place: string): TaskEdit[] {
+export function movedTo(task: TaskResult, step: string, place: string): EditTaskParams[] {
   const peers = peersOf(task, step);
   const [from, to] = [peers.indexOf(step), peers.indexOf(place)];
   if (to >= from && from >= 0) {
@@ -63,18 +63,18 @@ export function movedTo(task: Task, step: string, place: string): TaskEdit[] {
 }
 
 /** A step stays among its peers, so that a held key never ticks or unticks it. */
-export function movedBy(task: Task, step: string, offset: 1 | -1): TaskEdit[] {
+export function movedBy(task: TaskResult, step: string, offset: 1 | -1): EditTaskParams[] {
   const peers = peersOf(task, step);
   const place = peers.includes(step) ? peers[peers.indexOf(step) + offset] : undefined;
   return place === undefined ? [] : movedTo(task, step, place);
 }
 
 /** The edits that add an entry again, in the place that it had in `task`. A suggestion can return only as a constraint. */
-export function restored(task: Task, { kind, text, why }: Entry): TaskEdit[] {
+export function restored(task: TaskResult, { kind, text, why }: Entry): EditTaskParams[] {
   const peers = peersOf(task, text);
   const next = peers.includes(text) ? peers[peers.indexOf(text) + 1] : undefined;
-  const placed: TaskEdit["action"][] = next === undefined ? [] : ["move"];
-  const actions: Record<Kind, TaskEdit["action"][]> = {
+  const placed: EditTaskParams["action"][] = next === undefined ? [] : ["move"];
+  const actions: Record<Kind, EditTaskParams["action"][]> = {
     completed: ["step", "done", ...placed],
     current: ["start"],
     pending: ["step", ...placed],

@@ -5,12 +5,12 @@ import * as vscode from "vscode";
 import { answered, plainItem, registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
 import { placeOfCursor } from "../packs/places";
-import type { Note, NoteEdit, Task } from "../protocol";
+import type { NoteRecord, EditNoteParams, TaskResult } from "../protocol";
 import type { Server } from "../server/server";
 import type { Target } from "./commands";
 import { ask, type Editing } from "./editing";
 
-async function askNote(notes: Note[]): Promise<Note> {
+async function askNote(notes: NoteRecord[]): Promise<NoteRecord> {
   if (notes.length === 0) {
     throw new Error(vscode.l10n.t("There is no note that this applies to."));
   }
@@ -19,7 +19,7 @@ async function askNote(notes: Note[]): Promise<Note> {
 }
 
 export function registerNoteCommands(server: Server, focus: Focus, editing: Editing): vscode.Disposable {
-  const apply = ({ folder, conversation }: Task, edit: NoteEdit) =>
+  const apply = ({ folder, conversation }: TaskResult, edit: EditNoteParams) =>
     server.request("ctxls/editNote", { folder, conversation, ...edit });
 
   async function askAbout(folder: string): Promise<string | undefined> {
@@ -44,7 +44,7 @@ export function registerNoteCommands(server: Server, focus: Focus, editing: Edit
     ).scope;
   }
 
-  async function restore(task: Task, { text, reference, pinned }: Note): Promise<void> {
+  async function restore(task: TaskResult, { text, reference, pinned }: NoteRecord): Promise<void> {
     // The code that it was about may be gone.
     const { notes } = await apply(task, { action: "add", text, about: reference }).catch(() =>
       apply(task, { action: "add", text }),
@@ -56,7 +56,7 @@ export function registerNoteCommands(server: Server, focus: Focus, editing: Edit
   }
 
   const onNote =
-    (action: "pin" | "unpin" | "remove", applies: (note: Note) => boolean) => async (row: Target) => {
+    (action: "pin" | "unpin" | "remove", applies: (note: NoteRecord) => boolean) => async (row: Target) => {
       const task = await editing.task(row?.owner);
       const note = row?.note ?? (await askNote(task.notes.filter(applies)));
       await apply(task, { action, id: note.id });

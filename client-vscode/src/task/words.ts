@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import type { Origin, Phase } from "../protocol";
+import type { ConstraintDetail, Phase } from "../protocol";
 import type { Entry } from "./entries";
 
 export function phases(): Record<Phase, { label: string; description: string }> {
@@ -31,7 +31,7 @@ export function markOf({ kind, why }: Entry): string | undefined {
   return kind === "projectConstraint" ? vscode.l10n.t("project") : why;
 }
 
-export function originName({ origin, turn }: Origin): string {
+export function originName({ origin, turn }: ConstraintDetail): string {
   const names: Record<string, string> = {
     prompt: turn ? vscode.l10n.t("Prompt {0}", turn) : vscode.l10n.t("A prompt"),
     panel: vscode.l10n.t("This panel"),

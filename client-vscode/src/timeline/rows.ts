@@ -4,12 +4,12 @@ import * as vscode from "vscode";
 
 import { openOutputs } from "../panels/outputs";
 import type { Row } from "../panels/tree";
-import type { Event, Source } from "../protocol";
+import type { EventRecord, Source } from "../protocol";
 import { clock } from "../text";
 import { headline, ICONS, particulars, subject } from "./wording";
 
 /** A trimmed output opens beside its original. */
-function opening(event: Event, folder: string): vscode.Command | undefined {
+function opening(event: EventRecord, folder: string): vscode.Command | undefined {
   const ref = event.kind === "fetch" ? event.label : event.detail.ref;
   const { shown } = event.detail;
   const name = event.kind === "trim" ? subject(event) : headline(event);
@@ -23,7 +23,7 @@ function opening(event: Event, folder: string): vscode.Command | undefined {
 }
 
 /** Newest first. `suggestions` are the rules that an injection carried only among the user's prompts. */
-export function eventRows(events: Event[], folder: string, ofTotals: Source, suggestions: string[]): Row[] {
+export function eventRows(events: EventRecord[], folder: string, ofTotals: Source, suggestions: string[]): Row[] {
   const calendar = new Intl.DateTimeFormat(vscode.env.language, { dateStyle: "medium", timeStyle: "medium" });
   return events.toReversed().map((event) => {
     const [label, [short, full]] = [headline(event), particulars(event, ofTotals)];
@@ -35,7 +35,7 @@ export function eventRows(events: Event[], folder: string, ofTotals: Source, sug
         label,
         event.kind === "inject" && event.label,
         full,
-        ...(event.detail.constraints ?? []).map((rule) =>
+        ...((event.detail.constraints ?? []) as string[]).map((rule) =>
           suggestions.includes(rule) ? `${rule} (${vscode.l10n.t("not binding")})` : rule,
         ),
         dated && calendar.format(event.time * 1000),

@@ -3,15 +3,15 @@
 import * as l10n from "@vscode/l10n";
 
 import { exact, sourced } from "../figures";
-import type { Event, Source } from "../protocol";
+import type { EventRecord, Source } from "../protocol";
 
 /** The kinds that a filter can choose. The other two answer a search. */
-export type Kind = Exclude<Event["kind"], "enter" | "leave">;
+export type Kind = Exclude<EventRecord["kind"], "enter" | "leave">;
 
 /** The server's label of an injected task starts so, and goes on to say why it was sent. */
 const TASK_RECORD = "The task's record";
 
-export const ICONS: Record<Event["kind"], string> = {
+export const ICONS: Record<EventRecord["kind"], string> = {
   request: "arrow-up",
   sent: "package",
   inject: "insert",
@@ -44,11 +44,11 @@ export function viaName(via: string): string {
 }
 
 /** What was trimmed, without the filter's name and the reference that its label may end in. */
-export function subject({ label, detail }: Event): string {
+export function subject({ label, detail }: EventRecord): string {
   return label.replace(`; ${detail.ref ?? ""}`, "").replace(/ \([\w -]+\)$/, "");
 }
 
-function carrier({ label, detail }: Event): string {
+function carrier({ label, detail }: EventRecord): string {
   const carriers: Record<string, string> = {
     user: l10n.t("in your message"),
     assistant: l10n.t("in the agent's reply"),
@@ -63,7 +63,7 @@ function carrier({ label, detail }: Event): string {
   return carriers[detail.carrier ?? ""] ?? label;
 }
 
-export function headline(event: Event): string {
+export function headline(event: EventRecord): string {
   const { kind, label, detail } = event;
   const turn = detail.turn === undefined ? undefined : exact(detail.turn);
   switch (kind) {
@@ -93,7 +93,7 @@ export function headline(event: Event): string {
 }
 
 /** Its tokens, or how a phrase came or went: in short, and in full. `ofTotals` is the source of the turns' sizes. */
-export function particulars(event: Event, ofTotals: Source): [short: string, full: string] {
+export function particulars(event: EventRecord, ofTotals: Source): [short: string, full: string] {
   const { kind, tokens, detail } = event;
   if (kind === "enter" || kind === "leave") {
     const causes = {
@@ -115,7 +115,7 @@ export function particulars(event: Event, ofTotals: Source): [short: string, ful
 }
 
 /** Where the thing that was searched for stands now. `events` are oldest first. */
-export function verdict(wanted: string, events: Event[]): string {
+export function verdict(wanted: string, events: EventRecord[]): string {
   const last = events.findLast(({ kind }) => kind === "enter" || kind === "leave");
   if (last?.kind === "leave") {
     return l10n.t("“{0}” left the window after turn {1}.", wanted, exact(last.detail.turn ?? 0));

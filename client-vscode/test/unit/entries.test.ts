@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import type { Task, TaskEdit } from "../../src/protocol";
+import type { TaskResult, EditTaskParams } from "../../src/protocol";
 import { CONSTRAINTS, entriesOf, movedBy, movedTo, restored } from "../../src/task/entries";
 
-const TASK: Task = {
+const TASK: TaskResult = {
   folder: "file:///shop",
   conversation: "",
   task: "",
@@ -22,7 +22,7 @@ const TASK: Task = {
   notes: [],
 };
 
-function spelt(edits: TaskEdit[]): string[] {
+function spelt(edits: EditTaskParams[]): string[] {
   return edits.map(({ action, text, detail }) => [action, text, detail].filter(Boolean).join(" "));
 }
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import type { Event } from "../../src/protocol";
+import type { EventRecord } from "../../src/protocol";
 import { headline, particulars, verdict } from "../../src/timeline/wording";
 
-function event(kind: Event["kind"], detail: Event["detail"] = {}, label = "", tokens = 0): Event {
+function event(kind: EventRecord["kind"], detail: EventRecord["detail"] = {}, label = "", tokens = 0): EventRecord {
   return { time: 1, kind, label, tokens, detail };
 }
 
