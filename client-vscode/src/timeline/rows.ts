@@ -6,7 +6,7 @@ import { openOutputs } from "../panels/outputs";
 import type { Row } from "../panels/tree";
 import type { EventRecord, Source } from "../protocol";
 import { clock } from "../text";
-import { headline, ICONS, particulars, subject } from "./wording";
+import { headline, ICONS, injectedRules, particulars, subject } from "./wording";
 
 /** A trimmed output opens beside its original. */
 function opening(event: EventRecord, folder: string): vscode.Command | undefined {
@@ -35,7 +35,7 @@ export function eventRows(events: EventRecord[], folder: string, ofTotals: Sourc
         label,
         event.kind === "inject" && event.label,
         full,
-        ...((event.detail.constraints ?? []) as string[]).map((rule) =>
+        ...injectedRules(event).map((rule) =>
           suggestions.includes(rule) ? `${rule} (${vscode.l10n.t("not binding")})` : rule,
         ),
         dated && calendar.format(event.time * 1000),

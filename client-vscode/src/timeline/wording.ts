@@ -48,6 +48,11 @@ export function subject({ label, detail }: EventRecord): string {
   return label.replace(`; ${detail.ref ?? ""}`, "").replace(/ \([\w -]+\)$/, "");
 }
 
+/** Returns the constraints that a hook injected. For a pack that was sent, the same field holds their tokens. */
+export function injectedRules({ detail: { constraints } }: EventRecord): string[] {
+  return Array.isArray(constraints) ? constraints : [];
+}
+
 function carrier({ label, detail }: EventRecord): string {
   const carriers: Record<string, string> = {
     user: l10n.t("in your message"),

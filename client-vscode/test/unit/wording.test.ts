@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import type { EventRecord } from "../../src/protocol";
-import { headline, particulars, verdict } from "../../src/timeline/wording";
+import { headline, injectedRules, particulars, verdict } from "../../src/timeline/wording";
 
 function event(kind: EventRecord["kind"], detail: EventRecord["detail"] = {}, label = "", tokens = 0): EventRecord {
   return { time: 1, kind, label, tokens, detail };
@@ -17,6 +17,12 @@ test("a trim names its command without the reference, and its figure is an estim
 test("an injected task is named in the panel's own words, and a pack by its label", () => {
   assert.equal(headline(event("inject", {}, "The task's record, on change")), "Injected the task");
   assert.equal(headline(event("inject", {}, "Cart.total")), "Injected Cart.total");
+});
+
+test("an injection lists its constraints, and a sent pack, which has only their tokens, lists none", () => {
+  assert.deepEqual(injectedRules(event("inject", { constraints: ["Keep cents."] })), ["Keep cents."]);
+  assert.deepEqual(injectedRules(event("sent", { constraints: 0 })), []);
+  assert.deepEqual(injectedRules(event("trim")), []);
 });
 
 test("a turn's figure has the source of the conversation's totals, and a pack's its own", () => {
