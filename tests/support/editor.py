@@ -51,7 +51,7 @@ class Window:
             await self.client.shutdown_session()
         await asyncio.wait_for(self.client.stop(), PATIENCE)
 
-    async def ask(self, name, **params):
+    async def ask(self, name, /, **params):
         result = await asyncio.wait_for(self.client.protocol.send_request_async(f"ctxls/{name}", params), PATIENCE)
         assert_as_declared(f"ctxls/{name}", result)
         return result

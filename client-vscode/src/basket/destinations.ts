@@ -77,7 +77,9 @@ export function describeDestination(to: Destination): {
 }
 
 /** Nothing is for the automatic choice. */
-export async function askDestination(listed: ConversationsResult | undefined): Promise<Destination | undefined> {
+export async function askDestination(
+  listed: ConversationsResult | undefined,
+): Promise<Destination | undefined> {
   const chat: Destination[] = (await chatIsAvailable()) ? [{ kind: "chat" }] : [];
   const all: Destination[] = [...chat, ...agents(listed), { kind: "clipboard" }];
   const items: (vscode.QuickPickItem & { to?: Destination })[] = [

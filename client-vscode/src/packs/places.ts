@@ -33,7 +33,11 @@ export async function placeOfEntry(uri: vscode.Uri): Promise<Place> {
 }
 
 /** The lines of a range, or the definition around a position. */
-export function placeAt(uri: vscode.Uri, start: EditorCursor["position"], end?: EditorCursor["position"]): Place {
+export function placeAt(
+  uri: vscode.Uri,
+  start: EditorCursor["position"],
+  end?: EditorCursor["position"],
+): Place {
   const { folder, scope } = placeOf(uri);
   return { folder, scope: linesScope(scope, start, end) };
 }

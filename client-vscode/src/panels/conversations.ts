@@ -37,7 +37,11 @@ export function shownLabel(focus: Focus): string | undefined {
   return [focus.folderLabel, name].filter(Boolean).join(" · ") || undefined;
 }
 
-function choices({ conversations = [], shown, following = true }: Partial<ConversationsResult> = {}): Choice[] {
+function choices({
+  conversations = [],
+  shown,
+  following = true,
+}: Partial<ConversationsResult> = {}): Choice[] {
   const notes = (isShown: boolean, ...rest: string[]) =>
     [...rest, ...(isShown ? [vscode.l10n.t("shown")] : [])].join(" · ");
   return [

@@ -14,7 +14,11 @@ import { markOf, phases } from "./words";
 export type Target = Partial<TaskRow> | undefined;
 
 /** Gives the edits to make. `task` is the one that the user was looking at. */
-type Command = (task: TaskResult, row: Target, byKey: boolean) => EditTaskParams[] | Promise<EditTaskParams[]>;
+type Command = (
+  task: TaskResult,
+  row: Target,
+  byKey: boolean,
+) => EditTaskParams[] | Promise<EditTaskParams[]>;
 
 const RULES: Kind[] = [...CONSTRAINTS, "suggestion"];
 

@@ -23,7 +23,12 @@ function opening(event: EventRecord, folder: string): vscode.Command | undefined
 }
 
 /** Newest first. `suggestions` are the rules that an injection carried only among the user's prompts. */
-export function eventRows(events: EventRecord[], folder: string, ofTotals: Source, suggestions: string[]): Row[] {
+export function eventRows(
+  events: EventRecord[],
+  folder: string,
+  ofTotals: Source,
+  suggestions: string[],
+): Row[] {
   const calendar = new Intl.DateTimeFormat(vscode.env.language, { dateStyle: "medium", timeStyle: "medium" });
   return events.toReversed().map((event) => {
     const [label, [short, full]] = [headline(event), particulars(event, ofTotals)];

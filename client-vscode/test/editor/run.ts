@@ -39,7 +39,9 @@ function runOffline(args: string[], prepared: string): number {
 
 async function main(args: string[]): Promise<number> {
   if (!existsSync(VOCABULARY)) {
-    throw new Error(`The editor tests need the vocabulary in ${VOCABULARY}. \`tests/run extension\` gets it.`);
+    throw new Error(
+      `The editor tests need the vocabulary in ${VOCABULARY}. \`tests/run extension\` gets it.`,
+    );
   }
   const all = readdirSync(__dirname)
     .filter((name) => name.endsWith(".test.ts"))

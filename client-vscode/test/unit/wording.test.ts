@@ -4,7 +4,12 @@ import { test } from "node:test";
 import type { EventRecord } from "../../src/protocol";
 import { headline, injectedRules, particulars, verdict } from "../../src/timeline/wording";
 
-function event(kind: EventRecord["kind"], detail: EventRecord["detail"] = {}, label = "", tokens = 0): EventRecord {
+function event(
+  kind: EventRecord["kind"],
+  detail: EventRecord["detail"] = {},
+  label = "",
+  tokens = 0,
+): EventRecord {
   return { time: 1, kind, label, tokens, detail };
 }
 
