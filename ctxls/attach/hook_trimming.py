@@ -9,7 +9,7 @@ from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
 from ctxls.hosts import host_named
 from ctxls.hosts.events import ToolUse
 from ctxls.outputs.footers import stored_footer
-from ctxls.outputs.limits import NO_CAP, Cap, cap_within
+from ctxls.outputs.limits import NO_CAP, Cap, cap_for_host
 from ctxls.outputs.numbered_lines import join_lines
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
@@ -45,7 +45,7 @@ def trim_tool_output(tool: ToolUse, host: str, settings: Settings, store: Output
         settings,
         command=tool.command,
         exit_status=tool.exit_status,
-        host_cap=_host_cap(host, tool, settings.data_characters),
+        cap=_host_cap(host, tool, settings.data_characters),
         is_data=tool.kind == "mcp",
     )
     if not result.ref or (not result.cut and tool.shown is None):
@@ -64,4 +64,4 @@ def _host_cap(name: str, tool: ToolUse, data_characters: int) -> Cap:
         return NO_CAP
     host = host_named(name)
     usual = host.command_bytes(failed=False) if tool.kind == "shell" else host.inline_bytes
-    return cap_within(tool.inline_bytes or usual, tool.inline_lines or host.inline_lines)
+    return cap_for_host(tool.inline_bytes or usual, tool.inline_lines or host.inline_lines)

@@ -56,7 +56,7 @@ class Upkeep:
         live = {agent_key for agent_key, (_, last) in spans.items() if last >= recent and agent_key.conversation}
         live_since = min((spans[each][0] - 60 for each in live), default=now - _HOUR)
         refs_in_notes = [note.reference for note in self.notes().all() if note.reference.startswith("ref:")]
-        self.outputs.thin(before, settings.keep_megabytes * 1_000_000, live_since, refs_in_notes)
+        self.outputs.prune(before, settings.keep_megabytes * 1_000_000, live_since, refs_in_notes)
         timeline.thin(before, _MOST_EVENTS, live)
         prune_history_caches(self.folder(), min(before, live_since))
         for each in sessions.all():  # read again, as a conversation may have begun or resumed meanwhile

@@ -16,7 +16,7 @@ from ctxls.base.pausing import is_paused
 from ctxls.base.secrets import is_secret, program_of
 from ctxls.cli.options import agent_key, open_workspace, shared_options
 from ctxls.hosts import host_of_shell
-from ctxls.outputs.limits import NO_CAP, Cap, cap_within
+from ctxls.outputs.limits import NO_CAP, Cap, cap_for_host
 
 _limit_option = click.option(
     "--max-characters",
@@ -37,10 +37,11 @@ def _ignoring_errors() -> Iterator[None]:
         logging.getLogger(__name__).debug("Not recorded.", exc_info=True)
 
 
-def _host_cap(exit_status: int | None) -> Cap:
+def _cap(max_characters: int | None, exit_status: int | None) -> Cap:
     """An agent's host would cut a longer result again, without regard to what matters in it."""
     host = host_of_shell()
-    return cap_within(host.command_bytes(failed=bool(exit_status)), host.inline_lines) if host else NO_CAP
+    cap = cap_for_host(host.command_bytes(failed=bool(exit_status)), host.inline_lines) if host else NO_CAP
+    return cap._replace(characters=max_characters)
 
 
 def _make_printer(max_characters: int | None) -> Callable[[Iterator[bytes], str, Callable[[], int | None]], object]:
@@ -53,16 +54,8 @@ def _make_printer(max_characters: int | None) -> Callable[[Iterator[bytes], str,
     store, settings = workspace.outputs.of(who), workspace.settings()
 
     def print_trimmed(blocks: Iterator[bytes], command: str, status: Callable[[], int | None]) -> None:
-        trimmed, size = trim_stream(
-            blocks,
-            sys.stdout.buffer,
-            store,
-            settings,
-            command=command,
-            exit_status=status,
-            most_characters=max_characters,
-            host_cap=_host_cap,
-        )
+        out, cap = sys.stdout.buffer, partial(_cap, max_characters)
+        trimmed, size = trim_stream(blocks, out, store, settings, command=command, exit_status=status, cap_for=cap)
         if trimmed and trimmed.ref:
             with _ignoring_errors():
                 if not trimmed.cut:

@@ -30,11 +30,6 @@ def _chosen_agent(workspace: "Workspace", quietly: bool) -> AgentKey:
     return who
 
 
-def _show(as_json: bool) -> None:
-    workspace = open_workspace()
-    _print(workspace.tasks.read(_chosen_agent(workspace, as_json)), as_json)
-
-
 @click.group(invoke_without_command=True)
 @shared_options
 def task() -> None:
@@ -42,8 +37,8 @@ def task() -> None:
 
     Name a step or a constraint by its text, or by its number in `ctxls task show`.
     """
-    if click.get_current_context().invoked_subcommand is None:
-        _show(False)
+    if (context := click.get_current_context()).invoked_subcommand is None:
+        context.invoke(show, as_json=False)
 
 
 @task.command()
@@ -51,7 +46,8 @@ def task() -> None:
 @shared_options
 def show(as_json: bool) -> None:
     """Print the task state."""
-    _show(as_json)
+    workspace = open_workspace()
+    _print(workspace.tasks.read(_chosen_agent(workspace, as_json)), as_json)
 
 
 def _edit(action: str, as_json: bool, text: str | None = None, detail: str | None = None) -> None:

@@ -22,7 +22,7 @@ from ctxls.memory.providers.message_building import (
     merge_messages,
     without_bound_thinking,
 )
-from ctxls.memory.providers.message_parsing import ParsedMessage, parse_message, parse_with_usage
+from ctxls.memory.providers.message_parsing import ParsedMessage, parse_message
 from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.state import WindowState
 from ctxls.memory.summaries import conclusions_in
@@ -74,7 +74,7 @@ class Arrivals:
 
     def _checked(self, given: object, usage: object) -> ParsedMessage:
         state = self._state
-        message, api, _ = reading = parse_with_usage(given, usage)
+        message, api, _ = reading = parse_message(given, usage)
         if not state.accepts(api):
             raise Malformed(f"it is in {api}'s format, and the conversation is in {state.api}'s")
         calls, waiting = [call.id for call in message.calls], self._open_calls()
@@ -256,6 +256,6 @@ class Arrivals:
         """The conversation has gone on without some results. Neither API takes a call that has none."""
         for call in self._open_calls().values():
             asking = self._state.unanswered[0]
-            message, _ = parse_message(failed_result_wire(self._state.api, asking.wire, call.id, _INTERRUPTED))
+            message = parse_message(failed_result_wire(self._state.api, asking.wire, call.id, _INTERRUPTED)).message
             message.position, message.turn, message.kind = -1, asking.turn, "output"
             self._place(self._compressor.counted(message))

@@ -18,6 +18,7 @@ from ctxls.memory.providers.attachment_costs import MEDIA, attachment_tokens, lo
 from ctxls.memory.providers.message_building import rewrite_message
 from ctxls.memory.providers.message_parsing import parse_message, thinking_tokens, tokens_of
 from ctxls.memory.providers.thinking_blocks import is_interleaved
+from ctxls.outputs.limits import Cap
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
 from ctxls.task.prompts.shortening import rule_sentences
@@ -88,7 +89,7 @@ class Compressor:
             line = f"[ctxls] This {what} was left out: {reason}."
             return {"type": "text", "text": f"{line} It is stored as {ref}." if ref else line}
 
-        new, _ = parse_message(message.wire | {"content": list(map(replaced, message.wire["content"]))})
+        new = parse_message(message.wire | {"content": list(map(replaced, message.wire["content"]))}).message
         results = [replace(old, text=each.text) for old, each in zip(message.results, new.results, strict=True)]
         changed = replace(message, wire=new.wire, text=new.text, results=results, attachments=new.attachments)
         return self.counted(replace(changed, level=Level.PREVIEW))
@@ -164,9 +165,7 @@ class Compressor:
             return without_secret(result) if drastic else result.text
         if len(result.text) <= most + _LEAST:
             return result.text
-        trimmed = (
-            trim(result.text, self._store, self._settings, most_characters=most).text if most >= 500 else result.text
-        )
+        trimmed = trim(result.text, self._store, self._settings, cap=Cap(most)).text if most >= 500 else result.text
         return self._text(result.text, most, result.failure[:1]) if len(trimmed) > most + _LEAST else trimmed
 
     def _arguments(self, arguments: dict[str, Any], most: int, secret: bool) -> dict[str, Any]:

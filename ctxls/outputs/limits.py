@@ -23,7 +23,7 @@ NO_CAP = Cap()
 _HOST_SHARE = 0.97  # the rest of a host's limit is for what it adds itself, such as the exit status
 
 
-def cap_within(inline_bytes: int | None, inline_lines: int | None) -> Cap:
+def cap_for_host(inline_bytes: int | None, inline_lines: int | None) -> Cap:
     """Return the cap for a host that shows its model that much of a result."""
     return Cap(None, *(max(1, int(size * _HOST_SHARE)) if size else None for size in (inline_bytes, inline_lines)))
 

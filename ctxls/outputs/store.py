@@ -124,18 +124,17 @@ class OutputStore:
         with self._open_stored(ref) as file:
             data = file.read()
             is_masked = _is_masked(file)
-        if (
-            not hashlib.sha256(data).hexdigest().startswith(_digits_of(ref))
-        ):  # writes are not synced, and power can fail
-            raise CtxlsError(f"ref:{_digits_of(ref)} is damaged: its file has changed. Run the command again.")
+        digits = _digits_of(ref)
+        if not hashlib.sha256(data).hexdigest().startswith(digits):  # writes are not synced, and power can fail
+            raise CtxlsError(f"ref:{digits} is damaged: its file has changed. Run the command again.")
         return data if is_masked else b"".join(masked_blocks([data]))
 
     def page(
-        self, ref: str, offset: int = 1, limit: int = 200, pattern: str | None = None, most: int | None = None
+        self, ref: str, offset: int = 1, limit: int = 200, pattern: str | None = None, max_size: int | None = None
     ) -> str:
         """Return up to `limit` lines from line `offset`, or those that match, and how to go on. Never trim a page."""
         with self.open(ref) as file:
-            return render_page(file, f"ref:{_digits_of(ref)}", offset, limit, pattern, most, self.program())
+            return render_page(file, f"ref:{_digits_of(ref)}", offset, limit, pattern, max_size, self.program())
 
     def open(self, ref: str) -> BinaryIO:
         file = self._open_stored(ref)
@@ -155,10 +154,10 @@ class OutputStore:
             raise CtxlsError(f"ref:{name} has expired: its output is no longer stored. Run the command again.")
         raise CtxlsError(f"ref:{name} is unknown: no output was stored under it. Check the digits, and CTXLS_HOME.")
 
-    def thin(self, before: float, most_bytes: int, spared_since: float, spared: Collection[str] = ()) -> None:
-        """Expire what is older than `before`, and then the oldest beyond `most_bytes`. `spared` are references."""
+    def prune(self, before: float, max_bytes: int, spared_since: float, spared: Collection[str] = ()) -> None:
+        """Expire what is older than `before`, and then the oldest beyond `max_bytes`. `spared` are references."""
         for folder in self._own_folders(make=False):
-            retention.prune(folder, before, most_bytes, spared_since, set(map(_digits_of, spared)))
+            retention.prune(folder, before, max_bytes, spared_since, set(map(_digits_of, spared)))
 
     def erase(self) -> None:
         """Delete what this store's conversation stored."""

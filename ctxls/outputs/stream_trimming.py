@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from ctxls.base.config import Settings
@@ -33,12 +34,11 @@ def trim_stream(
     *,
     command: str = "",
     exit_status: Callable[[], int | None] = lambda: None,
-    most_characters: int | None = None,
-    host_cap: Callable[[int | None], Cap] = lambda status: NO_CAP,
+    cap_for: Callable[[int | None], Cap] = lambda status: NO_CAP,
 ) -> TrimmedStream:
     """Write the trimmed output to `out`. What is not cut keeps its exact bytes.
 
-    `exit_status` is asked at the end, and `host_cap` then gives what the host shows of a command that exits so.
+    `exit_status` is called at the end, and `cap_for` then gives the cap for a command that exits with that status.
     """
     if secret_named_in(command):
         return pass_through(b"", blocks, out)
@@ -49,15 +49,7 @@ def trim_stream(
             break
     else:
         data, status = bytes(start), exit_status()
-        trimmed = trim(
-            data,
-            store,
-            settings,
-            command=command,
-            exit_status=status,
-            most_characters=most_characters,
-            host_cap=host_cap(status),
-        )
+        trimmed = trim(data, store, settings, command=command, exit_status=status, cap=cap_for(status))
         text = to_text(data)
         out.write(data if trimmed.text == text else to_bytes(trimmed.text.removesuffix("\n") + "\n"))
         return TrimmedStream(trimmed, len(text))
@@ -66,7 +58,7 @@ def trim_stream(
         return pass_through(bytes(start), blocks, out)
     blocks = _limit_size(blocks, settings.keep_megabytes * 1_000_000 - len(start))
     with closing(stored):
-        unwritten, ref = _write_until_full(stored, bytes(start), blocks), None
+        unwritten, ref = _write_until_full(stored, chain([bytes(start)], blocks)), None
         with suppress(OSError):
             ref = None if unwritten else stored.finish()
         if ref is None:  # the disk is full
@@ -77,8 +69,7 @@ def trim_stream(
     from ctxls.outputs.cutting.trimmer import Trimmer
 
     status = exit_status()
-    limits = limits_of(settings, host_cap(status)._replace(characters=most_characters))
-    trimmer = Trimmer(sample, classify_command(command), limits)
+    trimmer = Trimmer(sample, classify_command(command), limits_of(settings, cap_for(status)))
     trimmed = Trimmed(trimmer.text(trimmed_footer(status, store.program(), ref)), ref, trimmer.kind, cut=True)
     out.write(to_bytes(trimmed.text + "\n"))
     return TrimmedStream(trimmed, sample.size)
@@ -98,19 +89,17 @@ def _limit_size(blocks: Iterator[bytes], left: int) -> Iterator[bytes]:
         notice = f"The output is larger than keep_megabytes, so {lost:,} bytes before its end are lost."
         logging.getLogger(__name__).warning(notice)
         yield f"\n[{notice}]\n".encode()
-    if tail:
-        yield bytes(tail)
+    yield bytes(tail)
 
 
-def _write_until_full(stored: PartialOutput, block: bytes, blocks: Iterator[bytes]) -> bytes:
-    """Write `block` and then the others. Return the one that could not be written, if there is one."""
-    while block:
+def _write_until_full(stored: PartialOutput, blocks: Iterator[bytes]) -> bytes:
+    """Write the blocks, and return the one that could not be written, if there is one."""
+    for block in blocks:
         try:
             stored.write(block)
         except OSError:
-            break
-        block = next(blocks, b"")
-    return block
+            return block
+    return b""
 
 
 def pass_through(start: bytes, blocks: Iterator[bytes], out: BinaryIO) -> TrimmedStream:

@@ -29,11 +29,10 @@ def trim(
     *,
     command: str = "",
     exit_status: int | None = None,
-    most_characters: int | None = None,
-    host_cap: Cap = NO_CAP,
+    cap: Cap = NO_CAP,
     is_data: bool = False,
 ) -> Trimmed:
-    """Cut a log to `result_characters` and data to `data_characters`, or either to `most_characters`.
+    """Cut a log to `result_characters` and data to `data_characters`, or either to `cap.characters`.
 
     `is_data` says that the agent asked for the output, however much it looks like a log. The text exceeds a limit only
     if it must arrive whole (a secret, or nothing is writable), or the reference alone does.
@@ -42,24 +41,24 @@ def trim(
     text = output if isinstance(output, str) else "".join(to_text(chunk.data) for chunk in chunks(BytesIO(data)))
     if secret_named_in(command) or secret_quoted_in(text):
         return Trimmed(text, None, "secret")
-    limits = limits_of(settings, host_cap._replace(characters=most_characters))
-    seen, status = clean_terminal_output(text), status_line(exit_status)
-    ref = store.put(data) if seen != text or len(text) > settings.store_characters else None
-    whole = Trimmed(join_lines(seen if ref else text, status), ref, "text", cut=bool(ref) and seen != text)
-    fits = len(seen) <= limits.data and limits.cap.share(join_lines(seen, status)) <= 1
+    limits = limits_of(settings, cap)
+    clean, status = clean_terminal_output(text), status_line(exit_status)
+    ref = store.put(data) if clean != text or len(text) > settings.store_characters else None
+    whole = Trimmed(join_lines(clean if ref else text, status), ref, "text", cut=bool(ref) and clean != text)
+    fits = len(clean) <= limits.data and cap.share(join_lines(clean, status)) <= 1
     may_be_binary = "\0" in text
-    if fits and len(seen) <= limits.log and not may_be_binary:
+    if fits and len(clean) <= limits.log and not may_be_binary:
         return whole
-    origin = PRINTS_DATA if is_data else classify_command(command)
-    if fits and origin.prints_data and not may_be_binary:
+    kind = PRINTS_DATA if is_data else classify_command(command)
+    if fits and kind.prints_data and not may_be_binary:
         return whole
     from ctxls.outputs.cutting.trimmer import Trimmer  # loading the filters takes longer than most hooks do
     from ctxls.outputs.ranking.sampling import sample_of
 
-    trimmer = Trimmer(sample_of(chunks(BytesIO(data))), origin, limits)
+    trimmer = Trimmer(sample_of(chunks(BytesIO(data))), kind, limits)
     if (fits and trimmer.is_data) or not (ref := ref or store.put(data)):
         return whole
     shorter = trimmer.text(trimmed_footer(exit_status, store.program(), ref))
-    if fits and len(shorter) > max(limits.log, _WORTH_CUTTING * len(seen)):
+    if fits and len(shorter) > max(limits.log, _WORTH_CUTTING * len(clean)):
         return whole
     return Trimmed(shorter, ref, trimmer.kind, cut=True)

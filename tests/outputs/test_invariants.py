@@ -53,7 +53,7 @@ commands = st.sampled_from(["", "make test", "pytest -vv", "go test -v", "cat ou
 def test_every_gap_is_marked_and_every_mark_is_true(trimmed, output, command, most):
     lines = _numbered(output)
     numbers = {line: number for number, line in enumerate(lines, 1) if line}
-    result = trimmed("\n".join(lines), command=command, most_characters=most)
+    result = trimmed("\n".join(lines), command=command, cap=Cap(characters=most))
     shown = result.text.split("\n")
     assert result.cut or shown == lines
     previous, marks, has_clipped = 0, [], False
@@ -87,7 +87,7 @@ def test_output_within_the_limits_loses_no_line(trimmed, output, command, status
 @settings(max_examples=60)
 @given(mixtures, commands, st.integers(1000, 9000), st.integers(20, 300))
 def test_a_hosts_limits_on_bytes_and_lines_hold(trimmed, output, command, most_bytes, most_lines):
-    text = trimmed(output.replace("e", "漢"), command=command, host_cap=Cap(bytes=most_bytes, lines=most_lines)).text
+    text = trimmed(output.replace("e", "漢"), command=command, cap=Cap(bytes=most_bytes, lines=most_lines)).text
     assert len(text.encode()) <= most_bytes
     assert len(text.splitlines()) <= most_lines
 
@@ -129,7 +129,7 @@ def test_reports_survive_in_the_middle_of_a_huge_output(name, trimmed, monkeypat
 @settings(max_examples=250)
 @given(anything, st.integers(200, 6000), st.sampled_from([None, 0, 1, 137]), st.sampled_from(["", "cat a.py", "make"]))
 def test_the_limit_holds_and_nothing_is_cut_unstored(trimmed, store, output, most, status, command):
-    result = trimmed(output, most_characters=most, exit_status=status, command=command)
+    result = trimmed(output, cap=Cap(characters=most), exit_status=status, command=command)
     assert len(result.text) <= most
     assert not status or result.text.endswith(f"[exit status {status}]") or f"[exit status {status}]\n[" in result.text
     if result.ref:

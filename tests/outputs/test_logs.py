@@ -3,6 +3,7 @@
 import pytest
 
 from ctxls.outputs.failure_lines import failure_lines
+from ctxls.outputs.limits import Cap
 from ctxls.outputs.numbered_lines import strip_colour
 from tests.outputs.samples import FAILING, PASSING, capture, missing, passes
 
@@ -175,7 +176,7 @@ def test_a_warning_is_never_shown_without_its_file(trimmed):
 
 
 def test_a_small_preview_still_names_a_failure(trimmed):
-    text = trimmed(capture("pytest-fail"), most_characters=500).text
+    text = trimmed(capture("pytest-fail"), cap=Cap(characters=500)).text
     assert not missing(["4 failed", "5 failure messages", "the gateway is down"], text)
 
 

@@ -81,7 +81,7 @@ def test_output_that_was_stored_unmasked_is_served_masked(store, tmp_path):
 
 def test_each_bad_reference_says_what_is_wrong(store, tmp_path):
     expired, damaged = store.put("old"), store.put("torn")
-    store.thin(math.inf, 0, math.inf, [damaged])
+    store.prune(math.inf, 0, math.inf, [damaged])
     next(tmp_path.rglob(damaged[4:])).write_bytes(b"")
     problems = {"../tasks.db": "not a reference", "ref:" + "0" * 12: "unknown", expired: "expired", damaged: "damaged"}
     for ref, problem in problems.items():

@@ -61,12 +61,7 @@ def _field(block: object, name: str, kind: type, what: str) -> Any:
     return block[name]
 
 
-def parse_message(source: object) -> tuple[Message, Format | None]:
-    """Return the message and its format, which is None when both APIs would take the message."""
-    return parse_with_usage(source)[:2]
-
-
-def parse_with_usage(source: object, usage: object = None) -> ParsedMessage:
+def parse_message(source: object, usage: object = None) -> ParsedMessage:
     """`source` may also be a whole chat completion. `usage` replaces the one that it may hold."""
     raw = _to_json(source)
     if not isinstance(raw, dict):
