@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from ctxls.hosts.cursor.hooks import OWN_TOOLS, read
+from ctxls.hosts.cursor.hooks import read
+from ctxls.protocol.tool_names import TOOL_NAMES
 from ctxls.tools.calling.registry import TOOLS
 
 RULE = "Never rename the Cart class."
@@ -68,7 +69,7 @@ def test_it_never_decides_a_permission(fire):
 
 
 def test_it_knows_all_of_ctxlss_tools():
-    assert set(OWN_TOOLS) == set(TOOLS)
+    assert set(TOOL_NAMES) == set(TOOLS)
 
 
 @pytest.mark.parametrize("odd", [None, 7, "[1", [], [None], {"content": 3}])

@@ -8,6 +8,7 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.entries import Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.setup_changes import SetupTarget
 from ctxls.hosts.vscode import hooks, setup, transcript
+from ctxls.protocol.tool_names import EDITOR_TOOL_NAMES
 from ctxls.tools.calling.registry import TOOLS
 from tests.support.vscode import Chat, saved_result, saved_turn
 
@@ -111,7 +112,7 @@ def test_the_plan_the_edits_and_the_commands_outlast_a_compaction(chat):
 
 
 def test_its_own_tools_are_known_by_either_route(chat):
-    assert set(hooks.EXTENSION_TOOLS) == {name for name, tool in TOOLS.items() if tool.editor}
+    assert set(EDITOR_TOOL_NAMES) == {name for name, tool in TOOLS.items() if tool.editor}
     tools = [chat.read("PreToolUse", tool_name=name).tool for name in ("read_ref", "mcp_ctxls_read_file", "read_file")]
     assert [(each.name, each.kind) for each in tools] == [
         ("read_ref", "own"),

@@ -5,10 +5,9 @@ import re
 from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse
 from ctxls.hosts.fields import Json, count, is_only_text, mapping, objects, parse_object, string, text_of
 from ctxls.hosts.hook_shape import event_of
+from ctxls.protocol.tool_names import TOOL_NAMES
 
 # Cursor names an MCP tool without its server.
-OWN_TOOLS = ("get_project_context", "search_code", "update_task", "read_file", "read_ref", "notes")
-
 _KINDS: dict[str, Kind] = {
     "beforeSubmitPrompt": "prompt",
     "preToolUse": "before_tool",
@@ -69,7 +68,7 @@ def _tool(payload: Json) -> ToolUse:
         return tool._replace(kind="shell", command=string(arguments, "command"))
     if not name.startswith("MCP:"):
         return tool
-    if (own := name.removeprefix("MCP:")) in OWN_TOOLS:
+    if (own := name.removeprefix("MCP:")) in TOOL_NAMES:
         return tool._replace(name=own, kind="own")  # with no output: how much of it the model gets is not documented
     return tool._replace(kind="mcp", output=text_of(result), replaceable=is_only_text(result))
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from ctxls.hosts.cursor.hooks import OWN_TOOLS
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, JsonDefault, JsonItem, JsonValue, OwnFile, SetupTarget
+from ctxls.protocol.tool_names import TOOL_NAMES
 
 NEXT = "Open a new chat, and enable the ctxls server in Cursor's MCP settings if it is off. This set-up is untested."
 
 _HOOKS: dict[str, dict[str, str]] = {
     "beforeSubmitPrompt": {},
-    "preToolUse": {"matcher": f"MCP:({'|'.join(OWN_TOOLS)})"},
+    "preToolUse": {"matcher": f"MCP:({'|'.join(TOOL_NAMES)})"},
     "postToolUse": {},
     "postToolUseFailure": {},
     "preCompact": {},

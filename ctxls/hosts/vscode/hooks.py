@@ -15,10 +15,9 @@ from ctxls.hosts.hook_shape import classify_tool, event_of, reply_json, todo_lis
 from ctxls.hosts.hooking.bounded_reads import read_bytes
 from ctxls.hosts.vscode.chat_history import ChatHistory
 from ctxls.hosts.vscode.hook_notes import HookNotes
+from ctxls.protocol.tool_names import EDITOR_TOOL_NAMES
 
 EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "SubagentStart", "SubagentStop")
-EXTENSION_TOOLS = ("get_project_context", "search_code", "update_task", "read_ref")
-
 _SHELL_TOOL = "run_in_terminal"
 _PLAN_TOOL = "manage_todo_list"  # no sub-agent has this tool
 _DELEGATING_TOOL = "runSubagent"
@@ -156,7 +155,7 @@ def _call_id(payload: Json) -> str:
 def _tool(payload: Json) -> ToolUse:
     name, arguments = string(payload, "tool_name"), mapping(payload, "tool_input")
     output = string(payload, "tool_response")
-    tool = ToolUse(name, arguments, "own") if name in EXTENSION_TOOLS else classify_tool(name, arguments, _SHELL_TOOL)
+    tool = ToolUse(name, arguments, "own") if name in EDITOR_TOOL_NAMES else classify_tool(name, arguments, _SHELL_TOOL)
     if tool.kind == "own":
         return tool._replace(output=output)
     if tool.kind == "shell":
