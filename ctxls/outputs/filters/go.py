@@ -22,7 +22,8 @@ def mark(output: RankedOutput) -> None:
     results: dict[str, tuple[int, str]] = {}
     starts: dict[str, int] = {}  # by test: the line that names it above its log
     counts: Counter[str] = Counter()
-    test, log_indent, passed = "", None, []
+    passed: list[int] = []  # the lines of the packages that passed
+    test, log_indent = "", None
     for at, line in enumerate(output.lines):
         if not output.is_unclaimed(at):
             continue
@@ -45,20 +46,8 @@ def mark(output: RankedOutput) -> None:
         elif package := _PACKAGE.match(line):
             _finish_package(output, logs, results, starts)
             test, log_indent = "", None
-            is_empty = line.endswith(_EMPTY)
-            counts["empty" if is_empty else package[1] or ""] += 1
-            if package[1] == "FAIL":
-                output.mark(at, Rank.SUMMARY)
-            elif "coverage: " in line:
-                output.mark(at, Rank.DATA)
-            elif is_empty:
-                output.mark_skipped([at], line[line.rindex("[") :])
-            elif package[1]:
-                passed.append(at)
-            else:
-                output.mark(at, Rank.DETAIL if line == "FAIL" else Rank.NOISE)
-            if package[1]:
-                output.add_kind("go test")
+            counts["empty" if line.endswith(_EMPTY) else package[1] or ""] += 1
+            _mark_package_result(output, at, package[1], passed)
         else:
             log_indent = None
     _finish_package(output, logs, results, starts)
@@ -66,6 +55,22 @@ def mark(output: RankedOutput) -> None:
     output.mark(passed[-_PACKAGES_SHOWN:], Rank.SUMMARY)
     if output.sample.complete and not output.command.prints_data:  # a command such as grep may have dropped lines
         output.totals += _totals(counts)
+
+
+def _mark_package_result(output: RankedOutput, at: int, status: str | None, passed: list[int]) -> None:
+    line = output.lines[at]
+    if status == "FAIL":
+        output.mark(at, Rank.SUMMARY)
+    elif "coverage: " in line:
+        output.mark(at, Rank.DATA)
+    elif line.endswith(_EMPTY):
+        output.mark_skipped([at], line[line.rindex("[") :])
+    elif status:
+        passed.append(at)
+    else:
+        output.mark(at, Rank.DETAIL if line == "FAIL" else Rank.NOISE)
+    if status:
+        output.add_kind("go test")
 
 
 def _totals(counts: Counter[str]) -> list[str]:
