@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { messageOf, oneLine, withoutIcons, withoutLinks } from "./text";
+import { messageOf, oneLine, withoutIcons, withoutLinks } from "./plainText";
 
 export function showError(error: unknown): void {
   if (!(error instanceof vscode.CancellationError)) {
@@ -9,7 +9,7 @@ export function showError(error: unknown): void {
 }
 
 /** Ends the command quietly when the user dismisses a question. */
-export async function answered<T>(question: Thenable<T | undefined>): Promise<T> {
+export async function requireAnswer<T>(question: Thenable<T | undefined>): Promise<T> {
   const answer = await question;
   if (answer === undefined) {
     throw new vscode.CancellationError();
@@ -17,7 +17,7 @@ export async function answered<T>(question: Thenable<T | undefined>): Promise<T>
   return answer;
 }
 
-/** A quick pick's item, from other people's text. */
+/** Makes a quick pick's item from untrusted text, in which no icon is drawn. */
 export function plainItem(label: string, description?: string, detail?: string): vscode.QuickPickItem {
   const plain = (text?: string) => text && withoutIcons(oneLine(text));
   return { label: plain(label) ?? "", description: plain(description), detail: plain(detail) };

@@ -11,9 +11,9 @@ import { trackModel } from "./editor/model";
 import { attachAgentMode } from "./hosts/agentMode";
 import { registerSetup } from "./hosts/setup";
 import { budgetPanel } from "./panels/budget";
-import { warnOfCompaction } from "./panels/compaction";
+import { warnOfCompaction } from "./panels/compactionWarning";
 import { registerConversations } from "./panels/conversations";
-import { itemsPanel } from "./panels/items";
+import { itemsPanel } from "./panels/budgetItems";
 import { registerOutputs } from "./panels/outputs";
 import { statusBar } from "./panels/statusBar";
 import { PROGRAM_SETTINGS } from "./server/command";
@@ -21,7 +21,7 @@ import { localFolders, Server } from "./server/server";
 import { registerTask } from "./task/register";
 import { timelinePanel } from "./timeline/panel";
 import { registerTools } from "./tools";
-import { welcome } from "./welcome";
+import { registerWelcome } from "./welcome";
 
 let stopServer: (() => Promise<void>) | undefined;
 
@@ -41,7 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     statusBar(server, focus),
     warnOfCompaction(focus, context.workspaceState),
     registerOutputs(server),
-    welcome(server, focus, context, log),
+    registerWelcome(server, focus, context, log),
     registerTools(server, focus),
     registerParticipant(server, focus),
     registerConversations(server, focus),

@@ -1,4 +1,4 @@
-/** Token figures as people read and type them. */
+/** Formats token figures for people, and parses those that they type. */
 
 import * as l10n from "@vscode/l10n";
 
@@ -31,22 +31,22 @@ export function sourceName(source: Source): string {
   return { reported: l10n.t("reported"), counted: l10n.t("counted"), estimated: l10n.t("estimated") }[source];
 }
 
-/** "1,200 tokens, counted" */
-export function sourced(tokens: number, source: Source): string {
+/** Returns, for example, "1,200 tokens, counted". */
+export function tokensWithSource(tokens: number, source: Source): string {
   return l10n.t("{0} tokens, {1}", exact(tokens, source), sourceName(source));
 }
 
-/** Of the zones, the layers and the items. */
+/** Returns how the zones, the layers and the items were counted. */
 export function sourceOfParts({ partsSource, source }: Pick<Budget, "partsSource" | "source">): Source {
   return partsSource ?? source ?? "estimated";
 }
 
-/** Of the limits that follow from the window. */
+/** Returns how certain the limits that follow from the window are. */
 export function sourceOfWindow({ windowIsGuess }: Pick<Budget, "windowIsGuess">): Source {
   return windowIsGuess ? "estimated" : "reported";
 }
 
-/** "23%", or "~23%" if the total is an estimate or the window a guess. */
+/** Returns "23%", or "~23%" if the total is an estimate or the window a guess. */
 export function shareOfCeiling(
   total: number,
   ceiling: number,
@@ -59,7 +59,7 @@ export function overCeiling({ total, ceiling }: Pick<Budget, "total" | "ceiling"
   return ceiling !== null && total !== null && total > ceiling;
 }
 
-/** Whether an attached agent has used `share` of the room that its host allows before it compacts. */
+/** Says whether an attached agent has used `share` of the tokens that its host allows before it compacts. */
 export function nearsCompaction(
   { total, compactsAt, compactedSince }: Pick<Budget, "total" | "compactsAt" | "compactedSince">,
   share: number,
@@ -67,13 +67,13 @@ export function nearsCompaction(
   return share > 0 && !compactedSince && !!compactsAt && (total ?? 0) >= share * compactsAt;
 }
 
-/** Repeated reads and noisy output. */
-export function waste({ repeated = [], noisy = [] }: Pick<Budget, "repeated" | "noisy">): number {
+/** Returns the tokens of repeated reads and noisy output. */
+export function wastedTokens({ repeated = [], noisy = [] }: Pick<Budget, "repeated" | "noisy">): number {
   return [...repeated, ...noisy].reduce((sum, { tokens }) => sum + tokens, 0);
 }
 
-/** Where an attached agent stands towards its host's compaction. */
-export function describeCourse({
+/** Says how soon an attached agent's host will compact, or that it just has. */
+export function describeCompactionOutlook({
   turnsLeft,
   compactedSince,
 }: Pick<Budget, "turnsLeft" | "compactedSince">): string {
@@ -88,7 +88,7 @@ export function describeCourse({
     : l10n.t("Compaction in ~{0} turns.", exact(turnsLeft));
 }
 
-/** The window behind the ceiling, and where its size came from. */
+/** Describes the window behind the ceiling, and where its size came from. */
 export function describeWindow({
   window,
   windowSource,
@@ -110,7 +110,7 @@ export function describeWindow({
   return note ? l10n.t("{0} window ({1}).", compact(window), note) : l10n.t("{0} window.", compact(window));
 }
 
-/** What the figures include. */
+/** Says what the figures include. */
 export function describeCoverage({ total, host, turns }: Pick<Budget, "total" | "host" | "turns">): string {
   if (host) {
     return total === null

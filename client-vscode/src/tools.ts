@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Focus } from "./editor/focus";
 import { folderOf } from "./packs/scopes";
 import { EDITOR_TOOLS, type Mode } from "./protocol";
-import { isCallersMistake } from "./server/mistakes";
+import { isRequestMistake } from "./server/requestErrors";
 import { localFolders, type Server } from "./server/server";
 
 export const PACK_TOOL = "get_project_context";
@@ -45,7 +45,7 @@ function otherFolders(): string {
 /** A mistake's message says how to ask again, so it is the answer. */
 async function answer(text: Promise<string>, advice = ""): Promise<vscode.LanguageModelToolResult> {
   const value = await text.catch((error: unknown) => {
-    if (isCallersMistake(error)) {
+    if (isRequestMistake(error)) {
       return error.message + advice;
     }
     throw error;

@@ -1,4 +1,4 @@
-/** The first run: the walkthrough, a first pack, and an offer to set up the agents that are there. */
+/** Guides the first run with the walkthrough, a first pack, and an offer to set up the agents that are there. */
 
 import * as vscode from "vscode";
 
@@ -6,7 +6,7 @@ import { registerCommands } from "./commands";
 import type { Focus } from "./editor/focus";
 import type { HostStatus } from "./protocol";
 import type { Server } from "./server/server";
-import { messageOf } from "./text";
+import { messageOf } from "./plainText";
 
 const WELCOMED = "welcomed";
 const OFFERED = "offeredHosts";
@@ -16,7 +16,7 @@ function awaitsSetup({ host, present, project, user }: HostStatus): boolean {
   return host !== "vscode" && present && project.state === "not set up" && user.state === "not set up";
 }
 
-export function welcome(
+export function registerWelcome(
   server: Server,
   focus: Focus,
   { globalState, extension }: vscode.ExtensionContext,

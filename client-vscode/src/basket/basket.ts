@@ -1,4 +1,4 @@
-/** One folder's basket: the items that the user chose, and the pack that the server last made of them. */
+/** Keeps one folder's basket: the items that the user chose, and the pack that the server last made of them. */
 
 import { randomUUID } from "node:crypto";
 
@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 import { packUri } from "../packs/files";
 import type { BasketPack, BasketResult, BasketItem } from "../protocol";
 import type { Server } from "../server/server";
-import { messageOf } from "../text";
+import { messageOf } from "../plainText";
 import { type Destination, destinationFor } from "./destinations";
 
 const MOST_ITEMS = 200;
@@ -17,25 +17,25 @@ export interface Item extends BasketItem {
   id: string;
 }
 
-interface Kept {
+interface SavedBasket {
   items: Item[];
   chosen?: Destination;
 }
 
-export interface Made {
+export interface BuiltBasket {
   to: Destination;
   pack: BasketPack;
-  /** By the id of each item that went into the pack. */
-  given: Map<string, BasketResult>;
+  /** How the pack shows each item, by the item's id. */
+  results: Map<string, BasketResult>;
 }
 
-function distinct(items: Item[]): Item[] {
+function withoutDuplicates(items: Item[]): Item[] {
   return items.filter(
     (item, at) => items.findIndex(({ scope, note }) => scope === item.scope && note === item.note) === at,
   );
 }
 
-/** Nothing leaves it to ctxls's own settings. */
+/** Returns the cap that the user set in VS Code. Without one, ctxls's own setting holds. */
 export function capOf(folder: string): number | undefined {
   const settings = vscode.workspace.getConfiguration("ctxls", vscode.Uri.parse(folder));
   return settings.get<number | null>("basket.maxTokens") ?? undefined;
@@ -43,13 +43,13 @@ export function capOf(folder: string): number | undefined {
 
 export class Basket implements vscode.Disposable {
   readonly previewFile = packUri("basket");
-  made: Made | undefined;
+  built: BuiltBasket | undefined;
   /** Why the last attempt made no pack. */
   problem: string | undefined;
   /** When items were last removed or sent, until they are restored. */
   removedAt = 0;
 
-  private kept: Kept;
+  private saved: SavedBasket;
   private removed: Item[] = [];
   private attempts = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -60,15 +60,15 @@ export class Basket implements vscode.Disposable {
     private readonly memory: vscode.Memento,
     private readonly onChange: (basket: Basket) => void,
   ) {
-    this.kept = memory.get<Kept>(this.key, { items: [] });
+    this.saved = memory.get<SavedBasket>(this.key, { items: [] });
   }
 
   get items(): readonly Item[] {
-    return this.kept.items;
+    return this.saved.items;
   }
 
-  add(wishes: BasketItem[]): Promise<void> {
-    const items = distinct([...this.items, ...wishes.map((wish) => ({ ...wish, id: randomUUID() }))]);
+  add(added: BasketItem[]): Promise<void> {
+    const items = withoutDuplicates([...this.items, ...added.map((item) => ({ ...item, id: randomUUID() }))]);
     if (items.length > MOST_ITEMS) {
       throw new Error(
         vscode.l10n.t("A basket holds at most {0} items. Add their folder instead.", MOST_ITEMS),
@@ -104,18 +104,21 @@ export class Basket implements vscode.Disposable {
   }
 
   rescope(next: (item: Item) => string): void {
-    const items = distinct(this.items.map((item) => ({ ...item, scope: next(item) })));
+    const items = withoutDuplicates(this.items.map((item) => ({ ...item, scope: next(item) })));
     if (JSON.stringify(items) !== JSON.stringify(this.items)) {
-      this.keep({ items });
+      this.save({ items });
     }
   }
 
   destination(): Promise<Destination> {
-    return destinationFor(this.kept.chosen, this.server.stateOf(vscode.Uri.parse(this.folder)).conversations);
+    return destinationFor(
+      this.saved.chosen,
+      this.server.stateOf(vscode.Uri.parse(this.folder)).conversations,
+    );
   }
 
   /** Chat and the clipboard get the draft's task, never that of a conversation. An attached agent has its own. */
-  async make(to: Destination): Promise<Made> {
+  async build(to: Destination): Promise<BuiltBasket> {
     const { folder, items } = this;
     const attempt = ++this.attempts;
     try {
@@ -125,23 +128,29 @@ export class Basket implements vscode.Disposable {
         maxTokens: capOf(folder),
         withTask: to.kind !== "agent",
       });
-      const made = { to, pack, given: new Map(pack.items.map((given, at) => [items[at]?.id ?? "", given])) };
+      const built = {
+        to,
+        pack,
+        results: new Map(pack.items.map((result, at) => [items[at]?.id ?? "", result])),
+      };
       if (attempt === this.attempts) {
         // An edit may have moved an item since it was asked for.
-        const asked = new Map(items.map(({ id, scope }) => [id, scope]));
-        this.rescope(({ id, scope }) => (asked.get(id) === scope && made.given.get(id)?.scope) || scope);
-        this.settle(made, undefined);
+        const scopesAsked = new Map(items.map(({ id, scope }) => [id, scope]));
+        this.rescope(
+          ({ id, scope }) => (scopesAsked.get(id) === scope && built.results.get(id)?.scope) || scope,
+        );
+        this.setOutcome(built, undefined);
       }
-      return made;
+      return built;
     } catch (error) {
       if (attempt === this.attempts) {
-        this.settle(undefined, messageOf(error));
+        this.setOutcome(undefined, messageOf(error));
       }
       throw error;
     }
   }
 
-  /** However many changes come, the pack is made again at most once in a while. */
+  /** Builds the pack again after a short delay, once for however many changes come. */
   refreshSoon(): void {
     if (this.items.length) {
       this.timer ??= setTimeout(() => {
@@ -160,28 +169,28 @@ export class Basket implements vscode.Disposable {
   }
 
   private async refresh(): Promise<void> {
-    const { chosen } = this.kept;
+    const { chosen } = this.saved;
     const to = await this.destination();
-    if (this.items.length && chosen === this.kept.chosen) {
+    if (this.items.length && chosen === this.saved.chosen) {
       // The failure is kept as `problem`.
-      await this.make(to).catch(() => undefined);
+      await this.build(to).catch(() => undefined);
     }
   }
 
-  private async change(fields: Partial<Kept>): Promise<void> {
-    this.keep(fields);
+  private async change(fields: Partial<SavedBasket>): Promise<void> {
+    this.save(fields);
     this.attempts++;
-    this.settle(this.items.length ? this.made : undefined, undefined);
+    this.setOutcome(this.items.length ? this.built : undefined, undefined);
     await this.refresh();
   }
 
-  private keep(fields: Partial<Kept>): void {
-    this.kept = { ...this.kept, ...fields };
-    void this.memory.update(this.key, this.kept);
+  private save(fields: Partial<SavedBasket>): void {
+    this.saved = { ...this.saved, ...fields };
+    void this.memory.update(this.key, this.saved);
   }
 
-  private settle(made: Made | undefined, problem: string | undefined): void {
-    this.made = made;
+  private setOutcome(built: BuiltBasket | undefined, problem: string | undefined): void {
+    this.built = built;
     this.problem = problem;
     this.onChange(this);
   }

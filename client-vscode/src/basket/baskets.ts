@@ -1,4 +1,4 @@
-/** The baskets of the workspace's folders, kept up with the files, the task and the conversations. */
+/** Keeps the baskets of the workspace's folders up to date with the files, the task and the conversations. */
 
 import * as vscode from "vscode";
 
@@ -25,7 +25,7 @@ export class Baskets implements vscode.Disposable {
     private readonly memory: vscode.Memento,
   ) {
     this.listeners = vscode.Disposable.from(
-      this.onDidChange(() => this.watchWhileFilled()),
+      this.onDidChange(() => this.watchWhileAnyHasItems()),
       server.onDidPush((part) => {
         if (part === "task" || part === "status" || part === "conversations") {
           this.refreshAll();
@@ -39,15 +39,15 @@ export class Baskets implements vscode.Disposable {
         }
       }),
       vscode.workspace.onDidChangeTextDocument(({ document: { uri }, contentChanges }) => {
-        this.touched(uri)?.rescope(({ scope }) =>
+        this.refreshBasketOf(uri)?.rescope(({ scope }) =>
           contentChanges.reduce((moved, change) => afterEdit(moved, placeOf(uri).scope, change), scope),
         );
       }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.touched(uri)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.refreshBasketOf(uri)),
       vscode.workspace.onDidRenameFiles(({ files }) => {
         for (const { oldUri, newUri } of files) {
-          const basket = this.touched(oldUri);
-          if (basket && basket === this.touched(newUri)) {
+          const basket = this.refreshBasketOf(oldUri);
+          if (basket && basket === this.refreshBasketOf(newUri)) {
             basket.rescope(({ scope }) => afterRename(scope, placeOf(oldUri).scope, placeOf(newUri).scope));
           }
         }
@@ -63,21 +63,21 @@ export class Baskets implements vscode.Disposable {
     return basket;
   }
 
-  get filled(): Basket[] {
+  get nonEmpty(): Basket[] {
     return localFolders()
       .map(({ uri }) => this.of(uri.toString()))
       .filter(({ items }) => items.length);
   }
 
-  /** The one that last lost items. */
+  /** The basket from which items were last removed. */
   get lastEmptied(): Basket | undefined {
     return [...this.byFolder.values()].sort((a, b) => b.removedAt - a.removedAt)[0];
   }
 
-  /** Each goes to the basket of its own folder. */
-  async add(wishes: (Place & BasketItem)[]): Promise<void> {
-    for (const folder of new Set(wishes.map((wish) => wish.folder))) {
-      const own = wishes.filter((wish) => wish.folder === folder);
+  /** Adds each item to the basket of its own folder. */
+  async add(items: (Place & BasketItem)[]): Promise<void> {
+    for (const folder of new Set(items.map((item) => item.folder))) {
+      const own = items.filter((item) => item.folder === folder);
       await this.of(folder).add(own.map(({ scope, note }) => ({ scope, note })));
     }
   }
@@ -88,7 +88,7 @@ export class Baskets implements vscode.Disposable {
   }
 
   private refreshAll(): void {
-    for (const basket of this.filled) {
+    for (const basket of this.nonEmpty) {
       basket.refreshSoon();
     }
   }
@@ -106,7 +106,7 @@ export class Baskets implements vscode.Disposable {
     }
   }
 
-  private touched(uri: vscode.Uri): Basket | undefined {
+  private refreshBasketOf(uri: vscode.Uri): Basket | undefined {
     const folder =
       uri.scheme === "file" && !GIT_NOISE.test(uri.path) && vscode.workspace.getWorkspaceFolder(uri);
     const basket = folder ? this.of(folder.uri.toString()) : undefined;
@@ -114,14 +114,17 @@ export class Baskets implements vscode.Disposable {
     return basket;
   }
 
-  private watchWhileFilled(): void {
-    if (this.filled.length === 0) {
+  private watchWhileAnyHasItems(): void {
+    if (this.nonEmpty.length === 0) {
       this.watcher?.dispose();
       this.watcher = undefined;
     } else if (!this.watcher) {
       const watcher = vscode.workspace.createFileSystemWatcher("**");
       const events = [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete];
-      this.watcher = vscode.Disposable.from(watcher, ...events.map((on) => on((uri) => this.touched(uri))));
+      this.watcher = vscode.Disposable.from(
+        watcher,
+        ...events.map((on) => on((uri) => this.refreshBasketOf(uri))),
+      );
     }
   }
 }

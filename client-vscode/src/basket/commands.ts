@@ -1,12 +1,12 @@
-/** Changing, previewing and sending the basket. A command takes the panel's row, or asks when run from the palette. */
+/** Registers the commands that change, preview and send the basket. Each takes the panel's row, or else asks. */
 
 import * as vscode from "vscode";
 
-import { answered, plainItem, registerCommands } from "../commands";
+import { requireAnswer, plainItem, registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
 import { textTabs } from "../editor/tabs";
 import { chatIsAvailable } from "../packs/chat";
-import { making } from "../packs/commands";
+import { withPackProgress } from "../packs/commands";
 import { type Delivery, promptFor } from "../packs/delivery";
 import { folderIn } from "../packs/places";
 import { FOCUSED, type Tree } from "../panels/tree";
@@ -33,13 +33,13 @@ export function registerBasketCommands(
 ): vscode.Disposable {
   const sending = new Set<Basket>();
 
-  /** Without a row, it is that of the folder in use, unless only one other has anything in it. */
+  /** Returns the row's basket, else the only basket that has items, else that of the folder in use. */
   function basketOf(target: Target): Basket {
-    const [only, ...others] = target?.basket ? [] : baskets.filled;
+    const [only, ...others] = target?.basket ? [] : baskets.nonEmpty;
     return only && others.length === 0 ? only : baskets.of(target?.basket ?? folderIn(focus));
   }
 
-  function filled(target: Target): Basket {
+  function nonEmptyBasket(target: Target): Basket {
     const basket = basketOf(target);
     if (basket.items.length === 0) {
       throw new Error(vscode.l10n.t("The basket is empty. Run “ctxls: Add to Basket…” first."));
@@ -49,19 +49,20 @@ export function registerBasketCommands(
 
   async function askItem(basket: Basket): Promise<string> {
     const items = basket.items.map((item) => ({
-      ...plainItem(itemLabel(item, basket.made?.given.get(item.id)), item.scope, item.note),
+      ...plainItem(itemLabel(item, basket.built?.results.get(item.id)), item.scope, item.note),
       id: item.id,
     }));
-    return (await answered(vscode.window.showQuickPick(items, { title: vscode.l10n.t("Which item?") }))).id;
+    return (await requireAnswer(vscode.window.showQuickPick(items, { title: vscode.l10n.t("Which item?") })))
+      .id;
   }
 
   const onItem =
-    (act: (basket: Basket, item: Item) => Promise<void>) => async (given: Target | typeof FOCUSED) => {
-      const target: Target = given === FOCUSED ? await tree.focused() : given;
-      if (given === FOCUSED && !target?.item) {
+    (act: (basket: Basket, item: Item) => Promise<void>) => async (argument: Target | typeof FOCUSED) => {
+      const target: Target = argument === FOCUSED ? await tree.focused() : argument;
+      if (argument === FOCUSED && !target?.item) {
         return;
       }
-      const basket = filled(target);
+      const basket = nonEmptyBasket(target);
       const id = target?.item ?? (await askItem(basket));
       const item = basket.items.find((each) => each.id === id);
       if (item) {
@@ -80,7 +81,7 @@ export function registerBasketCommands(
     }
     sending.add(basket);
     try {
-      const { pack, given } = await making(() => basket.make(to));
+      const { pack, results } = await withPackProgress(() => basket.build(to));
       const scopes = pack.items.filter(({ shown }) => shown !== "nothing").map(({ scope }) => scope);
       if (scopes.length === 0) {
         throw new Error(
@@ -92,7 +93,7 @@ export function registerBasketCommands(
       } else {
         await (to.kind === "chat" ? delivery.toChat(pack, prompt) : delivery.copy(pack));
       }
-      const wasSent = (id: string) => (given.get(id)?.shown ?? "nothing") !== "nothing";
+      const wasSent = (id: string) => (results.get(id)?.shown ?? "nothing") !== "nothing";
       await basket.remove(
         basket.items.filter(({ id, pinned }) => wasSent(id) && !pinned).map(({ id }) => id),
       );
@@ -101,14 +102,14 @@ export function registerBasketCommands(
     }
   }
 
-  /** The one on show, even if another conversation has become the active one since. */
+  /** Returns the destination that the panel shows, even if another conversation has become the active one since. */
   const destinationOf = async (basket: Basket, target: Target) =>
-    target?.to ?? basket.made?.to ?? basket.destination();
+    target?.to ?? basket.built?.to ?? basket.destination();
 
   return vscode.Disposable.from(
     baskets.onDidChange((basket) => {
-      if (basket.made) {
-        delivery.files.write(basket.previewFile, basket.made.pack.text);
+      if (basket.built) {
+        delivery.files.write(basket.previewFile, basket.built.pack.text);
       } else {
         void vscode.window.tabGroups.close(previewTabs(basket), true);
       }
@@ -128,17 +129,17 @@ export function registerBasketCommands(
         );
       },
       async "basket.preview"(target: Target) {
-        const basket = filled(target);
+        const basket = nonEmptyBasket(target);
         const to = await destinationOf(basket, target);
-        delivery.files.write(basket.previewFile, (await making(() => basket.make(to))).pack.text);
+        delivery.files.write(basket.previewFile, (await withPackProgress(() => basket.build(to))).pack.text);
         await delivery.preview(basket.previewFile);
       },
       async "basket.send"(target: Target) {
-        const basket = filled(target);
+        const basket = nonEmptyBasket(target);
         await send(basket, await destinationOf(basket, target), PROMPT);
       },
       "basket.attach": async (target: Target) =>
-        send(filled(target), { kind: (await chatIsAvailable()) ? "chat" : "clipboard" }),
+        send(nonEmptyBasket(target), { kind: (await chatIsAvailable()) ? "chat" : "clipboard" }),
     }),
   );
 }

@@ -1,8 +1,8 @@
-/** Where a basket can go. */
+/** Lists where a basket can be sent, and chooses among those destinations. */
 
 import * as vscode from "vscode";
 
-import { answered, plainItem } from "../commands";
+import { requireAnswer, plainItem } from "../commands";
 import { chatIsAvailable } from "../packs/chat";
 import type { ConversationsResult } from "../protocol";
 
@@ -11,13 +11,13 @@ interface Agent {
   conversation: string;
   host: string;
   hostTitle: string;
-  /** Only where its host has other conversations. */
+  /** Set only if its host has other conversations. */
   title?: string;
 }
 
 export type Destination = { kind: "chat" | "clipboard" } | Agent;
 
-/** No hook sees the prompts of a sub-agent or of a ChatMemory. */
+/** Returns the agents that take packs. No hook sees the prompts of a sub-agent or of a ChatMemory. */
 function agents(listed: ConversationsResult | undefined): Agent[] {
   const live = (listed?.conversations ?? []).filter(({ agent, host }) => !agent && host !== "chat");
   return live.map(({ conversation, host, hostTitle, title }) => {
@@ -32,7 +32,7 @@ function agents(listed: ConversationsResult | undefined): Agent[] {
   });
 }
 
-/** The chosen one while it is there; else the agent on show, chat or the clipboard, whichever is there first. */
+/** Returns the first that is available of: the user's choice, the agent that is shown, chat and the clipboard. */
 export async function destinationFor(
   chosen: Destination | undefined,
   listed: ConversationsResult | undefined,
@@ -76,7 +76,7 @@ export function describeDestination(to: Destination): {
   }
 }
 
-/** Nothing is for the automatic choice. */
+/** Asks the user for a destination. Returns undefined for the automatic choice. */
 export async function askDestination(
   listed: ConversationsResult | undefined,
 ): Promise<Destination | undefined> {
@@ -94,5 +94,5 @@ export async function askDestination(
     },
   ];
   const options = { title: vscode.l10n.t("Where should the basket go?"), matchOnDescription: true };
-  return (await answered(vscode.window.showQuickPick(items, options))).to;
+  return (await requireAnswer(vscode.window.showQuickPick(items, options))).to;
 }

@@ -1,13 +1,13 @@
-/** Diagnostics as items of the basket. */
+/** Turns the editor's diagnostics into items of the basket. */
 
 import * as vscode from "vscode";
 
-import { answered, plainItem } from "../commands";
+import { requireAnswer, plainItem } from "../commands";
 import { type Place, placeAt } from "../packs/places";
 
 export type Problem = Place & { note: string };
 
-/** By `vscode.DiagnosticSeverity`. The words are for the model, and are also the names of the icons. */
+/** Indexed by `vscode.DiagnosticSeverity`. The words are for the model, and are also the names of the icons. */
 const SEVERITIES = ["error", "warning", "info"];
 
 function isProblem(uri: vscode.Uri, { severity }: vscode.Diagnostic): boolean {
@@ -39,7 +39,7 @@ export async function askProblems(): Promise<Problem[]> {
     throw new Error(vscode.l10n.t("No problems have been reported in this workspace's files."));
   }
   const options = { title: vscode.l10n.t("Add a problem to the basket"), matchOnDescription: true };
-  return [(await answered(vscode.window.showQuickPick(items, options))).problem];
+  return [(await requireAnswer(vscode.window.showQuickPick(items, options))).problem];
 }
 
 /** The Problems view has no menu for extensions, but it lists the quick fixes of each problem. */

@@ -9,10 +9,10 @@ import { registerLenses } from "../packs/lenses";
 import { drawContext } from "../panels/context";
 import { Tree } from "../panels/tree";
 import type { Server } from "../server/server";
-import { dropInto, registerAdding } from "./adding";
+import { dropInto, registerAdding } from "./addCommands";
 import { Baskets } from "./baskets";
 import { registerBasketCommands } from "./commands";
-import { registerHeldCommands } from "./held";
+import { registerHeldCommands } from "./heldItems";
 import { offerProblems } from "./problems";
 
 export function registerContext(

@@ -1,10 +1,10 @@
-/** A basket as rows of the Context panel. */
+/** Draws a basket as rows of the Context panel. */
 
 import path from "node:path";
 
 import * as vscode from "vscode";
 
-import { exact, sourced } from "../figures";
+import { exact, tokensWithSource } from "../figures";
 import { fileIn } from "../packs/places";
 import { openCommand, type Row, runCommand, tokensText } from "../panels/tree";
 import type { BasketResult } from "../protocol";
@@ -31,8 +31,8 @@ const ICONS: Record<string, string> = {
   method: "symbol-method",
 };
 
-/** Empty when it is there in full. */
-function outcome({ form }: Item, { shown, tokens }: BasketResult): string {
+/** Says how the pack shows the item, or returns "" if it is there in full. */
+function describeOutcome({ form }: Item, { shown, tokens }: BasketResult): string {
   switch (shown) {
     case "nothing":
       return vscode.l10n.t("not sent");
@@ -61,55 +61,55 @@ function advice({ form = "source" }: Item, { shown, tokens, problem }: BasketRes
       );
 }
 
-export function itemLabel(item: Item, given: BasketResult | undefined): string {
-  if (given?.kind === "changes") {
+export function itemLabel(item: Item, result: BasketResult | undefined): string {
+  if (result?.kind === "changes") {
     return vscode.l10n.t("Current changes");
   }
-  const isPath = !given || ["file", "lines", "missing"].includes(given.kind);
-  return isPath ? path.posix.basename(given?.label ?? item.scope) : given.label;
+  const isPath = !result || ["file", "lines", "missing"].includes(result.kind);
+  return isPath ? path.posix.basename(result?.label ?? item.scope) : result.label;
 }
 
-function itemRow({ folder, made, problem }: Basket, item: Item): BasketRow {
-  const given = made?.given.get(item.id);
+function itemRow({ folder, built, problem }: Basket, item: Item): BasketRow {
+  const result = built?.results.get(item.id);
   const row = {
     id: item.id,
     basket: folder,
     item: item.id,
-    label: itemLabel(item, given),
+    label: itemLabel(item, result),
     contextValue: `item.${item.form ?? "source"}.${item.pinned ? "pinned" : "loose"}`,
   };
-  if (!made || !given) {
+  if (!built || !result) {
     return { ...row, icon: problem ? "circle-outline" : "loading~spin" };
   }
-  const { source } = made.pack;
-  const marks = [outcome(item, given), item.pinned && vscode.l10n.t("pinned")].filter(Boolean);
-  const file = given.path !== null && fileIn(folder, given.path);
+  const { source } = built.pack;
+  const marks = [describeOutcome(item, result), item.pinned && vscode.l10n.t("pinned")].filter(Boolean);
+  const file = result.path !== null && fileIn(folder, result.path);
   return {
     ...row,
-    icon: item.pinned ? "pinned" : item.note ? "warning" : (ICONS[given.kind] ?? "symbol-misc"),
-    description: [exact(given.tokens, source), ...marks, item.note].filter(Boolean).join(" · "),
+    icon: item.pinned ? "pinned" : item.note ? "warning" : (ICONS[result.kind] ?? "symbol-misc"),
+    description: [exact(result.tokens, source), ...marks, item.note].filter(Boolean).join(" · "),
     tooltip: [
-      given.scope,
+      result.scope,
       item.note,
-      [sourced(given.tokens, source), ...marks].join(" · "),
-      advice(item, given),
+      [tokensWithSource(result.tokens, source), ...marks].join(" · "),
+      advice(item, result),
     ]
       .filter(Boolean)
       .join("\n"),
-    command: file && given.kind !== "folder" ? openCommand(file, given.start) : undefined,
+    command: file && result.kind !== "folder" ? openCommand(file, result.start) : undefined,
   };
 }
 
-function lastRow({ folder, made, problem }: Basket): BasketRow[] {
+function sendOrProblemRow({ folder, built, problem }: Basket): BasketRow[] {
   if (problem) {
     const command = { title: "", command: "workbench.action.openSettings", arguments: ["ctxls.basket"] };
     return [{ basket: folder, label: problem, icon: "error", command }];
   }
-  if (!made) {
+  if (!built) {
     return [];
   }
-  const { detail, ...shown } = describeDestination(made.to);
-  const target = { basket: folder, to: made.to };
+  const { detail, ...shown } = describeDestination(built.to);
+  const target = { basket: folder, to: built.to };
   return [
     {
       ...shown,
@@ -123,7 +123,7 @@ function lastRow({ folder, made, problem }: Basket): BasketRow[] {
 }
 
 export function basketRow(basket: Basket, folderName?: string): BasketRow {
-  const { folder, items, made } = basket;
+  const { folder, items, built } = basket;
   const label = folderName ? vscode.l10n.t("Basket of {0}", folderName) : vscode.l10n.t("Basket");
   if (items.length === 0) {
     return {
@@ -137,19 +137,19 @@ export function basketRow(basket: Basket, folderName?: string): BasketRow {
       command: runCommand("basket.add"),
     };
   }
-  const { pack } = made ?? {};
+  const { pack } = built ?? {};
   const size = pack && `${exact(pack.tokens, pack.source)} / ${tokensText(pack.cap)}`;
   return {
     id: `basket.${folder}`,
     basket: folder,
-    to: made?.to,
+    to: built?.to,
     label,
     icon: "inbox",
     contextValue: "basket",
     description: pack?.partial ? vscode.l10n.t("{0} · index incomplete", size ?? "") : size,
     tooltip:
       pack &&
-      `${label}\n${vscode.l10n.t("{0}, under a cap of {1}", sourced(pack.tokens, pack.source), exact(pack.cap))}`,
-    children: [...items.map((item) => itemRow(basket, item)), ...lastRow(basket)],
+      `${label}\n${vscode.l10n.t("{0}, under a cap of {1}", tokensWithSource(pack.tokens, pack.source), exact(pack.cap))}`,
+    children: [...items.map((item) => itemRow(basket, item)), ...sendOrProblemRow(basket)],
   };
 }

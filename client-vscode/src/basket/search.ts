@@ -1,15 +1,15 @@
-/** A quick pick that searches the code as the user types. */
+/** Shows a quick pick that searches the code as the user types. */
 
 import * as vscode from "vscode";
 
 import { plainItem } from "../commands";
 import type { Hit } from "../protocol";
 import type { Server } from "../server/server";
-import { messageOf } from "../text";
+import { messageOf } from "../plainText";
 
 const SETTLE_MS = 150;
 const MOST_HITS = 30;
-/** On each side of a hit that is in no definition. */
+/** The lines to take on each side of a hit that is in no definition. */
 const NEARBY_LINES = 5;
 
 type Item = vscode.QuickPickItem & { scope?: string };
@@ -19,7 +19,7 @@ function hitItem({ path, line, symbol, start, end, text }: Hit): Item {
   return { ...plainItem(symbol || path, `${path}:${line}`, text.trim()), scope: `${path}:${lines}` };
 }
 
-/** The scope of the hit that the user takes, if any. */
+/** Returns the scope of the hit that the user picks, if any. */
 export function askHit(server: Server, folder: string): Promise<string | undefined> {
   // Without `sortByLabel`, which the typings lack, VS Code would reorder the ranked hits.
   const picker = Object.assign(vscode.window.createQuickPick<Item>(), {

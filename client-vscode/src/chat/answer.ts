@@ -1,18 +1,18 @@
-/** One reply of the user's model, which may call tools on the way. */
+/** Streams one reply of the user's model, which may call tools on the way. */
 
 import * as vscode from "vscode";
 
 import type { ChatMessage } from "../protocol";
-import { messageOf } from "../text";
+import { messageOf } from "../plainText";
 
 /** The tools' results are outside ChatMemory, so together they must fit between its ceiling and the window. */
 const TOOL_SHARE = 0.2;
-const LEAST_ROOM = 300;
+const LEAST_TOKENS_LEFT = 300;
 const MOST_ROUNDS = 6;
-const NO_ROOM = "There is no room for more code in this turn. Answer with what you have.";
+const OUT_OF_TOKENS = "There is no room for more code in this turn. Answer with what you have.";
 
-/** By the name of one of the extension's tools. `room` is the most tokens that its result may take. */
-export type Tools = Record<string, (input: object, room: number) => Promise<string>>;
+/** The handlers of the extension's tools, by name. `tokensLeft` is the most that a result may take. */
+export type Tools = Record<string, (input: object, tokensLeft: number) => Promise<string>>;
 
 /** Chat's models take no system message from an extension. */
 function toModel({ role, content }: ChatMessage): vscode.LanguageModelChatMessage {
@@ -22,22 +22,22 @@ function toModel({ role, content }: ChatMessage): vscode.LanguageModelChatMessag
 
 export async function answer(
   model: vscode.LanguageModelChat,
-  built: ChatMessage[],
+  history: ChatMessage[],
   offered: Tools,
   stream: vscode.ChatResponseStream,
   token: vscode.CancellationToken,
 ): Promise<void> {
-  const messages = built.map(toModel);
+  const messages = history.map(toModel);
   const tools = vscode.lm.tools
     .filter(({ name }) => Object.hasOwn(offered, name))
     .map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  let room = Math.floor(model.maxInputTokens * TOOL_SHARE);
+  let tokensLeft = Math.floor(model.maxInputTokens * TOOL_SHARE);
 
   /** A mistake's message says how to ask again, so it is the result. */
   async function run({ name, input }: vscode.LanguageModelToolCallPart): Promise<string> {
     const tool = Object.hasOwn(offered, name) ? offered[name] : undefined;
-    const result = tool ? await tool(input, room).catch(messageOf) : `There is no tool ${name}.`;
-    room -= await model.countTokens(result, token);
+    const result = tool ? await tool(input, tokensLeft).catch(messageOf) : `There is no tool ${name}.`;
+    tokensLeft -= await model.countTokens(result, token);
     return result;
   }
 
@@ -58,14 +58,15 @@ export async function answer(
     }
     const results = [];
     for (const call of calls) {
-      const result = room < LEAST_ROOM || round >= MOST_ROUNDS - 1 ? NO_ROOM : await run(call);
+      const result =
+        tokensLeft < LEAST_TOKENS_LEFT || round >= MOST_ROUNDS - 1 ? OUT_OF_TOKENS : await run(call);
       results.push(
         new vscode.LanguageModelToolResultPart(call.callId, [new vscode.LanguageModelTextPart(result)]),
       );
     }
-    const said = text ? [new vscode.LanguageModelTextPart(text)] : [];
+    const textParts = text ? [new vscode.LanguageModelTextPart(text)] : [];
     messages.push(
-      vscode.LanguageModelChatMessage.Assistant([...said, ...calls]),
+      vscode.LanguageModelChatMessage.Assistant([...textParts, ...calls]),
       vscode.LanguageModelChatMessage.User(results),
     );
   }

@@ -13,26 +13,28 @@ import { conversationOf, type Thread } from "./history";
 
 export type Attachment = Pick<PackResult, "title" | "text"> & Partial<Pick<PackResult, "tokens" | "source">>;
 
-/** Of the model's window, for all the packs of one prompt. */
-const SHARE = 0.3;
+/** The share of the model's window that all the packs of one prompt may take. */
+const WINDOW_SHARE = 0.3;
 const MODES: Mode[] = ["brief", "scoped", "full"];
 /** Chat adds these by itself: the open file, and instruction files meant for its own agent. */
-const UNASKED = /^vscode\.(implicit|instructions|prompt|customizations)/;
+const IMPLICIT_REFERENCE = /^vscode\.(implicit|instructions|prompt|customizations)/;
 
 /** ChatMemory carries the task, so a pack goes without it. A pack that would not fit is made again, smaller. */
-export async function packWithin(
+export async function requestPackWithin(
   server: Server,
   thread: Thread,
   params: PackParams & { folder?: string },
-  room: number,
+  tokenLimit: number,
   token: vscode.CancellationToken,
 ): Promise<PackResult> {
-  const asked = { folder: thread.folder, ...params, conversation: conversationOf(thread), withTask: false };
-  const pack = await server.request("ctxls/pack", asked, token);
-  return pack.tokens <= room ? pack : server.request("ctxls/pack", { ...asked, maxTokens: room }, token);
+  const request = { folder: thread.folder, ...params, conversation: conversationOf(thread), withTask: false };
+  const pack = await server.request("ctxls/pack", request, token);
+  return pack.tokens <= tokenLimit
+    ? pack
+    : server.request("ctxls/pack", { ...request, maxTokens: tokenLimit }, token);
 }
 
-/** A place in the workspace, or else what chat itself holds: a pack, pasted text, a file from elsewhere. */
+/** Returns a place in the workspace, or else what chat itself holds: a pack, pasted text, a file from elsewhere. */
 async function resolve({ id, value }: vscode.ChatPromptReference): Promise<Place | Attachment | undefined> {
   if (typeof value === "string") {
     return { title: id, text: value };
@@ -57,21 +59,25 @@ export async function attachmentsOf(
   thread: Thread,
   token: vscode.CancellationToken,
 ): Promise<Attachment[]> {
-  const room = Math.floor(request.model.maxInputTokens * SHARE);
-  const resolved = await Promise.all(request.references.filter(({ id }) => !UNASKED.test(id)).map(resolve));
+  const tokenLimit = Math.floor(request.model.maxInputTokens * WINDOW_SHARE);
+  const resolved = await Promise.all(
+    request.references.filter(({ id }) => !IMPLICIT_REFERENCE.test(id)).map(resolve),
+  );
   const places = resolved.filter((each) => each !== undefined && "scope" in each);
   const others = resolved.filter((each) => each !== undefined && "text" in each);
   const namesTool = request.toolReferences.some(({ name }) => name === PACK_TOOL);
   const mode = MODES.find((each) => each === request.command) ?? (namesTool ? "scoped" : undefined);
 
-  function within(wanted: Partial<Place>[]): Promise<PackResult[]> {
-    const share = Math.floor(room / wanted.length);
-    return Promise.all(wanted.map((place) => packWithin(server, thread, { mode, ...place }, share, token)));
+  function requestPacks(wanted: Partial<Place>[]): Promise<PackResult[]> {
+    const share = Math.floor(tokenLimit / wanted.length);
+    return Promise.all(
+      wanted.map((place) => requestPackWithin(server, thread, { mode, ...place }, share, token)),
+    );
   }
 
-  async function baskets(): Promise<PackResult[]> {
+  async function requestBaskets(): Promise<PackResult[]> {
     const folders = [...new Set(places.map(({ folder }) => folder))];
-    const share = Math.floor(room / folders.length);
+    const share = Math.floor(tokenLimit / folders.length);
     return Promise.all(
       folders.map(async (folder) => {
         const items = places.filter((place) => place.folder === folder).map(({ scope }) => ({ scope }));
@@ -87,13 +93,16 @@ export async function attachmentsOf(
     );
   }
 
-  function named(): Partial<Place> {
+  function placeInPrompt(): Partial<Place> {
     const scope = leadingScope(request.prompt.replace(/(^|\s)#\S+/g, " "));
     return scope ? { scope } : mode === "scoped" ? placeOfCursor(focus) : {};
   }
 
   if (mode === "brief") {
-    return [...(await within([{}])), ...(await baskets()), ...others];
+    return [...(await requestPacks([{}])), ...(await requestBaskets()), ...others];
   }
-  return [...(await (mode ? within(places.length ? places : [named()]) : baskets())), ...others];
+  return [
+    ...(await (mode ? requestPacks(places.length ? places : [placeInPrompt()]) : requestBaskets())),
+    ...others,
+  ];
 }

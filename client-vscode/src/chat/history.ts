@@ -1,4 +1,4 @@
-/** The participant's earlier turns, as ChatMemory takes them. */
+/** Turns the participant's earlier turns into the messages that ChatMemory takes. */
 
 import { randomUUID } from "node:crypto";
 
@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 
 import type { ChatMessage } from "../protocol";
 
-/** Kept in each turn's result, which outlives the window. */
+/** Identifies a chat's conversation. It is kept in each turn's result, which outlives the window. */
 export interface Thread {
   id: string;
   folder: string;
@@ -32,13 +32,13 @@ function turnsOf({ history }: vscode.ChatContext): { thread: Thread; reply: stri
     });
 }
 
-/** None before the first question to the model. */
+/** Returns undefined before the first question to the model. */
 export function threadOf(context: vscode.ChatContext): Thread | undefined {
   const thread = turnsOf(context).at(-1)?.thread;
   return thread && { id: thread.id, folder: thread.folder };
 }
 
-/** Tells one chat from another. Only the token for tools names it, and one that does not matches no other request. */
+/** Returns an id for the chat. Only the token for tools names it; if that does not, the id matches no other request. */
 export function chatOf({ toolInvocationToken }: vscode.ChatRequest): string {
   const token = JSON.stringify([toolInvocationToken]);
   return token.includes("session") ? token : randomUUID();
@@ -49,7 +49,7 @@ export function conversationOf({ id }: Thread): string {
 }
 
 export function historyOf(context: vscode.ChatContext): ChatMessage[] {
-  const said = turnsOf(context).flatMap(({ thread: { asked }, reply }): ChatMessage[] =>
+  const messages = turnsOf(context).flatMap(({ thread: { asked }, reply }): ChatMessage[] =>
     asked === undefined
       ? []
       : [
@@ -57,5 +57,5 @@ export function historyOf(context: vscode.ChatContext): ChatMessage[] {
           { role: "assistant", content: reply },
         ],
   );
-  return [INSTRUCTIONS, ...said.filter(({ content }) => content)];
+  return [INSTRUCTIONS, ...messages.filter(({ content }) => content)];
 }

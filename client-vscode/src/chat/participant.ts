@@ -1,23 +1,23 @@
-/** `@ctxls`: it answers with the user's model, and its history goes through ChatMemory. */
+/** Registers `@ctxls`, which answers with the user's model and keeps its history in a ChatMemory. */
 
 import { randomUUID } from "node:crypto";
 
 import * as vscode from "vscode";
 
 import type { Focus } from "../editor/focus";
-import { sourced } from "../figures";
+import { tokensWithSource } from "../figures";
 import { folderIn } from "../packs/places";
 import { DRAFT, type Mode } from "../protocol";
 import type { Server } from "../server/server";
-import { messageOf, withoutMarkdown } from "../text";
+import { messageOf, withoutMarkdown } from "../plainText";
 import { PACK_TOOL } from "../tools";
 import { answer, type Tools } from "./answer";
-import { type Attachment, attachmentsOf, packWithin } from "./attachments";
+import { type Attachment, attachmentsOf, requestPackWithin } from "./attachments";
 import { chatOf, conversationOf, historyOf, type Thread, threadOf } from "./history";
 import { budgetReport, taskReport } from "./reports";
 
 const LEAST_CHARACTERS_PER_TOKEN = 2;
-/** For a command that comes without a question. */
+/** The prompt for a command that comes without a question. */
 const EXPLAIN = "Explain this code briefly.";
 
 interface PackInput {
@@ -32,12 +32,12 @@ export function registerParticipant(server: Server, focus: Focus): vscode.Dispos
   }
 
   /** A first question adopts the draft's task. When it is retried or edited, no history says so. */
-  const begun = new Map<string, Thread>();
+  const threadsByChat = new Map<string, Thread>();
 
-  function begin(request: vscode.ChatRequest): Thread {
+  function startThread(request: vscode.ChatRequest): Thread {
     const chat = chatOf(request);
-    const thread = begun.get(chat) ?? { id: randomUUID().slice(0, 13), folder: folderIn(focus) };
-    begun.set(chat, thread);
+    const thread = threadsByChat.get(chat) ?? { id: randomUUID().slice(0, 13), folder: folderIn(focus) };
+    threadsByChat.set(chat, thread);
     return thread;
   }
 
@@ -67,37 +67,40 @@ export function registerParticipant(server: Server, focus: Focus): vscode.Dispos
     let thread = threadOf(context);
 
     function announce<T extends Attachment>(pack: T): T {
-      const size = pack.tokens !== undefined && pack.source ? ` (${sourced(pack.tokens, pack.source)})` : "";
+      const size =
+        pack.tokens !== undefined && pack.source ? ` (${tokensWithSource(pack.tokens, pack.source)})` : "";
       stream.progress(withoutMarkdown(vscode.l10n.t("Attached {0}", pack.title + size)));
       return pack;
     }
 
-    /** What ChatMemory shortens, it leaves a reference for. */
-    const toolsOf = (own: Thread): Tools => ({
-      async [PACK_TOOL]({ mode, scope_name: scope, max_tokens: maxTokens }: PackInput, room) {
-        return announce(await packWithin(server, own, { mode, scope, maxTokens }, room, token)).text;
+    /** The model gets `read_ref` too, as ChatMemory leaves a reference for whatever it shortens. */
+    const toolsOf = (current: Thread): Tools => ({
+      async [PACK_TOOL]({ mode, scope_name: scope, max_tokens: maxTokens }: PackInput, tokenLimit) {
+        return announce(
+          await requestPackWithin(server, current, { mode, scope, maxTokens }, tokenLimit, token),
+        ).text;
       },
-      async read_ref(input, room) {
+      async read_ref(input, tokenLimit) {
         const call = {
-          folder: own.folder,
+          folder: current.folder,
           name: "read_ref",
           input,
-          maxCharacters: room * LEAST_CHARACTERS_PER_TOKEN,
+          maxCharacters: tokenLimit * LEAST_CHARACTERS_PER_TOKEN,
         };
         return (await server.request("ctxls/callTool", call, token)).text;
       },
     });
 
-    async function converse(asked: string): Promise<void> {
-      const own = thread ?? begin(request);
+    async function askModel(asked: string): Promise<void> {
+      const current = thread ?? startThread(request);
       focus.report();
-      const attached = (await attachmentsOf(server, focus, request, own, token)).map(announce);
+      const attached = (await attachmentsOf(server, focus, request, current, token)).map(announce);
       // Even a prompt that ChatMemory refuses has adopted the task.
-      thread = own;
+      thread = current;
       const { messages } = await server.request(
         "ctxls/chat",
         {
-          ...own,
+          ...current,
           window: request.model.maxInputTokens,
           history: historyOf(context),
           prompt: asked,
@@ -105,8 +108,8 @@ export function registerParticipant(server: Server, focus: Focus): vscode.Dispos
         },
         token,
       );
-      thread = { ...own, asked };
-      await answer(request.model, messages, toolsOf(own), stream, token);
+      thread = { ...current, asked };
+      await answer(request.model, messages, toolsOf(current), stream, token);
     }
 
     try {
@@ -117,7 +120,7 @@ export function registerParticipant(server: Server, focus: Focus): vscode.Dispos
         stream.markdown(await budget(thread));
         stream.button({ title: vscode.l10n.t("Open the Budget Panel"), command: "ctxls.budget.focus" });
       } else if (prompt || request.command) {
-        await converse(prompt || EXPLAIN);
+        await askModel(prompt || EXPLAIN);
       } else {
         stream.markdown(
           vscode.l10n.t("Ask a question, or start with /scoped, /brief, /full, /task or /budget."),

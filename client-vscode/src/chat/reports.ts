@@ -1,4 +1,4 @@
-/** The answers to `/task` and `/budget`, in Markdown. */
+/** Writes the answers to `/task` and `/budget`, in Markdown. */
 
 import * as vscode from "vscode";
 
@@ -7,17 +7,17 @@ import {
   describeWindow,
   exact,
   shareOfCeiling,
-  sourced,
+  tokensWithSource,
   sourceOfParts,
   sourceOfWindow,
 } from "../figures";
 import type { Budget, TaskResult } from "../protocol";
 import { CONSTRAINTS, entriesOf, type Entry, type Kind, STEPS } from "../task/entries";
-import { groupNames, markOf, phases } from "../task/words";
-import { withoutMarkdown } from "../text";
+import { groupNames, entryRemark, phases } from "../task/labels";
+import { withoutMarkdown } from "../plainText";
 
 function entryLine(entry: Entry): string {
-  const mark = entry.kind === "completed" ? vscode.l10n.t("done") : markOf(entry);
+  const mark = entry.kind === "completed" ? vscode.l10n.t("done") : entryRemark(entry);
   return `- ${withoutMarkdown(mark ? `${entry.text} (${mark})` : entry.text)}`;
 }
 
@@ -66,10 +66,10 @@ export function budgetReport(budget: Budget): string {
   ];
   const parts = Object.entries(total === null ? {} : zones).map(
     ([zone, tokens]) =>
-      `- ${withoutMarkdown(`${names[zone] ?? zone}: ${sourced(tokens, sourceOfParts(budget))}`)}`,
+      `- ${withoutMarkdown(`${names[zone] ?? zone}: ${tokensWithSource(tokens, sourceOfParts(budget))}`)}`,
   );
   return [
-    total !== null && `**${withoutMarkdown(sourced(total, source ?? "estimated"))}**`,
+    total !== null && `**${withoutMarkdown(tokensWithSource(total, source ?? "estimated"))}**`,
     withoutMarkdown(facts.filter(Boolean).join(" ")),
     parts.join("\n"),
     withoutMarkdown(describeCoverage(budget)),

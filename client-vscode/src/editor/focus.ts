@@ -1,4 +1,4 @@
-/** Where the user is working: the cursor, its folder, and that folder's state. */
+/** Tracks where the user is working: the cursor, its folder, and that folder's state. */
 
 import * as vscode from "vscode";
 
@@ -18,7 +18,7 @@ function fileOf({ input }: vscode.Tab): string[] {
   return uri?.scheme === "file" ? [uri.toString()] : [];
 }
 
-function plain({ line, character }: vscode.Position): EditorCursor["position"] {
+function toPosition({ line, character }: vscode.Position): EditorCursor["position"] {
   return { line, character };
 }
 
@@ -31,7 +31,7 @@ export class Focus implements vscode.Disposable {
   private editor: vscode.TextEditor | undefined;
   private lastFolder: vscode.WorkspaceFolder | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private told: string | undefined;
+  private lastSent: string | undefined;
   private readonly listeners: vscode.Disposable;
 
   constructor(private readonly server: Server) {
@@ -39,11 +39,11 @@ export class Focus implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       vscode.window.onDidChangeActiveTextEditor(follow),
       vscode.window.onDidChangeTextEditorSelection(() => {
-        // The first move after a pause is told at once. Those that crowd after it wait until they settle.
+        // The first move after a pause is sent at once. Those that follow quickly wait until the cursor rests.
         const paused = !this.timer;
         this.follow();
         if (paused) {
-          this.tell();
+          this.sendEditors();
         }
       }),
       vscode.window.tabGroups.onDidChangeTabs(follow),
@@ -82,16 +82,16 @@ export class Focus implements vscode.Disposable {
     const { active, start, end, isEmpty } = this.editor.selection;
     return {
       uri,
-      position: plain(active),
-      selection: isEmpty ? undefined : { start: plain(start), end: plain(end) },
+      position: toPosition(active),
+      selection: isEmpty ? undefined : { start: toPosition(start), end: toPosition(end) },
     };
   }
 
   /** Tells the server about the tabs and the cursor now, rather than once they settle. */
   report(): void {
     clearTimeout(this.timer);
-    this.timer = this.told = undefined;
-    this.tell();
+    this.timer = this.lastSent = undefined;
+    this.sendEditors();
   }
 
   dispose(): void {
@@ -99,12 +99,12 @@ export class Focus implements vscode.Disposable {
     this.listeners.dispose();
   }
 
-  private tell(): void {
+  private sendEditors(): void {
     const files = (shown: vscode.Tab[]) => [...new Set(shown.flatMap(fileOf))];
     const visible = files(tabs().filter((tab) => tab.isActive));
     const editors = { open: files(tabs()), visible, cursor: this.cursor };
-    if (JSON.stringify(editors) !== this.told) {
-      this.told = JSON.stringify(editors);
+    if (JSON.stringify(editors) !== this.lastSent) {
+      this.lastSent = JSON.stringify(editors);
       this.server.notify("ctxls/didChangeEditors", editors);
     }
   }
@@ -122,7 +122,7 @@ export class Focus implements vscode.Disposable {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
       this.timer = undefined;
-      this.tell();
+      this.sendEditors();
     }, SETTLE_MS);
   }
 }

@@ -6,14 +6,14 @@ import { registerCommands } from "../commands";
 import { compact, parseWindow } from "../figures";
 import type { ModelParams } from "../protocol";
 import type { Server } from "../server/server";
-import { withoutIcons } from "../text";
+import { withoutIcons } from "../plainText";
 
 const CHOICE = "model";
 
 /** Absent or partial in some of VS Code's forks. */
 const lm = (vscode as { lm?: Partial<typeof vscode.lm> }).lm;
 
-/** The chat models on offer, smallest window first. */
+/** Returns the chat models on offer, smallest window first. */
 async function availableModels(): Promise<{ name: string; window: number }[]> {
   const models = await Promise.resolve(lm?.selectChatModels?.()).catch(() => []);
   return (models ?? [])
@@ -22,7 +22,7 @@ async function availableModels(): Promise<{ name: string; window: number }[]> {
     .sort((a, b) => a.window - b.window);
 }
 
-/** The one with the median window: the list also holds small utility models and rare giants. */
+/** Returns the model with the median window: the list also holds small utility models and rare giants. */
 async function assumedModel(): Promise<ModelParams> {
   const models = await availableModels();
   return { ...models[Math.floor(models.length / 2)], assumed: true };
@@ -41,7 +41,7 @@ async function askWindow(): Promise<ModelParams | undefined> {
   return text ? { window: parseWindow(text) } : undefined;
 }
 
-/** The user's choice; `null` to go back to assuming; `undefined` when dismissed. */
+/** Returns the user's choice; `null` to go back to assuming; `undefined` when dismissed. */
 async function askModel(): Promise<ModelParams | null | undefined> {
   type Item = vscode.QuickPickItem & { choose: () => ModelParams | null | Promise<ModelParams | undefined> };
   const items = availableModels().then((models): Item[] => [

@@ -1,4 +1,4 @@
-/** The editor's tabs, across its groups. */
+/** Lists the editor's tabs, across its groups. */
 
 import * as vscode from "vscode";
 

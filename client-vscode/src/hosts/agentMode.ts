@@ -1,4 +1,4 @@
-/** What agent mode needs beyond the hooks in the manifest: its instructions, and `ctxls` in its terminal. */
+/** Gives agent mode what it needs beyond the hooks in the manifest: its instructions, and `ctxls` in its terminal. */
 
 import { existsSync } from "node:fs";
 import path from "node:path";
@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 
 import type { Focus } from "../editor/focus";
 import type { Server } from "../server/server";
-import { messageOf } from "../text";
+import { messageOf } from "../plainText";
 
 export function attachAgentMode(
   server: Server,

@@ -1,13 +1,13 @@
-/** Setting up another agent: pick it, see the change, confirm. */
+/** Sets up another agent: the user picks it, sees the change and confirms. */
 
 import * as vscode from "vscode";
 
-import { answered, registerCommands } from "../commands";
+import { requireAnswer, registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
 import { textTabs } from "../editor/tabs";
 import type { HostStatus, SetupParams } from "../protocol";
 import type { Server } from "../server/server";
-import { withoutIcons, withoutLinks } from "../text";
+import { withoutIcons, withoutLinks } from "../plainText";
 import { CAN_OFFER_TOOLS } from "../tools";
 
 const PREVIEW = vscode.Uri.parse("ctxls-setup:/ctxls setup.diff");
@@ -58,7 +58,7 @@ async function askHost(hosts: HostStatus[]): Promise<HostStatus> {
     .filter(({ host }) => host !== "vscode" || !CAN_OFFER_TOOLS)
     .sort((a, b) => Number(b.present) - Number(a.present))
     .map((status) => ({ label: status.title, description: summary(status), status }));
-  return (await answered(vscode.window.showQuickPick(others, { title: vscode.l10n.t("Which agent?") })))
+  return (await requireAnswer(vscode.window.showQuickPick(others, { title: vscode.l10n.t("Which agent?") })))
     .status;
 }
 
@@ -78,7 +78,7 @@ export function registerSetup(server: Server, focus: Focus): vscode.Disposable {
   let diff = "";
   let previews = 0;
 
-  /** `named` is a host's name. A menu passes other things, which name none. */
+  /** `named` is a host's name. A menu passes something else, and the user is then asked. */
   async function setUp(named: unknown): Promise<void> {
     if (!vscode.workspace.isTrusted) {
       await askForTrust();
@@ -88,7 +88,9 @@ export function registerSetup(server: Server, focus: Focus): vscode.Disposable {
     const { hosts } = await server.request("ctxls/hosts", { folder });
     const status = hosts.find(({ host }) => host === named) ?? (await askHost(hosts));
     const { title } = status;
-    const { host, scope, remove } = await answered(vscode.window.showQuickPick(choices(status), { title }));
+    const { host, scope, remove } = await requireAnswer(
+      vscode.window.showQuickPick(choices(status), { title }),
+    );
 
     const params = { folder, host, scope, remove };
     const { files } = await server.request("ctxls/setup", { ...params, dryRun: true });

@@ -1,5 +1,5 @@
 /**
- * The server's own Python environment, one for each wheel.
+ * Installs the server's own Python environment, one for each wheel.
  *
  * It is built under a temporary name and renamed once it is whole. So an interrupted install is never used, and two
  * windows that install at once need no lock: the slower one drops its copy.
@@ -11,7 +11,7 @@ import path from "node:path";
 
 import * as l10n from "@vscode/l10n";
 
-import { messageOf } from "../text";
+import { messageOf } from "../plainText";
 import { findInstallers, type Installer, OLDEST_PYTHON } from "./installers";
 import { run, type Shell } from "./programs";
 
@@ -51,7 +51,7 @@ function works(environment: string, shell: Shell): Promise<boolean> {
   );
 }
 
-/** The Python of a working environment for this wheel, if there is one. */
+/** Returns the Python of a working environment for this wheel, if there is one. */
 export async function findInstalled(installation: Installation, shell: Shell): Promise<string | undefined> {
   const environment = await locate(installation);
   if (!(await works(environment, shell))) {

@@ -23,13 +23,13 @@ const PROBE_TIMEOUT_MS = 15_000;
 const PROBE = `import os, sys
 if sys.version_info >= (${OLDEST_PYTHON.replace(".", ", ")}): print(sys.prefix + os.path.realpath(sys.executable))`;
 
-/** What tells this interpreter from others, or "" when it is too old or does not run. */
+/** Returns what tells this interpreter from others, or "" when it is too old or does not run. */
 async function identify(program: string, shell: Shell): Promise<string> {
   const quiet = { ...shell, log: () => undefined, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) };
   return run(program, ["-I", "-c", PROBE], quiet).catch(() => "");
 }
 
-/** uv, then each distinct Python that is new enough. When the user has named an interpreter, only that one. */
+/** Yields uv, then each distinct Python that is new enough; or only the interpreter that the user named. */
 export async function* findInstallers(shell: Shell, interpreter?: string): AsyncGenerator<Installer> {
   const [uv] = interpreter ? [] : findPrograms("uv", shell.env);
   if (uv) {

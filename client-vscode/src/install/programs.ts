@@ -30,7 +30,7 @@ function contains(folder: string, file: string): boolean {
 }
 
 /**
- * `env` with nothing that leads into the workspace's folders. An editor started from a shell inherits the
+ * Returns `env` with nothing that leads into the workspace's folders. An editor started from a shell inherits the
  * project's virtual environment, whose programs the repository controls. The home folder is not a project.
  */
 export function outsideWorkspace(
@@ -63,7 +63,7 @@ function isProgram(file: string): boolean {
   }
 }
 
-/** Every program that `name` can mean: itself when it is absolute or starts with `~`, else its matches on PATH. */
+/** Returns every program that `name` can mean: itself when it is absolute or starts with `~`, else its matches on PATH. */
 export function findPrograms(name: string, env: NodeJS.ProcessEnv): string[] {
   const file = name.replace(/^~(?=[\\/])/, () => homedir());
   if (path.basename(file) !== file) {

@@ -1,4 +1,4 @@
-/** VS Code's chat, which extensions reach only through its commands. */
+/** Sends packs to VS Code's chat, which extensions reach only through its commands. */
 
 import * as vscode from "vscode";
 
@@ -29,7 +29,7 @@ export async function submit(file: vscode.Uri, prompt: string): Promise<void> {
   }
 }
 
-/** The chat box that empties next, as it does when a request is accepted. */
+/** Resolves with the chat box that empties next, as it does when a request is accepted. */
 function nextEmptied(): Promise<vscode.TextDocument | undefined> {
   return new Promise((resolve) => {
     const finish = (box?: vscode.TextDocument) => {

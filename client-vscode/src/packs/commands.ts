@@ -1,4 +1,4 @@
-/** Send, attach, preview and copy the pack for the cursor. */
+/** Registers the commands that send, attach, preview and copy the pack for the cursor. */
 
 import * as vscode from "vscode";
 
@@ -12,7 +12,7 @@ import { cursorOf } from "./places";
 
 const PROMPT = promptFor("the code I am working on, with its callers, callees, tests");
 
-export function making<T>(pack: () => Promise<T>): Thenable<T> {
+export function withPackProgress<T>(pack: () => Promise<T>): Thenable<T> {
   const title = vscode.l10n.t("ctxls: making the pack");
   return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, pack);
 }
@@ -29,7 +29,7 @@ export function registerPackCommands(server: Server, focus: Focus, delivery: Del
     const maxTokens =
       vscode.workspace.getConfiguration("ctxls", folder).get<number | null>("maxTokens") ?? undefined;
     const conversation = forChat ? undefined : focus.state.task?.conversation;
-    return making(() => server.request("ctxls/pack", { ...scope, maxTokens, conversation }));
+    return withPackProgress(() => server.request("ctxls/pack", { ...scope, maxTokens, conversation }));
   }
 
   async function toChat(prompt?: string): Promise<void> {

@@ -1,15 +1,18 @@
-/** The ways in which a pack leaves the editor. */
+/** Delivers a pack to chat, the clipboard, a preview or an attached agent. */
 
 import * as vscode from "vscode";
 
 import { exact } from "../figures";
 import type { PackResult, Via } from "../protocol";
 import type { Server } from "../server/server";
-import { messageOf, withoutLinks } from "../text";
+import { messageOf, withoutLinks } from "../plainText";
 import { attach, submit } from "./chat";
 import { PackFiles, SCHEME } from "./files";
 
-/** It names nothing from the repository, whose words must not arrive as the user's. The mark keeps it out of their record. */
+/**
+ * The prompt names nothing from the repository, whose words must not arrive as the user's.
+ * The `[ctxls]` mark keeps it out of the record of their prompts.
+ */
 export function promptFor(contents: string): string {
   return (
     `[ctxls] Attached is a ctxls pack: ${contents} and my task. ` +
@@ -52,7 +55,7 @@ export class Delivery implements vscode.Disposable {
     await (prompt ? submit(file, prompt) : attach(file));
   }
 
-  /** It goes with that attached agent's next prompt. */
+  /** Queues the pack for that attached agent's next prompt. */
   async post({ folder, id, title }: PackResult, conversation: string, scopes: string[]): Promise<void> {
     const { inline } = await this.server.request("ctxls/post", { folder, id, conversation, scopes });
     const message = inline

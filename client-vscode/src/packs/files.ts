@@ -31,7 +31,7 @@ export class PackFiles implements vscode.FileSystemProvider {
     return uri;
   }
 
-  /** An editor that shows the file follows. */
+  /** Creates or replaces the file. An editor that shows it is updated. */
   write(uri: vscode.Uri, text: string, onFirstRead?: () => void): void {
     const time = Math.max(Date.now(), (this.files.get(uri.path)?.time ?? 0) + 1);
     const existed = this.files.delete(uri.path);

@@ -1,4 +1,4 @@
-/** The optional CodeLens: a function's callers, and the size of its pack. */
+/** Provides the optional CodeLens, which shows a function's callers, and the size of its pack. */
 
 import * as vscode from "vscode";
 

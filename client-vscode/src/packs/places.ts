@@ -1,4 +1,4 @@
-/** Places in the editor, as scopes of their workspace folder. */
+/** Turns places in the editor into scopes of their workspace folder. */
 
 import path from "node:path";
 
@@ -32,7 +32,7 @@ export async function placeOfEntry(uri: vscode.Uri): Promise<Place> {
   return { folder, scope: type & vscode.FileType.Directory && scope !== "." ? `${scope}/` : scope };
 }
 
-/** The lines of a range, or the definition around a position. */
+/** Returns the lines of a range, or the definition around a position. */
 export function placeAt(
   uri: vscode.Uri,
   start: EditorCursor["position"],

@@ -1,8 +1,8 @@
-/** Scopes as text. */
+/** Writes and reads the text of scopes, and keeps them on the same code through edits and renames. */
 
 import path from "node:path";
 
-/** For an absolute path, the innermost of `folders` that holds it. */
+/** For an absolute path, returns the innermost of `folders` that holds it. */
 export function folderOf<Folder extends { fsPath: string }>(
   scope: string,
   folders: Folder[],
@@ -55,7 +55,7 @@ export function afterRename(scope: string, from: string, to: string): string {
   return scope.startsWith(from) && /^($|[/:#])/.test(rest) ? to + rest : scope;
 }
 
-/** The scope that a prompt opens with: a lone word, one in backticks, or one that is spelt like code. */
+/** Returns the scope that a prompt opens with: a lone word, one in backticks, or one that is spelt like code. */
 export function leadingScope(prompt: string): string | undefined {
   const quoted = /^\s*`([^`]+)`/.exec(prompt)?.[1];
   const [first = "", ...rest] = prompt.trim().split(/\s+/);

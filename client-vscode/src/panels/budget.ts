@@ -1,4 +1,4 @@
-/** The Budget panel's host side. src/webview/budget.ts draws it. */
+/** Hosts the Budget panel's webview, which src/webview/budget.ts draws. */
 
 import { randomUUID } from "node:crypto";
 

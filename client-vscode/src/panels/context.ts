@@ -1,20 +1,20 @@
-/** The Context panel: the basket, what the agent holds, the pack for the cursor and the working set. */
+/** Draws the Context panel: the basket, what the agent holds, the pack for the cursor and the working set. */
 
 import path from "node:path";
 
 import * as vscode from "vscode";
 
 import type { Baskets } from "../basket/baskets";
-import { heldRows } from "../basket/held";
+import { heldRows } from "../basket/heldItems";
 import { basketRow } from "../basket/rows";
 import type { Focus } from "../editor/focus";
-import { exact, sourced } from "../figures";
+import { exact, tokensWithSource } from "../figures";
 import { fileIn } from "../packs/places";
 import type { ContextResult, PackPart, Source, StatusResult, ContextFile } from "../protocol";
 import { localFolders } from "../server/server";
 import { openCommand, type Row, runCommand, tokensText, type Tree } from "./tree";
 
-/** The other parts start folded, which leaves room for the working set. */
+/** The other parts start folded, which leaves space for the working set. */
 const UNFOLDED = ["Callers", "Used by", "Callees", "Tests"];
 
 /** Without an icon, a part's name would start to the left of its pack's. */
@@ -63,13 +63,13 @@ function partRow({ name, tokens, items }: PackPart, folder: string, source: Sour
     label: partName(name),
     icon: PART_ICONS[name] ?? "list-flat",
     description: tokensText(tokens, source),
-    tooltip: `${partName(name)}\n${sourced(tokens, source)}`,
+    tooltip: `${partName(name)}\n${tokensWithSource(tokens, source)}`,
     folded: !UNFOLDED.includes(name),
     children: items.map((item) => ({
       label: item.label,
       icon: "dash",
       description: `${exact(item.tokens, source)} · ${path.posix.basename(item.path)}:${item.start}`,
-      tooltip: `${item.label}\n${item.path}:${item.start}-${item.end}\n${sourced(item.tokens, source)}`,
+      tooltip: `${item.label}\n${item.path}:${item.start}-${item.end}\n${tokensWithSource(item.tokens, source)}`,
       command: openCommand(fileIn(folder, item.path), item.start),
     })),
   };
@@ -88,7 +88,7 @@ function packRow({ pack, problem, folder }: ContextResult): Row {
     description: pack.partial ? vscode.l10n.t("{0} · index incomplete", size) : size,
     tooltip: [
       vscode.l10n.t("The pack for the cursor: {0}", pack.title),
-      vscode.l10n.t("{0}, under a cap of {1}", sourced(pack.tokens, pack.source), exact(pack.cap)),
+      vscode.l10n.t("{0}, under a cap of {1}", tokensWithSource(pack.tokens, pack.source), exact(pack.cap)),
     ].join("\n"),
     children: pack.parts.map((part) => partRow(part, folder, pack.source)),
   };
@@ -112,7 +112,7 @@ function fileRow(file: ContextFile, source: Source): Row {
       ...marks.slice(0, 1),
       ...(directory === "." ? [] : [directory]),
     ].join(" · "),
-    tooltip: `${file.path}\n${sourced(file.tokens, source)}\n${marks.join(", ")}`,
+    tooltip: `${file.path}\n${tokensWithSource(file.tokens, source)}\n${marks.join(", ")}`,
     command: openCommand(uri),
   };
 }
@@ -154,7 +154,7 @@ function statusRows(status: StatusResult | undefined): Row[] {
   }
 }
 
-/** That of the folder in use, and any other that is not empty. */
+/** Returns the basket of the folder in use, and any other that is not empty. */
 function basketRows(focus: Focus, baskets: Baskets): Row[] {
   const shown = localFolders()
     .map((folder) => ({ folder, basket: baskets.of(folder.uri.toString()) }))

@@ -1,22 +1,21 @@
-/** Which conversation the panels show. */
+/** Names the conversation that the panels show, and lets the user choose another. */
 
 import * as vscode from "vscode";
 
-import { answered, registerCommands, showError } from "../commands";
+import { requireAnswer, registerCommands, showError } from "../commands";
 import type { Focus } from "../editor/focus";
-import { type ConversationsResult, DRAFT } from "../protocol";
+import { type ConversationsResult, type ConversationSummary, DRAFT } from "../protocol";
 import type { Server } from "../server/server";
-import { clock, oneLine, withoutIcons } from "../text";
+import { formatTime, oneLine, withoutIcons } from "../plainText";
 
-type Listed = ConversationsResult["conversations"][number];
 type Choice = vscode.QuickPickItem & { conversation?: string };
 
-function speakerOf({ hostTitle, agent }: Pick<Listed, "hostTitle" | "agent">): string {
+function agentTitle({ hostTitle, agent }: Pick<ConversationSummary, "hostTitle" | "agent">): string {
   return agent ? vscode.l10n.t("{0} sub-agent", hostTitle) : hostTitle;
 }
 
-function nameOf(listed: Listed): string {
-  return [speakerOf(listed), oneLine(listed.title)].filter(Boolean).join(" · ");
+function nameOf(listed: ConversationSummary): string {
+  return [agentTitle(listed), oneLine(listed.title)].filter(Boolean).join(" · ");
 }
 
 export function shownName(focus: Focus): string {
@@ -31,7 +30,7 @@ export function shownName(focus: Focus): string {
   return conversations.length ? vscode.l10n.t("The next conversation") : vscode.l10n.t("No conversation yet");
 }
 
-/** For a panel's title: the folder and the conversation, where there is more than one to mean. */
+/** Returns the folder and the conversation for a panel's title, where either could be in doubt. */
 export function shownLabel(focus: Focus): string | undefined {
   const name = focus.state.conversations?.conversations.length ? shownName(focus) : undefined;
   return [focus.folderLabel, name].filter(Boolean).join(" · ") || undefined;
@@ -61,8 +60,8 @@ function choices({
       label: withoutIcons(oneLine(title) || agent || conversation),
       description: notes(
         conversation === shown,
-        speakerOf({ hostTitle, agent }),
-        clock(seen, vscode.env.language),
+        agentTitle({ hostTitle, agent }),
+        formatTime(seen, vscode.env.language),
       ),
       iconPath: new vscode.ThemeIcon(agent ? "indent" : "comment-discussion"),
       conversation,
@@ -71,27 +70,27 @@ function choices({
 }
 
 export function registerConversations(server: Server, focus: Focus): vscode.Disposable {
-  /** While the user prepares the next conversation: its folder, and the conversations that there were. */
-  let awaited: { folder?: string; known: string[] } | undefined;
+  /** Set while the user prepares the next conversation, so that the panels follow it once it begins. */
+  let awaitingNew: { folder?: string; known: string[] } | undefined;
 
   async function showConversation(): Promise<void> {
     const folder = focus.folder?.uri.toString();
     const listed = await server.request("ctxls/conversations", { folder });
     const options = { title: vscode.l10n.t("Show which conversation?"), matchOnDescription: true };
-    const { conversation } = await answered(vscode.window.showQuickPick(choices(listed), options));
+    const { conversation } = await requireAnswer(vscode.window.showQuickPick(choices(listed), options));
     const known = listed.conversations.map((each) => each.conversation);
-    awaited = conversation === DRAFT ? { folder, known } : undefined;
+    awaitingNew = conversation === DRAFT ? { folder, known } : undefined;
     await server.request("ctxls/showConversation", { folder, conversation });
   }
 
   return vscode.Disposable.from(
     registerCommands({ showConversation }),
     focus.onDidChangeState(() => {
-      const { folder, known } = awaited ?? {};
+      const { folder, known } = awaitingNew ?? {};
       const listed = focus.state.conversations?.conversations ?? [];
-      const begun = listed.some(({ conversation, agent }) => !agent && !known?.includes(conversation));
-      if (awaited && begun && folder === focus.folder?.uri.toString()) {
-        awaited = undefined;
+      const hasNew = listed.some(({ conversation, agent }) => !agent && !known?.includes(conversation));
+      if (awaitingNew && hasNew && folder === focus.folder?.uri.toString()) {
+        awaitingNew = undefined;
         server.request("ctxls/showConversation", { folder }).catch(showError);
       }
     }),

@@ -1,4 +1,4 @@
-/** The tree of a panel that starts folded. */
+/** Lets the tree of a panel that starts folded take the keyboard's focus. */
 
 import { Tree } from "./tree";
 
@@ -11,7 +11,7 @@ export class FoldedTree extends Tree {
     }
   }
 
-  /** Revealing needs it. Only a row at the top is ever revealed. */
+  /** VS Code's `reveal` requires this method. Only a row at the top is ever revealed. */
   getParent(): undefined {
     return undefined;
   }

@@ -1,4 +1,4 @@
-/** The name of an item in the window, short enough for a narrow panel. Its tooltip has the whole label. */
+/** Shortens the name of an item in the window for a narrow panel. Its tooltip has the whole label. */
 
 import path from "node:path";
 
@@ -6,9 +6,9 @@ import * as l10n from "@vscode/l10n";
 
 import type { BudgetItem } from "../protocol";
 
-/** Of an absolute path. They are alike from row to row, and would push the file's name out of sight. */
+/** Matches the folders of an absolute path. They are alike from row to row, and would push the file's name out of sight. */
 const FOLDERS = /(?<=^|[\s"'=])(?:[A-Za-z]:|~)?[\\/](?:[\w.@-]+[\\/])+(?=[\w.@-])/g;
-/** As in `Grep pattern=total`. */
+/** Matches the `pattern=` of `Grep pattern=total`. */
 const FIRST_ARGUMENT_NAME = /(?<=^\w+ )\w+=/;
 
 export function itemName({ label, kind, path: file }: Pick<BudgetItem, "label" | "kind" | "path">): string {

@@ -15,7 +15,7 @@ interface Output {
   address: Address;
 }
 
-/** The command that opens these side by side. */
+/** Returns the command that opens these outputs side by side. */
 export function openOutputs(...outputs: Output[]): vscode.Command {
   return { title: vscode.l10n.t("Open"), command: "ctxls.openOutputs", arguments: [outputs] };
 }

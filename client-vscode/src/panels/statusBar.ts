@@ -1,33 +1,33 @@
-/** The share of the ceiling in the status bar, and beside it whatever keeps the hooks from acting. */
+/** Shows the share of the ceiling in the status bar, and beside it whatever keeps the hooks from acting. */
 
 import * as vscode from "vscode";
 
-import { answered, registerCommands } from "../commands";
+import { requireAnswer, registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
 import {
   compact,
-  describeCourse,
+  describeCompactionOutlook,
   describeCoverage,
   describeWindow,
   overCeiling,
   shareOfCeiling,
-  sourced,
+  tokensWithSource,
   sourceOfWindow,
 } from "../figures";
 import type { Budget, StatusResult } from "../protocol";
 import type { Server } from "../server/server";
-import { withoutLinks } from "../text";
-import { isNearCompaction, WARNING_SETTING } from "./compaction";
+import { withoutLinks } from "../plainText";
+import { isNearCompaction, WARNING_SETTING } from "./compactionWarning";
 import { shownName } from "./conversations";
 
-interface Look {
+interface Appearance {
   icon: string;
   text: string;
   tooltip: string;
   alert?: "warning" | "error";
 }
 
-function budgetLook(budget: Budget, name: string, indexing: boolean): Look {
+function budgetAppearance(budget: Budget, name: string, indexing: boolean): Appearance {
   const { total, ceiling, source } = budget;
   if (total === null || source === null) {
     return { icon: "package", text: "ctxls", tooltip: describeCoverage(budget) };
@@ -45,8 +45,8 @@ function budgetLook(budget: Budget, name: string, indexing: boolean): Look {
     ? vscode.l10n.t("{0}, may compact soon", share)
     : vscode.l10n.t("{0}, compacts soon", share);
   const lines = [
-    sourced(total, source),
-    describeCourse(budget),
+    tokensWithSource(total, source),
+    describeCompactionOutlook(budget),
     describeWindow(budget),
     describeCoverage(budget),
   ];
@@ -63,7 +63,7 @@ function describeFailures({ hookFailures }: StatusResult): string {
   return [...lines, vscode.l10n.t("The agent carried on. Run ctxls doctor in a terminal.")].join("\n");
 }
 
-function hooksLook(status: StatusResult): Look | undefined {
+function hooksAppearance(status: StatusResult): Appearance | undefined {
   if (status.paused) {
     const tooltip = vscode.l10n.t("ctxls changes nothing in any agent. Click to resume.");
     return { icon: "debug-pause", text: vscode.l10n.t("ctxls paused"), tooltip };
@@ -74,12 +74,13 @@ function hooksLook(status: StatusResult): Look | undefined {
     : undefined;
 }
 
-function show(item: vscode.StatusBarItem, look: Look | undefined): void {
-  if (look) {
-    item.text = `$(${look.icon}) ${look.text}`;
-    item.tooltip = look.tooltip;
-    item.accessibilityInformation = { label: `${look.text}. ${look.tooltip}`, role: "button" };
-    item.backgroundColor = look.alert && new vscode.ThemeColor(`statusBarItem.${look.alert}Background`);
+function show(item: vscode.StatusBarItem, appearance: Appearance | undefined): void {
+  if (appearance) {
+    item.text = `$(${appearance.icon}) ${appearance.text}`;
+    item.tooltip = appearance.tooltip;
+    item.accessibilityInformation = { label: `${appearance.text}. ${appearance.tooltip}`, role: "button" };
+    item.backgroundColor =
+      appearance.alert && new vscode.ThemeColor(`statusBarItem.${appearance.alert}Background`);
     item.show();
   } else {
     item.hide();
@@ -111,7 +112,7 @@ async function showMenu(status: StatusResult | undefined): Promise<void> {
     entry(vscode.l10n.t("Restart Server"), "debug-restart", "restart"),
     entry(vscode.l10n.t("Show Log"), "output", "showLog"),
   ];
-  const { command } = await answered(vscode.window.showQuickPick(entries, { title: "ctxls" }));
+  const { command } = await requireAnswer(vscode.window.showQuickPick(entries, { title: "ctxls" }));
   await vscode.commands.executeCommand(command);
 }
 
@@ -122,22 +123,22 @@ export function statusBar(server: Server, focus: Focus): vscode.Disposable {
   const hooks = vscode.window.createStatusBarItem("hooks", vscode.StatusBarAlignment.Right, 51);
   hooks.name = vscode.l10n.t("ctxls Hooks");
 
-  function look(): Look {
+  function appearance(): Appearance {
     const { budget, status } = focus.state;
     const failure = server.lifecycle.name === "failed" ? server.lifecycle.reason : status?.message;
     if (failure) {
       return { icon: "error", text: "ctxls", tooltip: failure, alert: "error" };
     }
     return budget
-      ? budgetLook(budget, shownName(focus), status?.state === "indexing")
+      ? budgetAppearance(budget, shownName(focus), status?.state === "indexing")
       : { icon: "loading~spin", text: "ctxls", tooltip: vscode.l10n.t("Starting ctxls…") };
   }
 
   function draw(): void {
     const { status } = focus.state;
-    show(item, server.lifecycle.name === "noFolder" ? undefined : look());
+    show(item, server.lifecycle.name === "noFolder" ? undefined : appearance());
     hooks.command = status?.paused ? "ctxls.resume" : "ctxls.showHookFailures";
-    show(hooks, status && hooksLook(status));
+    show(hooks, status && hooksAppearance(status));
   }
 
   function showHookFailures(): void {

@@ -1,18 +1,18 @@
-/** The Task panel: goal, phase, steps, constraints, suggestions, decisions, rejected approaches and notes. */
+/** Draws the Task panel: goal, phase, steps, constraints, suggestions, decisions, rejected approaches and notes. */
 
 import * as vscode from "vscode";
 
 import type { Focus } from "../editor/focus";
 import type { NoteRecord, ConstraintDetail, TaskResult } from "../protocol";
-import { CONSTRAINTS, entriesOf, type Entry, type Kind, type Owner, STEPS } from "../task/entries";
-import { groupNames, markOf, originName, phases } from "../task/words";
-import { clock } from "../text";
+import { CONSTRAINTS, entriesOf, type Entry, type Kind, type TaskAddress, STEPS } from "../task/entries";
+import { groupNames, entryRemark, originName, phases } from "../task/labels";
+import { formatTime } from "../plainText";
 import { shownLabel } from "./conversations";
 import { type Row, runCommand, type Tree } from "./tree";
 
 /** Commands get the row that they were run on. */
 export interface TaskRow extends Row {
-  owner: Owner;
+  owner: TaskAddress;
   entry?: Entry;
   note?: NoteRecord;
 }
@@ -36,7 +36,7 @@ const GROUP_ICONS: Record<keyof ReturnType<typeof groupNames>, string> = {
   notes: "notebook",
 };
 
-function ownerOf({ folder, conversation }: TaskResult): Owner {
+function ownerOf({ folder, conversation }: TaskResult): TaskAddress {
   return { folder, conversation };
 }
 
@@ -50,8 +50,8 @@ function entryRow(task: TaskResult, entry: Entry): TaskRow {
     // The focus stays with a step that is moved or ticked.
     id: `${isStep ? "step" : kind}:${text}`,
     label: text,
-    description: markOf(entry),
-    tooltip: [text, markOf(entry)].filter(Boolean).join("\n"),
+    description: entryRemark(entry),
+    tooltip: [text, entryRemark(entry)].filter(Boolean).join("\n"),
     icon: ICONS[kind],
     contextValue: kind,
     checkboxState: isStep ? (kind === "completed" ? Checked : Unchecked) : undefined,
@@ -62,17 +62,17 @@ function originOf({ origins }: TaskResult, { text }: Entry): ConstraintDetail | 
   return Object.hasOwn(origins, text) ? origins[text] : undefined;
 }
 
-/** Its history has a line of its own, as a sentence leaves no room beside it. */
+/** A constraint's origin gets a row of its own, as its text leaves no space beside it. */
 function constraintRow(task: TaskResult, entry: Entry): TaskRow {
   const row = entryRow(task, entry);
   const origin = originOf(task, entry);
   if (!origin) {
     return row;
   }
-  const told = origin.told === null ? undefined : clock(origin.told, vscode.env.language);
-  const created = clock(origin.created, vscode.env.language);
-  const [brief, whole] = told
-    ? [vscode.l10n.t("told {0}", told), vscode.l10n.t("The agent last got it: {0}", told)]
+  const sentAt = origin.told === null ? undefined : formatTime(origin.told, vscode.env.language);
+  const created = formatTime(origin.created, vscode.env.language);
+  const [brief, whole] = sentAt
+    ? [vscode.l10n.t("told {0}", sentAt), vscode.l10n.t("The agent last got it: {0}", sentAt)]
     : task.attached
       ? [vscode.l10n.t("not told yet"), vscode.l10n.t("The agent gets it with its next prompt or tool call")]
       : [created, vscode.l10n.t("It goes with every pack and request of this task")];
@@ -87,7 +87,8 @@ function constraintRow(task: TaskResult, entry: Entry): TaskRow {
 function suggestionRow(task: TaskResult, entry: Entry): TaskRow {
   const origin = originOf(task, entry);
   const source =
-    origin && vscode.l10n.t("From: {0}, {1}", originName(origin), clock(origin.created, vscode.env.language));
+    origin &&
+    vscode.l10n.t("From: {0}, {1}", originName(origin), formatTime(origin.created, vscode.env.language));
   return {
     ...entryRow(task, entry),
     description: origin && originName(origin),

@@ -1,10 +1,10 @@
-/** A tree view drawn from a list of rows. */
+/** Draws a tree view from a list of rows. */
 
 import * as vscode from "vscode";
 
 import { exact } from "../figures";
 import type { Source } from "../protocol";
-import { oneLine } from "../text";
+import { oneLine } from "../plainText";
 
 export interface Row extends Pick<
   vscode.TreeItem,
@@ -17,13 +17,13 @@ export interface Row extends Pick<
   icon?: string;
   tooltip?: string;
   children?: Row[];
-  /** Until the user unfolds it. */
+  /** The row starts folded, until the user unfolds it. */
   folded?: boolean;
 }
 
 /** What a keybinding passes to a command that a menu would pass its row to. */
 export const FOCUSED = "focused";
-/** Each takes two round trips to the window, and a redraw takes one for each level of the tree. */
+/** Each try takes two round trips to the window, and a redraw takes one for each level of the tree. */
 const FOCUS_TRIES = 20;
 
 export function tokensText(tokens: number, source?: Source): string {
@@ -35,7 +35,7 @@ export function openCommand(uri: vscode.Uri, line?: number): vscode.Command {
   return { title: vscode.l10n.t("Open"), command: "vscode.open", arguments: [uri, { selection }] };
 }
 
-/** For a row that runs `ctxls.NAME` when it is clicked. */
+/** Returns the command of a row that runs `ctxls.NAME` when it is clicked. */
 export function runCommand(name: string, ...args: unknown[]): vscode.Command {
   return { title: name, command: `ctxls.${name}`, arguments: args };
 }
@@ -75,7 +75,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   }
 
   /**
-   * The row with the keyboard's focus. VS Code tells only of the selection, so that is toggled and put back.
+   * Returns the row with the keyboard's focus. VS Code tells only of the selection, so that is toggled and put back.
    * During a redraw the selection lacks the rows that are yet to be fetched, so one that crosses it asks again.
    */
   async focused(): Promise<Row | undefined> {

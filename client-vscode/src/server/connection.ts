@@ -1,4 +1,4 @@
-/** One server process and the language client that talks to it. Neither is ever reused. */
+/** Runs one server process and the language client that talks to it. Neither is ever reused. */
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
@@ -72,7 +72,7 @@ export class Connection {
     );
   }
 
-  /** Whether the server came up. When it did not, its process is ending. */
+  /** Resolves with whether the server came up. When it did not, its process is ending. */
   async start(): Promise<boolean> {
     const started = this.client.start().then(
       () => true,

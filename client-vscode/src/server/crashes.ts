@@ -2,7 +2,7 @@ const CRASHES = 4;
 const WITHIN_MS = 3 * 60 * 1000;
 
 /** Tells a crash loop from an occasional crash. */
-export class Crashes {
+export class CrashCounter {
   private times: number[] = [];
 
   /** Records a crash, and says whether another start is worth trying. */

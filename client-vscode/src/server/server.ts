@@ -3,17 +3,17 @@
 import * as vscode from "vscode";
 
 import { type ClientNotifications, type FolderState, PUSHES, type Requests } from "../protocol";
-import { messageOf, withoutLinks } from "../text";
+import { messageOf, withoutLinks } from "../plainText";
 import { serverCommand } from "./command";
 import type { Connection } from "./connection";
-import { Crashes } from "./crashes";
+import { CrashCounter } from "./crashes";
 
 export type Lifecycle =
   | { name: "starting" }
   | { name: "running"; connection: Connection }
   | { name: "noFolder" | "failed"; reason: string };
 
-const WAYS_OUT: Record<string, [command: string, ...args: string[]]> = {
+const RECOVERY_ACTIONS: Record<string, [command: string, ...args: string[]]> = {
   [vscode.l10n.t("Retry")]: ["ctxls.restart"],
   [vscode.l10n.t("Open Settings")]: ["workbench.action.openSettings", "ctxls path"],
   [vscode.l10n.t("Show Log")]: ["ctxls.showLog"],
@@ -96,16 +96,16 @@ export class Server {
       this.enter({ name: "noFolder", reason: vscode.l10n.t("Open a folder to use ctxls.") });
       return;
     }
-    const crashes = new Crashes();
+    const crashes = new CrashCounter();
     for (;;) {
-      const ending = await this.runOnce(signal);
+      const exitReason = await this.runOnce(signal);
       signal.throwIfAborted();
-      this.log.warn(`The server stopped (${ending}).`);
+      this.log.warn(`The server stopped (${exitReason}).`);
       if (!crashes.allowRestart()) {
         throw new Error(
           vscode.l10n.t(
             "The ctxls server keeps stopping ({0}), so it was not restarted. The log has its output.",
-            ending,
+            exitReason,
           ),
         );
       }
@@ -131,9 +131,9 @@ export class Server {
     if ((await connection.start()) && !signal.aborted) {
       this.enter({ name: "running", connection });
     }
-    const ending = await connection.ended;
+    const exitReason = await connection.ended;
     signal.removeEventListener("abort", stop);
-    return ending;
+    return exitReason;
   }
 
   private enter(lifecycle: Lifecycle): void {
@@ -148,8 +148,11 @@ export class Server {
   private async fail(reason: string): Promise<void> {
     this.log.error(reason);
     this.enter({ name: "failed", reason });
-    const choice = await vscode.window.showErrorMessage(withoutLinks(reason), ...Object.keys(WAYS_OUT));
-    const command = choice && WAYS_OUT[choice];
+    const choice = await vscode.window.showErrorMessage(
+      withoutLinks(reason),
+      ...Object.keys(RECOVERY_ACTIONS),
+    );
+    const command = choice && RECOVERY_ACTIONS[choice];
     if (command) {
       await vscode.commands.executeCommand(...command);
     }

@@ -1,19 +1,27 @@
-/** Edits of the task. One that needs an entry takes the panel's row, or asks when run from the palette. */
+/** Registers the commands that edit the task. One that needs an entry takes the panel's row, or else asks. */
 
 import * as vscode from "vscode";
 
-import { answered, plainItem, registerCommands } from "../commands";
+import { requireAnswer, plainItem, registerCommands } from "../commands";
 import type { TaskRow } from "../panels/task";
 import { FOCUSED, type Tree } from "../panels/tree";
 import type { TaskResult, EditTaskParams } from "../protocol";
-import { oneLine } from "../text";
-import { ask, type Editing } from "./editing";
-import { CONSTRAINTS, entriesOf, type Entry, type Kind, movedBy, restored, STEPS } from "./entries";
-import { markOf, phases } from "./words";
+import { oneLine } from "../plainText";
+import { ask, type TaskEditor } from "./taskEditor";
+import {
+  CONSTRAINTS,
+  entriesOf,
+  type Entry,
+  type Kind,
+  editsToMoveBy,
+  editsToRestore,
+  STEPS,
+} from "./entries";
+import { entryRemark, phases } from "./labels";
 
 export type Target = Partial<TaskRow> | undefined;
 
-/** Gives the edits to make. `task` is the one that the user was looking at. */
+/** Returns the edits to make. `task` is the one that the user was looking at. */
 type Command = (
   task: TaskResult,
   row: Target,
@@ -23,11 +31,15 @@ type Command = (
 const RULES: Kind[] = [...CONSTRAINTS, "suggestion"];
 
 async function askEntry(task: TaskResult, kinds: Kind[]): Promise<Entry> {
-  const items = entriesOf(task, kinds).map((entry) => ({ ...plainItem(entry.text, markOf(entry)), entry }));
+  const items = entriesOf(task, kinds).map((entry) => ({
+    ...plainItem(entry.text, entryRemark(entry)),
+    entry,
+  }));
   if (items.length === 0) {
     throw new Error(vscode.l10n.t("The task has no entry that this applies to."));
   }
-  return (await answered(vscode.window.showQuickPick(items, { title: vscode.l10n.t("Which entry?") }))).entry;
+  return (await requireAnswer(vscode.window.showQuickPick(items, { title: vscode.l10n.t("Which entry?") })))
+    .entry;
 }
 
 /** A key does nothing on a row of another kind. */
@@ -40,11 +52,11 @@ function onEntry(kinds: Kind[], edits: (entry: Entry, task: TaskResult) => Retur
   };
 }
 
-function marking(action: EditTaskParams["action"], kinds: Kind[]): Command {
+function applyToEntry(action: EditTaskParams["action"], kinds: Kind[]): Command {
   return onEntry(kinds, ({ text }) => [{ action, text }]);
 }
 
-function adding(action: EditTaskParams["action"], title: string, placeHolder: string): Command {
+function askAndAdd(action: EditTaskParams["action"], title: string, placeHolder: string): Command {
   return async () => [{ action, text: await ask(title, { placeHolder }) }];
 }
 
@@ -57,7 +69,9 @@ const setGoal: Command = async ({ task }) => {
 
 const setPhase: Command = async () => {
   const items = Object.entries(phases()).map(([phase, words]) => ({ ...words, phase }));
-  const { phase } = await answered(vscode.window.showQuickPick(items, { title: vscode.l10n.t("Phase") }));
+  const { phase } = await requireAnswer(
+    vscode.window.showQuickPick(items, { title: vscode.l10n.t("Phase") }),
+  );
   return [{ action: "phase", text: phase }];
 };
 
@@ -79,7 +93,7 @@ const end: Command = async () => {
   const detail = vscode.l10n.t(
     "Its goal, steps, decisions, constraints and record of your prompts are cleared. The project's constraints stay.",
   );
-  await answered(
+  await requireAnswer(
     vscode.window.showWarningMessage(
       vscode.l10n.t("End this task?"),
       { modal: true, detail },
@@ -96,7 +110,7 @@ function editingTitle(kind: Kind): string {
   return STEPS.includes(kind) ? vscode.l10n.t("Edit the step") : vscode.l10n.t("Edit the constraint");
 }
 
-export function registerTaskCommands(editing: Editing, tree: Tree): vscode.Disposable {
+export function registerTaskCommands(editor: TaskEditor, tree: Tree): vscode.Disposable {
   const editEntry = onEntry([...STEPS, ...RULES], async ({ kind, text }, task) => {
     const isStep = STEPS.includes(kind);
     const detail = await ask(editingTitle(kind), { value: oneLine(text) });
@@ -104,7 +118,7 @@ export function registerTaskCommands(editing: Editing, tree: Tree): vscode.Dispo
       return kind === "suggestion" ? [{ action: "constrain", text }] : [];
     }
     // The agent may have replaced it meanwhile. What the user typed is then added.
-    const remains = entriesOf(await editing.task(task), isStep ? STEPS : RULES).some(
+    const remains = entriesOf(await editor.task(task), isStep ? STEPS : RULES).some(
       (each) => each.text === text,
     );
     return [
@@ -114,45 +128,45 @@ export function registerTaskCommands(editing: Editing, tree: Tree): vscode.Dispo
     ];
   });
 
-  async function takeOut(entry: Entry, task: TaskResult): Promise<EditTaskParams[]> {
-    await editing.apply(task, [{ action: RULES.includes(entry.kind) ? "retire" : "drop", text: entry.text }]);
-    const restore = () => editing.apply(task, restored(task, entry));
+  async function removeWithUndo(entry: Entry, task: TaskResult): Promise<EditTaskParams[]> {
+    await editor.apply(task, [{ action: RULES.includes(entry.kind) ? "retire" : "drop", text: entry.text }]);
+    const restore = () => editor.apply(task, editsToRestore(task, entry));
     if (entry.kind === "suggestion") {
-      editing.withdrawn(entry.text, restore);
+      editor.offerAsConstraint(entry.text, restore);
     } else {
-      editing.removed(entry.text, restore);
+      editor.offerUndo(entry.text, restore);
     }
     return [];
   }
 
-  const removeEntry = onEntry([...STEPS, ...RULES, "decision", "rejected"], takeOut);
+  const removeEntry = onEntry([...STEPS, ...RULES, "decision", "rejected"], removeWithUndo);
 
   const commands: Record<string, Command> = {
     setGoal,
     setPhase,
-    addStep: adding("step", vscode.l10n.t("Add a step"), vscode.l10n.t("Write the failing test")),
-    addConstraint: adding(
+    addStep: askAndAdd("step", vscode.l10n.t("Add a step"), vscode.l10n.t("Write the failing test")),
+    addConstraint: askAndAdd(
       "constrain",
       vscode.l10n.t("Add a constraint, which the agent gets word for word"),
       vscode.l10n.t("Don't change the public API."),
     ),
-    addDecision: adding(
+    addDecision: askAndAdd(
       "decide",
       vscode.l10n.t("Record a decision"),
       vscode.l10n.t("Store amounts in cents"),
     ),
     addRejected,
-    startStep: marking("start", ["pending"]),
-    completeStep: marking("done", ["current", "pending"]),
-    reopenStep: marking("reopen", ["completed"]),
+    startStep: applyToEntry("start", ["pending"]),
+    completeStep: applyToEntry("done", ["current", "pending"]),
+    reopenStep: applyToEntry("reopen", ["completed"]),
     toggleStep: onEntry(STEPS, ({ kind, text }) => [
       { action: kind === "completed" ? "reopen" : "done", text },
     ]),
-    moveUp: onEntry(STEPS, ({ text }, task) => movedBy(task, text, -1)),
-    moveDown: onEntry(STEPS, ({ text }, task) => movedBy(task, text, 1)),
-    confirm: marking("confirm", ["suggestion"]),
-    withdraw: onEntry(["suggestion"], takeOut),
-    promote: marking("promote", ["constraint", "suggestion"]),
+    moveUp: onEntry(STEPS, ({ text }, task) => editsToMoveBy(task, text, -1)),
+    moveDown: onEntry(STEPS, ({ text }, task) => editsToMoveBy(task, text, 1)),
+    confirm: applyToEntry("confirm", ["suggestion"]),
+    withdraw: onEntry(["suggestion"], removeWithUndo),
+    promote: applyToEntry("promote", ["constraint", "suggestion"]),
     edit: (task, row, byKey) => (row?.contextValue === "goal" ? setGoal : editEntry)(task, row, byKey),
     async remove(task, row, byKey) {
       if (row?.note) {
@@ -164,16 +178,16 @@ export function registerTaskCommands(editing: Editing, tree: Tree): vscode.Dispo
     end,
   };
 
-  const handler = (command: Command) => async (given: Target | typeof FOCUSED) => {
-    const row: Target = given === FOCUSED ? await tree.focused() : given;
-    const task = await editing.task(row?.owner);
-    await editing.apply(task, await command(task, row, given === FOCUSED));
+  const handler = (command: Command) => async (argument: Target | typeof FOCUSED) => {
+    const row: Target = argument === FOCUSED ? await tree.focused() : argument;
+    const task = await editor.task(row?.owner);
+    await editor.apply(task, await command(task, row, argument === FOCUSED));
   };
 
   return registerCommands({
     ...Object.fromEntries(
       Object.entries(commands).map(([name, command]) => [`task.${name}`, handler(command)]),
     ),
-    "task.undo": () => editing.undo(),
+    "task.undo": () => editor.undo(),
   });
 }

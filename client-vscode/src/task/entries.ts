@@ -1,4 +1,4 @@
-/** The task state as lists of entries that the panel shows, and the edits that move, remove and restore them. */
+/** Lists the task's entries for the panel, and works out the edits that move and restore them. */
 
 import type { TaskResult, EditTaskParams } from "../protocol";
 
@@ -15,15 +15,15 @@ export type Kind =
 export interface Entry {
   kind: Kind;
   text: string;
-  /** Of a rejected approach. */
+  /** Why an approach was rejected. */
   why?: string;
 }
 
 /** Whose task the user was looking at. Every edit names it, as the panel may move on while they type. */
-export type Owner = Pick<TaskResult, "folder" | "conversation">;
+export type TaskAddress = Pick<TaskResult, "folder" | "conversation">;
 
 export const STEPS: Kind[] = ["completed", "current", "pending"];
-/** The confirmed ones, which alone bind the agent. */
+/** The kinds of confirmed constraint, which alone bind the agent. */
 export const CONSTRAINTS: Kind[] = ["projectConstraint", "constraint"];
 
 function kindOfConstraint(task: TaskResult, text: string): Kind {
@@ -45,15 +45,15 @@ export function entriesOf(task: TaskResult, kinds: Kind[]): Entry[] {
   return entries.filter(({ kind }) => kinds.includes(kind));
 }
 
-/** The completed steps, or those still to do: whichever has this one. */
+/** Returns the completed steps, or those still to do: whichever has this one. */
 function peersOf(task: TaskResult, step: string): string[] {
   return task.completed.includes(step)
     ? task.completed
     : entriesOf(task, ["current", "pending"]).map(({ text }) => text);
 }
 
-/** The edits that put a step in the place of another. The others move up past it, so that some step stays current. */
-export function movedTo(task: TaskResult, step: string, place: string): EditTaskParams[] {
+/** Returns the edits that put a step in the place of another. The others move up past it, so that some step stays current. */
+export function editsToMoveTo(task: TaskResult, step: string, place: string): EditTaskParams[] {
   const peers = peersOf(task, step);
   const [from, to] = [peers.indexOf(step), peers.indexOf(place)];
   if (to >= from && from >= 0) {
@@ -63,14 +63,14 @@ export function movedTo(task: TaskResult, step: string, place: string): EditTask
 }
 
 /** A step stays among its peers, so that a held key never ticks or unticks it. */
-export function movedBy(task: TaskResult, step: string, offset: 1 | -1): EditTaskParams[] {
+export function editsToMoveBy(task: TaskResult, step: string, offset: 1 | -1): EditTaskParams[] {
   const peers = peersOf(task, step);
   const place = peers.includes(step) ? peers[peers.indexOf(step) + offset] : undefined;
-  return place === undefined ? [] : movedTo(task, step, place);
+  return place === undefined ? [] : editsToMoveTo(task, step, place);
 }
 
-/** The edits that add an entry again, in the place that it had in `task`. A suggestion can return only as a constraint. */
-export function restored(task: TaskResult, { kind, text, why }: Entry): EditTaskParams[] {
+/** Returns the edits that put an entry back where it was in `task`. A suggestion can return only as a constraint. */
+export function editsToRestore(task: TaskResult, { kind, text, why }: Entry): EditTaskParams[] {
   const peers = peersOf(task, text);
   const next = peers.includes(text) ? peers[peers.indexOf(text) + 1] : undefined;
   const placed: EditTaskParams["action"][] = next === undefined ? [] : ["move"];

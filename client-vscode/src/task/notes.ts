@@ -1,24 +1,25 @@
-/** Adding, pinning and removing notes. */
+/** Registers the commands that add, pin and remove notes. */
 
 import * as vscode from "vscode";
 
-import { answered, plainItem, registerCommands } from "../commands";
+import { requireAnswer, plainItem, registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
 import { placeOfCursor } from "../packs/places";
 import type { NoteRecord, EditNoteParams, TaskResult } from "../protocol";
 import type { Server } from "../server/server";
 import type { Target } from "./commands";
-import { ask, type Editing } from "./editing";
+import { ask, type TaskEditor } from "./taskEditor";
 
 async function askNote(notes: NoteRecord[]): Promise<NoteRecord> {
   if (notes.length === 0) {
     throw new Error(vscode.l10n.t("There is no note that this applies to."));
   }
   const items = notes.map((note) => ({ ...plainItem(note.text, note.reference), note }));
-  return (await answered(vscode.window.showQuickPick(items, { title: vscode.l10n.t("Which note?") }))).note;
+  return (await requireAnswer(vscode.window.showQuickPick(items, { title: vscode.l10n.t("Which note?") })))
+    .note;
 }
 
-export function registerNoteCommands(server: Server, focus: Focus, editing: Editing): vscode.Disposable {
+export function registerNoteCommands(server: Server, focus: Focus, editor: TaskEditor): vscode.Disposable {
   const apply = ({ folder, conversation }: TaskResult, edit: EditNoteParams) =>
     server.request("ctxls/editNote", { folder, conversation, ...edit });
 
@@ -40,7 +41,9 @@ export function registerNoteCommands(server: Server, focus: Focus, editing: Edit
       { label: vscode.l10n.t("The whole project"), scope: undefined },
     ];
     return (
-      await answered(vscode.window.showQuickPick(items, { title: vscode.l10n.t("What is the note about?") }))
+      await requireAnswer(
+        vscode.window.showQuickPick(items, { title: vscode.l10n.t("What is the note about?") }),
+      )
     ).scope;
   }
 
@@ -57,17 +60,17 @@ export function registerNoteCommands(server: Server, focus: Focus, editing: Edit
 
   const onNote =
     (action: "pin" | "unpin" | "remove", applies: (note: NoteRecord) => boolean) => async (row: Target) => {
-      const task = await editing.task(row?.owner);
+      const task = await editor.task(row?.owner);
       const note = row?.note ?? (await askNote(task.notes.filter(applies)));
       await apply(task, { action, id: note.id });
       if (action === "remove") {
-        editing.removed(note.text, () => restore(task, note));
+        editor.offerUndo(note.text, () => restore(task, note));
       }
     };
 
   return registerCommands({
     async "note.add"(row: Target) {
-      const task = await editing.task(row?.owner);
+      const task = await editor.task(row?.owner);
       const about = await askAbout(task.folder);
       const text = await ask(vscode.l10n.t("Add a note, which later conversations can recall"), {
         placeHolder: vscode.l10n.t("Tax is added last, after every discount"),

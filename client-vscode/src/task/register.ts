@@ -8,8 +8,8 @@ import { drawTask } from "../panels/task";
 import { type Row, Tree } from "../panels/tree";
 import type { Server } from "../server/server";
 import { registerTaskCommands, type Target } from "./commands";
-import { Editing } from "./editing";
-import { entriesOf, movedTo, STEPS } from "./entries";
+import { TaskEditor } from "./taskEditor";
+import { entriesOf, editsToMoveTo, STEPS } from "./entries";
 import { registerNoteCommands } from "./notes";
 
 /** VS Code carries the dragged rows of a view under this type. */
@@ -19,15 +19,15 @@ function stepOf(row: Target): string | undefined {
   return row?.entry && STEPS.includes(row.entry.kind) ? row.entry.text : undefined;
 }
 
-function reordering(editing: Editing): vscode.TreeDragAndDropController<Row> {
+function dragStepsController(editor: TaskEditor): vscode.TreeDragAndDropController<Row> {
   /** A step that is dropped on the heading goes first. */
   async function drop(dragged: Target, target: Target): Promise<void> {
     const step = stepOf(dragged);
     if (step !== undefined) {
-      const task = await editing.task(dragged?.owner);
+      const task = await editor.task(dragged?.owner);
       const first = target?.id === "steps" ? entriesOf(task, ["current", "pending"])[0]?.text : undefined;
       const place = stepOf(target) ?? first;
-      await editing.apply(task, place === undefined ? [] : movedTo(task, step, place));
+      await editor.apply(task, place === undefined ? [] : editsToMoveTo(task, step, place));
     }
   }
   return {
@@ -40,13 +40,13 @@ function reordering(editing: Editing): vscode.TreeDragAndDropController<Row> {
 }
 
 export function registerTask(server: Server, focus: Focus): vscode.Disposable {
-  const editing = new Editing(server, focus);
-  const tree = new Tree("ctxls.task", { dragAndDropController: reordering(editing) });
+  const editor = new TaskEditor(server, focus);
+  const tree = new Tree("ctxls.task", { dragAndDropController: dragStepsController(editor) });
   return vscode.Disposable.from(
     tree,
     drawTask(tree, focus),
-    registerTaskCommands(editing, tree),
-    registerNoteCommands(server, focus, editing),
+    registerTaskCommands(editor, tree),
+    registerNoteCommands(server, focus, editor),
     tree.view.onDidChangeCheckboxState(async ({ items }) => {
       for (const [row, state] of items) {
         const command = state === vscode.TreeItemCheckboxState.Checked ? "completeStep" : "reopenStep";

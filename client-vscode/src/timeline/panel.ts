@@ -1,16 +1,16 @@
-/** The Timeline panel: what happened in the conversation on show, filtered by kind or searched. */
+/** Draws the Timeline panel: what happened in the conversation that is shown, filtered by kind or searched. */
 
 import * as vscode from "vscode";
 
-import { answered, registerCommands } from "../commands";
+import { requireAnswer, registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
 import { shownLabel } from "../panels/conversations";
 import { FoldedTree } from "../panels/foldedTree";
 import type { Row } from "../panels/tree";
 import type { Server } from "../server/server";
-import { messageOf, oneLine } from "../text";
+import { messageOf, oneLine } from "../plainText";
 import { eventRows } from "./rows";
-import { type Kind, kindNames, verdict } from "./wording";
+import { type Kind, kindNames, describeSearchResult } from "./wording";
 
 const PAGE = 100;
 const MOST_NAMED = 3;
@@ -43,11 +43,11 @@ async function askKinds(chosen: Kind[]): Promise<Kind[]> {
     picked: chosen.includes(name as Kind),
   }));
   const options = { title: vscode.l10n.t("Show these kinds of event"), canPickMany: true } as const;
-  return (await answered(vscode.window.showQuickPick(items, options))).map(({ name }) => name);
+  return (await requireAnswer(vscode.window.showQuickPick(items, options))).map(({ name }) => name);
 }
 
 async function askText(title: string, prompt: string, value?: string): Promise<string> {
-  return (await answered(vscode.window.showInputBox({ title, prompt, value }))).trim();
+  return (await requireAnswer(vscode.window.showInputBox({ title, prompt, value }))).trim();
 }
 
 export function timelinePanel(server: Server, focus: Focus): vscode.Disposable {
@@ -71,10 +71,10 @@ export function timelinePanel(server: Server, focus: Focus): vscode.Disposable {
     }
     const filtered =
       names && (events.length ? vscode.l10n.t("Only: {0}", names) : vscode.l10n.t("None yet: {0}", names));
-    return { rows, message: wanted ? verdict(oneLine(wanted), events) : filtered };
+    return { rows, message: wanted ? describeSearchResult(oneLine(wanted), events) : filtered };
   }
 
-  /** One request at a time, and none while the panel is out of sight. */
+  /** Sends one request at a time, and none while the panel is out of sight. */
   async function load(): Promise<void> {
     const folder = focus.folder?.uri.toString();
     if (!tree.view.visible) {

@@ -1,18 +1,18 @@
-/** The timeline's events as rows. */
+/** Draws the timeline's events as rows. */
 
 import * as vscode from "vscode";
 
 import { openOutputs } from "../panels/outputs";
 import type { Row } from "../panels/tree";
 import type { EventRecord, Source } from "../protocol";
-import { clock } from "../text";
-import { headline, ICONS, injectedRules, particulars, subject } from "./wording";
+import { formatTime } from "../plainText";
+import { headline, ICONS, injectedRules, describeFigures, trimmedCommand } from "./wording";
 
 /** A trimmed output opens beside its original. */
-function opening(event: EventRecord, folder: string): vscode.Command | undefined {
+function openEventCommand(event: EventRecord, folder: string): vscode.Command | undefined {
   const ref = event.kind === "fetch" ? event.label : event.detail.ref;
   const { shown } = event.detail;
-  const name = event.kind === "trim" ? subject(event) : headline(event);
+  const name = event.kind === "trim" ? trimmedCommand(event) : headline(event);
   if (!ref) {
     return undefined;
   }
@@ -22,20 +22,20 @@ function opening(event: EventRecord, folder: string): vscode.Command | undefined
     : openOutputs(original);
 }
 
-/** Newest first. `suggestions` are the rules that an injection carried only among the user's prompts. */
+/** Returns the newest first. `suggestions` are the rules that an injection carried only among the user's prompts. */
 export function eventRows(
   events: EventRecord[],
   folder: string,
-  ofTotals: Source,
+  sourceOfTotals: Source,
   suggestions: string[],
 ): Row[] {
   const calendar = new Intl.DateTimeFormat(vscode.env.language, { dateStyle: "medium", timeStyle: "medium" });
   return events.toReversed().map((event) => {
-    const [label, [short, full]] = [headline(event), particulars(event, ofTotals)];
+    const [label, [short, full]] = [headline(event), describeFigures(event, sourceOfTotals)];
     const dated = event.time > 0;
     return {
       label,
-      description: [short, dated && clock(event.time, vscode.env.language)].filter(Boolean).join(" · "),
+      description: [short, dated && formatTime(event.time, vscode.env.language)].filter(Boolean).join(" · "),
       tooltip: [
         label,
         event.kind === "inject" && event.label,
@@ -48,7 +48,7 @@ export function eventRows(
         .filter(Boolean)
         .join("\n"),
       icon: ICONS[event.kind],
-      command: opening(event, folder),
+      command: openEventCommand(event, folder),
     };
   });
 }

@@ -1,8 +1,8 @@
-/** The timeline's events in the user's language, worded from their fields. */
+/** Words the timeline's events in the user's language, from their fields. */
 
 import * as l10n from "@vscode/l10n";
 
-import { exact, sourced } from "../figures";
+import { exact, tokensWithSource } from "../figures";
 import type { EventRecord, Source } from "../protocol";
 
 /** The kinds that a filter can choose. The other two answer a search. */
@@ -43,8 +43,8 @@ export function viaName(via: string): string {
   return { chat: l10n.t("chat"), tool: l10n.t("tool"), clipboard: l10n.t("clipboard") }[via] ?? via;
 }
 
-/** What was trimmed, without the filter's name and the reference that its label may end in. */
-export function subject({ label, detail }: EventRecord): string {
+/** Returns what was trimmed, without the filter's name and the reference that its label may end in. */
+export function trimmedCommand({ label, detail }: EventRecord): string {
   return label.replace(`; ${detail.ref ?? ""}`, "").replace(/ \([\w -]+\)$/, "");
 }
 
@@ -53,7 +53,7 @@ export function injectedRules({ detail: { constraints } }: EventRecord): string[
   return Array.isArray(constraints) ? constraints : [];
 }
 
-function carrier({ label, detail }: EventRecord): string {
+function describeCarrier({ label, detail }: EventRecord): string {
   const carriers: Record<string, string> = {
     user: l10n.t("in your message"),
     assistant: l10n.t("in the agent's reply"),
@@ -79,7 +79,7 @@ export function headline(event: EventRecord): string {
     case "inject":
       return label.startsWith(TASK_RECORD) ? l10n.t("Injected the task") : l10n.t("Injected {0}", label);
     case "trim":
-      return l10n.t("Trimmed {0}", subject(event));
+      return l10n.t("Trimmed {0}", trimmedCommand(event));
     case "fetch":
       return l10n.t("Fetched {0}", label);
     case "spared":
@@ -97,8 +97,8 @@ export function headline(event: EventRecord): string {
   }
 }
 
-/** Its tokens, or how a phrase came or went: in short, and in full. `ofTotals` is the source of the turns' sizes. */
-export function particulars(event: EventRecord, ofTotals: Source): [short: string, full: string] {
+/** Describes the event's tokens, or how a phrase came or went, in short and in full. */
+export function describeFigures(event: EventRecord, sourceOfTotals: Source): [short: string, full: string] {
   const { kind, tokens, detail } = event;
   if (kind === "enter" || kind === "leave") {
     const causes = {
@@ -106,21 +106,21 @@ export function particulars(event: EventRecord, ofTotals: Source): [short: strin
       clearing: l10n.t("the host cleared old results"),
       change: l10n.t("the instructions or tools changed"),
     };
-    const how = kind === "enter" ? carrier(event) : causes[detail.cause ?? "compaction"];
+    const how = kind === "enter" ? describeCarrier(event) : causes[detail.cause ?? "compaction"];
     return [how, how];
   }
   if (tokens === 0) {
     return ["", ""];
   }
   const source =
-    detail.source ?? (["request", "compaction", "slide"].includes(kind) ? ofTotals : "estimated");
+    detail.source ?? (["request", "compaction", "slide"].includes(kind) ? sourceOfTotals : "estimated");
   return ["trim", "slide", "compaction", "spared"].includes(kind)
-    ? [l10n.t("{0} freed", exact(tokens, source)), l10n.t("Freed {0}", sourced(tokens, source))]
-    : [exact(tokens, source), sourced(tokens, source)];
+    ? [l10n.t("{0} freed", exact(tokens, source)), l10n.t("Freed {0}", tokensWithSource(tokens, source))]
+    : [exact(tokens, source), tokensWithSource(tokens, source)];
 }
 
-/** Where the thing that was searched for stands now. `events` are oldest first. */
-export function verdict(wanted: string, events: EventRecord[]): string {
+/** Says whether what was searched for is in the window now. `events` are oldest first. */
+export function describeSearchResult(wanted: string, events: EventRecord[]): string {
   const last = events.findLast(({ kind }) => kind === "enter" || kind === "leave");
   if (last?.kind === "leave") {
     return l10n.t("“{0}” left the window after turn {1}.", wanted, exact(last.detail.turn ?? 0));

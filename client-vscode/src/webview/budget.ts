@@ -3,7 +3,7 @@
 import * as l10n from "@vscode/l10n";
 
 import {
-  describeCourse,
+  describeCompactionOutlook,
   describeCoverage,
   describeWindow,
   exact,
@@ -12,13 +12,13 @@ import {
   sourceName,
   sourceOfParts,
   sourceOfWindow,
-  waste,
+  wastedTokens,
 } from "../figures";
 import type { Budget, Source } from "../protocol";
 import { action, type Child, element, host } from "./dom";
 import type { ToChart } from "./messages";
-import { bar, legend } from "./stack";
-import { turnsChart } from "./turns";
+import { bar, legend } from "./stackedBar";
+import { turnsChart } from "./turnsChart";
 
 let shown: Exclude<ToChart, { strings: unknown }> | undefined;
 
@@ -46,7 +46,7 @@ function headline(budget: Budget, total: number): HTMLElement {
   );
 }
 
-function fact(part: string, name: Child, tokens: number, source: Source, meaning: string): HTMLElement {
+function figureRow(part: string, name: Child, tokens: number, source: Source, meaning: string): HTMLElement {
   const row = element(
     "li",
     "",
@@ -58,7 +58,7 @@ function fact(part: string, name: Child, tokens: number, source: Source, meaning
   return row;
 }
 
-function facts(budget: Budget): HTMLElement {
+function figureRows(budget: Budget): HTMLElement {
   const { conversation, host, sent, staged, saved, cached } = budget;
   const source = sourceOfParts(budget);
   const isDraft = conversation === null;
@@ -70,12 +70,24 @@ function facts(budget: Budget): HTMLElement {
     "ul",
     "facts",
     isDraft &&
-      fact("sent", action("showItems", l10n.t("Sent")), sent, source, l10n.t("What ctxls has delivered")),
-    isDraft && fact("staged", l10n.t("Staged"), staged, source, l10n.t("What the next send would add")),
-    !!host && fact("waste", action("showItems", l10n.t("Waste")), waste(budget), source, wasted),
-    (!isDraft || saved !== 0) && fact("saved", l10n.t("Net savings"), saved, "estimated", savings),
+      figureRow(
+        "sent",
+        action("showItems", l10n.t("Sent")),
+        sent,
+        source,
+        l10n.t("What ctxls has delivered"),
+      ),
+    isDraft && figureRow("staged", l10n.t("Staged"), staged, source, l10n.t("What the next send would add")),
+    !!host && figureRow("waste", action("showItems", l10n.t("Waste")), wastedTokens(budget), source, wasted),
+    (!isDraft || saved !== 0) && figureRow("saved", l10n.t("Net savings"), saved, "estimated", savings),
     typeof cached === "number" &&
-      fact("cached", l10n.t("Cached"), cached, "reported", l10n.t("Read from the provider's prompt cache")),
+      figureRow(
+        "cached",
+        l10n.t("Cached"),
+        cached,
+        "reported",
+        l10n.t("Read from the provider's prompt cache"),
+      ),
   );
 }
 
@@ -102,7 +114,7 @@ function figures(budget: Budget): Child[] {
   if (total === null) {
     return [element("strong", "total", l10n.t("Unknown")), covers];
   }
-  const course = describeCourse(budget);
+  const course = describeCompactionOutlook(budget);
   const isEmpty = conversation === null && sent === 0;
   return [
     element("section", "", headline(budget, total), bar(budget, total)),
@@ -110,7 +122,7 @@ function figures(budget: Budget): Child[] {
     legend(budget, draw),
     turnsChart(budget),
     !!course && element("p", "course", course),
-    facts(budget),
+    figureRows(budget),
     element("section", "", aboutWindow(budget), covers),
     !!skipped && element("p", "muted", l10n.t("Records that could not be read: {0}.", exact(skipped))),
   ];

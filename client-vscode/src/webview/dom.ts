@@ -51,7 +51,7 @@ export function heading(title: Child, aside: string): HTMLElement {
   return element("div", "spread", element("h2", "", title), element("span", "muted", aside));
 }
 
-/** A line of a legend: the sample of a mark, and what it stands for. */
+/** Makes a line of a legend: the sample of a mark, and what it stands for. */
 export function key(className: string, label: string): HTMLElement {
   return element("li", "", element("span", `key ${className}`), label);
 }

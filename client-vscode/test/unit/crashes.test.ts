@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Crashes } from "../../src/server/crashes";
+import { CrashCounter } from "../../src/server/crashes";
 
 function restartsAfterCrashesAt(seconds: number[]): boolean[] {
-  const crashes = new Crashes();
+  const crashes = new CrashCounter();
   return seconds.map((second) => crashes.allowRestart(second * 1000));
 }
 

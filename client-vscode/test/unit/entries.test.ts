@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import type { TaskResult, EditTaskParams } from "../../src/protocol";
-import { CONSTRAINTS, entriesOf, movedBy, movedTo, restored } from "../../src/task/entries";
+import { CONSTRAINTS, entriesOf, editsToMoveBy, editsToMoveTo, editsToRestore } from "../../src/task/entries";
 
 const TASK: TaskResult = {
   folder: "file:///shop",
@@ -27,27 +27,33 @@ function spelt(edits: EditTaskParams[]): string[] {
 }
 
 test("the current step moves down by having the others move before it", () => {
-  assert.deepEqual(spelt(movedTo(TASK, "c", "e")), ["move d c", "move e c"]);
-  assert.deepEqual(spelt(movedTo(TASK, "e", "c")), ["move e c"]);
-  assert.deepEqual(movedTo(TASK, "d", "d"), []);
+  assert.deepEqual(spelt(editsToMoveTo(TASK, "c", "e")), ["move d c", "move e c"]);
+  assert.deepEqual(spelt(editsToMoveTo(TASK, "e", "c")), ["move e c"]);
+  assert.deepEqual(editsToMoveTo(TASK, "d", "d"), []);
 });
 
 test("a key never moves a step between the completed and the open ones", () => {
-  assert.deepEqual(spelt(movedBy(TASK, "a", 1)), ["move b a"]);
+  assert.deepEqual(spelt(editsToMoveBy(TASK, "a", 1)), ["move b a"]);
   for (const [step, offset] of [
     ["b", 1],
     ["c", -1],
     ["e", 1],
     ["gone", 1],
   ] as const) {
-    assert.deepEqual(movedBy(TASK, step, offset), [], step);
+    assert.deepEqual(editsToMoveBy(TASK, step, offset), [], step);
   }
 });
 
 test("a removed entry returns with its place and its state", () => {
-  assert.deepEqual(spelt(restored(TASK, { kind: "completed", text: "a" })), ["step a", "done a", "move a b"]);
-  assert.deepEqual(spelt(restored(TASK, { kind: "pending", text: "e" })), ["step e"]);
-  assert.deepEqual(spelt(restored(TASK, { kind: "rejected", text: "x", why: "slow" })), ["reject x slow"]);
+  assert.deepEqual(spelt(editsToRestore(TASK, { kind: "completed", text: "a" })), [
+    "step a",
+    "done a",
+    "move a b",
+  ]);
+  assert.deepEqual(spelt(editsToRestore(TASK, { kind: "pending", text: "e" })), ["step e"]);
+  assert.deepEqual(spelt(editsToRestore(TASK, { kind: "rejected", text: "x", why: "slow" })), [
+    "reject x slow",
+  ]);
 });
 
 test("a suggestion is not among the constraints", () => {

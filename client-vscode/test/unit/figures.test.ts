@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import {
   compact,
-  describeCourse,
+  describeCompactionOutlook,
   describeWindow,
   exact,
   nearsCompaction,
@@ -46,10 +46,13 @@ test("only a known ceiling can be passed", () => {
 });
 
 test("what a host has not reported is left unsaid", () => {
-  assert.equal(describeCourse({ turnsLeft: 12 }), "Compaction in ~12 turns.");
-  assert.equal(describeCourse({ turnsLeft: 0 }), "Compaction is likely within a turn.");
-  assert.equal(describeCourse({ turnsLeft: 0, compactedSince: true }), "Compacted since that request.");
-  assert.equal(describeCourse({ turnsLeft: null }), "");
+  assert.equal(describeCompactionOutlook({ turnsLeft: 12 }), "Compaction in ~12 turns.");
+  assert.equal(describeCompactionOutlook({ turnsLeft: 0 }), "Compaction is likely within a turn.");
+  assert.equal(
+    describeCompactionOutlook({ turnsLeft: 0, compactedSince: true }),
+    "Compacted since that request.",
+  );
+  assert.equal(describeCompactionOutlook({ turnsLeft: null }), "");
 });
 
 test("a compaction is near only while it is known and still to come", () => {

@@ -1,11 +1,11 @@
-/** The chart of tokens by turn, with slides and compactions marked. The mouse or the arrow keys read it. */
+/** Draws the chart of tokens by turn, with slides and compactions marked. The mouse or the arrow keys read it. */
 
 import * as l10n from "@vscode/l10n";
 
 import { exact, sourceName } from "../figures";
 import type { Budget } from "../protocol";
 import { element, heading, key, shape } from "./dom";
-import { columns, outline } from "./outline";
+import { columns, outline } from "./chartGeometry";
 
 type Marks = NonNullable<Budget["marks"]>;
 
@@ -13,7 +13,7 @@ type Marks = NonNullable<Budget["marks"]>;
 let reading: { conversation: string | null; turn: number } | undefined;
 
 /** Marks that would fall on one spot are drawn once. */
-function pins(marks: Marks, turns: number): HTMLElement[] {
+function markElements(marks: Marks, turns: number): HTMLElement[] {
   const spots = new Map(marks.map((mark) => [`${mark.kind} ${Math.round((100 * mark.turn) / turns)}`, mark]));
   return [...spots.values()].map(({ kind, turn }) => {
     const pin = element("span", `pin ${kind}`, element("span", `key ${kind}`));
@@ -22,7 +22,7 @@ function pins(marks: Marks, turns: number): HTMLElement[] {
   });
 }
 
-function keys(marks: Marks, ceiling: number | null): HTMLElement {
+function chartLegend(marks: Marks, ceiling: number | null): HTMLElement {
   const slides = marks.filter(({ kind }) => kind === "slide").length;
   const compactions = marks.length - slides;
   return element(
@@ -80,7 +80,7 @@ export function turnsChart(budget: Budget): HTMLElement | undefined {
     return undefined;
   }
   const [cursor, readout] = [element("span", "cursor"), element("span", "readout")];
-  const chart = element("div", "chart", plot(turns, ceiling), ...pins(marks, last), cursor);
+  const chart = element("div", "chart", plot(turns, ceiling), ...markElements(marks, last), cursor);
   const title = l10n.t("Tokens by turn");
   Object.assign(chart, { id: "chart", tabIndex: 0, role: "slider", ariaLabel: title });
   Object.assign(chart, { ariaValueMin: "1", ariaValueMax: String(last) });
@@ -107,6 +107,6 @@ export function turnsChart(budget: Budget): HTMLElement | undefined {
       read(turn);
     }
   });
-  const below = element("div", "spread muted", readout, keys(marks, ceiling));
+  const below = element("div", "spread muted", readout, chartLegend(marks, ceiling));
   return element("section", "", heading(title, source ? sourceName(source) : ""), chart, below);
 }

@@ -1,4 +1,4 @@
-/** The stacked bar: what the window holds, by zone or by layer, against the ceiling and the window. */
+/** Draws the stacked bar: what the window holds, by zone or by layer, against the ceiling and the window. */
 
 import * as l10n from "@vscode/l10n";
 

@@ -23,8 +23,8 @@ export function withoutMarkdown(text: string): string {
   return oneLine(text).replace(/[!-/:-@[-`{-~]/g, "\\$&");
 }
 
-/** The time of day, or the date for another day than today. Unlike "5 minutes ago", it needs no timer. */
-export function clock(seconds: number, language: string): string {
+/** Returns the time of day, or the date if it is not today. Unlike "5 minutes ago", it needs no timer. */
+export function formatTime(seconds: number, language: string): string {
   const time = new Date(seconds * 1000);
   return time.toDateString() === new Date().toDateString()
     ? time.toLocaleTimeString(language, { timeStyle: "short" })

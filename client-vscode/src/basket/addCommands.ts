@@ -1,8 +1,8 @@
-/** The ways of putting something into the basket. */
+/** Registers the commands, and the drop target, that put something into the basket. */
 
 import * as vscode from "vscode";
 
-import { answered, registerCommands, showError } from "../commands";
+import { requireAnswer, registerCommands, showError } from "../commands";
 import type { Focus } from "../editor/focus";
 import { folderIn, type Place, placeOfCursor, placeOfEntry } from "../packs/places";
 import type { Server } from "../server/server";
@@ -16,9 +16,9 @@ const NOTICE_MS = 4000;
 /** One file that cannot be added does not keep the others out. */
 async function placesOf(uris: vscode.Uri[]): Promise<Place[]> {
   const results = await Promise.allSettled(uris.map(placeOfEntry));
-  const refused = results.find((result) => result.status === "rejected");
-  if (refused) {
-    showError(refused.reason);
+  const failure = results.find((result) => result.status === "rejected");
+  if (failure) {
+    showError(failure.reason);
   }
   return results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
 }
@@ -52,11 +52,12 @@ export function registerAdding(server: Server, focus: Focus, baskets: Baskets): 
 
   const addCursor = () => add([placeOfCursor(focus)]);
   const addChanges = () => add([{ folder: folderIn(focus), scope: "@changes" }]);
-  const addProblem = async (given?: Problem[]) => add(Array.isArray(given) ? given : await askProblems());
+  const addProblem = async (problems?: Problem[]) =>
+    add(Array.isArray(problems) ? problems : await askProblems());
 
   async function addHit(): Promise<void> {
     const folder = folderIn(focus);
-    await add([{ folder, scope: await answered(askHit(server, folder)) }]);
+    await add([{ folder, scope: await requireAnswer(askHit(server, folder)) }]);
   }
 
   /** The explorer passes the entry that was clicked, and all that are selected. A row of the panel passes itself. */
@@ -71,12 +72,12 @@ export function registerAdding(server: Server, focus: Focus, baskets: Baskets): 
       ? several
       : one
         ? [one]
-        : await answered(vscode.window.showOpenDialog(options));
+        : await requireAnswer(vscode.window.showOpenDialog(options));
     await add(await placesOf(uris));
   }
 
   async function choose(): Promise<void> {
-    const way = (icon: string, label: string, run: () => Promise<void>) => ({
+    const choice = (icon: string, label: string, run: () => Promise<void>) => ({
       label,
       iconPath: new vscode.ThemeIcon(icon),
       run,
@@ -84,15 +85,15 @@ export function registerAdding(server: Server, focus: Focus, baskets: Baskets): 
     const here = focus.cursor?.selection
       ? vscode.l10n.t("The selection")
       : vscode.l10n.t("The symbol at the cursor");
-    const ways = [
-      ...(focus.cursor ? [way("symbol-method", here, addCursor)] : []),
-      way("search", vscode.l10n.t("A search hit…"), addHit),
-      way("files", vscode.l10n.t("Files…"), addFiles),
-      way("diff", vscode.l10n.t("The current changes"), addChanges),
-      way("warning", vscode.l10n.t("A problem…"), addProblem),
+    const choices = [
+      ...(focus.cursor ? [choice("symbol-method", here, addCursor)] : []),
+      choice("search", vscode.l10n.t("A search hit…"), addHit),
+      choice("files", vscode.l10n.t("Files…"), addFiles),
+      choice("diff", vscode.l10n.t("The current changes"), addChanges),
+      choice("warning", vscode.l10n.t("A problem…"), addProblem),
     ];
     await (
-      await answered(vscode.window.showQuickPick(ways, { title: vscode.l10n.t("Add to the basket") }))
+      await requireAnswer(vscode.window.showQuickPick(choices, { title: vscode.l10n.t("Add to the basket") }))
     ).run();
   }
 

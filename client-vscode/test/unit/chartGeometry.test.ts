@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { columns, outline } from "../../src/webview/outline";
+import { columns, outline } from "../../src/webview/chartGeometry";
 
 test("a short conversation has a column for each turn", () => {
   assert.deepEqual(columns([3, 1, 2]), [3, 1, 2]);

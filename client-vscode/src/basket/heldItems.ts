@@ -1,18 +1,18 @@
-/** What an attached agent holds, as rows of the Context panel, and sending it again. */
+/** Draws what an attached agent holds as rows of the Context panel, and sends it again on request. */
 
 import path from "node:path";
 
 import * as vscode from "vscode";
 
-import { answered, plainItem, registerCommands } from "../commands";
+import { requireAnswer, plainItem, registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
-import { making } from "../packs/commands";
+import { withPackProgress } from "../packs/commands";
 import type { Delivery } from "../packs/delivery";
 import { fileIn } from "../packs/places";
 import { openCommand, type Row } from "../panels/tree";
 import type { HeldResult, HeldItem } from "../protocol";
 import type { Server } from "../server/server";
-import { clock } from "../text";
+import { formatTime } from "../plainText";
 import { capOf } from "./basket";
 
 /** Commands get the row that they were run on: its items, and the conversation that it was drawn for. */
@@ -34,7 +34,7 @@ function stateText(state: HeldItem["state"]): string {
 
 function itemRow(held: HeldResult, item: HeldItem): HeldRow {
   const { label, kind, state, time } = item;
-  const when = time === null ? undefined : clock(time, vscode.env.language);
+  const when = time === null ? undefined : formatTime(time, vscode.env.language);
   const line = /:(\d+)-\d*$/.exec(label)?.[1];
   const isWaiting = state === "waiting";
   return {
@@ -67,7 +67,7 @@ function groupRows(held: HeldResult, state: HeldItem["state"], icon: string): He
   return items.length ? [row] : [];
 }
 
-/** None unless the conversation on show is an attached agent's. */
+/** Returns no rows unless the conversation that is shown is an attached agent's. */
 export function heldRows({ state: { held, task, conversations } }: Focus): Row[] {
   if (!held || !task?.attached || task.conversation !== held.conversation) {
     return [];
@@ -109,7 +109,7 @@ export function registerHeldCommands(server: Server, focus: Focus, delivery: Del
           : vscode.l10n.t("The conversation on show holds no code."),
       );
     }
-    const { item } = await answered(
+    const { item } = await requireAnswer(
       vscode.window.showQuickPick(items, { title: vscode.l10n.t("Which item?") }),
     );
     return { ...held, items: [item] };
@@ -119,9 +119,9 @@ export function registerHeldCommands(server: Server, focus: Focus, delivery: Del
     async "held.sendAgain"(row?: Partial<HeldRow>) {
       const { folder, conversation, items } = row?.held ?? (await ask(false));
       const scopes = [...new Set(items.flatMap((item) => item.scopes))];
-      const wishes = scopes.map((scope) => ({ scope }));
-      const pack = await making(() =>
-        server.request("ctxls/basket", { folder, items: wishes, maxTokens: capOf(folder), withTask: false }),
+      const toSend = scopes.map((scope) => ({ scope }));
+      const pack = await withPackProgress(() =>
+        server.request("ctxls/basket", { folder, items: toSend, maxTokens: capOf(folder), withTask: false }),
       );
       if (pack.items.every(({ shown }) => shown === "nothing")) {
         throw new Error(vscode.l10n.t("It cannot be sent again. {0}", pack.items[0]?.problem ?? ""));

@@ -1,4 +1,4 @@
-/** The task's terms in the user's language. */
+/** Gives the task's terms in the user's language. */
 
 import * as vscode from "vscode";
 
@@ -20,8 +20,8 @@ export function phases(): Record<Phase, { label: string; description: string }> 
   };
 }
 
-/** What stands beside an entry's text. */
-export function markOf({ kind, why }: Entry): string | undefined {
+/** Returns the remark that stands beside an entry's text. */
+export function entryRemark({ kind, why }: Entry): string | undefined {
   if (kind === "current") {
     return vscode.l10n.t("current");
   }

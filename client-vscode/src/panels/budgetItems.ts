@@ -1,4 +1,4 @@
-/** The Budget Items panel: the waste, the largest items in the window, and what ctxls has sent. */
+/** Draws the Budget Items panel: the waste, the largest items in the window, and what ctxls has sent. */
 
 import path from "node:path";
 
@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 
 import { registerCommands } from "../commands";
 import type { Focus } from "../editor/focus";
-import { exact, sourced, sourceName, sourceOfParts } from "../figures";
+import { exact, tokensWithSource, sourceName, sourceOfParts } from "../figures";
 import { fileIn } from "../packs/places";
 import type { Budget, BudgetItem } from "../protocol";
 import { viaName } from "../timeline/wording";
@@ -27,7 +27,10 @@ const ICONS: Record<string, string> = {
 };
 
 /** A file opens as it is now; trimmed output, as its original; anything else, as the transcript has it. */
-function opening({ label, path: file, line, ref, digest }: BudgetItem, budget: Budget): vscode.Command {
+function openItemCommand(
+  { label, path: file, line, ref, digest }: BudgetItem,
+  budget: Budget,
+): vscode.Command {
   const { folder, conversation } = budget;
   if (file) {
     const uri = path.isAbsolute(file) ? vscode.Uri.file(file) : fileIn(folder, file);
@@ -38,37 +41,37 @@ function opening({ label, path: file, line, ref, digest }: BudgetItem, budget: B
 }
 
 /** The figure leads, as a long label would push it out of a narrow panel. */
-function weightRow(weight: BudgetItem & { times?: number }, budget: Budget): Row {
-  const { label, kind, tokens, turn, times } = weight;
+function itemRow(item: BudgetItem & { times?: number }, budget: Budget): Row {
+  const { label, kind, tokens, turn, times } = item;
   const source = sourceOfParts(budget);
   const when = times ? vscode.l10n.t("read {0} times", times) : vscode.l10n.t("turn {0}", exact(turn));
   return {
-    label: `${exact(tokens, source)} · ${itemName(weight)}`,
+    label: `${exact(tokens, source)} · ${itemName(item)}`,
     description: when,
-    icon: weight.path ? "file" : (ICONS[kind] ?? "note"),
-    tooltip: `${label}\n${sourced(tokens, source)}\n${when}`,
-    command: opening(weight, budget),
+    icon: item.path ? "file" : (ICONS[kind] ?? "note"),
+    tooltip: `${label}\n${tokensWithSource(tokens, source)}\n${when}`,
+    command: openItemCommand(item, budget),
   };
 }
 
-function group(id: string, label: string, tooltip: string, weights: BudgetItem[], budget: Budget): Row {
+function group(id: string, label: string, tooltip: string, items: BudgetItem[], budget: Budget): Row {
   const source = sourceOfParts(budget);
-  const tokens = weights.reduce((sum, each) => sum + each.tokens, 0);
+  const tokens = items.reduce((sum, each) => sum + each.tokens, 0);
   const description = `${exact(tokens, source)} · ${sourceName(source)}`;
-  return { id, label, tooltip, description, children: weights.map((each) => weightRow(each, budget)) };
+  return { id, label, tooltip, description, children: items.map((each) => itemRow(each, budget)) };
 }
 
 function sentGroup({ items, source }: Budget): Row {
-  const counting = source === "estimated" ? source : "counted";
+  const sourceOfSent = source === "estimated" ? source : "counted";
   return {
     id: "sent",
     label: vscode.l10n.t("Sent by ctxls"),
-    description: sourceName(counting),
+    description: sourceName(sourceOfSent),
     children: items.map(({ label, via, tokens, time }) => ({
-      label: `${exact(tokens, counting)} · ${label}`,
+      label: `${exact(tokens, sourceOfSent)} · ${label}`,
       description: viaName(via),
       icon: "package",
-      tooltip: `${label}\n${sourced(tokens, counting)}\n${new Date(time * 1000).toLocaleString(vscode.env.language)}`,
+      tooltip: `${label}\n${tokensWithSource(tokens, sourceOfSent)}\n${new Date(time * 1000).toLocaleString(vscode.env.language)}`,
     })),
   };
 }

@@ -3,9 +3,9 @@
 import * as vscode from "vscode";
 
 import type { Focus } from "../editor/focus";
-import { describeCourse, exact, nearsCompaction } from "../figures";
+import { describeCompactionOutlook, exact, nearsCompaction } from "../figures";
 import type { Budget } from "../protocol";
-import { withoutLinks } from "../text";
+import { withoutLinks } from "../plainText";
 
 export const WARNING_SETTING = "ctxls.compactionWarning";
 const WARNED = "warnedOfCompactions";
@@ -25,12 +25,12 @@ async function warn(budget: Budget): Promise<void> {
         ...figures,
       )
     : vscode.l10n.t("{0} will soon compact: it holds {1} tokens, and compacts at {2}.", host, ...figures);
-  const waysOn = new Map([
+  const actions = new Map([
     [vscode.l10n.t("Check the Task"), "ctxls.task.focus"],
     [vscode.l10n.t("Show Budget"), "ctxls.budget.focus"],
   ]);
-  const message = withoutLinks(`${text} ${describeCourse(budget)}`);
-  const command = waysOn.get((await vscode.window.showWarningMessage(message, ...waysOn.keys())) ?? "");
+  const message = withoutLinks(`${text} ${describeCompactionOutlook(budget)}`);
+  const command = actions.get((await vscode.window.showWarningMessage(message, ...actions.keys())) ?? "");
   if (command) {
     await vscode.commands.executeCommand(command);
   }
@@ -42,9 +42,12 @@ export function warnOfCompaction(focus: Focus, memory: vscode.Memento): vscode.D
     const { budget } = focus.state;
     if (budget && isNearCompaction(budget)) {
       const past = budget.marks?.filter(({ kind }) => kind === "compaction").length ?? 0;
-      const [coming, warned] = [`${budget.conversation ?? ""} ${past}`, memory.get<string[]>(WARNED, [])];
-      if (!warned.includes(coming)) {
-        void memory.update(WARNED, [...warned, coming].slice(-REMEMBERED));
+      const [nextCompaction, warned] = [
+        `${budget.conversation ?? ""} ${past}`,
+        memory.get<string[]>(WARNED, []),
+      ];
+      if (!warned.includes(nextCompaction)) {
+        void memory.update(WARNED, [...warned, nextCompaction].slice(-REMEMBERED));
         void warn(budget);
       }
     }

@@ -1,19 +1,19 @@
-/** What the task's commands share: whose task is meant, asking for text, applying edits and undoing a removal. */
+/** Does what the task's commands share: finds the task, asks for text, applies edits and undoes a removal. */
 
 import * as vscode from "vscode";
 
-import { answered, showError } from "../commands";
+import { requireAnswer, showError } from "../commands";
 import type { Focus } from "../editor/focus";
 import type { TaskResult, EditTaskParams } from "../protocol";
 import type { Server } from "../server/server";
-import { oneLine, withoutLinks } from "../text";
-import type { Owner } from "./entries";
+import { oneLine, withoutLinks } from "../plainText";
+import type { TaskAddress } from "./entries";
 
 /** The server's limit. Checked here too, so that a refusal does not lose what was typed. */
 const LONGEST_TEXT = 10_000;
 const LONGEST_QUOTE = 80;
 
-/** It stays open, with its text, whatever the agent or the focus does meanwhile. */
+/** Asks for text in a box that stays open, with its text, whatever the agent or the focus does meanwhile. */
 export function ask(
   title: string,
   options: vscode.InputBoxOptions,
@@ -25,14 +25,16 @@ export function ask(
     }
     return optional || text.trim() ? undefined : vscode.l10n.t("Type some text, or press Escape.");
   }
-  return answered(vscode.window.showInputBox({ title, ignoreFocusOut: true, validateInput, ...options }));
+  return requireAnswer(
+    vscode.window.showInputBox({ title, ignoreFocusOut: true, validateInput, ...options }),
+  );
 }
 
-function quoted(text: string): string {
+function shorten(text: string): string {
   return oneLine(text).length > LONGEST_QUOTE ? `${oneLine(text).slice(0, LONGEST_QUOTE)}…` : oneLine(text);
 }
 
-export class Editing {
+export class TaskEditor {
   private readonly undos: (() => Promise<void>)[] = [];
 
   constructor(
@@ -40,34 +42,34 @@ export class Editing {
     private readonly focus: Focus,
   ) {}
 
-  /** As it is now: that of `owner`, else the one on show. */
-  task(owner?: Owner): Promise<TaskResult> {
+  /** Fetches the current task of `owner`, or else the one that is shown. */
+  task(owner?: TaskAddress): Promise<TaskResult> {
     const { folder = this.focus.folder?.uri.toString(), conversation } = owner ?? this.focus.state.task ?? {};
     return this.server.request("ctxls/task", { folder, conversation });
   }
 
-  async apply({ folder, conversation }: Owner, edits: EditTaskParams[]): Promise<void> {
+  async apply({ folder, conversation }: TaskAddress, edits: EditTaskParams[]): Promise<void> {
     for (const edit of edits) {
       await this.server.request("ctxls/editTask", { folder, conversation, ...edit });
     }
   }
 
   /** A removal asks no question first, so it can be taken back. */
-  removed(text: string, restore: () => Promise<void>): void {
+  offerUndo(text: string, restore: () => Promise<void>): void {
     this.undos.push(restore);
     void vscode.window
       .showInformationMessage(
-        withoutLinks(vscode.l10n.t("Removed “{0}”.", quoted(text))),
+        withoutLinks(vscode.l10n.t("Removed “{0}”.", shorten(text))),
         vscode.l10n.t("Undo"),
       )
       .then((choice) => (choice ? this.undo(restore).catch(showError) : undefined));
   }
 
-  /** No edit makes a suggestion, so the way back is named for what it does, and Undo leaves it out. */
-  withdrawn(text: string, constrain: () => Promise<void>): void {
+  /** No edit can bring back a suggestion, so this offers to add it as a constraint, and Undo leaves it out. */
+  offerAsConstraint(text: string, constrain: () => Promise<void>): void {
     const message = vscode.l10n.t(
       "Withdrew “{0}”. The agent is told that it is no longer in force.",
-      quoted(text),
+      shorten(text),
     );
     void vscode.window
       .showInformationMessage(withoutLinks(message), vscode.l10n.t("Add as Constraint"))

@@ -1,8 +1,8 @@
-/** The geometry of the chart of tokens by turn, in a square whose side is 100. */
+/** Works out the geometry of the chart of tokens by turn, in a square whose side is 100. */
 
 const MOST_COLUMNS = 500;
 
-/** The largest figure of each of at most `most` equal runs of turns, so that no peak is lost. */
+/** Returns the largest figure of each of at most `most` equal runs of turns, so that no peak is lost. */
 export function columns(turns: number[], most = MOST_COLUMNS): number[] {
   const count = Math.min(most, turns.length);
   const peaks = new Array<number>(count).fill(0);
@@ -13,7 +13,7 @@ export function columns(turns: number[], most = MOST_COLUMNS): number[] {
   return peaks;
 }
 
-/** The path along the tops of the columns, where a figure of `top` touches the upper edge. */
+/** Returns the path along the tops of the columns, where a figure of `top` touches the upper edge. */
 export function outline(peaks: number[], top: number): string {
   const steps = peaks.map((tokens, at) => {
     const [y, x] = [100 - (100 * tokens) / top, (100 * (at + 1)) / peaks.length];
