@@ -66,7 +66,7 @@ class HookHandler:
             self._apply_event(session, ref)
             self._record_prompts(session, self._sessions())
             try:
-                context = self._context.write(self._sessions(), session) if event.injects else ""
+                context = self._context.write(self._sessions(), session) if event.can_inject else ""
             except CtxlsError as error:
                 self._problem, context = error, ""
             if context:
@@ -104,7 +104,7 @@ class HookHandler:
         session.has_unrecorded_pause |= was_paused and not event.agent
         if event.undone_since:
             holdings.forget_since(self._agent_key, event.undone_since)
-        if event.unheard or 0 < event.undone_since <= session.injected_at:
+        if event.context_lost or 0 < event.undone_since <= session.injected_at:
             session.mark_task_uncertain()
             session.needs_recap = bool(session.compacted_at)
             session.needs_prompts |= bool(event.agent)
@@ -124,7 +124,7 @@ class HookHandler:
             self._on_tool(session, event.tool, ref)
         if event.kind == "compacted" or event.compacting:
             self._on_compaction(session)
-        if event.kind == "compacted" and event.injects:
+        if event.kind == "compacted" and event.can_inject:
             session.compaction_logged_by = session.compacted_at + _COMPACTION_LOGGING_SECONDS
 
     def _on_compaction(self, session: Session) -> None:
@@ -143,7 +143,7 @@ class HookHandler:
         self._record_prompts(session, None)
         if self._intake.warning:
             return Reply(warning=self._intake.warning)
-        if not event.injects or not (session.needs_recap or event.kind == "start"):
+        if not event.can_inject or not (session.needs_recap or event.kind == "start"):
             return Reply()
         return Reply(self._context.write_without_session(session))
 

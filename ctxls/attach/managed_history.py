@@ -54,9 +54,9 @@ class ManagedHistory(NamedTuple):
         - A compaction leaves at most about half, and 30,000 tokens. The next one carries on its ledger and briefing.
         - The timeline gets each slide and each view, and at a slide the agent no longer counts as holding any pack.
         """
-        history: HostHistory = event.history
+        history = event.history
         settings = self.settings()
-        if not settings.manage_history or not history.messages:
+        if not settings.manage_history or not history or not history.messages:
             return None
         if (window := window_of(Model(event.model or None, event.window), settings).tokens) is None:
             return None

@@ -123,7 +123,7 @@ class PromptIntake:
         fork = sessions.find(main) if self.agent_key.agent and event.kind == "start" else session
         if fork is None or fork.forked_from is None:
             return
-        origin = fork.forked_from or (event.origin() if event.origin else "")
+        origin = fork.forked_from or (event.find_origin() if event.find_origin else "")
         if origin:
             original = AgentKey(main.host, origin)
             task, record = tasks.read(original), tasks.prompts(original, undone_too=True)

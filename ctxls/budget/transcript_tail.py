@@ -15,9 +15,9 @@ from ctxls.base.pausing import is_paused
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.timeline import COMPACTION, Timeline
 from ctxls.budget.window_tally import Tally, TallyUpdater
-from ctxls.hosts import module_of, names_with
+from ctxls.hosts import names_with
 from ctxls.hosts.entries import WAITING, Cursor, Entry, TranscriptReader, vetted
-from ctxls.hosts.transcripts.host_detection import host_of_transcript
+from ctxls.hosts.transcripts.host_detection import host_of_transcript, transcript_reader
 
 _MOST_KEPT = 32
 _MOST_WATCHED = 3  # conversations, besides the one that is shown
@@ -25,14 +25,14 @@ _MOST_WATCHED = 3  # conversations, besides the one that is shown
 
 def reader_of(session: Session) -> TranscriptReader | None:
     host = session.agent_key.host
-    return module_of(host, "transcript") if session.transcript and host in names_with("transcript") else None
+    return transcript_reader(host) if session.transcript and host in names_with("transcript") else None
 
 
 def entries_of(session: Session, cursor: Cursor) -> Iterator[Entry]:
     """Yield the entries after the cursor. There are none while the transcript is missing or cannot be read."""
     if reader := reader_of(session):
         with suppress(OSError):
-            yield from map(vetted, reader.entries(Path(session.transcript), session.agent_key, cursor))
+            yield from map(vetted, reader.read_entries(Path(session.transcript), session.agent_key, cursor))
 
 
 def session_of_file(file: Path, agent_key: AgentKey) -> Session:

@@ -88,7 +88,7 @@ def _budget_of(workspace: "Workspace", who: AgentKey, session: "Session | None")
 def _session_of(workspace: "Workspace", transcript: Path) -> "Session":
     from ctxls.activity.sessions import Session
     from ctxls.budget.transcript_tail import session_of_file
-    from ctxls.hosts.fields import count, mapping
+    from ctxls.hosts.hooking.common_payloads import window_size
 
     if str(transcript) != "-":
         return session_of_file(transcript, agent_key())
@@ -104,7 +104,7 @@ def _session_of(workspace: "Workspace", transcript: Path) -> "Session":
         session = session_of_file(file, DRAFT)
     except CtxlsError:  # a status line is drawn before the host has written anything
         return Session(DRAFT)
-    session.window = count(mapping(status, "context_window"), "context_window_size") or None
+    session.window = window_size(status)
     return session
 
 

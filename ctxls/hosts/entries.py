@@ -98,7 +98,7 @@ class TranscriptReader(Protocol):
     def recognises(self, head: str) -> bool:
         """Say whether this host wrote a file that starts so. Each record is on one line, and the last may be cut."""
 
-    def entries(self, file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+    def read_entries(self, file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
         """Yield what is new since `cursor`, and advance it. This is cheap when nothing is new, and may raise OSError.
 
         `file` is the one that the hooks or the user named. An empty conversation means whichever the file holds.

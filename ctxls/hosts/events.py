@@ -1,56 +1,58 @@
-"""What a hook tells ctxls and what ctxls answers, in terms that are the same for every host.
+"""Every host's hook events are translated into a `HookEvent`, and ctxls answers each with a `Reply`.
 
-Every hook imports this, so it imports nothing slow.
+Every hook imports this module, so it imports nothing slow.
 """
 
 import re
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from ctxls.activity.tool_calls import ToolCall
+from ctxls.hosts.fields import Json
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from ctxls.hosts.history import HostHistory, Kept
 
 Kind = Literal[
     "start",  # a conversation was opened or resumed, or a sub-agent begins
     "prompt",
-    "before_tool",  # needed for ctxls's own tools alone: it tells the server who is about to call
+    "before_tool",  # this is needed only for ctxls's own tools: it tells the server who is about to call
     "tool",
     "request",  # any other moment at which context can be added
-    "compacted",  # the history was replaced; or is about to be, where no event follows that
+    "compacted",  # the history was replaced, or is about to be in a host that sends no event afterwards
     "pruned",  # the host dropped tool results, and kept the rest
     "history",  # the host offers its history to be managed
 ]
 
-_OWN = re.compile(r"(?:mcp[_:]+)?ctxls[_.:/]+(\w+)", re.IGNORECASE)
+_OWN_TOOL = re.compile(r"(?:mcp[_:]+)?ctxls[_.:/]+(\w+)", re.IGNORECASE)
 
 
 class TodoItem(NamedTuple):
-    """Of the host's own to-do list. An update that names a step by `id` may leave its text empty."""
-
-    text: str
+    text: str  # it may be empty in an update that names the item by `id`
     status: Literal["pending", "active", "done", "dropped"]
     id: str = ""
 
 
 class TodoList(NamedTuple):
     steps: tuple[TodoItem, ...]
-    whole: bool = True  # it replaces the earlier plan, instead of adding to it
+    whole: bool = True  # it replaces the host's earlier list, instead of adding to it
 
 
 class ToolUse(NamedTuple):
-    name: str  # of one of ctxls's own, without the host's prefix
+    """This is what a hook reports of a tool call and its result."""
+
+    name: str  # for one of ctxls's own tools, it is without the host's prefix
     arguments: Json
     kind: Literal["shell", "mcp", "own", "other"] = "other"  # the output of the first two is trimmed
     output: str = ""  # all of it, even where the host would show less; for "own", just what the model gets
     command: str = ""
     failed: bool = False
     exit_status: int | None = None
-    replaceable: bool = False
-    shown: int | None = None  # the characters that the host would show, if it would cut the output itself
-    inline_bytes: int | None = None  # where the user has set the host's limits on a result, in place of its usual ones
+    replaceable: bool = False  # the hook's reply can replace the output
+    shown: int | None = None  # how many characters the host would show, if it would cut the output itself
+    inline_bytes: int | None = None  # these two replace the `Host`'s limits, where the user has set others
     inline_lines: int | None = None
-    plan: TodoList | None = None
+    plan: TodoList | None = None  # what the call wrote to the host's own to-do list
     schedules: str = ""  # text that will come back later as if it were the user's prompt
 
     @property
@@ -60,15 +62,13 @@ class ToolUse(NamedTuple):
 
 
 class PastPrompt(NamedTuple):
-    """A prompt that the user typed, as the host's own record shows it now."""
+    """This is a prompt that the user typed, as the host's own record shows it now."""
 
     text: str  # as `HookEvent.prompt` gave it
-    # "held" if the model's next request is sure to hold all of it, "undone" if the user took its turn back or edited
-    # it, and otherwise "gone".
+    # It is "held" if the model's next request is sure to hold all of it, "undone" if the user took its turn back or
+    # edited it, and otherwise "gone".
     state: Literal["held", "gone", "undone"]
-    # Set for words typed into a dialog in mid-turn, which no `HookEvent.prompt` gave: what they reply to, in one short
-    # line such as `refusing Bash (rm -rf build)`.
-    reply_to: str = ""
+    reply_to: str = ""  # for words typed into a dialog, one line on what they reply to, such as `refusing Bash: rm a`
 
 
 class HookEvent(NamedTuple):
@@ -77,46 +77,46 @@ class HookEvent(NamedTuple):
     agent: str = ""  # a sub-agent's id
     folder: str = ""  # where the agent works: the workspace is the git top level around it
     root: str = ""  # the workspace itself, where the host is the editor that chose it
-    injects: bool = False  # context in the reply will reach the model
-    unheard: bool = False  # the context of the last reply never reached the model
+    can_inject: bool = False  # context in the reply will reach the model
+    context_lost: bool = False  # the context of the last reply never reached the model
     compacting: bool = False  # the history will be replaced before the next request, which will hold this reply
-    compacted_at: float = 0  # the time of a compaction of which no event told. ctxls may know of it already
-    undone_since: float = 0  # the user has, or may have, taken back the turns that began then, with all that they held
+    compacted_at: float = 0  # the time of a compaction that no event reported. ctxls may know of it already
+    undone_since: float = 0  # the user has, or may have, taken back the turns from this time on, with all they held
     forked_from: str | None = None  # the conversation whose history this one starts with; empty if not yet known
-    origin: Callable[[], str] | None = None  # looks that up, in a host that records it later
+    find_origin: Callable[[], str] | None = None  # looks up `forked_from`, in a host that records it later
     transcript: str = ""
     prompt: str = ""  # only what the user typed: never a sub-agent's prompt or the host's own text
     reply_to: str = ""  # as in `PastPrompt`, where a tool's result gives `prompt`
-    # Lists the main agent's prompts before this event's, oldest first. It may read a whole transcript, so it is called
-    # only when they are about to be retold, or `rewound` is set.
+    # This lists the main agent's prompts before this event's, oldest first. It may read a whole transcript, so it is
+    # called only when the prompts are about to be repeated to the agent, or `rewound` is set.
     past_prompts: Callable[[], list[PastPrompt]] | None = None
     rewound: bool = False  # the user may have undone or edited a turn, or typed into a dialog, since the last event
     tool: ToolUse | None = None
     title: str = ""  # a sub-agent's type
     model: str = ""
     window: int | None = None
-    compacts_at: int | None = None  # the size of request at which it compacts, if it tells; 0 for never
-    history: Any = None
+    compacts_at: int | None = None  # the size of request at which the host compacts, if it says; 0 for never
+    history: "HostHistory | None" = None
 
 
 class Reply(NamedTuple):
-    context: str = ""
-    output: str | None = None  # in place of the tool's
-    history: Any = None
-    warning: str = ""  # for the user to read
+    context: str = ""  # this is added to what the model gets
+    output: str | None = None  # this replaces the tool's output
+    history: "list[Kept] | None" = None
+    warning: str = ""  # this is for the user to read
 
 
 class Dialect(Protocol):
-    """A host's `hooks` module."""
+    """A host's `hooks` module has these functions."""
 
     def read(self, payload: Json) -> HookEvent | None:
-        """None for an event that is of no use, or unknown."""
+        """Translate the host's event. Return None for one that is unknown or of no use."""
 
     def write(self, payload: Json, reply: Reply) -> Json | None:
-        """What to print. It is asked even for an empty reply. It never blocks, and never grants a permission."""
+        """Return what to print, even for an empty reply. It never blocks a call, and never grants a permission."""
 
 
 def own_name(tool: str) -> str | None:
-    """Which of ctxls's MCP tools a host means by that name."""
-    match = _OWN.fullmatch(tool)
+    """Return the name of the MCP tool of ctxls's that a host means by `tool`, if it means one."""
+    match = _OWN_TOOL.fullmatch(tool)
     return match[1] if match else None

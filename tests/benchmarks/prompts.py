@@ -4,19 +4,19 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
-from ctxls.attach.hook_handler import HookHandler
 from ctxls.base.agent_key import AgentKey
+from ctxls.hooks import handle_event
 from ctxls.hosts.claude.past_prompts import list_prompts
 from ctxls.hosts.events import HookEvent
-from ctxls.stores import Stores
+from ctxls.workspace import Workspace
 from tests.benchmarks.bench import report, scratch
 
 LONGEST = 400
 
 
-def told(stores, event):
+def context_for(workspace, event):
     replies = []
-    HookHandler(stores, "claude", event).run(replies.append)
+    handle_event(workspace, "claude", event, replies.append)
     return replies[0].context
 
 
@@ -25,15 +25,15 @@ def main():
     parser.add_argument("folder", type=Path, help="holds Claude Code transcripts, at any depth")
     files = sorted(parser.parse_args().folder.resolve().rglob("*.jsonl"))
     retold = []
-    with scratch() as folder, closing(Stores(folder)) as stores:
+    with scratch() as folder, closing(Workspace(folder)) as workspace:
         for name, file in ((str(number), file) for number, file in enumerate(files)):
             past = list_prompts(str(file), "", compacted=True, last_message="")
             typed = [each.text.strip() for each in past if each.state != "undone" and not each.reply_to]
             for prompt in typed:
-                told(stores, HookEvent("prompt", name, prompt=prompt))
-            recap = told(stores, HookEvent("compacted", name, injects=True))
+                context_for(workspace, HookEvent("prompt", name, prompt=prompt))
+            recap = context_for(workspace, HookEvent("compacted", name, can_inject=True))
             retold += [f"] {each}" in recap for each in typed if "\n" not in each and len(each) <= LONGEST]
-            for suggestion in stores.tasks.read(AgentKey("claude", name)).suggested_constraints:
+            for suggestion in workspace.tasks.read(AgentKey("claude", name)).suggested_constraints:
                 report("Suggested", suggestion)
     report(f"One-line prompts of up to {LONGEST} characters, retold", f"{sum(retold)} of {len(retold)}")
 

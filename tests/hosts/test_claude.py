@@ -43,7 +43,7 @@ def test_the_workspace_is_where_the_conversation_began(monkeypatch):
     assert hooks.read(_payload("Stop")).folder == "/shop/deep"
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", "/shop")
     event = hooks.read(_payload("Stop", context_window={"context_window_size": 1_000_000}))
-    assert (event.folder, event.window, event.injects) == ("/shop", 1_000_000, False)
+    assert (event.folder, event.window, event.can_inject) == ("/shop", 1_000_000, False)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def _write(file, *records):
 
 
 def _entries(file, agent="", cursor=None):
-    return list(transcript.entries(file, AgentKey("claude", "", agent), {} if cursor is None else cursor))
+    return list(transcript.read_entries(file, AgentKey("claude", "", agent), {} if cursor is None else cursor))
 
 
 def _totals(entries):

@@ -8,7 +8,7 @@ import pytest
 from ctxls.base.agent_key import DRAFT
 from ctxls.hosts.codex import setup
 from ctxls.hosts.codex.hooks import read, write
-from ctxls.hosts.codex.transcript import entries, has_shown
+from ctxls.hosts.codex.transcript import has_shown, read_entries
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Reply
 from ctxls.hosts.setup_changes import SetupTarget
@@ -109,7 +109,7 @@ def test_a_request_comes_before_its_reply_however_the_rollout_is_read(rollout):
     records = [META, ("turn_context", {"model": "m"}), _message("user", "Hello"), call, _usage("r", 70), _count(70, 70)]
     cursor, found = {}, []
     for record in records:
-        found += entries(rollout(record), DRAFT, cursor)
+        found += read_entries(rollout(record), DRAFT, cursor)
         cursor = json.loads(json.dumps(cursor))
     assert found == [
         TranscriptMark.OPENING,
@@ -122,7 +122,7 @@ def test_a_request_comes_before_its_reply_however_the_rollout_is_read(rollout):
 
 def test_a_compaction_is_followed_by_what_was_kept(rollout):
     kept = [_message("user", each)[1] for each in ("# AGENTS.md instructions", "Hi", "Another language model started")]
-    compaction, *items = entries(rollout(("compacted", {"replacement_history": kept})), DRAFT, {})
+    compaction, *items = read_entries(rollout(("compacted", {"replacement_history": kept})), DRAFT, {})
     assert compaction == Compaction()
     assert [each.kind for each in items] == ["instructions", "user", "summary"]
 
@@ -174,7 +174,7 @@ def test_an_older_rollback_drops_the_results_of_the_undone_turns(rollout):
     outputs = [("response_item", {"type": "function_call_output", "call_id": each, "output": "."}) for each in "abc"]
     undone = "event_msg", {"type": "thread_rolled_back", "num_turns": 1}
     file = rollout(META, begun, outputs[0], begun, *outputs[1:], undone, undone)
-    assert list(entries(file, DRAFT, {}))[-2:] == [Cleared(("c", "b")), Cleared(("a",))]
+    assert list(read_entries(file, DRAFT, {}))[-2:] == [Cleared(("c", "b")), Cleared(("a",))]
 
 
 def _problems(project, home, config):

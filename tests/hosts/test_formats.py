@@ -31,7 +31,7 @@ def _file(project, records):
 
 
 def _entries(host, file, cursor=None, agent_key=DRAFT):
-    return list(module_of(host, "transcript").entries(file, agent_key, {} if cursor is None else cursor))
+    return list(module_of(host, "transcript").read_entries(file, agent_key, {} if cursor is None else cursor))
 
 
 def _items(entries, kind):

@@ -8,7 +8,7 @@ from ctxls.base.agent_key import DRAFT
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.gemini import setup
 from ctxls.hosts.gemini.hooks import read
-from ctxls.hosts.gemini.transcript import entries
+from ctxls.hosts.gemini.transcript import read_entries
 from ctxls.hosts.setup_changes import SetupTarget
 
 RULE = "Never rename the Cart class."
@@ -81,7 +81,7 @@ def test_masking_and_rewinding_are_each_noticed_once(chat, event):
     seen = []
     for records in ([_reply("1", 9), MASKING, _reply("2", 9), _reply("2", 9)], [_reply("3", 9)], [{"$rewindTo": "3"}]):
         chat(*records)
-        seen.append(event("BeforeAgent").unheard)
+        seen.append(event("BeforeAgent").context_lost)
     assert seen == [True, False, True]
 
 
@@ -97,8 +97,8 @@ def test_a_call_is_its_sub_agents_only_if_that_is_clear(chat, event):
 def test_nothing_is_added_to_a_long_result_and_none_is_replaced(event):
     output = "line\n" * 9_000 + "Exit Code: 3\nProcess Group PGID: 7"
     long = event("AfterTool", tool_name="run_shell_command", tool_response={"llmContent": output})
-    assert (long.injects, long.tool.replaceable, long.tool.failed) == (False, False, True)
-    assert event("AfterTool", tool_name="run_shell_command", tool_response=None, transcript_path=None).injects
+    assert (long.can_inject, long.tool.replaceable, long.tool.failed) == (False, False, True)
+    assert event("AfterTool", tool_name="run_shell_command", tool_response=None, transcript_path=None).can_inject
 
 
 def test_a_rewritten_message_counts_once_and_a_summary_replaces_the_history(chat):
@@ -112,7 +112,7 @@ def test_a_rewritten_message_counts_once_and_a_summary_replaces_the_history(chat
         {"id": "s", "type": "user", "content": [{"text": "So far."}]},
         {"id": "t", "type": "gemini", "content": [{"text": "Got it. Thanks for the additional context!"}]},
     )
-    assert list(entries(file, DRAFT, {}))[:-1] == [
+    assert list(read_entries(file, DRAFT, {}))[:-1] == [
         TranscriptMark.OPENING,
         ModelRequest("r", 70, None, "m", 1_048_576),
         TranscriptItem("call", "{}", "glob", "glob", {}),

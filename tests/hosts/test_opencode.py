@@ -131,7 +131,7 @@ def test_the_end_of_an_output_survives_a_file_that_stops_too_soon(tmp_path, kept
 )
 def test_a_pack_is_held_only_if_the_model_gets_all_of_it(fields, arrives):
     read = hooks.read(event("tool", tool="ctxls_get_project_context", args={}, content=[text("A pack")]) | fields)
-    assert (read.tool.name, read.tool.output, read.injects) == ("get_project_context", "A pack" * arrives, arrives)
+    assert (read.tool.name, read.tool.output, read.can_inject) == ("get_project_context", "A pack" * arrives, arrives)
 
 
 @pytest.mark.parametrize(
@@ -223,7 +223,7 @@ class Database:
         return id
 
     def news(self, agent=""):
-        found = list(transcript.entries(self.file, AgentKey("opencode", "main", agent), self.cursor))
+        found = list(transcript.read_entries(self.file, AgentKey("opencode", "main", agent), self.cursor))
         self.cursor = json.loads(json.dumps(self.cursor))
         return [each[:2] if isinstance(each, TranscriptItem) else each for each in found]
 

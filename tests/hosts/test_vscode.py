@@ -65,7 +65,7 @@ def test_only_the_users_own_prompts_are_recorded(chat):
 def test_calls_belong_to_a_running_sub_agent_and_nothing_counts_as_held(chat):
     def whose(name="get_project_context", event="PreToolUse", id="c"):
         found = chat.read(event, tool_name=name, tool_use_id=id, tool_response="A pack.")
-        return found.agent, found.injects, found.tool.output
+        return found.agent, found.can_inject, found.tool.output
 
     chat.read("SubagentStart", agent_id="a")
     assert whose()[:2] == ("a", True)
@@ -164,7 +164,7 @@ def test_a_turn_is_read_as_the_model_got_it(chat):
         ("assistant", "Done."),
     ]
     assert chat.news() == []
-    assert list(transcript.entries(chat.log, AgentKey("vscode", chat.name, "sub"), {})) == []
+    assert list(transcript.read_entries(chat.log, AgentKey("vscode", chat.name, "sub"), {})) == []
 
 
 def test_a_compaction_shows_while_its_turn_runs_and_counts_once(chat):

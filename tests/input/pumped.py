@@ -36,7 +36,9 @@ def transcripts():
 
     def read(host, records):
         (file := Path(f"{host}.jsonl")).write_bytes(written(records).encode())
-        assert any(isinstance(each, TranscriptItem) for each in module_of(host, "transcript").entries(file, DRAFT, {}))
+        assert any(
+            isinstance(each, TranscriptItem) for each in module_of(host, "transcript").read_entries(file, DRAFT, {})
+        )
 
     for text in _repeated(1_000_000, "_", " ", "--- Context from: a ---\n"):
         read("claude", [RECORDS["claude"][0] | {"message": {"content": f"<{text}"}}])

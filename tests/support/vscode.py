@@ -77,7 +77,7 @@ class Chat:
         self.save(0, None, {"version": 3, "requests": turns, "inputState": {"selectedModel": model}})
 
     def news(self):
-        return list(transcript.entries(self.log, AgentKey("vscode", self.name), self.cursor))
+        return list(transcript.read_entries(self.log, AgentKey("vscode", self.name), self.cursor))
 
 
 def saved_turn(number, text="", **fields):

@@ -5,8 +5,8 @@ from functools import partial
 
 from ctxls.hosts.claude import shell_output, typed_prompts
 from ctxls.hosts.events import HookEvent, PastPrompt, Reply, TodoList, ToolUse
-from ctxls.hosts.fields import Json, count, mapping, string, text_of
-from ctxls.hosts.hook_shape import classify_tool, event_of, reply_json, todo_item, todo_list
+from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, window_size
 
 # Other hosts also run the hooks in Claude Code's settings. These keys show such an event, which is ignored.
 _OTHER_HOSTS_KEYS = ("timestamp", "hookEventName", "conversation_id", "cursor_version", "turn_id")
@@ -23,9 +23,9 @@ def read(payload: Json) -> HookEvent | None:
     return event and event._replace(
         # The shell's own folder changes, and the MCP server's does not.
         folder=os.getenv("CLAUDE_PROJECT_DIR") or event.folder,
-        window=count(mapping(payload, "context_window"), "context_window_size") or None,
+        window=window_size(payload),
         forked_from="" if payload.get("source") == "fork" else None,
-        origin=partial(_fork_origin, event),
+        find_origin=partial(_fork_origin, event),
         past_prompts=partial(_past_prompts, event) if event.transcript else None,
     )
 
@@ -47,36 +47,36 @@ def _past_prompts(event: HookEvent) -> list[PastPrompt]:
 def _read_event(payload: Json) -> HookEvent | None:
     match string(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":
-            return event_of(payload, "compacted" if payload.get("source") == "compact" else "start", injects=True)
+            return build_event(payload, "compacted" if payload.get("source") == "compact" else "start", can_inject=True)
         case "UserPromptSubmit" if typed_prompts.is_automatic(payload):
-            return event_of(payload, "request", injects=True)
+            return build_event(payload, "request", can_inject=True)
         case "UserPromptSubmit":
-            return event_of(payload, "prompt", injects=True, prompt=typed_prompts.typed_text(string(payload, "prompt")))
+            typed = typed_prompts.typed_text(string(payload, "prompt"))
+            return build_event(payload, "prompt", can_inject=True, prompt=typed)
         case "PreToolUse":
-            return event_of(payload, "before_tool", tool=_call(payload))
+            return build_event(payload, "before_tool", tool=_call(payload))
         case "PostToolUse":
-            return event_of(
-                payload, "tool", injects=True, tool=_with_response(_call(payload), payload.get("tool_response"))
-            )
+            tool = _with_response(_call(payload), payload.get("tool_response"))
+            return build_event(payload, "tool", can_inject=True, tool=tool)
         case "PostToolUseFailure":
             tool = shell_output.with_error(_call(payload), string(payload, "error"))
             if shell_output.was_trimmed_by_mod(tool):  # the mod has already reported this call
-                return event_of(payload, "request", injects=True)
-            return event_of(payload, "tool", injects=True, tool=tool)
+                return build_event(payload, "request", can_inject=True)
+            return build_event(payload, "tool", can_inject=True, tool=tool)
         case "Stop":  # no other event gives the window's size in a turn without tools
             from ctxls.hosts.claude.past_prompts import may_have_changed_prompts, undone_since
 
-            event = event_of(payload, "request")
+            event = build_event(payload, "request")
             if may_have_changed_prompts(event.transcript):
                 return event._replace(rewound=True, undone_since=undone_since(event.transcript))
             return event
         case "ModFailure":
             whole = shell_output.with_uncut_error(_call(payload), string(payload, "error"), string(payload, "output"))
-            return event_of(payload, "tool", tool=whole) if whole else None
+            return build_event(payload, "tool", tool=whole) if whole else None
         case "ModCompact":
             from ctxls.hosts.claude.mod_compaction import offered_history
 
-            return event_of(payload, "history", history=offered_history(payload))
+            return build_event(payload, "history", history=offered_history(payload))
     return None
 
 
@@ -99,16 +99,14 @@ def _with_response(tool: ToolUse, response: object) -> ToolUse:
 def _read_todos(tool: ToolUse, response: object) -> TodoList | None:
     if tool.name == "TodoWrite":
         return todo_list(tool.arguments.get("todos"), "content")
-    subject, status, id = (string(tool.arguments, key) for key in ("subject", "status", "taskId"))
     if tool.name == "TaskCreate":
-        return TodoList((todo_item(subject, "pending", string(mapping(response, "task"), "id")),), whole=False)
+        created = tool.arguments | {"status": "pending", "id": string(mapping(response, "task"), "id")}
+        return todo_list([created], "subject", id_key="id", whole=False)
     if not isinstance(response, dict):
         return None
     if tool.name == "TaskUpdate" and "status" in tool.arguments and response.get("success"):
-        return TodoList((todo_item(subject, status, id),), whole=False)
-    if tool.name == "TaskList" and isinstance(tasks := response.get("tasks"), list):
-        return TodoList(tuple(todo_item(*(string(each, key) for key in ("subject", "status", "id"))) for each in tasks))
-    return None
+        return todo_list([tool.arguments], "subject", id_key="taskId", whole=False)
+    return todo_list(response.get("tasks"), "subject", id_key="id") if tool.name == "TaskList" else None
 
 
 def write(payload: Json, reply: Reply) -> Json | None:
@@ -118,7 +116,8 @@ def write(payload: Json, reply: Reply) -> Json | None:
 
             return {"messages": replacement_messages(payload, reply.history)}
         case "ModFailure" if reply.output is not None:
-            return {"error": shell_output.error_with(payload["error"], reply.output)}
+            exit_line = payload["error"].partition("\n")[0]
+            return {"error": f"{exit_line}\n{reply.output}"}
         case "PostToolUseFailure" if payload.get("tool_name") in _SHELLS:
             context = "\n\n".join(filter(None, [reply.context, shell_output.advice_on_cut(string(payload, "error"))]))
             return reply_json(payload, Reply(context))

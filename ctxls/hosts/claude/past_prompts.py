@@ -62,10 +62,8 @@ def _records(transcript: str | Path) -> Iterator[ClaudeRecord]:
 
 def _records_with_origin(transcript: str, conversation: str) -> Iterator[ClaudeRecord]:
     """A fork's transcript begins at the last compaction of its origin, so the earlier records are taken from there."""
-    first = next(all_records(transcript, "parentUuid"), {})
-    if (last_summarised := string(first, "logicalParentUuid")) and (
-        origin := find_fork_origin(transcript, conversation)
-    ):
+    last_summarised = string(next(all_records(transcript, "parentUuid"), {}), "logicalParentUuid")
+    if last_summarised and (origin := find_fork_origin(transcript, conversation)):
         earlier = []
         for record in _records(Path(transcript).with_name(f"{Path(origin).name}.jsonl")):
             earlier.append(record)

@@ -57,10 +57,6 @@ def with_uncut_error(tool: ToolUse, error: str, output: str) -> ToolUse | None:
     return tool._replace(output=output, replaceable=True, shown=len(error)) if output and matches and fits else None
 
 
-def error_with(error: str, output: str) -> str:
-    return error.partition("\n")[0] + "\n" + output
-
-
 def was_trimmed_by_mod(tool: ToolUse) -> bool:
     return tool.kind == "shell" and offers_original(tool.output) and "ctxls" not in tool.command
 

@@ -36,7 +36,7 @@ def compacts_at(window: int) -> int | None:
     return min(window, _LONGEST_UNCOMPACTED) - _RESERVED_TOKENS if window > _RESERVED_TOKENS else None
 
 
-def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     file = _file_of_agent(file, agent_key.agent)
     return follow_lines(file, cursor, lambda fields: _read_record(ClaudeRecord(fields), file, agent_key.agent, cursor))
 
@@ -100,9 +100,8 @@ def _track_rewind(record: ClaudeRecord, items: list[TranscriptItem], cursor: Cur
     if record.kind in ("assistant", COMPACTION):
         cursor["ends"] = []
     since_reply, parent = cursor.get("ends"), record.parent_uuid
-    went_back = bool(
-        since_reply and parent and parent not in since_reply and any(each.kind == "user" for each in items)
-    )
+    is_prompt = any(each.kind == "user" for each in items)
+    went_back = bool(is_prompt and since_reply and parent and parent not in since_reply)
     if since_reply is not None and record.uuid:
         cursor["ends"] = [record.uuid] if went_back else [*since_reply[-_MOST_IDS:], record.uuid]
     return went_back

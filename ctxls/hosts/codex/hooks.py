@@ -12,8 +12,8 @@ from ctxls.hosts.codex import HOST
 from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
 from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse
 from ctxls.hosts.fields import Json, is_only_text, mapping, string, text_of
-from ctxls.hosts.hook_shape import classify_tool, event_of, reply_json, todo_list
 from ctxls.hosts.hooking.bounded_reads import last_records, read_bytes
+from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list
 
 _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CUT_NOTE = "\n[Codex had cut out the middle, so the original lacks it too. `ctxls run` and read_file lose nothing.]"
@@ -30,17 +30,17 @@ def _read_event(payload: Json) -> HookEvent | None:
     match string(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":
             source = payload.get("source")
-            event = event_of(payload, "compacted" if source == "compact" else "start", agent=agent, injects=True)
+            event = build_event(payload, "compacted" if source == "compact" else "start", agent=agent, can_inject=True)
             return event._replace(forked_from=_fork_origin(event.transcript)) if source == "fork" else event
         case "PostCompact":  # a sub-agent gets no other event for a compaction
-            return event_of(payload, "compacted", agent=agent)
+            return build_event(payload, "compacted", agent=agent)
         case "UserPromptSubmit":
             typed = "" if agent else typed_text(string(payload, "prompt"))
-            return event_of(payload, "prompt", agent=agent, injects=True, prompt=typed)
+            return build_event(payload, "prompt", agent=agent, can_inject=True, prompt=typed)
         case "PreToolUse":
-            return event_of(payload, "before_tool", agent=agent, tool=_call(payload))
+            return build_event(payload, "before_tool", agent=agent, tool=_call(payload))
         case "PostToolUse":
-            return event_of(payload, "tool", agent=agent, injects=True, tool=_finished_call(payload))
+            return build_event(payload, "tool", agent=agent, can_inject=True, tool=_finished_call(payload))
     return None
 
 

@@ -15,8 +15,8 @@ from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
 
 _KEYWORDS = ("user", "compacted", "thread_rolled_back", "request_user_input", "function_call_output")
-_NOTE_PREFIX = "user_note: "
-_OTHER_OPTION = "None of the above"
+_NOTE_LABEL = "user_note: "
+_NO_OPTION = "None of the above"
 
 # A prompt's key is its rollout's name, the number of its record there, and its index in that record.
 _PromptsByPosition = dict[tuple[str, int, int], PastPrompt]
@@ -56,9 +56,7 @@ def answers_in(arguments: Json, output: str) -> list[PastPrompt]:
         for question in objects(arguments, "questions"):
             if not question.get("isSecret"):
                 chosen = mapping(answers, string(question, "id")).get("answers", [])
-                lines = [
-                    each.removeprefix(_NOTE_PREFIX) for each in chosen if each != _OTHER_OPTION or len(chosen) == 1
-                ]
+                lines = [each.removeprefix(_NOTE_LABEL) for each in chosen if each != _NO_OPTION or len(chosen) == 1]
                 found += dialog_replies.for_answer(string(question, "question"), "\n".join(lines))
     return found
 

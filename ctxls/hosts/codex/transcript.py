@@ -50,7 +50,7 @@ def has_shown(file: Path, text: str) -> bool:
     return False
 
 
-def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     return _follow_chain((file,), cursor)
 
 

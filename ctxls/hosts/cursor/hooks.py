@@ -4,7 +4,7 @@ import re
 
 from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse
 from ctxls.hosts.fields import Json, count, is_only_text, mapping, objects, parse_object, string, text_of
-from ctxls.hosts.hook_shape import event_of
+from ctxls.hosts.hooking.common_payloads import build_event
 from ctxls.protocol.tool_names import TOOL_NAMES
 
 # Cursor names an MCP tool without its server.
@@ -24,7 +24,7 @@ def read(payload: Json) -> HookEvent | None:
     root = _workspace_root(payload)
     if name not in _KINDS or not root:  # with no folder open, a user's hook runs in ~/.cursor
         return None
-    return event_of(
+    return build_event(
         payload,
         _KINDS[name],
         conversation=string(payload, "conversation_id"),
@@ -32,7 +32,7 @@ def read(payload: Json) -> HookEvent | None:
         transcript="",  # its format is not documented
         model=string(payload, "model_id") or string(payload, "model"),
         window=_window_size(payload),
-        injects=name == "postToolUse",
+        can_inject=name == "postToolUse",
         prompt=string(payload, "prompt") if name == "beforeSubmitPrompt" else "",
         tool=_tool(payload) if "ToolUse" in name else None,
     )

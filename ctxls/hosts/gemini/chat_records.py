@@ -5,7 +5,6 @@ from typing import Any
 
 from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, string
 
-SESSION_CONTEXT_TAG = "<session_context>"
 SUMMARY_TAG = "<state_snapshot>"
 REPLY_TO_SUMMARY = "Got it. Thanks for the additional context!"  # Gemini CLI writes this in the model's role
 FILES_HEADING = "--- Content from referenced files ---"

@@ -11,7 +11,7 @@ from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse
 from ctxls.hosts.fields import Json, mapping, string, text_of
 from ctxls.hosts.gemini.latest_request import LatestRequest, read_latest_request, recent_sub_agent_files
 from ctxls.hosts.gemini.user_settings import compacts_after
-from ctxls.hosts.hook_shape import classify_tool, event_of, reply_json, todo_list
+from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list
 
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 _DIALOGS = ("ask_user", "exit_plan_mode")
@@ -43,17 +43,17 @@ def _read_event(payload: Json) -> HookEvent | None:
         case "BeforeAgent":
             from ctxls.hosts.gemini.typed_prompts import CustomCommands, logged_command, typed_text
 
-            event = event_of(payload, "prompt", injects=True)
+            event = build_event(payload, "prompt", can_inject=True)
             command = logged_command(event.transcript, event.conversation)
             prompt = command or typed_text(string(payload, "prompt"), CustomCommands(event.folder))
             return _with_latest(event._replace(prompt=prompt), read_latest_request(event.transcript))
         case "PreCompress" if payload.get("trigger") == "manual":  # the other kind comes before every request
-            return event_of(payload, "compacted")
+            return build_event(payload, "compacted")
         case "BeforeTool":
-            return _assign_to_caller(payload, event_of(payload, "before_tool", tool=_tool(payload)))
+            return _assign_to_caller(payload, build_event(payload, "before_tool", tool=_tool(payload)))
         case "AfterTool":
-            injects = len(_output(payload)) < _LONG_RESULT
-            return _assign_to_caller(payload, event_of(payload, "tool", injects=injects, tool=_tool(payload)))
+            can_inject = len(_output(payload)) < _LONG_RESULT
+            return _assign_to_caller(payload, build_event(payload, "tool", can_inject=can_inject, tool=_tool(payload)))
     return None
 
 
@@ -63,7 +63,7 @@ def _with_latest(event: HookEvent, last: LatestRequest) -> HookEvent:
         return event
     compacting = compacts_after(last.tokens, last.model, event.folder)
     # A prompt follows the reply that ended a turn, and a tool's result any other, so each loss is reported once.
-    return event._replace(model=last.model, compacting=compacting, unheard=last.lost_history, rewound=last.rewound)
+    return event._replace(model=last.model, compacting=compacting, context_lost=last.lost_history, rewound=last.rewound)
 
 
 def _assign_to_caller(payload: Json, event: HookEvent) -> HookEvent | None:

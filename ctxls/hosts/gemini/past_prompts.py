@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ctxls.hosts.events import PastPrompt
 from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string, text_of
-from ctxls.hosts.gemini.chat_records import REPLY_TO_SUMMARY, SESSION_CONTEXT_TAG, SUMMARY_TAG, parts_of, tool_results
+from ctxls.hosts.gemini.chat_records import REPLY_TO_SUMMARY, SUMMARY_TAG, parts_of, tool_results
 from ctxls.hosts.gemini.typed_prompts import CustomCommands, steering_text, typed_text
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
@@ -13,7 +13,7 @@ from ctxls.hosts.hooking.bounded_reads import all_records
 _KEYWORDS = ("user", "gemini", "$patch", "$rewindTo")
 # The messages that Gemini CLI adds in the user's role begin like this. They reach no hook.
 _HOST_OPENINGS = (
-    SESSION_CONTEXT_TAG,
+    "<session_context>",
     SUMMARY_TAG,
     "I ran the following shell command:",
     "Here is the user's editor context",

@@ -14,7 +14,7 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.secrets import mask_typed
 from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json, mapping, parse_time, string, text_of
-from ctxls.hosts.gemini import chat_records
+from ctxls.hosts.gemini.chat_records import FILES_HEADING, REPLY_TO_SUMMARY, SUMMARY_TAG, parts_of, shortened_calls
 from ctxls.hosts.gemini.user_settings import DEFAULT_THRESHOLD, window_of
 from ctxls.hosts.transcripts.file_encodings import one_record_per_line, read_head
 from ctxls.hosts.transcripts.following import follow_document, follow_lines, read_messages
@@ -33,7 +33,7 @@ def compacts_at(window: int) -> int | None:
     return int(window * DEFAULT_THRESHOLD)
 
 
-def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     read = partial(_read_record, cursor=cursor)
     if b'"messages"' in one_record_per_line(read_head(file, _HEAD_BYTES)).lstrip().partition(b"\n")[0]:
         return follow_document(file, cursor, lambda whole: read_messages(file, cursor, whole["messages"], read))
@@ -51,21 +51,19 @@ def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
             yield from _read_record(message, cursor)
     elif "$rewindTo" in record:
         yield Cleared(tuple(_rewind(cursor.get("messages", {}), record["$rewindTo"])))
-    elif calls := chat_records.shortened_calls(record):
+    elif calls := shortened_calls(record):
         yield Cleared(calls)
     elif record.get("type") == "user":
         yield from (each._replace(time=time) for each in _read_user_message(record, cursor))
     elif record.get("type") == "gemini":
         summary = cursor.pop("summary", "")
-        if summary and text_of(record) == chat_records.REPLY_TO_SUMMARY:  # what is kept follows again
+        if summary and text_of(record) == REPLY_TO_SUMMARY:  # what is kept follows again
             counted = (id for id, seen in cursor.get("messages", {}).items() if "usage" in seen)
             cursor.update(messages={id: ["usage"] for id in counted})
             yield Compaction(time)
             yield TranscriptItem("summary", summary, time=time)
             _already_read(string(record, "id"), cursor).append("text")
-            yield TranscriptItem(
-                "notice", chat_records.REPLY_TO_SUMMARY, time=time
-            )  # the host's words, in the model's role
+            yield TranscriptItem("notice", REPLY_TO_SUMMARY, time=time)  # the host's words, in the model's role
         else:
             yield from _read_reply(record, cursor, time)
 
@@ -92,8 +90,8 @@ def _read_user_message(record: Json, cursor: Cursor) -> Iterator[TranscriptItem]
         if seen := _already_read(id, cursor):
             return
         seen.append("text")
-    parts = chat_records.parts_of(record.get("content"))
-    is_summary = chat_records.SUMMARY_TAG in text_of(parts[:1])
+    parts = parts_of(record.get("content"))
+    is_summary = SUMMARY_TAG in text_of(parts[:1])
     if is_summary or cursor.get("summary") == "":
         cursor["summary"] = mask_typed(text_of(parts))  # the cursor is stored
     is_typed = not is_summary
@@ -102,12 +100,10 @@ def _read_user_message(record: Json, cursor: Cursor) -> Iterator[TranscriptItem]
         if response := mapping(part, "functionResponse"):
             is_typed = False
             yield from _read_result(string(response, "id"), string(response, "name"), [part], cursor)
-        elif text.lstrip().startswith((chat_records.SESSION_CONTEXT_TAG, "<loaded_context>")):
+        elif text.lstrip().startswith(("<session_context>", "<loaded_context>")):
             yield from _read_session_context(text)
         elif text:
-            is_typed = is_typed and not text.lstrip().startswith(
-                chat_records.FILES_HEADING
-            )  # the files follow in further parts
+            is_typed = is_typed and not text.lstrip().startswith(FILES_HEADING)  # the files follow in further parts
             is_added = text.startswith("<hook_context>") and text.endswith("</hook_context>")
             yield TranscriptItem("user" if is_typed and not is_added else "notice", text)
 
@@ -153,7 +149,7 @@ def _read_reply(record: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
         seen.append("usage")
         model = string(record, "model")
         yield ModelRequest(record["id"], usage["input"], usage.get("cached"), model, window_of(model), time)
-    parts = [each for each in chat_records.parts_of(record.get("content")) if not each.get("thought")]
+    parts = [each for each in parts_of(record.get("content")) if not each.get("thought")]
     if (text := text_of(parts)) and "text" not in seen:
         seen.append("text")
         yield TranscriptItem("assistant", text, time=time)
@@ -165,5 +161,5 @@ def _read_reply(record: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
             yield TranscriptItem("call", json.dumps(call.get("args")), call["name"], id, mapping(call, "args"), time)
     for call in calls:
         if call.get("result"):
-            found = _read_result(string(call, "id"), call["name"], chat_records.parts_of(call["result"]), cursor)
+            found = _read_result(string(call, "id"), call["name"], parts_of(call["result"]), cursor)
             yield from (each._replace(time=parse_time(call.get("timestamp")) or time) for each in found)

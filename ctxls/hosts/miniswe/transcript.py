@@ -21,7 +21,7 @@ def compacts_at(window: int) -> int | None:
     return None
 
 
-def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     return follow_document(file, cursor, lambda whole: read_messages(file, cursor, whole["messages"], _read_message))
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse
 from ctxls.hosts.fields import Json, count, mapping, objects, string
-from ctxls.hosts.hook_shape import classify_tool, todo_list
 from ctxls.hosts.hooking.bounded_reads import read_saved_output
+from ctxls.hosts.hooking.common_payloads import classify_tool, todo_list
 from ctxls.hosts.opencode import HOST
 from ctxls.hosts.opencode.database import find_database
 from ctxls.hosts.opencode.limits import compaction_size, length_after_cut
@@ -36,17 +36,17 @@ def read(payload: Json) -> HookEvent | None:
         case "fork":
             return event._replace(kind="start", forked_from=string(payload, "original"))
         case "message" if event.agent:
-            return event._replace(kind="start", injects=True, title=string(payload, "agent"))
+            return event._replace(kind="start", can_inject=True, title=string(payload, "agent"))
         case "message":
             rewound = bool(payload.get("undone"))
-            return event._replace(kind="prompt", injects=True, prompt=_typed_prompt(payload), rewound=rewound)
+            return event._replace(kind="prompt", can_inject=True, prompt=_typed_prompt(payload), rewound=rewound)
         case "before_tool":
             return event._replace(kind="before_tool", tool=_tool(payload))
         case "tool":
-            injects = not _is_scripted(payload) and _fits(payload, spare=HOST.context_bytes)
-            return event._replace(kind="tool", injects=injects, tool=_tool(payload))
+            can_inject = not _is_scripted(payload) and _fits(payload, spare=HOST.context_bytes)
+            return event._replace(kind="tool", can_inject=can_inject, tool=_tool(payload))
         case "summary" | "compacted":
-            return event._replace(kind="compacted", injects=payload["event"] == "summary")
+            return event._replace(kind="compacted", can_inject=payload["event"] == "summary")
         case "pruned":
             return event._replace(kind="pruned")
         case "replied":

@@ -34,7 +34,7 @@ def compacts_at(window: int) -> int | None:
     return window - OUTPUT_RESERVE if window > 2 * OUTPUT_RESERVE else None
 
 
-def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     # Closing a file drops the process's locks on it, so a database is not opened beside SQLite once it is known.
     if file.suffix == ".db" or "session" in cursor or read_head(file, len(_SQLITE)) == _SQLITE.encode():
         return _read_database(file, agent_key.agent or agent_key.conversation or cursor.get("session", ""), cursor)
@@ -58,7 +58,7 @@ def _read_database(file: Path, session: str, cursor: Cursor) -> Iterator[Entry]:
             if table == "session_v2":
                 yield from transcript_v2.read_database(db, session, file, cursor)
             elif session:
-                yield from transcript_v1.OpenCodeSession(db, session).entries(file, cursor)
+                yield from transcript_v1.OpenCodeSession(db, session).read_entries(file, cursor)
     except sqlite3.Error as error:
         raise OSError(0, f"it is not OpenCode's database as ctxls knows it, or is busy ({error})") from None
 

@@ -19,16 +19,7 @@ from ctxls.hosts.entries import (
     TranscriptMark,
 )
 from ctxls.hosts.fields import SHAPE_ERRORS, Json, count, mapping, string
-from ctxls.hosts.opencode.message_parts import (
-    call_result,
-    first_kept_id,
-    has_token_counts,
-    input_tokens,
-    is_finished_summary,
-    is_reply_sent,
-    is_typed,
-    part_text,
-)
+from ctxls.hosts.opencode import message_parts
 from ctxls.hosts.transcripts.unreadable_records import salvage_entries
 from ctxls.task.notice_mark import split_trailing_notice
 
@@ -50,13 +41,13 @@ def read_export(file: Path, messages: list[Json], cursor: Cursor) -> Iterator[En
         for number, message in enumerate(messages):
             info = mapping(message, "info")
             id = string(info, "id") or f"{number + 1:09}"
-            created = max(created + 1, count(mapping(info, "time"), "created"))  # which keeps the export's order
+            created = max(created + 1, count(mapping(info, "time"), "created"))  # this keeps the export's order
             db.execute("INSERT INTO message VALUES (?, '', ?, ?)", (id, created, json.dumps(info)))
             parts = message.get("parts") if info else None
             for at, part in enumerate(parts if isinstance(parts, list) else [None]):
                 db.execute("INSERT INTO part VALUES (?, '', ?, 0, 0, ?)", (at, id, json.dumps(part)))
         table_cursor: Cursor = {}
-        yield from OpenCodeSession(db, "", is_live=False).entries(file, table_cursor)
+        yield from OpenCodeSession(db, "", is_live=False).read_entries(file, table_cursor)
         if "fault" in table_cursor:
             cursor["fault"] = table_cursor["fault"]
 
@@ -68,7 +59,7 @@ class OpenCodeSession:
         self._is_live = is_live
         self._row = ""  # names the row that is being read, in case it is damaged
 
-    def entries(self, file: Path, cursor: Cursor) -> Iterator[Entry]:
+    def read_entries(self, file: Path, cursor: Cursor) -> Iterator[Entry]:
         query = "SELECT count(*) FROM message WHERE session_id = ? AND (time_created, id) <= (?, ?)"
         if cursor and self._db.execute(query, (self._id, *cursor["after"])).fetchone()[0] != cursor["count"]:
             cursor.clear()  # the user has undone some messages
@@ -118,25 +109,26 @@ class OpenCodeSession:
     def _read_message(self, created: int, id: str, data: str) -> Iterator[Entry]:
         info, at = json.loads(data), created / 1000
         if info["role"] == "assistant" and info.get("summary"):
-            if is_finished_summary(info):
+            if message_parts.is_finished_summary(info):
                 yield from self._read_compaction(id, info["parentID"], at)
             return
-        if info["role"] == "assistant" and not info.get("error") and not has_token_counts(info):
+        if info["role"] == "assistant" and not info.get("error") and not message_parts.has_token_counts(info):
             yield TranscriptMark.UNCOUNTED
-        elif input_tokens(info)[0]:  # a reply's row is older than its request, and its first part is newer
+        elif (tokens := message_parts.input_tokens(info))[0]:
+            # A reply's row is older than its request, and its first part is newer.
             (begun,) = self._db.execute("SELECT min(time_created) FROM part WHERE message_id = ?", (id,)).fetchone()
             at = max(at, (begun or 0) / 1000)
-            yield ModelRequest(id, *input_tokens(info), info.get("modelID", ""), time=at)
+            yield ModelRequest(id, *tokens, info.get("modelID", ""), time=at)
         yield from _window_items(info, self._parts(id), at)
 
     def _read_compaction(self, summary: str, request: str, at: float) -> Iterator[Entry]:
         """Yield a compaction and what it keeps. The summariser's request is not the agent's window, and is left out."""
         yield Compaction(at)
-        text, recap = split_trailing_notice("\n".join(filter(None, map(part_text, self._parts(summary)))))
+        text, recap = split_trailing_notice("\n".join(filter(None, map(message_parts.part_text, self._parts(summary)))))
         yield TranscriptItem("summary", text, time=at)
         if recap:
             yield TranscriptItem("notice", recap, time=at)
-        if first := first_kept_id(self._parts(request)):
+        if first := message_parts.first_kept_id(self._parts(request)):
             position = "(SELECT time_created, id FROM message WHERE id = ?)"
             query = _MESSAGES.format(f"(time_created, id) >= {position} AND (time_created, id) < {position}")
             for _, id, data in self._db.execute(query, (self._id, first, request)):
@@ -146,14 +138,14 @@ class OpenCodeSession:
 def _window_items(info: Json, parts: list[Json], at: float) -> Iterator[TranscriptItem]:
     if info["role"] == "user":
         for part in parts:
-            if text := part_text(part):
-                yield TranscriptItem("user" if is_typed(part) else "notice", text, time=at)
-    elif is_reply_sent(info, parts):
+            if text := message_parts.part_text(part):
+                yield TranscriptItem("user" if message_parts.is_typed(part) else "notice", text, time=at)
+    elif message_parts.is_reply_sent(info, parts):
         for part in parts:
             if part["type"] == "tool":
                 name, id, arguments = part["tool"], part["callID"], mapping(part["state"], "input")
                 yield TranscriptItem("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, at)
-                result, failed = call_result(part["state"])
+                result, failed = message_parts.call_result(part["state"])
                 yield TranscriptItem("result", result, name, id, time=at, failed=failed)
             elif text := string(part, "text"):
                 yield TranscriptItem("assistant", text, THINKING if part["type"] == "reasoning" else "", time=at)

@@ -75,10 +75,8 @@ def _read_message(message: Json, since: Callable[[str], Iterable[Json]]) -> Iter
     elif message["type"] == "assistant" and "tokens" in message:
         if not has_token_counts(message):
             yield TranscriptMark.UNCOUNTED
-        elif input_tokens(message)[0]:
-            yield ModelRequest(
-                message["id"], *input_tokens(message), string(mapping(message, "model"), "id"), time=time
-            )
+        elif (tokens := input_tokens(message))[0]:
+            yield ModelRequest(message["id"], *tokens, string(message.get("model"), "id"), time=time)
     yield from _window_items(message, time)
 
 

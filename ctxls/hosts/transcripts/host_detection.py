@@ -27,7 +27,7 @@ def host_of_transcript(file: Path) -> str:
     """Return the name of the host that wrote the file. It is an error if that host's reader cannot begin on it."""
     try:
         host = _host_by_head(file, read_head(file, _HEAD_BYTES))
-        next(transcript_reader(host).entries(file, DRAFT, {}), None)
+        next(transcript_reader(host).read_entries(file, DRAFT, {}), None)
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror or 'it is not a regular file'}.") from None
     return host

@@ -45,7 +45,7 @@ def read_transcript(file: Path, agent_key: AgentKey = DRAFT) -> Transcript:
 def _load_host_transcript(file: Path, agent_key: AgentKey) -> tuple[Transcript, str]:
     cursor: Cursor = {}
     try:
-        entries = list(map(vetted, transcript_reader(agent_key.host).entries(file, agent_key, cursor)))
+        entries = list(map(vetted, transcript_reader(agent_key.host).read_entries(file, agent_key, cursor)))
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
     entries += map(TranscriptItem._make, cursor.get(WAITING, ()))

@@ -9,11 +9,11 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import state_home
-from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.events import HookEvent, PastPrompt
 from ctxls.hosts.fields import parse_time, string
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records
 from ctxls.hosts.vscode.hook_notes import short_hash
@@ -27,14 +27,6 @@ _TAIL_BYTES = 2_000_000
 _COMPARED_CHARACTERS = 500
 _LEAST_LIKENESS = 0.75  # a prompt and its edit are at least this similar
 _MOST_RETRIES = 2  # a user who sends the same words more often in a row is just saying "continue"
-
-
-class HistoryChanges(NamedTuple):
-    """These fields mean what they do in `HookEvent`."""
-
-    compacted_at: float
-    undone_since: float
-    rewound: bool
 
 
 class _StoredChatState:
@@ -66,8 +58,8 @@ class ChatHistory:
                 vars(self._state).update(stored)
         self._earlier_count = len(self._state.times)
 
-    def find_changes(self, prompt: str | None) -> HistoryChanges:
-        """Return what has changed since the last hook. `prompt` is given if it begins a turn now."""
+    def add_changes(self, event: HookEvent, prompt: str | None = None) -> HookEvent:
+        """Return the event with what has changed since the last hook. `prompt` is given if it begins a turn now."""
         state, before = self._state, list(self._state.fates)
         undone: list[int] = []
         if state.times:
@@ -79,9 +71,10 @@ class ChatHistory:
         changed = [at for at, fate in enumerate(before) if state.fates[at] != fate]
         undone += [at for at in changed if state.fates[at] == "undone" and at not in state.suspected]
         self._store()
-        return HistoryChanges(state.compacted_at, state.times[min(undone)] if undone else 0, bool(changed))
+        event = event._replace(compacted_at=state.compacted_at, rewound=bool(changed), past_prompts=self._past_prompts)
+        return event._replace(undone_since=state.times[min(undone)]) if undone else event
 
-    def past_prompts(self) -> list[PastPrompt]:
+    def _past_prompts(self) -> list[PastPrompt]:
         """Return the earlier prompts. None counts as held, as a summary may have replaced any turn."""
         state, texts = self._state, self._prompt_texts()
         past = zip(state.fingerprints[: self._earlier_count], state.fates, strict=False)
@@ -124,9 +117,9 @@ class ChatHistory:
                 return False
             from ctxls.base.agent_key import DRAFT
             from ctxls.hosts.entries import Compaction
-            from ctxls.hosts.vscode.transcript import entries
+            from ctxls.hosts.vscode.transcript import read_entries
 
-            for entry in entries(self._saved, DRAFT, state.cursor):
+            for entry in read_entries(self._saved, DRAFT, state.cursor):
                 if isinstance(entry, Compaction):
                     state.compacted_at = max(state.compacted_at, entry.time)
         except (OSError, ValueError, CtxlsError):

@@ -3,7 +3,6 @@
 Each note is a file, so hooks that run at once need no lock. There are none between turns, unless one was cancelled.
 """
 
-import os
 import time
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -43,13 +42,11 @@ class HookNotes:
     def all(self, kind: NoteKind) -> list[HookNote]:
         """Return the notes of that kind, oldest first."""
         found = []
-        for name in self._names():
-            if name.startswith(f"{self._prefix}.{kind}."):
-                with suppress(FileNotFoundError):
-                    file = self._folder / name
-                    text, _, id = file.read_text(encoding="utf-8", errors="replace").partition("\n")
-                    if id:
-                        found.append(HookNote(id, text, file.stat().st_mtime))
+        for file in self._folder.glob(f"{self._prefix}.{kind}.*"):
+            with suppress(FileNotFoundError):
+                text, _, id = file.read_text(encoding="utf-8", errors="replace").partition("\n")
+                if id:
+                    found.append(HookNote(id, text, file.stat().st_mtime))
         return sorted(found, key=lambda each: each.time)
 
     def take(self, kind: NoteKind, id: str) -> bool:
@@ -62,17 +59,10 @@ class HookNotes:
 
     def clear(self) -> None:
         """Remove this conversation's notes, and those of conversations that never went on."""
-        for name in self._names():
+        for file in self._folder.glob("*"):
             with suppress(FileNotFoundError):
-                file = self._folder / name
-                if name.startswith(self._prefix) or time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
+                if file.name.startswith(self._prefix) or time.time() - file.stat().st_mtime > _ABANDONED_SECONDS:
                     file.unlink()
 
     def _name(self, kind: NoteKind, id: str) -> str:
         return f"{self._prefix}.{kind}.{short_hash(id)}"
-
-    def _names(self) -> list[str]:
-        try:
-            return os.listdir(self._folder)
-        except (FileNotFoundError, NotADirectoryError):
-            return []

@@ -11,8 +11,8 @@ import time
 from ctxls.base.lazy_patterns import lazy
 from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse
 from ctxls.hosts.fields import Json, mapping, objects, parse_object, string
-from ctxls.hosts.hook_shape import classify_tool, event_of, reply_json, todo_list
 from ctxls.hosts.hooking.bounded_reads import read_bytes
+from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list
 from ctxls.hosts.vscode.chat_history import ChatHistory
 from ctxls.hosts.vscode.hook_notes import HookNotes
 from ctxls.protocol.tool_names import EDITOR_TOOL_NAMES
@@ -51,7 +51,7 @@ def read(payload: Json) -> HookEvent | None:
         case "SubagentStart" if agent:
             notes.put("running", agent)
             notes.put("unprompted", agent)
-            return _event(payload, "start", injects=True)
+            return _event(payload, "start", can_inject=True)
         case "SubagentStop":
             notes.take("running", agent)
     return None
@@ -76,7 +76,7 @@ def _is_from_copilot_cli(payload: Json) -> bool:
 
 
 def _event(payload: Json, kind: Kind, **fields: object) -> HookEvent:
-    return event_of(payload, kind, root=payload["cwd"], **fields)
+    return build_event(payload, kind, root=payload["cwd"], **fields)
 
 
 def _on_prompt(payload: Json, notes: HookNotes) -> HookEvent | None:
@@ -87,19 +87,8 @@ def _on_prompt(payload: Json, notes: HookNotes) -> HookEvent | None:
     notes.clear()
     prompt = string(payload, "prompt")
     typed = "" if _HOST_PROMPT.match(prompt) else prompt
-    return _with_history(_event(payload, "prompt", injects=True, unheard=is_lost, prompt=typed), prompt)
-
-
-def _with_history(event: HookEvent, prompt: str | None = None) -> HookEvent:
-    """Add what has become of the main agent's history. `prompt` is given if it begins a turn now."""
-    history = ChatHistory(event.conversation, event.transcript)
-    changes = history.find_changes(prompt)
-    return event._replace(
-        compacted_at=changes.compacted_at,
-        undone_since=changes.undone_since,
-        rewound=changes.rewound,
-        past_prompts=history.past_prompts,
-    )
+    event = _event(payload, "prompt", can_inject=True, context_lost=is_lost, prompt=typed)
+    return ChatHistory(event.conversation, event.transcript).add_changes(event, prompt)
 
 
 def _before_tool(payload: Json, notes: HookNotes) -> HookEvent:
@@ -109,8 +98,8 @@ def _before_tool(payload: Json, notes: HookNotes) -> HookEvent:
     certain = len(agents) <= 1
     is_lost = certain and _lost_context(payload, notes, in_sub_agent=bool(agents))
     agent = agents[-1] if agents else ""
-    event = _event(payload, "before_tool", agent=agent, injects=certain, unheard=is_lost, tool=_tool(payload))
-    return event if agents else _with_history(event)
+    event = _event(payload, "before_tool", agent=agent, can_inject=certain, context_lost=is_lost, tool=_tool(payload))
+    return event if agents else ChatHistory(event.conversation, event.transcript).add_changes(event)
 
 
 def _after_tool(payload: Json, notes: HookNotes) -> HookEvent:

@@ -18,9 +18,7 @@ _LOGS = (  # where a server and the desktop keep the log, within the folder of t
     "logs/*/window*/exthost/GitHub.copilot-chat/GitHub Copilot Chat.log",
 )
 _HOOKS_LOG = "GitHub Copilot Chat Hooks.log"
-_DATA_FOLDER = (
-    5  # its index among the parents of DATA/User/workspaceStorage/ID/GitHub.copilot-chat/transcripts/CHAT.jsonl
-)
+_DATA_FOLDER = 5  # a transcript is in DATA/User/workspaceStorage/ID/GitHub.copilot-chat/transcripts
 _TAIL_BYTES = 256_000
 _SUMMARY_LINE = lazy(
     r"(?P<time>[-\d]{10} [:.\d]{12}) \[info\] (?:"

@@ -38,7 +38,7 @@ def compacts_at(window: int) -> int | None:
     return int(window * _COMPACTS_AT)
 
 
-def entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     """Hooks name a log without figures, so the saved chat near it is read instead. A sub-agent has no saved chat."""
     if file.parent.name == "transcripts" and (not file.exists() or not _is_saved_chat(file)):
         file = saved_chat_file(file)

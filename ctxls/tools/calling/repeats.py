@@ -10,6 +10,7 @@ from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.timeline import SPARED, Timeline
 from ctxls.budget.transcript_tail import Follower, reader_of
+from ctxls.hosts.entries import ShownTextReader
 from ctxls.tools.calling.tool import Caller
 
 
@@ -27,10 +28,9 @@ class RepeatFilter:
         holdings = Holdings(self._sessions)
         if session := self._sessions.find(caller.agent_key):
             self._follower.tally(session)  # This notices a compaction that no hook reported.
-            if has_shown := getattr(reader_of(session), "has_shown", None):
-                holdings.confirm_by_transcript(
-                    caller.agent_key, answer.label, partial(has_shown, Path(session.transcript))
-                )
+            if isinstance(reader := reader_of(session), ShownTextReader):
+                has_shown = partial(reader.has_shown, Path(session.transcript))
+                holdings.confirm_by_transcript(caller.agent_key, answer.label, has_shown)
         text = holdings.serve(caller.agent_key, call, answer)
         if text != answer.text:
             count = self._vocabulary.counter().count

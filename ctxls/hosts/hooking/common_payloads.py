@@ -3,7 +3,7 @@
 from typing import Any
 
 from ctxls.hosts.events import HookEvent, Kind, Reply, TodoItem, TodoList, ToolUse, own_name
-from ctxls.hosts.fields import Json, string
+from ctxls.hosts.fields import Json, count, mapping, string
 
 _TODO_STATUSES: dict[str, Any] = {
     "in_progress": "active",
@@ -14,7 +14,7 @@ _TODO_STATUSES: dict[str, Any] = {
 }
 
 
-def event_of(payload: Json, kind: Kind, **fields: Any) -> HookEvent:
+def build_event(payload: Json, kind: Kind, **fields: Any) -> HookEvent:
     """Return an event with the fields that every payload has. `fields` add to those, or replace them."""
     common: Json = {
         "conversation": string(payload, "session_id"),
@@ -27,6 +27,11 @@ def event_of(payload: Json, kind: Kind, **fields: Any) -> HookEvent:
     return HookEvent(kind, **common | fields)
 
 
+def window_size(payload: Json) -> int | None:
+    """Return the size of the model's window, from a hook's or a status line's payload."""
+    return count(mapping(payload, "context_window"), "context_window_size") or None
+
+
 def classify_tool(name: str, arguments: Json, *shell_tools: str) -> ToolUse:
     """Return a call, marked as a shell's, as ctxls's own, as another MCP server's or as any other."""
     if name in shell_tools:
@@ -36,15 +41,15 @@ def classify_tool(name: str, arguments: Json, *shell_tools: str) -> ToolUse:
     return ToolUse(name, arguments, "mcp" if name.startswith("mcp__") else "other")
 
 
-def todo_item(text: str, status: str, id: str = "") -> TodoItem:
-    return TodoItem(text, _TODO_STATUSES.get(status, "pending"), id)
-
-
-def todo_list(items: object, text_key: str) -> TodoList | None:
-    """Return a whole to-do list, from objects that have a `status` and their text under `text_key`."""
+def todo_list(items: object, text_key: str, *, id_key: str = "", whole: bool = True) -> TodoList | None:
+    """Return the to-do list for a list of objects that each have a `status`, a text and perhaps an id."""
     if not isinstance(items, list):
         return None
-    return TodoList(tuple(todo_item(string(each, text_key), string(each, "status")) for each in items))
+    steps = []
+    for each in items:
+        status = _TODO_STATUSES.get(string(each, "status"), "pending")
+        steps.append(TodoItem(string(each, text_key), status, string(each, id_key)))
+    return TodoList(tuple(steps), whole)
 
 
 def reply_json(payload: Json, reply: Reply, **fields: Any) -> Json | None:
