@@ -62,7 +62,7 @@ class Workspace(Stores):
         from ctxls.code.service.pack_cache import PackCache
         from ctxls.task.pack_service import PackService
 
-        return PackService(self.code, PackCache(self.code), self.tasks, self.notes, self.settings, self.vocabulary)
+        return PackService(PackCache(self.code), self.tasks, self.notes, self.settings, self.vocabulary)
 
     @part
     def task_editor(self) -> TaskEditor:

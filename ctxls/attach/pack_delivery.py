@@ -7,8 +7,8 @@ from ctxls.activity.sessions import QueuedPack, Sessions
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import is_paused
+from ctxls.code.packs.pack import Pack
 from ctxls.code.packs.pack_parser import parse_sections
-from ctxls.code.service.pack_cache import Pack
 from ctxls.hosts import host_named
 
 

@@ -31,7 +31,7 @@ from ctxls.task import task_text
 from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:
-    from ctxls.code.service.pack_cache import Pack
+    from ctxls.code.packs.pack import Pack
 
 _COVERS_SENT = (
     "Covers what ctxls has sent and what is staged to send next, not the host's own prompt, tools or dialogue."
@@ -60,7 +60,8 @@ class Accounting:
     vocabulary: Vocabulary
 
     def record_pack(self, pack: "Pack", via: str, agent_key: AgentKey = DRAFT) -> None:
-        self.timeline.record(agent_key, SENT, pack.label, via=via, **self._cost_of(pack, agent_key)._asdict())
+        cost = self._cost_of(pack.with_cheapest_counter(), agent_key)
+        self.timeline.record(agent_key, SENT, pack.label, via=via, **cost._asdict())
 
     def record_search(self, query: str, text: str, via: str, agent_key: AgentKey = DRAFT) -> None:
         counter = self.vocabulary.counter().cheapest()
@@ -152,10 +153,10 @@ class Accounting:
 
     def _cost_of(self, pack: "Pack | None", agent_key: AgentKey) -> _Cost:
         """With no pack, return the cost of the task alone, since every pack opens with it."""
-        counter, task = self.vocabulary.counter(), self.tasks.read(agent_key)
+        counter, task = pack.counter if pack else self.vocabulary.counter(), self.tasks.read(agent_key)
         if pack is None:
             tokens = task_tokens = counter.count(task_text.short(task))
         else:
             tokens, task_tokens = pack.tokens, sum(part.tokens for part in pack.parts if part.name == "Task")
         constraints = min(counter.count(task_text.constraints_text(task)), task_tokens)
-        return _Cost(tokens, task_tokens, constraints, pack.source if pack else counter.source)
+        return _Cost(tokens, task_tokens, constraints, counter.source)

@@ -19,7 +19,7 @@ from ctxls.hosts import host_named
 from ctxls.protocol.budget_records import Budget, BudgetMark
 
 if TYPE_CHECKING:
-    from ctxls.code.service.pack_cache import Pack
+    from ctxls.code.packs.pack import Pack
 
 _COVERS_REPORTED = (
     "The total is the provider's own figure for the latest request. Its parts are our counts of the transcript."

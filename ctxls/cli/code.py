@@ -1,4 +1,4 @@
-"""Commands about the code."""
+"""Defines the commands about the code: `context`, `index` and `callers`."""
 
 import os
 import sys
@@ -13,12 +13,12 @@ from ctxls.cli.options import agent_key, complete_as, json_option, open_workspac
 from ctxls.cli.progress import indexing_progress
 
 if TYPE_CHECKING:
-    from ctxls.code.packs.listings import Listing
+    from ctxls.code.packs.sections.use_list import UseList
     from ctxls.workspace import Workspace
 
 
-def _from_here(workspace: "Workspace", scope: str) -> str:
-    """In a subfolder, a path that the shell completed is relative to that folder."""
+def _resolve_from_cwd(workspace: "Workspace", scope: str) -> str:
+    """Make a path absolute if it is relative to the current subfolder, as one that the shell completed is."""
     here = Path(os.path.realpath("."))
     path = scope if os.path.exists(scope) else scope.partition(":")[0]
     inside = here != workspace.root and here.is_relative_to(workspace.root)
@@ -46,14 +46,16 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     file.md#heading; or @changes for what is uncommitted, @changes:main for a branch's work, A..B for commits;
     or @uses:NAME for every line that uses or holds a name.
     """
-    workspace, who = open_workspace(), agent_key()
+    workspace, agent = open_workspace(), agent_key()
     with indexing_progress(workspace):
-        pack = workspace.packs.pack(mode, _from_here(workspace, scope), max_tokens, agent_key=who, refresh=refresh)
+        pack = workspace.packs.pack(
+            mode, _resolve_from_cwd(workspace, scope), max_tokens, agent_key=agent, refresh=refresh
+        )
     click.echo(pack.text, color=True)  # or click would strip escape codes from the source
     if sys.stdout.isatty():
         click.echo(f"\n{pack.tokens:,} tokens ({pack.source}), of at most {pack.cap:,}", err=True)
     else:  # a program is reading
-        workspace.accounting.record_pack(pack, "cli", who)
+        workspace.accounting.record_pack(pack, "cli", agent)
 
 
 @click.command()
@@ -94,34 +96,34 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
     A call that is only a match by name is marked `possible`. Other lines that hold the name as a whole word are
     counted, and the first few follow. Before a rename, list them with --all.
     """
-    from ctxls.code.service.callers import list_callers
+    from ctxls.code.service.callers import find_uses
 
     workspace = open_workspace()
     with indexing_progress(workspace):
-        listing, notices = list_callers(workspace.code, _from_here(workspace, scope), every_use=every_use)
+        uses, notices = find_uses(workspace.code, _resolve_from_cwd(workspace, scope), every_use=every_use)
     if as_json:
-        others = [call for call, _ in listing.shown] if every_use else []
-        print_json([each._asdict() for each in (*listing.calls, *others)])
-    elif listing.calls:
+        others = [call for call, _ in uses.shown_others] if every_use else []
+        print_json([each._asdict() for each in (*uses.calls, *others)])
+    elif uses.calls:
         marks = {"resolved": "", "possible": " (possible)"}
-        click.echo("\n".join(f"{each.path}:{each.line} {each.caller}{marks[each.certainty]}" for each in listing.calls))
-    elif listing.shown or listing.others.unsearched:
+        click.echo("\n".join(f"{each.path}:{each.line} {each.caller}{marks[each.certainty]}" for each in uses.calls))
+    elif uses.shown_others or uses.others.unsearched:
         click.echo("The call graph has no use of it.", err=True)
     else:
         click.echo("No callers found.", err=True)
-    if listing.shown and not (as_json and every_use):
-        _print_others(listing, as_results=every_use)
+    if uses.shown_others and not (as_json and every_use):
+        _print_others(uses, as_results=every_use)
     for notice in notices:
         click.echo(notice, err=True)
 
 
-def _print_others(listing: "Listing", as_results: bool) -> None:
+def _print_others(uses: "UseList", as_results: bool) -> None:
     """Standard output holds only the places that were asked for, one to a line."""
     from ctxls.code.files.text import shown_path
-    from ctxls.code.packs.mentions import tally
+    from ctxls.code.packs.sections.other_occurrences import format_totals
 
-    click.echo(f"Other occurrences of `{listing.others.name}`: {tally(listing.others)}", err=True)
-    lines = (f"{shown_path(call.path)}:{call.line} {call.caller} (other)  {code}" for call, code in listing.shown)
+    click.echo(f"Other occurrences of `{uses.others.name}`: {format_totals(uses.others)}", err=True)
+    lines = (f"{shown_path(call.path)}:{call.line} {call.caller} (other)  {code}" for call, code in uses.shown_others)
     click.echo("\n".join(map(str.rstrip, lines)), err=not as_results)
-    if left_out := listing.others.total - len(listing.shown):
+    if left_out := uses.others.total - len(uses.shown_others):
         click.echo(f"({left_out:,} more: add --all.)", err=True)

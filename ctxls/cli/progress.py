@@ -1,4 +1,4 @@
-"""Showing how far indexing has got: a bar in a terminal, a few lines anywhere else."""
+"""Shows how far indexing has got: a bar in a terminal, a few lines anywhere else."""
 
 import sys
 import time

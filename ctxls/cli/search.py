@@ -1,4 +1,4 @@
-"""The search command."""
+"""Defines the `search` command."""
 
 import sys
 
@@ -10,8 +10,8 @@ from ctxls.cli.progress import indexing_progress
 _JSON_FIELDS = ("path", "line", "symbol", "score")
 
 
-def _standard_input() -> str:
-    """PowerShell writes UTF-16."""
+def _read_stdin() -> str:
+    """Decode UTF-16 too, which is what PowerShell writes."""
     data = sys.stdin.buffer.read() if sys.stdin else b""
     return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors="replace")
 
@@ -27,11 +27,11 @@ def search(query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     QUERY is a name, a phrase, a traceback or a whole bug report. With `-` it is read from stdin. Put `--` before one
     that starts with a dash.
     """
-    from ctxls.code.packs.hits import NOTHING, written
+    from ctxls.code.packs.search_results import NO_HITS, format_hit
     from ctxls.code.service import search as searching
 
-    workspace, who = open_workspace(), agent_key()
-    text = _standard_input() if query == ("-",) else " ".join(query)
+    workspace, agent = open_workspace(), agent_key()
+    text = _read_stdin() if query == ("-",) else " ".join(query)
     with indexing_progress(workspace):
         found = searching.search(workspace.code, text, searching.DEFAULT_LIMIT if limit is None else limit)
     for notice in found.notices:
@@ -39,9 +39,9 @@ def search(query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
     if as_json:
         print_json([{name: getattr(hit, name) for name in _JSON_FIELDS} for hit in found.hits])
     elif not found.hits:
-        click.echo(NOTHING, err=True)
+        click.echo(NO_HITS, err=True)
     else:
-        listing = "\n".join(map(written, found.hits))
+        listing = "\n".join(map(format_hit, found.hits))
         click.echo(listing)
         if not sys.stdout.isatty():  # a program is reading
-            workspace.accounting.record_search(found.query, listing, "cli", who)
+            workspace.accounting.record_search(found.query, listing, "cli", agent)

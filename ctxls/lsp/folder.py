@@ -13,8 +13,8 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.models import Model
 from ctxls.code.files.editor_state import Activity, Cursor
+from ctxls.code.packs.pack import Pack
 from ctxls.code.service.editor_window import EditorWindow
-from ctxls.code.service.pack_cache import Pack
 from ctxls.library.editor_chats import EditorChats
 from ctxls.lsp.editor_state import Editor, EditorView
 from ctxls.task.pack_service import Staged

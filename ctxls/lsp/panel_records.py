@@ -3,25 +3,21 @@
 from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.pausing import is_paused
+from ctxls.code.packs.pack import Pack
 from ctxls.code.service.freshness import Status
-from ctxls.code.service.pack_cache import Pack
 from ctxls.code.service.working_set import working_set
 from ctxls.hosts.health import failures
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
-from ctxls.protocol.code_records import ContextFile, ContextResult, CursorPack, PackItem, PackPart, PackSummary
+from ctxls.protocol.code_records import ContextFile, ContextResult, CursorPack, PackSummary
 from ctxls.protocol.setup_records import HookFailure, StatusResult
 from ctxls.task.pack_service import Staged
 
 
 def pack_summary(pack: Pack) -> PackSummary:
-    parts = [
-        PackPart(part.name, part.tokens, [PackItem(*item.place, item.tokens) for item in part.items])
-        for part in pack.parts
-    ]
     return PackSummary(
         mode=pack.mode, title=pack.title, tokens=pack.tokens, cap=pack.cap, source=pack.source, partial=pack.partial,
-        parts=parts,
+        parts=pack.parts,
     )  # fmt: skip
 
 

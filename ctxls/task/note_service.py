@@ -65,9 +65,10 @@ class NoteService:
         return [CheckedNote(note, self._is_stale(note.anchor), score) for note, score in found]
 
     def _locate(self, snapshot: "Snapshot", scope: str) -> tuple[str, Anchor]:
-        from ctxls.code.packs.scopes import Finder, FolderScope
+        from ctxls.code.packs.scope_finder import ScopeFinder
+        from ctxls.code.packs.scopes import FolderScope
 
-        found = Finder(self._root, snapshot.graph).find(scope)
+        found = ScopeFinder(self._root, snapshot.graph).find(scope)
         if isinstance(found, FolderScope):
             return found.title, Anchor()
         lines = snapshot.text(found.path).between(found.start, found.end)

@@ -13,8 +13,8 @@ from ctxls.task.state import TaskState
 from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:  # The code packages are slow to import, so they are loaded by the first pack.
-    from ctxls.code.service.code_service import CodeService
-    from ctxls.code.service.pack_cache import Pack, PackCache
+    from ctxls.code.packs.pack import Pack
+    from ctxls.code.service.pack_cache import PackCache
     from ctxls.protocol.code_records import BasketItem, BasketResult
 
 # In each phase, these sections of a pack get their tokens first.
@@ -36,14 +36,12 @@ class Staged(NamedTuple):
 class PackService:
     def __init__(
         self,
-        code: "CodeService",
         cache: "PackCache",
         tasks: TaskStore,
         notes: NoteStore,
         settings: Callable[[], Settings],
         vocabulary: Vocabulary,
     ) -> None:
-        self._code = code
         self._cache = cache
         self._tasks = tasks
         self._notes = notes
@@ -64,8 +62,7 @@ class PackService:
         wait: bool = True,
     ) -> "Pack":
         """`inline_bytes` is the most that the host shows its model. `task` is used in place of the agent's own."""
-        from ctxls.code.packs.packs import MODES, Opening
-        from ctxls.code.service.pack_cache import PackRequest
+        from ctxls.code.packs.builder import MODES, PackRequest
 
         if mode not in MODES:
             raise CtxlsError(f"{mode[:100]!r} is not a mode. The modes are: {', '.join(MODES)}.")
@@ -75,8 +72,8 @@ class PackService:
         facts = [note.text for note in self._notes.all(only_pinned=True)] if mode == "brief" and task is None else []
         task = task or self._tasks.read(agent_key)
         fuller = (task_text.short(task), *([task_text.whole(task, facts)] if mode == "brief" else []))
-        opening = Opening(task_text.least(task), fuller, favours=_FAVOURED_SECTIONS[task.phase])
-        request = PackRequest(mode, scope.strip(), cap, opening, in_editor)
+        favoured = _FAVOURED_SECTIONS[task.phase]
+        request = PackRequest(mode, scope.strip(), cap, task_text.least(task), fuller, favoured, in_editor)
         counter = self._vocabulary.counter()
         pack = self._cache.serve(request, counter, refresh=refresh, wait=wait)
         while inline_bytes and (size := len(pack.text.encode())) > inline_bytes:
@@ -89,11 +86,9 @@ class PackService:
         self, items: "Sequence[BasketItem]", max_tokens: int | None, agent_key: AgentKey | None
     ) -> "tuple[Pack, list[BasketResult]]":
         """The pack opens with the task of `agent_key`. Pass None for an attached agent, which has its task already."""
-        from ctxls.code.service.basket_pack import basket_pack
-
         task = "" if agent_key is None else task_text.least(self._tasks.read(agent_key))
         cap = max_tokens or self._settings().basket_tokens
-        return basket_pack(self._code, items, cap, task, self._vocabulary.counter(), in_editor=agent_key is not None)
+        return self._cache.serve_basket(items, cap, task, self._vocabulary.counter())
 
     def stage(self, scope: str | None, *, wait: bool) -> Staged:
         try:

@@ -1,4 +1,4 @@
-"""Which files count, what they say on disk and in the editor, and when they change.
+"""Knows which files belong to the project, what they hold on disk, in git and in the editor, and when they change.
 
-The only package that knows git and watchdog. It knows nothing of languages.
+This is the only package that knows git and watchdog.
 """

@@ -1,4 +1,4 @@
-"""What each editor window has open, shared with the workspace's other processes. It ends with its window."""
+"""Shares each editor window's open files and unsaved text with other processes, for as long as the window lives."""
 
 import json
 import uuid
@@ -31,7 +31,7 @@ class Cursor:
 
 @dataclass(frozen=True)
 class Activity:
-    """What the user is working on."""
+    """The files that the user has open or has edited, and the place of the cursor."""
 
     open: tuple[str, ...] = ()
     visible: tuple[str, ...] = ()
@@ -40,7 +40,7 @@ class Activity:
 
     @property
     def paths(self) -> list[str]:
-        """The working set, the most pressing first."""
+        """Return all of these files, starting with those that the user is most likely working on."""
         at_cursor = (self.cursor.path,) if self.cursor else ()
         return list(dict.fromkeys(at_cursor + self.visible + self.edited + self.open))
 
@@ -52,22 +52,22 @@ class EditorState:
 
 
 class EditorWindows:
-    """A window holds a lock for as long as it lives, so one that crashed leaves nothing to be believed."""
+    """The store of all windows' states. A live window holds a lock, so what a crashed one left is ignored."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._database = open_disposable(folder / "live-2.db", _SCHEMA, "secure_delete = ON")
         self._id = uuid.uuid4().hex
-        self._alive = Lock(self._lock_file(self._id))
+        self._lock = Lock(self._lock_file(self._id))
         self._published: Mapping[str, Text] = {}
 
     def _lock_file(self, window: str) -> Path:
         return self._folder / f"window-{window}.lock"
 
     def publish(self, state: EditorState) -> None:
-        """Replaces what this process's window shows."""
-        if not self._alive.held:
-            self._alive.acquire()
+        """Replace the stored state of this process's window."""
+        if not self._lock.held:
+            self._lock.acquire()
         with self._database.writing() as db:
             activity = json.dumps(asdict(state.activity))
             db.execute("REPLACE INTO windows VALUES (?, ?)", (self._id, activity))
@@ -79,24 +79,24 @@ class EditorWindows:
         self._published = dict(state.unsaved)
 
     def merged(self) -> EditorState:
-        """All living windows as one. Where two differ, the one used last wins."""
+        """Return the states of all live windows as one. Where two differ, the window that was used last wins."""
         with self._database.reading() as db:
             windows = db.execute("SELECT id, activity FROM windows ORDER BY rowid DESC").fetchall()
             buffers = db.execute("SELECT window, path, content FROM buffers ORDER BY rowid").fetchall()
-        living = {}
+        live = {}
         for window, activity in windows:
             if window == self._id or Lock(self._lock_file(window)).held_elsewhere():
-                living[window] = json.loads(activity)
+                live[window] = json.loads(activity)
             else:
                 self._forget(window)
 
         def union(key: str) -> tuple[str, ...]:
-            return tuple(dict.fromkeys(path for activity in living.values() for path in activity[key]))
+            return tuple(dict.fromkeys(path for activity in live.values() for path in activity[key]))
 
-        cursor = next((Cursor(**each["cursor"]) for each in living.values() if each["cursor"]), None)
+        cursor = next((Cursor(**each["cursor"]) for each in live.values() if each["cursor"]), None)
         return EditorState(
             Activity(union("open"), union("visible"), union("edited"), cursor),
-            {path: Text(path, content, unsaved=True) for window, path, content in buffers if window in living},
+            {path: Text(path, content, unsaved=True) for window, path, content in buffers if window in live},
         )
 
     def version(self) -> object:
@@ -109,7 +109,7 @@ class EditorWindows:
         self._lock_file(window).unlink(missing_ok=True)
 
     def close(self) -> None:
-        if self._alive.held:
-            self._alive.release()
+        if self._lock.held:
+            self._lock.release()
             self._forget(self._id)
         self._database.close()

@@ -1,4 +1,4 @@
-"""Read-only questions to git.
+"""Runs git to read a repository, and never writes to it.
 
 A repository's config can attach programs to anything that diffs or converts text, so only plumbing commands are used,
 with all such programs turned off. Git never fetches, so an object that a partial clone lacks stays missing.
@@ -23,8 +23,8 @@ _OPTIONS = (
     *("-c", f"core.hooksPath={os.devnull}"),
 )
 # Git sets these for its hooks. They would point a question about the workspace at another repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_NOTHING = "CTXLS_NOTHING"  # an empty variable, to set a key to
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_EMPTY_VARIABLE = "CTXLS_NOTHING"  # `--config-env` takes a value only from a variable
 _NO_PROGRAMS = ("--no-ext-diff", "--no-textconv")
 
 
@@ -37,8 +37,8 @@ class Commit:
     paths: frozenset[str]
 
 
-def _program() -> str:
-    """Never the repository's own: Windows looks in the current folder first, and so does a PATH with an empty entry."""
+def _find_git() -> str:
+    """Search only absolute folders. Windows, or a PATH with an empty entry, would run a `git` in the repository."""
     name = "git.exe" if os.name == "nt" else "git"
     for folder in filter(os.path.isabs, os.get_exec_path()):
         if found := shutil.which(os.path.join(folder, name)):
@@ -46,17 +46,17 @@ def _program() -> str:
     raise FileNotFoundError(name)
 
 
-def _ask(folder: Path, *arguments: str, given: bytes = b"", index: Path | None = None) -> bytes | None:
-    """What git printed, or None if it is missing or says no. `index` stands in for the repository's index file."""
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+def _run_git(folder: Path, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
+    """Return what git printed, or None if it is missing or fails. `index` replaces the repository's index file."""
+    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     if index is not None:
         environment["GIT_INDEX_FILE"] = str(index)
     try:
         return subprocess.run(
-            [_program(), *_OPTIONS, *arguments],
+            [_find_git(), *_OPTIONS, *arguments],
             cwd=folder,
-            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", _NOTHING: ""},
-            input=given,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", _EMPTY_VARIABLE: ""},
+            input=stdin,
             capture_output=True,
             timeout=_TIME_LIMIT_SECONDS,
             check=True,
@@ -65,8 +65,7 @@ def _ask(folder: Path, *arguments: str, given: bytes = b"", index: Path | None =
         return None
 
 
-def absence(root: Path) -> str:
-    """Why there is no `Repository` around `root`."""
+def why_no_repository(root: Path) -> str:
     if not shutil.which("git"):
         return "git is not on PATH"
     if (root / ".git").exists():
@@ -74,8 +73,8 @@ def absence(root: Path) -> str:
     return f"{root} is not in a git repository"
 
 
-def _names(output: bytes | None) -> list[str]:
-    return [name for name in os.fsdecode(output or b"").split("\0") if name]
+def _split_fields(output: bytes | None) -> list[str]:
+    return [field for field in os.fsdecode(output or b"").split("\0") if field]
 
 
 @dataclass(frozen=True)
@@ -89,29 +88,32 @@ class Repository:
 
     @classmethod
     def around(cls, root: Path) -> "Repository | None":
-        """None outside a repository, and in a folder that the repository ignores."""
-        answer = _ask(root, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
-        if answer is None:
+        """Return None outside a repository, and in a folder that the repository ignores."""
+        output = _run_git(root, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+        if output is None:
             return None
-        top, folder, common = ((root / line).resolve() for line in os.fsdecode(answer).removesuffix("\n").split("\n"))
-        if top != root and _ask(root, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None:
+        top, folder, common = ((root / line).resolve() for line in os.fsdecode(output).removesuffix("\n").split("\n"))
+        if top != root and _run_git(root, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None:
             return None
         return cls(root, top, folder, common)
 
+    def _git(self, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
+        return _run_git(self.root, *arguments, stdin=stdin, index=index)
+
     def files(self, within: list[str]) -> list[str] | None:
-        """Tracked files, and untracked ones that are not ignored. A nested repository is one entry."""
-        answer = _ask(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *within)
-        return None if answer is None else _names(answer)
+        """Return the tracked files, and untracked ones that are not ignored. A nested repository is one entry."""
+        output = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *within)
+        return None if output is None else _split_fields(output)
 
     def not_checked_out(self) -> list[str]:
         """Return the top-level files and folders of which a sparse checkout leaves something out."""
         if not (self.folder / "info/sparse-checkout").exists():
             return []
-        absent = (row[2:] for row in _names(_ask(self.root, "ls-files", "-z", "-t")) if row.startswith("S"))
+        absent = (row[2:] for row in _split_fields(self._git("ls-files", "-z", "-t")) if row.startswith("S"))
         return sorted({"".join(path.partition("/")[:2]) for path in absent})
 
     def stamp(self) -> tuple[int, ...]:
-        """Changes when a commit, a checkout or a reset may have happened. Runs no process."""
+        """Return a value that changes after a commit, a checkout or a reset. This runs no process."""
         files = [self.folder / "HEAD", self.folder / "logs/HEAD", self.common_folder / "reftable/tables.list"]
         with suppress(OSError):
             files.append(self.common_folder / os.fsdecode(files[0].read_bytes()).removeprefix("ref:").strip())
@@ -122,20 +124,20 @@ class Repository:
                 stamps += [status.st_mtime_ns, status.st_size, status.st_ino]
         return tuple(stamps)
 
-    def touched(self, commit: str = "HEAD") -> list[str]:
-        """The files that may differ from a commit, deleted ones included, and the untracked ones."""
-        listing = ("-z", "--name-only", "--relative", "--ignore-submodules", "--no-ext-diff", commit, "--")
-        return _names(_ask(self.root, *self._without_filters(), "diff-index", *listing)) + self.untracked()
+    def possibly_changed(self) -> list[str]:
+        """Return the files that may differ from HEAD, deleted ones included, and the untracked ones."""
+        listing = ("-z", "--name-only", "--relative", "--ignore-submodules", "--no-ext-diff", "HEAD", "--")
+        return _split_fields(self._git(*self._no_filter_options(), "diff-index", *listing)) + self.untracked()
 
     def untracked(self) -> list[str]:
         """Return the files that are neither tracked nor ignored. A nested repository ends in a slash."""
-        return _names(_ask(self.root, "ls-files", "-z", "--others", "--exclude-standard"))
+        return _split_fields(self._git("ls-files", "-z", "--others", "--exclude-standard"))
 
-    def _without_filters(self) -> list[str]:
-        """Git reads a working file through its filters. These options turn every filter off."""
+    def _no_filter_options(self) -> list[str]:
+        """Return options that turn off every filter, since git runs a working file through those when it reads it."""
         options = []
-        for key in _names(_ask(self.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")):
-            options += [f"--config-env={key}={_NOTHING}"] if "=" in key else ["-c", f"{key}="]
+        for key in _split_fields(self._git("config", "-z", "--name-only", "--get-regexp", r"^filter\.")):
+            options += [f"--config-env={key}={_EMPTY_VARIABLE}"] if "=" in key else ["-c", f"{key}="]
         return options
 
     def diff(
@@ -148,9 +150,9 @@ class Repository:
         """
         report = ("-z", "--relative", "--ignore-submodules=dirty", *_NO_PROGRAMS, *options)
         if new is not None:
-            answer = _ask(self.root, "diff-tree", "-r", *report, old, new, "--", *paths)
-            return None if answer is None else _names(answer)
-        safely = (*self._without_filters(), "-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
+            output = self._git("diff-tree", "-r", *report, old, new, "--", *paths)
+            return None if output is None else _split_fields(output)
+        safe_options = (*self._no_filter_options(), "-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
         # An entry with no size or time makes git read the working file, so any id will do.
         placeholder = b"100644 %b\t" % (b"1" * len(old))
         added = b"".join(
@@ -161,61 +163,61 @@ class Repository:
             with suppress(FileNotFoundError):  # nothing was ever added
                 shutil.copy2(self.folder / "index", index)
             update = ("-q", "--unmerged", "--ignore-submodules", "--refresh", "--replace", "-z", "--index-info")
-            if _ask(self.root, *safely, "update-index", *update, given=added, index=index) is None:
+            if self._git(*safe_options, "update-index", *update, stdin=added, index=index) is None:
                 return None
-            answer = _ask(self.root, *safely, "diff-index", *report, old, "--", *paths, index=index)
-        return None if answer is None else _names(answer)
+            output = self._git(*safe_options, "diff-index", *report, old, "--", *paths, index=index)
+        return None if output is None else _split_fields(output)
 
     def branch(self) -> str | None:
-        answer = _ask(self.root, "symbolic-ref", "--short", "-q", "HEAD")
-        return mask_secrets(answer.decode(errors="replace").strip()) if answer else None
+        output = self._git("symbolic-ref", "--short", "-q", "HEAD")
+        return mask_secrets(output.decode(errors="replace").strip()) if output else None
 
     def content(self, revision: str, path: str) -> bytes | None:
-        return _ask(self.root, "cat-file", "blob", f"{revision}:./{path}")
+        return self._git("cat-file", "blob", f"{revision}:./{path}")
 
     def has_file(self, revision: str, path: str) -> bool:
-        """Whether the commit lists it, even if its content is missing from this clone."""
-        return _ask(self.root, "rev-parse", "--verify", "--quiet", f"{revision}:./{path}") is not None
+        """Return whether the commit lists the file, even if its content is missing from this clone."""
+        return self._git("rev-parse", "--verify", "--quiet", f"{revision}:./{path}") is not None
 
     def commit_id(self, revision: str) -> str | None:
-        """`revision` may be anyone's text."""
-        answer = _ask(self.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-        return answer.decode().strip() if answer and answer.strip().isalnum() else None
+        """Return None if there is no such commit. `revision` may be untrusted text."""
+        output = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return output.decode().strip() if output and output.strip().isalnum() else None
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return (_ask(self.root, "merge-base", one, other) or b"").decode().strip() or None
+        return (self._git("merge-base", one, other) or b"").decode().strip() or None
 
     def empty_tree(self) -> str:
         """Return the id to compare with before the first commit."""
-        return (_ask(self.root, "hash-object", "-t", "tree", "--stdin") or b"").decode().strip()
+        return (self._git("hash-object", "-t", "tree", "--stdin") or b"").decode().strip()
 
     def missing_objects(self, commits: Iterable[str]) -> set[str]:
         """Return the ids of what those commits hold and this clone lacks."""
-        listed = _ask(self.root, "rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", *commits, "--")
+        listed = self._git("rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", *commits, "--")
         return {row[1:] for row in (listed or b"").decode().split()}
 
-    def contents(self, ids: Iterable[str], most_bytes: int) -> dict[str, bytes]:
-        """Of those objects that are files, and no larger than that. One missing object can make git give up on all."""
-        listed = _ask(self.root, "cat-file", "--batch-check", given="\n".join(ids).encode()) or b""
+    def contents(self, ids: Iterable[str], max_bytes: int) -> dict[str, bytes]:
+        """Return the contents of the blobs of at most `max_bytes`. One missing object can make git give up on all."""
+        listed = self._git("cat-file", "--batch-check", stdin="\n".join(ids).encode()) or b""
         rows = (row.split() for row in listed.decode().splitlines())
-        sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob" and int(row[2]) <= most_bytes}
-        stream = io.BytesIO(_ask(self.root, "cat-file", "--batch", given="\n".join(sizes).encode()) or b"")
+        sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob" and int(row[2]) <= max_bytes}
+        stream = io.BytesIO(self._git("cat-file", "--batch", stdin="\n".join(sizes).encode()) or b"")
         return {name: stream.read(size + 1)[:-1] for name, size in sizes.items() if stream.readline()}
 
     def blobs(self, commit: str = "HEAD") -> dict[str, str]:
-        """The object id of every file in a commit."""
-        rows = (row.split("\t", 1) for row in _names(_ask(self.root, "ls-tree", "-r", "-z", commit)))
+        """Return the object id of every file in a commit, by path."""
+        rows = (row.split("\t", 1) for row in _split_fields(self._git("ls-tree", "-r", "-z", commit)))
         return {path: fields.split()[2] for fields, path in rows}
 
     def recent_commits(self, count: int) -> list[Commit]:
-        """Newest first, along first parents. A commit without a parent changed nothing that was there."""
-        answer = _ask(
+        """Return the commits along first parents, newest first. A root commit changed no file, and is left out."""
+        output = _run_git(
             self.root,
             *("log", f"-{count}", "--first-parent", "-m", "-z", "--name-only", "--no-renames", "--relative"),
             *("--no-show-signature", "--no-ext-diff", "--format=%x01%h%x02%P%x02%as%x02%s"),
         )
         commits = []
-        for record in (answer or b"").decode(errors="replace").split("\x01")[1:]:
+        for record in (output or b"").decode(errors="replace").split("\x01")[1:]:
             head, _, names = record.partition("\0")
             fields = head.split("\x02", 3)
             if len(fields) == 4 and fields[1]:

@@ -1,4 +1,4 @@
-"""How files differ from what git holds, remembered until the repository moves."""
+"""Works out each file's uncommitted and recent changes, and caches them until HEAD moves."""
 
 import hashlib
 import weakref
@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
 from ctxls.base.config import Settings
-from ctxls.code.files.changes import Hunk, hunks
 from ctxls.code.files.git import Commit, Repository
+from ctxls.code.files.line_diff import Hunk, diff_lines
 from ctxls.code.files.text import Text, Unreadable, decode, read
 
-_MOST_COMPARED = 100  # in a copied checkout every file looks touched
+_MAX_FILES_COMPARED = 100  # In a copied checkout, git suspects every file.
 
 
 @dataclass(frozen=True)
-class Change:
-    """One step in a file's past: the commit (None while uncommitted) and what it did."""
+class HistoryStep:
+    """What one commit did to a file. `commit` is None for the uncommitted changes."""
 
     commit: Commit | None
     hunks: list[Hunk] | None  # None if the version before it cannot be read
@@ -29,8 +29,8 @@ class GitHistory:
     def __init__(self, repository: Repository, settings: Settings) -> None:
         self.repository = repository
         self.settings = settings
-        # With no cycle, it is freed as soon as the repository moves.
-        self.changes = lru_cache(maxsize=64)(partial(GitHistory._changes, weakref.proxy(self)))
+        # The weak reference avoids a cycle, so this object is freed as soon as it is replaced.
+        self.steps = lru_cache(maxsize=64)(partial(GitHistory._steps, weakref.proxy(self)))
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -48,48 +48,48 @@ class GitHistory:
     def has_commits(self) -> bool:
         return bool(self._blobs)
 
-    def changed_files(self, counts: Callable[[str], bool]) -> list[str]:
-        """Those that differ from the last commit or are in none, the latest change first."""
+    def changed_files(self, is_wanted: Callable[[str], bool]) -> list[str]:
+        """Return the files that differ from the last commit or are in no commit, the latest changed first."""
         root = self.repository.root
         dated = []
-        for path in filter(counts, self.repository.touched() if self.has_commits else ()):
+        for path in filter(is_wanted, self.repository.possibly_changed() if self.has_commits else ()):
             with suppress(OSError):
                 dated.append((-(root / path).stat().st_mtime, path))
         found = []
-        for _, path in sorted(dated)[:_MOST_COMPARED]:
+        for _, path in sorted(dated)[:_MAX_FILES_COMPARED]:
             with suppress(Unreadable):
                 saved = read(root, path, self.settings)
-                if self.may_differ(saved) and (not self.is_committed(path) or self.changes(saved)[0].hunks != []):
+                if self._may_differ(saved) and (not self.is_committed(path) or self.steps(saved)[0].hunks != []):
                     found.append(path)
         return found
 
     def is_committed(self, path: str) -> bool:
         return path in self._blobs
 
-    def may_differ(self, saved: Text) -> bool:
-        """False when the text is byte for byte the committed one, which asks nothing of git."""
+    def _may_differ(self, saved: Text) -> bool:
+        """Return False if the text is byte for byte the committed one. This runs no git process for the file."""
         data = saved.content.encode()
         blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
         return self._blobs.get(saved.path) != blob
 
-    def _changes(self, saved: Text) -> list[Change]:
-        """Newest first, each leading to the version before it: what is uncommitted, then recent commits."""
+    def _steps(self, saved: Text) -> list[HistoryStep]:
+        """Return the file's uncommitted changes and then its recent commits, newest first."""
         if not self.is_committed(saved.path):
             return []
-        newer = self._at("HEAD", saved.path) if self.may_differ(saved) else saved
+        newer = self._text_at("HEAD", saved.path) if self._may_differ(saved) else saved
         if newer is None:
-            return [Change(None, None)]
-        steps = [Change(None, hunks(newer, saved))]
+            return [HistoryStep(None, None)]
+        steps = [HistoryStep(None, diff_lines(newer.lines, saved.lines))]
         for commit in self.commits:
             if saved.path in commit.paths:
-                older = self._at(commit.parent, saved.path)
+                older = self._text_at(commit.parent, saved.path)
                 if older is None:
-                    return [*steps, Change(commit, None)]
-                steps.append(Change(commit, hunks(older, newer)))
+                    return [*steps, HistoryStep(commit, None)]
+                steps.append(HistoryStep(commit, diff_lines(older.lines, newer.lines)))
                 newer = older
         return steps
 
-    def _at(self, revision: str, path: str) -> Text | None:
+    def _text_at(self, revision: str, path: str) -> Text | None:
         """Return the file's text, empty if it was not there yet, or None if it is not text or not in this clone."""
         content = self.repository.content(revision, path)
         if content is None:

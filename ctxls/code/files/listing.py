@@ -1,4 +1,4 @@
-"""Which files count: git's view of the workspace, less secrets and what the settings leave out."""
+"""Lists the project's files: those that git does not ignore, less secrets and what the settings exclude."""
 
 import os
 import re
@@ -18,14 +18,14 @@ from ctxls.code.files.text import refusal
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-# Never a project's own files, and often there before anyone has written an ignore file.
+# These never hold a project's own files, and often exist before anyone has written an ignore file.
 TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox", ".mypy_cache", ".pytest_cache"}
 )
-_NOT_TEXT = re.compile("[\ud800-\udfff]")  # bytes of a name that are not UTF-8, which the index cannot store
+_UNDECODABLE = re.compile("[\ud800-\udfff]")  # bytes of a name that are not UTF-8, which the index cannot store
 
 
-def _spec(patterns: list[str] | tuple[str, ...]) -> "GitIgnoreSpec":
+def _compile_patterns(patterns: Sequence[str]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(patterns)
@@ -34,15 +34,15 @@ def _spec(patterns: list[str] | tuple[str, ...]) -> "GitIgnoreSpec":
 @lru_cache(maxsize=4)
 def passes_settings(settings: Settings) -> Callable[[str], bool]:
     try:
-        included = _spec(settings.include).match_file if settings.include else lambda _: True
-        excluded = _spec(settings.exclude).match_file if settings.exclude else lambda _: False
+        included = _compile_patterns(settings.include).match_file if settings.include else lambda _: True
+        excluded = _compile_patterns(settings.exclude).match_file if settings.exclude else lambda _: False
     except ValueError as error:
         raise CtxlsError(f"The include or exclude setting has a bad pattern: {error}") from None
     return lambda path: included(path) and not excluded(path)
 
 
 def require_folder(root: Path) -> None:
-    """A workspace that is gone is not an empty one."""
+    """Refuse a workspace that is gone, which would otherwise look empty."""
     if not root.is_dir():
         raise CtxlsError(f"The workspace folder {root} does not exist. If it was moved, start again from there.")
 
@@ -60,13 +60,13 @@ def require_project(root: Path) -> None:
 def list_files(
     root: Path, repository: Repository | None, settings: Settings, within: Sequence[str] = ()
 ) -> dict[str, str]:
-    """Each file that counts, with its stamp: all of them, or those at or under the paths `within`."""
+    """Return the stamp of each of the project's files, or only of those at or under the paths `within`."""
     if too_wide(root):
         return {}
     passes = passes_settings(settings)
     stamps = {}
     for path in _candidates(root, repository, within):
-        if is_secret(path) or _NOT_TEXT.search(path) or not passes(path):
+        if is_secret(path) or _UNDECODABLE.search(path) or not passes(path):
             continue
         file = f"{root}/{path}"
         stamp = stamp_of(file)
@@ -80,7 +80,7 @@ def is_within(path: str, within: Sequence[str]) -> bool:
 
 
 def _candidates(root: Path, repository: Repository | None, within: Sequence[str]) -> Iterator[str]:
-    listed = repository.files([_up_to_repository(root, path) for path in within]) if repository else None
+    listed = repository.files([_listable_path(root, path) for path in within]) if repository else None
     if listed is None:
         yield from _walk(root, within)
         return
@@ -97,15 +97,15 @@ def _candidates(root: Path, repository: Repository | None, within: Sequence[str]
             yield from (path for path in inside if is_within(path, within))
 
 
-def _up_to_repository(root: Path, path: str) -> str:
-    """Git lists a nested repository as one entry, and nothing inside it."""
+def _listable_path(root: Path, path: str) -> str:
+    """Return the nested repository that holds the path, or else the path. Git lists nothing inside a nested one."""
     parts = path.split("/")
     folders = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
     return next((folder for folder in folders if os.path.exists(f"{root}/{folder}/.git")), path)
 
 
 def _walk(root: Path, within: Sequence[str]) -> Iterator[str]:
-    """List a folder that git does not. It keeps its own stack, as folders can nest deeper than calls can."""
+    """List a folder without git. This keeps its own stack, as folders can nest deeper than calls can."""
     # Each folder is empty or ends in a slash, and comes with the ignore files above it, nearest first.
     waiting: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
     while waiting:
@@ -115,7 +115,7 @@ def _walk(root: Path, within: Sequence[str]) -> Iterator[str]:
             names = {entry.name for entry in entries}
             if ".gitignore" in names and (root / folder / ".gitignore").is_file():
                 lines = (root / folder / ".gitignore").read_text("utf-8-sig", errors="replace").splitlines()
-                rules = [(folder, _spec([line for line in lines if _is_pattern(line)])), *rules]
+                rules = [(folder, _compile_patterns([line for line in lines if _is_pattern(line)])), *rules]
         except OSError:
             continue
         if folder and "pyvenv.cfg" in names:
@@ -125,8 +125,8 @@ def _walk(root: Path, within: Sequence[str]) -> Iterator[str]:
             path = folder + entry.name + ("/" if is_folder else "")
             if not is_within(path, within) and not (is_folder and any(each.startswith(path) for each in within)):
                 continue
-            verdicts = (spec.check_file(path[len(base) :]).include for base, spec in rules)
-            if entry.name in TOOL_FOLDERS or next((v for v in verdicts if v is not None), False):
+            ignored = (spec.check_file(path[len(base) :]).include for base, spec in rules)
+            if entry.name in TOOL_FOLDERS or next((each for each in ignored if each is not None), False):
                 continue
             if is_folder:
                 waiting.append((path, rules))
@@ -135,9 +135,9 @@ def _walk(root: Path, within: Sequence[str]) -> Iterator[str]:
 
 
 def _is_pattern(line: str) -> bool:
-    """Git passes over a line that is no pattern, where pathspec raises."""
+    """Git skips a line that is not a valid pattern, whereas pathspec raises an error."""
     try:
-        _spec([line])
+        _compile_patterns([line])
     except ValueError:
         return False
     return True

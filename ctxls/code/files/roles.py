@@ -1,7 +1,9 @@
-"""What a file is to the project: its own source, a test, an example, or someone else's code."""
+"""Classifies a file as the project's own source, a test, an example, vendored code or generated code."""
 
 import re
 from enum import StrEnum
+
+from ctxls.code.languages import all_languages, join_patterns
 
 
 class Role(StrEnum):
@@ -13,7 +15,7 @@ class Role(StrEnum):
 
     @property
     def foreign(self) -> bool:
-        """Not written by the project's authors."""
+        """Return whether the project's authors did not write the file."""
         return self in (Role.VENDORED, Role.GENERATED)
 
 
@@ -23,8 +25,8 @@ _VENDORED = re.compile(
 )
 _GENERATED = re.compile(
     r"(^|/)(dist|_*generated_*)/|[.-]min\.(js|css)$|\.(bundle|generated|gen|pb|g|designer)\.\w+$|\.map$"
-    r"|_pb2(_grpc)?\.pyi?$|(^|/)([^/]*[.-]lock(\.json|\.yaml)?|go\.sum)$|\.(po|mo|snap)$"
-    r"|(^|/)db/schema\.rb$|_pb\.rb$",
+    r"|(^|/)([^/]*[.-]lock(\.json|\.yaml)?|go\.sum)$|\.(po|mo|snap)$"
+    f"|{join_patterns(each.generated_path_pattern for each in all_languages())}",
     re.IGNORECASE,
 )
 _GENERATED_MARK = re.compile(
@@ -34,16 +36,16 @@ _GENERATED_MARK = re.compile(
 )
 _TEST = re.compile(
     r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|testdata|\w+[_.-][tT]ests|Tests)/|^test/|(^|/)src/(test|\w+Test)/"
-    r"|(^|/)(test_[^/]*|tests|conftest)\.py$|[._-](test(-d)?|unittest|spec)\.\w+$|[a-z]Tests?\.(java|kt|cs|swift|php)$"
-    r"|(^|/)test/.*\.([cm]?[jt]sx?|rb|php|c|cc|cpp)$|(^|/)test[-_][^/]*\.(c|cc|cpp|rb)$"
+    rf"|[._-](test(-d)?|unittest|spec)\.\w+$|{join_patterns(each.test_path_pattern for each in all_languages())}"
 )
-_PACKAGES = re.compile(r"((?:^|/)src/\w+/(?:java|kotlin)/)(?:[^/]+/)+")  # com/example/ is a name, not a role
+# A folder such as com/example/ is part of a package's name, and says nothing of the file's role.
+_PACKAGE_FOLDERS = re.compile(f"({join_patterns(each.package_root_pattern for each in all_languages())})(?:[^/]+/)+")
 _EXAMPLE = re.compile(r"(^|/)(examples?|samples?|demos?|benchmarks?|benches)/|^(docs?|scripts)/")
 
 
 def role_of(path: str, text: str = "") -> Role:
-    """By the path, and by the mark that generators leave in a file's first lines."""
-    path = _PACKAGES.sub(r"\1", path)
+    """Judge by the path, and by the mark that generators leave in a file's first lines."""
+    path = _PACKAGE_FOLDERS.sub(r"\1", path)
     if _VENDORED.search(path):
         return Role.VENDORED
     head = "\n".join(text[:1000].split("\n")[:5])

@@ -1,4 +1,4 @@
-"""A file's text, the same whether it comes from disk, from git or from an editor."""
+"""Reads and decodes a file's text, in one form whether it comes from disk, from git or from an editor."""
 
 import hashlib
 import json
@@ -16,11 +16,11 @@ from ctxls.base.secrets import is_secret, mask_file
 
 BINARY = "it is binary"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_too_wide = lru_cache(maxsize=16)(too_wide)  # it is asked for every file
+_too_wide = lru_cache(maxsize=16)(too_wide)  # It is called for every file.
 
 
 class Unreadable(CtxlsError):
-    """A file that ctxls does not serve."""
+    """Raised for a file that ctxls does not serve."""
 
     def __init__(self, path: str, reason: str) -> None:
         super().__init__(f"{shown_path(path)} is not served: {reason}.")
@@ -29,7 +29,7 @@ class Unreadable(CtxlsError):
 
 @dataclass(frozen=True)
 class Text:
-    """Lines end in `\\n` alone, there is no byte order mark, and secrets are masked."""
+    """A file's text, in which lines end in `\\n` alone, there is no byte order mark, and secrets are masked."""
 
     path: str
     content: str
@@ -47,12 +47,12 @@ class Text:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Split as editors and tree-sitter do: a form feed ends no line."""
+        """Split the text as editors and tree-sitter do, for which a form feed does not end a line."""
         return self.content.removesuffix("\n").split("\n") if self.content else []
 
     @property
     def line_count(self) -> int:
-        return self.content.count("\n") + (self.content[-1:] not in ("", "\n"))
+        return self.content.count("\n", 0, -1) + 1 if self.content else 0
 
     @cached_property
     def digest(self) -> str:
@@ -90,7 +90,7 @@ def encoding_notice(texts: Iterable[Text]) -> str:
 
 
 def refusal(root: Path, path: str) -> str | None:
-    """Why `path` must never be served, whatever it holds. `root` is a real path."""
+    """Return why `path` must never be served, whatever it holds, or None. `root` must have its links resolved."""
     if reason := _too_wide(root):
         return reason
     top, real = os.path.join(root, ""), os.path.join(os.path.realpath(os.path.join(root, path)), "")
@@ -107,21 +107,21 @@ def read(root: Path, path: str, settings: Settings) -> Text:
     return decode(path, read_bytes(root, path, settings.max_file_bytes), settings.encoding)
 
 
-def read_bytes(root: Path, path: str, most: int) -> bytes:
+def read_bytes(root: Path, path: str, max_bytes: int) -> bytes:
     if reason := refusal(root, path):
         raise Unreadable(path, reason)
     try:
         with open(os.path.join(root, path), "rb") as file:
             size = os.fstat(file.fileno()).st_size
-            if size > most:
-                raise Unreadable(path, too_large(most))
+            if size > max_bytes:
+                raise Unreadable(path, too_large(max_bytes))
             return file.read(size)
     except OSError as error:
         raise Unreadable(path, (error.strerror or "it cannot be read").lower()) from None
 
 
-def too_large(most: int) -> str:
-    return f"it is larger than max_file_bytes ({most:,})"
+def too_large(max_bytes: int) -> str:
+    return f"it is larger than max_file_bytes ({max_bytes:,})"
 
 
 def shown_path(path: str) -> str:
@@ -130,8 +130,8 @@ def shown_path(path: str) -> str:
 
 
 def is_minified(text: Text) -> bool:
-    """Nearly all of it stands in lines that no person wrote. One long literal does not make it so."""
+    """Return whether nearly all the text is in very long lines of code. One long literal is not enough."""
     if len(text.content) < 200 * text.content.count("\n"):
         return False
-    packed = [line for line in text.lines if len(line) > 1000 and line.count(";") + line.count("{") > 20]
-    return sum(map(len, packed)) > 0.8 * len(text.content) > 0
+    long_lines = [line for line in text.lines if len(line) > 1000 and line.count(";") + line.count("{") > 20]
+    return sum(map(len, long_lines)) > 0.8 * len(text.content) > 0

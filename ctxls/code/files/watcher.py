@@ -1,4 +1,4 @@
-"""Hints that files have changed. They can be late or missing, so no answer relies on them alone."""
+"""Watches the workspace for changed files. Events can be late or missing, so no answer relies on them alone."""
 
 import logging
 import os
@@ -38,11 +38,11 @@ class Watcher(events.FileSystemEventHandler):
 
     @property
     def is_lost(self) -> bool:
-        """Watches belong to a folder, not to its path: they see nothing of another that takes its place."""
+        """Return whether the root was deleted or replaced. A watch sees nothing of a new folder at the same path."""
         return self._deleted or _inode(self._root) != self._inode
 
     def start(self) -> bool:
-        """False when the folder is gone, is no project or nests too deeply, or the system has no watches left."""
+        """Return False if the folder is gone, is no project or nests too deeply, or the system has no watches left."""
         if self._inode is None or too_wide(self._root):
             return False
         try:

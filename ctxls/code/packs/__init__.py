@@ -1,4 +1,4 @@
-"""Packs: code context, written for a model to read and held to a cap.
+"""Builds packs: code context that is written for a model to read, and that keeps within a cap on tokens.
 
-It is handed the graph, the texts and a way to count tokens. It knows nothing of tasks, hosts or protocols.
+It is given the graph, the texts and a token counter. It knows nothing of tasks or hosts.
 """

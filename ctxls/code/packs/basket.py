@@ -1,202 +1,213 @@
-"""Several things that the user chose, as one pack under one cap, in which no line stands twice."""
+"""Builds one pack, under one cap, from several items that the user chose. No line is shown twice."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
+from ctxls.base.tokens import Counter
 from ctxls.code.files.text import encoding_notice
+from ctxls.code.graph.view import Symbol
 from ctxls.code.languages.facts import FUNCTIONS
-from ctxls.code.packs.layout import TooSmall, fit
-from ctxls.code.packs.material import Material
-from ctxls.code.packs.packs import Opening, find
-from ctxls.code.packs.phrases import counted, fenced, signature
-from ctxls.code.packs.review import Changes, review_sections
-from ctxls.code.packs.scopes import Finder, FolderScope, Region
+from ctxls.code.packs.change_review.changed_code import review_sections
+from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, pluralize
+from ctxls.code.packs.inputs import PackInputs
+from ctxls.code.packs.layout import CapTooSmall, fit
+from ctxls.code.packs.pack import LineRange, Pack, PackBlock, join_blocks
+from ctxls.code.packs.scope_finder import ScopeFinder, find_scope
+from ctxls.code.packs.scopes import ChangesScope, FolderScope, Region
 from ctxls.protocol.code_records import BasketItem, BasketResult, ShownForm
 
-MOST_ITEMS = 200
-_MOST_FILES = 300  # of a folder
-_LONGEST_NOTE = 2_000
-_CUT = re.compile(r"^\(.*: raise max_tokens", re.MULTILINE)  # no line of a diff starts so
+_MAX_ITEMS = 200
+_MAX_FILES_OF_FOLDER = 300
+_MAX_NOTE_CHARACTERS = 2_000
+_MAX_NAMES_IN_TITLE = 3
+
+_ScopeOrError = Region | FolderScope | ChangesScope | CtxlsError
 
 
-class Filled(NamedTuple):
-    text: str
-    tokens: int
-    items: list[BasketResult]
+class _FileSelection(NamedTuple):
+    """What the pack shows of one file."""
+
+    lines: frozenset[int] = frozenset()
+    outlined: frozenset[int] = frozenset()  # positions among the file's definitions
 
 
-@dataclass
-class _File:
-    lines: set[int] = field(default_factory=set)
-    outlined: set[int] = field(default_factory=set)  # positions of definitions
-
-
-def fill(material: Material, wishes: Sequence[BasketItem], cap: int, opening: Opening) -> Filled:
-    if len(wishes) > MOST_ITEMS:
-        raise CtxlsError(f"A basket holds at most {MOST_ITEMS} items.")
-    found = [_found(material, each) for each in wishes]
-    room = cap
+def build_basket(
+    inputs: PackInputs, items: Sequence[BasketItem], cap: int, leading: Sequence[str], counter: Counter
+) -> tuple[Pack, list[BasketResult]]:
+    """Return the pack, which starts with the `leading` texts, and how it shows each item."""
+    if len(items) > _MAX_ITEMS:
+        raise CtxlsError(f"A basket holds at most {_MAX_ITEMS} items.")
+    counter = replace(counter, count=cache(counter.count))
+    scopes = [_find_or_error(inputs, item.scope) for item in items]
+    described = [_describe(inputs, item, scope) for item, scope in zip(items, scopes, strict=True)]
+    head = [PackBlock(text) for text in (*leading, _problems(items, described)) if text]
+    target = cap
     while True:
-        basket = _Basket(material, room, opening)
-        items = basket.fill(wishes, found)
-        text = basket.text()
-        if (tokens := material.count(text)) <= cap:
-            if items:  # the last block has no separator after it
-                at = max(range(len(items)), key=lambda at: items[at].tokens)
-                excess = max(0, sum(each.tokens for each in items) - tokens)
-                items[at] = items[at]._replace(tokens=max(0, items[at].tokens - excess))
-            return Filled(text, tokens, items)
-        if room <= 0:
-            raise TooSmall(cap, tokens)
-        room -= max(tokens - cap, cap // 50)  # tokens do not add up exactly
+        basket = _Basket(inputs, counter, target - sum(counter.count(block.text) + 1 for block in head))
+        results = basket.fill(items, scopes, described)
+        blocks = [*head, *basket.render()]
+        if (tokens := counter.count(join_blocks(blocks))) <= cap:
+            break
+        if target <= 0:
+            raise CapTooSmall(cap, tokens)
+        target -= max(tokens - cap, cap // 50)  # The counts of the pieces do not add up exactly.
+    if (excess := sum(each.tokens for each in results) - tokens) > 0:  # The last block has no separator after it.
+        largest = max(results, key=lambda each: each.tokens)
+        results[results.index(largest)] = largest._replace(tokens=max(0, largest.tokens - excess))
+    title = join_names((each.label for each in results), _MAX_NAMES_IN_TITLE)
+    return Pack("scoped", title, blocks, cap, counter, not inputs.index_is_ready), results
 
 
-def _found(material: Material, wish: BasketItem) -> Region | FolderScope | Changes | CtxlsError:
+def _find_or_error(inputs: PackInputs, scope: str) -> _ScopeOrError:
     try:
-        return find(material, wish.scope)
+        return find_scope(inputs, scope)
     except CtxlsError as error:
         return error
 
 
-def _given(material: Material, wish: BasketItem, found: Region | FolderScope | Changes | CtxlsError) -> BasketResult:
+def _describe(inputs: PackInputs, item: BasketItem, found: _ScopeOrError) -> BasketResult:
+    """Return what the item is. Its scope becomes a name where it can, so that it survives edits."""
     if isinstance(found, CtxlsError):
-        return BasketResult(wish.scope, wish.scope, problem=str(found))
-    if isinstance(found, Changes):
-        return BasketResult(wish.scope, found.title, "changes")
+        return BasketResult(item.scope, item.scope, problem=str(found))
+    if isinstance(found, ChangesScope):
+        return BasketResult(item.scope, found.title, "changes")
     if isinstance(found, FolderScope):
         return BasketResult(found.title, found.title, "folder", found.path)
-    scope, kind = (found.path, "file") if found.whole_file else (found.place, "lines")
+    scope, kind = (found.path, "file") if found.whole_file else (str(found.lines), "lines")
     if found.symbol is not None:
         kind, by_name = found.symbol.definition.kind, f"{found.path}::{found.title}"
-        again = _found(material, BasketItem(by_name))
-        scope = by_name if isinstance(again, Region) and again.place == found.place else found.place
-    return BasketResult(scope, found.title, kind, found.path, found.start, found.end)
+        again = _find_or_error(inputs, by_name)
+        scope = by_name if isinstance(again, Region) and again.lines == found.lines else str(found.lines)
+    return BasketResult(scope, found.title, kind, *found.lines)
+
+
+def _problems(items: Sequence[BasketItem], results: Sequence[BasketResult]) -> str:
+    notes = (f"{each.path or each.label}: {item.note}" for item, each in zip(items, results, strict=True) if item.note)
+    lines = [f"- {' '.join(note.split())[:_MAX_NOTE_CHARACTERS]}" for note in dict.fromkeys(notes)]
+    return "\n".join(["# Problems", *lines]) if lines else ""
 
 
 class _Basket:
-    def __init__(self, material: Material, cap: int, opening: Opening) -> None:
-        self._material = material
-        self._cap = cap
-        self._count = cache(material.count)
-        self._head = list(filter(None, [opening.required, opening.notice]))
-        self._files: dict[str, _File] = {}
-        self._changes: list[str] = []
+    def __init__(self, inputs: PackInputs, counter: Counter, max_tokens: int) -> None:
+        self._inputs = inputs
+        self._counter = counter
+        self._tokens_left = max_tokens
+        self._files: dict[str, _FileSelection] = {}
+        self._reviews: dict[str, list[PackBlock]] = {}  # the blocks for each item of changes, by their text
         self._left_out: list[str] = []
-        self._room = 0
 
     def fill(
-        self, wishes: Sequence[BasketItem], found: Sequence[Region | FolderScope | Changes | CtxlsError]
+        self, items: Sequence[BasketItem], scopes: Sequence[_ScopeOrError], described: Sequence[BasketResult]
     ) -> list[BasketResult]:
-        items = [_given(self._material, *each) for each in zip(wishes, found, strict=True)]
-        noted = (
-            f"{item.path or item.label}: {wish.note}" for wish, item in zip(wishes, items, strict=True) if wish.note
-        )
-        if notes := [f"- {' '.join(each.split())[:_LONGEST_NOTE]}" for each in dict.fromkeys(noted)]:
-            self._head.append("\n".join(["# Problems", *notes]))
-        # Every item can at least be named.
-        reserved = [0 if item.problem else self._count(item.scope) + 12 for item in items]
-        self._room = self._cap - sum(self._count(each) + 1 for each in self._head) - sum(reserved) - 12
-        # A folder or the changes would take all the room, so those wait for the rest.
-        for at in sorted(range(len(items)), key=lambda at: (not wishes[at].pinned, not isinstance(found[at], Region))):
-            item, what, whole = items[at], found[at], wishes[at].form == "source"
-            before, shown, problem = self._room, item.shown, item.problem
-            if isinstance(what, Region):
-                shown = self._add(what, whole)
-            elif isinstance(what, FolderScope):
-                shown = self._add_folder(what, whole)
-            elif isinstance(what, Changes):
-                shown, problem = self._add_changes(what, whole)
-            items[at] = item._replace(shown=shown, tokens=before - self._room, problem=problem)
+        results = list(described)
+        # Tokens are reserved so that every item can at least be named.
+        reserved = [0 if each.problem else self._counter.count(each.scope) + 12 for each in results]
+        self._tokens_left -= sum(reserved) + 12
+        # A folder or the changes would take all the tokens, so those wait for the rest.
+        for at in sorted(range(len(items)), key=lambda at: (not items[at].pinned, not isinstance(scopes[at], Region))):
+            before, problem = self._tokens_left, None
+            try:
+                shown = self._add(scopes[at], as_source=items[at].form == "source")
+            except CtxlsError as error:
+                shown, problem = "nothing", str(error)
+            results[at] = results[at]._replace(shown=shown, tokens=before - self._tokens_left, problem=problem)
             if shown == "name":
-                self._left_out.append(item.scope)
+                self._left_out.append(results[at].scope)
             elif shown != "part":
-                self._room += reserved[at]
-        return items
+                self._tokens_left += reserved[at]
+        return results
 
-    def _add(self, region: Region, whole: bool) -> ShownForm:
-        lines = range(region.start, region.end + 1)
-        if whole and self._take(region.path, _File(set(lines))):
+    def _add(self, scope: _ScopeOrError, as_source: bool) -> ShownForm:
+        if isinstance(scope, CtxlsError):
+            raise scope
+        if isinstance(scope, FolderScope):
+            return self._add_folder(scope, as_source)
+        if isinstance(scope, ChangesScope):
+            return self._add_changes(scope, as_source)
+        lines = frozenset(range(scope.start, scope.end + 1))
+        if as_source and self._take(scope.path, _FileSelection(lines)):
             return "source"
-        if self._files.get(region.path, _File()).lines.issuperset(lines):
+        if self._files.get(scope.path, _FileSelection()).lines >= lines:
             return "source"
-        outlined = self._outlined(region)
-        return "outline" if outlined and self._take(region.path, _File(outlined=outlined)) else "name"
+        outlined = self._definitions_to_outline(scope)
+        return "outline" if outlined and self._take(scope.path, _FileSelection(outlined=outlined)) else "name"
 
-    def _outlined(self, region: Region) -> set[int]:
-        """What functions hold is not listed."""
-        definitions, found = self._material.graph.definitions(region.path), set[int]()
-        hidden: set[int] = set()
+    def _definitions_to_outline(self, region: Region) -> frozenset[int]:
+        """Return the positions of the region's definitions, except those inside a function."""
+        definitions, listed, hidden = self._inputs.graph.definitions(region.path), set[int](), set[int]()
         for at, each in enumerate(definitions):
             if region.start <= each.line <= region.end:
-                inside = each.parent in hidden or (each.parent in found and definitions[each.parent].kind in FUNCTIONS)
-                (hidden if inside else found).add(at)
-        return found
+                inside = each.parent in hidden or (each.parent in listed and definitions[each.parent].kind in FUNCTIONS)
+                (hidden if inside else listed).add(at)
+        return frozenset(listed)
 
-    def _take(self, path: str, more: _File) -> bool:
-        old = self._files.get(path, _File())
-        new = _File(old.lines | more.lines, old.outlined | more.outlined)
-        before, after = (self._blocks(path, each) for each in (old, new))
-        if sum(map(len, after)) - sum(map(len, before)) > 12 * self._room:
+    def _take(self, path: str, more: _FileSelection) -> bool:
+        """Show that much more of the file. Return False if it does not fit."""
+        old = self._files.get(path, _FileSelection())
+        new = _FileSelection(old.lines | more.lines, old.outlined | more.outlined)
+        before, after = ([block.text for block in self._render_file(path, each)] for each in (old, new))
+        if sum(map(len, after)) - sum(map(len, before)) > 12 * self._tokens_left:  # too long to be worth counting
             return False
-        cost = sum(self._count(each) + 1 for each in after) - sum(self._count(each) + 1 for each in before)
-        if cost > max(0, self._room):
+        count = self._counter.count
+        cost = max(0, sum(count(text) + 1 for text in after) - sum(count(text) + 1 for text in before))
+        if cost > max(0, self._tokens_left):
             return False
-        self._files[path], self._room = new, self._room - max(0, cost)
+        self._files[path] = new
+        self._tokens_left -= cost
         return True
 
-    def _add_folder(self, folder: FolderScope, whole: bool) -> ShownForm:
-        """Every file in outline before any in full."""
-        graph = self._material.graph
+    def _add_folder(self, folder: FolderScope, as_source: bool) -> ShownForm:
+        """Every file is added in outline before any is added in full."""
+        graph = self._inputs.graph
         files = [each.path for each in graph.files(folder.path) if not (each.skipped or each.role.foreign)]
-        finder = Finder(self._material.root, graph)
-        regions = [each for path in files[:_MOST_FILES] if isinstance(each := finder.find(path), Region)]
-        shown = [self._add(each, False) for each in regions]
-        if whole:
-            shown = [self._add(each, True) for each in regions]
-        if len(files) == len(regions) and set(shown) <= {"source"}:
-            return "source"
-        if not whole and len(files) == len(regions) and set(shown) <= {"source", "outline"}:
-            return "outline"
-        missing = len(files) - sum(each == "source" or (each == "outline" and not whole) for each in shown)
-        self._left_out.append(f"{folder.title} ({counted(missing, 'file')} of {len(files):,})")
+        regions = list(map(ScopeFinder(self._inputs.root, graph).find, files[:_MAX_FILES_OF_FOLDER]))
+        shown = [self._add(each, as_source=False) for each in regions]
+        if as_source:
+            shown = [self._add(each, as_source=True) for each in regions]
+        missing = len(files) - shown.count("source") - (0 if as_source else shown.count("outline"))
+        if not missing:
+            return "outline" if "outline" in shown else "source"
+        self._left_out.append(f"{folder.title} ({pluralize(missing, 'file')} of {len(files):,})")
         return "part"
 
-    def _add_changes(self, changes: Changes, whole: bool) -> tuple[ShownForm, str | None]:
-        try:
-            sections = review_sections(self._material, changes)
-            for entry in () if whole else (each for section in sections for each in section.entries):
+    def _add_changes(self, changes: ChangesScope, as_source: bool) -> ShownForm:
+        sections = review_sections(self._inputs, changes)
+        if not as_source:
+            for entry in (each for section in sections for each in section.entries):
                 entry.forms = entry.forms[:1]
-            text, tokens, _ = fit(sections, max(0, self._room - 1), self._material.count)
-        except TooSmall:
-            return "name", None
-        except CtxlsError as error:
-            return "nothing", str(error)
-        if text not in self._changes:
-            self._changes.append(text)
-            self._room -= tokens + 1
-        return "part" if _CUT.search(text) else "source" if whole else "outline", None
+        try:
+            blocks = fit(sections, max(0, self._tokens_left - 1), self._counter)
+        except CapTooSmall:
+            return "name"
+        if (text := join_blocks(blocks)) not in self._reviews:
+            self._reviews[text] = [block._replace(name="") for block in blocks]
+            self._tokens_left -= self._counter.count(text) + 1
+        if any(block.is_cut for block in blocks):
+            return "part"
+        return "source" if as_source else "outline"
 
-    def _blocks(self, path: str, file: _File) -> list[str]:
-        text, definitions = self._material.text(path), self._material.graph.definitions(path)
-        starts = sorted(line for line in file.lines if line - 1 not in file.lines)
-        ends = sorted(line for line in file.lines if line + 1 not in file.lines)
+    def _render_file(self, path: str, selection: _FileSelection) -> list[PackBlock]:
+        text, definitions = self._inputs.text(path), self._inputs.graph.definitions(path)
+        starts = sorted(line for line in selection.lines if line - 1 not in selection.lines)
+        ends = sorted(line for line in selection.lines if line + 1 not in selection.lines)
         names = {(each.start, each.end): f" {each.qualname}" for each in definitions}
-        blocks = [
-            f"# {path}:{start}-{end}{names.get((start, end), '')}{' (unsaved)' * text.unsaved}\n"
-            + fenced(path, text.between(start, end))
-            for start, end in zip(starts, ends, strict=True)
-        ]
-        outlined = (definitions[at] for at in sorted(file.outlined))
-        if rows := [f"{each.start}-{each.end} {signature(each)}" for each in outlined if each.line not in file.lines]:
-            blocks.append("\n".join([f"# Outline of {path}", *rows]))
+        blocks = []
+        for start, end in zip(starts, ends, strict=True):
+            lines = LineRange(path, start, end)
+            title = f"# {lines}{names.get((start, end), '')}{mark_if(text.unsaved, 'unsaved')}"
+            blocks.append(PackBlock(f"{title}\n{fence_code(path, text.between(start, end))}", source_ranges=[lines]))
+        outlined = (definitions[at] for at in sorted(selection.outlined) if definitions[at].line not in selection.lines)
+        if rows := [f"{each.start}-{each.end} {format_signature(Symbol(path, each))}" for each in outlined]:
+            blocks.append(PackBlock("\n".join([f"# Outline of {path}", *rows])))
         return blocks
 
-    def text(self) -> str:
-        code = (block for path, file in self._files.items() for block in self._blocks(path, file))
-        left_out = [f"(Left out, to be asked for by scope: {', '.join(self._left_out)})"] * bool(self._left_out)
-        guessed = encoding_notice(map(self._material.text, self._files))
-        return "\n\n".join([*self._head, *filter(None, [guessed]), *code, *self._changes, *left_out])
+    def render(self) -> list[PackBlock]:
+        blocks = [PackBlock(encoding_notice(map(self._inputs.text, self._files)))]
+        blocks += (block for path, selection in self._files.items() for block in self._render_file(path, selection))
+        blocks += (block for review in self._reviews.values() for block in review)
+        if self._left_out:
+            blocks.append(PackBlock(f"(Left out, to be asked for by scope: {', '.join(self._left_out)})", is_cut=True))
+        return blocks

@@ -1,7 +1,7 @@
-"""Fitting a pack to its cap.
+"""Fits a pack's sections to its cap.
 
-A pack is sections of entries. An entry has forms, from the shortest to the fullest, and each form has a
-priority. Forms are taken in order of priority while they fit, and each section says what it left out.
+A section is a list of entries. An entry has forms, from the shortest to the fullest, and each form has a priority.
+Forms are taken in order of priority while they fit, and each section says how much it left out.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,29 +9,40 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
+from ctxls.base.tokens import Counter
+from ctxls.code.packs.pack import LineRange, PackBlock, Place, join_blocks
 
 Count = Callable[[str], int]
 REQUIRED = 0.0
 
+_SECTIONS_LEFT_OUT = "(More was left out: raise max_tokens.)"
+
 
 class Form(NamedTuple):
-    priority: float  # the lower, the sooner
-    text: str | Callable[[int], str | None]  # or the most of it that a number of tokens can hold
+    priority: float  # the lower, the sooner it is taken
+    text: str
+    source_range: LineRange | None = None  # the lines that the text shows as source
+    is_cut: bool = False  # the text says that it leaves something out
 
 
-class Place(NamedTuple):
-    label: str
-    path: str
-    start: int
-    end: int
+class ElasticForm(NamedTuple):
+    """A form that takes as many tokens as are left, such as the start of a long function."""
+
+    priority: float
+    fill: Callable[[int, Count], Form | None]
 
 
 @dataclass(eq=False)
 class Entry:
-    forms: Sequence[Form]
+    forms: Sequence[Form | ElasticForm]
     place: Place | None = None
-    group: str = ""  # a line that stands once, above the entries that share it
-    weight: int = 1  # how many things it stands for
+    group: str = ""  # a line that is shown once, above the entries that share it
+    weight: int = 1  # how much of its section's `total` it stands for
+
+
+def fixed_entry(priority: float, text: str, place: Place | None = None, weight: int = 1) -> Entry:
+    """Return an entry that has only one form."""
+    return Entry([Form(priority, text)], place, weight=weight)
 
 
 @dataclass(eq=False)
@@ -39,140 +50,169 @@ class Section:
     name: str
     entries: list[Entry]
     heading: str = ""
-    # A line on the entries that are not shown. It stands even when none are, unless it is empty.
-    rest: Callable[[list[Entry]], str] = lambda entries: ""
-    abridged: str = ""  # a line that stands if any entry is shown in less than its fullest form
+    more: Callable[[int], str] | None = None  # returns the line that says that this many things are not shown
+    total: int | None = None  # how many things there are, if not every one has an entry of its own
+    caveat: str = ""  # is always shown, after the line from `more`
+    if_shortened: str = ""  # is shown if any entry is in less than its fullest form
+
+    def count_hidden(self, shown: Sequence[Entry]) -> int:
+        return (len(self.entries) if self.total is None else self.total) - sum(entry.weight for entry in shown)
+
+    def footer(self, shown: Sequence[Entry]) -> str:
+        hidden = self.count_hidden(shown)
+        return f"{self.more(hidden) if self.more and hidden > 0 else ''} {self.caveat}".strip()
 
 
-class Item(NamedTuple):
-    place: Place
-    tokens: int
+def note_section(name: str, priority: float, text: str) -> Section:
+    """Return a section that holds only this text. It is empty if the text is."""
+    return Section(name, [fixed_entry(priority, text)] if text else [])
 
 
-class Part(NamedTuple):
-    name: str
-    tokens: int
-    items: tuple[Item, ...]
-
-
-class Fitted(NamedTuple):
-    text: str
-    tokens: int
-    parts: tuple[Part, ...]
-
-
-class TooSmall(CtxlsError):
+class CapTooSmall(CtxlsError):
     def __init__(self, cap: int, needed: int) -> None:
         super().__init__(
             f"A cap of {cap:,} tokens holds nothing useful. This pack needs at least {needed:,}: raise max_tokens."
         )
 
 
-_LEFT_OUT = "(More was left out: raise max_tokens.)"
+def is_far_too_long(text: str, max_tokens: int) -> bool:
+    """Return whether the text is so long that counting its tokens would be a waste of time."""
+    return len(text) > 12 * max_tokens + 2000
 
 
-class _Choice(NamedTuple):
-    level: int
-    text: str
+def longest_that_fits(render: Callable[[int], str], max_lines: int, max_tokens: int, count: Count) -> int:
+    """Return the largest number of lines, up to `max_lines`, for which `render` gives a text that fits."""
+    low, high = 0, min(max_lines, max_tokens)
+    while low < high:
+        middle = (low + high + 1) // 2
+        text = render(middle)
+        fits = not is_far_too_long(text, max_tokens) and count(f"{text}\n") <= max_tokens
+        low, high = (middle, high) if fits else (low, middle - 1)
+    return low
+
+
+def fit(sections: Sequence[Section], cap: int, counter: Counter) -> list[PackBlock]:
+    if not counter.is_loaded():  # If everything fits even at its upper bound, the vocabulary is not needed.
+        trial = _Layout(sections, cap, counter.upper_bound)
+        if trial.took_everything and counter.upper_bound(join_blocks(blocks := trial.render())) <= cap:
+            return blocks
+    layout = _Layout(sections, cap, counter.count)
+    # The counts of the pieces do not add up exactly, so the whole is counted, and shrunk step by step while it is over.
+    while (tokens := counter.count(join_blocks(blocks := layout.render()))) > cap:
+        if not layout.shrink():
+            raise CapTooSmall(cap, tokens)
+    return blocks
+
+
+class _ChosenForm(NamedTuple):
+    level: int  # its position among the entry's forms
+    form: Form
     tokens: int
 
 
-def fit(sections: Sequence[Section], cap: int, count: Count) -> Fitted:
-    steps = sorted(
-        ((form.priority, order, level, entry) for order, entry in enumerate(e for s in sections for e in s.entries)
-         for level, form in enumerate(entry.forms)),
-        key=lambda step: step[:3],
-    )  # fmt: skip
-    section_of = {entry: section for section in sections for entry in section.entries}
-    chosen: dict[Entry, _Choice] = {}
-    undo: list[tuple[Entry, _Choice | None]] = []
-    groups: set[tuple[Section, str]] = set()
-    open_sections: list[Section] = []
-    used = count(_LEFT_OUT)
-    announced = False
+class _Layout:
+    """Chooses a form for each entry that fits."""
 
-    def opening(section: Section) -> int:
-        return (
-            0
-            if section in open_sections
-            else count(f"{section.heading}\n{section.rest(section.entries)}\n{section.abridged}")
-        )
+    def __init__(self, sections: Sequence[Section], cap: int, count: Count) -> None:
+        self.took_everything = True
+        self._sections = sections
+        self._count = count
+        self._tokens_left = cap - count(_SECTIONS_LEFT_OUT)
+        self._chosen: dict[Entry, _ChosenForm] = {}
+        self._undo: list[tuple[Entry, _ChosenForm | None]] = []
+        self._open_sections: list[Section] = []
+        self._open_groups: set[tuple[Section, str]] = set()
+        steps = [
+            (form.priority, section, entry, level)
+            for section in sections
+            for entry in section.entries
+            for level, form in enumerate(entry.forms)
+        ]
+        has_footers = False
+        for priority, section, entry, level in sorted(steps, key=lambda step: step[0]):
+            if priority > REQUIRED and not has_footers:
+                has_footers = True
+                self._open_sections_with_footers()
+            is_superseded = entry in self._chosen and self._chosen[entry].level > level
+            if not is_superseded and not self._take(section, entry, level):
+                self.took_everything = False
 
-    for priority, _, level, entry in steps:
-        if priority > REQUIRED and not announced:  # a count is the least that is said of anything
-            announced = True
-            for section in sections:
-                if section not in open_sections and section.rest(section.entries) and used + opening(section) <= cap:
-                    used += opening(section)
-                    open_sections.append(section)
-        section, old = section_of[entry], chosen.get(entry)
-        if (old and old.level > level) or (priority > REQUIRED and cap - used < 2 and not old):
-            continue
-        extra = opening(section) - (old.tokens if old else 0)
-        if entry.group and (section, entry.group) not in groups:
-            extra += count(f"{entry.group}\n")
-        written = entry.forms[level].text
-        text = written if isinstance(written, str) else written(cap - used - extra)
-        if text is None or (priority > REQUIRED and len(text) > 12 * (cap - used - extra) + 2000):
-            continue
-        tokens = count(f"{text}\n")
-        if priority == REQUIRED or used + extra + tokens <= cap:
-            used += extra + tokens
-            chosen[entry] = _Choice(level, text, tokens)
-            groups.add((section, entry.group))
-            if section not in open_sections:
-                open_sections.append(section)
-            if priority > REQUIRED:
-                undo.append((entry, old))
-    # Tokens do not add up exactly, so the whole is counted, and given back step by step while it is over.
-    while True:
-        blocks = [(s, _render(s, chosen)) for s in sections if s in open_sections]
-        silent = any(s.entries and s not in open_sections for s in sections)
-        text = "\n\n".join([*(block for _, block in blocks if block), *([_LEFT_OUT] if silent else [])])
-        tokens = count(text)
-        if tokens <= cap:
-            return Fitted(text, tokens, tuple(_part(s, block, chosen, count) for s, block in blocks if block))
-        if undo:
-            entry, old = undo.pop()
-            if old:
-                chosen[entry] = old
+    def _cost_to_open(self, section: Section) -> int:
+        if section in self._open_sections:
+            return 0
+        return self._count(f"{section.heading}\n{section.footer([])}\n{section.if_shortened}")
+
+    def _open_sections_with_footers(self) -> None:
+        """Make room for each section to say at least how much it holds, before any optional entry is taken."""
+        for section in self._sections:
+            if section in self._open_sections or not section.footer([]):
+                continue
+            if (cost := self._cost_to_open(section)) <= self._tokens_left:
+                self._tokens_left -= cost
+                self._open_sections.append(section)
             else:
-                del chosen[entry]
-        elif empty := [s for s in open_sections if not any(entry in chosen for entry in s.entries)]:
-            open_sections.remove(empty[-1])
+                self.took_everything = False
+
+    def _take(self, section: Section, entry: Entry, level: int) -> bool:
+        """Take that form of the entry, in place of the one chosen so far. Return False if it does not fit."""
+        offered, previous = entry.forms[level], self._chosen.get(entry)
+        is_optional = offered.priority > REQUIRED
+        if is_optional and self._tokens_left < 2 and not previous:
+            return False
+        available = self._tokens_left - self._cost_to_open(section) + (previous.tokens if previous else 0)
+        if entry.group and (section, entry.group) not in self._open_groups:
+            available -= self._count(f"{entry.group}\n")
+        form = offered if isinstance(offered, Form) else offered.fill(available, self._count)
+        if form is None or (is_optional and is_far_too_long(form.text, available)):
+            return False
+        if (tokens := self._count(f"{form.text}\n")) > available and is_optional:
+            return False
+        if isinstance(offered, ElasticForm) and form.is_cut:
+            self.took_everything = False
+        self._tokens_left = available - tokens
+        self._chosen[entry] = _ChosenForm(level, form, tokens)
+        self._open_groups.add((section, entry.group))
+        if section not in self._open_sections:
+            self._open_sections.append(section)
+        if is_optional:
+            self._undo.append((entry, previous))
+        return True
+
+    def shrink(self) -> bool:
+        """Give back the last form taken, or else a section with no entry. Return False if only the required is left."""
+        if self._undo:
+            entry, previous = self._undo.pop()
+            if previous:
+                self._chosen[entry] = previous
+            else:
+                del self._chosen[entry]
+        elif empty := [each for each in self._open_sections if self._chosen.keys().isdisjoint(each.entries)]:
+            self._open_sections.remove(empty[-1])
         else:
-            raise TooSmall(cap, tokens)
+            return False
+        return True
 
+    def render(self) -> list[PackBlock]:
+        blocks = [self._render_section(each) for each in self._sections if each in self._open_sections]
+        if any(each.entries and each not in self._open_sections for each in self._sections):
+            blocks.append(PackBlock(_SECTIONS_LEFT_OUT, is_cut=True))
+        return blocks
 
-def _render(section: Section, chosen: dict[Entry, _Choice]) -> str:
-    lines, group = [], ""
-    for entry in section.entries:
-        if entry in chosen:
-            if entry.group != group and entry.group:
+    def _render_section(self, section: Section) -> PackBlock:
+        forms = {entry: self._chosen[entry].form for entry in section.entries if entry in self._chosen}
+        lines, group = [], ""
+        for entry, form in forms.items():
+            if entry.group and entry.group != group:
                 lines.append(entry.group)
             group = entry.group
-            lines.append(chosen[entry].text)
-    shown = (entry for entry in section.entries if entry in chosen)
-    if section.abridged and any(chosen[entry].level < len(entry.forms) - 1 for entry in shown):
-        lines.append(section.abridged)
-    if rest := section.rest([entry for entry in section.entries if entry not in chosen]):
-        lines.append(rest)
-    return "\n".join([section.heading, *lines] if section.heading and lines else lines)
-
-
-def _part(section: Section, block: str, chosen: dict[Entry, _Choice], count: Count) -> Part:
-    tokens = count(block)
-    shown = (entry for entry in section.entries if entry in chosen)
-    items = tuple(Item(entry.place, min(tokens, chosen[entry].tokens)) for entry in shown if entry.place)
-    return Part(section.name, tokens, items)
-
-
-def more(total: int, shown_from: Sequence[Entry], sentence: Callable[[int], str]) -> Callable[[list[Entry]], str]:
-    """A `rest` line for `total` things, of which only some were made entries."""
-    beyond = total - sum(entry.weight for entry in shown_from)
-
-    def line(left_out: list[Entry]) -> str:
-        missing = beyond + sum(entry.weight for entry in left_out)
-        return sentence(missing) if missing > 0 else ""
-
-    return line
+            lines.append(form.text)
+        is_cut = section.count_hidden(list(forms)) > 0 or any(form.is_cut for form in forms.values())
+        if section.if_shortened and any(self._chosen[entry].level < len(entry.forms) - 1 for entry in forms):
+            lines.append(section.if_shortened)
+            is_cut = True
+        if footer := section.footer(list(forms)):
+            lines.append(footer)
+        text = "\n".join([section.heading, *lines] if section.heading and lines else lines)
+        places = [(entry.place, form.text) for entry, form in forms.items() if entry.place]
+        source_ranges = [form.source_range for form in forms.values() if form.source_range]
+        return PackBlock(text, section.name, places, source_ranges, is_cut)

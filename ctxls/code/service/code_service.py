@@ -1,12 +1,12 @@
-"""The code wing, wired: answers that agree with the disk and with the editors."""
+"""Runs a question about the code on a snapshot, and again if a file that it used turns out to have changed."""
 
 import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
@@ -22,11 +22,20 @@ from ctxls.code.graph.ranking import Ranking
 from ctxls.code.graph.view import Graph
 from ctxls.code.packs.scopes import UnknownScope, path_in
 from ctxls.code.service.freshness import Freshness
-from ctxls.code.service.snapshot import Snapshot, Stale, saved_or_empty
+from ctxls.code.service.snapshot import Snapshot, StaleFiles, load_saved_or_empty
 
 T = TypeVar("T")
 
-_TRIES = 5  # for any one file. After a branch switch, each try may find another
+_MAX_TRIES = 5  # for any one file. After a branch switch, each try may find another stale file.
+
+
+class _IndexVersion(NamedTuple):
+    """What is worked out at most once for each generation of the index."""
+
+    key: object
+    stored: StoredIndex
+    ranking: Callable[[], Ranking]
+    not_checked_out: Callable[[], list[str]]
 
 
 class CodeService:
@@ -45,98 +54,97 @@ class CodeService:
         self.windows = windows
         self._database = open_index(folder)
         self._lock = threading.Lock()
-        self._stored: tuple[object, StoredIndex] | None = None
+        self._index: _IndexVersion | None = None
         self._graph: tuple[dict[str, Text], Graph] | None = None
-        self._ranking: Ranking | None = None
-        self._not_checked_out = cache(lambda: repository.not_checked_out() if repository else [])
         self._history: tuple[object, GitHistory] | None = None
 
     def answer(self, question: Callable[[Snapshot], T], scope: str = "", *, wait: bool = True) -> T:
         """`question` is asked again if it used a file that the index had missed a change to.
 
-        Without `wait` it is for a panel, which would rather be told again soon than be late.
+        If `scope` names a file, that is read from disk while the first index is being built. Without `wait`, the
+        index is used as it is: a panel would rather be updated again soon than be late.
         """
         try:
             return self._answer(question, scope, wait)
-        except Damaged:
+        except Damaged:  # The damaged index has been discarded.
             return self._answer(question, scope, wait)
 
     def _answer(self, question: Callable[[Snapshot], T], scope: str, wait: bool) -> T:
         require_project(self.root)
         if wait:
             self.freshness.settle()
-        ahead: set[str] = set()  # files to read from disk, since the index is busy with others
-        scanned = not (wait and self.freshness.watching)
-        found_stale: Counter[str] = Counter()
-        while max(found_stale.values(), default=0) < _TRIES:
+        read_from_disk: set[str] = set()  # files that are needed before the first index has reached them
+        is_rescanned = not (wait and self.freshness.watching)
+        times_stale: Counter[str] = Counter()
+        while max(times_stale.values(), default=0) < _MAX_TRIES:
             ready = self.freshness.state().ready
             if scope and not ready:
-                ahead |= self._counted(path_in(scope, self.root))
+                read_from_disk |= self._if_project_file(path_in(scope, self.root))
             try:
-                return self._ask(question, ahead)
-            except Stale as stale:
-                found_stale.update(stale.paths)
+                return self._ask(question, read_from_disk)
+            except StaleFiles as stale:
+                times_stale.update(stale.paths)
                 if ready:
                     self.freshness.refresh(stale.paths)
                 else:
-                    ahead |= stale.paths
+                    read_from_disk |= stale.paths
             except UnknownScope as error:
                 if not ready:
                     raise UnknownScope(f"{error}\nIndexing is still under way: ask again soon, or by path.") from None
-                if scanned:
+                if is_rescanned:
                     raise
                 self.freshness.update()
-                scanned = True
+                is_rescanned = True
         raise CtxlsError("The files keep changing while they are read. Ask again.")
 
-    def _counted(self, path: str) -> set[str]:
+    def _if_project_file(self, path: str) -> set[str]:
         if refusal(self.root, path) or not (self.root / path).is_file():
             return set()
         return set(list_files(self.root, self._repository, self.settings(), [path]))
 
-    def _ask(self, question: Callable[[Snapshot], T], ahead: Collection[str]) -> T:
+    def _ask(self, question: Callable[[Snapshot], T], read_from_disk: Collection[str]) -> T:
         settings, editors = self.settings(), self.windows.merged()
         with self._lock, self._database.reading() as db:
             state = state_of(db)
-            if self._stored is None or self._stored[0] != (db, state.generation):
-                self._stored, self._graph, self._ranking = ((db, state.generation), StoredIndex(db)), None, None
-                self._not_checked_out.cache_clear()
-            stored = self._stored[1]
-            texts = {path: saved_or_empty(self.root, path, settings) for path in ahead}
-            texts |= self._unsaved(editors, stored, settings, ahead)
+            if self._index is None or self._index.key != (db, state.generation):
+                stored = StoredIndex(db)
+                absent = cache(self._repository.not_checked_out if self._repository else list)
+                self._index = _IndexVersion((db, state.generation), stored, cache(partial(Ranking, stored)), absent)
+                self._graph = None
+            texts = {path: load_saved_or_empty(self.root, path, settings) for path in read_from_disk}
+            texts |= self._unsaved_texts(editors, self._index.stored, settings, read_from_disk)
             if self._graph is None or self._graph[0] != texts:
-                self._graph = texts, Graph(stored, texts)
+                self._graph = texts, Graph(self._index.stored, texts)
             graph = self._graph[1]
             graph.trail = {}
-            snapshot = Snapshot(self.root, settings, state, graph, texts, editors.activity, self._not_checked_out)
+            snapshot = Snapshot(
+                self.root, settings, state, graph, texts, editors.activity, self.history(settings),
+                self._index.ranking, self._index.not_checked_out,
+            )  # fmt: skip
             try:
                 result = question(snapshot)
             except CtxlsError:
-                snapshot.check()
+                snapshot.raise_if_stale()
                 raise
-            snapshot.check()
+            snapshot.raise_if_stale()
             return result
 
-    def _unsaved(
-        self, editors: EditorState, stored: StoredIndex, settings: Settings, ahead: Collection[str]
+    def _unsaved_texts(
+        self, editors: EditorState, stored: StoredIndex, settings: Settings, read_from_disk: Collection[str]
     ) -> dict[str, Text]:
-        """The buffers that differ from the disk, of files that count or that would once they are saved."""
+        """Return the buffers that differ from the disk, of files that are the project's or will be once saved."""
         texts = {}
         for path, text in editors.unsaved.items():
             if refusal(self.root, path) or not passes_settings(settings)(path):
                 continue
             file = stored.file(path)
-            counts = not file.skipped if file else path in ahead or not os.path.lexists(self.root / path)
-            if counts and text.content != saved_or_empty(self.root, path, settings).content:
+            is_served = not file.skipped if file else (path in read_from_disk or not os.path.lexists(self.root / path))
+            if is_served and text.content != load_saved_or_empty(self.root, path, settings).content:
                 texts[path] = text
         return texts
 
-    def ranking(self, snapshot: Snapshot) -> Ranking:
-        self._ranking = self._ranking or Ranking(snapshot.graph.stored)
-        return self._ranking
-
     def history(self, settings: Settings) -> GitHistory | None:
-        """The same object for as long as the repository stays where it is."""
+        """Return the same object for as long as HEAD and the settings stay the same."""
         if self._repository is None:
             return None
         stamp = (self._repository.stamp(), settings)

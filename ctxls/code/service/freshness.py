@@ -1,4 +1,4 @@
-"""Having an index to answer from: on demand in a command, continuously in a server."""
+"""Keeps the index up to date: on demand in a command, continuously in a server."""
 
 import time
 from collections.abc import Callable, Collection
@@ -17,7 +17,7 @@ from ctxls.code.graph.index.schema import open_index
 from ctxls.code.graph.index.stored import IndexState, StoredIndex, state_of
 
 _POLL_SECONDS = 0.05
-_SMALL = 600  # files: so few are compared with the disk sooner than a late event could be waited for
+_SMALL_PROJECT_FILES = 600  # Comparing so few with the disk is quicker than waiting for a late watch event.
 
 
 class Status(NamedTuple):
@@ -37,55 +37,55 @@ class Freshness:
         self._settings = settings
         self._indexer = Indexer(root, folder, repository)
         self._database = open_index(folder)
-        self._keeper: IndexWatcher | None = None
+        self._watcher: IndexWatcher | None = None
 
     def watch(self) -> None:
-        self._keeper = self._keeper or IndexWatcher(self._root, self._folder, self._indexer, self._settings)
+        self._watcher = self._watcher or IndexWatcher(self._root, self._folder, self._indexer, self._settings)
 
     @property
     def watching(self) -> bool:
-        return self._keeper is not None
+        return self._watcher is not None
 
     def hint(self, path: str) -> None:
-        if self._keeper is not None:
-            self._keeper.hint(path)
+        if self._watcher is not None:
+            self._watcher.hint(path)
 
     def state(self) -> IndexState:
         with self._database.reading() as db:
             state = state_of(db)
-        if self._keeper is not None:
-            self._keeper.notice(state)
+        if self._watcher is not None:
+            self._watcher.notice(state)
         return state
 
     def status(self) -> Status:
-        if self._keeper is not None and self._keeper.failure:
-            return Status("failed", message=self._keeper.failure)
+        if self._watcher is not None and self._watcher.failure:
+            return Status("failed", message=self._watcher.failure)
         state = self.state()
         return Status("ready") if state.ready else Status("indexing", state.done, state.total)
 
     def settle(self) -> None:
-        """Before an answer. A command waits for as long as indexing takes, a server for a few seconds."""
-        if self._keeper is None:
+        """Catch up before an answer. A command waits for as long as indexing takes, a server for a few seconds."""
+        if self._watcher is None:
             self.update()
             return
         deadline = time.monotonic() + self._settings().first_index_wait_seconds
         if self._is_small() and self.state().ready:
             self._indexer.reconcile(self._settings())
             return
-        self._keeper.catch_up(deadline - time.monotonic())
+        self._watcher.catch_up(deadline - time.monotonic())
         while not self.state().ready:
-            if self._keeper.failure:
-                raise CtxlsError(self._keeper.failure)
+            if self._watcher.failure:
+                raise CtxlsError(self._watcher.failure)
             if time.monotonic() >= deadline:
                 return
             time.sleep(_POLL_SECONDS)
 
     def _is_small(self) -> bool:
         with self._database.reading() as db:
-            return not StoredIndex(db).has_more_files_than(_SMALL)
+            return not StoredIndex(db).has_more_files_than(_SMALL_PROJECT_FILES)
 
     def update(self, *, rebuild: bool = False) -> None:
-        """Compares every file with the index. Progress is read from the index, as another process may do the work."""
+        """Compare every file with the index. Progress is read from the index, as another process may do the work."""
         require_project(self._root)
         pool = ThreadPoolExecutor(1)
         work = pool.submit(self._reconcile, rebuild)
@@ -105,5 +105,5 @@ class Freshness:
         self._indexer.refresh(self._settings(), paths)
 
     def close(self) -> None:
-        (self._keeper or self._indexer).close()
+        (self._watcher or self._indexer).close()
         self._database.close()

@@ -1,123 +1,57 @@
-"""Serving packs, and keeping them until something they were made from changes."""
+"""Serves packs, and caches each until something that it was built from changes."""
 
-import hashlib
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
-from ctxls.base.tokens import Counter, Source
+from ctxls.base.tokens import Counter
 from ctxls.code.files.history import GitHistory
-from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences
-from ctxls.code.graph.ranking import Ranking
-from ctxls.code.graph.view import Trail
-from ctxls.code.packs.layout import Count, Part
-from ctxls.code.packs.material import Material
-from ctxls.code.packs.pack_parser import parse_source
-from ctxls.code.packs.packs import Built, Mode, Opening, build
+from ctxls.code.packs.basket import build_basket
+from ctxls.code.packs.builder import PackRequest, build_pack
+from ctxls.code.packs.pack import Pack
 from ctxls.code.service.code_service import CodeService
-from ctxls.code.service.snapshot import Snapshot
+from ctxls.code.service.snapshot import Dependencies, Snapshot
+from ctxls.protocol.code_records import BasketItem, BasketResult
 
-_MOST_KEPT = 32
-
-
-class PackRequest(NamedTuple):
-    mode: Mode
-    scope: str
-    cap: int
-    opening: Opening
-    in_editor: bool
-
-
-@dataclass(frozen=True)
-class Pack:
-    mode: Mode
-    title: str
-    text: str
-    tokens: int
-    cap: int
-    source: Source
-    parts: tuple[Part, ...]
-    cached: bool
-    partial: bool
-
-    @property
-    def label(self) -> str:
-        return self.title if self.mode == "scoped" else f"{self.title} ({self.mode})"
-
-    @property
-    def paths(self) -> list[str]:
-        """The files whose source it shows."""
-        return list(parse_source(self.text))
-
-    @property
-    def id(self) -> str:
-        return hashlib.blake2b(self.text.encode(), digest_size=8).hexdigest()
-
-
-class _Kept(NamedTuple):
-    built: Built
-    trail: Trail
-    texts: dict[str, tuple[str, str, bool]]
-    occurrences: dict[OccurrenceQuery, Occurrences]
-    generation: int | None  # set if it rests on the ranking, and so on every file
-
-    def holds_in(self, snapshot: Snapshot) -> bool:
-        return (
-            self.built.lasting
-            and self.generation in (None, snapshot.state.generation)
-            and snapshot.graph.agrees(self.trail)
-            and all(snapshot.version(path) == version for path, version in self.texts.items())
-            and all(snapshot.occurrences(query) == found for query, found in self.occurrences.items())
-        )
-
-
-def material_of(code: CodeService, snapshot: Snapshot, count: Count, *, in_editor: bool) -> Material:
-    return Material(
-        code.root, snapshot.graph, snapshot.text, snapshot.saved, snapshot.texts, snapshot.occurrences,
-        partial(code.ranking, snapshot), code.history(snapshot.settings), snapshot.activity, count,
-        snapshot.state.ready, in_editor,
-    )  # fmt: skip
+_MAX_PACKS = 32
 
 
 class PackCache:
     def __init__(self, code: CodeService) -> None:
         self._code = code
-        self._history: GitHistory | None = None
-        self._kept: dict[object, _Kept] = {}
+        self._history: GitHistory | None = None  # When this is replaced, HEAD has moved and every pack is stale.
+        self._packs: dict[object, tuple[Pack, Dependencies]] = {}  # the least recently used first
 
-    def serve(self, order: PackRequest, counter: Counter, *, refresh: bool = False, wait: bool = True) -> Pack:
+    def serve(self, request: PackRequest, counter: Counter, *, refresh: bool = False, wait: bool = True) -> Pack:
+        def cached_or_built(snapshot: Snapshot) -> Pack:
+            if (history := snapshot.history) is not self._history:
+                self._history, self._packs = history, {}
+            notice = snapshot.indexing_notice("symbols and callers")
+            activity = snapshot.activity if request.mode == "brief" else None
+            key = (request, notice, counter.source, snapshot.settings, activity)
+            entry = self._packs.pop(key, None)
+            if entry and not refresh and snapshot.agrees_with(entry[1]):
+                self._packs[key] = entry
+                return replace(entry[0], cached=True)
+            snapshot.graph.trail = {}
+            pack = build_pack(snapshot.pack_inputs(in_editor=request.in_editor), request, counter, notice)
+            if pack.cacheable:
+                self._packs[key] = pack, snapshot.dependencies()
+            if len(self._packs) > _MAX_PACKS:
+                del self._packs[next(iter(self._packs))]
+            return pack
+
         freshness = self._code.freshness
         if refresh and freshness.watching and freshness.state().ready:
             freshness.update()
-        return self._code.answer(lambda snapshot: self._from(snapshot, order, counter, refresh), order.scope, wait=wait)
+        return self._code.answer(cached_or_built, request.scope, wait=wait)
 
-    def _from(self, snapshot: Snapshot, order: PackRequest, counter: Counter, refresh: bool) -> Pack:
-        state = snapshot.state
-        if not state.ready:
-            notice = snapshot.notice("symbols and callers")
-            order = order._replace(opening=replace(order.opening, notice=notice))
-        if (history := self._code.history(snapshot.settings)) is not self._history:
-            self._history, self._kept = history, {}
-        key = (order, counter.source, snapshot.settings, snapshot.activity if order.mode == "brief" else None)
-        kept = self._kept.pop(key, None)
-        cached = kept is not None and not refresh and kept.holds_in(snapshot)
-        if kept is None or not cached:
-            ranked = []
+    def serve_basket(
+        self, items: Sequence[BasketItem], cap: int, preamble: str, counter: Counter
+    ) -> tuple[Pack, list[BasketResult]]:
+        """A basket's pack is never cached."""
 
-            def ranking() -> Ranking:
-                ranked.append(state.generation)
-                return self._code.ranking(snapshot)
+        def build(snapshot: Snapshot) -> tuple[Pack, list[BasketResult]]:
+            leading = [preamble, snapshot.indexing_notice("files")]
+            return build_basket(snapshot.pack_inputs(), items, cap, leading, counter)
 
-            snapshot.graph.trail = {}
-            material = material_of(self._code, snapshot, counter.count, in_editor=order.in_editor)
-            built = build(replace(material, ranking=ranking), order.mode, order.scope, order.cap, order.opening)
-            generation = ranked[0] if ranked else None
-            kept = _Kept(built, snapshot.graph.trail, snapshot.texts_read, snapshot.names_searched, generation)
-        self._kept[key] = kept
-        if len(self._kept) > _MOST_KEPT:
-            del self._kept[next(iter(self._kept))]
-        built = kept.built
-        return Pack(
-            order.mode, built.title, built.text, built.tokens, order.cap, counter.source, built.parts,
-            cached, not state.ready,
-        )  # fmt: skip
+        return self._code.answer(build)

@@ -1,7 +1,6 @@
-"""Search, the same through every door. The code wing is loaded by the first search."""
+"""Runs a search of the code, for every entry point. The slow imports wait for the first search."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Counter
@@ -12,22 +11,21 @@ if TYPE_CHECKING:
     from ctxls.protocol.code_records import Hit
 
 DEFAULT_LIMIT = 10
-MOST_HITS = 500
+MAX_HITS = 500
 
 
-@dataclass(frozen=True)
-class Found:
+class SearchAnswer(NamedTuple):
     query: str
     hits: "list[Hit]"
     notices: list[str]  # why the hits may be fewer, or other, than they should be
 
     def capped_text(self, counter: Counter) -> str:
-        from ctxls.code.packs.hits import capped
+        from ctxls.code.packs.search_results import format_under_cap
 
-        return capped(self.hits, self.notices, counter.count)
+        return format_under_cap(self.hits, self.notices, counter)
 
 
-def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> Found:
+def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> SearchAnswer:
     from ctxls.code.files.text import encoding_notice
     from ctxls.code.search.precedents import precedents_in
     from ctxls.code.search.query import LONGEST, parse
@@ -38,21 +36,18 @@ def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> Found:
     text = text.encode(errors="replace").decode()  # JSON and the command line both allow lone surrogates
     query = parse(text)
 
-    def ask(snapshot: "Snapshot") -> Found:
-        history = code.history(snapshot.settings) if query.is_report else None
-        precedents = precedents_in(history) if history else []
-        hits = Searcher(snapshot.graph, snapshot.laid_over, snapshot.text, query, precedents).hits(
-            min(limit, MOST_HITS)
-        )
-        notices = [] if snapshot.state.ready else [snapshot.notice("hits")]
+    def ask(snapshot: "Snapshot") -> SearchAnswer:
+        precedents = precedents_in(snapshot.history) if snapshot.history and query.is_report else []
+        searcher = Searcher(snapshot.graph, snapshot.overlay_texts, snapshot.text, query, precedents)
+        hits = searcher.hits(min(limit, MAX_HITS))
+        notices = [snapshot.indexing_notice("hits")]
         if query.shortened:
             notices.append(f"Note: only the query's first and last {LONGEST // 2:,} characters were used.")
-        if limit > MOST_HITS == len(hits):
-            notices.append(f"Note: a search gives at most {MOST_HITS} hits.")
+        if limit > MAX_HITS == len(hits):
+            notices.append(f"Note: a search gives at most {MAX_HITS} hits.")
         if unsaved := sorted({hit.path for hit in hits if snapshot.text(hit.path).unsaved}):
             notices.append(f"Unsaved in the editor, and searched as it reads there: {', '.join(unsaved[:10])}")
-        if guessed := encoding_notice(snapshot.text(hit.path) for hit in hits):
-            notices.append(guessed)
-        return Found(text, hits, notices)
+        notices.append(encoding_notice(snapshot.text(hit.path) for hit in hits))
+        return SearchAnswer(text, hits, [each for each in notices if each])
 
     return code.answer(ask)

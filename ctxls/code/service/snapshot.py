@@ -1,22 +1,27 @@
-"""The code at one moment: the index, the editors' text over it, and a note of which files were relied on."""
+"""Gives one consistent view of the code, the index with the editors' text over it, and records what was read."""
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.base.file_stamps import stamp_of
 from ctxls.code.files.editor_state import Activity
+from ctxls.code.files.history import GitHistory
 from ctxls.code.files.text import Text, Unreadable
 from ctxls.code.graph.index.records import load
 from ctxls.code.graph.index.stored import File, IndexState
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, occurrences
-from ctxls.code.graph.view import Graph
+from ctxls.code.graph.ranking import Ranking
+from ctxls.code.graph.view import Graph, Trail
+from ctxls.code.packs.inputs import PackInputs
 
 
-class Stale(Exception):
-    """These files are not what the index says."""
+class StaleFiles(Exception):
+    """Raised when these files have changed since they were indexed."""
 
     def __init__(self, paths: set[str]) -> None:
         super().__init__(paths)
@@ -24,98 +29,128 @@ class Stale(Exception):
 
 
 @lru_cache(maxsize=128)
-def _settled(root: Path, path: str, settings: Settings, stamp: str) -> Text:
+def _load_cached(root: Path, path: str, settings: Settings, stamp: str) -> Text:
     return load(root, path, settings)
 
 
-def saved_text(root: Path, path: str, settings: Settings) -> Text:
-    stamp = stamp_of(f"{root}/{path}")
-    return _settled(root, path, settings, stamp) if stamp else load(root, path, settings)
+def _load_saved(root: Path, path: str, settings: Settings) -> Text:
+    stamp = stamp_of(f"{root}/{path}")  # A file that was just written has none, and is not cached.
+    return _load_cached(root, path, settings, stamp) if stamp else load(root, path, settings)
 
 
-def saved_or_empty(root: Path, path: str, settings: Settings) -> Text:
+def load_saved_or_empty(root: Path, path: str, settings: Settings) -> Text:
     try:
-        return saved_text(root, path, settings)
+        return _load_saved(root, path, settings)
     except Unreadable:
         return Text(path, "")
 
 
-class Snapshot:
-    def __init__(
-        self,
-        root: Path,
-        settings: Settings,
-        state: IndexState,
-        graph: Graph,
-        laid_over: Mapping[str, Text],
-        activity: Activity,
-        not_checked_out: Callable[[], list[str]],
-    ) -> None:
-        self.settings = settings
-        self.state = state
-        self.graph = graph
-        self.activity = activity
-        self.texts_read: dict[str, tuple[str, str, bool]] = {}
-        self.names_searched: dict[OccurrenceQuery, Occurrences] = {}
-        self._root = root
-        self._not_checked_out = not_checked_out
-        self.laid_over = laid_over
-        self._saved: dict[str, Text] = {}
+_TextVersion = tuple[str, str, bool]  # the digests of the saved and of the shown text, and whether that is unsaved
 
-    def notice(self, missing: str) -> str:
-        """For an answer given while the index is not ready."""
-        share = f" ({100 * self.state.done // self.state.total}% done)" if self.state.total else ""
-        return f"Note: indexing is under way{share}, so {missing} are missing. Ask again soon."
+
+class Dependencies(NamedTuple):
+    """All that an answer read from a snapshot."""
+
+    graph_reads: Trail
+    texts: dict[str, _TextVersion]
+    occurrences: dict[OccurrenceQuery, Occurrences]
+    generation: int | None  # set if it used the ranking, which depends on every file
+
+
+@dataclass
+class Snapshot:
+    root: Path
+    settings: Settings
+    state: IndexState
+    graph: Graph
+    overlay_texts: Mapping[str, Text]  # used in place of the index: unsaved buffers, and files not yet indexed
+    activity: Activity
+    history: GitHistory | None
+    _get_ranking: Callable[[], Ranking]
+    _get_not_checked_out: Callable[[], list[str]]
+    _used_ranking: bool = False
+    _versions_read: dict[str, _TextVersion] = field(default_factory=dict)
+    _occurrences: dict[OccurrenceQuery, Occurrences] = field(default_factory=dict)
+    _saved: dict[str, Text] = field(default_factory=dict)
+
+    def pack_inputs(self, *, in_editor: bool = False) -> PackInputs:
+        return PackInputs(
+            self.root, self.graph, self.text, self.saved_text, self.texts_read, self.occurrences, self.ranking,
+            self.history, self.activity, self.state.ready, in_editor,
+        )  # fmt: skip
+
+    def dependencies(self) -> Dependencies:
+        generation = self.state.generation if self._used_ranking else None
+        return Dependencies(self.graph.trail, self._versions_read, self._occurrences, generation)
+
+    def agrees_with(self, earlier: Dependencies) -> bool:
+        """Return whether all that an earlier answer read would be read the same now."""
+        return (
+            earlier.generation in (None, self.state.generation)
+            and self.graph.agrees(earlier.graph_reads)
+            and all(self._version(path) == version for path, version in earlier.texts.items())
+            and all(self.occurrences(query) == found for query, found in earlier.occurrences.items())
+        )
+
+    def indexing_notice(self, missing: str) -> str:
+        """Return a warning that the answer lacks what `missing` names, or an empty string if the index is ready."""
+        if self.state.ready:
+            return ""
+        progress = f" ({100 * self.state.done // self.state.total}% done)" if self.state.total else ""
+        return f"Note: indexing is under way{progress}, so {missing} are missing. Ask again soon."
 
     def text(self, path: str) -> Text:
-        """As the user sees it."""
-        self.texts_read[path] = self.version(path)
-        return self.laid_over.get(path) or self.saved(path)
+        """Return the file as the user sees it, unsaved or not."""
+        self._versions_read[path] = self._version(path)
+        return self.overlay_texts.get(path) or self.saved_text(path)
 
-    def texts(self) -> list[Text]:
-        """Return those that were read so far."""
-        return [self.text(path) for path in self.texts_read]
+    def texts_read(self) -> list[Text]:
+        return [self.text(path) for path in self._versions_read]
+
+    def ranking(self) -> Ranking:
+        self._used_ranking = True
+        return self._get_ranking()
 
     def occurrences(self, query: OccurrenceQuery) -> Occurrences:
-        if query not in self.names_searched:
-            found = occurrences(self._root, self.graph.stored, self.laid_over, query, self.settings.encoding)
-            absent = dict.fromkeys(self._not_checked_out(), "the sparse checkout leaves out all or part of it")
-            self.names_searched[query] = found._replace(unsearched=found.unsearched | absent)
-        return self.names_searched[query]
+        if query not in self._occurrences:
+            found = occurrences(self.root, self.graph.stored, self.overlay_texts, query, self.settings.encoding)
+            absent = dict.fromkeys(self._get_not_checked_out(), "the sparse checkout leaves out all or part of it")
+            self._occurrences[query] = found._replace(unsearched=found.unsearched | absent)
+        return self._occurrences[query]
 
-    def version(self, path: str) -> tuple[str, str, bool]:
-        saved = self.saved(path)
-        seen = self.laid_over.get(path, saved)
-        return saved.digest, seen.digest, seen.unsaved
+    def _version(self, path: str) -> _TextVersion:
+        saved = self.saved_text(path)
+        shown = self.overlay_texts.get(path, saved)
+        return saved.digest, shown.digest, shown.unsaved
 
-    def saved(self, path: str) -> Text:
+    def saved_text(self, path: str) -> Text:
         if path not in self._saved:
             file = self.graph.stored.file(path)
-            text = self.graph.stored.text(path) if file is not None and self._is_untouched(file) else None
+            text = self.graph.stored.text(path) if file and self._has_indexed_stamp(file) else None
             if text is None:
-                text = saved_or_empty(self._root, path, self.settings)
-                if path not in self.laid_over and file is not None and not file.skipped and file.digest != text.digest:
-                    raise Stale({path})
+                text = load_saved_or_empty(self.root, path, self.settings)
+                if path not in self.overlay_texts and file and not file.skipped and file.digest != text.digest:
+                    raise StaleFiles({path})
             self._saved[path] = text
         return self._saved[path]
 
-    def _is_untouched(self, file: File) -> bool:
-        return bool(file.stamp) and file.stamp == stamp_of(f"{self._root}/{file.path}")
+    def _has_indexed_stamp(self, file: File) -> bool:
+        return bool(file.stamp) and file.stamp == stamp_of(f"{self.root}/{file.path}")
 
-    def check(self) -> None:
+    def raise_if_stale(self) -> None:
         """Watch events are only hints, so the files that the graph was asked about are compared with the disk."""
         asked = {arguments[0] for question, arguments in self.graph.trail if question in ("file", "definitions")}
         asked.update(
             each.path for (question, _), found in self.graph.trail.items() if question == "defining" for each in found
         )
-        if stale := {path for path in asked - self.laid_over.keys() if self._differs(path)}:
-            raise Stale(stale)
+        if stale := {path for path in asked - self.overlay_texts.keys() if self._differs_from_index(path)}:
+            raise StaleFiles(stale)
 
-    def _differs(self, path: str) -> bool:
+    def _differs_from_index(self, path: str) -> bool:
         file = self.graph.stored.file(path)
-        if file is None or self._is_untouched(file):
+        if file is None or self._has_indexed_stamp(file):
             return False
         try:
-            return saved_text(self._root, path, self.settings).digest != file.digest
+            return _load_saved(self.root, path, self.settings).digest != file.digest
         except Unreadable as error:
-            return error.reason != file.skipped or not os.path.exists(self._root / path)
+            return error.reason != file.skipped or not os.path.exists(self.root / path)

@@ -4,9 +4,9 @@ from functools import partial
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.editor_state import Cursor
+from ctxls.code.packs.pack import Pack
 from ctxls.code.service.callers import find_calls
 from ctxls.code.service.lenses import lenses
-from ctxls.code.service.pack_cache import Pack
 from ctxls.code.service.search import search
 from ctxls.lsp.editor_state import file_of, lines_of
 from ctxls.lsp.folder import WorkspaceFolder

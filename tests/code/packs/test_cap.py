@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxls.code.packs.layout import TooSmall
+from ctxls.code.packs.layout import CapTooSmall
 from tests.support.project import REPOSITORY
 
 RULE = "不要改动公共接口。Keep <|endoftext|> as it is."
@@ -42,7 +42,7 @@ def test_every_pack_keeps_its_cap_its_constraints_and_whole_lines(project, reque
     def check(mode, scope, cap):
         try:
             pack = workspace.packs.pack(mode, scope, cap, wait=False)
-        except TooSmall as error:
+        except CapTooSmall as error:
             needed = int(re.search(r"at least ([\d,]+)", str(error))[1].replace(",", ""))
             assert cap < needed < 150
             cap, pack = needed, workspace.packs.pack(mode, scope, needed, wait=False)

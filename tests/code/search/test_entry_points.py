@@ -4,7 +4,7 @@ import random
 
 from ctxls.code.graph.index import writer
 from ctxls.code.graph.index.schema import open_index
-from ctxls.code.packs.hits import CAP
+from ctxls.code.packs.search_results import CAP
 from ctxls.code.service.search import search
 
 

@@ -1,0 +1,127 @@
+"""Lists the files that differ between two states of a repository, with the texts of those that may be shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ctxls.base.config import Settings
+from ctxls.base.errors import CtxlsError
+from ctxls.base.secrets import is_secret
+from ctxls.code.files.git import Repository
+from ctxls.code.files.git_diff_summary import DiffSide, DiffSummary, LineCounts, summarise_diff
+from ctxls.code.files.line_diff import diff_lines
+from ctxls.code.files.listing import TOOL_FOLDERS, is_within, passes_settings
+from ctxls.code.files.roles import role_of
+from ctxls.code.files.text import Text, Unreadable, decode, is_minified, shown_path, too_large
+
+_MAX_FILES_READ = 300
+
+_FILE_MODE = "100644"
+_REASONS_BY_MODE = {"120000": "it is a symbolic link", "160000": "it is a submodule"}
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    summary: DiffSummary
+    old: Text | None = None
+    new: Text | None = None
+    why_unread: str = ""  # empty if the texts were read
+
+    @property
+    def path(self) -> str:
+        return self.summary.path
+
+
+def resolve_commit(repository: Repository, revision: str) -> str:
+    found = repository.commit_id(revision)
+    if found is None:
+        raise CtxlsError(f"The repository has no commit {revision[:100]!r}.")
+    return found
+
+
+@dataclass(frozen=True)
+class WorkingFiles:
+    """The files as they are now, unsaved edits included, as the new side of a comparison."""
+
+    text: Callable[[str], Text]  # raises `Unreadable` for a file that is not served
+    unsaved: Sequence[str]
+
+
+def list_changed_files(
+    repository: Repository, settings: Settings, old: str | None, new: str | WorkingFiles, within: str = ""
+) -> list[ChangedFile]:
+    """Compare the commit `old`, or nothing if it is None, with `new`, in the file or folder `within` if one is given.
+
+    The files and their line counts come from git, with untracked files as added. Only unsaved text is counted here.
+    """
+    found = _summaries(repository, old or repository.empty_tree(), new)
+    if within:
+        found = [each for each in found if any(is_within(side.path, [within]) for side in each.sides)]
+    found.sort(key=lambda each: (role_of(each.path).foreign, each.path))
+    unread = {each: reason for each in found if (reason := _reason_to_withhold(each, settings))}
+    readable = [each for each in found if each not in unread]
+    unread |= dict.fromkeys(readable[_MAX_FILES_READ:], f"it is past the first {_MAX_FILES_READ} files")
+    committed = (side for each in readable[:_MAX_FILES_READ] for side in (each.old, isinstance(new, str) and each.new))
+    contents = repository.contents({side.id for side in committed if side}, settings.max_file_bytes)
+
+    def committed_text(side: DiffSide) -> Text:
+        if side.id not in contents:
+            raise Unreadable(side.path, f"{too_large(settings.max_file_bytes)}, or missing from this clone")
+        text = decode(side.path, contents[side.id], settings.encoding)
+        if is_minified(text):
+            raise Unreadable(side.path, "it is minified")
+        return text
+
+    def with_texts(each: DiffSummary) -> ChangedFile:
+        if each in unread:
+            return ChangedFile(each, why_unread=unread[each])
+        try:
+            after = each.new and (committed_text(each.new) if isinstance(new, str) else new.text(each.new.path))
+            return _recount_if_unsaved(ChangedFile(each, each.old and committed_text(each.old), after))
+        except Unreadable as error:
+            return ChangedFile(each, why_unread=error.reason)
+
+    return [each for each in map(with_texts, found) if not _is_undone(each)]
+
+
+def _summaries(repository: Repository, old: str, new: str | WorkingFiles) -> list[DiffSummary]:
+    if isinstance(new, str):
+        return summarise_diff(repository, old, new, ())
+    untracked = [
+        path for path in repository.untracked() if not path.endswith("/") and TOOL_FOLDERS.isdisjoint(path.split("/"))
+    ]
+    found = {each.path: each for each in summarise_diff(repository, old, None, untracked)}
+    only_unsaved = [path for path in new.unsaved if path not in found or found[path].new is None]
+    blobs = repository.blobs(old) if only_unsaved else {}
+    renamed = {each.old.path for each in found.values() if each.old and each.new}
+    for path in only_unsaved:
+        before = DiffSide(path, _FILE_MODE, blobs[path]) if path in blobs and path not in renamed else None
+        found[path] = DiffSummary(before, DiffSide(path, _FILE_MODE, ""))
+    return list(found.values())
+
+
+def _reason_to_withhold(summary: DiffSummary, settings: Settings) -> str:
+    """Return why the file's content must not be shown, or an empty string if it may be."""
+    for side in summary.sides:
+        if is_secret(side.path):
+            return "it may hold secrets"
+        if not passes_settings(settings)(side.path):
+            return "the settings exclude it"
+        if shown_path(side.path) != side.path:
+            return "its name is not plain text"
+        if side.mode in _REASONS_BY_MODE:
+            return _REASONS_BY_MODE[side.mode]
+    return "its content is missing from this clone" if summary.missing else ""
+
+
+def _recount_if_unsaved(change: ChangedFile) -> ChangedFile:
+    if change.new is None or not change.new.unsaved:
+        return change
+    edits = diff_lines(change.old.lines if change.old else [], change.new.lines)
+    counts = LineCounts(sum(len(each.new) for each in edits), sum(len(each.old) for each in edits))
+    return replace(change, summary=change.summary._replace(counts=counts))
+
+
+def _is_undone(change: ChangedFile) -> bool:
+    """Return whether an unsaved edit has put the file back as it was."""
+    old, new = change.old, change.new
+    return bool(old and new and new.unsaved and (old.path, old.lines) == (new.path, new.lines))

@@ -1,0 +1,85 @@
+"""Chooses the sections for a mode and a scope, and fits them into one pack."""
+
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple, get_args
+
+from ctxls.base.errors import CtxlsError
+from ctxls.base.tokens import Counter
+from ctxls.code.files.text import encoding_notice
+from ctxls.code.packs.change_review.changed_code import review_sections
+from ctxls.code.packs.inputs import PackInputs
+from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, is_far_too_long, note_section
+from ctxls.code.packs.pack import Pack
+from ctxls.code.packs.scope_finder import find_scope
+from ctxls.code.packs.scopes import SCOPE_HELP, ChangesScope, FolderScope, Region, UsesScope
+from ctxls.code.packs.sections.callees import callee_sections
+from ctxls.code.packs.sections.callers import caller_sections
+from ctxls.code.packs.sections.folder_structure import folder_sections
+from ctxls.code.packs.sections.inheritance import inheritance_section
+from ctxls.code.packs.sections.project_overview import overview_sections
+from ctxls.code.packs.sections.recent_changes import on_disk_section, recent_changes_section
+from ctxls.code.packs.sections.source import source_sections
+from ctxls.code.packs.sections.use_list import use_list_sections
+from ctxls.protocol.code_records import Mode
+
+MODES: tuple[Mode, ...] = get_args(Mode)
+_MAX_SOURCE_SHARE = 0.85  # A class or a file that needs more of the cap than this is shown as an outline.
+
+
+class PackRequest(NamedTuple):
+    mode: Mode
+    scope: str
+    cap: int
+    preamble: str = ""  # the caller's own text, which leads the pack and is never cut
+    fuller_preambles: tuple[str, ...] = ()  # the last of these that fits takes its place
+    favoured_sections: tuple[str, ...] = ()  # the names of sections that get their tokens sooner
+    in_editor: bool = False
+
+
+def build_pack(inputs: PackInputs, request: PackRequest, counter: Counter, notice: str = "") -> Pack:
+    if request.mode == "scoped" and not request.scope:
+        raise CtxlsError(f"A scoped pack needs a scope. {SCOPE_HELP} For an overview, use mode brief.")
+    counter = replace(counter, count=cache(counter.count))  # The pack's figures then reuse the layout's counts.
+    scope = (UsesScope.parse(request.scope) or find_scope(inputs, request.scope)) if request.scope else FolderScope("")
+    title = scope.title
+    if isinstance(scope, UsesScope):
+        sections = use_list_sections(inputs, scope)
+    elif isinstance(scope, ChangesScope):
+        sections = review_sections(inputs, scope)
+    elif request.mode == "brief":
+        folder = FolderScope(scope.path[: scope.path.rfind("/") + 1])
+        title, sections = folder.path or inputs.root.name, overview_sections(inputs, folder)
+    elif isinstance(scope, FolderScope):
+        sections = folder_sections(inputs, scope, with_code=request.mode == "full")
+    else:
+        sections = _region_sections(inputs, scope, request, counter)
+    for entry in (entry for each in sections if each.name in request.favoured_sections for entry in each.entries):
+        entry.forms = [form._replace(priority=1 + form.priority / 4) for form in entry.forms]
+    preambles = [Form(REQUIRED, request.preamble), *(Form(0.9, each) for each in request.fuller_preambles)]
+    preambles = [form for form in preambles if form.text]
+    leading = [
+        Section("Task", [Entry(preambles)] if preambles else []),
+        note_section("Notice", REQUIRED, "\n".join(filter(None, [notice, encoding_notice(inputs.texts_read())]))),
+    ]
+    blocks = fit([*leading, *sections], request.cap, counter)
+    cacheable = not isinstance(scope, ChangesScope)
+    return Pack(request.mode, title, blocks, request.cap, counter, not inputs.index_is_ready, cacheable)
+
+
+def _region_sections(inputs: PackInputs, region: Region, request: PackRequest, counter: Counter) -> list[Section]:
+    def may_be_whole(source: str) -> bool:
+        for count in (counter.upper_bound, counter.count):  # The first needs no vocabulary, and is often enough.
+            max_tokens = int((request.cap - count(request.preamble)) * _MAX_SOURCE_SHARE)
+            if not is_far_too_long(source, max_tokens) and count(source) <= max_tokens:
+                return True
+        return False
+
+    return [
+        *source_sections(inputs, region, may_be_whole),
+        on_disk_section(inputs, region),
+        *callee_sections(inputs, region),
+        inheritance_section(inputs, region),
+        *caller_sections(inputs, region),
+        recent_changes_section(inputs, region),
+    ]

@@ -1,0 +1,163 @@
+"""Shows the totals of a change, and its diff file by file and definition by definition."""
+
+from functools import partial
+
+from ctxls.base.errors import CtxlsError
+from ctxls.code.files.changed_files import ChangedFile, WorkingFiles, list_changed_files, resolve_commit
+from ctxls.code.files.git import why_no_repository
+from ctxls.code.files.roles import Role, role_of
+from ctxls.code.files.text import Text, Unreadable, shown_path
+from ctxls.code.packs.change_review.affected_callers import affected_sections
+from ctxls.code.packs.change_review.changed_definitions import DefinitionChange, changed_definitions
+from ctxls.code.packs.formatting import fence_diff, more_line, pluralize
+from ctxls.code.packs.inputs import PackInputs
+from ctxls.code.packs.layout import (
+    REQUIRED,
+    Count,
+    ElasticForm,
+    Entry,
+    Form,
+    Section,
+    fixed_entry,
+    longest_that_fits,
+    note_section,
+)
+from ctxls.code.packs.pack import Place
+from ctxls.code.packs.scopes import ChangesScope
+
+_MAX_ENTRIES = 600
+_LONG_DIFF_LINES = 120  # The start of a longer diff is worth showing alone.
+
+
+def review_sections(inputs: PackInputs, scope: ChangesScope) -> list[Section]:
+    files = sorted(_changed_files(inputs, scope), key=lambda each: list(Role).index(role_of(each.path)))
+    changes = {each.path: changed_definitions(each) for each in files if _is_shown(each, scope)}
+    symbols = [each for of_file in changes.values() for each in of_file if each.definition]
+    lines = [f"# {scope.title}: {_totals(files, len(symbols)) if files else 'none'}"]
+    if unread := sum(1 for each in files if each.why_unread):
+        lines.append(f"Not shown: {pluralize(unread, 'file')}, for the reason that stands beside each.")
+    if any(each.summary.missing for each in files):
+        lines.append("This clone is partial, and ctxls never fetches. `git diff` does: run it, then ask again.")
+    if not scope.new and inputs.graph.file(".gitmodules"):
+        lines.append("What is uncommitted inside a submodule is not compared.")
+    if files and scope.new:
+        lines.append(f"Changed lines are numbered as in {scope.new}; callers and tests are as they stand now.")
+    advice = f"ask for a file or folder as `{scope.revisions} -- PATH`."
+    return [
+        note_section("Totals", REQUIRED, "\n".join(lines)),
+        _diff_section(files, changes, scope, f"raise max_tokens, or {advice}"),
+        *affected_sections(inputs, files, symbols, advice),
+    ]
+
+
+def _changed_files(inputs: PackInputs, scope: ChangesScope) -> list[ChangedFile]:
+    if inputs.history is None:
+        raise CtxlsError(f"There are no changes to show: {why_no_repository(inputs.root)}.")
+    repository, settings = inputs.history.repository, inputs.history.settings
+    old = resolve_commit(repository, scope.old) if scope.old else repository.commit_id("HEAD")
+    new = resolve_commit(repository, scope.new or "HEAD") if scope.new or scope.from_merge_base else None
+    if scope.from_merge_base and old and new and (old := repository.merge_base(old, new)) is None:
+        raise CtxlsError(f"{scope.old} and {scope.new or 'HEAD'} have no commit in common.")
+
+    def current_text(path: str) -> Text:
+        file = inputs.graph.file(path)
+        if file is None or file.skipped:
+            raise Unreadable(path, file.skipped if file else "it is not indexed")
+        return inputs.text(path)
+
+    unsaved = [path for path in inputs.activity.edited if inputs.has_text(path) and inputs.text(path).unsaved]
+    new_state = new if scope.new and new else WorkingFiles(current_text, unsaved)
+    return list_changed_files(repository, settings, old, new_state, scope.within)
+
+
+def _is_shown(file: ChangedFile, scope: ChangesScope) -> bool:
+    """A vendored or generated file is shown only if it is asked for by its path."""
+    return not file.why_unread and (not role_of(file.path).foreign or file.path == scope.within)
+
+
+def _totals(files: list[ChangedFile], symbols: int) -> str:
+    counts = [each.summary.counts for each in files if each.summary.counts is not None]
+    if not counts:
+        return f"{pluralize(len(files), 'file')}, lines not counted"
+    lines = f"+{sum(each.added for each in counts):,} -{sum(each.removed for each in counts):,}"
+    if len(counts) < len(files):
+        lines += f" in the {len(counts):,} that could be counted"
+    return f"{pluralize(len(files), 'file')}, {lines}, {pluralize(symbols, 'symbol')}"
+
+
+def _file_heading(file: ChangedFile) -> str:
+    old, new, counts, binary, _ = file.summary
+    marks = []
+    if old is None or new is None:
+        marks.append("new" if new else "deleted")
+    else:
+        if old.path != new.path:
+            marks.append(f"was {shown_path(old.path)}")
+        if old.mode != new.mode:
+            marks.append(f"mode {old.mode} to {new.mode}")
+    if file.new and file.new.unsaved:
+        marks.append("unsaved")
+    elif binary:
+        marks.append("binary to git")
+    if counts is not None and (any(counts) or not binary):
+        marks.append(f"+{counts.added} -{counts.removed}")
+    if guess := next((text.guessed_encoding for text in (file.new, file.old) if text and text.guessed_encoding), ""):
+        marks.append(f"encoding guessed as {guess}")
+    return shown_path(file.path) + (f" ({', '.join(marks)})" if marks else "")
+
+
+def _why_no_diff(file: ChangedFile, scope: ChangesScope) -> str:
+    old, new, counts, binary, _ = file.summary
+    if file.why_unread:
+        return f": not shown, as {file.why_unread}"
+    if not _is_shown(file, scope):
+        return f": {role_of(file.path)}, so ask for `{scope.revisions} -- {file.path}` to see it"
+    if old and new and counts and (any(counts) or binary):
+        return ": only line ends, the encoding or masked secrets differ"
+    return ""
+
+
+def _diff_section(
+    files: list[ChangedFile], changes: dict[str, list[DefinitionChange]], scope: ChangesScope, advice: str
+) -> Section:
+    entries: list[Entry] = []
+    for at, file in enumerate(files):
+        if len(entries) > _MAX_ENTRIES:
+            break
+        heading, rank, of_file = _file_heading(file), at / len(files), changes.get(file.path, [])
+        if not of_file:
+            entries.append(fixed_entry(1.5 + rank, heading + _why_no_diff(file, scope)))
+        for order, each in enumerate(of_file[:_MAX_ENTRIES]):
+            entries.append(_definition_entry(each, heading, file, (1.5 if order < 3 else 3.5) + rank))
+    total = sum(len(changes.get(file.path, [])) or 1 for file in files)
+    shortened = f"(For the diffs that are left out: {advice})"
+    return Section("Changed", entries, "## Changed", more_line(advice, "change"), total, if_shortened=shortened)
+
+
+def _definition_entry(change: DefinitionChange, heading: str, file: ChangedFile, priority: float) -> Entry:
+    kind = change.kind
+    if file.old is None or file.new is None:
+        kind = "added" if file.new else "removed"
+    place = None if kind == "removed" else Place(change.label, change.path, *change.span)
+    line = f"  {place or change.label}: {kind}"
+    if not (diff := change.format_diff()):
+        return Entry([Form(priority, line)], place, heading)
+    added, removed = sum(len(each.new) for each in change.hunks), sum(len(each.old) for each in change.hunks)
+    # Short diffs come first, the source's before the tests', and changes before what is all new or all gone.
+    delay = min(len(diff) / _LONG_DIFF_LINES, 1)
+    if role_of(change.path) != Role.SOURCE:
+        delay += 1.5
+    if kind in ("added", "removed"):
+        delay += 1
+    forms: list[Form | ElasticForm] = [Form(priority, f"{line} (+{added} -{removed}, diff left out)")]
+    if len(diff) > _LONG_DIFF_LINES:
+        forms.append(ElasticForm(10 + delay, partial(_start_of_diff, line, diff)))
+    return Entry([*forms, Form(5 + delay, f"{line}\n{fence_diff(diff)}")], place, heading)
+
+
+def _start_of_diff(line: str, diff: list[str], max_tokens: int, count: Count) -> Form | None:
+    def render(size: int) -> str:
+        return f"{line} (only {size:,} of its diff's {len(diff):,} lines)\n{fence_diff(diff[:size])}"
+
+    size = longest_that_fits(render, len(diff) - 1, max_tokens, count)
+    return Form(10, render(size), is_cut=True) if size >= 10 else None

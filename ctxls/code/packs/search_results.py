@@ -1,0 +1,37 @@
+"""Formats the hits of a search as text, whole or under a cap."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ctxls.base.tokens import Counter
+from ctxls.code.packs.formatting import pluralize
+from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, fixed_entry
+from ctxls.code.packs.pack import join_blocks
+from ctxls.protocol.code_records import Hit
+
+CAP = 2_000
+NO_HITS = "Nothing matches. Try other words, or a part of the name."
+_MAX_BYTES_PER_TOKEN = 4  # With this, the text also fits the least that any host shows inline.
+
+
+def _heading(hit: Hit) -> str:
+    return f"{hit.path}:{hit.start}-{hit.end} {hit.symbol}".rstrip()
+
+
+def format_hit(hit: Hit) -> str:
+    return f"{_heading(hit)}\n  {hit.line}: {hit.text}" if hit.text else _heading(hit)
+
+
+def format_under_cap(hits: Sequence[Hit], notices: Sequence[str], counter: Counter) -> str:
+    """If not everything fits, the last hits lose their quoted lines first, and are then left out."""
+
+    def count(text: str) -> int:
+        return max(counter.count(text), math.ceil(len(text.encode()) / _MAX_BYTES_PER_TOKEN))
+
+    entries = [Entry([Form(1, _heading(hit)), Form(2, format_hit(hit))]) for hit in hits]
+    sections = [
+        Section("Notice", [fixed_entry(REQUIRED, each) for each in (notices if hits else [*notices, NO_HITS])]),
+        Section("Hits", entries, more=lambda n: f"({pluralize(n, 'more hit')} left out: `ctxls search` has no cap.)"),
+    ]
+    return join_blocks(fit(sections, CAP, replace(counter, count=count)))

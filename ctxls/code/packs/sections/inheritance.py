@@ -1,0 +1,33 @@
+"""Lists what extends, overrides or redefines the code that a pack is about."""
+
+from ctxls.code.files.roles import Role
+from ctxls.code.graph.inheritance import heirs, overridden_by, overriding
+from ctxls.code.languages.facts import CLASSES
+from ctxls.code.packs.formatting import format_signature, place_of, pluralize
+from ctxls.code.packs.inputs import PackInputs
+from ctxls.code.packs.layout import Section, fixed_entry
+from ctxls.code.packs.scopes import Region
+
+_MAX_OF_EACH_KIND = 4
+_REDEFINED = "Also defined at"
+
+
+def inheritance_section(inputs: PackInputs, region: Region) -> Section:
+    graph, symbol = inputs.graph, region.symbol
+    if symbol is None:
+        return Section("Related", [])
+    if symbol.definition.kind in CLASSES:
+        groups = {"Extended by": heirs(graph, symbol.target)}
+    else:
+        overridden = [each for target in overridden_by(graph, symbol) for each in graph.defining(target)]
+        groups = {"Overrides": overridden, "Overridden by": overriding(graph, symbol)}
+    definitions = graph.defining(symbol.target)
+    groups[_REDEFINED] = [each for each in definitions if not region.contains(each.path, each.definition.line)]
+    entries = []
+    for label, symbols in groups.items():
+        symbols.sort(key=lambda each: (file := graph.file(each.path)) is None or file.role != Role.SOURCE)
+        for each in symbols[:_MAX_OF_EACH_KIND]:
+            name = format_signature(each) if label == _REDEFINED else each.definition.qualname
+            entries.append(fixed_entry(4.2, f"{label} {each.place} {name}", place_of(each)))
+    total = sum(map(len, groups.values()))
+    return Section("Related", entries, "## Related", lambda n: f"({pluralize(n, 'other')}.)", total)

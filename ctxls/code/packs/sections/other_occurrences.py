@@ -1,0 +1,126 @@
+"""Finds the lines that hold a name although the call graph does not list them: strings, templates, dynamic uses."""
+
+import heapq
+import posixpath
+from collections.abc import Iterable
+
+from ctxls.code.files.roles import Role, role_of
+from ctxls.code.files.text import shown_path
+from ctxls.code.graph.index.stored import Incoming
+from ctxls.code.graph.inheritance import constructs
+from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
+from ctxls.code.graph.view import Graph, Symbol
+from ctxls.code.languages import language_of, rules_for
+from ctxls.code.languages.language import closeness
+from ctxls.code.packs.formatting import join_names, more_line, pluralize, quote_line
+from ctxls.code.packs.inputs import PackInputs
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
+from ctxls.code.packs.pack import Place
+from ctxls.code.packs.scopes import USES
+
+OCCURRENCES_SHOWN = 4
+NO_OCCURRENCES = Occurrences("", {}, {})
+
+_MAX_FILES_COMPARED = 8
+_PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".txt", ".adoc")
+
+
+def module_name(path: str) -> str:
+    """Return the word by which other files name this one."""
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    return posixpath.basename(folder) if folder and name == rules_for(path).folder_module else name
+
+
+def name_in_uses(graph: Graph, path: str, subject: Symbol | None) -> str:
+    """Return the word that a use of the subject holds, or of the file if there is no subject. It may be empty."""
+    if subject is None:
+        return module_name(path) if language_of(path) else ""
+    if subject.definition.kind in ("test", "heading"):  # Their names are sentences.
+        return ""
+    owner = graph.parent(subject) if constructs(subject) else None
+    return (owner or subject).definition.name
+
+
+def sites_of(uses: Iterable[Incoming]) -> set[Site]:
+    return {(each.path, line) for each in uses for line in each.lines}
+
+
+def sites_within(path: str, start: int, end: int) -> set[Site]:
+    return {(path, line) for line in range(start, end + 1)}
+
+
+def find_other_occurrences(
+    inputs: PackInputs, path: str, subject: Symbol | None, known: set[Site], *, exhaustive: bool = False
+) -> Occurrences:
+    """Return the name's occurrences, less its definition and the `known` sites. A rename needs overloads: they stay."""
+    if not (name := name_in_uses(inputs.graph, path, subject)):
+        return NO_OCCURRENCES
+    definition = {(subject.path, subject.definition.line)} if subject else set()
+    return inputs.occurrences(OccurrenceQuery(name, exhaustive)).without(known | definition)
+
+
+def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int) -> list[Site]:
+    """Pick the occurrences most likely to be uses: one from each near file in turn, and imports and namesakes last."""
+
+    def distance(path: str) -> tuple[bool, bool, bool, int, str]:
+        # The graph sees nothing in a template or a config, so such a file comes before code.
+        is_prose, is_code = path.endswith(_PROSE_SUFFIXES), bool(language_of(path))
+        return is_prose, role_of(path) != Role.SOURCE, is_code, -closeness(path, near), path
+
+    ranked, likely_files = [], 0
+    for order, path in enumerate(heapq.nsmallest(_MAX_FILES_COMPARED, others.lines, key=distance)):
+        namesakes = (each for each in graph.definitions(path) if each.name == others.name)
+        unlikely = graph.import_lines(path).union(*(range(each.start, each.line + 1) for each in namesakes))
+        lines = sorted(others.lines[path], key=unlikely.__contains__)[:limit]
+        ranked += [(line in unlikely, turn, order, path, line) for turn, line in enumerate(lines)]
+        if lines[0] not in unlikely and (likely_files := likely_files + 1) == limit:
+            break
+    return [(path, line) for *_, path, line in sorted(ranked)[:limit]]
+
+
+def code_at(inputs: PackInputs, site: Site) -> str:
+    """Return the line's text, or an empty string if it is long or its file is not served."""
+    path, line = site
+    return quote_line("".join(inputs.text(path).between(line, line))) if inputs.has_text(path) else ""
+
+
+def format_site(inputs: PackInputs, site: Site, mark: str = "") -> str:
+    path, line = site
+    code = code_at(inputs, site)
+    if code and inputs.text(path).unsaved:
+        mark += " (unsaved)"
+    if not code.isascii() and inputs.text(path).guessed_encoding:
+        mark += " (encoding guessed)"
+    return f"{shown_path(path)}:{line}{mark}  {code}".rstrip()
+
+
+def format_totals(others: Occurrences) -> str:
+    lines = pluralize(others.total, "line")
+    if others.stopped:
+        return f"at least {lines} (the word is common, so counting stopped)"
+    return f"{lines} in {pluralize(len(others.lines), 'file')}"
+
+
+def format_unsearched(unsearched: dict[str, str], limit: int) -> str:
+    """Return a line that names those files with their reasons, or an empty string if there are none."""
+    names = join_names((f"{shown_path(path)} ({reason})" for path, reason in sorted(unsearched.items())), limit)
+    return f"Not searched: {names}." if names else ""
+
+
+def unsearched_section(unsearched: dict[str, str], limit: int = 3) -> Section:
+    entries = [fixed_entry(2, format_unsearched(unsearched, limit))] if unsearched else []
+    return Section("Not searched", entries, more=lambda _: f"({pluralize(len(unsearched), 'file')} not searched.)")
+
+
+def occurrence_sections(inputs: PackInputs, others: Occurrences, near: str, scope: str) -> list[Section]:
+    """`scope` is that of the code whose name occurs, for the advice on how to list the rest."""
+    entries = []
+    for at, site in enumerate(likeliest_uses(inputs.graph, others, near, OCCURRENCES_SHOWN)):
+        path, line = site
+        forms = [Form(4.1 + at / 100, f"{shown_path(path)}:{line}"), Form(5.2 + at / 100, format_site(inputs, site))]
+        entries.append(Entry(forms, Place(others.name, path, line, line)))
+    heading, advice = f"## Other occurrences of `{others.name}`: {format_totals(others)}", f"ask for {USES}:{scope}"
+    section = Section("Other occurrences", entries, heading, more_line(advice), others.total)
+    if others.stopped:  # The total is unknown, but there is always more.
+        section.more, section.total = lambda _: f"(For all of them, {advice})", len(entries) + 1
+    return [section, unsearched_section(others.unsearched)]

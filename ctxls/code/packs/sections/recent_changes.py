@@ -1,0 +1,85 @@
+"""Shows how the code came to be as it is: unsaved edits, uncommitted changes and recent commits."""
+
+from collections.abc import Iterator
+
+from ctxls.code.files.history import GitHistory
+from ctxls.code.files.line_diff import Hunk, diff_lines, span_before
+from ctxls.code.files.text import Text
+from ctxls.code.packs.formatting import fence_code, fence_diff, more_line, pluralize
+from ctxls.code.packs.inputs import PackInputs
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
+from ctxls.code.packs.scopes import Region
+
+_MAX_ADDED_LINES = 4  # A longer run of added lines is not repeated, since the source above has it.
+_MAX_REMOVED_LINES = 30
+_MAX_DIFF_LINES = 80
+
+
+def _unsaved_edits(inputs: PackInputs, region: Region) -> tuple[list[Hunk], int, int]:
+    """Return the unsaved edits to the region, and its first and last lines in the saved file."""
+    text = inputs.text(region.path)
+    hunks = diff_lines(inputs.saved_text(region.path).lines, text.lines) if text.unsaved else []
+    edits = [each for each in hunks if each.touches(region.start, region.end)]
+    return edits, *span_before(hunks, region.start, region.end)
+
+
+def on_disk_section(inputs: PackInputs, region: Region) -> Section:
+    """An agent outside the editor patches the saved file, so it must know how that reads."""
+    if inputs.in_editor or not inputs.text(region.path).unsaved:
+        return Section("On disk", [])
+    edits, start, end = _unsaved_edits(inputs, region)
+    where = f"this is {region.path}:{start}-{end}" if start <= end else "this code is not there yet"
+    entries = [fixed_entry(0.8, f"The editor has unsaved edits. In the saved file, which you would patch, {where}.")]
+    for each in edits if start <= end else ():
+        shown = f"lines {each.new_start}-{each.new_end} above"
+        if each.old:
+            saved = f"{region.path}:{each.old_start}-{each.old_start + len(each.old) - 1}"
+            lead = f"In place of {shown}" if each.new else f"Before line {each.new_start} above"
+            entries.append(fixed_entry(1.5, f"{lead}, {saved} reads:\n{fence_code(region.path, each.old)}"))
+        else:
+            entries.append(fixed_entry(1.5, f"It does not have {shown}."))
+    return Section("On disk", entries, "## On disk", more_line("read the file."))
+
+
+def recent_changes_section(inputs: PackInputs, region: Region) -> Section:
+    edits, start, end = _unsaved_edits(inputs, region)
+    entries = [_change_entry("Unsaved", edits, 3.5, "")] if inputs.in_editor and edits else []
+    if inputs.history is not None and start <= end:
+        entries += _history_entries(inputs.history, inputs.saved_text(region.path), start, end)
+    return Section("Changes", entries, "## Recent changes", more_line())
+
+
+def _history_entries(history: GitHistory, saved: Text, start: int, end: int) -> Iterator[Entry]:
+    """Follow those lines back through the file's history, until the step that added them."""
+    if history.has_commits and not history.is_committed(saved.path):
+        yield fixed_entry(5, "The file is new: it is in no commit.")
+    for at, step in enumerate(history.steps(saved)):
+        commit = step.commit
+        label = f"{commit.id} {commit.date} {commit.subject[:100]}" if commit else "Uncommitted"
+        command = f"`git show {commit.id}`" if commit else "`git diff HEAD`"
+        if step.hunks is None:
+            why = "the file's earlier version is missing from this clone or is not text"
+            yield fixed_entry(4.9, f"{label}: not compared, as {why}. {command}")
+            return
+        if hunks := [each for each in step.hunks if each.touches(start, end)]:
+            yield _change_entry(label, hunks, 5.5 + at if commit else 3.6, command)
+        start, end = span_before(step.hunks, start, end)
+        if start > end:
+            return
+
+
+def _change_entry(label: str, hunks: list[Hunk], priority: float, command: str) -> Entry:
+    totals = f"{label} (+{sum(len(each.new) for each in hunks)} -{sum(len(each.old) for each in hunks)})"
+    lines = [line for each in hunks for line in _format_hunk(each)]
+    if len(lines) > _MAX_DIFF_LINES:
+        lines[_MAX_DIFF_LINES:] = [f"@@ {pluralize(len(lines) - _MAX_DIFF_LINES, 'more line')} {command}".rstrip()]
+    short = Form(min(priority, 4.9), f"{totals} {command}".rstrip())
+    return Entry([short, Form(priority + 0.01, f"{totals}\n{fence_diff(lines)}")])
+
+
+def _format_hunk(hunk: Hunk) -> Iterator[str]:
+    added = "" if len(hunk.new) <= _MAX_ADDED_LINES else f"; {len(hunk.new)} lines added from here"
+    removed = "" if len(hunk.old) <= _MAX_REMOVED_LINES else f"; {len(hunk.old)} lines removed, starting with"
+    yield f"@@ line {hunk.new_start}{added}{removed}"
+    yield from (f"-{line}" for line in hunk.old[:_MAX_REMOVED_LINES])
+    yield from (f"+{line}" for line in hunk.new if not added)
