@@ -5,39 +5,156 @@ A hook starts on every tool call and uses few of them, so each is imported by th
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import partial
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from ctxls.stores import Stores, part
+from ctxls.base.errors import CtxlsError
+from ctxls.base.git_root import common_folder, project_top
+from ctxls.base.storage.state_folders import folder_for
 
 if TYPE_CHECKING:
+    from ctxls.activity.sessions import Sessions
     from ctxls.attach.managed_history import ManagedHistory
     from ctxls.attach.upkeep import Upkeep
+    from ctxls.base.config import Settings
     from ctxls.base.tokens import Vocabulary
     from ctxls.budget.accounting import Accounting
     from ctxls.budget.audit import Auditor
     from ctxls.budget.budgets import Budgets
     from ctxls.budget.conversations import Conversations
+    from ctxls.budget.timeline import Timeline
     from ctxls.budget.timeline_search import TimelineSearch
     from ctxls.budget.transcript_tail import Follower
     from ctxls.code.files.editor_state import EditorWindows
+    from ctxls.code.files.git import Repository
     from ctxls.code.service.code_service import CodeService
+    from ctxls.outputs.store import OutputStore
     from ctxls.setup.doctor import Doctor
     from ctxls.task.editor import TaskEditor
+    from ctxls.task.note_service import NoteService
+    from ctxls.task.notes import NoteStore
     from ctxls.task.pack_service import PackService
+    from ctxls.task.store import TaskStore
     from ctxls.tools.calling.repeats import RepeatFilter
     from ctxls.tools.calling.runner import ToolRunner
 
 
-class Workspace(Stores):
+T = TypeVar("T")
+
+
+class part(Generic[T]):
+    """A `cached_property` that is built once however many threads ask for it, and is closed with the workspace."""
+
+    def __init__(self, build: Callable[[Workspace], T]) -> None:
+        self._build = build
+
+    def __get__(self, workspace: Workspace, _: type) -> T:
+        name = self._build.__name__
+        with workspace._lock:
+            if name not in vars(workspace):
+                if workspace._closed:
+                    raise CtxlsError("ctxls is closing.")
+                built = vars(workspace)[name] = self._build(workspace)
+                if close := getattr(built, "close", None):
+                    workspace._parts.callback(close)
+            return cast(T, vars(workspace)[name])
+
+
+class Workspace:
     def __init__(
-        self, root: Path, vocabulary: Vocabulary | None = None, given: Mapping[str, Any] | None = None
+        self, root: Path, vocabulary: Vocabulary | None = None, overrides: Mapping[str, Any] | None = None
     ) -> None:
-        """`given` are settings that win over the files'."""
-        super().__init__(root, given)
+        """`overrides` are settings that win over those in the files."""
+        self.root = root
         self._vocabulary = vocabulary
+        self._overrides = overrides or {}
+        self._lock = threading.RLock()
+        self._parts = ExitStack()
+        self._closed = False
+        self._settings: tuple[object, Settings] | None = None
+
+    def settings(self) -> Settings:
+        from ctxls.base.config import load_settings, setting_files
+        from ctxls.base.file_stamps import stamp_of
+
+        stamps = [stamp_of(file) for file in setting_files(self.root)]
+        known = self._settings
+        if known is None or known[0] != stamps or "" in stamps:
+            known = self._settings = stamps, load_settings(self.root, **self._overrides)
+        return known[1]
+
+    @part
+    def folder(self) -> Path:
+        return folder_for("workspaces", self.root)
+
+    @part
+    def repository(self) -> Repository | None:
+        from ctxls.code.files.git import Repository
+
+        return Repository.around(self.root)
+
+    @property
+    def project_path(self) -> Path:
+        """Return the path that all of this project's worktrees share: git's common folder, or else the root."""
+        common = common_folder(self.root)
+        if common is None and project_top(self.root) and self.repository:
+            common = self.repository.common_folder
+        return common or self.root
+
+    @part
+    def project_folder(self) -> Path:
+        return folder_for("projects", self.project_path)
+
+    def follow_project(self) -> None:
+        """Notice another repository in this one's place, as a long-lived process should before it answers.
+
+        The state folders keep their names, and each store opens the file that is then in them.
+        """
+        with suppress(CtxlsError):  # whatever needs the state names the fault
+            if self.root.is_dir():
+                folder_for("workspaces", self.root)
+                folder_for("projects", self.project_path)
+
+    @part
+    def tasks(self) -> TaskStore:
+        from ctxls.task.store import TaskStore
+
+        return TaskStore(self.folder, self.project_folder)
+
+    @part
+    def notes(self) -> NoteStore:
+        from ctxls.task.notes import NoteStore
+
+        return NoteStore(self.project_folder)
+
+    @part
+    def note_service(self) -> NoteService:
+        from ctxls.task.note_service import NoteService
+
+        return NoteService(self.root, self.notes, self.settings, lambda: self.code, lambda: self.outputs)
+
+    @part
+    def outputs(self) -> OutputStore:
+        from ctxls.base.launcher import program_name
+        from ctxls.outputs.store import OutputStore
+
+        return OutputStore(lambda: self.folder, cache(program_name))
+
+    @part
+    def timeline(self) -> Timeline:
+        from ctxls.budget.timeline import Timeline
+
+        return Timeline(self.folder)
+
+    @part
+    def sessions(self) -> Sessions:
+        from ctxls.activity.sessions import Sessions
+
+        return Sessions(self.folder)
 
     @part
     def vocabulary(self) -> Vocabulary:
@@ -147,8 +264,13 @@ class Workspace(Stores):
         return Upkeep(lambda: self.folder, self.settings, *stores, self.outputs)
 
     def watch(self) -> None:
-        """Keeps the index current from now on, and old state pruned, as a long-lived process should."""
+        """Keep the index current from now on, and old state pruned, as a long-lived process should."""
         self.follow_project()
-        with self._making:
+        with self._lock:
             self.code.freshness.watch()
             self.upkeep.prune_in_background()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        self._parts.close()

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from ctxls.base.errors import CtxlsError
+
 
 def git_folder(top: Path) -> Path | None:
     """Return the `.git` folder at `top`. A worktree or a submodule has a `.git` file that points to its folder."""
@@ -52,3 +54,17 @@ def project_top(folder: Path) -> Path | None:
     """Return the top level of the repository around `folder`, unless it is one of dotfiles that spans all of home."""
     top = top_level(folder)
     return None if top is None or too_wide(top) else top
+
+
+def find_root(option: str | None, start: str = "") -> Path:
+    """Return the workspace's folder: the one named, or else the project around `start` or the current folder."""
+    named = option or os.environ.get("PROJECT_ROOT")
+    try:
+        if not named:
+            folder = (Path(start) if start else Path.cwd()).resolve()
+            return project_top(folder) or folder
+    except FileNotFoundError:
+        raise CtxlsError("The current folder no longer exists.") from None
+    if not Path(named).expanduser().is_dir():
+        raise CtxlsError(f"The workspace {named} ({'--root' if option else 'PROJECT_ROOT'}) is not a folder.")
+    return Path(named).expanduser().resolve()

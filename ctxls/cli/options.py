@@ -49,8 +49,8 @@ def given_root() -> str | None:
 
 
 def open_workspace(*, briefly: bool = True) -> "Workspace":
+    from ctxls.base.git_root import find_root
     from ctxls.base.tokens import Vocabulary
-    from ctxls.stores import find_root
     from ctxls.workspace import Workspace
 
     return click.get_current_context().with_resource(

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError, loggable
+from ctxls.base.git_root import find_root
 from ctxls.base.pausing import is_paused
 from ctxls.base.storage import Database
 from ctxls.hosts import module_of, names_with
 from ctxls.hosts.events import Dialect, HookEvent, Reply
 from ctxls.hosts.health import note_failure, note_success
-from ctxls.stores import find_root
 from ctxls.workspace import Workspace
 
 _MOST_BYTES = 100_000_000

@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
+from ctxls.base.git_root import find_root
 from ctxls.base.lazy_patterns import compile_all
 from ctxls.base.secrets import mask_secrets, mask_typed
 from ctxls.budget.models import Model, window_of
@@ -29,7 +30,6 @@ from ctxls.memory.summariser import Summariser
 from ctxls.memory.task_source import TaskSource
 from ctxls.memory.window import Usage, Window
 from ctxls.outputs.trimming import trim
-from ctxls.stores import find_root
 from ctxls.task.edits import END, edit_named
 from ctxls.task.state import TaskState
 from ctxls.tools.calling.registry import TOOLS
@@ -63,7 +63,7 @@ class ChatMemory:
         if format not in (None, "openai", "anthropic"):
             raise CtxlsError(f"format must be 'openai' or 'anthropic', not {format!r}.")
         self._options = settings | ({} if window_tokens is None else {"window_tokens": window_tokens})
-        self._workspace = Workspace(find_root(os.fspath(root) if root else None), given=self._options)
+        self._workspace = Workspace(find_root(os.fspath(root) if root else None), overrides=self._options)
         if (window := window_of(Model(), self._workspace.settings()).tokens) is None:
             raise CtxlsError("The model's window is not known. Give window_tokens.")
         self._agent_key = AgentKey.parse(f"{HOST}:{conversation or uuid.uuid4().hex[:12]}")

@@ -2,19 +2,20 @@
 
 from contextlib import closing
 
+from ctxls.base.git_root import find_root
 from ctxls.outputs import trimming
-from ctxls.stores import Stores, find_root
+from ctxls.workspace import Workspace
 
 
 def trim(
     output: str | bytes, *, command: str = "", exit_status: int | None = None, root: str | None = None
 ) -> trimming.Trimmed:
     """Trim the output. Give a model the result's `text`. Its `ref` names the original, if that was stored."""
-    with closing(Stores(find_root(root))) as stores:
-        return trimming.trim(output, stores.outputs, stores.settings(), command=command, exit_status=exit_status)
+    with closing(Workspace(find_root(root))) as workspace:
+        return trimming.trim(output, workspace.outputs, workspace.settings(), command=command, exit_status=exit_status)
 
 
 def read_ref(ref: str, *, root: str | None = None) -> bytes:
     """Return exactly what was stored under the reference."""
-    with closing(Stores(find_root(root))) as stores:
-        return stores.outputs.get(ref)
+    with closing(Workspace(find_root(root))) as workspace:
+        return workspace.outputs.get(ref)

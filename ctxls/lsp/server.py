@@ -16,6 +16,7 @@ from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, default_c
 
 from ctxls import __version__
 from ctxls.base.errors import CtxlsError, loggable
+from ctxls.base.git_root import find_root
 from ctxls.base.secrets import mask_secrets
 from ctxls.budget.models import Model
 from ctxls.lsp.lifecycle import StrictProtocol
@@ -24,7 +25,6 @@ from ctxls.lsp.requests import HANDLERS
 from ctxls.lsp.session import EditorSession
 from ctxls.protocol import to_json
 from ctxls.protocol.messages import DID_CHANGE_EDITORS, DID_CHANGE_MODEL, Request
-from ctxls.stores import find_root
 from ctxls.tools.calling.arguments import BadArguments
 
 log = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxls.stores import find_root
+from ctxls.base.git_root import find_root
 from tests.support.hooked import Hooked
 from tests.support.mcp_client import call, connect
 from tests.support.project import Project

@@ -15,7 +15,7 @@ import os, signal, sqlite3, sys
 from pathlib import Path
 from ctxls.base.agent_key import DRAFT
 from ctxls.task.edits import edit_named
-from ctxls.stores import Stores
+from ctxls.workspace import Workspace
 
 name, rules, left = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 
@@ -30,13 +30,13 @@ def traced(*arguments, connect=sqlite3.connect, **options):
     return connection
 
 sqlite3.connect = traced
-stores = Stores(Path.cwd())
+workspace = Workspace(Path.cwd())
 for number in range(rules):
     rule = f"Rule {name}-{number}"
-    stores.tasks.change(DRAFT, edit_named("constrain", rule, ""), "cli")
+    workspace.tasks.change(DRAFT, edit_named("constrain", rule, ""), "cli")
     print(rule, flush=True)
     if number % 2 == 0:
-        stores.tasks.change(DRAFT, edit_named("promote", rule, ""), "cli")
+        workspace.tasks.change(DRAFT, edit_named("promote", rule, ""), "cli")
 """
 
 
