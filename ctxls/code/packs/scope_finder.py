@@ -80,7 +80,7 @@ class ScopeFinder:
         # A cursor may stand on the empty line after the last.
         if not 1 <= start <= (last + 1 if end is None else min(last, end)):
             asked = f"lines {start}-{end}" if end is not None else f"line {start}"
-            raise UnknownScope(f"{file.path} has {pluralize(file.lines, 'line')}, pluralize from 1, and no {asked}.")
+            raise UnknownScope(f"{file.path} has {pluralize(file.lines, 'line')}, counted from 1, and no {asked}.")
         symbol = self._graph.around(file.path, start, frozenset({"field", "namespace"}))
         if end is None and symbol is not None:
             return self._symbol_region(symbol, line=start)
