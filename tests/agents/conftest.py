@@ -1,3 +1,5 @@
+"""These fixtures find the real hosts' programs, and fail a test in which any hook failed."""
+
 import os
 import socket
 from pathlib import Path
@@ -14,7 +16,7 @@ HOSTS = os.environ.get("CTXLS_TEST_HOSTS")  # read before each test's environmen
 
 @pytest.fixture
 def programs():
-    """The folder of the hosts' programs. They are started only where they can reach nothing but loopback."""
+    """Return the folder of the hosts' programs. They are started only where they can reach nothing but loopback."""
     if not HOSTS:
         pytest.skip("run by tests/agents/run")
     assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []

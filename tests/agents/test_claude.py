@@ -1,4 +1,4 @@
-"""ctxls in the real Claude Code. Each assertion is on what the model received."""
+"""These tests run ctxls in the real Claude Code. Each assertion is on what the model received."""
 
 import json
 import os
@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from ctxls.hosts.health import failures
-from tests.agents import words
-from tests.agents.claude import FULL, SUMMARY, claude, trust
-from tests.agents.messages_api import Answer, blocks, call, news, results, say
+from tests.agents import recap_scenario
+from tests.agents.drivers.claude import FULL, SUMMARY, claude, trust
+from tests.agents.drivers.messages_api import Answer, blocks, call, results, say, text_since_reply
 
 RULE = "Never rename the `Cart` class."
 BODY = "amount = self.subtotal()"
@@ -79,8 +79,8 @@ def _together(*answers):
     return Answer([block for each in answers for block in each.blocks])
 
 
-def _compacted(host, prompt="Go on."):
-    """The first request after a compaction in mid-turn."""
+def _after_compaction(host, prompt="Go on."):
+    """Return the first request after a compaction in mid-turn."""
     *_, after = host.ask(prompt, _shell("true"), _shell("true", FULL))
     assert SUMMARY in after.text
     return after
@@ -101,14 +101,16 @@ def test_without_ctxls_a_compaction_loses_the_rule_and_a_long_run_its_failure(pr
         assert RULE in first.text
         assert "test_rate[0-" in ran.text
         assert FAILURE not in ran.text
-        assert RULE not in _compacted(host).text
+        assert RULE not in _after_compaction(host).text
 
 
 def test_a_compaction_is_followed_by_all_that_the_user_said_and_did_not_take_back(programs, shop):
     shop.write(".claude/commands/review.md", "You must never use floats. $ARGUMENTS")
     shop.out("setup", "claude", "--user")
     options = [{"label": each, "description": each} for each in ("Up", "Down")]
-    asked = {"questions": [{"question": words.QUESTION, "header": "Tax", "multiSelect": False, "options": options}]}
+    asked = {
+        "questions": [{"question": recap_scenario.QUESTION, "header": "Tax", "multiSelect": False, "options": options}]
+    }
     queued = "The prices are in yen."
     with claude(programs, shop.root, "--permission-prompt-tool=stdio", allowed="Bash(true)") as host:
 
@@ -116,27 +118,35 @@ def test_a_compaction_is_followed_by_all_that_the_user_said_and_did_not_take_bac
             host.interject(queued)
             return _shell("true")
 
-        host.ask(words.RULE)
+        host.ask(recap_scenario.RULE)
         host.ask("/review only the cart", interrupted)
-        host.ask(f"{words.UNDONE}\nrule: Never use integers.")
+        host.ask(f"{recap_scenario.UNDONE}\nrule: Never use integers.")
         host.rewind()
         host.decisions = [
-            {"behavior": "deny", "message": REFUSED + words.REFUSAL},
-            {"behavior": "allow", "updatedInput": asked | {"answers": {words.QUESTION: words.ANSWER}}},
+            {"behavior": "deny", "message": REFUSED + recap_scenario.REFUSAL},
+            {
+                "behavior": "allow",
+                "updatedInput": asked | {"answers": {recap_scenario.QUESTION: recap_scenario.ANSWER}},
+            },
         ]
-        (*_, before) = host.ask(words.LIFTING, _shell("mkdir build"), call("AskUserQuestion", asked))
+        (*_, before) = host.ask(recap_scenario.LIFTING, _shell("mkdir build"), call("AskUserQuestion", asked))
         assert "[ctxls]" not in str(before["messages"][1:])
-        after = _compacted(host, words.NEWEST).text
-        typed = (words.RULE, "/review only the cart", queued, words.LIFTING)
-        replies = (f"refusing Bash: mkdir build] {words.REFUSAL}", f"“{words.QUESTION}”] {words.ANSWER}")
-        words.check_retold(after, *typed, *replies, words.as_current(words.NEWEST))
+        after = _after_compaction(host, recap_scenario.NEWEST).text
+        typed = (recap_scenario.RULE, "/review only the cart", queued, recap_scenario.LIFTING)
+        replies = (
+            f"refusing Bash: mkdir build] {recap_scenario.REFUSAL}",
+            f"“{recap_scenario.QUESTION}”] {recap_scenario.ANSWER}",
+        )
+        recap_scenario.check_recap(after, *typed, *replies, recap_scenario.as_current(recap_scenario.NEWEST))
         assert "Never use integers." not in after
 
         host.ask("Add a test.")
-        host.ask(words.UNDONE)
+        host.ask(recap_scenario.UNDONE)
         host.rewind()
         host.ask("/compact")
-        words.check_retold(host.ask("Go on.")[0].text, *typed, words.NEWEST, words.as_current("Add a test."))
+        recap_scenario.check_recap(
+            host.ask("Go on.")[0].text, *typed, recap_scenario.NEWEST, recap_scenario.as_current("Add a test.")
+        )
 
 
 def test_a_conversation_keeps_its_rule_plan_and_packs_through_a_compaction(programs, shop, home):
@@ -159,8 +169,8 @@ def test_a_conversation_keeps_its_rule_plan_and_packs_through_a_compaction(progr
         assert (task["completed"], task["current_step"], task["pending"]) == (["Read"], "Round", ["Test"])
 
         (unchanged,) = host.ask("/review")
-        assert "You must never use floats." in news(unchanged)
-        assert "[ctxls]" not in news(unchanged)
+        assert "You must never use floats." in text_since_reply(unchanged)
+        assert "[ctxls]" not in text_since_reply(unchanged)
 
         look = _delegate("Look at the cart. You must not write anything.")
         _, begun, packed, shrunk, _ = host.ask("Get help.", look, _pack(), _shell("true", FULL), say("Fine."))
@@ -170,9 +180,9 @@ def test_a_conversation_keeps_its_rule_plan_and_packs_through_a_compaction(progr
         assert RULE in shrunk.text
 
         shop.out("task", "constrain", "Keep the API.", "--conversation", f"claude:{host.id}")
-        assert news(host.ask("And now?")[0]).count("Keep the API.") == 1
+        assert text_since_reply(host.ask("And now?")[0]).count("Keep the API.") == 1
 
-        after = _compacted(host)
+        after = _after_compaction(host)
         recap = after.text[after.text.index("[ctxls] The history was compacted") :]
         assert re.search(rf"(?s)Keep the API\..*Round.*{re.escape(RULE)}.*no longer hold.*Cart\.total", recap)
         *_, last = host.ask("Again.", _pack())
@@ -193,11 +203,17 @@ def test_a_fork_takes_over_its_originals_rules_and_then_goes_its_own_way(program
     with claude(programs, shop.root, "--resume", original.id, "--fork-session") as fork:
         *_, forked = fork.ask(own, _shell("true"))
         assert forked.text.count(RULE) == 1
-        words.check_retold(_compacted(fork).text, RULE, own)
+        recap_scenario.check_recap(_after_compaction(fork).text, RULE, own)
     with claude(programs, shop.root, "--resume", fork.id, "--fork-session") as second:
         second.ask(third)
         second.ask("Go on.")
-        words.check_retold(_compacted(second, words.NEWEST).text, RULE, own, third, words.as_current(words.NEWEST))
+        recap_scenario.check_recap(
+            _after_compaction(second, recap_scenario.NEWEST).text,
+            RULE,
+            own,
+            third,
+            recap_scenario.as_current(recap_scenario.NEWEST),
+        )
     pinned = [_task(shop, each.id)["constraints"] for each in (original, fork, second)]
     assert pinned == [[RULE], [RULE, own], [RULE, own, third]]
 
@@ -262,8 +278,8 @@ def test_long_output_is_trimmed_whether_it_passes_or_fails(programs, shop):
         shop.out("pause")
         *_, paused = host.ask(f"Once more. {RULE}", _shell("cat a.log none.log"))
         assert "characters truncated" in results(paused)[-1]
-        assert "ref:" not in news(paused)
-        assert "[ctxls]" not in news(paused)
+        assert "ref:" not in text_since_reply(paused)
+        assert "[ctxls]" not in text_since_reply(paused)
     assert _task(shop, host.id)["constraints"] == []
 
 
@@ -279,7 +295,7 @@ def test_powershell_is_a_shell(programs, shop):
         assert FAILURE in failed
         assert "399 passed" in passed
         assert all(len(each) < 5_200 and " ref:" in each for each in (failed, passed))
-        assert f"- {run} → failed, ref:" in _compacted(host).text
+        assert f"- {run} → failed, ref:" in _after_compaction(host).text
 
 
 def test_two_conversations_share_nothing_and_need_no_mod(programs, shop):
@@ -292,11 +308,11 @@ def test_two_conversations_share_nothing_and_need_no_mod(programs, shop):
 
         *_, cut = one.ask("Test it.", _shell(f"{PYTEST} tests/test_rates.py"))
         assert FAILURE not in cut.text
-        launcher = re.search(r"`(\S+) run -- COMMAND` keeps them", news(cut))[1]
+        launcher = re.search(r"`(\S+) run -- COMMAND` keeps them", text_since_reply(cut))[1]
         *_, rerun = one.ask("Again.", _shell(f"{launcher} run -- env {PYTEST} tests/test_rates.py"))
         assert FAILURE in results(rerun)[-1]
 
-        mine, theirs = _compacted(one).text, _compacted(other).text
+        mine, theirs = _after_compaction(one).text, _after_compaction(other).text
         assert (RULE in mine, "Round" in mine, "Don't touch the tests." in mine) == (True, True, False)
         assert (RULE in theirs, "Round" in theirs, "Don't touch the tests." in theirs) == (False, False, True)
 
@@ -326,7 +342,7 @@ def test_a_conversation_goes_on_unharmed_when_ctxls_is_uninstalled(programs, sho
         launcher.unlink()
         *_, last = host.ask("Go on.", _shell("python3 -c \"print('word ' * 1000); exit(3)\""))
         assert results(last)[-1].split() == ["Exit", "code", "3", *["word"] * 1_000]
-        assert "hook" not in news(last).lower()
+        assert "hook" not in text_since_reply(last).lower()
     transcript = next(Path.home().glob(f".claude/projects/*/{host.id}.jsonl")).read_text()
     assert "hook_non_blocking_error" not in transcript
 
@@ -373,7 +389,9 @@ def test_chatmemory_compacts_if_asked_and_else_the_host_does(programs, shop):
         assert "def rate_0_50(" not in resumed.text
 
         shop.write(".ctxls.toml", "manage_history = false")
-        words.check_retold(_compacted(host).text, "/survey", "The prices are in yen.", RULE, "See this.", "I am back.")
+        recap_scenario.check_recap(
+            _after_compaction(host).text, "/survey", "The prices are in yen.", RULE, "See this.", "I am back."
+        )
         assert len(host.summaries) == 1
     assert _task(shop, host.id)["constraints"] == [RULE]
 
@@ -384,6 +402,6 @@ def test_the_host_compacts_if_the_settings_cannot_be_read(programs, shop):
     shop.write(".ctxls.toml", "manage_history = [")
     with claude(programs, shop.root) as host:
         host.ask(f"Tidy the shop. {RULE}")
-        assert RULE in _compacted(host).text
+        assert RULE in _after_compaction(host).text
         assert len(host.summaries) == 1
     assert {each.event for each in failures(shop.root.resolve())} == {"history"}

@@ -1,4 +1,4 @@
-"""ctxls in the real Codex. Each assertion is on what the model received."""
+"""These tests run ctxls in the real Codex. Each assertion is on what the model received."""
 
 import re
 import shlex
@@ -8,10 +8,22 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents import words
-from tests.agents.codex import DIRECT, FULL, SCRIPTING, SUMMARY, call, codex, configure, costing, notes, result, say
-from tests.agents.codex import script as scripted
-from tests.agents.processes import PATIENCE
+from tests.agents import recap_scenario
+from tests.agents.drivers.codex import (
+    DIRECT,
+    FULL,
+    SCRIPTING,
+    SUMMARY,
+    call,
+    codex,
+    configure,
+    notes,
+    result,
+    say,
+    with_input_tokens,
+)
+from tests.agents.drivers.codex import script as scripted
+from tests.agents.drivers.processes import HANG_SECONDS
 
 RULE = "Never rename the `Cart` class."
 # Codex keeps the newest 20,000 tokens of the user's messages through a compaction.
@@ -31,7 +43,7 @@ FAILURE = "AssertionError: the rate of Japan is wrong"
 
 
 @pytest.fixture(autouse=True)
-def configured(home):
+def user_settings(home):
     configure()
 
 
@@ -45,9 +57,9 @@ def _launcher(instructions):
     return re.search(r"`(\S+) run -- COMMAND`", instructions)[1]
 
 
-def _compacted(host, thread):
-    """The first request after a compaction in mid-turn."""
-    *_, after = host.ask(thread, PASTE, costing(FULL, scripted("exec_command", cmd="true")))
+def _after_compaction(host, thread):
+    """Return the first request after a compaction in mid-turn."""
+    *_, after = host.ask(thread, PASTE, with_input_tokens(FULL, scripted("exec_command", cmd="true")))
     assert SUMMARY in after.text
     return after
 
@@ -60,32 +72,34 @@ def test_without_ctxls_a_compaction_loses_the_rule(programs, shop):
     with codex(programs, shop.root) as host:
         thread = host.open(SCRIPTING)
         assert RULE in host.ask(thread, f"Tidy the shop. {RULE}")[0].text
-        assert RULE not in _compacted(host, thread).text
+        assert RULE not in _after_compaction(host, thread).text
 
 
 def test_a_compaction_is_followed_by_what_the_user_said_and_codex_did_not_keep(programs, shop):
     options = [{"label": each, "description": each} for each in ("Up", "Down")]
-    question = {"id": "tax", "header": "Tax", "question": words.QUESTION, "options": options}
+    question = {"id": "tax", "header": "Tax", "question": recap_scenario.QUESTION, "options": options}
     with codex(programs, shop.root) as host:
         _set_up(shop, host)
         thread = host.open(DIRECT)
 
         def compacted(prompt):
-            *_, after = host.ask(thread, prompt, costing(FULL, call("exec_command", cmd="true")))
+            *_, after = host.ask(thread, prompt, with_input_tokens(FULL, call("exec_command", cmd="true")))
             assert SUMMARY in after.text
             return after
 
-        host.ask(thread, words.RULE)
-        assert compacted("Look around.").text.count(words.RULE) == 1
-        host.ask(thread, f"{words.UNDONE}\nrule: Never use integers.")
+        host.ask(thread, recap_scenario.RULE)
+        assert compacted("Look around.").text.count(recap_scenario.RULE) == 1
+        host.ask(thread, f"{recap_scenario.UNDONE}\nrule: Never use integers.")
         host.undo(thread)
-        host.replies = [{"tax": {"answers": ["None of the above", f"user_note: {words.ANSWER}"]}}]
-        *_, before = host.ask(thread, words.LIFTING, call("request_user_input", questions=[question]))
+        host.replies = [{"tax": {"answers": ["None of the above", f"user_note: {recap_scenario.ANSWER}"]}}]
+        *_, before = host.ask(thread, recap_scenario.LIFTING, call("request_user_input", questions=[question]))
         assert "Never use integers." not in before.text
         host.ask(thread, PASTE)
-        after = compacted(words.NEWEST)
-    words.check_retold(after.text, words.RULE, words.LIFTING, f"“{words.QUESTION}”] {words.ANSWER}")
-    assert after.text.count(words.NEWEST) == 1
+        after = compacted(recap_scenario.NEWEST)
+    recap_scenario.check_recap(
+        after.text, recap_scenario.RULE, recap_scenario.LIFTING, f"“{recap_scenario.QUESTION}”] {recap_scenario.ANSWER}"
+    )
+    assert after.text.count(recap_scenario.NEWEST) == 1
     assert "later prompts stand in the conversation" in notes(after)[-1]
 
 
@@ -106,7 +120,9 @@ def test_the_rule_the_plan_and_what_is_held_follow_a_compaction(programs, shop):
         assert BODY in result(whole)
         assert "You already have" in result(again)
 
-        *_, unchanged = host.ask(thread, "Go on.", costing(FULL - 2_000, scripted("exec_command", cmd="ls missing")))
+        *_, unchanged = host.ask(
+            thread, "Go on.", with_input_tokens(FULL - 2_000, scripted("exec_command", cmd="ls missing"))
+        )
         assert notes(unchanged) == []
         assert SUMMARY not in unchanged.text
 
@@ -115,7 +131,7 @@ def test_the_rule_the_plan_and_what_is_held_follow_a_compaction(programs, shop):
         assert BODY in result(apart)
         assert RULE not in apart.text
 
-        (recap,) = notes(_compacted(host, thread))
+        (recap,) = notes(_after_compaction(host, thread))
         for fact in (RULE, "Fix the tax", "NOTES.txt", "ls missing → failed", "You no longer hold"):
             assert fact in recap
 
@@ -139,18 +155,18 @@ def test_sub_agents_get_the_constraints_and_stand_apart(programs, shop):
 
     def waits(_):
         awaited.set()
-        return call("wait_agent", "collaboration", timeout_ms=PATIENCE * 1_000)
+        return call("wait_agent", "collaboration", timeout_ms=HANG_SECONDS * 1_000)
 
     def reports(_):
         """A report that came before its parent's request would leave nothing to wait for."""
-        assert awaited.wait(PATIENCE)
+        assert awaited.wait(HANG_SECONDS)
         return say("Read.")
 
     with codex(programs, shop.root) as host:
         _set_up(shop, host, "--user")
         thread = host.open(SCRIPTING)
         pack = scripted("mcp__ctxls__get_project_context", **TOTAL)
-        host.delegated = [costing(FULL, pack), scripted("exec_command", cmd="true"), reports]
+        host.delegated = [with_input_tokens(FULL, pack), scripted("exec_command", cmd="true"), reports]
         spawn = call("spawn_agent", "collaboration", task_name="read", message="Never edit.", fork_turns="none")
         *_, last = host.ask(thread, f"Tidy the shop. {RULE}", spawn, waits, pack)
         (agent,) = host.requests.keys() - {thread}

@@ -1,10 +1,10 @@
-"""The real Copilot CLI, which runs the hooks that are set up for VS Code and to which ctxls does not attach."""
+"""This test runs the real Copilot CLI, which runs the hooks set up for VS Code. ctxls does not attach to it."""
 
 import json
 import os
 import subprocess
 
-from tests.agents.processes import PATIENCE
+from tests.agents.drivers.processes import HANG_SECONDS
 from tests.support.endpoint import completion, endpoint
 
 RULE = "Keep the tests green."
@@ -34,7 +34,7 @@ def _ask(programs, folder, *arguments, calls=()):
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=HANG_SECONDS,
         )
     assert done.returncode == 0, done.stderr
     return requests

@@ -1,11 +1,11 @@
-"""ctxls in the real Gemini CLI. Each assertion is on what the model received."""
+"""These tests run ctxls in the real Gemini CLI. Each assertion is on what the model received."""
 
 from pathlib import Path
 
 import pytest
 
-from tests.agents import words
-from tests.agents.gemini import FULL, SUMMARY, ask, call, chat, configure, news, say, trust
+from tests.agents import recap_scenario
+from tests.agents.drivers.gemini import FULL, SUMMARY, ask, call, chat, configure, say, text_since_reply, trust
 
 RULE = "Never rename the `Cart` class."
 PROMPT = f"Tidy the shop, as @NOTES.txt says. {RULE}"
@@ -14,7 +14,7 @@ FILLING = call("run_shell_command", FULL, command="echo full")
 
 
 @pytest.fixture(autouse=True)
-def configured(home, shop):
+def user_settings(home, shop):
     configure()
     shop.write("NOTES.txt", "Never use tabs.\n")
 
@@ -32,19 +32,25 @@ def test_a_compaction_is_followed_by_what_the_user_said_and_gemini_did_not_keep(
     shop.out("setup", "gemini", "--user")
     trust(shop.root)
     shop.write("LONG.txt", "A line of the notes.\n" * 1_500)
-    question = call("ask_user", questions=[{"question": words.QUESTION, "header": "Tax", "type": "text"}])
+    question = call("ask_user", questions=[{"question": recap_scenario.QUESTION, "header": "Tax", "type": "text"}])
     with chat(programs, shop.root) as host:
-        host.ask(words.RULE)
+        host.ask(recap_scenario.RULE)
         host.ask("/review only the cart")
-        host.ask(words.UNDONE)
+        host.ask(recap_scenario.UNDONE)
         host.rewind()
-        host.ask(words.LIFTING, question, reply=words.ANSWER)
+        host.ask(recap_scenario.LIFTING, question, reply=recap_scenario.ANSWER)
         host.ask("Read the notes.", call("read_file", file_path="LONG.txt"))  # so that no earlier turn is kept
-        host.ask(words.NEWEST, call("list_directory", FULL, dir_path="."))
+        host.ask(recap_scenario.NEWEST, call("list_directory", FULL, dir_path="."))
     after = host.requests[-1].text
     assert SUMMARY in after
-    words.check_retold(after, words.RULE, "/review only the cart", words.LIFTING, f"“{words.QUESTION}”] {words.ANSWER}")
-    assert after.count(words.NEWEST) == 1
+    recap_scenario.check_recap(
+        after,
+        recap_scenario.RULE,
+        "/review only the cart",
+        recap_scenario.LIFTING,
+        f"“{recap_scenario.QUESTION}”] {recap_scenario.ANSWER}",
+    )
+    assert after.count(recap_scenario.NEWEST) == 1
     assert "never use floats" not in after
 
 
@@ -68,8 +74,8 @@ def test_tools_constraints_plan_and_budget(programs, shop):
         NOISE,
     )
     assert "call ctxls's get_project_context" in first.text
-    assert "amount = self.subtotal()" in news(packed)
-    assert RULE in news(delegated).partition("<hook_context>")[2]
+    assert "amount = self.subtotal()" in text_since_reply(packed)
+    assert RULE in text_since_reply(delegated).partition("<hook_context>")[2]
     assert "[ctxls] From" not in returned.text
     task = shop.json("task", "show", "--conversation", conversation := shop.json("budget")["conversation"])
     assert (task["constraints"], task["completed"], task["current_step"]) == ([RULE], ["Read the cart"], "Fix it")
@@ -78,12 +84,12 @@ def test_tools_constraints_plan_and_budget(programs, shop):
     changed, after, last = ask(
         programs, shop.root, "Go on.", FILLING, call("list_directory", dir_path="."), say("Done."), resume=True
     )
-    assert "Keep the tests green." in news(changed)
-    assert RULE not in news(changed)
+    assert "Keep the tests green." in text_since_reply(changed)
+    assert RULE not in text_since_reply(changed)
     assert SUMMARY in after.text
     for fact in (RULE, "Keep the tests green.", "Fix it", "exit 3 → failed", "Cart.total"):
-        assert fact in news(after)
-    assert "[ctxls]" not in news(last)
+        assert fact in text_since_reply(after)
+    assert "[ctxls]" not in text_since_reply(last)
 
     (record,) = Path.home().glob(f".gemini/tmp/*/chats/{conversation.partition(':')[2]}/*.jsonl")
     assert shop.json("budget", "--conversation", conversation)["total"] == last.tokens

@@ -1,4 +1,4 @@
-"""ctxls in the real OpenCode. Each assertion is on what the model received."""
+"""These tests run ctxls in the real OpenCode. Each assertion is on what the model received."""
 
 import itertools
 import re
@@ -6,9 +6,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from ctxls.base.launcher import launcher_file
-from tests.agents import words
-from tests.agents.messages_api import call, news, results, say
-from tests.agents.opencode import SUMMARY, WINDOW, opencode
+from tests.agents import recap_scenario
+from tests.agents.drivers.messages_api import call, results, say, text_since_reply
+from tests.agents.drivers.opencode import SUMMARY, WINDOW, opencode
 from tests.support.chat import REF, check_valid, prose, without_marks
 
 RULE = 'Never rename the "Cart" class.'
@@ -57,37 +57,47 @@ def test_a_compaction_is_followed_by_what_the_user_said_and_opencode_did_not_kee
     shop.out("setup", "opencode")
     config = {"compaction": {"tail_turns": 1}, "permission": {"bash": {"mkdir *": "ask"}}}
     commands = {"review": {"template": "You must never use floats. $ARGUMENTS"}}
-    question = {"question": words.QUESTION, "header": "Tax", "options": [{"label": "Up", "description": "Up"}]}
+    question = {"question": recap_scenario.QUESTION, "header": "Tax", "options": [{"label": "Up", "description": "Up"}]}
     with opencode(programs, command=commands, **config) as host:
         with host.serving(shop.root):
             one = host.conversation()
-            one.ask(words.RULE)
+            one.ask(recap_scenario.RULE)
             one.command("review", "only the cart")
             one.undo()
             one.redo()
-            for prompt in (words.UNDONE, words.UNDONE, "rule: Never use integers."):
+            for prompt in (recap_scenario.UNDONE, recap_scenario.UNDONE, "rule: Never use integers."):
                 one.ask(prompt)
                 one.undo()
         with host.serving(shop.root), ThreadPoolExecutor() as pool:
             host.conversation().ask("Another conversation.")  # the plugin has then seen what is marked as undone
             turn = pool.submit(
-                one.ask, words.LIFTING, _shell("mkdir build"), call("question", {"questions": [question]})
+                one.ask, recap_scenario.LIFTING, _shell("mkdir build"), call("question", {"questions": [question]})
             )
-            host.reply("permission", reply="reject", message=words.REFUSAL)
-            host.reply("question", answers=[[words.ANSWER]])
+            host.reply("permission", reply="reject", message=recap_scenario.REFUSAL)
+            host.reply("question", answers=[[recap_scenario.ANSWER]])
             assert "Never use integers." not in turn.result()[-1].text
             fork = one.fork(messageID=one.prompts[-1])
-            *_, after = one.ask(words.NEWEST, _shell("true", FULL))
+            *_, after = one.ask(recap_scenario.NEWEST, _shell("true", FULL))
             (forked,) = fork.ask("Try another way.")
             fork.ask("Go on.")
             fork.compact()
             (compacted,) = fork.ask("And now?")
-    replies = (f"refusing bash: mkdir build] {words.REFUSAL}", f"“{words.QUESTION}”] {words.ANSWER}")
-    words.check_retold(after.text, words.RULE, "/review only the cart", words.LIFTING, *replies, words.NEWEST)
+    replies = (
+        f"refusing bash: mkdir build] {recap_scenario.REFUSAL}",
+        f"“{recap_scenario.QUESTION}”] {recap_scenario.ANSWER}",
+    )
+    recap_scenario.check_recap(
+        after.text,
+        recap_scenario.RULE,
+        "/review only the cart",
+        recap_scenario.LIFTING,
+        *replies,
+        recap_scenario.NEWEST,
+    )
     assert "never use floats" not in after.text
-    assert forked.text.count(words.RULE) == 1
-    words.check_retold(compacted.text, words.RULE, "/review only the cart", "Try another way.")
-    assert words.LIFTING not in compacted.text
+    assert forked.text.count(recap_scenario.RULE) == 1
+    recap_scenario.check_recap(compacted.text, recap_scenario.RULE, "/review only the cart", "Try another way.")
+    assert recap_scenario.LIFTING not in compacted.text
 
 
 def test_the_rule_the_plan_and_what_is_held_follow_a_compaction(programs, shop):
@@ -110,14 +120,14 @@ def test_the_rule_the_plan_and_what_is_held_follow_a_compaction(programs, shop):
         assert _task(shop, one).items() >= {"current_step": "Fix the tax", "constraints": [RULE]}.items()
 
         [unchanged] = one.ask("Go on.")
-        assert "[ctxls]" not in news(unchanged)
+        assert "[ctxls]" not in text_since_reply(unchanged)
         assert _grows(last, unchanged)
         assert _total(shop, one.name) == unchanged.tokens
 
         shop.out("task", "constrain", "Keep the prices whole.", "--conversation", one.name)
         errand = {"description": "Look", "prompt": "Find the callers. Never open tests.", "subagent_type": "general"}
         changed, inside, packed, back = one.ask("Ask a helper.", call("task", errand), _pack())
-        assert "- Keep the prices whole." in news(changed)
+        assert "- Keep the prices whole." in text_since_reply(changed)
         assert _grows(changed, back)
         assert RULE in inside.text
         assert BODY in results(packed)[-1]
@@ -131,7 +141,7 @@ def test_the_rule_the_plan_and_what_is_held_follow_a_compaction(programs, shop):
             SUMMARY,
             RULE,
             "/review Do not edit the README.",
-            words.as_current("Finish."),
+            recap_scenario.as_current("Finish."),
             "Fix the tax",
             "NOTES.txt",
             "ls missing → failed",

@@ -1,4 +1,4 @@
-"""The commands that take a transcript, on what the real hosts write. Each is compared with what the model received."""
+"""These tests give the real hosts' transcripts to ctxls's commands, and compare with what the model received."""
 
 import os
 import subprocess
@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.providers.message_parsing import parse_message
-from tests.agents import codex, gemini, messages_api
-from tests.agents.opencode import opencode
-from tests.agents.processes import PATIENCE
+from tests.agents.drivers import codex, gemini, messages_api
+from tests.agents.drivers.opencode import opencode
+from tests.agents.drivers.processes import HANG_SECONDS
 
 FIRST, SECOND = "Count to 300.", "Now say that it is full."
 COUNTED = "299\n300"
@@ -54,6 +54,8 @@ def test_opencodes_export_and_database_through_a_compaction(programs, shop):
         requests += conversation.ask(SECOND)
     with (export := shop.root / "export.json").open("wb") as stream:
         command, variables = [programs / "opencode", "export", conversation.id], {"OPENCODE_DISABLE_MODELS_FETCH": "1"}
-        subprocess.run(command, cwd=shop.root, env=os.environ | variables, stdout=stream, timeout=PATIENCE, check=True)
+        subprocess.run(
+            command, cwd=shop.root, env=os.environ | variables, stdout=stream, timeout=HANG_SECONDS, check=True
+        )
     _check(shop, export, requests)
     assert shop.json("budget", str(export)) == shop.json("budget", str(next(Path.home().rglob("opencode*.db"))))

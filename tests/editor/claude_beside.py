@@ -8,8 +8,8 @@ import json
 import sys
 from pathlib import Path
 
-from tests.agents.claude import claude, trust
-from tests.agents.messages_api import call, say
+from tests.agents.drivers.claude import claude, trust
+from tests.agents.drivers.messages_api import call, say
 
 
 def main():

@@ -1,4 +1,4 @@
-"""One short conversation, as each host that writes text records it. Its last request has 900 tokens."""
+"""This is one short conversation, as each host that writes text records it. Its last request has 900 tokens."""
 
 import json
 

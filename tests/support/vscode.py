@@ -1,4 +1,4 @@
-"""A chat in VS Code's agent mode, without the editor."""
+"""This module imitates a chat in VS Code's agent mode, without the editor."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from ctxls.hosts.vscode import hooks, transcript
 
 
 class Chat:
-    """Fires the real hook program, and writes the records that VS Code keeps."""
+    """This runs the real hook program, and writes the records that VS Code keeps."""
 
     def __init__(self, project, name="chat-1", folder=""):
         self.project, self.name, self.folder = project, name, project.root / folder
@@ -29,22 +29,22 @@ class Chat:
     def read(self, event, **fields):
         return hooks.read(self.payload(event, **fields))
 
-    def told(self, event, **fields):
+    def fire(self, event, **fields):
         reply = json.loads(self.project.out("hook", "vscode", input=json.dumps(self.payload(event, **fields))) or "{}")
         assert reply.get("hookSpecificOutput", {}).keys() <= {"hookEventName", "additionalContext"}
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def prompt(self, text="Go on."):
         self.record("user.message", content=text)
-        return self.told("UserPromptSubmit", prompt=text)
+        return self.fire("UserPromptSubmit", prompt=text)
 
-    def retold(self):
+    def recap_prompts(self):
         """Return the prompts that the agent is told after a compaction."""
-        self.told("PreCompact")
+        self.fire("PreCompact")
         return re.findall(r"^\[turn[^]]*\] (.*)", self.call("retold"), re.MULTILINE)
 
     def call(self, id, name="read_file", event="PreToolUse", **arguments):
-        return self.told(event, tool_name=name, tool_input=arguments, tool_use_id=f"{id}__vscode-7")
+        return self.fire(event, tool_name=name, tool_input=arguments, tool_use_id=f"{id}__vscode-7")
 
     def log_outcome(self, id, success):
         self.record("tool.execution_complete", toolCallId=id, success=success)
@@ -58,8 +58,8 @@ class Chat:
         """Write a line of Copilot Chat's output log, which is in local time."""
         folder = self.data / "logs/20270101T090000" / window / "GitHub.copilot-chat"
         folder.mkdir(parents=True, exist_ok=True)
-        heard = json.dumps({"session_id": self.name if is_own_window else "another"})
-        (folder / "GitHub Copilot Chat Hooks.log").write_text(f"Input: {heard}\n")
+        received = json.dumps({"session_id": self.name if is_own_window else "another"})
+        (folder / "GitHub Copilot Chat Hooks.log").write_text(f"Input: {received}\n")
         with (folder / "GitHub Copilot Chat.log").open("a") as file:
             time.sleep(0.002)  # its times are in whole milliseconds, and this one must be after the last record's
             print(datetime.now().isoformat(" ", "milliseconds"), "[info]", line, file=file)
@@ -76,7 +76,7 @@ class Chat:
         model = {"identifier": "maker/big", "metadata": {"name": "Big", "maxInputTokens": 100_000}}
         self.save(0, None, {"version": 3, "requests": turns, "inputState": {"selectedModel": model}})
 
-    def news(self):
+    def new_entries(self):
         return list(transcript.read_entries(self.log, AgentKey("vscode", self.name), self.cursor))
 
 
@@ -86,7 +86,7 @@ def saved_turn(number, text="", **fields):
 
 
 def saved_result(size, prompt="Go on.", outputs=(), **fields):
-    """A round for each of `outputs`, then the answer."""
+    """Return a turn's result, with a round for each of `outputs` and then the answer."""
     calls = [{"name": "read_file", "arguments": '{"filePath": "a.py"}', "id": f"c{at}"} for at in range(len(outputs))]
     rounds = [{"id": each["id"], "response": "", "toolCalls": [each]} for each in calls]
     metadata = {

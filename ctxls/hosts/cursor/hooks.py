@@ -7,7 +7,6 @@ from ctxls.hosts.fields import Json, count, is_only_text, mapping, objects, pars
 from ctxls.hosts.hooking.common_payloads import build_event
 from ctxls.protocol.tool_names import TOOL_NAMES
 
-# Cursor names an MCP tool without its server.
 _KINDS: dict[str, Kind] = {
     "beforeSubmitPrompt": "prompt",
     "preToolUse": "before_tool",
@@ -68,7 +67,7 @@ def _tool(payload: Json) -> ToolUse:
         return tool._replace(kind="shell", command=string(arguments, "command"))
     if not name.startswith("MCP:"):
         return tool
-    if (own := name.removeprefix("MCP:")) in TOOL_NAMES:
+    if (own := name.removeprefix("MCP:")) in TOOL_NAMES:  # Cursor names an MCP tool without its server
         return tool._replace(name=own, kind="own")  # with no output: how much of it the model gets is not documented
     return tool._replace(kind="mcp", output=text_of(result), replaceable=is_only_text(result))
 

@@ -8,8 +8,8 @@ const SECONDS = "@SECONDS@"
 
 const attached = (globalThis[Symbol.for("ctxls")] ??= new WeakSet())
 
-/** The hook's answer, or undefined. */
-function hook(payload) {
+/** Runs the hook, and returns its answer or undefined. */
+function runHook(payload) {
   return new Promise((resolve) => {
     const shell = LAUNCHER.endsWith(".cmd")
     const options = { shell, windowsHide: true, stdio: ["pipe", "pipe", "ignore"] }
@@ -23,8 +23,8 @@ function hook(payload) {
   }).then((text) => (text ? JSON.parse(text) : undefined))
 }
 
-/** A message without what the model never reads, such as diffs, and without the bytes of attachments. */
-function outline({ info, parts }) {
+/** Returns a message without what the model never reads, such as diffs, and without the bytes of attachments. */
+function slimMessage({ info, parts }) {
   const { role, summary, error, tokens, time } = info
   return {
     info: { role, summary: summary === true, error: error && { name: error.name }, tokens, time },
@@ -39,7 +39,7 @@ function outline({ info, parts }) {
   }
 }
 
-/** An entry is a message's index, or its parts: each an index with changes to its state, or a new text. */
+/** Builds a message from an entry: a message's index, or a list of parts that are each an edited part or a new text. */
 function rebuildMessage(messages, entry, place) {
   if (typeof entry === "number") return messages[entry]
   const source = messages[entry.at]
@@ -54,7 +54,7 @@ function rebuildMessage(messages, entry, place) {
 const isDialog = ({ tool, state }) =>
   state?.status === "completed" ? tool === "question" || tool === "plan_exit" : /following feedback/.test(state?.error)
 
-const isWritten = ({ type, synthetic }) => type === "text" && !synthetic
+const isTyped = ({ type, synthetic }) => type === "text" && !synthetic
 const latestPrompt = (messages) => messages.findLast(({ info }) => info.role === "user").info
 const textPart = ({ id, sessionID }, text) => ({ type: "text", synthetic: true, text, messageID: id, sessionID })
 
@@ -63,15 +63,15 @@ export const ctxls = async ({ client, directory }) => {
   attached.add(client)
 
   const sessions = new Map()
-  const summaries = new Map() // each session's latest, and whether ctxls has heard of it
+  const summaries = new Map() // each session's latest summary, and whether the hook has handled it
   let providers, limits, compaction
 
-  /** What is known of a session: `line` runs from it up to the conversation that it works for. */
+  /** Returns the plugin's state for a session. Its `ancestry` runs from it up to the conversation that it works for. */
   async function session(id) {
     if (!sessions.has(id)) {
       const { data } = await client.session.get({ path: { id } })
-      const line = [id, ...(data.parentID ? (await session(data.parentID)).line : [])]
-      if (!sessions.has(id)) sessions.set(id, { line, undone: [], forked: /\(fork #\d+\)$/.test(data.title) })
+      const ancestry = [id, ...(data.parentID ? (await session(data.parentID)).ancestry : [])]
+      if (!sessions.has(id)) sessions.set(id, { ancestry, undone: [], forked: /\(fork #\d+\)$/.test(data.title) })
     }
     return sessions.get(id)
   }
@@ -88,61 +88,64 @@ export const ctxls = async ({ client, directory }) => {
   }
 
   // `/undo` only marks messages, and can be taken back. The next prompt deletes them, so each is remembered first.
-  const prompts = new Map() // by their ids
+  const prompts = new Map() // the user's messages, by their ids
   const remember = ({ info: { id, role, time }, parts }) => {
-    if (role === "user") prompts.set(id, { info: { id, role, time }, parts: parts.filter(isWritten) })
+    if (role === "user") prompts.set(id, { info: { id, role, time }, parts: parts.filter(isTyped) })
   }
   const readings = new Map()
-  function readIfMarked({ id, revert }) {
+  function rememberIfReverted({ id, revert }) {
     if (!revert || readings.has(id)) return
     const reading = client.session.messages({ path: { id } }).then(({ data }) => data.forEach(remember))
     readings.set(id, reading.catch(() => readings.delete(id)))
   }
   // Not awaited, as OpenCode answers only once its plugins have loaded.
   Promise.resolve()
-    .then(async () => (await client.session.list()).data.forEach(readIfMarked))
+    .then(async () => (await client.session.list()).data.forEach(rememberIfReverted))
     .catch(() => {})
 
-  async function removed(id, messageID) {
+  async function noteRemoved(id, messageID) {
     const [known] = await Promise.all([session(id), readings.get(id)])
     if (!prompts.has(messageID)) return
     known.undone.push(prompts.get(messageID))
     known.rewound = true
   }
 
-  const send = (event, { line }, fields) => hook({ event, sessions: line, directory, ...fields })
+  const send = (event, { ancestry }, fields) => runHook({ event, sessions: ancestry, directory, ...fields })
 
   // OpenCode does not wait for `event`, so the hooks that follow wait for what it began.
-  const begun = new Map()
-  const settled = () => Promise.all(begun.values())
-  function begin(key, work) {
-    if (begun.has(key) || !existsSync(LAUNCHER)) return
-    begun.set(key, work().catch(() => {}).finally(() => begun.delete(key)))
+  const pending = new Map()
+  const awaitPending = () => Promise.all(pending.values())
+  function startInBackground(key, work) {
+    if (pending.has(key) || !existsSync(LAUNCHER)) return
+    pending.set(key, work().catch(() => {}).finally(() => pending.delete(key)))
   }
-  const tell = (event, id) => begin(`${event} ${id}`, async () => send(event, await session(id)))
+  const sendInBackground = (event, id) =>
+    startInBackground(`${event} ${id}`, async () => send(event, await session(id)))
 
   const safely = (handle, idOf = (input) => input.sessionID) => async (input, output) => {
     try {
       if (!existsSync(LAUNCHER)) return
-      await settled()
+      await awaitPending()
       await handle(await session(idOf(input, output)), input, output)
     } catch {}
   }
 
   return {
-    dispose: settled,
+    dispose: awaitPending,
 
     config: async (config) => void ({ tool_output: limits, compaction } = config ?? {}),
 
     event: async ({ event: { type, properties } = {} }) => {
       const { info, part, sessionID: id = (info ?? part)?.sessionID } = properties ?? {}
       const pruned = type === "message.part.updated" && part?.state?.time?.compacted
-      if (pruned || type === "message.removed" || type === "message.part.removed") tell("pruned", id)
-      if (type === "session.updated" && info) readIfMarked(info)
-      if (type === "message.removed") begin(properties.messageID, () => removed(id, properties.messageID))
-      if (type === "message.part.updated" && part && !pruned && isDialog(part)) tell("replied", id)
+      if (pruned || type === "message.removed" || type === "message.part.removed") sendInBackground("pruned", id)
+      if (type === "session.updated" && info) rememberIfReverted(info)
+      if (type === "message.removed") {
+        startInBackground(properties.messageID, () => noteRemoved(id, properties.messageID))
+      }
+      if (type === "message.part.updated" && part && !pruned && isDialog(part)) sendInBackground("replied", id)
       if (info?.summary === true && summaries.get(id)?.id !== info.id) summaries.set(id, { id: info.id })
-      if (type === "session.compacted" && !summaries.get(id)?.heard) tell("compacted", id)
+      if (type === "session.compacted" && !summaries.get(id)?.handled) sendInBackground("compacted", id)
     },
 
     "command.execute.before": safely(async (known, input) => {
@@ -153,7 +156,7 @@ export const ctxls = async ({ client, directory }) => {
       const { command, forked, rewound, undone } = known
       Object.assign(known, { command: undefined, forked: false, rewound: false, unmanaged: false })
       if (forked) await send("fork", known, { original: await originalOf(message.sessionID) })
-      const fields = { ...outline({ info: message, parts }), agent: message.agent, compaction }
+      const fields = { ...slimMessage({ info: message, parts }), agent: message.agent, compaction }
       Object.assign(fields, { command: command?.arguments, commandName: command?.name, undone: rewound ? undone : [] })
       const reply = await send("message", known, { ...fields, model: await modelOf(message.model) })
       const typed = parts.find((part) => part.type === "text")
@@ -179,9 +182,9 @@ export const ctxls = async ({ client, directory }) => {
     // What follows a compaction goes at the end of its summary, which OpenCode stores and sends from then on.
     "experimental.text.complete": safely(async (known, { sessionID, messageID }, output) => {
       const summary = summaries.get(sessionID)
-      if (summary?.id !== messageID || summary.heard) return
+      if (summary?.id !== messageID || summary.handled) return
       const reply = await send("summary", known, { summarised: known.summarised, undone: known.undone })
-      summary.heard = Boolean(reply)
+      summary.handled = Boolean(reply)
       if (reply?.context) output.text += `\n\n${reply.context}`
     }),
 
@@ -195,7 +198,7 @@ export const ctxls = async ({ client, directory }) => {
         if (known.compacting) Object.assign(known, { compacting: false, summarised: messages.at(-1).info.id })
         if (known.unmanaged) return
         const model = await modelOf(latestPrompt(messages).model)
-        const reply = await send("history", known, { messages: messages.map(outline), model })
+        const reply = await send("history", known, { messages: messages.map(slimMessage), model })
         known.unmanaged = reply?.messages === null // it is asked again at the next prompt
         const view = reply?.messages?.map((entry, place) => rebuildMessage(messages, entry, place))
         if (view?.length && view.every(Boolean)) messages.splice(0, messages.length, ...view)

@@ -5,14 +5,14 @@ import { LAUNCHER, MOST_BYTES, SECONDS } from "./place.js";
 
 const SHORT_ERROR = 1000; // characters
 const CUT = / characters truncated\] \.\.\.\n/;
-const PATIENCE_MS = 2000; // reached only on a busy machine, or where the folder of outputs is elsewhere
+const TIMEOUT_MS = 2000; // reached only on a busy machine, or where the folder of outputs is elsewhere
 const TYPED = new Set(["composer", "bridge", "sdk", "slack-ping", "unclassified"]);
 
-const sessions = new Set(); // the first may still name the folder of outputs after /clear
-const searching = new Set(); // holders that have no file yet
+const sessions = new Set(); // the ids so far: the first may still name the folder of outputs after /clear
+const searching = new Set(); // the holders (processes of hold.sh) that have no file yet
 let starting = Promise.resolve();
 
-async function ask($, event, agentId) {
+async function runHook($, event, agentId) {
   if (!(await $.fs.exists(LAUNCHER))) return {};
   const common = { session_id: await $.session.id(), agent_id: agentId, cwd: await $.session.root() };
   const { stdout } = await $.process.run([LAUNCHER, "hook", "claude"], {
@@ -23,9 +23,10 @@ async function ask($, event, agentId) {
   return stdout ? JSON.parse(stdout) : {};
 }
 
-function briefly($, promise) {
+// Resolves to undefined if the promise fails or is late.
+function withTimeout($, promise) {
   return new Promise((resolve) => {
-    const timer = $.clock.after(PATIENCE_MS, () => resolve(undefined));
+    const timer = $.clock.after(TIMEOUT_MS, () => resolve(undefined));
     promise.then(resolve, () => resolve(undefined)).finally(() => timer.cancel());
   });
 }
@@ -36,14 +37,14 @@ async function temporaryFolder($) {
 }
 
 // Starts hold.sh, and resolves once the command may start.
-async function hold($) {
+async function startHolder($) {
   sessions.add(await $.session.id());
   const script = `${(await $.process.hookEnv()).CLAUDE_PLUGIN_ROOT}/hooks/hold.sh`;
   const argv = ["sh", script, await temporaryFolder($), String(MOST_BYTES), ...sessions];
   const { token } = await $.process.open({ argv });
-  await briefly($, $.process.read({ token }));
-  const holder = { token, unsure: searching.size > 0 };
-  for (const other of searching) other.unsure = true; // either may take the other's file
+  await withTimeout($, $.process.read({ token }));
+  const holder = { token, mayHaveWrongFile: searching.size > 0 };
+  for (const other of searching) other.mayHaveWrongFile = true; // either may take the other's file
   searching.add(holder);
   holder.held = $.process
     .read({ token })
@@ -53,15 +54,15 @@ async function hold($) {
   return holder;
 }
 
-// Commands that run side by side start one after another, so that each new file is known to be whose.
-function holdInTurn($) {
-  const holder = starting.then(() => hold($)).catch(() => undefined);
-  starting = holder.then((started) => started && briefly($, started.held)).catch(() => undefined);
+// Commands that run side by side start one after another, so that it is clear which command each new file is for.
+function startHolderInTurn($) {
+  const holder = starting.then(() => startHolder($)).catch(() => undefined);
+  starting = holder.then((started) => started && withTimeout($, started.held)).catch(() => undefined);
   return holder;
 }
 
 async function heldOutput($, holder) {
-  if (!holder || holder.unsure || !(await briefly($, holder.held))) return "";
+  if (!holder || holder.mayHaveWrongFile || !(await withTimeout($, holder.held))) return "";
   const { token } = holder;
   await $.process.send({ token, text: "\n" });
   const pieces = [];
@@ -71,13 +72,13 @@ async function heldOutput($, holder) {
   return pieces.join("");
 }
 
-async function trimmed($, e, error, holder) {
+async function trimError($, e, error, holder) {
   const output = CUT.test(error) ? await heldOutput($, holder) : "";
   const event = { hook_event_name: "ModFailure", tool_name: e.tool, tool_input: { command: e.command }, error, output };
-  return (await ask($, event, e.agentId)).error;
+  return (await runHook($, event, e.agentId)).error;
 }
 
-async function compacted($, e) {
+async function askForCompaction($, e) {
   const messages = e.messages.map(({ role, text, handle, toolUses, toolResults }) => ({
     role,
     text,
@@ -88,15 +89,15 @@ async function compacted($, e) {
   const sent = await $.session.messages({ as: "api", agentId: e.agentId });
   const event = { hook_event_name: "ModCompact", messages, sent: Array.isArray(sent) ? sent : [] };
   event.context_window = { context_window_size: (await $.session.usage()).context.window };
-  return (await ask($, event, e.agentId)).messages;
+  return (await runHook($, event, e.agentId)).messages;
 }
 
 async function runCommand($, e, next) {
-  const holder = await holdInTurn($);
+  const holder = await startHolderInTurn($);
   try {
     const result = await next(e);
     if (!result.isError || !(result.text?.length > SHORT_ERROR)) return result;
-    const error = await trimmed($, e, result.text, holder).catch(() => undefined);
+    const error = await trimError($, e, result.text, holder).catch(() => undefined);
     // The call was allowed and has run: here `deny` is only how a tool's own error is given.
     return error ? { deny: error } : result;
   } finally {
@@ -132,7 +133,7 @@ export function register(on) {
     await $.env.set("CTXLS_LAST_MESSAGE", await lastMessage($, e).catch(() => undefined));
     // Only a model can follow instructions for a summary; and one made ahead of time may never be used.
     if (e.instructions || e.trigger === "precompute") return next(e);
-    const messages = await compacted($, e).catch(() => undefined);
+    const messages = await askForCompaction($, e).catch(() => undefined);
     return messages?.length ? { messages } : next(e);
   });
 }

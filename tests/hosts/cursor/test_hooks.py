@@ -1,4 +1,4 @@
-"""Cursor's dialect and set-up, on events written from its documentation."""
+"""These tests translate Cursor's hook events, which are written from its documentation."""
 
 import json
 import re
@@ -17,7 +17,7 @@ AFTER_TOOL = {"hook_event_name": "postToolUse", "workspace_roots": ["/work"], "t
 
 @pytest.fixture
 def fire(shop, home):
-    """Runs the registered commands as Cursor runs a user's: from its own folder, if their matcher fits."""
+    """Run the registered commands as Cursor runs a user's: from its own folder, if their matcher fits."""
     shop.out("setup", "cursor", "--user")
     hooks = json.loads((home / ".cursor/hooks.json").read_text())["hooks"]
 
@@ -95,17 +95,3 @@ def test_the_window_is_the_one_chosen_for_the_model(value, window):
 def test_byte_order_marks_before_an_event_lose_no_rule(fire, shop, marks):
     fire("beforeSubmitPrompt", before="\ufeff" * marks, prompt=RULE)
     assert RULE in shop.out("task", "show", "--conversation", "cursor:one")
-
-
-def test_set_up_keeps_the_users_hooks_and_is_undone(shop):
-    theirs = '{\n  "version": 1,\n  "hooks": {\n    "postToolUse": [{"command": "./audit.sh"}]\n  }\n}\n'
-    shop.write(".cursor/hooks.json", theirs)
-    shop.out("setup", "cursor")
-    hooks = json.loads(shop.read(".cursor/hooks.json"))["hooks"]
-    assert [each["command"].split()[-1] for each in hooks["postToolUse"]] == ["./audit.sh", "cursor"]
-    server = json.loads(shop.read(".cursor/mcp.json"))["mcpServers"]["ctxls"]
-    assert (server["args"], server["env"]) == (["mcp"], {"PROJECT_ROOT": str(shop.root.resolve())})
-    assert re.match(r"---\nalwaysApply: true\n---\n.*run -- COMMAND", shop.read(".cursor/rules/ctxls.mdc"), re.DOTALL)
-    shop.out("setup", "cursor", "--remove")
-    assert [each.name for each in (shop.root / ".cursor").rglob("*") if each.is_file()] == ["hooks.json"]
-    assert shop.read(".cursor/hooks.json") == theirs

@@ -1,17 +1,14 @@
-"""Codex's dialect, rollouts and trust record, without Codex."""
+"""These tests translate Codex's hook events and read its rollouts, without running Codex."""
 
 import json
-import tomllib
 
 import pytest
 
 from ctxls.base.agent_key import DRAFT
-from ctxls.hosts.codex import setup
 from ctxls.hosts.codex.hooks import read, write
 from ctxls.hosts.codex.transcript import has_shown, read_entries
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Reply
-from ctxls.hosts.setup_changes import SetupTarget
 
 THREAD, OTHER = (f"0000000{each}-aaaa-bbbb-cccc-dddddddddddd" for each in "12")
 META = ("session_meta", {"id": THREAD, "base_instructions": {"text": "You are an agent."}})
@@ -175,41 +172,3 @@ def test_an_older_rollback_drops_the_results_of_the_undone_turns(rollout):
     undone = "event_msg", {"type": "thread_rolled_back", "num_turns": 1}
     file = rollout(META, begun, outputs[0], begun, *outputs[1:], undone, undone)
     assert list(read_entries(file, DRAFT, {}))[-2:] == [Cleared(("c", "b")), Cleared(("a",))]
-
-
-def _problems(project, home, config):
-    (home / ".codex").mkdir(exist_ok=True)
-    (home / ".codex/config.toml").write_text(config)
-    place = SetupTarget("project", project.root.resolve(), home, home / "state/bin/ctxls")
-    return " ".join(each.problem for each in setup.findings(place))
-
-
-def test_doctor_reads_codexs_trust_record(shop, home, monkeypatch):
-    monkeypatch.setenv("CTXLS_HOME", str(home / "state"))
-    shop.write(".codex/hooks.json", json.dumps({"hooks": {"PostToolUse": [{"hooks": [{"command": "./mine"}]}]}}))
-    shop.out("setup", "codex")
-    assert not (home / ".codex").exists()
-    root = shop.root.resolve()
-    trusted = f'[projects."{root}"]\ntrust_level = "trusted"\n'
-    hook = f'{trusted}[hooks.state."{root}/.codex/hooks.json:post_tool_use:1:0"]\n'
-    assert "does not trust" in _problems(shop, home, trusted.replace(str(root), str(root.parent)))
-    assert "does not trust" not in _problems(shop, home, trusted)
-    assert "earlier form of ctxls's hooks (PostToolUse)" in _problems(shop, home, hook + 'trusted_hash = "sha256:0"')
-    assert "disable ctxls's hooks (PostToolUse)" in _problems(shop, home, hook + "enabled = false")
-    assert "turned off" in _problems(shop, home, "\ufefffeatures.hooks = false")
-    assert "is unknown" in _problems(shop, home, "[broken")
-    shop.write("AGENTS.override.md", "Be brief.\n")
-    assert "in place of AGENTS.md" in _problems(shop, home, trusted)
-
-
-def test_the_server_gets_more_time_to_start_than_a_busy_machine_needs(shop):
-    shop.out("setup", "codex")
-    assert tomllib.loads(shop.read(".codex/config.toml"))["mcp_servers"]["ctxls"]["startup_timeout_sec"] > 30
-
-
-def test_a_worktrees_hooks_go_where_codex_reads_them(shop, new_project):
-    tree = new_project("tree")
-    shop.git("worktree", "add", "-q", str(tree.root))
-    tree.out("setup", "codex")
-    assert "hook codex" in shop.read(".codex/hooks.json")
-    assert "[mcp_servers.ctxls]" in tree.read(".codex/config.toml")

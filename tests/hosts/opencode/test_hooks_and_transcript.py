@@ -1,10 +1,8 @@
-"""OpenCode's events, database, set-up and plugin, without OpenCode."""
+"""These tests translate the events of OpenCode's plugin and read its database, without running OpenCode."""
 
 import json
 import os
-import shutil
 import sqlite3
-import subprocess
 import time
 from contextlib import closing
 
@@ -15,10 +13,8 @@ from ctxls.budget.transcript_tail import session_of_file
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.events import Reply
 from ctxls.hosts.history import Kept
-from ctxls.hosts.opencode import hooks, setup, transcript
+from ctxls.hosts.opencode import hooks, transcript
 from ctxls.hosts.opencode.history_translation import HistoryTranslation
-from ctxls.hosts.setup_changes import SetupTarget
-from ctxls.setup.service import set_up
 
 
 def event(name, **fields):
@@ -131,7 +127,8 @@ def test_the_end_of_an_output_survives_a_file_that_stops_too_soon(tmp_path, kept
 )
 def test_a_pack_is_held_only_if_the_model_gets_all_of_it(fields, arrives):
     read = hooks.read(event("tool", tool="ctxls_get_project_context", args={}, content=[text("A pack")]) | fields)
-    assert (read.tool.name, read.tool.output, read.can_inject) == ("get_project_context", "A pack" * arrives, arrives)
+    output = "A pack" if arrives else ""
+    assert (read.tool.name, read.tool.output, read.can_inject) == ("get_project_context", output, arrives)
 
 
 @pytest.mark.parametrize(
@@ -149,7 +146,7 @@ def test_a_strange_event_changes_nothing(project, payload):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
-# Views
+# Managed history
 
 
 def message(role, *parts, created=0, **info):
@@ -222,7 +219,7 @@ class Database:
             self.db.execute("INSERT INTO part VALUES (?, ?, ?, ?, ?, ?)", row)
         return id
 
-    def news(self, agent=""):
+    def new_entries(self, agent=""):
         found = list(transcript.read_entries(self.file, AgentKey("opencode", "main", agent), self.cursor))
         self.cursor = json.loads(json.dumps(self.cursor))
         return [each[:2] if isinstance(each, TranscriptItem) else each for each in found]
@@ -237,41 +234,41 @@ def database(tmp_path):
 
 def test_a_session_is_read_once_each_message_is_complete(database):
     database.add("user", text("Go."), text("Added.", synthetic=True), time={})
-    assert database.news() == []
+    assert database.new_entries() == []
     reply = database.add("assistant", tool("a"), tokens=usage(900), modelID="m", time={})
     database.add("assistant", text("Inside."), tokens=usage(400), session="child")
     database.add("user", text("Queued."), time={})
-    assert database.news() == [TranscriptMark.OPENING, ("user", "Go."), ("notice", "Added.")]
+    assert database.new_entries() == [TranscriptMark.OPENING, ("user", "Go."), ("notice", "Added.")]
     database.db.execute("UPDATE message SET data = json_set(data, '$.time.completed', 1) WHERE id = ?", (reply,))
-    assert database.news() == [
+    assert database.new_entries() == [
         ModelRequest(reply, 900, 20, "m", time=2),
         ("call", '{"command": "ls"}'),
         ("result", "ok"),
     ]
-    assert database.news() == []
+    assert database.new_entries() == []
     database.cursor = {}
-    assert database.news("child")[-1] == ("assistant", "Inside.")
+    assert database.new_entries("child")[-1] == ("assistant", "Inside.")
 
 
 def test_pruning_compaction_and_undoing_are_followed(database):
     database.add("assistant", tool("a", time={"compacted": 1_500}))
     kept = database.add("user", text("Kept."))
-    assert database.news()[-2:] == [Cleared(("a",), 1.5), ("user", "Kept.")]
+    assert database.new_entries()[-2:] == [Cleared(("a",), 1.5), ("user", "Kept.")]
     asked = database.add("user", {"type": "compaction", "tail_start_id": kept})
     database.add("assistant", text("Half"), summary=True, parentID=asked, finish="error", error={"name": "APIError"})
     summary = text("In short.\n\n[ctxls] A recap.")
     last = database.add("assistant", summary, summary=True, parentID=asked, finish="stop", tokens=usage(700))
-    told = [Compaction(5), ("summary", "In short."), ("notice", "[ctxls] A recap."), ("user", "Kept.")]
-    assert database.news()[1:] == told
+    expected = [Compaction(5), ("summary", "In short."), ("notice", "[ctxls] A recap."), ("user", "Kept.")]
+    assert database.new_entries()[1:] == expected
     database.db.execute("DELETE FROM message WHERE id = ?", (last,))
-    assert database.news()[:2] == [TranscriptMark.RESTART, TranscriptMark.OPENING]
+    assert database.new_entries()[:2] == [TranscriptMark.RESTART, TranscriptMark.OPENING]
 
 
 def test_the_budget_of_a_database_is_its_latest_sessions_and_leaves_it_unchanged(project, database):
     database.add("assistant", {"type": "tool"}, tokens=usage(500))
     database.add("assistant", {"type": "newer"}, tokens=usage(900))
     database.add("assistant", tokens=usage(400), session="child")
-    assert TranscriptMark.SKIPPED in database.news()
+    assert TranscriptMark.SKIPPED in database.new_entries()
     before = database.file.read_bytes()
     assert project.json("budget", str(database.file))["total"] == 900
     assert database.file.read_bytes() == before
@@ -347,88 +344,3 @@ def test_answers_and_refusals_are_the_users_words(database, listed):
     )
     database.add("assistant", tool("p", time={"compacted": 1}) | {"tool": "plan_exit"})
     assert listed("replied") == [("A, B", "held"), ("Keep it.", "held"), ("Yes", "gone")]
-
-
-# Set-up
-
-
-@pytest.mark.parametrize("theirs", ["opencode.json", "config.json"])
-@pytest.mark.parametrize("came_first", [True, False])
-def test_the_users_own_instructions_are_not_hidden(project, home, monkeypatch, theirs, came_first):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(home))
-    (folder := home / "opencode").mkdir()
-    (folder / "opencode.jsonc").write_text("{}")  # OpenCode makes it on its first run
-    if not came_first:
-        set_up(project.root, "opencode", "user")
-    (folder / theirs).write_text(own := '{"instructions": ["mine.md"]}')
-    set_up(project.root, "opencode", "user")
-    assert "instructions" not in json.loads((folder / "opencode.jsonc").read_text())
-    assert json.loads((folder / theirs).read_text())["instructions"] == ["mine.md", str(folder / "ctxls.md")]
-    set_up(project.root, "opencode", "user", remove=True)
-    assert {each.name: each.read_text() for each in folder.iterdir()} == {"opencode.jsonc": "{}", theirs: own}
-
-
-def test_the_instruction_files_follow_opencodes_variables(project, home, monkeypatch):
-    def first(scope):
-        return setup.instruction_files(SetupTarget(scope, project.root, home, home))[0]
-
-    for name in ("CLAUDE.md", "CONTEXT.md"):
-        project.write(name, "Be brief.")
-    assert first("project").name == "CLAUDE.md"
-    monkeypatch.setenv("OPENCODE_DISABLE_CLAUDE_CODE", "1")
-    monkeypatch.setenv("OPENCODE_CONFIG_DIR", str(home / "work"))
-    assert (first("project").name, first("user")) == ("CONTEXT.md", home / "work/AGENTS.md")
-
-
-@pytest.mark.parametrize(
-    ("version", "in_workspace", "problems"), [("1.19.5", False, 0), ("opencode v2.0.18", False, 1), ("2.0.1", True, 0)]
-)
-def test_doctor_names_a_version_that_cannot_run_the_plugin(project, home, monkeypatch, version, in_workspace, problems):
-    program = (project.root if in_workspace else home) / "opencode"
-    program.write_text(f"#!/bin/sh\necho {version}\n")
-    program.chmod(0o700)
-    monkeypatch.setenv("PATH", str(program.parent))
-    found = setup.findings(SetupTarget("user", project.root, home, home))
-    assert ["OpenCode 2 cannot run" in each.problem for each in found] == [True] * problems
-
-
-# The plugin
-
-DRIVER = """
-import { ctxls } from "./plugin.mjs"
-const client = { session: { get: async () => ({ data: {} }) }, config: { providers: async () => ({}) } }
-const hooks = await ctxls({ client, directory: "." })
-const part = { sessionID: "main", state: { time: { compacted: 1 } } }
-for (const each of [part, part]) hooks.event({ event: { type: "message.part.updated", properties: { part: each } } })
-const result = { output: "whole" }
-await hooks["tool.execute.after"]({ sessionID: "main", tool: "bash", args: {} }, result)
-await hooks["tool.execute.after"]({ sessionID: "main", tool: "task" }, undefined)
-await hooks.event({ event: { type: "session.compacted", properties: { sessionID: "main" } } })
-await hooks.dispose()
-console.log(result.output)
-"""
-
-
-def _driven(folder, script, seconds=10):
-    if not shutil.which("node"):
-        pytest.skip("needs node")
-    launcher = folder / 'a "launcher"'
-    if script:
-        launcher.write_text(f"#!/bin/sh\n{script}\n")
-        launcher.chmod(0o700)
-    (folder / "plugin.mjs").write_text(setup.plugin_text(launcher).replace("SECONDS = 10", f"SECONDS = {seconds}"))
-    (folder / "driver.mjs").write_text(DRIVER)
-    done = subprocess.run(["node", "driver.mjs"], cwd=folder, capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout.strip()
-
-
-def test_the_plugin_tells_of_a_loss_once_and_before_the_next_event(tmp_path):
-    assert _driven(tmp_path, """cat >>heard; echo >>heard; echo '{"output": "short"}'""") == "short"
-    heard = [json.loads(line)["event"] for line in (tmp_path / "heard").read_text().splitlines()]
-    assert heard == ["pruned", "tool", "compacted"]
-
-
-@pytest.mark.parametrize("script", ["", "echo broken >&2; exit 1", "echo '{'", "echo 7", "exec sleep 600"])
-def test_the_plugin_changes_nothing_if_the_hook_is_gone_broken_or_late(tmp_path, script):
-    assert _driven(tmp_path, script, seconds=0.2) == "whole"

@@ -1,4 +1,4 @@
-"""The real Claude Code, with a scratch home, talking to a scripted model."""
+"""This module drives the real Claude Code, with a scratch home and a scripted model."""
 
 import json
 import os
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from tests.agents.messages_api import messages_model, news, say
-from tests.agents.processes import running
+from tests.agents.drivers.messages_api import messages_model, say, text_since_reply
+from tests.agents.drivers.processes import running
 from tests.support.project import eventually
 
 _SWITCHED_OFF = ("DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
@@ -17,32 +17,32 @@ FULL = 90_000  # tokens: a request that large is followed by a compaction
 
 
 def trust(folder):
-    """As the user does when first asked."""
+    """Record that the user trusts the folder, as Claude Code does when it first asks."""
     file = Path.home() / ".claude.json"
     state = json.loads(file.read_text()) if file.exists() else {}
     state.setdefault("projects", {}).setdefault(str(folder), {})["hasTrustDialogAccepted"] = True
     file.write_text(json.dumps(state))
 
 
-def summarises(request):
-    return "<summary> block" in news(request)
+def asks_for_summary(request):
+    return "<summary> block" in text_since_reply(request)
 
 
 class Conversation:
-    """One process, which takes prompts one after another."""
+    """This is one process of Claude Code, which takes prompts one after another."""
 
     def __init__(self):
         self.id = ""
         self.process = None
         self.denied = []  # the calls of the last turn that were not permitted
-        self.summaries = []  # the requests for one
-        self.decisions = []  # the user's, for the dialogs to come
-        self._prompts = []  # their ids
+        self.summaries = []  # the requests for a summary
+        self.decisions = []  # what the user will decide in the dialogs to come
+        self._prompts = []  # the ids of the prompts so far
         self._answers = []
         self._requests = []
 
     def answer(self, request):
-        if summarises(request):
+        if asks_for_summary(request):
             self.summaries.append(request)
             return say(f"<summary>{SUMMARY}</summary>")
         self._requests.append(request)
@@ -50,27 +50,26 @@ class Conversation:
         return answer(request) if callable(answer) else answer
 
     def ask(self, prompt, *answers):
-        """The requests of that turn. The model gives `answers` in order, or what they make of the request."""
+        """Run a turn and return its requests. Each of `answers` is a reply, or a function of the request."""
         self._answers, self._requests = list(answers), []
         self._type(prompt)
         return self.wait()
 
     def interject(self, prompt):
-        """In mid-turn. It returns once Claude Code has queued it."""
+        """Type a prompt in mid-turn, and return once Claude Code has queued it."""
         self._type(prompt)
         transcripts = Path.home() / ".claude/projects"
         eventually(lambda: any(prompt.encode() in each.read_bytes() for each in transcripts.glob("*/*.jsonl")))
 
     def rewind(self):
-        """Takes back the last turn."""
+        """Take back the last turn."""
         request = {"subtype": "rewind_conversation", "target_message_uuid": self._prompts.pop()}
 
         def rewound():
             self._send({"type": "control_request", "request_id": str(uuid4()), "request": request})
             events = map(json.loads, self.process.stdout)
-            return next(each["response"]["response"] for each in events if each["type"] == "control_response")[
-                "rewound"
-            ]
+            answer = next(each for each in events if each["type"] == "control_response")
+            return answer["response"]["response"]["rewound"]
 
         eventually(rewound)  # it refuses for a moment after a turn's result
 
@@ -82,7 +81,7 @@ class Conversation:
         print(json.dumps(message), file=self.process.stdin, flush=True)
 
     def wait(self):
-        """For the end of a turn. Gives the requests since the last `ask`."""
+        """Wait for the end of a turn, and return the requests since the last `ask`."""
         for event in map(json.loads, self.process.stdout):
             if event["type"] == "control_request":
                 response = {"subtype": "success", "request_id": event["request_id"], "response": self.decisions.pop(0)}

@@ -1,4 +1,4 @@
-"""Reading Claude Code's transcripts."""
+"""These tests read requests, compactions and the window's items from Claude Code's transcripts."""
 
 import json
 

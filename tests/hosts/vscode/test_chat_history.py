@@ -1,4 +1,4 @@
-"""What VS Code does to a chat's history without a hook: `/compact`, summaries in the background, edits and Retry."""
+"""These tests cover what changes a VS Code chat without a hook: `/compact`, background summaries, edits and Retry."""
 
 import json
 import os
@@ -24,12 +24,12 @@ def chat(project):
 
 
 def converse(chat, *prompts):
-    """Return what each prompt was told. The model answers each at once, and nothing is saved."""
-    told = []
+    """Return the context that each prompt got. The model answers each at once, and nothing is saved."""
+    context = []
     for prompt in prompts:
-        told.append(chat.prompt(prompt))
+        context.append(chat.prompt(prompt))
         chat.record("assistant.turn_start")
-    return told
+    return context
 
 
 def compactions(chat):
@@ -45,8 +45,8 @@ def test_the_prompt_straight_after_compact_carries_the_earlier_ones_and_the_save
     converse(chat, WAIT, LIFT)
     turns = [saved_turn(0, WAIT), saved_turn(1, LIFT), saved_turn(2, message=COMPACT)]
     chat.output(BY_COMMAND, window)
-    (told,) = converse(chat, "Fix the total.")
-    assert 0 < told.index(WAIT) < told.index(LIFT)
+    (context,) = converse(chat, "Fix the total.")
+    assert 0 < context.index(WAIT) < context.index(LIFT)
 
     turns[-1]["result"] = {"metadata": {"summary": {"text": "So far."}}}
     chat.open(*turns, saved_turn(3, "Fix the total."))
@@ -60,9 +60,9 @@ def test_the_log_is_read_in_local_time(chat, monkeypatch):
         time.tzset()
         converse(chat, RULE)
         chat.output(BY_COMMAND)
-        told = chat.prompt()
+        context = chat.prompt()
     time.tzset()
-    assert RULE in told
+    assert RULE in context
 
 
 def test_a_summary_in_the_background_is_followed_by_the_prompts_with_the_next_tool_result(chat):
@@ -111,7 +111,7 @@ def test_what_a_replaced_prompt_carried_comes_with_its_replacement_and_only_then
     chat.save(2, ["requests"], [saved_turn(2, "Now the receipt.")])
     assert third == chat.call("read") == ""
     assert compactions(chat) == []
-    assert chat.retold() == [again, "Now the receipt."]
+    assert chat.recap_prompts() == [again, "Now the receipt."]
 
 
 def test_one_who_keeps_saying_continue_is_not_told_everything_each_time(chat):
@@ -137,13 +137,13 @@ def test_edited_turns_leave_the_record_with_their_rules_and_what_they_were_told_
     assert converse(chat, "Start with the receipt.") == [""]
     chat.save(2, ["requests"], [saved_turn(3, "Start with the receipt.")], **{"i": 1} if was_saved else {})
 
-    told = chat.call("read")
-    assert RULE in told
-    assert "compacted" not in told
-    assert "floats" not in told
+    context = chat.call("read")
+    assert RULE in context
+    assert "compacted" not in context
+    assert "floats" not in context
     assert chat.json("task", "show")["constraints"] == [RULE]
     assert compactions(chat) == []
-    assert chat.retold() == ["Add discounts.", "Start with the receipt."]
+    assert chat.recap_prompts() == ["Add discounts.", "Start with the receipt."]
 
 
 def test_a_prompt_of_a_fork_is_not_taken_for_undone(chat):
@@ -151,7 +151,7 @@ def test_a_prompt_of_a_fork_is_not_taken_for_undone(chat):
     shared = saved_turn(0, WAIT, result=saved_result(900, sessionId=chat.name))
     Chat(chat.project, "fork").open(shared, saved_turn(1, LIFT))
     chat.open(shared, saved_turn(2, "Explain the cart."))
-    assert chat.retold() == [WAIT, LIFT, "Explain the cart."]
+    assert chat.recap_prompts() == [WAIT, LIFT, "Explain the cart."]
 
 
 def test_a_button_in_another_language_leaves_the_record_and_a_command_does_not_hide_a_prompt(chat):
@@ -159,13 +159,13 @@ def test_a_button_in_another_language_leaves_the_record_and_a_command_does_not_h
     parts = [{"kind": "subcommand", "text": "/explain"}, {"kind": "text", "text": " the cart"}]
     explain = saved_turn(0, message={"text": "/explain the cart", "parts": parts})
     chat.open(explain, saved_turn(1, "继续: “继续迭代?”", confirmation="继续"), saved_turn(2, "Use cents."))
-    assert chat.retold() == ["the cart", "Use cents."]
+    assert chat.recap_prompts() == ["the cart", "Use cents."]
 
 
 def test_a_prompt_that_is_not_saved_yet_is_not_taken_for_undone(chat):
     chat.open(saved_turn(0, "yes"))  # from before ctxls was there
     converse(chat, RULE, "yes")
-    assert chat.retold() == [RULE, "yes"]
+    assert chat.recap_prompts() == [RULE, "yes"]
 
 
 def test_a_turn_whose_record_is_damaged_is_not_taken_for_undone(chat):
@@ -174,20 +174,20 @@ def test_a_turn_whose_record_is_damaged_is_not_taken_for_undone(chat):
     with chat.saved.open("a") as file:
         file.write('{"kind":2,"k":["requests"],"v":[{"mess\n')
     chat.save(2, ["requests"], [saved_turn(2, "Fix the total.")])
-    assert chat.retold() == [WAIT, LIFT, "Fix the total."]
+    assert chat.recap_prompts() == [WAIT, LIFT, "Fix the total."]
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.booleans()), max_size=12))
 def test_the_prompts_that_are_kept_hold_all_that_stand_and_no_more_if_every_one_was_heard(steps):
-    heard, standing = [], []
-    for prompt, back, is_heard in steps:
-        standing = [*standing[: max(0, len(standing) - back // 2 * back)], (prompt, is_heard)]
-        heard += [prompt] if is_heard else []
-    saved = [SavedPrompt(prompt, True) for prompt, _ in standing]
-    kept = [each for each, fate in zip(heard, turn_states(heard, saved), strict=True) if fate == "kept"]
-    assert {prompt for prompt, is_heard in standing if is_heard} <= set(kept)
-    if all(is_heard for _, _, is_heard in steps):
-        assert kept[: len(standing)] == [prompt for prompt, _ in standing]
+    received, in_chat = [], []
+    for prompt, back, reached_hook in steps:
+        in_chat = [*in_chat[: max(0, len(in_chat) - back // 2 * back)], (prompt, reached_hook)]
+        received += [prompt] if reached_hook else []
+    saved = [SavedPrompt(prompt, True) for prompt, _ in in_chat]
+    kept = [each for each, state in zip(received, turn_states(received, saved), strict=True) if state == "kept"]
+    assert {prompt for prompt, reached_hook in in_chat if reached_hook} <= set(kept)
+    if all(reached_hook for _, _, reached_hook in steps):
+        assert kept[: len(in_chat)] == [prompt for prompt, _ in in_chat]
 
 
 # Answers to the agent's questions
@@ -204,8 +204,8 @@ def test_only_what_the_user_types_as_an_answer_joins_the_record(chat):
     asked = {"questions": [{"header": str(at), "question": each} for at, each in enumerate(answers)]}
     response = json.dumps({"answers": dict(enumerate(answers.values()))})
     for each in (response, "The user is replying to the terminal prompts directly."):
-        chat.told("PostToolUse", tool_name="vscode_askQuestions", tool_input=asked, tool_response=each)
-    assert chat.retold() == ["Add discounts.", "Use SQLite, and keep the schema."]
+        chat.fire("PostToolUse", tool_name="vscode_askQuestions", tool_input=asked, tool_response=each)
+    assert chat.recap_prompts() == ["Add discounts.", "Use SQLite, and keep the schema."]
 
 
 @pytest.mark.parametrize("damage", [b"", b"\xff\xfe{", b"[1]", b'{"times": 7}', b'{"fates": ["kept"], "cursor": 1}'])
@@ -215,4 +215,4 @@ def test_damaged_notes_of_a_chat_cost_no_hook(chat, home, damage):
     (file,) = home.glob(".local/state/ctxls/vscode-chats/*")
     file.write_bytes(damage)
     converse(chat, "Go on.")
-    assert chat.retold() == [RULE, "Go on."]
+    assert chat.recap_prompts() == [RULE, "Go on."]

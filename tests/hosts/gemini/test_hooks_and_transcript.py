@@ -1,4 +1,4 @@
-"""Gemini CLI's dialect, records and trust, without Gemini CLI."""
+"""These tests translate Gemini CLI's hook events and read its chat records, without running Gemini CLI."""
 
 import json
 
@@ -6,10 +6,8 @@ import pytest
 
 from ctxls.base.agent_key import DRAFT
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.gemini import setup
 from ctxls.hosts.gemini.hooks import read
 from ctxls.hosts.gemini.transcript import read_entries
-from ctxls.hosts.setup_changes import SetupTarget
 
 RULE = "Never rename the Cart class."
 HEAD = {"sessionId": "one", "projectHash": "0", "startTime": "2026-01-01T00:00:00Z"}
@@ -127,21 +125,6 @@ def test_bad_lines_leave_the_providers_total(chat, shop):
     file = chat(HEAD, {"$future": 1}, {"type": "gemini"}, [], _reply("r", 900))
     file.write_text(file.read_text() + '{"id": "s", "type": "gem')
     assert shop.json("budget", str(file))["total"] == 900
-
-
-def test_doctor_reads_the_trust_record_and_the_switches(shop, home):
-    root = shop.root.resolve()
-    place = SetupTarget("project", root, home, home / "ctxls")
-    (home / ".gemini").mkdir()
-
-    def problems(rules):
-        (home / ".gemini/trustedFolders.json").write_text(json.dumps({str(at): each for at, each in rules.items()}))
-        return " ".join(each.problem for each in setup.findings(place))
-
-    assert problems({root.parent / "other": "TRUST_PARENT"}) == ""
-    assert "does not trust" in problems({root.parent: "TRUST_FOLDER", root: "DO_NOT_TRUST"})
-    shop.write(".gemini/settings.json", '// mine\n{"hooksConfig": {"enabled": false}}')
-    assert problems({root: "TRUST_FOLDER"}) == "Hooks are turned off in Gemini CLI."
 
 
 # The user's words

@@ -1,4 +1,4 @@
-"""The real OpenCode, with a scratch home, talking to a scripted model."""
+"""This module drives the real OpenCode, with a scratch home and a scripted model."""
 
 import json
 import os
@@ -8,8 +8,8 @@ import time
 from contextlib import contextmanager
 from urllib.request import Request, urlopen
 
-from tests.agents.messages_api import messages_model, say
-from tests.agents.processes import PATIENCE, running
+from tests.agents.drivers.messages_api import messages_model, say
+from tests.agents.drivers.processes import HANG_SECONDS, running
 
 _SWITCHED_OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE")
 
@@ -19,7 +19,7 @@ WINDOW = 100_000
 
 
 class Script:
-    """The model. It gives a session's answers in order, or what they make of the request."""
+    """This scripted model gives each session's answers in order. An answer may be a function of the request."""
 
     def __init__(self):
         self.answers, self.requests = {}, {}
@@ -39,10 +39,10 @@ class Conversation:
         self._host = host
         self.id = session or host.post("/session", title="A test")["id"]
         self.name = f"opencode:{self.id}"
-        self.prompts = []  # their ids
+        self.prompts = []  # the ids of the prompts so far
 
     def _turn(self, answers, path, **body):
-        """The requests of that turn, its sub-agents' included."""
+        """Run a turn and return its requests, its sub-agents' included."""
         script = self._host.script
         script.answers[self.id], script.requests[self.id] = list(answers), []
         info = self._host.post(f"/session/{self.id}/{path}", **body)["info"]
@@ -83,14 +83,14 @@ class OpenCode:
 
     def post(self, path, **body):
         headers = {"Content-Type": "application/json"}
-        with urlopen(Request(self._url + path, json.dumps(body).encode(), headers), timeout=PATIENCE) as response:
+        with urlopen(Request(self._url + path, json.dumps(body).encode(), headers), timeout=HANG_SECONDS) as response:
             return json.load(response)
 
     def reply(self, dialog, **body):
-        """Waits for a `question` or a `permission`, and gives the user's reply."""
+        """Wait for a `question` or a `permission`, and give the user's reply."""
 
         def waiting():
-            with urlopen(f"{self._url}/{dialog}", timeout=PATIENCE) as response:
+            with urlopen(f"{self._url}/{dialog}", timeout=HANG_SECONDS) as response:
                 return json.load(response)
 
         while not (asked := waiting()):
@@ -101,16 +101,16 @@ class OpenCode:
         return Conversation(self, session)
 
     def run(self, folder, *arguments):
-        """`opencode run`, in a process of its own. Gives the requests of its session."""
+        """Run `opencode run` in a process of its own, and return its session and that session's requests."""
         options = {"cwd": folder, "env": self._environment | {"PWD": str(folder)}, "stdin": subprocess.DEVNULL}
         command = [self._program, "run", "--format", "json", *arguments]
-        printed = subprocess.check_output(command, timeout=PATIENCE, **options)
+        printed = subprocess.check_output(command, timeout=HANG_SECONDS, **options)
         session = json.loads(printed.splitlines()[0])["sessionID"]
         return session, self.script.requests[session]
 
     @contextmanager
     def serving(self, folder):
-        """One process for many conversations, as behind its terminal interface."""
+        """Serve one process for many conversations, as behind its terminal interface."""
         command = [self._program, "serve", "--hostname", "127.0.0.1", "--port", "0"]
         with running(command, folder, self._environment) as process:
             self._url = next(filter(None, (re.search(r"http://127\S+", line) for line in process.stdout)))[0]

@@ -1,4 +1,4 @@
-"""A scripted model that speaks the Anthropic Messages API, streamed or not."""
+"""This module serves a scripted model that speaks the Anthropic Messages API, streamed or not."""
 
 import json
 from contextlib import contextmanager
@@ -8,11 +8,11 @@ from typing import NamedTuple
 from ctxls.activity.file_actions import strings_in
 from tests.support.endpoint import endpoint
 
-_numbers = count(1)
+_ids = count(1)
 
 
 class Answer(NamedTuple):
-    """With the input tokens to report, where a test wants other than `size` gives: to force a compaction, say."""
+    """`tokens` is the input to report in place of the request's `size`, for example to force a compaction."""
 
     blocks: list
     tokens: int | None = None
@@ -23,7 +23,7 @@ def say(text, tokens=None):
 
 
 def call(name, arguments, tokens=None):
-    return Answer([{"type": "tool_use", "id": f"toolu_{next(_numbers):06}", "name": name, "input": arguments}], tokens)
+    return Answer([{"type": "tool_use", "id": f"toolu_{next(_ids):06}", "name": name, "input": arguments}], tokens)
 
 
 def size(request):
@@ -36,13 +36,13 @@ def blocks(message):
 
 
 def results(request):
-    """The text of each tool result in a request, oldest first."""
+    """Return the text of each tool result in a request, oldest first."""
     found = (block for message in request["messages"] for block in blocks(message) if block["type"] == "tool_result")
     return ["\n".join(each.get("text", "") for each in blocks({"content": "", **block})) for block in found]
 
 
-def news(request):
-    """All the text that follows the model's last message."""
+def text_since_reply(request):
+    """Return all the text that follows the model's last message."""
     messages = request["messages"]
     last = max((at for at, message in enumerate(messages) if message["role"] == "assistant"), default=-1)
     return "\n".join(strings_in([message["content"] for message in messages[last + 1 :]]))
@@ -67,7 +67,7 @@ def _events(message):
 
 @contextmanager
 def messages_model(script):
-    """Yields its URL (without `/v1`) and the requests so far.
+    """Serve the model, and yield its URL (without `/v1`) and the requests so far.
 
     `script` gives the `Answer` to a request, or an HTTP status. Each request that it answers gets `tokens`: the input
     that was reported for it, which is spread over the three fields of the usage.
@@ -84,7 +84,7 @@ def messages_model(script):
         request.tokens = total = answer.tokens or size(request)
         cached = {"cache_read_input_tokens": total // 2, "cache_creation_input_tokens": total // 4}
         message = {
-            "id": f"msg_{next(_numbers):06}",
+            "id": f"msg_{next(_ids):06}",
             "type": "message",
             "role": "assistant",
             "model": request["model"],

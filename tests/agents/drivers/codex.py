@@ -1,4 +1,4 @@
-"""The real Codex, driven through the app server as its own interfaces drive it, with a scripted Responses model."""
+"""This module drives the real Codex through its app server, as its own interfaces do, with a scripted model."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from ctxls.activity.file_actions import strings_in
-from tests.agents.processes import running
+from tests.agents.drivers.processes import running
 from tests.support.endpoint import endpoint
 
 SCRIPTING, DIRECT = "gpt-6.3-astra", "gpt-5.5"  # a model that calls tools from a script, and one that does not
@@ -31,8 +31,8 @@ name = "scripted"
 env_key = "SCRIPTED_KEY"
 wire_api = "responses"
 """
-_WAITS = {"yield_time_ms": 30_000}  # the most. After it, the model hears only that a command is still running
-_numbers = count(1)
+_WAITS = {"yield_time_ms": 30_000}  # the longest wait. After it, the model learns only that a command is still running
+_ids = count(1)
 
 
 def say(text):
@@ -44,34 +44,36 @@ def _encoded(name, arguments):
 
 
 def call(name, namespace=None, **arguments):
-    item = {"type": "function_call", "name": name, "call_id": f"call_{next(_numbers)}"}
+    item = {"type": "function_call", "name": name, "call_id": f"call_{next(_ids)}"}
     return item | {"arguments": _encoded(name, arguments)} | ({"namespace": namespace} if namespace else {})
 
 
 def script(name, *, prints=True, **arguments):
-    source = f"// @exec: {json.dumps(_WAITS)}\n{'text' * prints}(await tools.{name}({_encoded(name, arguments)}))"
-    return {"type": "custom_tool_call", "name": "exec", "call_id": f"call_{next(_numbers)}", "input": source}
+    source = (
+        f"// @exec: {json.dumps(_WAITS)}\n{'text' if prints else ''}(await tools.{name}({_encoded(name, arguments)}))"
+    )
+    return {"type": "custom_tool_call", "name": "exec", "call_id": f"call_{next(_ids)}", "input": source}
 
 
-def costing(tokens, item):
-    """The provider reports that many input tokens with this answer."""
+def with_input_tokens(tokens, item):
+    """Return the answer, for which the provider will report that many input tokens."""
     return item | {"tokens": tokens}
 
 
 def result(request):
-    """The latest tool result in a request."""
+    """Return the latest tool result in a request."""
     output = [each["output"] for each in request["input"] if each["type"].endswith("call_output")][-1]
     return output if isinstance(output, str) else "".join(each["text"] for each in output)
 
 
 def notes(request):
-    """What ctxls's hooks have added to it."""
+    """Return what ctxls's hooks have added to a request."""
     texts = strings_in([each.get("content") for each in request["input"] if each.get("role") == "developer"])
     return [text for text in texts if text.startswith("[ctxls]")]
 
 
 def configure():
-    """Writes the user's own settings, before any set-up."""
+    """Write the user's own settings, before any set-up."""
     folder = Path.home() / ".codex"
     folder.mkdir()
     (folder / "config.toml").write_text(_CONFIG)
@@ -82,7 +84,7 @@ class Codex:
         self.process = None
         self.requests = defaultdict(list)  # by thread, without those for a summary
         self.delegated = []  # the answers to any thread that Codex starts itself
-        self.replies = []  # the user's, for the questions to come
+        self.replies = []  # what the user will reply to the questions to come
         self._folder = folder
         self._answers = {}
         self._ended = []
@@ -97,7 +99,7 @@ class Codex:
             item = dict(item(request) if callable(item) else item)
         request.tokens = total = item.pop("tokens", len(json.dumps(request)) // 4)
         usage = {"input_tokens": total, "input_tokens_details": {"cached_tokens": total // 2}, "output_tokens": 20}
-        response = {"id": f"resp_{next(_numbers)}", "usage": usage | {"total_tokens": total + 20}}
+        response = {"id": f"resp_{next(_ids)}", "usage": usage | {"total_tokens": total + 20}}
         return [
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": response},
@@ -117,7 +119,7 @@ class Codex:
         return message
 
     def send(self, method, **params):
-        number = next(_numbers)
+        number = next(_ids)
         print(json.dumps({"id": number, "method": method, "params": params}), file=self.process.stdin, flush=True)
         while (message := self._next()).get("id") != number:
             pass
@@ -131,7 +133,7 @@ class Codex:
         return self.send("thread/start", model=model, config=writable, **options)["thread"]["id"]
 
     def turn(self, method, thread, *answers, **params):
-        """Its requests. The model gives `answers` in order, or what they make of the request."""
+        """Run a turn and return its requests. Each of `answers` is a reply, or a function of the request."""
         self._answers[thread], before = list(answers), len(self.requests[thread])
         self.send(method, threadId=thread, **params)
         while thread not in self._ended:
@@ -143,12 +145,12 @@ class Codex:
         return self.turn("turn/start", thread, *answers, input=[{"type": "text", "text": prompt}])
 
     def undo(self, thread):
-        """Takes back the last turn."""
+        """Take back the last turn."""
         latest = self.send("thread/turns/list", threadId=thread, sortDirection="desc")["data"][0]
         self.send("thread/revert", threadId=thread, beforeTurnId=latest["id"])
 
     def record(self, key, value):
-        """In the user's config, as Codex does when the user answers one of its questions."""
+        """Write a value into the user's config, as Codex does when the user answers one of its questions."""
         edit = {"keyPath": key, "value": value, "mergeStrategy": "upsert"}
         self.send("config/batchWrite", edits=[edit], reloadUserConfig=True)
 

@@ -1,4 +1,4 @@
-"""The user's words in Codex's rollouts: undone, held, and given as answers."""
+"""These tests list the user's words from Codex's rollouts: undone, held, and given as answers."""
 
 import json
 
@@ -28,7 +28,7 @@ class Rollout:
             print(json.dumps({"type": kind, "payload": payload}), file=stream)
 
     def turn(self, *texts):
-        """Returns what a rollout that continues from here says of its base."""
+        """Add a turn, and return what a rollout that continues from here says of its base."""
         self.add("response_item", _message(*texts))
         self.add("event_msg", {"type": "task_complete"})
         return {"thread_id": self.id, "end_byte_offset": self.file.stat().st_size}

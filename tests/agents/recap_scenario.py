@@ -1,4 +1,4 @@
-"""A conversation in which the user changes their mind, and what the model must read of it after a compaction."""
+"""In this scenario the user changes their mind, and the model must read all of it again after a compaction."""
 
 RULE = "Do not edit any files yet."
 LIFTING = "You can edit files now."
@@ -8,8 +8,8 @@ QUESTION, ANSWER = "Which rounding?", "Half to even, please."
 REFUSAL = "Leave the build folder alone."
 
 
-def check_retold(text, *words):
-    """`text` is all of the request. It must have each of `words` once, in their order, and no undone turn."""
+def check_recap(text, *words):
+    """Check that `text`, which is a whole request, has each of `words` once, in their order, and no undone turn."""
     recap = text[text.index("[ctxls] The history was compacted") :]
     places = [recap.index(each) for each in words]
     assert places == sorted(places)

@@ -1,4 +1,4 @@
-"""The real Gemini CLI, with a scratch home, talking to a scripted model."""
+"""This module drives the real Gemini CLI, with a scratch home and a scripted model."""
 
 import json
 import os
@@ -6,8 +6,8 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.agents.processes import PATIENCE
-from tests.agents.terminal import terminal
+from tests.agents.drivers.processes import HANG_SECONDS
+from tests.agents.drivers.terminal import terminal
 from tests.support.endpoint import endpoint
 
 FULL = 524_288  # tokens: just enough for Gemini CLI to compact
@@ -22,7 +22,7 @@ _SETTINGS = {
 
 
 def call(name, tokens=None, **arguments):
-    """`tokens` are the input that the provider reports with this answer."""
+    """Return a tool call, for which the provider will report `tokens` of input."""
     return {"functionCall": {"name": name, "args": arguments}}, tokens
 
 
@@ -30,26 +30,26 @@ def say(text, tokens=None):
     return {"text": text}, tokens
 
 
-def news(request):
-    """The text that follows the model's last message."""
+def text_since_reply(request):
+    """Return the text that follows the model's last message."""
     parts = request["contents"][-1]["parts"]
     return "\n".join(each.get("text") or "".join(each["functionResponse"]["response"].values()) for each in parts)
 
 
 def configure():
-    """Writes the user's own settings, before any set-up."""
+    """Write the user's own settings, before any set-up."""
     (Path.home() / ".gemini").mkdir()
     (Path.home() / ".gemini/settings.json").write_text(json.dumps(_SETTINGS))
 
 
 def trust(folder):
-    """As Gemini CLI records the user's answer."""
+    """Record that the user trusts the folder, as Gemini CLI does when it first asks."""
     (Path.home() / ".gemini/trustedFolders.json").write_text(json.dumps({str(folder): "TRUST_FOLDER"}))
 
 
 @contextmanager
 def _model(waiting):
-    """Yields the environment that points at it, and its requests without those for a summary."""
+    """Serve a scripted model. Yield the environment that points at it, and its requests without those for a summary."""
     made = []
 
     def respond(request):
@@ -71,31 +71,31 @@ def _model(waiting):
 
 
 def ask(programs, folder, prompt, *answers, resume=False):
-    """The requests of one turn. `answers` may be functions of the request."""
+    """Run one turn and return its requests. `answers` may be functions of the request."""
     with _model(list(answers)) as (environment, made):
         command = [programs / "gemini", _MODEL, "--approval-mode=yolo", f"--prompt={prompt}"]
         done = subprocess.run(
-            command + ["--resume=latest"] * resume,
+            [*command, "--resume=latest"] if resume else command,
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=HANG_SECONDS,
         )
     assert done.returncode == 0, done.stderr
     return made
 
 
 class Chat:
-    """Gemini CLI's terminal interface, which alone has dialogs and `/rewind`."""
+    """This drives Gemini CLI's terminal interface, which alone has dialogs and `/rewind`."""
 
     def __init__(self, screen, answers, requests):
         self._screen, self._answers, self.requests = screen, answers, requests
         self._turns = 0
 
     def ask(self, prompt, *answers, reply=None):
-        """`reply` is what the user types when the turn asks a question."""
+        """Run one turn. `reply` is what the user types when the turn asks a question."""
         self._turns += 1
         self._answers += [*answers, say(end := f"End of turn {self._turns}.")]
         self._screen.enter(prompt)

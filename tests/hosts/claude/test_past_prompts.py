@@ -1,4 +1,4 @@
-"""The user's words in Claude Code's transcripts: undone, held, and typed into dialogs."""
+"""These tests list the user's words from Claude Code's transcripts: undone, held, and typed into dialogs."""
 
 import pytest
 
@@ -10,7 +10,7 @@ SAID = f"{REFUSED} To tell you how to proceed, the user said:\n"
 
 
 class Transcript(Hooked):
-    """Its records are named u1, u2 and so on, and each follows the last unless it is told otherwise."""
+    """This writes records named u1, u2 and so on. Each follows the last, unless it is given a `parentUuid`."""
 
     def turn(self, text, **fields):
         self.write("user", text, **fields)
@@ -148,7 +148,7 @@ def test_approvals_and_answers_are_the_users_words(chat):
     ]
 
 
-def test_the_whole_transcript_is_read_only_after_a_turn_with_news(chat):
+def test_the_whole_transcript_is_read_only_after_a_turn_that_may_have_changed_the_prompts(chat):
     first = chat.turn("One.")
     chat.write("user", "Two.")
     assert not chat.event().rewound

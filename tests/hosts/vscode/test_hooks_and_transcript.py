@@ -1,13 +1,10 @@
-"""VS Code's events, saved chats and set-up, without the editor. The extension's tests have the real one."""
-
-import json
+"""These tests translate VS Code's hook events and read its saved chats. The extension's tests run the real editor."""
 
 import pytest
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.entries import Compaction, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.setup_changes import SetupTarget
-from ctxls.hosts.vscode import hooks, setup, transcript
+from ctxls.hosts.vscode import hooks, transcript
 from ctxls.protocol.tool_names import EDITOR_TOOL_NAMES
 from ctxls.tools.calling.registry import TOOLS
 from tests.support.vscode import Chat, saved_result, saved_turn
@@ -45,7 +42,7 @@ def test_an_event_of_no_use_is_ignored(chat, fields):
 )
 def test_copilot_cli_leaves_the_draft_to_a_chat_that_is_told_it(chat, event, transcript):
     chat.project.out("task", "constrain", RULE)
-    assert chat.told(event, session_id="cli", transcript_path=transcript, prompt="Tidy the shop.") == ""
+    assert chat.fire(event, session_id="cli", transcript_path=transcript, prompt="Tidy the shop.") == ""
     assert RULE in chat.prompt()
 
 
@@ -54,12 +51,12 @@ def test_only_the_users_own_prompts_are_recorded(chat):
     chat.prompt(f"[Terminal 4 notification: command completed.]\nTerminal output:\n{ERRAND}")
     chat.prompt('Continue: "Continue to iterate?"')
     chat.prompt("Try Again")
-    assert RULE in chat.told("SubagentStart", agent_id="a", agent_type="Explore")
+    assert RULE in chat.fire("SubagentStart", agent_id="a", agent_type="Explore")
     assert chat.prompt(ERRAND) == ""
     chat.prompt("Always round down.")  # the user has cancelled the sub-agent, of which no hook tells
     assert chat.json("task", "show")["constraints"] == [RULE, "Always round down."]
     assert chat.read("PreToolUse", tool_name="read_file").agent == ""
-    assert chat.retold() == [RULE, "Always round down."]
+    assert chat.recap_prompts() == [RULE, "Always round down."]
 
 
 def test_calls_belong_to_a_running_sub_agent_and_nothing_counts_as_held(chat):
@@ -82,14 +79,14 @@ def test_calls_belong_to_a_running_sub_agent_and_nothing_counts_as_held(chat):
 
 def test_what_a_failed_call_took_with_it_is_told_again_and_nothing_else_is(chat):
     chat.prompt(RULE)
-    chat.told("PreCompact")
+    chat.fire("PreCompact")
     assert RULE in chat.call("first")
     assert chat.call("beside") == ""
     chat.log_outcome("first", success=False)
     assert RULE in chat.call("second")
     assert RULE in chat.prompt()  # the turn was cancelled during that call
 
-    chat.told("PreCompact")
+    chat.fire("PreCompact")
     assert RULE in chat.call("third")
     chat.log_outcome("third", success=True)
     assert chat.call("fourth") == chat.prompt("Finish it.") == ""
@@ -100,10 +97,10 @@ def test_the_plan_the_edits_and_the_commands_outlast_a_compaction(chat):
     steps = [{"title": "Read", "status": "completed"}, {"title": "Fix", "status": "not-started"}]
     chat.call("1", "manage_todo_list", "PostToolUse", todoList=steps)
     ran = {"tool_input": {"command": "make check"}, "tool_response": "No.\n\nCommand exited with code 2"}
-    chat.told("PostToolUse", tool_name="run_in_terminal", **ran)
+    chat.fire("PostToolUse", tool_name="run_in_terminal", **ran)
     edits = [{"filePath": str(chat.folder / each), "oldString": "a", "newString": "b"} for each in ("x.py", "y.py")]
     chat.call("2", "multi_replace_string_in_file", "PostToolUse", replacements=edits)
-    chat.told("PreCompact")
+    chat.fire("PreCompact")
     task = chat.json("task", "show")
     assert (task["completed"], task["pending"]) == (["Read"], ["Fix"])
     recap = chat.prompt()
@@ -153,7 +150,7 @@ def test_a_turn_is_read_as_the_model_got_it(chat):
     result = saved_result(900, "Fix it.", [{"node": {"children": [{"text": "a = "}, {"children": [{"text": "1"}]}]}}])
     result["metadata"]["toolCallResults"]["c0"]["content"] += [{"value": "\n<PreToolUse-context>\n[ctxls] News"}]
     chat.open(saved_turn(0, result=result, modelConfiguration={"contextSize": 50_000}))
-    opening, *entries = chat.news()
+    opening, *entries = chat.new_entries()
     assert opening is TranscriptMark.OPENING
     assert [each[:2] if isinstance(each, TranscriptItem) else each[1:5] for each in entries][1:] == [
         ("user", "Fix it."),
@@ -163,19 +160,19 @@ def test_a_turn_is_read_as_the_model_got_it(chat):
         (900, None, "Big", 50_000),
         ("assistant", "Done."),
     ]
-    assert chat.news() == []
+    assert chat.new_entries() == []
     assert list(transcript.read_entries(chat.log, AgentKey("vscode", chat.name, "sub"), {})) == []
 
 
 def test_a_compaction_shows_while_its_turn_runs_and_counts_once(chat):
     chat.open(saved_turn(0, result=saved_result(30_000)), saved_turn(1, promptTokens=15_000))  # a mode with fewer tools
-    assert _compactions(chat.news()) == 0
+    assert _compactions(chat.new_entries()) == 0
     chat.save(1, ["requests", 1, "promptTokens"], 85_000)
     chat.save(1, ["requests", 1, "promptTokens"], 25_000)
-    assert _compactions(chat.news()) == 1
+    assert _compactions(chat.new_entries()) == 1
     summaries = [{"toolCallRoundId": "c0", "text": "So far."}, {"toolCallRoundId": "", "text": ""}]
     chat.save(1, ["requests", 1, "result"], saved_result(26_000, outputs=["old", "new"], summaries=summaries))
-    entries = chat.news()
+    entries = chat.new_entries()
     assert _compactions(entries) == 0
     assert [each.text for each in entries if getattr(each, "kind", "") in ("summary", "result")] == ["So far.", "new"]
 
@@ -206,9 +203,9 @@ def test_going_back_drops_the_results_of_those_turns_and_is_no_compaction(chat):
     later = saved_result(40_000, outputs=["kept", "undone"])
     del later["metadata"]["toolCallRounds"][0]
     chat.open(saved_turn(0, result=saved_result(90_000, outputs=["kept"])), saved_turn(1, result=later))
-    chat.news()
+    chat.new_entries()
     chat.save(2, ["requests"], [saved_turn(2, promptTokens=10_000)], i=1)
-    cleared, request = chat.news()
+    cleared, request = chat.new_entries()
     assert (cleared.ids, request.input) == (("c1",), 10_000)
 
 
@@ -219,42 +216,10 @@ def test_odd_records_are_passed_over_and_a_rewritten_file_is_read_afresh(chat):
     chat.save(2, ["requests"], [saved_turn(1, promptTokens=700)])
     with chat.saved.open("a") as file:
         file.write('{"kind":1,"k":["requests",1,"promptTokens"],"v":8')
-    entries = chat.news()
+    entries = chat.new_entries()
     assert TranscriptMark.SKIPPED in entries
     assert [each.input for each in entries if isinstance(each, ModelRequest)] == [700]
 
     chat.saved.unlink()
     chat.open(saved_turn(0, result=saved_result(800)))
-    assert chat.news()[:2] == [TranscriptMark.RESTART, TranscriptMark.OPENING]
-
-
-# Set-up
-
-
-def _install_extension(home):
-    (home / ".vscode/extensions").mkdir(parents=True)
-    (home / ".vscode/extensions/extensions.json").write_text('[{"identifier": {"id": "ctxls.ctxls"}}]')
-
-
-def test_set_up_registers_all_three_and_the_extension_makes_them_needless(shop, home):
-    shop.out("setup", "vscode")
-    assert json.loads(shop.read(".vscode/mcp.json"))["servers"]["ctxls"]["args"][0] == "mcp"
-    assert tuple(json.loads(shop.read(".github/hooks/ctxls.json"))["hooks"]) == hooks.EVENTS
-    assert "run -- COMMAND" in shop.read(".github/instructions/ctxls.instructions.md")
-    place = SetupTarget("project", shop.root, home, home / "ctxls")
-    assert shop.root / ".github/instructions/ctxls.instructions.md" in setup.instruction_files(place)
-    assert setup.findings(place) == []
-
-    _install_extension(home)
-    assert "--remove" in setup.findings(place)[0].fix
-    shop.out("setup", "vscode", "--remove")
-    shop.out("setup", "vscode")
-    assert shop.git("status", "--porcelain") == ""
-
-
-def test_hooks_that_are_turned_off_are_found(shop, home):
-    place = SetupTarget("project", shop.root, home, home / "ctxls")
-    shop.write(".vscode/settings.json", '{\n  // "chat.useHooks": false\n  /* "chat.useHooks": false */\n}')
-    assert setup.findings(place) == []
-    shop.write(".vscode/settings.json", '{"chat.useHooks": false}')
-    assert "turned off" in setup.findings(place)[0].problem
+    assert chat.new_entries()[:2] == [TranscriptMark.RESTART, TranscriptMark.OPENING]
