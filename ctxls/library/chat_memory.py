@@ -23,7 +23,7 @@ from ctxls.memory.messages import Format, Json, Malformed, Message
 from ctxls.memory.providers.message_building import tool_definition
 from ctxls.memory.providers.message_parsing import parse_tools
 from ctxls.memory.slide import Slide
-from ctxls.memory.stale import pointer_to
+from ctxls.memory.stale_results import pointer_to
 from ctxls.memory.state import WindowState
 from ctxls.memory.stored_task_source import StoredTaskSource
 from ctxls.memory.summariser import Summariser
@@ -128,7 +128,7 @@ class ChatMemory:
             raise CtxlsError(f"The tools were refused: {error}.") from None
         if caller_tools:
             state.settle_api("openai" if "function" in caller_tools[0] or "custom" in caller_tools[0] else "anthropic")
-        self._window.offer(caller_tools, self._own_tools if own_tools else None)
+        self._window.offer_tools(caller_tools, self._own_tools if own_tools else None)
         self._prepare()
         system, messages = self._window.wires(system_apart=True)
         optional = {"system": system, "tools": self._window.tools()}
@@ -183,7 +183,7 @@ class ChatMemory:
 
     def tools(self) -> list[Json]:
         """Return the definitions of ctxls's tools. They follow a change of phase at the next slide."""
-        return self._window.hand_out(self._own_tools)
+        return self._window.own_tool_definitions(self._own_tools)
 
     def _own_tools(self, phase: str) -> list[Json]:
         api = self._window.state.api
@@ -222,7 +222,7 @@ class ChatMemory:
         """Return a summary of where this agent has got to, for another agent."""
         whole = handoffs.handoff_from(self._window.state, self.task, self._agent_key.agent or "the main agent", summary)
         tokens = self._workspace.settings().handoff_tokens
-        record = "" if self._agent_key.agent else self._window.record(tokens // 2)
+        record = "" if self._agent_key.agent else self._window.retell_prompts(tokens // 2)
         whole = replace(whole, prompts=tuple(self._task_source.prompts()), record=record)
         return handoffs.shorten_handoff(whole, tokens, self._workspace.vocabulary.counter().count, self._outputs.put)
 

@@ -1,4 +1,4 @@
-"""The conversation window: what stays in a request, and what stands in for the rest.
+"""The window that ChatMemory keeps: which messages stay in a request, and what stands in for the rest.
 
-It knows two message formats and no host, workspace or code graph.
+It knows two providers' message formats, and nothing of the workspace or the code graph.
 """

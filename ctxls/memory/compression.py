@@ -1,10 +1,10 @@
-"""Putting a preview and a reference in place of a message's content. Nothing is cut unless it has been stored."""
+"""Replaces a message's content by a preview and a reference. Nothing is cut unless it has been stored."""
 
 import itertools
 import json
 import logging
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ctxls.activity.file_actions import FileAction, strings_in
@@ -12,7 +12,7 @@ from ctxls.activity.shown_lines import shown_lines
 from ctxls.activity.tool_results import ToolResult
 from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_secrets, mask_typed
-from ctxls.memory.excerpts import best_of, outline, written_out
+from ctxls.memory.briefing.code_excerpts import Interest, choose_excerpts, format_excerpts, outline
 from ctxls.memory.messages import Json, Level, Message
 from ctxls.memory.providers.attachment_costs import MEDIA, attachment_tokens, load_of
 from ctxls.memory.providers.message_building import rewrite_message
@@ -21,165 +21,165 @@ from ctxls.memory.providers.thinking_blocks import is_interleaved
 from ctxls.outputs.limits import Cap
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
+from ctxls.task.notice_mark import as_notice
 from ctxls.task.prompts.shortening import rule_sentences
 
 log = logging.getLogger("ctxls")
 
-_FRAMING = 80  # tokens
+_FRAMING_TOKENS = 80
 _SAMPLE = 20_000  # characters
-_LEAST = 120  # characters: cutting less than this would save nothing
+_LEAST_CUT = 120  # characters: cutting less would save nothing
 
 
 def transcript(messages: list[Message], store: OutputStore) -> str:
-    """For reading and searching: every text exactly, less what came from a secret file."""
-    parts = []
+    """Write the messages out for reading and searching: every text exactly, less what came from a secret file."""
+    parts: list[str] = []
     for message in messages:
-        parts += [f"=== Turn {message.turn}, {message.role}"]
-        parts += [f"(thinking) {message.thinking}"] * bool(message.thinking) + [message.text] * bool(message.text)
+        thinking = f"(thinking) {message.thinking}" if message.thinking else ""
+        parts += filter(None, [f"=== Turn {message.turn}, {message.role}", thinking, message.text])
         for call in message.calls:
             secret = call.action.secret
-            parts.append(f"--- Call of {call.name} ({call.id})" + f", on the secret file {secret}" * bool(secret))
+            parts.append(f"--- Call of {call.name} ({call.id})" + (f", on the secret file {secret}" if secret else ""))
             for name, value in () if secret else call.arguments.items():
                 parts.append(f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
         for result in message.results:
-            parts += [f"--- Result of {result.id}", without_secret(result) if result.secret else result.text]
+            parts += [f"--- Result of {result.id}", secret_placeholder(result) if result.secret else result.text]
         for block in () if any(result.secret for result in message.results) else message.attachments:
             parts.append(f"--- Attached {block['type']}: {store.put(json.dumps(block))}")
     return "\n".join(parts)
 
 
-def without_secret(result: ToolResult) -> str:
-    return f"[ctxls] This showed {result.secret}, which may hold secrets, so it was not kept. Read it again if need be."
+def secret_placeholder(result: ToolResult) -> str:
+    return as_notice(
+        f"This showed {result.secret}, which may hold secrets, so it was not kept. Read it again if need be."
+    )
 
 
+@dataclass
 class Compressor:
-    def __init__(self, store: OutputStore, settings: Settings, count: Callable[[str], int]) -> None:
-        self._store = store
-        self._settings = settings
-        self._count = count
+    store: OutputStore
+    settings: Settings
+    count: Callable[[str], int]
 
-    def counted(self, message: Message) -> Message:
-        return replace(message, tokens=tokens_of(message, self._count), measured=False, load=load_of(message))
+    def with_size(self, message: Message) -> Message:
+        return replace(message, tokens=tokens_of(message, self.count), measured=False, load=load_of(message))
 
-    def reply_with_thinking(self, reply: Message, output: int, thinking: int | None) -> Message:
-        """Note the length of its thinking. Where only the whole output is reported, it is what is not shown."""
-        shown = tokens_of(replace(reply, thinking="", attachments=[]), self._count)
+    def with_thinking_size(self, reply: Message, output: int, thinking: int | None) -> Message:
+        """Note the size of the reply's thinking. If only `output` is reported, it is the part that is not shown."""
+        shown = tokens_of(replace(reply, thinking="", attachments=[]), self.count)
         return replace(reply, thinking_tokens=thinking or max(0, output - shown) or None)
 
     def is_longer(self, text: str, tokens: int) -> bool:
-        return len(text) > 6 * tokens or (len(text.encode()) > tokens and self._count(text) > tokens)
+        return len(text) > 6 * tokens or (len(text.encode()) > tokens and self.count(text) > tokens)
 
     def cuttable(self, message: Message) -> int:
-        """Its tokens, less images and thinking, which are of no use in part."""
-        return message.tokens - attachment_tokens(message, self._count) - thinking_tokens(message, self._count)
+        """Return the message's tokens less its images and thinking, which are of no use in part."""
+        return message.tokens - attachment_tokens(message, self.count) - thinking_tokens(message, self.count)
 
     def without_media(self, message: Message, reasons: Mapping[int, str]) -> Message:
         """Put a line in place of some of its images, documents and audio. `reasons` are by their order among those."""
         numbers = itertools.count()
         secret = any(result.secret for result in message.results)
 
-        def replaced(block: Json) -> Json:
+        def replace_media(block: Json) -> Json:
             if block["type"] == "tool_result" and isinstance(block.get("content"), list):
-                return block | {"content": list(map(replaced, block["content"]))}
+                return block | {"content": list(map(replace_media, block["content"]))}
             if block["type"] not in MEDIA or not (reason := reasons.get(next(numbers))):
                 return block
             what = block["type"].removesuffix("_url").removeprefix("input_")
             log.warning("An attachment (%s) was left out of the request: %s.", what, reason)
-            ref = None if secret else self._store.put(json.dumps(block))
-            line = f"[ctxls] This {what} was left out: {reason}."
+            ref = None if secret else self.store.put(json.dumps(block))
+            line = as_notice(f"This {what} was left out: {reason}.")
             return {"type": "text", "text": f"{line} It is stored as {ref}." if ref else line}
 
-        new = parse_message(message.wire | {"content": list(map(replaced, message.wire["content"]))}).message
+        new = parse_message(message.wire | {"content": list(map(replace_media, message.wire["content"]))}).message
         results = [replace(old, text=each.text) for old, each in zip(message.results, new.results, strict=True)]
         changed = replace(message, wire=new.wire, text=new.text, results=results, attachments=new.attachments)
-        return self.counted(replace(changed, level=Level.PREVIEW))
+        return self.with_size(replace(changed, level=Level.PREVIEW))
 
-    def previewed(self, message: Message, tokens: int, *, drastic: bool = False) -> Message:
-        """About `tokens` long, apart from its constraints. Only if `drastic` do secrets and attachments go too."""
+    def preview(self, message: Message, tokens: int, *, drastic: bool = False) -> Message:
+        """Cut it to about `tokens`, apart from its constraints. Only if `drastic` do secrets and attachments go too."""
         pieces = [message.text, *(each.text for each in message.results if drastic or not each.secret)]
         pieces += (text for call in message.calls for text in strings_in(call.arguments))
         share = tokens / max(1, self.cuttable(message))
         most = _longest_allowed([len(each) for each in pieces], share * sum(map(len, pieces)))
-        whole = None
-        thinks_long = drastic and thinking_tokens(message, self._count) > tokens
+        ref = None
+        thinks_long = drastic and thinking_tokens(message, self.count) > tokens
         if (drastic and message.attachments) or thinks_long or is_interleaved(message.wire):
-            whole = self._store.put(transcript([message], self._store))
-        mark = f"\n[ctxls] Attachments or thinking left out: {whole}" if whole else ""
-        text = self._text(message.text, most, _rules_of(message, most))
-        results = {each.id: self._result(each, most, drastic) + mark for each in message.results}
+            ref = self.store.put(transcript([message], self.store))
+        mark = "\n" + as_notice(f"Attachments or thinking left out: {ref}") if ref else ""
+        text = self._cut_text(message.text, most, _rules_of(message, most))
+        results = {each.id: self._cut_result(each, most, drastic) + mark for each in message.results}
+        if not results:
+            text += mark
         changed = rewrite_message(
             message,
-            text=text + mark * (not results) if text != message.text or whole else None,
+            text=text if text != message.text or ref else None,
             results={each.id: results[each.id] for each in message.results if results[each.id] != each.text},
             arguments={
-                call.id: self._arguments(call.arguments, most, bool(call.action.secret))
+                call.id: self._cut_arguments(call.arguments, most, bool(call.action.secret))
                 for call in message.calls
                 if (drastic or not call.action.secret) and len(json.dumps(call.arguments)) > most
             },
-            keep_thinking=not whole,
-            keep_attachments=not (whole and drastic),
+            keep_thinking=not ref,
+            keep_attachments=not (ref and drastic),
         )
-        changed = self.counted(replace(changed, level=Level.PREVIEW))
+        changed = self.with_size(replace(changed, level=Level.PREVIEW))
         return changed if changed.tokens < message.tokens else message
 
-    def file_preview(
-        self, message: Message, action: FileAction, tokens: int, heat: Callable[[str], float]
-    ) -> Message | None:
-        """For a result that shows one file: as much of it as fits, without the number on each line."""
+    def preview_file(self, message: Message, action: FileAction, tokens: int, interest: Interest) -> Message | None:
+        """Cut a result that shows one file to the excerpts that fit, without the number on each line."""
         [result] = message.results
         lines = shown_lines(action, result.text).get(action.reads)
-        if not lines or result.secret or message.text or not (ref := result.ref or self._store.put(result.text)):
+        if not lines or result.secret or message.text or not (ref := result.ref or self.store.put(result.text)):
             return None
         whole = "\n".join(lines.values())
-        characters = (
-            len(whole)
-            * (tokens - _FRAMING)
-            / max(1, self._count(whole[:_SAMPLE]) * len(whole) / len(whole[:_SAMPLE] or " "))
-        )
-        while characters > _LEAST:
-            excerpts = best_of(lines, int(characters), heat)
+        whole_tokens = self.count(whole[:_SAMPLE]) * len(whole) / len(whole[:_SAMPLE] or " ")
+        characters = len(whole) * (tokens - _FRAMING_TOKENS) / max(1, whole_tokens)
+        while characters > _LEAST_CUT:
+            excerpts = choose_excerpts(lines, int(characters), interest)
             shown = sum(len(each.lines) for each in excerpts)
-            mark = f"[ctxls] Too long as it came: {shown:,} of its {len(lines):,} lines follow. The whole is {ref}."
+            mark = as_notice(f"Too long as it came: {shown:,} of its {len(lines):,} lines follow. The whole is {ref}.")
             if others := outline(lines, excerpts, int(characters) // 10):
                 mark += f" Left out, by line: {others}"
-            made = self.counted(
-                rewrite_message(message, results={result.id: f"{mark}\n{written_out(action.reads, excerpts)}"})
+            preview = self.with_size(
+                rewrite_message(message, results={result.id: f"{mark}\n{format_excerpts(action.reads, excerpts)}"})
             )
-            if made.tokens <= tokens:
-                return replace(made, level=Level.PREVIEW) if shown else None
-            characters *= 0.99 * tokens / made.tokens
+            if preview.tokens <= tokens:
+                return replace(preview, level=Level.PREVIEW) if shown else None
+            characters *= 0.99 * tokens / preview.tokens
         return None
 
-    def _text(self, text: str, most: int, rules: list[str] | tuple[()] = ()) -> str:
-        if len(text) <= most + _LEAST or (ref := self._store.put(text)) is None:
+    def _cut_text(self, text: str, most: int, rules: Sequence[str] = ()) -> str:
+        if len(text) <= most + _LEAST_CUT or (ref := self.store.put(text)) is None:
             return text
         text = mask_secrets(text)  # half a key would not be recognised later
         head, tail = text[: most * 2 // 3], text[len(text) - most // 3 :]
         head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
         kept = "".join(f"\n{rule}" for rule in rules if rule not in head and rule not in tail)
-        mark = f"[ctxls] {len(text) - len(head) - len(tail):,} characters left out; the whole is {ref}."
+        mark = as_notice(f"{len(text) - len(head) - len(tail):,} characters left out; the whole is {ref}.")
         return f"{head}\n{mark}{f' They include:{kept}' if kept else ''}\n{tail}".strip()
 
-    def _result(self, result: ToolResult, most: int, drastic: bool) -> str:
+    def _cut_result(self, result: ToolResult, most: int, drastic: bool) -> str:
         if result.secret:
-            return without_secret(result) if drastic else result.text
-        if len(result.text) <= most + _LEAST:
+            return secret_placeholder(result) if drastic else result.text
+        if len(result.text) <= most + _LEAST_CUT:
             return result.text
-        trimmed = trim(result.text, self._store, self._settings, cap=Cap(most)).text if most >= 500 else result.text
-        return self._text(result.text, most, result.failure[:1]) if len(trimmed) > most + _LEAST else trimmed
+        trimmed = trim(result.text, self.store, self.settings, cap=Cap(most)).text if most >= 500 else result.text
+        return self._cut_text(result.text, most, result.failure[:1]) if len(trimmed) > most + _LEAST_CUT else trimmed
 
-    def _arguments(self, arguments: dict[str, Any], most: int, secret: bool) -> dict[str, Any]:
-        def shorter(value: Any) -> Any:
+    def _cut_arguments(self, arguments: dict[str, Any], most: int, secret: bool) -> dict[str, Any]:
+        def cut(value: Any) -> Any:
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            if len(text) <= most + _LEAST:
+            if len(text) <= most + _LEAST_CUT:
                 return value
-            return "[ctxls] Left out, as it may hold secrets." if secret else self._text(text, most)
+            return as_notice("Left out, as it may hold secrets.") if secret else self._cut_text(text, most)
 
-        return {name: shorter(value) for name, value in arguments.items()}
+        return {name: cut(value) for name, value in arguments.items()}
 
 
 def _longest_allowed(lengths: list[int], total: float) -> int:
-    """The length to which the long ones must be cut, for all to add up to `total`."""
+    """Return the length to which the long ones must be cut, for all to add up to `total`."""
     lengths = sorted(lengths)
     for at, length in enumerate(lengths):
         if length * (len(lengths) - at) > total:

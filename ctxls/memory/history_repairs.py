@@ -61,9 +61,9 @@ class ServerCallRepairs:
                 held.append(message)
                 continue
             results, rest = server_tools.split_results(message)
-            staying.append(self._compressor.counted(results) if rest else results)
+            staying.append(self._compressor.with_size(results) if rest else results)
             if rest:
-                held.append(self._compressor.counted(rest))
+                held.append(self._compressor.with_size(rest))
         state.messages[start:] = staying
         state.held = held + state.held
         state.sent = [min(end, len(state.messages)) for end in state.sent]
@@ -85,10 +85,10 @@ class ServerCallRepairs:
                 stored = self._store.put(transcript([message], self._store)) or "it could not be stored"
                 line = as_notice(f"A server tool's call was interrupted, and left out: {stored}")
                 changed = _with_line(changed, line)
-            state.messages[at] = self._compressor.counted(changed)
+            state.messages[at] = self._compressor.with_size(changed)
             first = at if first is None else first
         if first is not None:
-            drop_bound_thinking(state, first, self._compressor.counted)
+            drop_bound_thinking(state, first, self._compressor.with_size)
 
 
 def _with_line(reply: Message, line: str) -> Message:

@@ -1,4 +1,4 @@
-"""A message in the window, in terms that do not depend on its API."""
+"""A message in the window, in a form that is the same for both providers' APIs."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -21,15 +21,15 @@ LAYERS = ("fixed", "active", "archive", "tools_ref")
 
 
 class Malformed(Exception):
-    """What is wrong with a message, as a clause."""
+    """A message cannot be parsed. The text says why, as a clause that completes a sentence."""
 
 
 class BadMessage(CtxlsError, ValueError):
-    """It was refused, and the window is unchanged."""
+    """A message was refused, and the window is unchanged."""
 
 
 class DoesNotFit(CtxlsError, ValueError):
-    """What may not be cut exceeds the ceiling."""
+    """The parts of the request that may not be cut exceed the ceiling."""
 
 
 class Level(IntEnum):
@@ -38,7 +38,7 @@ class Level(IntEnum):
     PREVIEW = 2  # its original is stored
 
 
-# The lower, the longer it is kept whole.
+# The lower a kind's number, the longer a message of that kind is kept whole.
 _PRIORITIES: dict[Kind, int] = {
     **dict.fromkeys(("system", "state", "briefing", "record", "instruction"), 0),
     **dict.fromkeys(("conclusion", "error"), 1),
@@ -50,7 +50,7 @@ _PRIORITIES: dict[Kind, int] = {
 
 @dataclass
 class Load:
-    """What counts against a provider's limits, besides tokens."""
+    """The bytes and images of a message, which count against a provider's limits as tokens do."""
 
     bytes: int = 0
     images: int = 0
@@ -60,7 +60,7 @@ class Load:
 
 @dataclass
 class Message:
-    wire: Json  # as it is sent
+    wire: Json  # the JSON that is sent to the provider
     role: Role  # "tool" for whatever carries results
     text: str = ""
     thinking: str = ""
@@ -76,7 +76,7 @@ class Message:
     ref: str | None = None  # of its text
     rules: list[str] = field(default_factory=list)  # the constraints that it laid down
     from_user: bool = False  # its text is the user's own
-    fingerprint: int | None = None  # by which the record of prompts knows it
+    fingerprint: int | None = None  # the key by which the record of prompts knows it
     hour_cached: bool = False  # it came with a cache breakpoint that lasts an hour
     cached: bool = False  # it came with a cache breakpoint
     thinking_tokens: int | None = None  # the full length of its thinking, where the provider has reported it
@@ -100,6 +100,10 @@ class Message:
         return {Level.PROTECTED: "fixed", Level.WHOLE: "active", Level.PREVIEW: "tools_ref"}[self.level]
 
 
+# Messages that stay or go together: one message, the results of its calls, and any replies that bring such results.
+Exchange = list[Message]
+
+
 def server_call_id(block: Json) -> str | None:
     """Return the id of the call, if the block is a call of one of the server's tools or the result of one."""
     if block["type"].endswith("_tool_use"):
@@ -107,9 +111,8 @@ def server_call_id(block: Json) -> str | None:
     return str(block.get("tool_use_id")) if block["type"].endswith("_tool_result") else None
 
 
-def exchanges(messages: list[Message]) -> list[list[Message]]:
-    """Groups that stay or go together: a message, with the results of its calls and the replies that bring any."""
-    groups: list[list[Message]] = []
+def exchanges(messages: list[Message]) -> list[Exchange]:
+    groups: list[Exchange] = []
     waiting: set[str] = set()  # the server's calls
     for message in messages:
         if message.role == "tool" or (waiting and message.role == "assistant"):
@@ -122,7 +125,7 @@ def exchanges(messages: list[Message]) -> list[list[Message]]:
     return groups
 
 
-def answered(exchange: list[Message]) -> list[tuple[ToolCall, ToolResult]]:
+def calls_with_results(exchange: Exchange) -> list[tuple[ToolCall, ToolResult]]:
     results = {result.id: result for message in exchange for result in message.results}
     return [(call, results[call.id]) for message in exchange for call in message.calls if call.id in results]
 

@@ -1,4 +1,4 @@
-"""A conversation in a file."""
+"""Saves a conversation to a JSON file, with its secrets masked, and loads it again."""
 
 import json
 import os
@@ -14,8 +14,8 @@ from ctxls.activity.file_actions import FileAction
 from ctxls.activity.known_task import KnownTask
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.errors import CtxlsError
-from ctxls.memory.compression import without_secret
-from ctxls.memory.format_1 import with_record
+from ctxls.memory.compression import secret_placeholder
+from ctxls.memory.format_1_upgrade import upgrade_format_1
 from ctxls.memory.history_repairs import drop_bound_thinking
 from ctxls.memory.messages import Malformed, Message
 from ctxls.memory.providers.message_building import rewrite_message
@@ -38,6 +38,8 @@ _FILE_PATHS = {
     "recalled_notes": "shown.recalled",
     "prompts_seen": "shown.prompts",
     "carrying_cost": "rent",
+    "appended_tokens": "everything",
+    "archive.code.outdated": "archive.code.doubtful",
 }
 
 
@@ -51,7 +53,7 @@ class Saved:
     prompts: list[Prompt] = field(default_factory=list)
 
     def replaces_record_of(self, task_source: TaskSource) -> bool:
-        """Say whether these prompts should replace the task_source's. They do not if the task has ended since."""
+        """Say whether these prompts should replace the task source's. They do not if the task has ended since."""
         record = task_source.prompts()
         if not record:
             return not (task_source.was_known and task_source.tasks_ended())
@@ -71,7 +73,7 @@ class _SavedCall:
 
 
 def _without_secret_files(message: Message) -> Message:
-    results = {each.id: without_secret(each) for each in message.results if each.secret}
+    results = {each.id: secret_placeholder(each) for each in message.results if each.secret}
     writing = [each for each in message.calls if each.action.secret and each.action.changes]
     arguments = {each.id: {"path": each.action.secret} for each in writing}
     message = rewrite_message(message, results=results, arguments=arguments) if results or arguments else message
@@ -79,7 +81,7 @@ def _without_secret_files(message: Message) -> Message:
 
 
 def _without_secrets(saved: Saved) -> Saved:
-    """What this changes is no longer what the model saw, so the thinking that was signed after it goes too."""
+    """Mask the secrets. A changed message is not what the model saw, so the thinking signed after it goes too."""
     state = saved.state
     messages, unanswered = (list(map(_without_secret_files, each)) for each in (state.messages, state.unanswered))
     clean = masked_copy(replace(saved, settings={}, state=replace(state, messages=messages, unanswered=unanswered)))
@@ -90,21 +92,6 @@ def _without_secrets(saved: Saved) -> Saved:
     if altered:
         drop_bound_thinking(clean.state, min(altered), lambda message: message)  # they are counted on loading
     return replace(saved, task=clean.task, state=clean.state)
-
-
-def _drop_thinking_after_secret_files(state: WindowState) -> None:
-    """Format 1 left out what secret files showed, and kept the thinking that this made invalid."""
-    for at, message in enumerate(state.messages + state.unanswered):
-        if any(each.secret for each in message.results) or any(each.action.secret for each in message.calls):
-            drop_bound_thinking(state, at, lambda each: each)  # they are counted on loading
-            return
-
-
-def _check(message: Message) -> None:
-    try:
-        parse_message(message.wire)
-    except Malformed as error:
-        raise ValueError(f"message {message.position} cannot be sent: {error}") from None
 
 
 def _converter() -> "Converter":
@@ -131,7 +118,7 @@ def _move(data: Any, source: str, target: str) -> None:
 
 
 def save(file: Path, saved: Saved) -> None:
-    """Owner-only, and all or nothing."""
+    """Write a file that only its owner can read. If that fails, an earlier file is unchanged."""
     data = {"format": FORMAT} | _converter().unstructure(_without_secrets(saved))
     for field_path, file_path in _FILE_PATHS.items():
         _move(data["state"], field_path, file_path)
@@ -165,10 +152,12 @@ def load(file: Path) -> Saved:
         saved = _converter().structure(data, Saved)
         state = saved.state
         for message in state.messages + state.unanswered + state.waiting + state.held:
-            _check(message)
+            try:
+                parse_message(message.wire)
+            except Malformed as error:
+                raise ValueError(f"message {message.position} cannot be sent: {error}") from None
         if data["format"] == 1:
-            _drop_thinking_after_secret_files(state)
-            saved.task, saved.prompts = with_record(saved.task, state)
+            saved.task, saved.prompts = upgrade_format_1(saved.task, state)
         return saved
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None

@@ -1,4 +1,4 @@
-"""A window's task and notes, kept in the workspace, where the panel and the command line edit them too."""
+"""Gives a window the task and notes in the workspace's stores, where the panel and the command line edit them too."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,7 +11,7 @@ from ctxls.task.store import TaskStore
 
 
 class ReadOnlyTaskSource(TaskSource):
-    """The task as it stands now, which nothing here changes, and the workspace's notes."""
+    """Reads the task once, and ignores every change that the window makes to it."""
 
     def __init__(self, tasks: TaskStore, notes: NoteService, agent_key: AgentKey) -> None:
         super().__init__(tasks.read(agent_key))
@@ -23,7 +23,7 @@ class ReadOnlyTaskSource(TaskSource):
         return self._task
 
     def add_prompts(self, prompts: Sequence[Prompt]) -> None:
-        """The hooks have recorded them already."""
+        """Ignore the prompts, as the hooks have recorded them already."""
 
     def facts(self) -> list[str]:
         return list(map(str, self._notes.all(only_pinned=True)))
@@ -52,7 +52,7 @@ class StoredTaskSource(ReadOnlyTaskSource):
         tasks = self._tasks
         if (version := tasks.version()) != self._version:
             ended = tasks.ended(self._agent_key)
-            if ended != self._ended or self.is_sub_agents:  # otherwise only this task_source adds to the record
+            if ended != self._ended or self.is_sub_agents:  # otherwise only this object adds to the record
                 self._prompts = tasks.prompts(self._agent_key)
             self._task, self._ended, self._version = tasks.read(self._agent_key), ended, version
 

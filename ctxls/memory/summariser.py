@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ctxls.base.errors import CtxlsError
-from ctxls.memory.names import names
-from ctxls.memory.summaries import Period
+from ctxls.memory.briefing.dialogue_summaries import Period
+from ctxls.memory.briefing.name_usage import names_in
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -31,7 +31,7 @@ def _reason_to_discard(summary: object, turns: str, rules: list[str], characters
         return "it is too long"
     if any(rule not in summary for rule in rules):
         return "it drops a constraint"
-    written = (name for name in names(summary) if not name.replace("-", "").isalpha() or "-" not in name)
+    written = (name for name in names_in(summary) if not name.replace("-", "").isalpha() or "-" not in name)
     return "it invents a name" if any(name not in turns for name in written) else None
 
 

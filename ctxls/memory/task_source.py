@@ -1,4 +1,4 @@
-"""What a window consults outside its messages. This one keeps it all in memory; a workspace's is durable."""
+"""Gives a window its task, the user's prompts and the notes. This base class keeps them in memory only."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,7 +8,7 @@ from ctxls.task.state import TaskState
 
 class TaskSource:
     was_known = False  # it held this conversation's task before the window was opened
-    is_sub_agents = False  # so the prompts are the main agent's
+    is_sub_agents = False  # the window is a sub-agent's, so the prompts are the main agent's
 
     def __init__(self, task: TaskState | None = None) -> None:
         self._task = task or TaskState()
@@ -31,7 +31,7 @@ class TaskSource:
             self._task = self._task.with_rules(prompt.confirmed, prompt.suggested)
 
     def replace_prompts(self, prompts: Sequence[Prompt]) -> None:
-        """The rules of those that go are dropped. Those of the new ones are for the caller to add."""
+        """Drop the rules of the prompts that go. The caller must add the rules of the new ones."""
         self._task, self._prompts = self._task.without_rules_of(self._prompts, unless_in=prompts), list(prompts)
 
     def end_task(self) -> None:
@@ -43,9 +43,9 @@ class TaskSource:
         return self._ended
 
     def facts(self) -> list[str]:
-        """The notes that the user has pinned."""
+        """Return the notes that the user has pinned."""
         return []
 
     def recall(self, subject: str) -> list[str]:
-        """The notes that bear on it."""
+        """Return the other notes that bear on the subject."""
         return []

@@ -33,7 +33,7 @@ def correct_counts(state: WindowState, request: list[Message], tools: int, repor
         _spread(max(difference + overhead, -size_of(request)), request)
     for message in request:
         message.measured = True
-    state.everything += size_of(request) - before
+    state.appended_tokens += size_of(request) - before
 
 
 def _spread(tokens: int, messages: list[Message]) -> int:

@@ -1,4 +1,4 @@
-"""A conversation, kept under its ceiling."""
+"""The window of a conversation, which takes its messages and builds each request under the ceiling."""
 
 import logging
 from collections.abc import Callable
@@ -8,12 +8,12 @@ from ctxls.activity.known_task import KnownTask
 from ctxls.activity.window_policy import WindowPolicy
 from ctxls.base.config import Settings
 from ctxls.base.tokens import Counter, Source
-from ctxls.memory import task_prompt
-from ctxls.memory.arrivals import Arrivals
+from ctxls.memory import task_notices
+from ctxls.memory.appending import Appender
 from ctxls.memory.compression import Compressor
 from ctxls.memory.history_repairs import ServerCallRepairs, drop_bound_thinking
 from ctxls.memory.messages import LAYERS, ZONES, DoesNotFit, Json, Level, Message, size_of
-from ctxls.memory.prompts import Prompts
+from ctxls.memory.prompt_retelling import PromptReteller
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.attachment_costs import provider_limits, total_load
 from ctxls.memory.providers.cache_breakpoints import add_breakpoint, keep_last_breakpoint
@@ -31,7 +31,7 @@ log = logging.getLogger("ctxls")
 
 @dataclass(frozen=True)
 class Usage:
-    """Of one request, in tokens."""
+    """The size of one request and of its parts, in tokens."""
 
     window: int
     ceiling: int
@@ -58,49 +58,41 @@ class Window:
         summariser: Summariser | None = None,
         on_slide: Callable[[Slide], object] | None = None,
     ) -> None:
-        self.state = state
-        self.task_source = task_source
+        self.state, self.task_source = state, task_source
+        self.policy = policy = WindowPolicy.for_window(settings, state.window_tokens)
+        self._counter, self._on_slide = counter, on_slide
         self._tasks_ended = task_source.tasks_ended()
-        self.policy = WindowPolicy.for_window(settings, state.window_tokens)
-        self._counter = counter
-        self._compressor = Compressor(store, settings, counter.count)
-        self._arrivals = Arrivals(state, self.policy, self._compressor, store, task_source)
-        self._prompts = Prompts(state, self.policy, task_source, store, counter.count)
-        self._slider = Slider(
-            state,
-            self.policy,
-            self._compressor,
-            store,
-            self._prompts,
-            BackgroundSummariser(summariser) if summariser else None,
-        )
-        self._on_slide = on_slide
-        self._server_calls = ServerCallRepairs(state, self._compressor, store)
         self._tools = Toolset(counter.count)
+        self._compressor = compressor = Compressor(store, settings, counter.count)
+        self._server_calls = ServerCallRepairs(state, compressor, store)
+        self._appender = Appender(state, policy, compressor, store, task_source, self._server_calls)
+        self._prompts = PromptReteller(state, policy.prompt_tokens, task_source, store, counter.count)
+        background = BackgroundSummariser(summariser) if summariser else None
+        self._slider = Slider(state, policy, compressor, store, self._prompts, background)
 
     def append(self, message: object, *, from_user: bool = True, is_pack: bool = False, usage: object = None) -> None:
         self.follow_task()
-        self._arrivals.add(message, from_user, is_pack, usage, self.state.tools_tokens)
+        self._appender.append(message, from_user, is_pack, usage)
 
     def recount(self) -> None:
         """Count afresh the messages that no reply has measured, as saving may have changed them."""
         state = self.state
         for messages in (state.messages, state.unanswered, state.waiting, state.held):
-            messages[:] = [each if each.measured else self._compressor.counted(each) for each in messages]
+            messages[:] = [each if each.measured else self._compressor.with_size(each) for each in messages]
 
     def follow_task(self) -> None:
-        """Once it has ended, through any door, its conclusions go, and the user's next message opens another."""
+        """If the task was ended, here or elsewhere, drop its conclusions. The user's next message opens another."""
         state, ended = self.state, self.task_source.tasks_ended()
         if ended != self._tasks_ended:
             state.opening, state.recalled_notes, state.archive.conclusions = None, None, {}
             state.known, state.prompts_seen, self._tasks_ended = state.known._replace(phase=""), 0, ended
 
-    def record(self, tokens: int) -> str:
+    def retell_prompts(self, tokens: int) -> str:
         """Return the user's prompts for a reader who holds none of them."""
-        return self._prompts.text(self.task_source.task(), [], [], tokens)
+        return self._prompts.retell(self.task_source.task(), [], [], tokens)
 
-    def offer(self, tools: list[Json], own: OwnTools | None = None) -> None:
-        """The tool definitions that go with each request from now on, and count against the ceiling."""
+    def offer_tools(self, tools: list[Json], own: OwnTools | None = None) -> None:
+        """Set the tool definitions that go with each request from now on, and count against the ceiling."""
         self._tools.offer(tools, own)
 
     def tools(self) -> list[Json]:
@@ -109,44 +101,41 @@ class Window:
         keep_last_breakpoint(tools, for_an_hour=bool(self.state.hour_cached))
         return tools
 
-    def hand_out(self, own: OwnTools) -> list[Json]:
+    def own_tool_definitions(self, own: OwnTools) -> list[Json]:
         """Return ctxls's own definitions, to a caller who may put them into the request itself."""
         state = self.state
         tools = own(state.tools_phase or self.task_source.task().phase)
-        if (
-            (digest := tools_digest(tools)) != state.own_tools_digest
-            and state.own_tools_digest
-            and not self._tools.offered
-        ):
-            drop_bound_thinking(state, 0, self._compressor.counted)
+        digest = tools_digest(tools)
+        if state.own_tools_digest not in ("", digest) and not self._tools.offered:
+            drop_bound_thinking(state, 0, self._compressor.with_size)
         state.own_tools_digest = digest
         return tools
 
     def prepare(self, *, slide_for: str | None = None, with_news: bool = True) -> Slide | None:
-        """Brings the history up to date for a request. Without a slide, that only appends, unless the API forbids it.
+        """Bring the history up to date for a request. Without a slide, that only appends, unless the API forbids it.
 
-        `slide_for` asks for a slide, and is its reason. Without news, changes of the task are told only by a slide.
+        `slide_for` asks for a slide, and is its reason. Without `with_news`, only a slide tells of the task.
         """
         self.follow_task()
         state = self.state
         if state.waiting:
-            self._arrivals.interrupt()
+            self._appender.interrupt()
         elif state.unanswered:
             log.warning("The last reply is left out of this request, as some of its tool calls have no result yet.")
         task, facts = self.task_source.task(), self.task_source.facts()
         self._server_calls.before_request()
         self._choose_tools(state.tools_phase or task.phase)
-        new_phase, slide = False, None
-        # A note may not come before a reply that was written without it, or after a server's open call.
+        is_new_phase, slide = False, None
+        # A notice may not come before a reply that was written without it, or after a server's open call.
         if not state.unanswered and not server_tools.open_calls(state.messages):
-            new_phase = state.known.phase not in ("", task.phase)
-            self._tell(task, facts, new_phase, with_news)
-        repeated = state.sent[-1:] == [len(state.messages)] and self._total() <= self.policy.ceiling
-        if slide_for or new_phase or not repeated:
-            if reason := slide_for or self._reason_to_slide(task, facts, new_phase):
+            is_new_phase = state.known.phase not in ("", task.phase)
+            self._add_news(task, facts, is_new_phase, with_news)
+        is_repeat = state.sent[-1:] == [len(state.messages)] and self._total() <= self.policy.ceiling
+        if slide_for or is_new_phase or not is_repeat:
+            if reason := slide_for or self._reason_to_slide(task, facts, is_new_phase):
                 slide = self._slide(reason, task, facts)
             state.sent = [*state.sent, len(state.messages)][-2:]
-            state.saved += state.everything - size_of(state.messages)
+            state.saved += state.appended_tokens - size_of(state.messages)
         state.altered_since_request = False
         return slide
 
@@ -155,41 +144,45 @@ class Window:
         state.tools_phase = phase
         tools.choose(phase)
         if tools.offered and tools.digest != state.tools_digest and state.sent:
-            drop_bound_thinking(state, 0, self._compressor.counted)
+            drop_bound_thinking(state, 0, self._compressor.with_size)
             calls = server_tools.open_calls(state.messages)
             self._server_calls.abandon([c["id"] for c in calls if not server_tools.is_offered(c, tools.definitions)])
             self._server_calls.before_request()
         if tools.offered:
             state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
 
-    def _tell(self, task: TaskState, facts: list[str], new_phase: bool, with_news: bool) -> None:
+    def _add_news(self, task: TaskState, facts: list[str], is_new_phase: bool, with_news: bool) -> None:
         state = self.state
         recalled = []
-        if new_phase or (state.recalled_notes is None and (state.opening is not None or task.goal)):
-            recalled = state.recalled_notes = self.task_source.recall(self._subject(task))
-        texts = (self._prompts.unseen(task), task_prompt.news_text(state, task, facts, recalled)) if with_news else ()
+        if is_new_phase or (state.recalled_notes is None and (state.opening is not None or task.goal)):
+            recalled = state.recalled_notes = self.task_source.recall(self._recall_subject(task))
+        texts = (
+            (self._prompts.retell_if_behind(task), task_notices.news_text(state, task, facts, recalled))
+            if with_news
+            else ()
+        )
         for text in filter(None, texts):
             news = notice_message(text, "state", state.api)
             news.turn = state.turn
             news.level = Level.WHOLE if set(task.confirmed_constraints) == set(state.known.rules) else Level.PROTECTED
-            state.messages.append(self._compressor.counted(news))
+            state.messages.append(self._compressor.with_size(news))
         state.known = KnownTask.of(task, facts)
 
-    def _subject(self, task: TaskState) -> str:
-        said = [each.text[:1000] for each in self.state.messages if each.kind == "instruction"]
-        return "\n".join([task.goal, task.current_step, *dict.fromkeys(said[:1] + said[-1:])])
+    def _recall_subject(self, task: TaskState) -> str:
+        requests = [each.text[:1000] for each in self.state.messages if each.kind == "instruction"]
+        return "\n".join([task.goal, task.current_step, *dict.fromkeys(requests[:1] + requests[-1:])])
 
-    def _fixed(self) -> int:
+    def _overhead(self) -> int:
         """Return the tokens of a request that are in none of its messages."""
         return max(0, self.state.tools_tokens + self.state.overhead)
 
     def _total(self) -> int:
-        return self._fixed() + size_of(self.state.messages)
+        return self._overhead() + size_of(self.state.messages)
 
-    def _reason_to_slide(self, task: TaskState, facts: list[str], new_phase: bool) -> str | None:
-        total, forecast = self._total(), self._slider.forecast(task, facts, self._fixed())
+    def _reason_to_slide(self, task: TaskState, facts: list[str], is_new_phase: bool) -> str | None:
+        total, forecast = self._total(), self._slider.forecast(task, facts, self._overhead())
         self.state.carrying_cost += self.policy.carrying_cost(total, forecast.size_after)
-        reason = self.policy.reason_to_slide(total, forecast, self.state.carrying_cost, new_phase)
+        reason = self.policy.reason_to_slide(total, forecast, self.state.carrying_cost, is_new_phase)
         return reason or ("size" if self._slider.is_too_large() else None)
 
     def _slide(self, reason: str, task: TaskState, facts: list[str]) -> Slide | None:
@@ -205,7 +198,7 @@ class Window:
                     "Set CTXLS_HOME or TMPDIR to one that is."
                 )
             return None
-        drop_bound_thinking(state, len(state.messages), self._compressor.counted)
+        drop_bound_thinking(state, len(state.messages), self._compressor.with_size)
         state.tools_phase, state.known = task.phase, KnownTask.of(task, facts)
         if tools.offered:
             state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
@@ -214,24 +207,17 @@ class Window:
         return slide
 
     def usage(self) -> Usage:
-        state, fixed = self.state, self._fixed()
+        state, fixed = self.state, self._overhead()
         zones, layers = dict.fromkeys(ZONES, 0) | {"system": fixed}, dict.fromkeys(LAYERS, 0) | {"fixed": fixed}
         for message in state.messages:
             zones[message.zone] += message.tokens
             layers[message.layer] += message.tokens
-        return Usage(
-            state.window_tokens,
-            self.policy.ceiling,
-            self._total(),
-            "reported" if self._rests_on_a_report() else self._counter.source,
-            zones,
-            layers,
-            min(state.tools_tokens, fixed),
-            state.saved,
-        )
+        source = "reported" if self._is_counted_by_provider() else self._counter.source
+        tools = min(state.tools_tokens, fixed)
+        return Usage(state.window_tokens, self.policy.ceiling, self._total(), source, zones, layers, tools, state.saved)
 
-    def _rests_on_a_report(self) -> bool:
-        """Whether the provider has counted the request that the last reply answered, and all of that still stands."""
+    def _is_counted_by_provider(self) -> bool:
+        """Say whether the provider has counted the request that the last reply answered, and all that still stands."""
         messages = self.state.messages
         replies = [at for at, each in enumerate(messages) if each.role == "assistant"]
         request = messages[: replies[-1]] if replies else messages
@@ -240,20 +226,17 @@ class Window:
     def wires(
         self, messages: list[Message] | None = None, *, system_apart: bool = False
     ) -> tuple[list[Json], list[Json]]:
-        """The system prompt's blocks and the messages. Only some of Anthropic's models take a system message among
-        the others: unless it is wanted apart, it goes as the user's."""
+        """Return the system prompt's blocks, if they are wanted apart, and the messages to send.
+
+        Only some of Anthropic's models take a system message among the others, so there it goes as the user's.
+        """
         state = self.state
         messages = state.messages if messages is None else messages
         is_anthropic = state.api == "anthropic"
         if not is_anthropic and not state.cached:
             return [], deep_copy([each.wire for each in messages])
         leading = next((at for at, each in enumerate(messages) if each.role != "system"), len(messages))
-        wires = deep_copy(
-            [
-                for_anthropic(each).wire | {"role": "user"} if is_anthropic and each.role == "system" else each.wire
-                for each in messages
-            ]
-        )
+        wires = deep_copy([_for_anthropic_request(each) if is_anthropic else each.wire for each in messages])
         if system_apart:  # only a block can be marked
             wires = [wire | {"content": blocks_of(wire)} if wire.get("content") else wire for wire in wires]
         add_breakpoint(wires[:leading], for_an_hour=bool(state.hour_cached))
@@ -261,3 +244,7 @@ class Window:
             add_breakpoint(wires[leading:end], for_an_hour=bool(state.hour_cached - {"system"}))
         apart = leading if system_apart and is_anthropic else 0
         return [block for wire in wires[:apart] for block in wire["content"]], wires[apart:]
+
+
+def _for_anthropic_request(message: Message) -> Json:
+    return for_anthropic(message).wire | {"role": "user"} if message.role == "system" else message.wire

@@ -1,4 +1,4 @@
-"""How the protected things read: constraints, project facts and the task state."""
+"""Writes the messages by which a window tells the agent its constraints, the project's facts and the task state."""
 
 from ctxls.memory.state import WindowState
 from ctxls.task.notice_mark import as_notice
@@ -8,46 +8,50 @@ from ctxls.task.task_text import NEWS, NO_PROGRESS, UNCONFIRMED, WITHDRAWN, prog
 _MOST_RETIRED = 10
 
 
-def listed(heading: str, items: list[str]) -> str:
+def bullet_list(heading: str, items: list[str]) -> str:
     return "\n".join([heading, *(f"- {each}" for each in items)]) if items else ""
 
 
-def _joined(*parts: str) -> str:
+def join_parts(*parts: str) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _rules(state: WindowState, rules: list[str]) -> str:
+def _constraint_list(state: WindowState, rules: list[str]) -> str:
     dated = [rule + (f" (turn {state.rule_turns[rule]})" if rule in state.rule_turns else "") for rule in rules]
-    return listed("The user's constraints, in order. They still bind you; later instructions win:", dated)
+    return bullet_list("The user's constraints, in order. They still bind you; later instructions win:", dated)
 
 
 def retired(state: WindowState, task: TaskState) -> list[str]:
-    """A retired rule may still be read in the user's old words, so it is named."""
+    """Return the retired rules that must be named, as the agent may still read them in the user's old words."""
     return [rule for rule in state.rule_turns if rule not in task.constraints][-_MOST_RETIRED:]
 
 
-def fixed_text(state: WindowState, task: TaskState, facts: list[str]) -> str:
-    text = _joined(
-        _rules(state, list(task.confirmed_constraints)),
-        listed(WITHDRAWN, retired(state, task)),
-        listed("Project facts:", facts),
+def rules_text(state: WindowState, task: TaskState, facts: list[str]) -> str:
+    text = join_parts(
+        _constraint_list(state, list(task.confirmed_constraints)),
+        bullet_list(WITHDRAWN, retired(state, task)),
+        bullet_list("Project facts:", facts),
     )
     return as_notice(text)
 
 
-def _checks(state: WindowState, task: TaskState) -> str:
+def _verification_list(state: WindowState, task: TaskState) -> str:
     if task.phase != "verify":
         return ""
     required = [*filter(None, [task.goal]), *task.confirmed_constraints, *task.decisions]
     changed = list(state.archive.ledger.changed)[-50:]
-    return _joined(
-        listed("Verify each of these requirements:", [*required, "what the user asked for"]),
-        listed("against what changed:", changed or ["nothing, so far"]),
+    return join_parts(
+        bullet_list("Verify each of these requirements:", [*required, "what the user asked for"]),
+        bullet_list("against what changed:", changed or ["nothing, so far"]),
     )
 
 
 def state_text(state: WindowState, task: TaskState) -> str:
-    return _joined(progress(task), _checks(state, task), listed("Notes from earlier work:", state.recalled_notes or []))
+    return join_parts(
+        progress(task),
+        _verification_list(state, task),
+        bullet_list("Notes from earlier work:", state.recalled_notes or []),
+    )
 
 
 def _progress_news(state: WindowState, progress: str | None) -> str:
@@ -63,13 +67,13 @@ def _progress_news(state: WindowState, progress: str | None) -> str:
 def news_text(state: WindowState, task: TaskState, facts: list[str], recalled: list[str]) -> str:
     """Return the notice of what has changed since the last request, if anything has."""
     news = state.known.news(task, facts)
-    text = _joined(
+    text = join_parts(
         _progress_news(state, news.progress),
-        _checks(state, task) if task.phase != state.known.phase else "",
-        _rules(state, news.rules),
-        listed(WITHDRAWN, news.withdrawn),
-        listed(UNCONFIRMED, news.unconfirmed),
-        listed("Project facts:", news.facts),
-        listed("Notes from earlier work:", recalled),
+        _verification_list(state, task) if task.phase != state.known.phase else "",
+        _constraint_list(state, news.rules),
+        bullet_list(WITHDRAWN, news.withdrawn),
+        bullet_list(UNCONFIRMED, news.unconfirmed),
+        bullet_list("Project facts:", news.facts),
+        bullet_list("Notes from earlier work:", recalled),
     )
     return f"{NEWS}\n{text}" if text else ""
