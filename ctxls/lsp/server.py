@@ -30,6 +30,7 @@ from ctxls.tools.calling.arguments import BadArguments
 log = logging.getLogger(__name__)
 
 EndWith = Callable[[int, Callable[[], None]], None]  # takes a process, and what to do before ending with it
+RawParams = dict[str, Any] | None  # not `object`, for which pygls would pass the server itself
 
 
 class _Protocol(StrictProtocol):
@@ -88,8 +89,8 @@ class Server(LanguageServer):
             log.error("%s%s", "".join(trace), loggable(error))
 
 
-def _make_handler(session: EditorSession, request: Request[Any, Any]) -> Callable[[Any], Awaitable[Any]]:
-    async def answer(raw: Any) -> Any:
+def _make_handler(session: EditorSession, request: Request[Any, Any]) -> Callable[[RawParams], Awaitable[Any]]:
+    async def answer(raw: RawParams) -> Any:
         try:
             params = read_params(raw, request.params, folder={"type": "string"})
             folder = session.folder_for(raw or {})
@@ -137,12 +138,12 @@ def create_server(root: str | None, end_with: EndWith) -> Server:
         session.wake()
 
     @server.feature(DID_CHANGE_EDITORS.method)
-    def change_editors(raw: object) -> None:
+    def change_editors(raw: RawParams) -> None:
         session.editor.show(read_params(raw, DID_CHANGE_EDITORS.params))
         session.wake()
 
     @server.feature(DID_CHANGE_MODEL.method)
-    def change_model(raw: object) -> None:
+    def change_model(raw: RawParams) -> None:
         session.set_model(Model(*read_params(raw, DID_CHANGE_MODEL.params)))
 
     @server.feature(types.SHUTDOWN)

@@ -60,6 +60,7 @@ async def test_every_answer_and_notification_is_as_declared(shop, agent, open_wi
     """The window holds each message that it receives to its record, so this test only has to ask for them all."""
     window = await (await open_window(shop)).ready()
     window.put_cursor("shop/cart.py", "amount = self.subtotal()")
+    await window.pushed("Context", lambda context: context["pack"])
     pack = await window.ask("pack", scope="Cart.total")
     budget = await window.ask("budget")
     assert all(budget[name] for name in ("largest", "repeated", "noisy", "marks", "cached"))
