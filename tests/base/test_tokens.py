@@ -1,4 +1,5 @@
 import pytest
+import tiktoken
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -21,26 +22,27 @@ def test_the_estimate_errs_high(kind):
     assert 1 <= ESTIMATOR.count(SAMPLES[kind]) / counter.count(SAMPLES[kind]) < 1.8
 
 
-def test_a_text_fits_a_cap_exactly_when_its_count_does():
-    counter = Vocabulary().counter()
-    pieces = st.sampled_from([" ", "\n", "'S", "Ab", "12", "é", "😀", "\x1c", "\ud800", "<|endoftext|>"])
+def test_counts_equal_those_of_tiktokens_own_encoding_and_stay_within_the_upper_bound():
+    counter, encode = Vocabulary().counter(), tiktoken.get_encoding("o200k_base").encode_ordinary
+    assert [counter.count(text) for text in SAMPLES.values()] == [len(encode(text)) for text in SAMPLES.values()]
+    pieces = st.sampled_from(
+        [" ", "\n", "\t", "'S", "'ll", "/", "Ab", "12", "é", "😀", "\x1c", "\x85", "\ud800", "<|endoftext|>"]
+    )
 
     @settings(max_examples=500)
-    @given(st.lists(pieces | st.text(max_size=8), max_size=20).map("".join), st.integers(0, 100))
-    def check(text, cap):
-        assert counter.fits(text, cap) == (counter.count(text) <= cap)
+    @given(st.lists(pieces | st.text(max_size=8), max_size=20).map("".join))
+    def check(text):
+        assert len(encode(text)) == counter.count(text) <= counter.upper_bound(text)
 
     check()
 
 
-def test_a_command_loads_the_vocabulary_only_for_a_text_with_more_bytes_than_the_cap():
+def test_a_command_loads_the_vocabulary_only_when_it_first_counts():
     counter, text = Vocabulary(briefly=True).counter(), SAMPLES["chinese"]
-    size = len(text.encode())
-    assert counter.fits(text, size)
+    assert counter.upper_bound(text) == len(text.encode())
     assert counter.cheapest() is ESTIMATOR
-    assert counter.fits(text, size - 1)
-    assert counter.cheapest().source == "counted"
     assert counter.count(text) == Vocabulary().counter().cheapest().count(text)
+    assert counter.cheapest().source == "counted"
 
 
 def test_a_damaged_vocabulary_gives_estimates(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from binascii import a2b_base64
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,12 @@ Source = Literal["reported", "counted", "estimated"]
 
 _CACHE_NAME = "fb374d419588a4632f3f557e76b4b70aebbca790"  # tiktoken's name for it: the SHA-1 of its URL
 _SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_LEAD, _CONTRACTION = r"[^\r\n\p{L}\p{N}]?", r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_PIECES = (  # the encoding's rule for the pieces that no token crosses. A test holds it equal to tiktoken's
+    rf"{_LEAD}{_UPPER}*{_LOWER}+{_CONTRACTION}|{_LEAD}{_UPPER}+{_LOWER}*{_CONTRACTION}"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 _DOWNLOAD_SECONDS = 120
 _RETRY_SECONDS = 600
 # tiktoken sets no time limit on its download, so the process that runs it sets its own.
@@ -42,10 +49,6 @@ class Counter:
     def upper_bound(self, text: str) -> int:
         """Return a number that the count cannot exceed, without the vocabulary: a real token is at least one byte."""
         return len(text.encode(errors="surrogatepass")) if self.source == "counted" else self.count(text)
-
-    def fits(self, text: str, cap: int) -> bool:
-        """Return whether the text has at most `cap` tokens, and count them only if its size leaves that open."""
-        return self.upper_bound(text) <= cap or self.count(text) <= cap
 
     def cheapest(self) -> "Counter":
         """Return this counter, or the estimator if this one has yet to load its vocabulary.
@@ -87,7 +90,7 @@ class Vocabulary:
             return self._counter
 
     def _is_intact(self) -> bool:
-        """Check the file first, because tiktoken answers a damaged one by downloading another, even when offline."""
+        """Return whether the vocabulary's file is there and undamaged. Damage is reported once."""
         try:
             modified = self._file.stat().st_mtime_ns
             if modified == self._damaged_at:
@@ -104,8 +107,10 @@ class Vocabulary:
         if self._encode is None:
             import tiktoken
 
-            os.environ["TIKTOKEN_CACHE_DIR"] = str(self._file.parent)  # tiktoken has no argument for it
-            self._encode = tiktoken.get_encoding("o200k_base").encode_ordinary
+            tokens = map(a2b_base64, self._file.read_bytes().split()[::2])  # a line holds a token and the line's number
+            ranks = {token: rank for rank, token in enumerate(tokens)}  # `get_encoding` takes twice as long over this
+            encoding = tiktoken.Encoding("o200k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})
+            self._encode = encoding.encode_ordinary
         return self._encode
 
     def _count(self, text: str) -> int:
