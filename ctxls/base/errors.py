@@ -1,4 +1,4 @@
-"""Defines the one exception that the entry points show without a traceback."""
+"""Defines `CtxlsError`, the one exception that the entry points show without a traceback, and its helpers."""
 
 import os
 
@@ -7,6 +7,14 @@ _MOST_FRAMES = 6
 
 class CtxlsError(Exception):
     """A mistake or a condition that the user can mend. The message names the cause and the way out."""
+
+
+class BadConfig(Exception):
+    """A config's text cannot be parsed, or has the wrong shape. Whoever catches this adds the file's name."""
+
+    def __init__(self, cause: str, text: str = "", offset: int = 0, *, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line or text.count("\n", 0, offset) + 1
 
 
 def loggable(error: Exception) -> str:

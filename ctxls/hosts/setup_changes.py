@@ -90,25 +90,23 @@ class TomlTable(KeyedChange):
     """A table that is ctxls's alone. Its value is a dictionary."""
 
 
-class TextBlock(NamedTuple):
+class TextChange(NamedTuple):
+    """Lines of a text file. A host uses one of the subclasses."""
+
+    file: Path
+    text: str
+
+
+class TextBlock(TextChange):
     """Marked lines in a Markdown file that the user writes too."""
 
-    file: Path
-    text: str
 
-
-class IgnoreRule(NamedTuple):
+class IgnoreRule(TextChange):
     """A pattern in a file of git's ignore rules."""
 
-    file: Path
-    pattern: str
 
-
-class OwnFile(NamedTuple):
+class OwnFile(TextChange):
     """A file that holds nothing but what ctxls wrote."""
-
-    file: Path
-    text: str
 
 
 Change = JsonValue | JsonItem | JsonDefault | TomlTable | TextBlock | IgnoreRule | OwnFile

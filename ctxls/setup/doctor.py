@@ -23,7 +23,7 @@ from ctxls.hosts import host_named, names_with
 from ctxls.hosts.health import failures
 from ctxls.hosts.setup_changes import SCOPES, setup_target
 from ctxls.protocol.setup_records import Check, Diagnosis, HostStatus, SetupScope
-from ctxls.setup.doctor_trial_runs import try_hook, try_mcp_server
+from ctxls.setup.doctor_trial_runs import run_trial, try_hook, try_mcp_server
 from ctxls.setup.launcher_script import target_of, this_installation
 from ctxls.setup.plan import SetupPlan, setup_of, was_set_up
 from ctxls.setup.service import host_statuses
@@ -164,8 +164,8 @@ def _check_launcher(root: Path, setup_command: str) -> Iterator[Check]:
             yield report("launcher", other, fix)
         target, fix = setup_target(root, "project"), f"Run {setup_command}. If that does not help, install ctxls again."
         for subject, cause, works in (
-            ("hook", try_hook(target), "A typed rule came back after a compaction."),
-            ("mcp", try_mcp_server(target), "The server shook hands and listed its tools."),
+            ("hook", run_trial(try_hook, target), "A typed rule came back after a compaction."),
+            ("mcp", run_trial(try_mcp_server, target), "The server shook hands and listed its tools."),
         ):
             yield _problem(subject, f"A trial run failed: {cause}", fix) if cause else _ok(subject, works)
 

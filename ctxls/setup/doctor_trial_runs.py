@@ -1,14 +1,11 @@
-"""Starts ctxls as a host would, for `ctxls doctor`: through the launcher, with few variables, in a scratch folder.
-
-Each trial returns what went wrong, or None.
-"""
+"""Starts ctxls as a host would, for `ctxls doctor`: through the launcher, with few variables, in a scratch folder."""
 
 import json
 import os
 import subprocess
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
@@ -19,42 +16,35 @@ _SECONDS = 30
 _RULE = "Never change the public API."
 
 
-@contextmanager
-def _scratch_process_options() -> Iterator[dict[str, Any]]:
-    with TemporaryDirectory(prefix="ctxls-doctor-", ignore_cleanup_errors=True) as folder:
-        (root := Path(folder, "workspace")).mkdir()
-        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-        own = {"HOME": folder, "CTXLS_HOME": str(Path(folder, "state")), "PROJECT_ROOT": str(root)}
-        yield {"cwd": root, "env": kept | own | {"CTXLS_OFFLINE": "1", "CTXLS_DEBUG": "1"}}
+def run_trial(trial: Callable[[SetupTarget, dict[str, Any]], str | None], target: SetupTarget) -> str | None:
+    """Call `trial` with the options for its process, and return what went wrong, or None."""
+    try:
+        with TemporaryDirectory(prefix="ctxls-doctor-", ignore_cleanup_errors=True) as folder:
+            (root := Path(folder, "workspace")).mkdir()
+            kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+            own = {"HOME": folder, "CTXLS_HOME": str(Path(folder, "state")), "PROJECT_ROOT": str(root)}
+            return trial(target, {"cwd": root, "env": kept | own | {"CTXLS_OFFLINE": "1", "CTXLS_DEBUG": "1"}})
+    except subprocess.TimeoutExpired:
+        return f"it gave no answer in {_SECONDS} seconds"
+    except OSError as error:
+        return str(error)
 
 
 def _last_line(errors: bytes, otherwise: str) -> str:
     return errors.decode(errors="replace").strip().rpartition("\n")[2][:300] or otherwise
 
 
-def try_hook(target: SetupTarget) -> str | None:
+def try_hook(target: SetupTarget, options: dict[str, Any]) -> str | None:
     """Check that a typed rule comes back after a compaction."""
-    events = (
+    command = target.hook_command("claude")
+    for event in (
         {"hook_event_name": "UserPromptSubmit", "prompt": _RULE},
         {"hook_event_name": "SessionStart", "source": "compact"},
-    )
-    try:
-        with _scratch_process_options() as options:
-            for event in events:
-                done = subprocess.run(
-                    target.hook_command("claude"),
-                    shell=True,
-                    input=json.dumps(event | {"session_id": "doctor"}).encode(),
-                    capture_output=True,
-                    timeout=_SECONDS,
-                    **options,
-                )
-                if done.returncode:
-                    return _last_line(done.stderr, f"it exited with {done.returncode}")
-    except subprocess.TimeoutExpired:
-        return f"it gave no answer in {_SECONDS} seconds"
-    except OSError as error:
-        return str(error)
+    ):
+        payload = json.dumps(event | {"session_id": "doctor"}).encode()
+        done = subprocess.run(command, shell=True, input=payload, capture_output=True, timeout=_SECONDS, **options)
+        if done.returncode:
+            return _last_line(done.stderr, f"it exited with {done.returncode}")
     return None if _RULE.encode() in done.stdout else "a typed rule did not come back after a compaction"
 
 
@@ -75,19 +65,16 @@ def _lists_tools(server: "subprocess.Popen[bytes]") -> bool:
     return False
 
 
-def try_mcp_server(target: SetupTarget) -> str | None:
+def try_mcp_server(target: SetupTarget, options: dict[str, Any]) -> str | None:
     """Check that the server completes its handshake and lists its tools."""
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    try:
-        with _scratch_process_options() as options, TemporaryFile() as errors:
-            with subprocess.Popen([target.launcher, "mcp"], stderr=errors, **pipes, **options) as server:
-                (alarm := threading.Timer(_SECONDS, server.kill)).start()
-                try:
-                    works = _lists_tools(server)
-                finally:
-                    alarm.cancel()
-                    server.kill()
-            errors.seek(0)
-            return None if works else _last_line(errors.read(), "it did not list its tools")
-    except OSError as error:
-        return str(error)
+    with TemporaryFile() as errors:
+        with subprocess.Popen([target.launcher, "mcp"], stderr=errors, **pipes, **options) as server:
+            (alarm := threading.Timer(_SECONDS, server.kill)).start()
+            try:
+                works = _lists_tools(server)
+            finally:
+                alarm.cancel()
+                server.kill()
+        errors.seek(0)
+        return None if works else _last_line(errors.read(), "it did not list its tools")

@@ -5,13 +5,13 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.base.errors import CtxlsError
+from ctxls.base.errors import BadConfig, CtxlsError
 from ctxls.hosts import module_of, names_with
 from ctxls.hosts import setup_changes as kinds
 from ctxls.hosts.setup_changes import Change, Setup, SetupTarget
 from ctxls.setup.configs import git_exclude_editor, json_editor, markdown_editor, toml_editor
 from ctxls.setup.configs.atomic_writes import Write, missing_folders, read_content, write_all
-from ctxls.setup.configs.edits import ConfigEdit, KeyPath, UneditableConfig
+from ctxls.setup.configs.edits import ConfigEdit, KeyPath
 from ctxls.setup.configs.undo_records import UndoRecord, UndoRecords, are_same_changes
 
 _BOM = "\ufeff"
@@ -73,7 +73,7 @@ class SetupPlan:
             try:
                 if (write := self._plan_write(file, before)).after != before:
                     self.writes.append(write)
-            except UneditableConfig as error:
+            except BadConfig as error:
                 raise CtxlsError(f"{file}:{error.line}: {error}. Mend the file, then try again.") from None
             except RecursionError:
                 raise CtxlsError(f"{file}: it is nested too deeply. Mend the file, then try again.") from None
@@ -100,7 +100,7 @@ class SetupPlan:
         """Return the file's new content, and update its undo record in memory."""
         text, declared = _decode(before), self.declared.get(file, [])
         if "\0" in text:
-            raise UneditableConfig("it is not UTF-8 text (it holds a NUL byte)", text, text.index("\0"))
+            raise BadConfig("it is not UTF-8 text (it holds a NUL byte)", text, text.index("\0"))
         if before is None:
             self._records.files[file] = UndoRecord(created=True)
         record = self._records.files.setdefault(file, UndoRecord())

@@ -15,17 +15,17 @@ def _repeated(size, *fragments):
 
 
 def configs():
-    from ctxls.base.formats.toml_text import BadToml, parse_toml
-    from ctxls.setup.configs.edits import UneditableConfig
+    from ctxls.base.errors import BadConfig
+    from ctxls.base.formats.toml_text import parse_toml
     from ctxls.setup.configs.json_text import JsonText
 
     for items in _repeated(1_500_000, '{"b": 1,},', "[1 /* c */],", '"//", // d\n'):
         assert len(JsonText(f'{{"a": [{items}]}}').top.value["a"]) > 100_000
     for text in _repeated(300_000, "[", "/*", ",/*", '"\\', ", ", "[ ", '{"a":'):
-        with suppress(UneditableConfig):
+        with suppress(BadConfig):
             JsonText(f'{{"a": [{text}')
     for text in _repeated(300_000, "a.", '"a".', "[a.", ',"\\', "[", "1", " ", "x = {"):
-        with suppress(BadToml):
+        with suppress(BadConfig):
             parse_toml(f"{text}a = 1 # {'.' * 100}")
 
 

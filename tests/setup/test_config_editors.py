@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctxls.base.errors import BadConfig
 from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBlock, TomlTable
 from ctxls.setup.configs import json_editor, markdown_editor, toml_editor
-from ctxls.setup.configs.edits import ConfigEdit, UneditableConfig
+from ctxls.setup.configs.edits import ConfigEdit
 from ctxls.setup.configs.json_text import JsonText
 
 FILE = Path("config")
@@ -111,7 +112,7 @@ def test_damaged_json_is_either_read_rightly_or_refused(config, data):
     text = text[:at] + text[at + 1 :]
     try:
         value = JsonText(text).top.value
-    except UneditableConfig as error:
+    except BadConfig as error:
         assert 1 <= error.line <= text.count("\n") + 2
     else:
         assert value == parse(text)

@@ -3,13 +3,14 @@
 A repository is not trusted, so no setting may name a command or an endpoint.
 """
 
+import reprlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import platformdirs
 
-from ctxls.base.errors import CtxlsError
+from ctxls.base.errors import BadConfig, CtxlsError
 
 WORKSPACE_FILE = ".ctxls.toml"
 
@@ -131,7 +132,7 @@ def _read_file(file: Path) -> dict[str, Any]:
         table = toml_text.parse_toml(text)
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
-    except toml_text.BadToml as error:
+    except BadConfig as error:
         raise CtxlsError(f"{file}:{error.line}: {error}.") from None
     return _validate(table, lambda name: f"{file}:{toml_text.line_of_key(text, name)}")
 
@@ -147,8 +148,6 @@ def _validate(table: dict[str, Any], locate: Callable[[str], str]) -> dict[str, 
             hint = "Settings stand at the top of the file, under no [header]." if isinstance(value, dict) else hint
             raise CtxlsError(f"{locate(name)}: unknown setting {name[:100]!r}. {hint}")
         if not known[name].accepts(value):
-            import reprlib
-
             shown = "so large a number" if type(value) is int and abs(value) > 10**30 else reprlib.repr(value)
             if isinstance(value, str) and shown != repr(value):  # part of a token could no longer be masked
                 shown = f"a text of {len(value):,} characters"

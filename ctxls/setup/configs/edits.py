@@ -1,4 +1,4 @@
-"""The request that the editor of each file format takes, and the error that it raises."""
+"""Defines the request that the editor of each file format takes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,11 +16,3 @@ class ConfigEdit(NamedTuple):
     undo: Sequence[Change]  # a change that is also in `make` or `keep` stays
     keep: Sequence[Change] = ()  # what the set-ups of other hosts or projects need in this file
     users_keys: Sequence[KeyPath] = ()  # they were there before any set-up, so they stay even when they are empty
-
-
-class UneditableConfig(Exception):
-    """The text cannot be parsed, or has the wrong shape. The message is the cause."""
-
-    def __init__(self, cause: str, text: str = "", offset: int = 0, *, line: int | None = None) -> None:
-        super().__init__(cause)
-        self.line = line or text.count("\n", 0, offset) + 1

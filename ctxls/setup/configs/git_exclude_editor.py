@@ -10,7 +10,7 @@ from ctxls.setup.configs.edits import ConfigEdit
 
 
 def _entries(changes: Sequence[Change]) -> list[str]:
-    return [f"# Added by `ctxls setup`\n{each.pattern}\n" for each in changes if isinstance(each, IgnoreRule)]
+    return [f"# Added by `ctxls setup`\n{each.text}\n" for each in changes if isinstance(each, IgnoreRule)]
 
 
 def apply_edit(text: str, edit: ConfigEdit) -> str:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ctxls.base.errors import BadConfig
 from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, KeyedChange
-from ctxls.setup.configs.edits import ConfigEdit, KeyPath, UneditableConfig
+from ctxls.setup.configs.edits import ConfigEdit, KeyPath
 from ctxls.setup.configs.json_text import JsonText, Node
 
 
@@ -78,7 +79,7 @@ def _check_shape(document: JsonText, change: KeyedChange) -> None:
     for length, (kind, name) in enumerate(wanted, 1):
         node = _find(document, change.path[:length])
         if node and not isinstance(node.value, kind):
-            raise UneditableConfig(f"{'.'.join(change.path[:length])} must be {name}", document.text, node.start)
+            raise BadConfig(f"{'.'.join(change.path[:length])} must be {name}", document.text, node.start)
 
 
 def _set(document: JsonText, path: KeyPath, value: Any) -> None:

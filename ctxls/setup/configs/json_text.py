@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
+from ctxls.base.errors import BadConfig
 from ctxls.base.formats.jsonc import COMMENT, GAP, to_standard_json
-from ctxls.setup.configs.edits import UneditableConfig
 
 _GAP = re.compile(GAP)
 _REST_OF_LINE = re.compile(rf"(?:[ \t]*(?:{COMMENT}))*+[ \t]*(?=[\r\n])")
@@ -26,7 +26,7 @@ class Node:
         self.value: Any
         try:
             self.value, self.end = _decode_value(standard_json, start)
-        except UneditableConfig:
+        except BadConfig:
             if text.startswith(("{", "["), start) and depth <= _MAX_DEPTH:
                 self._parse_members()  # this finds the mistake, and raises an error that names it
             raise
@@ -68,11 +68,11 @@ def _skip_gap(text: str, at: int) -> int:
     return gap.end()
 
 
-def _expected(what: str, text: str, at: int) -> UneditableConfig:
+def _expected(what: str, text: str, at: int) -> BadConfig:
     if text.startswith("/*", at):
-        return UneditableConfig("a comment is never closed", text, at)
+        return BadConfig("a comment is never closed", text, at)
     found = repr(text[at]) if at < len(text) else "the end of the file"
-    return UneditableConfig(f"expected {what}, but found {found}", text, at)
+    return BadConfig(f"expected {what}, but found {found}", text, at)
 
 
 def _decode_value(text: str, at: int) -> tuple[Any, int]:
@@ -81,12 +81,12 @@ def _decode_value(text: str, at: int) -> tuple[Any, int]:
     except json.JSONDecodeError as error:
         if text.startswith('"', at):
             cause = error.msg.removesuffix(" at").lower()
-            raise UneditableConfig(f"a string is not valid ({cause})", text, error.pos) from None
+            raise BadConfig(f"a string is not valid ({cause})", text, error.pos) from None
         raise _expected("a value", text, at) from None
     except ValueError:
-        raise UneditableConfig("a number is too long", text, at) from None
+        raise BadConfig("a number is too long", text, at) from None
     except RecursionError:
-        raise UneditableConfig("it is nested too deeply", text, at) from None
+        raise BadConfig("it is nested too deeply", text, at) from None
 
 
 class JsonText:
@@ -101,7 +101,7 @@ class JsonText:
         self._edits = 0
         self._read(text)
         if not isinstance(self.top.value, dict):
-            raise UneditableConfig("the whole must be an object", text, self.top.start)
+            raise BadConfig("the whole must be an object", text, self.top.start)
         first = self.top.children[0].key_start if self.top.children else None
         self._indent_step = self._indent(first) if first is not None and self._starts_line(first) else "  "
 
@@ -114,7 +114,7 @@ class JsonText:
         """Replace spans of the text. Each edit is a start, an end and the new text. They come in the text's order."""
         text, self._edits = self.text, self._edits + 1
         if self._edits > _MAX_EDITS:
-            raise UneditableConfig("ctxls's entries are repeated hundreds of times", text, edits[0][0])
+            raise BadConfig("ctxls's entries are repeated hundreds of times", text, edits[0][0])
         for start, end, new in reversed(edits):
             text = text[:start] + new + text[end:]
         self._read(text)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
+from ctxls.base.errors import BadConfig
 from ctxls.hosts.setup_changes import TextBlock
-from ctxls.setup.configs.edits import ConfigEdit, UneditableConfig
+from ctxls.setup.configs.edits import ConfigEdit
 
 _MARKER = re.compile(r"^\ufeff?[ \t]*<!-- ctxls:(?:begin(?P<hosts>(?: \w+)*)|end) -->[ \t]*(?=\r?$)", re.MULTILINE)
 _UNPAIRED = "<!-- ctxls:begin --> and <!-- ctxls:end --> must come as a pair"
@@ -20,10 +21,10 @@ def apply_edit(text: str, edit: ConfigEdit, text_for: Callable[[str], str]) -> s
     markers = list(_MARKER.finditer(text))
     for position, marker in enumerate(markers):
         if position > 1:
-            raise UneditableConfig("there is a second block of ctxls's", text, marker.start())
+            raise BadConfig("there is a second block of ctxls's", text, marker.start())
         is_end = marker["hosts"] is None
         if len(markers) == 1 or is_end != (position == 1):
-            raise UneditableConfig(_UNPAIRED, text, marker.start())
+            raise BadConfig(_UNPAIRED, text, marker.start())
     hosts = set(markers[0]["hosts"].split()) if markers else set()
     own = [each.text for each in edit.make if isinstance(each, TextBlock)]
     if not own and edit.host not in hosts:

@@ -12,9 +12,10 @@ from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, InlineTable, Table
 
-from ctxls.base.formats.toml_text import BadToml, parse_toml
+from ctxls.base.errors import BadConfig
+from ctxls.base.formats.toml_text import line_matching, parse_toml
 from ctxls.hosts.setup_changes import Change, TomlTable
-from ctxls.setup.configs.edits import ConfigEdit, KeyPath, UneditableConfig
+from ctxls.setup.configs.edits import ConfigEdit, KeyPath
 
 
 def existing_keys(text: str, paths: Sequence[KeyPath]) -> list[KeyPath]:
@@ -30,7 +31,7 @@ def apply_edit(text: str, edit: ConfigEdit) -> str:
         return text
     lacks_final_newline = text[-1:] not in ("", "\n")
     for attempt in (_append_tables if edit.make else _cut_tables, _edit_in_place):
-        with suppress(TOMLKitError, UneditableConfig):
+        with suppress(TOMLKitError, BadConfig):
             result = attempt(f"{text}\n" if lacks_final_newline else text, edit)
             if _values(result) == wanted:
                 return result.removesuffix("\n").removesuffix("\r") if lacks_final_newline else result
@@ -39,10 +40,7 @@ def apply_edit(text: str, edit: ConfigEdit) -> str:
 
 
 def _values(text: str) -> dict[str, Any]:
-    try:
-        return parse_toml(text, parse_float=str)  # as text, so that nan equals itself
-    except BadToml as error:
-        raise UneditableConfig(str(error), line=error.line) from None
+    return parse_toml(text, parse_float=str)  # as text, so that nan equals itself
 
 
 def _tables(changes: Sequence[Change]) -> list[TomlTable]:
@@ -55,9 +53,8 @@ def _find(table: Any, path: KeyPath) -> Any:
     return table
 
 
-def _error_at(cause: str, text: str, key: str) -> UneditableConfig:
-    found = re.search(rf"""^[^#\n]*\b{re.escape(key)}["']?[ \t]*[=.\]]""", text, re.MULTILINE)
-    return UneditableConfig(cause, text, found.start() if found else 0)
+def _error_at(cause: str, text: str, key: str) -> BadConfig:
+    return BadConfig(cause, line=line_matching(rf"""^[^#\n]*\b{re.escape(key)}["']?[ \t]*[=.\]]""", text))
 
 
 def _edit_tables(top: Any, edit: ConfigEdit, text: str) -> None:
