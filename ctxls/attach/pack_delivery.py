@@ -8,7 +8,6 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import is_paused
 from ctxls.code.packs.pack import Pack
-from ctxls.code.packs.pack_parser import parse_sections
 from ctxls.hosts import host_named
 
 
@@ -25,7 +24,7 @@ def queue_pack(sessions: Sessions, agent_key: AgentKey, pack: Pack, scopes: Sequ
     while label in taken:
         number += 1
         label = f"{pack.label} ({number})"
-    sessions.queue_pack(agent_key, QueuedPack(Answer(label, parse_sections(pack.text), pack.paths), list(scopes)))
+    sessions.queue_pack(agent_key, QueuedPack(Answer(label, pack.sections, pack.paths), list(scopes)))
     free_bytes = host_named(agent_key.host).context_bytes
     for size in (_size(each.answer.text) for each in queued if each.answer.label != label):
         if size <= free_bytes:

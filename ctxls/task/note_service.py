@@ -10,7 +10,7 @@ from ctxls.task.notes import Anchor, Note, NoteStore, most_relevant
 
 if TYPE_CHECKING:  # Hooks recall notes, and must not pay for these imports.
     from ctxls.code.service.code_service import CodeService
-    from ctxls.code.service.snapshot import Snapshot
+    from ctxls.code.snapshot import Snapshot
     from ctxls.outputs.store import OutputStore
     from ctxls.protocol.task_records import NoteRecord
 
@@ -68,7 +68,7 @@ class NoteService:
         from ctxls.code.packs.scope_finder import ScopeFinder
         from ctxls.code.packs.scopes import FolderScope
 
-        found = ScopeFinder(self._root, snapshot.graph).find(scope)
+        found = ScopeFinder(snapshot).find(scope)
         if isinstance(found, FolderScope):
             return found.title, Anchor()
         lines = snapshot.text(found.path).between(found.start, found.end)

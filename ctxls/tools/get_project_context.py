@@ -6,7 +6,6 @@ from ctxls.activity.repeated_answers import Answer
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.config import Settings
 from ctxls.budget.accounting import Accounting
-from ctxls.code.packs.pack_parser import parse_sections
 from ctxls.task.pack_service import PackService
 from ctxls.task.state import TaskState
 from ctxls.task.store import TaskStore
@@ -38,7 +37,7 @@ def get_project_context(
         in_editor=caller.in_editor,
         refresh=arguments.get("refresh", False),
     )
-    answer = Answer(pack.label, parse_sections(pack.text), pack.paths)
+    answer = Answer(pack.label, pack.sections, pack.paths)
     text = repeats.shorten(caller, ToolCall("get_project_context", arguments), answer)
     if caller.task_source is None and text == pack.text:
         accounting.record_pack(pack, "tool", caller.agent_key)

@@ -24,7 +24,7 @@ _VENDORED = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = re.compile(
-    r"(^|/)(dist|_*generated_*)/|[.-]min\.(js|css)$|\.(bundle|generated|gen|pb|g|designer)\.\w+$|\.map$"
+    r"(^|/)(dist|_*generated_*)/|[.-]min\.css$|\.(bundle|generated|gen|pb|g|designer)\.\w+$|\.map$"
     r"|(^|/)([^/]*[.-]lock(\.json|\.yaml)?|go\.sum)$|\.(po|mo|snap)$"
     f"|{join_patterns(each.generated_path_pattern for each in all_languages())}",
     re.IGNORECASE,

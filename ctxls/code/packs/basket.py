@@ -12,11 +12,11 @@ from ctxls.code.graph.view import Symbol
 from ctxls.code.languages.facts import FUNCTIONS
 from ctxls.code.packs.change_review.changed_code import review_sections
 from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import CapTooSmall, fit
 from ctxls.code.packs.pack import LineRange, Pack, PackBlock, join_blocks
 from ctxls.code.packs.scope_finder import ScopeFinder, find_scope
 from ctxls.code.packs.scopes import ChangesScope, FolderScope, Region
+from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import BasketItem, BasketResult, ShownForm
 
 _MAX_ITEMS = 200
@@ -35,18 +35,19 @@ class _FileSelection(NamedTuple):
 
 
 def build_basket(
-    inputs: PackInputs, items: Sequence[BasketItem], cap: int, leading: Sequence[str], counter: Counter
+    snapshot: Snapshot, items: Sequence[BasketItem], cap: int, preamble: str, counter: Counter
 ) -> tuple[Pack, list[BasketResult]]:
-    """Return the pack, which starts with the `leading` texts, and how it shows each item."""
+    """Return the pack, which starts with `preamble`, and how it shows each item."""
     if len(items) > _MAX_ITEMS:
         raise CtxlsError(f"A basket holds at most {_MAX_ITEMS} items.")
     counter = replace(counter, count=cache(counter.count))
-    scopes = [_find_or_error(inputs, item.scope) for item in items]
-    described = [_describe(inputs, item, scope) for item, scope in zip(items, scopes, strict=True)]
-    head = [PackBlock(text) for text in (*leading, _problems(items, described)) if text]
+    scopes = [_find_or_error(snapshot, item.scope) for item in items]
+    described = [_describe(snapshot, item, scope) for item, scope in zip(items, scopes, strict=True)]
+    leading = (preamble, snapshot.indexing_notice("files"), _problems(items, described))
+    head = [PackBlock(text) for text in leading if text]
     target = cap
     while True:
-        basket = _Basket(inputs, counter, target - sum(counter.count(block.text) + 1 for block in head))
+        basket = _Basket(snapshot, counter, target - sum(counter.count(block.text) + 1 for block in head))
         results = basket.fill(items, scopes, described)
         blocks = [*head, *basket.render()]
         if (tokens := counter.count(join_blocks(blocks))) <= cap:
@@ -58,17 +59,17 @@ def build_basket(
         largest = max(results, key=lambda each: each.tokens)
         results[results.index(largest)] = largest._replace(tokens=max(0, largest.tokens - excess))
     title = join_names((each.label for each in results), _MAX_NAMES_IN_TITLE)
-    return Pack("scoped", title, blocks, cap, counter, not inputs.index_is_ready), results
+    return Pack("scoped", title, blocks, cap, counter, not snapshot.state.ready), results
 
 
-def _find_or_error(inputs: PackInputs, scope: str) -> _ScopeOrError:
+def _find_or_error(snapshot: Snapshot, scope: str) -> _ScopeOrError:
     try:
-        return find_scope(inputs, scope)
+        return find_scope(snapshot, scope)
     except CtxlsError as error:
         return error
 
 
-def _describe(inputs: PackInputs, item: BasketItem, found: _ScopeOrError) -> BasketResult:
+def _describe(snapshot: Snapshot, item: BasketItem, found: _ScopeOrError) -> BasketResult:
     """Return what the item is. Its scope becomes a name where it can, so that it survives edits."""
     if isinstance(found, CtxlsError):
         return BasketResult(item.scope, item.scope, problem=str(found))
@@ -79,7 +80,7 @@ def _describe(inputs: PackInputs, item: BasketItem, found: _ScopeOrError) -> Bas
     scope, kind = (found.path, "file") if found.whole_file else (str(found.lines), "lines")
     if found.symbol is not None:
         kind, by_name = found.symbol.definition.kind, f"{found.path}::{found.title}"
-        again = _find_or_error(inputs, by_name)
+        again = _find_or_error(snapshot, by_name)
         scope = by_name if isinstance(again, Region) and again.lines == found.lines else str(found.lines)
     return BasketResult(scope, found.title, kind, *found.lines)
 
@@ -91,8 +92,8 @@ def _problems(items: Sequence[BasketItem], results: Sequence[BasketResult]) -> s
 
 
 class _Basket:
-    def __init__(self, inputs: PackInputs, counter: Counter, max_tokens: int) -> None:
-        self._inputs = inputs
+    def __init__(self, snapshot: Snapshot, counter: Counter, max_tokens: int) -> None:
+        self._snapshot = snapshot
         self._counter = counter
         self._tokens_left = max_tokens
         self._files: dict[str, _FileSelection] = {}
@@ -137,7 +138,7 @@ class _Basket:
 
     def _definitions_to_outline(self, region: Region) -> frozenset[int]:
         """Return the positions of the region's definitions, except those inside a function."""
-        definitions, listed, hidden = self._inputs.graph.definitions(region.path), set[int](), set[int]()
+        definitions, listed, hidden = self._snapshot.graph.definitions(region.path), set[int](), set[int]()
         for at, each in enumerate(definitions):
             if region.start <= each.line <= region.end:
                 inside = each.parent in hidden or (each.parent in listed and definitions[each.parent].kind in FUNCTIONS)
@@ -161,9 +162,9 @@ class _Basket:
 
     def _add_folder(self, folder: FolderScope, as_source: bool) -> ShownForm:
         """Every file is added in outline before any is added in full."""
-        graph = self._inputs.graph
+        graph = self._snapshot.graph
         files = [each.path for each in graph.files(folder.path) if not (each.skipped or each.role.foreign)]
-        regions = list(map(ScopeFinder(self._inputs.root, graph).find, files[:_MAX_FILES_OF_FOLDER]))
+        regions = list(map(ScopeFinder(self._snapshot).find, files[:_MAX_FILES_OF_FOLDER]))
         shown = [self._add(each, as_source=False) for each in regions]
         if as_source:
             shown = [self._add(each, as_source=True) for each in regions]
@@ -174,7 +175,7 @@ class _Basket:
         return "part"
 
     def _add_changes(self, changes: ChangesScope, as_source: bool) -> ShownForm:
-        sections = review_sections(self._inputs, changes)
+        sections = review_sections(self._snapshot, changes)
         if not as_source:
             for entry in (each for section in sections for each in section.entries):
                 entry.forms = entry.forms[:1]
@@ -190,7 +191,7 @@ class _Basket:
         return "source" if as_source else "outline"
 
     def _render_file(self, path: str, selection: _FileSelection) -> list[PackBlock]:
-        text, definitions = self._inputs.text(path), self._inputs.graph.definitions(path)
+        text, definitions = self._snapshot.text(path), self._snapshot.graph.definitions(path)
         starts = sorted(line for line in selection.lines if line - 1 not in selection.lines)
         ends = sorted(line for line in selection.lines if line + 1 not in selection.lines)
         names = {(each.start, each.end): f" {each.qualname}" for each in definitions}
@@ -205,7 +206,7 @@ class _Basket:
         return blocks
 
     def render(self) -> list[PackBlock]:
-        blocks = [PackBlock(encoding_notice(map(self._inputs.text, self._files)))]
+        blocks = [PackBlock(encoding_notice(map(self._snapshot.text, self._files)))]
         blocks += (block for path, selection in self._files.items() for block in self._render_file(path, selection))
         blocks += (block for review in self._reviews.values() for block in review)
         if self._left_out:

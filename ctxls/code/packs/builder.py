@@ -8,7 +8,6 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Counter
 from ctxls.code.files.text import encoding_notice
 from ctxls.code.packs.change_review.changed_code import review_sections
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, is_far_too_long, note_section
 from ctxls.code.packs.pack import Pack
 from ctxls.code.packs.scope_finder import find_scope
@@ -21,6 +20,7 @@ from ctxls.code.packs.sections.project_overview import overview_sections
 from ctxls.code.packs.sections.recent_changes import on_disk_section, recent_changes_section
 from ctxls.code.packs.sections.source import source_sections
 from ctxls.code.packs.sections.use_list import use_list_sections
+from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import Mode
 
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -34,40 +34,41 @@ class PackRequest(NamedTuple):
     preamble: str = ""  # the caller's own text, which leads the pack and is never cut
     fuller_preambles: tuple[str, ...] = ()  # the last of these that fits takes its place
     favoured_sections: tuple[str, ...] = ()  # the names of sections that get their tokens sooner
-    in_editor: bool = False
+    in_editor: bool = False  # the agent edits the editor's buffers, not the files on disk
 
 
-def build_pack(inputs: PackInputs, request: PackRequest, counter: Counter, notice: str = "") -> Pack:
+def build_pack(snapshot: Snapshot, request: PackRequest, counter: Counter) -> Pack:
     if request.mode == "scoped" and not request.scope:
         raise CtxlsError(f"A scoped pack needs a scope. {SCOPE_HELP} For an overview, use mode brief.")
     counter = replace(counter, count=cache(counter.count))  # The pack's figures then reuse the layout's counts.
-    scope = (UsesScope.parse(request.scope) or find_scope(inputs, request.scope)) if request.scope else FolderScope("")
+    scope = UsesScope.parse(request.scope) or find_scope(snapshot, request.scope or ".")
     title = scope.title
     if isinstance(scope, UsesScope):
-        sections = use_list_sections(inputs, scope)
+        sections = use_list_sections(snapshot, scope)
     elif isinstance(scope, ChangesScope):
-        sections = review_sections(inputs, scope)
+        sections = review_sections(snapshot, scope)
     elif request.mode == "brief":
         folder = FolderScope(scope.path[: scope.path.rfind("/") + 1])
-        title, sections = folder.path or inputs.root.name, overview_sections(inputs, folder)
+        title, sections = folder.path or snapshot.root.name, overview_sections(snapshot, folder)
     elif isinstance(scope, FolderScope):
-        sections = folder_sections(inputs, scope, with_code=request.mode == "full")
+        sections = folder_sections(snapshot, scope, with_code=request.mode == "full")
     else:
-        sections = _region_sections(inputs, scope, request, counter)
+        sections = _region_sections(snapshot, scope, request, counter)
     for entry in (entry for each in sections if each.name in request.favoured_sections for entry in each.entries):
         entry.forms = [form._replace(priority=1 + form.priority / 4) for form in entry.forms]
     preambles = [Form(REQUIRED, request.preamble), *(Form(0.9, each) for each in request.fuller_preambles)]
     preambles = [form for form in preambles if form.text]
+    notices = [snapshot.indexing_notice("symbols and callers"), encoding_notice(snapshot.texts_read())]
     leading = [
         Section("Task", [Entry(preambles)] if preambles else []),
-        note_section("Notice", REQUIRED, "\n".join(filter(None, [notice, encoding_notice(inputs.texts_read())]))),
+        note_section("Notice", REQUIRED, "\n".join(filter(None, notices))),
     ]
     blocks = fit([*leading, *sections], request.cap, counter)
-    cacheable = not isinstance(scope, ChangesScope)
-    return Pack(request.mode, title, blocks, request.cap, counter, not inputs.index_is_ready, cacheable)
+    cacheable = snapshot.state.ready and not isinstance(scope, ChangesScope)
+    return Pack(request.mode, title, blocks, request.cap, counter, not snapshot.state.ready, cacheable)
 
 
-def _region_sections(inputs: PackInputs, region: Region, request: PackRequest, counter: Counter) -> list[Section]:
+def _region_sections(snapshot: Snapshot, region: Region, request: PackRequest, counter: Counter) -> list[Section]:
     def may_be_whole(source: str) -> bool:
         for count in (counter.upper_bound, counter.count):  # The first needs no vocabulary, and is often enough.
             max_tokens = int((request.cap - count(request.preamble)) * _MAX_SOURCE_SHARE)
@@ -76,10 +77,10 @@ def _region_sections(inputs: PackInputs, region: Region, request: PackRequest, c
         return False
 
     return [
-        *source_sections(inputs, region, may_be_whole),
-        on_disk_section(inputs, region),
-        *callee_sections(inputs, region),
-        inheritance_section(inputs, region),
-        *caller_sections(inputs, region),
-        recent_changes_section(inputs, region),
+        *source_sections(snapshot, region, may_be_whole),
+        on_disk_section(snapshot, region, request.in_editor),
+        *callee_sections(snapshot, region),
+        inheritance_section(snapshot, region),
+        *caller_sections(snapshot, region),
+        recent_changes_section(snapshot, region, request.in_editor),
     ]

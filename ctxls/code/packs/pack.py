@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ctxls.base.tokens import Counter, Source
-from ctxls.code.packs.pack_parser import PackSection, group_by_heading
 from ctxls.protocol.code_records import Mode, PackItem, PackPart
 
 
@@ -38,7 +37,7 @@ class PackBlock(NamedTuple):
     name: str = ""  # as the Context panel lists it; a block with no name is not listed
     entries: Sequence[tuple[Place, str]] = ()  # the text of each entry that has a place
     source_ranges: Sequence[LineRange] = ()
-    is_cut: bool = False
+    is_cut: bool = False  # it leaves something out
 
 
 def join_blocks(blocks: Iterable[PackBlock]) -> str:
@@ -55,7 +54,7 @@ class Pack:
     cap: int
     counter: Counter
     partial: bool  # the first index was still being built
-    cacheable: bool = False  # it depends only on what `PackInputs` records, and on the last commit
+    cacheable: bool = False  # it depends only on what the snapshot records, and on the last commit
     cached: bool = False
 
     @property
@@ -71,8 +70,17 @@ class Pack:
         return self.title if self.mode == "scoped" else f"{self.title} ({self.mode})"
 
     @property
-    def sections(self) -> list[PackSection]:
-        return group_by_heading(block.text for block in self.blocks if block.text)
+    def sections(self) -> list[tuple[str, str]]:
+        """Return the title, such as "Callers", and the text from each heading to the next. The first has no title."""
+        sections: list[tuple[str, str]] = []
+        for text in (block.text for block in self.blocks if block.text):
+            if text.startswith("## "):
+                sections.append((text.partition("\n")[0].removeprefix("## ").partition(":")[0], text))
+            elif sections:
+                sections[-1] = sections[-1][0], f"{sections[-1][1]}\n\n{text}"
+            else:
+                sections.append(("", text))
+        return sections
 
     @property
     def source_ranges(self) -> list[LineRange]:
@@ -82,10 +90,6 @@ class Pack:
     @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(each.path for each in self.source_ranges))
-
-    @property
-    def is_cut(self) -> bool:
-        return any(block.is_cut for block in self.blocks)
 
     @property
     def tokens(self) -> int:

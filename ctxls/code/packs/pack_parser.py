@@ -5,12 +5,9 @@ Whoever has the `Pack` itself uses its data instead. Hooks import this module, s
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.spans import Span
-
-_HEADING = "## "
 
 # The title line is the mark by which a pack is known: that of a region of code, or that of a folder or of changes.
 _TITLE = lazy(
@@ -31,42 +28,6 @@ _LOCATION = lazy(r"(?:# )?(\S.{0,299}?):(\d{1,9})-\d{1,9}(?: .*)?")
 _LOCATION_OF_PART = lazy(r"Part of it, (.{1,300}):(\d{1,9})-\d{1,9}:")
 
 
-class PackSection(NamedTuple):
-    """The text from one `##` heading to the next. Joined by blank lines, a pack's sections are its text."""
-
-    title: str  # such as "Callers"; empty for the text above the first heading
-    text: str
-
-
-def group_by_heading(blocks: Iterable[str]) -> list[PackSection]:
-    """Join each block of text that has no heading of its own to the block before it."""
-    groups: list[list[str]] = []
-    for block in blocks:
-        if not groups or block.startswith(_HEADING):
-            groups.append([])
-        groups[-1].append(block)
-    return [PackSection(_title_of(group[0]), "\n\n".join(group)) for group in groups]
-
-
-def _title_of(block: str) -> str:
-    heading = block.partition("\n")[0]
-    return heading.removeprefix(_HEADING).partition(":")[0] if heading.startswith(_HEADING) else ""
-
-
-def parse_sections(text: str) -> list[PackSection]:
-    """Return what `Pack.sections` holds. A heading inside a block of code starts no section."""
-    blocks: list[list[str]] = [[]]
-    rows = iter(text.split("\n"))
-    for row in rows:
-        if row.startswith(_HEADING) and blocks[-1][-1:] == [""]:
-            blocks[-1].pop()
-            blocks.append([])
-        blocks[-1].append(row)
-        if fence := _FENCE.fullmatch(row):
-            blocks[-1].extend(_through_closing_fence(fence[1], rows))
-    return group_by_heading(map("\n".join, blocks))
-
-
 def parse_source(text: str) -> dict[str, dict[int, str]]:
     """Return the source that the packs in the text show, by path and line number. A block that was cut is left out."""
     source: dict[str, dict[int, str]] = {}
@@ -74,8 +35,8 @@ def parse_source(text: str) -> dict[str, dict[int, str]]:
     above: list[str] = []  # the lines since the last blank line or block of code
     for row in rows:
         if fence := _FENCE.fullmatch(row):
-            *code, last = [*_through_closing_fence(fence[1], rows)] or [""]
-            if code and last.startswith(fence[1]) and fence[2] != "diff" and (location := _location_of_code(above)):
+            code = _read_code_block(fence[1], rows)
+            if code and fence[2] != "diff" and (location := _location_of_code(above)):
                 source.setdefault(location[1], {}).update(enumerate(code, int(location[2])))
         if fence or not row:
             above = []
@@ -84,11 +45,14 @@ def parse_source(text: str) -> dict[str, dict[int, str]]:
     return source
 
 
-def _through_closing_fence(fence: str, rows: Iterator[str]) -> Iterator[str]:
+def _read_code_block(fence: str, rows: Iterator[str]) -> list[str]:
+    """Return the rows before the closing fence, or none if the text was cut before it."""
+    code: list[str] = []
     for row in rows:
-        yield row
         if row.startswith(fence):
-            return
+            return code
+        code.append(row)
+    return []
 
 
 def _location_of_code(above: list[str]) -> re.Match[str] | None:

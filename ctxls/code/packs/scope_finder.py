@@ -5,33 +5,32 @@ import os
 import posixpath
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import Unreadable, refusal
 from ctxls.code.graph.index.stored import File
-from ctxls.code.graph.view import Graph, Symbol
+from ctxls.code.graph.view import Symbol
 from ctxls.code.languages import Definition, all_languages, rules_for
 from ctxls.code.languages.facts import CLASS_SIDE, CLASSES, VARIABLES
 from ctxls.code.packs import scopes
 from ctxls.code.packs.formatting import format_signature, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.scopes import ChangesScope, FolderScope, Region, UnknownScope, normalise_path
+from ctxls.code.snapshot import Snapshot
 
 _SEPARATOR = re.compile(r"\.|::|#|\\|->")
 _MAX_CANDIDATES = 12
 _CONTEXT_LINES = 20  # on each side of a line that is in no definition
-_SPREAD_OVER_FILES = CLASSES | {"namespace"}  # Each of these is one thing, in however many files it is written.
+_REOPENABLE = CLASSES | {"namespace"}  # Each of these is one thing, in however many files it is written.
 
 
-def find_scope(inputs: PackInputs, scope: str) -> Region | FolderScope | ChangesScope:
+def find_scope(snapshot: Snapshot, scope: str) -> Region | FolderScope | ChangesScope:
     scope = scopes.without_surrogates(scope)
     changes = ChangesScope.parse(scope) if len(scope) <= scopes.MAX_SCOPE_LENGTH else None
-    if changes and not inputs.graph.ending(scope):
+    if changes and not snapshot.graph.ending(scope):
         return changes
     try:
-        return ScopeFinder(inputs.root, inputs.graph).find(scope)
+        return ScopeFinder(snapshot).find(scope)
     except UnknownScope:
         if scope.lower() in ("changes", "diff", "uncommitted"):
             return ChangesScope("")
@@ -39,9 +38,9 @@ def find_scope(inputs: PackInputs, scope: str) -> Region | FolderScope | Changes
 
 
 class ScopeFinder:
-    def __init__(self, root: Path, graph: Graph) -> None:
-        self._root = root
-        self._graph = graph
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._root = snapshot.root
+        self._graph = snapshot.graph
 
     def find(self, scope: str) -> Region | FolderScope:
         scope = scopes.normalise_scope(scope, self._root)
@@ -53,9 +52,8 @@ class ScopeFinder:
         if self._graph.file(path) is None:
             if match := scopes.PATH_AND_LINES.fullmatch(scope):
                 return self._find_lines(self._find_file(match[1]), int(match[2]), int(match[3]) if match[3] else None)
-            if (match := scopes.PATH_AND_NAME.fullmatch(scope)) and self._graph.ending(
-                normalise_path(match[1], self._root)
-            ):
+            match = scopes.PATH_AND_NAME.fullmatch(scope)
+            if match and self._graph.ending(normalise_path(match[1], self._root)):
                 return self._find_name_in(self._find_file(match[1]), match[2])
             if found := self._find_name(scope):
                 return found
@@ -189,13 +187,10 @@ class ScopeFinder:
             lambda each: (f"{CLASS_SIDE}." in each.definition.key) != ("#" in scope),  # Cart.open, Cart#total
         ]
         ordered = sorted(
-            distinct.values(),
-            key=lambda each: ([not prefer(each) for prefer in preferences], _order_of_class_parts(each)),
+            distinct.values(), key=lambda each: ([not prefer(each) for prefer in preferences], _class_part_order(each))
         )
         first, *others = ordered
-        rivals = [
-            each for each in others if each.target != first.target or each.definition.kind not in _SPREAD_OVER_FILES
-        ]
+        rivals = [each for each in others if each.target != first.target or each.definition.kind not in _REOPENABLE]
         if rivals and all(prefer(first) == prefer(rivals[0]) for prefer in preferences):
             raise _ambiguity_error(scope, [f"{each.place} {format_signature(each)[:100]}" for each in ordered])
         return self._symbol_region(first, namesakes=tuple(filter(preferences[0], others)))
@@ -234,7 +229,7 @@ def _similar_words(word: str, words: list[str]) -> list[str]:
     return list(dict.fromkeys(close + containing[:2]))
 
 
-def _order_of_class_parts(symbol: Symbol) -> tuple[bool, int]:
+def _class_part_order(symbol: Symbol) -> tuple[bool, int]:
     """Of the parts of a class that is spread over files, put first the one in a file of its name, then the longest."""
     definition, stem = symbol.definition, posixpath.splitext(posixpath.basename(symbol.path))[0]
     if definition.kind not in CLASSES or symbol.target[0] == symbol.path:

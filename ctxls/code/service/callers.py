@@ -4,22 +4,19 @@ from ctxls.code.files.text import encoding_notice
 from ctxls.code.packs.sections.other_occurrences import format_unsearched
 from ctxls.code.packs.sections.use_list import UseList, find_region, list_calls, list_uses
 from ctxls.code.service.code_service import CodeService
-from ctxls.code.service.snapshot import Snapshot
+from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import CallSite
 
 
 def find_calls(code: CodeService, scope: str, *, wait: bool = True) -> list[CallSite]:
-    def find(snapshot: Snapshot) -> list[CallSite]:
-        return list_calls(snapshot.graph, find_region(snapshot.pack_inputs(), scope))
-
-    return code.answer(find, scope, wait=wait)
+    return code.answer(lambda snapshot: list_calls(snapshot.graph, find_region(snapshot, scope)), scope, wait=wait)
 
 
 def find_uses(code: CodeService, scope: str, *, every_use: bool) -> tuple[UseList, list[str]]:
     """Return the calls and the name's other occurrences, and the reasons why the list may be incomplete or wrong."""
 
     def find(snapshot: Snapshot) -> tuple[UseList, list[str]]:
-        uses = list_uses(snapshot.pack_inputs(), scope, every_use)
+        uses = list_uses(snapshot, scope, every_use)
         unsearched = uses.others.unsearched
         notices = [format_unsearched(unsearched, len(unsearched)), encoding_notice(snapshot.texts_read())]
         paths = {each.path for each in uses.calls} | uses.others.lines.keys()

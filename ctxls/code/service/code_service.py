@@ -4,9 +4,8 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection
-from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
@@ -18,24 +17,14 @@ from ctxls.code.files.listing import list_files, passes_settings, require_projec
 from ctxls.code.files.text import Text, refusal
 from ctxls.code.graph.index.schema import open_index
 from ctxls.code.graph.index.stored import StoredIndex, state_of
-from ctxls.code.graph.ranking import Ranking
 from ctxls.code.graph.view import Graph
 from ctxls.code.packs.scopes import UnknownScope, path_in
 from ctxls.code.service.freshness import Freshness
-from ctxls.code.service.snapshot import Snapshot, StaleFiles, load_saved_or_empty
+from ctxls.code.snapshot import IndexGeneration, Snapshot, StaleFiles, load_saved_or_empty
 
 T = TypeVar("T")
 
 _MAX_TRIES = 5  # for any one file. After a branch switch, each try may find another stale file.
-
-
-class _IndexVersion(NamedTuple):
-    """What is worked out at most once for each generation of the index."""
-
-    key: object
-    stored: StoredIndex
-    ranking: Callable[[], Ranking]
-    not_checked_out: Callable[[], list[str]]
 
 
 class CodeService:
@@ -54,7 +43,8 @@ class CodeService:
         self.windows = windows
         self._database = open_index(folder)
         self._lock = threading.Lock()
-        self._index: _IndexVersion | None = None
+        # Each of these is kept with the key for which it was made.
+        self._index: tuple[object, IndexGeneration] | None = None
         self._graph: tuple[dict[str, Text], Graph] | None = None
         self._history: tuple[object, GitHistory] | None = None
 
@@ -78,8 +68,9 @@ class CodeService:
         times_stale: Counter[str] = Counter()
         while max(times_stale.values(), default=0) < _MAX_TRIES:
             ready = self.freshness.state().ready
-            if scope and not ready:
-                read_from_disk |= self._if_project_file(path_in(scope, self.root))
+            path = path_in(scope, self.root) if scope and not ready else ""
+            if path and not refusal(self.root, path) and (self.root / path).is_file():
+                read_from_disk.update(list_files(self.root, self._repository, self.settings(), [path]))
             try:
                 return self._ask(question, read_from_disk)
             except StaleFiles as stale:
@@ -97,30 +88,21 @@ class CodeService:
                 is_rescanned = True
         raise CtxlsError("The files keep changing while they are read. Ask again.")
 
-    def _if_project_file(self, path: str) -> set[str]:
-        if refusal(self.root, path) or not (self.root / path).is_file():
-            return set()
-        return set(list_files(self.root, self._repository, self.settings(), [path]))
-
     def _ask(self, question: Callable[[Snapshot], T], read_from_disk: Collection[str]) -> T:
         settings, editors = self.settings(), self.windows.merged()
         with self._lock, self._database.reading() as db:
             state = state_of(db)
-            if self._index is None or self._index.key != (db, state.generation):
-                stored = StoredIndex(db)
-                absent = cache(self._repository.not_checked_out if self._repository else list)
-                self._index = _IndexVersion((db, state.generation), stored, cache(partial(Ranking, stored)), absent)
+            if self._index is None or self._index[0] != (db, state.generation):
+                self._index = (db, state.generation), IndexGeneration(StoredIndex(db), self._repository)
                 self._graph = None
+            index = self._index[1]
             texts = {path: load_saved_or_empty(self.root, path, settings) for path in read_from_disk}
-            texts |= self._unsaved_texts(editors, self._index.stored, settings, read_from_disk)
+            texts |= self._unsaved_texts(editors, index.stored, settings, read_from_disk)
             if self._graph is None or self._graph[0] != texts:
-                self._graph = texts, Graph(self._index.stored, texts)
-            graph = self._graph[1]
+                self._graph = texts, Graph(index.stored, texts)
+            graph, history = self._graph[1], self.history(settings)
             graph.trail = {}
-            snapshot = Snapshot(
-                self.root, settings, state, graph, texts, editors.activity, self.history(settings),
-                self._index.ranking, self._index.not_checked_out,
-            )  # fmt: skip
+            snapshot = Snapshot(self.root, settings, state, graph, texts, editors.activity, history, index)
             try:
                 result = question(snapshot)
             except CtxlsError:

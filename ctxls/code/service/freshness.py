@@ -69,7 +69,9 @@ class Freshness:
             self.update()
             return
         deadline = time.monotonic() + self._settings().first_index_wait_seconds
-        if self._is_small() and self.state().ready:
+        with self._database.reading() as db:
+            is_small = not StoredIndex(db).has_more_files_than(_SMALL_PROJECT_FILES)
+        if is_small and self.state().ready:
             self._indexer.reconcile(self._settings())
             return
         self._watcher.catch_up(deadline - time.monotonic())
@@ -79,10 +81,6 @@ class Freshness:
             if time.monotonic() >= deadline:
                 return
             time.sleep(_POLL_SECONDS)
-
-    def _is_small(self) -> bool:
-        with self._database.reading() as db:
-            return not StoredIndex(db).has_more_files_than(_SMALL_PROJECT_FILES)
 
     def update(self, *, rebuild: bool = False) -> None:
         """Compare every file with the index. Progress is read from the index, as another process may do the work."""

@@ -9,7 +9,7 @@ from ctxls.code.packs.basket import build_basket
 from ctxls.code.packs.builder import PackRequest, build_pack
 from ctxls.code.packs.pack import Pack
 from ctxls.code.service.code_service import CodeService
-from ctxls.code.service.snapshot import Dependencies, Snapshot
+from ctxls.code.snapshot import Dependencies, Snapshot
 from ctxls.protocol.code_records import BasketItem, BasketResult
 
 _MAX_PACKS = 32
@@ -23,17 +23,16 @@ class PackCache:
 
     def serve(self, request: PackRequest, counter: Counter, *, refresh: bool = False, wait: bool = True) -> Pack:
         def cached_or_built(snapshot: Snapshot) -> Pack:
-            if (history := snapshot.history) is not self._history:
-                self._history, self._packs = history, {}
-            notice = snapshot.indexing_notice("symbols and callers")
+            if snapshot.history is not self._history:
+                self._history, self._packs = snapshot.history, {}
             activity = snapshot.activity if request.mode == "brief" else None
-            key = (request, notice, counter.source, snapshot.settings, activity)
+            key = (request, counter.source, snapshot.settings, activity)
             entry = self._packs.pop(key, None)
-            if entry and not refresh and snapshot.agrees_with(entry[1]):
+            if entry and not refresh and snapshot.state.ready and snapshot.agrees_with(entry[1]):
                 self._packs[key] = entry
                 return replace(entry[0], cached=True)
             snapshot.graph.trail = {}
-            pack = build_pack(snapshot.pack_inputs(in_editor=request.in_editor), request, counter, notice)
+            pack = build_pack(snapshot, request, counter)
             if pack.cacheable:
                 self._packs[key] = pack, snapshot.dependencies()
             if len(self._packs) > _MAX_PACKS:
@@ -49,9 +48,4 @@ class PackCache:
         self, items: Sequence[BasketItem], cap: int, preamble: str, counter: Counter
     ) -> tuple[Pack, list[BasketResult]]:
         """A basket's pack is never cached."""
-
-        def build(snapshot: Snapshot) -> tuple[Pack, list[BasketResult]]:
-            leading = [preamble, snapshot.indexing_notice("files")]
-            return build_basket(snapshot.pack_inputs(), items, cap, leading, counter)
-
-        return self._code.answer(build)
+        return self._code.answer(lambda snapshot: build_basket(snapshot, items, cap, preamble, counter))

@@ -7,7 +7,7 @@ from ctxls.base.tokens import Counter
 
 if TYPE_CHECKING:
     from ctxls.code.service.code_service import CodeService
-    from ctxls.code.service.snapshot import Snapshot
+    from ctxls.code.snapshot import Snapshot
     from ctxls.protocol.code_records import Hit
 
 DEFAULT_LIMIT = 10

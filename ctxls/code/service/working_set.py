@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ctxls.base.tokens import Counter
 from ctxls.code.files.text import Text
 from ctxls.code.service.code_service import CodeService
-from ctxls.code.service.snapshot import Snapshot
+from ctxls.code.snapshot import Snapshot
 
 _MAX_FILES = 100
 

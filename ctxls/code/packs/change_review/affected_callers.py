@@ -15,11 +15,11 @@ from ctxls.code.languages.facts import CLASSES, IMPORTS
 from ctxls.code.packs.change_review.affected_tests import is_test_case, tests_to_run_section
 from ctxls.code.packs.change_review.changed_definitions import DefinitionChange
 from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, more_line, place_of, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, note_section
 from ctxls.code.packs.scopes import USES
 from ctxls.code.packs.sections import other_occurrences
 from ctxls.code.packs.sections.other_occurrences import code_at, format_site, likeliest_uses, sites_of, sites_within
+from ctxls.code.snapshot import Snapshot
 
 _MAX_FOLLOWED = 60  # symbols whose callers are looked for
 _MAX_SHOWN = 3  # of a symbol's callers, and of its other occurrences
@@ -35,43 +35,43 @@ class _Impact(NamedTuple):
 
 
 def affected_sections(
-    inputs: PackInputs, files: list[ChangedFile], changes: list[DefinitionChange], advice: str
+    snapshot: Snapshot, files: list[ChangedFile], changes: list[DefinitionChange], advice: str
 ) -> list[Section]:
     """`advice` says how to ask for a part of the changes."""
     in_code = [each for each in changes if language_of(each.path) and not each.moved]
-    non_tests = [each for each in in_code if not _is_test(inputs, each)]  # Only the test runner calls a test.
+    non_tests = [each for each in in_code if not _is_test(snapshot, each)]  # Only the test runner calls a test.
     non_tests.sort(key=lambda each: (role_of(each.path) == Role.TEST, _KINDS_BY_URGENCY.index(each.kind)))
-    impacts = [_impact_of(inputs, each) for each in non_tests[:_MAX_FOLLOWED]]
-    entries = [entry for at, each in enumerate(impacts) if (entry := _impact_entry(inputs, each, at / len(impacts)))]
+    impacts = [_impact_of(snapshot, each) for each in non_tests[:_MAX_FOLLOWED]]
+    entries = [entry for at, each in enumerate(impacts) if (entry := _impact_entry(snapshot, each, at / len(impacts)))]
     unsearched = {path: why for each in impacts for path, why in each.others.unsearched.items()}
-    symbols = [symbol for each in in_code if (symbol := each.current_symbol(inputs.graph))]
+    symbols = [symbol for each in in_code if (symbol := each.current_symbol(snapshot.graph))]
     paths = [each.path for each in files if each.path == shown_path(each.path)]
     excess = len(non_tests) - len(impacts)
     not_followed = f"({pluralize(excess, 'more symbol')} were not followed to their callers and tests: {advice})"
     return [
-        _deleted_files_section(inputs, files),
+        _deleted_files_section(snapshot, files),
         Section("Callers", entries, "## Callers outside tests, and other occurrences of the names", more_line()),
         other_occurrences.unsearched_section(unsearched),
-        tests_to_run_section(inputs, paths, symbols, [each.uses for each in impacts]),
+        tests_to_run_section(snapshot, paths, symbols, [each.uses for each in impacts]),
         note_section("Not followed", 1.1, not_followed if excess else ""),
     ]
 
 
-def _is_test(inputs: PackInputs, change: DefinitionChange) -> bool:
-    if symbol := change.current_symbol(inputs.graph):
-        return is_test_case(inputs, symbol)
+def _is_test(snapshot: Snapshot, change: DefinitionChange) -> bool:
+    if symbol := change.current_symbol(snapshot.graph):
+        return is_test_case(snapshot, symbol)
     return change.old is not None and change.old.kind == "test"
 
 
-def _deleted_files_section(inputs: PackInputs, files: list[ChangedFile]) -> Section:
+def _deleted_files_section(snapshot: Snapshot, files: list[ChangedFile]) -> Section:
     """An import of a missing file looks like one of a library and has no edge, so it is found by its text."""
-    graph, entries = inputs.graph, []
+    graph, entries = snapshot.graph, []
     gone = [old.path for each in files if (old := each.summary.old) and old.path == shown_path(old.path)]
-    gone = [path for path in gone if language_of(path) and not graph.file(path) and not (inputs.root / path).exists()]
+    gone = [path for path in gone if language_of(path) and not graph.file(path) and not (snapshot.root / path).exists()]
     for path in gone[:_MAX_FOLLOWED]:
         module = other_occurrences.module_name(path)
         imports = [site for site in graph.dangling_imports(module) if same_family(site[0], path)]
-        others = inputs.occurrences(OccurrenceQuery(module, exhaustive=True)).without(imports)
+        others = snapshot.occurrences(OccurrenceQuery(module, exhaustive=True)).without(imports)
         parts = []
         if imports:
             parts.append(f"may still be imported at {_join_sites(imports, len(imports), _MAX_IMPORTS_SHOWN)}")
@@ -89,8 +89,8 @@ def _join_sites(sites: list[Site], total: int, limit: int) -> str:
     return f"{names} and {total - limit:,} more" if total > limit else names
 
 
-def _impact_of(inputs: PackInputs, change: DefinitionChange) -> _Impact:
-    graph = inputs.graph
+def _impact_of(snapshot: Snapshot, change: DefinitionChange) -> _Impact:
+    graph = snapshot.graph
     if symbol := change.current_symbol(graph):
         uses = [each for each in calls.users(graph, symbol) if each.kind != IMPORTS]
         name = other_occurrences.name_in_uses(graph, change.path, symbol)
@@ -102,7 +102,7 @@ def _impact_of(inputs: PackInputs, change: DefinitionChange) -> _Impact:
     if not name:
         return _Impact(change, uses, other_occurrences.NO_OCCURRENCES)
     query = OccurrenceQuery(name, exhaustive=change.kind in _BREAKING_KINDS)
-    return _Impact(change, uses, inputs.occurrences(query).without(known))
+    return _Impact(change, uses, snapshot.occurrences(query).without(known))
 
 
 def _calls_of_removed(graph: Graph, change: DefinitionChange) -> list[Incoming]:
@@ -114,11 +114,11 @@ def _calls_of_removed(graph: Graph, change: DefinitionChange) -> list[Incoming]:
     return [each for each in uses if same_family(each.path, change.path)]
 
 
-def _format_callers(inputs: PackInputs, sites: list[Site], certain: set[Site]) -> tuple[list[str], list[str]]:
+def _format_callers(snapshot: Snapshot, sites: list[Site], certain: set[Site]) -> tuple[list[str], list[str]]:
     """Format the first few callers twice: by name only, and with the line of each one's first call."""
     first_calls: dict[Symbol | Site, Site] = {}
     for site in sites:
-        caller = calls.caller_at(inputs.graph, *site)
+        caller = calls.caller_at(snapshot.graph, *site)
         first_calls.setdefault(caller if caller and caller.definition.kind not in CLASSES else site, site)
         if len(first_calls) == _MAX_SHOWN:
             break
@@ -127,25 +127,25 @@ def _format_callers(inputs: PackInputs, sites: list[Site], certain: set[Site]) -
         path, line = site
         where = place_of(owner) if isinstance(owner, Symbol) else f"{path}:{line}-{line}"
         names.append(f"  {where}{mark_if(site not in certain, 'possible')}")
-        with_calls.append(f"{names[-1]}\n    {line}: {code}" if (code := code_at(inputs, site)) else names[-1])
+        with_calls.append(f"{names[-1]}\n    {line}: {code}" if (code := code_at(snapshot, site)) else names[-1])
     return names, with_calls
 
 
-def _impact_entry(inputs: PackInputs, impact: _Impact, rank: float) -> Entry | None:
+def _impact_entry(snapshot: Snapshot, impact: _Impact, rank: float) -> Entry | None:
     change, others = impact.change, impact.others
     uses = [each for each in impact.uses if each.role != Role.TEST]
     if not uses and not others.any:
         return None
     certain = sites_of(each for each in uses if each.certain)
     sites = [*sorted(certain), *sorted(sites_of(uses) - certain)]
-    callers, with_calls = _format_callers(inputs, sites, certain)
-    likeliest = likeliest_uses(inputs.graph, others, change.path, _MAX_SHOWN)
-    occurrences = [f"  {format_site(inputs, site, ' (other)')}" for site in likeliest]
+    callers, with_calls = _format_callers(snapshot, sites, certain)
+    likeliest = likeliest_uses(snapshot.graph, others, change.path, _MAX_SHOWN)
+    occurrences = [f"  {format_site(snapshot, site, ' (other)')}" for site in likeliest]
     counts = [format_certainties(len(certain), len(sites) - len(certain))]
     if others.any:
         counts.append(("at least " if others.stopped else "") + pluralize(others.total, "other occurrence"))
     head = f"{change.label} ({change.kind}): {', '.join(filter(None, counts))}"
-    symbol = change.current_symbol(inputs.graph)
+    symbol = change.current_symbol(snapshot.graph)
     scope = f"{symbol.path}:{symbol.definition.line}" if symbol else others.name
 
     def form(priority: float, lines: list[str]) -> Form:

@@ -12,8 +12,8 @@ from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import language_of, rules_for
 from ctxls.code.languages.facts import CALLS, FUNCTIONS
 from ctxls.code.packs.formatting import join_names, mark_if, more_line, place_of
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, note_section
+from ctxls.code.snapshot import Snapshot
 
 _MAX_FILES_IN_DETAIL = 15
 _MAX_CALLERS_FOLLOWED = 8
@@ -27,34 +27,34 @@ def _is_fixture_file(path: str) -> bool:
     return posixpath.basename(path) == rules_for(path).fixture_file
 
 
-def is_test_case(inputs: PackInputs, symbol: Symbol) -> bool:
+def is_test_case(snapshot: Snapshot, symbol: Symbol) -> bool:
     """Return whether a test runner would call it, judging by its kind, its name or an annotation such as `@Test`."""
     path, definition = symbol
-    if not inputs.graph.is_test(path, definition.line) or _is_fixture_file(path):
+    if not snapshot.graph.is_test(path, definition.line) or _is_fixture_file(path):
         return False
     if definition.kind not in FUNCTIONS:
         return definition.kind == "test"
-    parent = inputs.graph.parent(symbol)
+    parent = snapshot.graph.parent(symbol)
     if parent is not None and parent.definition.kind in (*FUNCTIONS, "test"):
         return False
-    head = "\n".join(inputs.text(path).between(definition.start, definition.line))
+    head = "\n".join(snapshot.text(path).between(definition.start, definition.line))
     return rules_for(path).is_test_function(definition.name, head)
 
 
-def _is_runnable(inputs: PackInputs, path: str) -> bool:
-    file = inputs.graph.file(path)
+def _is_runnable(snapshot: Snapshot, path: str) -> bool:
+    file = snapshot.graph.file(path)
     if file is None or not language_of(path) or file.role.foreign:
         return False
     if file.role == Role.TEST and _TEST_FILE.search(path):
         return True
-    return any(is_test_case(inputs, Symbol(path, each)) for each in inputs.graph.definitions(path))
+    return any(is_test_case(snapshot, Symbol(path, each)) for each in snapshot.graph.definitions(path))
 
 
-def _test_at(inputs: PackInputs, path: str, line: int) -> Symbol | None:
+def _test_at(snapshot: Snapshot, path: str, line: int) -> Symbol | None:
     """Return the test around that line, however many functions lie between."""
-    symbol = calls.caller_at(inputs.graph, path, line)
-    while symbol is not None and not is_test_case(inputs, symbol):
-        symbol = inputs.graph.parent(symbol)
+    symbol = calls.caller_at(snapshot.graph, path, line)
+    while symbol is not None and not is_test_case(snapshot, symbol):
+        symbol = snapshot.graph.parent(symbol)
     return symbol
 
 
@@ -65,38 +65,38 @@ def _test_calls_of_callers(graph: Graph, uses: list[Incoming]) -> Iterator[Incom
         yield from (each for each in calls.users(graph, caller) if each.role == Role.TEST and each.kind == CALLS)
 
 
-def _weighted_test_uses(inputs: PackInputs, uses: list[Incoming]) -> Iterator[tuple[Incoming, float]]:
+def _weighted_test_uses(snapshot: Snapshot, uses: list[Incoming]) -> Iterator[tuple[Incoming, float]]:
     """Yield the uses in tests, each with how surely it runs the code: directly, or through a helper or a caller."""
     direct = [each for each in uses if each.role == Role.TEST]
     yield from ((each, 1 if each.certain else 0.1) for each in direct)
-    indirect = [each for each in direct if not _is_runnable(inputs, each.path)]
+    indirect = [each for each in direct if not _is_runnable(snapshot, each.path)]
     if not any(each.certain for each in direct if each not in indirect):
         indirect += [each for each in uses if each.role != Role.TEST]
-    yield from ((each, 0.3 if each.certain else 0.03) for each in _test_calls_of_callers(inputs.graph, indirect))
+    yield from ((each, 0.3 if each.certain else 0.03) for each in _test_calls_of_callers(snapshot.graph, indirect))
 
 
 def tests_to_run_section(
-    inputs: PackInputs, paths: list[str], symbols: list[Symbol], uses: list[list[Incoming]]
+    snapshot: Snapshot, paths: list[str], symbols: list[Symbol], uses: list[list[Incoming]]
 ) -> Section:
     """`paths` and `symbols` have changed, and `uses` has the uses of each symbol. Changed test files come first."""
-    graph = inputs.graph
+    graph = snapshot.graph
     tests: dict[str, Counter[Symbol]] = {}
     for symbol in symbols:
-        if is_test_case(inputs, symbol):
+        if is_test_case(snapshot, symbol):
             tests.setdefault(symbol.path, Counter())[symbol] += 100
     changed = {path for path in paths if graph.is_test(path, 0)} | tests.keys()
-    test_uses = [pair for found in uses for pair in _weighted_test_uses(inputs, found)]
+    test_uses = [pair for found in uses for pair in _weighted_test_uses(snapshot, found)]
     scores = dict.fromkeys(changed, 0.0)
     for each, weight in test_uses:
         scores[each.path] = scores.get(each.path, 0) + weight * len(each.lines) ** 0.5
     certain = changed | {each.path for each, _ in test_uses if each.certain}
     files = sorted(
-        (path for path in scores if _is_runnable(inputs, path)),
+        (path for path in scores if _is_runnable(snapshot, path)),
         key=lambda path: (path not in changed, path not in certain, -scores[path], path),
     )
     for each, _ in test_uses:
         if each.path in files[:_MAX_FILES_IN_DETAIL]:
-            found = (_test_at(inputs, each.path, line) for line in each.lines[:50])
+            found = (_test_at(snapshot, each.path, line) for line in each.lines[:50])
             tests.setdefault(each.path, Counter()).update(filter(None, found))
     entries = [
         _file_entry(path + mark_if(path not in certain, "possible"), tests.get(path, Counter()), at, path in changed)

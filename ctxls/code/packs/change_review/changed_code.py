@@ -10,7 +10,6 @@ from ctxls.code.files.text import Text, Unreadable, shown_path
 from ctxls.code.packs.change_review.affected_callers import affected_sections
 from ctxls.code.packs.change_review.changed_definitions import DefinitionChange, changed_definitions
 from ctxls.code.packs.formatting import fence_diff, more_line, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import (
     REQUIRED,
     Count,
@@ -24,13 +23,14 @@ from ctxls.code.packs.layout import (
 )
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import ChangesScope
+from ctxls.code.snapshot import Snapshot
 
 _MAX_ENTRIES = 600
 _LONG_DIFF_LINES = 120  # The start of a longer diff is worth showing alone.
 
 
-def review_sections(inputs: PackInputs, scope: ChangesScope) -> list[Section]:
-    files = sorted(_changed_files(inputs, scope), key=lambda each: list(Role).index(role_of(each.path)))
+def review_sections(snapshot: Snapshot, scope: ChangesScope) -> list[Section]:
+    files = sorted(_changed_files(snapshot, scope), key=lambda each: list(Role).index(role_of(each.path)))
     changes = {each.path: changed_definitions(each) for each in files if _is_shown(each, scope)}
     symbols = [each for of_file in changes.values() for each in of_file if each.definition]
     lines = [f"# {scope.title}: {_totals(files, len(symbols)) if files else 'none'}"]
@@ -38,7 +38,7 @@ def review_sections(inputs: PackInputs, scope: ChangesScope) -> list[Section]:
         lines.append(f"Not shown: {pluralize(unread, 'file')}, for the reason that stands beside each.")
     if any(each.summary.missing for each in files):
         lines.append("This clone is partial, and ctxls never fetches. `git diff` does: run it, then ask again.")
-    if not scope.new and inputs.graph.file(".gitmodules"):
+    if not scope.new and snapshot.graph.file(".gitmodules"):
         lines.append("What is uncommitted inside a submodule is not compared.")
     if files and scope.new:
         lines.append(f"Changed lines are numbered as in {scope.new}; callers and tests are as they stand now.")
@@ -46,26 +46,26 @@ def review_sections(inputs: PackInputs, scope: ChangesScope) -> list[Section]:
     return [
         note_section("Totals", REQUIRED, "\n".join(lines)),
         _diff_section(files, changes, scope, f"raise max_tokens, or {advice}"),
-        *affected_sections(inputs, files, symbols, advice),
+        *affected_sections(snapshot, files, symbols, advice),
     ]
 
 
-def _changed_files(inputs: PackInputs, scope: ChangesScope) -> list[ChangedFile]:
-    if inputs.history is None:
-        raise CtxlsError(f"There are no changes to show: {why_no_repository(inputs.root)}.")
-    repository, settings = inputs.history.repository, inputs.history.settings
+def _changed_files(snapshot: Snapshot, scope: ChangesScope) -> list[ChangedFile]:
+    if snapshot.history is None:
+        raise CtxlsError(f"There are no changes to show: {why_no_repository(snapshot.root)}.")
+    repository, settings = snapshot.history.repository, snapshot.history.settings
     old = resolve_commit(repository, scope.old) if scope.old else repository.commit_id("HEAD")
     new = resolve_commit(repository, scope.new or "HEAD") if scope.new or scope.from_merge_base else None
     if scope.from_merge_base and old and new and (old := repository.merge_base(old, new)) is None:
         raise CtxlsError(f"{scope.old} and {scope.new or 'HEAD'} have no commit in common.")
 
     def current_text(path: str) -> Text:
-        file = inputs.graph.file(path)
+        file = snapshot.graph.file(path)
         if file is None or file.skipped:
             raise Unreadable(path, file.skipped if file else "it is not indexed")
-        return inputs.text(path)
+        return snapshot.text(path)
 
-    unsaved = [path for path in inputs.activity.edited if inputs.has_text(path) and inputs.text(path).unsaved]
+    unsaved = [path for path in snapshot.activity.edited if snapshot.has_text(path) and snapshot.text(path).unsaved]
     new_state = new if scope.new and new else WorkingFiles(current_text, unsaved)
     return list_changed_files(repository, settings, old, new_state, scope.within)
 

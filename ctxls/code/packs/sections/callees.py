@@ -10,10 +10,10 @@ from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS
 from ctxls.code.packs.formatting import format_signature, join_names, mark_if, more_line, place_of
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import Region
+from ctxls.code.snapshot import Snapshot
 
 _MAX_DETAILED = 24  # More uses than this are listed by file.
 _MAX_WITH_DOC = 10
@@ -27,8 +27,8 @@ _COMMON_METHODS = frozenset(
 )
 
 
-def callee_sections(inputs: PackInputs, region: Region) -> list[Section]:
-    graph = inputs.graph
+def callee_sections(snapshot: Snapshot, region: Region) -> list[Section]:
+    graph = snapshot.graph
     uses = calls.uses_within(graph, *region.lines)
     owner = graph.parent(region.symbol) if region.symbol else None
     known = [use for use in uses if use.symbols and (use.kind == CALLS or use.symbols[0] != owner)]

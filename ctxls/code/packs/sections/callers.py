@@ -15,12 +15,12 @@ from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, IMPORTS
 from ctxls.code.languages.language import closeness
 from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, more_line, place_of, quote_line
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, note_section
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.packs.sections import other_occurrences
 from ctxls.code.packs.sections.other_occurrences import find_other_occurrences, sites_of, sites_within
+from ctxls.code.snapshot import Snapshot
 
 _MAX_CALLERS = 8
 _MAX_POSSIBLE_CALLERS = 4
@@ -72,21 +72,21 @@ def uses_of(graph: Graph, region: Region) -> list[Incoming]:
     return [each for each in outside if each.lines]
 
 
-def caller_sections(inputs: PackInputs, region: Region) -> list[Section]:
-    graph = inputs.graph
+def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
+    graph = snapshot.graph
     uses, subject = uses_of(graph, region), subject_of(graph, region)
     others = other_occurrences.NO_OCCURRENCES
     if subject is not None or region.whole_file:
-        others = find_other_occurrences(inputs, region.path, subject, sites_of(uses) | sites_within(*region.lines))
-    occurrences = other_occurrences.occurrence_sections(inputs, others, region.path, _scope_of(region, subject))
+        others = find_other_occurrences(snapshot, region.path, subject, sites_of(uses) | sites_within(*region.lines))
+    occurrences = other_occurrences.occurrence_sections(snapshot, others, region.path, _scope_of(region, subject))
     tests = [each for each in uses if each.role == Role.TEST]
     if_none = _say_none(others, " outside tests" if tests else "")
     line = subject.definition.line if subject else region.start
     if graph.is_test(region.path, 0 if region.whole_file else line):  # A test's helper has callers, not tests.
-        return [_callers(inputs, region, subject, uses, if_none), *occurrences]
+        return [_callers(snapshot, region, subject, uses, if_none), *occurrences]
     callers = [each for each in uses if each.role != Role.TEST]
     return [
-        _callers(inputs, region, subject, callers, if_none),
+        _callers(snapshot, region, subject, callers, if_none),
         _tests(graph, region, subject, tests) if tests else _tests_of_callers(graph, callers),
         *occurrences,
     ]
@@ -138,13 +138,13 @@ def _take_in_turn(files: Iterable[Iterator[_CallingCode]], limit: int) -> list[_
     return list(chosen.values())
 
 
-def _callers(inputs: PackInputs, region: Region, subject: Symbol | None, uses: list[Incoming], if_none: str) -> Section:
-    graph, working_set = inputs.graph, inputs.activity.paths
+def _callers(snapshot: Snapshot, region: Region, subject: Symbol | None, uses: list[Incoming], if_none: str) -> Section:
+    graph, working_set = snapshot.graph, snapshot.activity.paths
     name = "Callers" if subject and subject.definition.kind in FUNCTIONS else "Used by"
     if not uses:
         own = subject.definition if subject else None
         expects_callers = own and own.kind not in ("test", "heading") and not own.name.startswith("test")
-        return note_section(name, 4, f"## {name}: {if_none}" if expects_callers and inputs.index_is_ready else "")
+        return note_section(name, 4, f"## {name}: {if_none}" if expects_callers and snapshot.state.ready else "")
     ordered = sorted(
         (each for each in uses if each.kind != EXTENDS or subject is None),
         key=lambda each: (
@@ -160,7 +160,7 @@ def _callers(inputs: PackInputs, region: Region, subject: Symbol | None, uses: l
     max_possible = min(_MAX_POSSIBLE_CALLERS, max(1, _MAX_CALLERS - len(chosen)))
     chosen += _take_in_turn((_group_by_caller(graph, each) for each in ordered if not each.certain), max_possible)
     chosen.sort(key=lambda each: (not each.certain, each.place.label.startswith("(")))
-    entries = [_caller_entry(inputs, region, each, at) for at, each in enumerate(chosen)]
+    entries = [_caller_entry(snapshot, region, each, at) for at, each in enumerate(chosen)]
     if len({each.path for each in uses} - {each.path for each in chosen}) > 1:
         by_file = Counter(dict.fromkeys((each.path for each in uses), 0))
         for each in [each for each in uses if each.certain] or uses:
@@ -170,8 +170,8 @@ def _callers(inputs: PackInputs, region: Region, subject: Symbol | None, uses: l
     return _section_of_uses(name, name, entries, uses, region, subject)
 
 
-def _caller_entry(inputs: PackInputs, region: Region, caller: _CallingCode, at: int) -> Entry:
-    text, (line, *other_lines) = inputs.text(caller.path), caller.lines
+def _caller_entry(snapshot: Snapshot, region: Region, caller: _CallingCode, at: int) -> Entry:
+    text, (line, *other_lines) = snapshot.text(caller.path), caller.lines
     short = f"{caller.place}{mark_if(not caller.certain, 'possible')}{mark_if(text.unsaved, 'unsaved')}"
     if region.contains(caller.path, line):
         return fixed_entry(4, f"{short} (recursive)", caller.place, len(caller.lines))
@@ -179,7 +179,7 @@ def _caller_entry(inputs: PackInputs, region: Region, caller: _CallingCode, at: 
     if call := "\n".join(_quote_call(text.between(line, line + 3), line)):
         also = f" (also line {join_names(map(str, other_lines), 3)})" if other_lines else ""
         forms.append(Form(5 + at / 100, f"{short}{also}\n{call}"))
-    if at < 3 and caller.certain and caller.symbol and (names := _names_of_callers(inputs.graph, caller.symbol)):
+    if at < 3 and caller.certain and caller.symbol and (names := _names_of_callers(snapshot.graph, caller.symbol)):
         forms.append(Form(7.5, f"{forms[-1].text}\n  ← called by {names}"))
     return Entry(forms, caller.place, weight=len(caller.lines))
 

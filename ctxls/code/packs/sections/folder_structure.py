@@ -10,10 +10,10 @@ from ctxls.code.graph.view import Symbol
 from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.facts import CLASSES, FUNCTIONS, HOLDERS
 from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, more_line, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fixed_entry
 from ctxls.code.packs.pack import LineRange, Place
 from ctxls.code.packs.scopes import FolderScope
+from ctxls.code.snapshot import Snapshot
 
 _MAX_FILES = 500
 _MAX_KEY_FUNCTIONS = 40
@@ -21,9 +21,9 @@ _MAX_KEY_FUNCTION_LINES = 120
 _ROLE_ORDER = {Role.SOURCE: 0, Role.EXAMPLE: 1, Role.TEST: 2, Role.GENERATED: 3, Role.VENDORED: 3}
 
 
-def folder_sections(inputs: PackInputs, folder: FolderScope, with_code: bool) -> list[Section]:
-    files = inputs.graph.files(folder.path)
-    ranked = [each for each in inputs.ranking().symbols() if each.path.startswith(folder.path)]
+def folder_sections(snapshot: Snapshot, folder: FolderScope, with_code: bool) -> list[Section]:
+    files = snapshot.graph.files(folder.path)
+    ranked = [each for each in snapshot.ranking().symbols() if each.path.startswith(folder.path)]
     scores = defaultdict[str, float](float)
     for each in ranked:
         scores[each.path] += each.score
@@ -32,13 +32,13 @@ def folder_sections(inputs: PackInputs, folder: FolderScope, with_code: bool) ->
         return not language_of(file.path) or bool(file.skipped), _ROLE_ORDER[file.role], -scores[file.path]
 
     listed = sorted(files, key=importance)[:_MAX_FILES]
-    entries = {file.path: _file_entry(inputs, file, at, len(listed)) for at, file in enumerate(listed)}
+    entries = {file.path: _file_entry(snapshot, file, at, len(listed)) for at, file in enumerate(listed)}
     heading, more = "## Structure (line ranges lead each definition)", "ask for a subfolder, or raise max_tokens."
     sections = [
         Section("Folder", [_title_entry(folder, files)]),
         Section("Structure", [entries[path] for path in sorted(entries)], heading, more_line(more, "file"), len(files)),
     ]
-    return [*sections, _key_code(inputs, ranked)] if with_code else sections
+    return [*sections, _key_code(snapshot, ranked)] if with_code else sections
 
 
 def _title_entry(folder: FolderScope, files: list[File]) -> Entry:
@@ -49,14 +49,14 @@ def _title_entry(folder: FolderScope, files: list[File]) -> Entry:
     return Entry([Form(REQUIRED, title), Form(1, f"{title}\nFolders: {subfolders}" if subfolders else title)])
 
 
-def _file_entry(inputs: PackInputs, file: File, at: int, total: int) -> Entry:
+def _file_entry(snapshot: Snapshot, file: File, at: int, total: int) -> Entry:
     """The more central a file is, the sooner it is shown in detail."""
     rank = at / total
     place = Place(file.path, file.path, 1, max(1, file.lines))
     if file.skipped or file.role.foreign:
         why = file.role if file.role.foreign else "not indexed"
         return fixed_entry(8 + rank, f"{shown_path(file.path)} ({why})", place)
-    definitions = inputs.graph.definitions(file.path)
+    definitions = snapshot.graph.definitions(file.path)
     outer = {at for at, each in enumerate(definitions) if each.kind in ("namespace", "module")} | {-1}
     top = [each for each in definitions if each.parent in outer and each.kind != "namespace"]
     is_code = language_of(file.path) is not None
@@ -96,7 +96,7 @@ def _outline(path: str, definitions: list[Definition], top: list[Definition], de
     return lines
 
 
-def _key_code(inputs: PackInputs, ranked: list[Ranked]) -> Section:
+def _key_code(snapshot: Snapshot, ranked: list[Ranked]) -> Section:
     shown: list[LineRange] = []
     entries: list[Entry] = []
     for each in ranked:
@@ -107,7 +107,7 @@ def _key_code(inputs: PackInputs, ranked: list[Ranked]) -> Section:
         if any(other.path == path and other.start <= end and start <= other.end for other in shown):
             continue
         shown.append(LineRange(path, start, end))
-        text, place = inputs.text(path), Place(definition.qualname, path, start, end)
+        text, place = snapshot.text(path), Place(definition.qualname, path, start, end)
         code = f"{place}{mark_if(text.unsaved, 'unsaved')}\n{fence_code(path, text.between(start, end))}"
         entries.append(Entry([Form(3.9 if at < 4 else 5 + at / 5, code, shown[-1])], place))
         if len(entries) == _MAX_KEY_FUNCTIONS:

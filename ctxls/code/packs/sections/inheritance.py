@@ -4,16 +4,16 @@ from ctxls.code.files.roles import Role
 from ctxls.code.graph.inheritance import heirs, overridden_by, overriding
 from ctxls.code.languages.facts import CLASSES
 from ctxls.code.packs.formatting import format_signature, place_of, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import Section, fixed_entry
 from ctxls.code.packs.scopes import Region
+from ctxls.code.snapshot import Snapshot
 
 _MAX_OF_EACH_KIND = 4
 _REDEFINED = "Also defined at"
 
 
-def inheritance_section(inputs: PackInputs, region: Region) -> Section:
-    graph, symbol = inputs.graph, region.symbol
+def inheritance_section(snapshot: Snapshot, region: Region) -> Section:
+    graph, symbol = snapshot.graph, region.symbol
     if symbol is None:
         return Section("Related", [])
     if symbol.definition.kind in CLASSES:

@@ -13,10 +13,10 @@ from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import language_of, rules_for
 from ctxls.code.languages.language import closeness
 from ctxls.code.packs.formatting import join_names, more_line, pluralize, quote_line
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import USES
+from ctxls.code.snapshot import Snapshot
 
 OCCURRENCES_SHOWN = 4
 NO_OCCURRENCES = Occurrences("", {}, {})
@@ -50,13 +50,13 @@ def sites_within(path: str, start: int, end: int) -> set[Site]:
 
 
 def find_other_occurrences(
-    inputs: PackInputs, path: str, subject: Symbol | None, known: set[Site], *, exhaustive: bool = False
+    snapshot: Snapshot, path: str, subject: Symbol | None, known: set[Site], *, exhaustive: bool = False
 ) -> Occurrences:
     """Return the name's occurrences, less its definition and the `known` sites. A rename needs overloads: they stay."""
-    if not (name := name_in_uses(inputs.graph, path, subject)):
+    if not (name := name_in_uses(snapshot.graph, path, subject)):
         return NO_OCCURRENCES
     definition = {(subject.path, subject.definition.line)} if subject else set()
-    return inputs.occurrences(OccurrenceQuery(name, exhaustive)).without(known | definition)
+    return snapshot.occurrences(OccurrenceQuery(name, exhaustive)).without(known | definition)
 
 
 def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int) -> list[Site]:
@@ -78,18 +78,18 @@ def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int) -> 
     return [(path, line) for *_, path, line in sorted(ranked)[:limit]]
 
 
-def code_at(inputs: PackInputs, site: Site) -> str:
+def code_at(snapshot: Snapshot, site: Site) -> str:
     """Return the line's text, or an empty string if it is long or its file is not served."""
     path, line = site
-    return quote_line("".join(inputs.text(path).between(line, line))) if inputs.has_text(path) else ""
+    return quote_line("".join(snapshot.text(path).between(line, line))) if snapshot.has_text(path) else ""
 
 
-def format_site(inputs: PackInputs, site: Site, mark: str = "") -> str:
+def format_site(snapshot: Snapshot, site: Site, mark: str = "") -> str:
     path, line = site
-    code = code_at(inputs, site)
-    if code and inputs.text(path).unsaved:
+    code = code_at(snapshot, site)
+    if code and snapshot.text(path).unsaved:
         mark += " (unsaved)"
-    if not code.isascii() and inputs.text(path).guessed_encoding:
+    if not code.isascii() and snapshot.text(path).guessed_encoding:
         mark += " (encoding guessed)"
     return f"{shown_path(path)}:{line}{mark}  {code}".rstrip()
 
@@ -112,12 +112,12 @@ def unsearched_section(unsearched: dict[str, str], limit: int = 3) -> Section:
     return Section("Not searched", entries, more=lambda _: f"({pluralize(len(unsearched), 'file')} not searched.)")
 
 
-def occurrence_sections(inputs: PackInputs, others: Occurrences, near: str, scope: str) -> list[Section]:
+def occurrence_sections(snapshot: Snapshot, others: Occurrences, near: str, scope: str) -> list[Section]:
     """`scope` is that of the code whose name occurs, for the advice on how to list the rest."""
     entries = []
-    for at, site in enumerate(likeliest_uses(inputs.graph, others, near, OCCURRENCES_SHOWN)):
+    for at, site in enumerate(likeliest_uses(snapshot.graph, others, near, OCCURRENCES_SHOWN)):
         path, line = site
-        forms = [Form(4.1 + at / 100, f"{shown_path(path)}:{line}"), Form(5.2 + at / 100, format_site(inputs, site))]
+        forms = [Form(4.1 + at / 100, f"{shown_path(path)}:{line}"), Form(5.2 + at / 100, format_site(snapshot, site))]
         entries.append(Entry(forms, Place(others.name, path, line, line)))
     heading, advice = f"## Other occurrences of `{others.name}`: {format_totals(others)}", f"ask for {USES}:{scope}"
     section = Section("Other occurrences", entries, heading, more_line(advice), others.total)

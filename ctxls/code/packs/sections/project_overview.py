@@ -9,10 +9,10 @@ from ctxls.code.graph.ranking import Ranked
 from ctxls.code.languages import language_of
 from ctxls.code.languages.facts import CLASSES
 from ctxls.code.packs.formatting import join_names, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fixed_entry
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import FolderScope
+from ctxls.code.snapshot import Snapshot
 
 _MAX_CENTRAL_FILES = 150
 _MAX_WORKING_FILES = 10
@@ -21,25 +21,25 @@ _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|<!--.*?-->|</?[a-zA-Z][^>]*>|```.*?`
 _LINK = re.compile(r"\[([^\]]*)\][(\[][^)\]]*[)\]]")
 
 
-def overview_sections(inputs: PackInputs, folder: FolderScope) -> list[Section]:
-    files = inputs.graph.files(folder.path)
+def overview_sections(snapshot: Snapshot, folder: FolderScope) -> list[Section]:
+    files = snapshot.graph.files(folder.path)
     own_paths = [file.path for file in files if not file.skipped and not file.role.foreign]
-    uncommitted = inputs.history.changed_files(set(own_paths).__contains__) if inputs.history else []
+    uncommitted = snapshot.history.changed_files(set(own_paths).__contains__) if snapshot.history else []
     return [
-        _project(inputs, folder, files, own_paths),
-        _working_set(inputs, uncommitted),
-        _central_symbols(inputs, folder, files, uncommitted),
+        _project(snapshot, folder, files, own_paths),
+        _working_set(snapshot, uncommitted),
+        _central_symbols(snapshot, folder, files, uncommitted),
     ]
 
 
-def _project(inputs: PackInputs, folder: FolderScope, files: list[File], own_paths: list[str]) -> Section:
-    title = f"# {folder.path or inputs.root.name}: {pluralize(len(files), 'file') if files else 'no files to index'}"
+def _project(snapshot: Snapshot, folder: FolderScope, files: list[File], own_paths: list[str]) -> Section:
+    title = f"# {folder.path or snapshot.root.name}: {pluralize(len(files), 'file') if files else 'no files to index'}"
     if languages := Counter(language.name for path in own_paths if (language := language_of(path))):
         title += f" ({', '.join(f'{count:,} {name}' for name, count in languages.most_common(4))})"
-    if inputs.history and inputs.history.branch:
-        title += f", on branch {inputs.history.branch}"
+    if snapshot.history and snapshot.history.branch:
+        title += f", on branch {snapshot.history.branch}"
     entries = [fixed_entry(REQUIRED, title)]
-    if quotation := _quote_readme(inputs, folder, files):
+    if quotation := _quote_readme(snapshot, folder, files):
         entries.append(fixed_entry(1, quotation))
     inside = (path[len(folder.path) :].partition("/") for path in own_paths)
     if folders := Counter(name for name, slash, _ in inside if slash and not name.startswith(".")):
@@ -48,13 +48,13 @@ def _project(inputs: PackInputs, folder: FolderScope, files: list[File], own_pat
     return Section("Project", entries)
 
 
-def _quote_readme(inputs: PackInputs, folder: FolderScope, files: list[File]) -> str:
+def _quote_readme(snapshot: Snapshot, folder: FolderScope, files: list[File]) -> str:
     """Quote the start of the README's first paragraph of prose."""
     paths = (file.path for file in files if not file.skipped)
     readmes = [path for path in paths if path[len(folder.path) :].lower().partition(".")[0] == "readme"]
     if not (readme := min(readmes, key=len, default=None)):
         return ""
-    content = _LINK.sub(r"\1", _MARKUP.sub("", inputs.text(readme).content[:20_000]))
+    content = _LINK.sub(r"\1", _MARKUP.sub("", snapshot.text(readme).content[:20_000]))
     for paragraph in re.split(r"\n\s*\n", content):
         lines = [line for line in paragraph.splitlines() if not re.match(r"\s*(#|\.\. |:|\||[-=~*]{3})", line)]
         words = " ".join(" ".join(lines).split()).lstrip("> ")
@@ -64,14 +64,14 @@ def _quote_readme(inputs: PackInputs, folder: FolderScope, files: list[File]) ->
     return ""
 
 
-def _working_set(inputs: PackInputs, uncommitted: list[str]) -> Section:
-    activity, cursor = inputs.activity, inputs.activity.cursor
-    paths = list(filter(inputs.has_text, dict.fromkeys([*activity.paths, *uncommitted])))
+def _working_set(snapshot: Snapshot, uncommitted: list[str]) -> Section:
+    activity, cursor = snapshot.activity, snapshot.activity.cursor
+    paths = list(filter(snapshot.has_text, dict.fromkeys([*activity.paths, *uncommitted])))
     entries = []
     for at, path in enumerate(paths[:_MAX_WORKING_FILES]):
-        text, marks = inputs.text(path), []
+        text, marks = snapshot.text(path), []
         if cursor and cursor.path == path:
-            symbol = inputs.graph.around(path, cursor.line)
+            symbol = snapshot.graph.around(path, cursor.line)
             marks.append(f"cursor at line {cursor.line}" + (f" in {symbol.definition.qualname}" if symbol else ""))
         elif path in activity.open or path in activity.visible:
             marks.append("open")
@@ -84,9 +84,9 @@ def _working_set(inputs: PackInputs, uncommitted: list[str]) -> Section:
     return Section("Working set", entries, "## Being worked on", lambda n: f"({n:,} more.)", len(paths))
 
 
-def _central_symbols(inputs: PackInputs, folder: FolderScope, files: list[File], uncommitted: list[str]) -> Section:
+def _central_symbols(snapshot: Snapshot, folder: FolderScope, files: list[File], uncommitted: list[str]) -> Section:
     by_file: dict[str, list[Ranked]] = {}
-    for each in inputs.ranking().symbols(inputs.activity.paths or uncommitted[:_MAX_WORKING_FILES]):
+    for each in snapshot.ranking().symbols(snapshot.activity.paths or uncommitted[:_MAX_WORKING_FILES]):
         is_outermost = "." not in each.definition.qualname or each.definition.kind in CLASSES
         has_room = each.path in by_file or len(by_file) < _MAX_CENTRAL_FILES
         if is_outermost and has_room and each.path.startswith(folder.path):

@@ -6,28 +6,28 @@ from ctxls.code.files.history import GitHistory
 from ctxls.code.files.line_diff import Hunk, diff_lines, span_before
 from ctxls.code.files.text import Text
 from ctxls.code.packs.formatting import fence_code, fence_diff, more_line, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
 from ctxls.code.packs.scopes import Region
+from ctxls.code.snapshot import Snapshot
 
 _MAX_ADDED_LINES = 4  # A longer run of added lines is not repeated, since the source above has it.
 _MAX_REMOVED_LINES = 30
 _MAX_DIFF_LINES = 80
 
 
-def _unsaved_edits(inputs: PackInputs, region: Region) -> tuple[list[Hunk], int, int]:
+def _unsaved_edits(snapshot: Snapshot, region: Region) -> tuple[list[Hunk], int, int]:
     """Return the unsaved edits to the region, and its first and last lines in the saved file."""
-    text = inputs.text(region.path)
-    hunks = diff_lines(inputs.saved_text(region.path).lines, text.lines) if text.unsaved else []
+    text = snapshot.text(region.path)
+    hunks = diff_lines(snapshot.saved_text(region.path).lines, text.lines) if text.unsaved else []
     edits = [each for each in hunks if each.touches(region.start, region.end)]
     return edits, *span_before(hunks, region.start, region.end)
 
 
-def on_disk_section(inputs: PackInputs, region: Region) -> Section:
+def on_disk_section(snapshot: Snapshot, region: Region, in_editor: bool) -> Section:
     """An agent outside the editor patches the saved file, so it must know how that reads."""
-    if inputs.in_editor or not inputs.text(region.path).unsaved:
+    if in_editor or not snapshot.text(region.path).unsaved:
         return Section("On disk", [])
-    edits, start, end = _unsaved_edits(inputs, region)
+    edits, start, end = _unsaved_edits(snapshot, region)
     where = f"this is {region.path}:{start}-{end}" if start <= end else "this code is not there yet"
     entries = [fixed_entry(0.8, f"The editor has unsaved edits. In the saved file, which you would patch, {where}.")]
     for each in edits if start <= end else ():
@@ -41,11 +41,11 @@ def on_disk_section(inputs: PackInputs, region: Region) -> Section:
     return Section("On disk", entries, "## On disk", more_line("read the file."))
 
 
-def recent_changes_section(inputs: PackInputs, region: Region) -> Section:
-    edits, start, end = _unsaved_edits(inputs, region)
-    entries = [_change_entry("Unsaved", edits, 3.5, "")] if inputs.in_editor and edits else []
-    if inputs.history is not None and start <= end:
-        entries += _history_entries(inputs.history, inputs.saved_text(region.path), start, end)
+def recent_changes_section(snapshot: Snapshot, region: Region, in_editor: bool) -> Section:
+    edits, start, end = _unsaved_edits(snapshot, region)
+    entries = [_change_entry("Unsaved", edits, 3.5, "")] if in_editor and edits else []
+    if snapshot.history is not None and start <= end:
+        entries += _history_entries(snapshot.history, snapshot.saved_text(region.path), start, end)
     return Section("Changes", entries, "## Recent changes", more_line())
 
 

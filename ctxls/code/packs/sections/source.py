@@ -16,10 +16,10 @@ from ctxls.code.packs.formatting import (
     place_of,
     pluralize,
 )
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, longest_that_fits
 from ctxls.code.packs.pack import LineRange, Place
 from ctxls.code.packs.scopes import Region
+from ctxls.code.snapshot import Snapshot
 
 # The priorities of the source's forms.
 _SIGNATURE, _WHOLE, _OUTLINE, _PARTIAL, _BODIES = 0.5, 1.0, 2.5, 3.0, 9.0
@@ -27,21 +27,21 @@ _MAX_OUTLINED = 1500
 _MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
-def source_sections(inputs: PackInputs, region: Region, may_be_whole: Callable[[str], bool]) -> list[Section]:
+def source_sections(snapshot: Snapshot, region: Region, may_be_whole: Callable[[str], bool]) -> list[Section]:
     """`may_be_whole` says whether the source of a class or a file leaves enough of the cap for the other sections."""
-    text, symbol = inputs.text(region.path), region.symbol
+    text, symbol = snapshot.text(region.path), region.symbol
     lines = text.between(region.start, region.end)
     title = f"# {region.lines}{f' {region.title}' if symbol else ''}{mark_if(text.unsaved, 'unsaved')}"
-    header = "\n".join([title, *_notes(inputs, region)])
+    header = "\n".join([title, *_notes(snapshot, region)])
     whole = f"{header}\n{fence_code(region.path, lines) if lines else 'The file is empty.'}"
     forms: list[Form | ElasticForm] = [Form(REQUIRED, f"{title}\n(Source left out: raise max_tokens.)", is_cut=True)]
     source = Section("Source", [Entry(forms, Place(region.title, *region.lines))])
-    depths = _member_depths(inputs, region)
+    depths = _member_depths(snapshot, region)
     if len(depths) > 1 and not may_be_whole(whole):
         signature = format_signature(symbol, qualified=False, with_doc=True) if symbol else ""
         how = f"Too long to show whole ({pluralize(len(lines), 'line')}). Ask for any part as {region.path}:start-end."
         forms.append(Form(_WHOLE, "\n".join(filter(None, [header, signature, how])), is_cut=True))
-        return [source, _outline(inputs, region, depths)]
+        return [source, _outline(snapshot, region, depths)]
     if symbol is not None:
         no_body = f"{title}\n{format_signature(symbol)}\n(Body left out: raise max_tokens.)"
         forms.append(Form(_SIGNATURE, no_body, is_cut=True))
@@ -50,14 +50,14 @@ def source_sections(inputs: PackInputs, region: Region, may_be_whole: Callable[[
     return [source]
 
 
-def _notes(inputs: PackInputs, region: Region) -> list[str]:
+def _notes(snapshot: Snapshot, region: Region) -> list[str]:
     notes = []
-    around = inputs.graph.parent(region.symbol) if region.symbol else None
+    around = snapshot.graph.parent(region.symbol) if region.symbol else None
     if region.symbol is None and not region.whole_file:
-        around = inputs.graph.around(region.path, region.start)
+        around = snapshot.graph.around(region.path, region.start)
     if around is not None and around.definition.end >= region.end:
         notes.append(f"In {around.place} {format_signature(around)}")
-    file, content = inputs.graph.file(region.path), inputs.text(region.path).content
+    file, content = snapshot.graph.file(region.path), snapshot.text(region.path).content
     broken = file.broken if file else 0
     if broken and (conflict := _MERGE_CONFLICT.search(content)):
         line = content.count("\n", 0, conflict.start()) + 1
@@ -99,12 +99,12 @@ def _partial_source(region: Region, header: str, lines: list[str], max_tokens: i
     return centred(size) if size else None
 
 
-def _member_depths(inputs: PackInputs, region: Region) -> dict[Symbol, int]:
+def _member_depths(snapshot: Snapshot, region: Region) -> dict[Symbol, int]:
     """Return how deeply each definition of a class or a file is nested. Those inside a function are left out."""
     own = region.symbol.definition if region.symbol else None
     if (own is None and not region.whole_file) or (own is not None and own.kind in FUNCTIONS):
         return {}
-    definitions = inputs.graph.definitions(region.path)
+    definitions = snapshot.graph.definitions(region.path)
     depth_below = {definitions.index(own) if own else -1: 0}  # by the position of the parent
     depths = {}
     for at, each in enumerate(definitions):
@@ -115,11 +115,11 @@ def _member_depths(inputs: PackInputs, region: Region) -> dict[Symbol, int]:
     return depths
 
 
-def _outline(inputs: PackInputs, region: Region, depths: dict[Symbol, int]) -> Section:
+def _outline(snapshot: Snapshot, region: Region, depths: dict[Symbol, int]) -> Section:
     """Outer, public and much used definitions get their detail first. The most used tenth may show their bodies."""
-    text, language = inputs.text(region.path), rules_for(region.path)
+    text, language = snapshot.text(region.path), rules_for(region.path)
     members = sorted(depths, key=depths.__getitem__)[:_MAX_OUTLINED]
-    uses = {each: len(inputs.graph.incoming(each.target)) for each in members}
+    uses = {each: len(snapshot.graph.incoming(each.target)) for each in members}
     rank_by_use = {each: at / len(members) for at, each in enumerate(sorted(members, key=lambda each: -uses[each]))}
     members.sort(key=lambda each: (depths[each], language.is_private(each.definition.name), -uses[each]))
     entries = {}

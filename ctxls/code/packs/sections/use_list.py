@@ -9,7 +9,6 @@ from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
 from ctxls.code.graph.view import Graph
 from ctxls.code.languages.facts import CALLS, CLASSES
 from ctxls.code.packs.formatting import format_certainties, pluralize
-from ctxls.code.packs.inputs import PackInputs
 from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, note_section
 from ctxls.code.packs.scope_finder import ScopeFinder
 from ctxls.code.packs.scopes import USES, FolderScope, Region, UsesScope
@@ -22,6 +21,7 @@ from ctxls.code.packs.sections.other_occurrences import (
     likeliest_uses,
     unsearched_section,
 )
+from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import CallSite
 
 _NEVER_SEARCHED = "Ignored, excluded, secret and binary files are never searched."
@@ -36,8 +36,8 @@ class UseList(NamedTuple):
     shown_others: list[tuple[CallSite, str]]  # all or the first few of `others`, each with its line's text
 
 
-def find_region(inputs: PackInputs, scope: str) -> Region:
-    region = ScopeFinder(inputs.root, inputs.graph).find(scope)
+def find_region(snapshot: Snapshot, scope: str) -> Region:
+    region = ScopeFinder(snapshot).find(scope)
     if isinstance(region, FolderScope):
         raise CtxlsError(f"{region.title} is a folder. Name a definition or a file in it.")
     return region
@@ -64,37 +64,38 @@ def list_calls(graph: Graph, region: Region, *, every_use: bool = False) -> list
     return sorted(by_site.values())
 
 
-def _calls_and_others(inputs: PackInputs, region: Region, every_use: bool) -> tuple[list[CallSite], Occurrences]:
-    found = list_calls(inputs.graph, region, every_use=every_use)
+def _calls_and_others(snapshot: Snapshot, region: Region, every_use: bool) -> tuple[list[CallSite], Occurrences]:
+    found = list_calls(snapshot.graph, region, every_use=every_use)
     known = {(each.path, each.line) for each in found}
-    return found, find_other_occurrences(inputs, region.path, subject_of(inputs.graph, region), known, exhaustive=True)
+    subject = subject_of(snapshot.graph, region)
+    return found, find_other_occurrences(snapshot, region.path, subject, known, exhaustive=True)
 
 
 def _all_sites(others: Occurrences) -> list[Site]:
     return [(path, line) for path in sorted(others.lines) for line in others.lines[path]]
 
 
-def list_uses(inputs: PackInputs, scope: str, every_use: bool) -> UseList:
+def list_uses(snapshot: Snapshot, scope: str, every_use: bool) -> UseList:
     """Return the calls, and the name's other occurrences: all of them with `every_use`, else the first few."""
-    region = find_region(inputs, scope)
-    found, others = _calls_and_others(inputs, region, every_use)
-    sites = _all_sites(others) if every_use else likeliest_uses(inputs.graph, others, region.path, OCCURRENCES_SHOWN)
-    shown = [(_call_site(inputs.graph, site, False, "occurrence"), code_at(inputs, site)) for site in sites]
+    region = find_region(snapshot, scope)
+    found, others = _calls_and_others(snapshot, region, every_use)
+    sites = _all_sites(others) if every_use else likeliest_uses(snapshot.graph, others, region.path, OCCURRENCES_SHOWN)
+    shown = [(_call_site(snapshot.graph, site, False, "occurrence"), code_at(snapshot, site)) for site in sites]
     return UseList(found, others, shown)
 
 
-def _marked_sites(inputs: PackInputs, scope: str) -> tuple[list[tuple[Site, str]], str, Occurrences]:
+def _marked_sites(snapshot: Snapshot, scope: str) -> tuple[list[tuple[Site, str]], str, Occurrences]:
     """Return every line with its mark, their totals in words, and the other occurrences among them."""
     try:
-        region = find_region(inputs, scope)
+        region = find_region(snapshot, scope)
     except CtxlsError:  # A name that was removed, or that several definitions have, can still be found as a word.
         if not (word := _LAST_WORD.fullmatch(scope)):
             raise
-        others = inputs.occurrences(OccurrenceQuery(word[1], exhaustive=True))
+        others = snapshot.occurrences(OccurrenceQuery(word[1], exhaustive=True))
         totals = f"no one definition has this name, and `{others.name}` stands in {pluralize(others.total, 'line')}"
         return [(site, "") for site in _all_sites(others)], totals, others
-    found, others = _calls_and_others(inputs, region, every_use=True)
-    subject = subject_of(inputs.graph, region)
+    found, others = _calls_and_others(snapshot, region, every_use=True)
+    subject = subject_of(snapshot.graph, region)
     marked = [((subject.path, subject.definition.line), " (definition)")] if subject else []
     marked += (((each.path, each.line), f" ({each.certainty})") for each in found)
     marked += ((site, " (other)") for site in _all_sites(others))
@@ -105,8 +106,8 @@ def _marked_sites(inputs: PackInputs, scope: str) -> tuple[list[tuple[Site, str]
     return marked, totals, others
 
 
-def use_list_sections(inputs: PackInputs, uses: UsesScope) -> list[Section]:
-    marked, totals, others = _marked_sites(inputs, uses.scope)
+def use_list_sections(snapshot: Snapshot, uses: UsesScope) -> list[Section]:
+    marked, totals, others = _marked_sites(snapshot, uses.scope)
     if uses.first > max(1, len(marked)):
         raise CtxlsError(f"The list for {uses.scope} has {pluralize(len(marked), 'line')}, so none is {uses.first:,}.")
     remaining = marked[uses.first - 1 :]
@@ -116,7 +117,7 @@ def use_list_sections(inputs: PackInputs, uses: UsesScope) -> list[Section]:
         rows: list[str] = []
         tokens_left = max_tokens - _SPARE_TOKENS - count(next_page(0))
         for site, mark in remaining:
-            row = format_site(inputs, site, mark)
+            row = format_site(snapshot, site, mark)
             if (tokens_left := tokens_left - count(f"{row}\n")) < 0:
                 return Form(3, "\n".join([*rows, next_page(len(rows))]), is_cut=True)
             rows.append(row)

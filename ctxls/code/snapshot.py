@@ -1,31 +1,30 @@
 """Gives one consistent view of the code, the index with the editors' text over it, and records what was read."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.base.file_stamps import stamp_of
 from ctxls.code.files.editor_state import Activity
+from ctxls.code.files.git import Repository
 from ctxls.code.files.history import GitHistory
 from ctxls.code.files.text import Text, Unreadable
 from ctxls.code.graph.index.records import load
-from ctxls.code.graph.index.stored import File, IndexState
+from ctxls.code.graph.index.stored import File, IndexState, StoredIndex
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, occurrences
 from ctxls.code.graph.ranking import Ranking
 from ctxls.code.graph.view import Graph, Trail
-from ctxls.code.packs.inputs import PackInputs
 
 
+@dataclass(eq=False)
 class StaleFiles(Exception):
     """Raised when these files have changed since they were indexed."""
 
-    def __init__(self, paths: set[str]) -> None:
-        super().__init__(paths)
-        self.paths = paths
+    paths: set[str]
 
 
 @lru_cache(maxsize=128)
@@ -58,6 +57,22 @@ class Dependencies(NamedTuple):
 
 
 @dataclass
+class IndexGeneration:
+    """One generation of the index, with what is worked out only once for it."""
+
+    stored: StoredIndex
+    repository: Repository | None
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.stored)
+
+    @cached_property
+    def not_checked_out(self) -> list[str]:
+        return self.repository.not_checked_out() if self.repository else []
+
+
+@dataclass
 class Snapshot:
     root: Path
     settings: Settings
@@ -66,18 +81,11 @@ class Snapshot:
     overlay_texts: Mapping[str, Text]  # used in place of the index: unsaved buffers, and files not yet indexed
     activity: Activity
     history: GitHistory | None
-    _get_ranking: Callable[[], Ranking]
-    _get_not_checked_out: Callable[[], list[str]]
+    index: IndexGeneration
     _used_ranking: bool = False
     _versions_read: dict[str, _TextVersion] = field(default_factory=dict)
     _occurrences: dict[OccurrenceQuery, Occurrences] = field(default_factory=dict)
     _saved: dict[str, Text] = field(default_factory=dict)
-
-    def pack_inputs(self, *, in_editor: bool = False) -> PackInputs:
-        return PackInputs(
-            self.root, self.graph, self.text, self.saved_text, self.texts_read, self.occurrences, self.ranking,
-            self.history, self.activity, self.state.ready, in_editor,
-        )  # fmt: skip
 
     def dependencies(self) -> Dependencies:
         generation = self.state.generation if self._used_ranking else None
@@ -104,17 +112,20 @@ class Snapshot:
         self._versions_read[path] = self._version(path)
         return self.overlay_texts.get(path) or self.saved_text(path)
 
+    def has_text(self, path: str) -> bool:
+        return (file := self.graph.file(path)) is not None and not file.skipped
+
     def texts_read(self) -> list[Text]:
         return [self.text(path) for path in self._versions_read]
 
     def ranking(self) -> Ranking:
         self._used_ranking = True
-        return self._get_ranking()
+        return self.index.ranking
 
     def occurrences(self, query: OccurrenceQuery) -> Occurrences:
         if query not in self._occurrences:
             found = occurrences(self.root, self.graph.stored, self.overlay_texts, query, self.settings.encoding)
-            absent = dict.fromkeys(self._get_not_checked_out(), "the sparse checkout leaves out all or part of it")
+            absent = dict.fromkeys(self.index.not_checked_out, "the sparse checkout leaves out all or part of it")
             self._occurrences[query] = found._replace(unsearched=found.unsearched | absent)
         return self._occurrences[query]
 
