@@ -18,7 +18,7 @@ CAPS = [40, 90, 200, 400, 900, 8000]
 @pytest.fixture
 def varied(shop):
     """Add what could mislead a parser: headings and fences in a source, a long function, and an unsaved edit."""
-    shop.write("guide.md", "# Guide\n\n## Use\n\nshop/tax.py:1-1\n```python\nnot_source = 1\n```\n")
+    shop.write("guide.md", "# Guide\n\n## Use\n\nshop/tax.py:1-1\n```python\nnot_source = 1\n\nmore = 2\n```\n")
     functions = "".join(f"def short{n}():\n    return {n}\n" for n in range(12))
     shop.write("long.py", functions + "def long():\n" + "".join(f"    short1({n})\n" for n in range(120)))
     shop.commit()
@@ -61,8 +61,7 @@ def test_the_parser_reads_from_any_pack_the_source_that_its_data_lists(varied):
 def test_a_pack_is_recognised_alone_and_among_a_users_words(varied):
     for pack in packs_of(varied):
         assert is_pack(pack.text)
-        if pack.title != "guide.md":  # Its source holds a fence, which `find_packs` takes for the end of the block.
-            assert find_packs(f"Look:\n\n{pack.text}\n\nFix it.") == [(7, len(pack.text) + 8)]
+        assert find_packs(f"Look:\n\n{pack.text}\n\nFix it.") == [(7, len(pack.text) + 8)]
 
 
 def test_a_heading_in_the_source_starts_no_section(varied):
