@@ -1,7 +1,7 @@
 """Records what ctxls sends, trims and fetches for an agent, and sums those records into a budget."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -23,7 +23,6 @@ from ctxls.budget.timeline import (
     SPARED,
     TRIM,
     Timeline,
-    TimelineEvent,
 )
 from ctxls.outputs.store import OutputStore
 from ctxls.protocol.budget_records import Budget, BudgetMark, RequestUsage, SentItem
@@ -115,15 +114,19 @@ class Accounting:
 
     def _budget_of_sent(self, agent_key: AgentKey, staged: _Cost) -> Budget:
         items, costs, saved = [], [staged], 0
-        for event in self._events_of_current_chat(agent_key):
+        later, settings = time.time(), self.settings()
+        for event in self.timeline.latest(agent_key, SENT, RESET, *_SAVING_SIGNS):
+            # ctxls cannot see where the draft's chat ends, so it takes a long silence for the end.
+            if event.kind == RESET or (agent_key == DRAFT and later - event.time > 60 * settings.budget_idle_minutes):
+                break
+            later, detail = event.time, event.detail
             if event.kind == SENT:
-                detail = event.detail
                 items.append(SentItem(event.label, detail["via"], event.tokens, event.time))
                 costs.append(_Cost(event.tokens, detail["task"], detail["constraints"], detail["source"]))
             else:
                 saved += _SAVING_SIGNS[event.kind] * event.tokens
         total, task = sum(cost.tokens for cost in costs), sum(cost.task for cost in costs)
-        constraints, settings = sum(cost.constraints for cost in costs), self.settings()
+        constraints = sum(cost.constraints for cost in costs)
         return {
             **window_of(self._model(agent_key), settings).budget(settings, total),
             "sent": total - staged.tokens,
@@ -136,16 +139,6 @@ class Accounting:
             "conversation": str(agent_key) or None,
             "saved": saved,
         }
-
-    def _events_of_current_chat(self, agent_key: AgentKey) -> Iterator[TimelineEvent]:
-        """Yield what was sent or saved since the last reset, newest first."""
-        later, idle_seconds = time.time(), 60 * self.settings().budget_idle_minutes
-        for event in self.timeline.latest(agent_key, SENT, RESET, *_SAVING_SIGNS):
-            # ctxls cannot see where the draft's chat ends, so it takes a long silence for the end.
-            if event.kind == RESET or (agent_key == DRAFT and later - event.time > idle_seconds):
-                return
-            later = event.time
-            yield event
 
     def _model(self, agent_key: AgentKey) -> Model:
         event = next(self.timeline.latest(agent_key, MODEL), None)

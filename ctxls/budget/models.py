@@ -1,9 +1,11 @@
 """Works out how large a conversation's window is, and how that is known."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.config import Settings
-from ctxls.protocol.budget_records import Budget, WindowSource
+
+if TYPE_CHECKING:  # A hook that manages the history loads this module, and needs no records.
+    from ctxls.protocol.budget_records import Budget, WindowSource
 
 
 class Model(NamedTuple):
@@ -16,7 +18,7 @@ class Model(NamedTuple):
 
 class WindowSize(NamedTuple):
     tokens: int | None
-    source: WindowSource | None
+    source: "WindowSource | None"
     model: str | None
     disproved: int | None = None  # the size that it was taken to have, until a request was larger
 
@@ -33,14 +35,15 @@ class WindowSize(NamedTuple):
         """Return a limit derived from this window, unless it would raise an alarm on the strength of a guess."""
         return None if self.is_guess and limit and (total or 0) > limit else limit
 
-    def budget(self, settings: Settings, total: int | None) -> Budget:
+    def budget(self, settings: Settings, total: int | None) -> "Budget":
         """Return the budget of that total against this window, for the caller to say what the total is made of."""
         ceiling = self.credible_limit(settings.ceiling(self.tokens), total) if self.tokens else None
-        return Budget(
-            window=self.tokens, windowSource=self.source, windowIsGuess=self.is_guess, windowDisproved=self.disproved,
-            model=self.model, ceiling=ceiling, total=total, sent=total or 0, staged=0, source=None, covers="",
-            zones={}, layers={}, items=[], conversation=None, saved=0,
-        )  # fmt: skip
+        return {
+            "window": self.tokens, "windowSource": self.source, "windowIsGuess": self.is_guess,
+            "windowDisproved": self.disproved, "model": self.model, "ceiling": ceiling, "total": total,
+            "sent": total or 0, "staged": 0, "source": None, "covers": "", "zones": {}, "layers": {}, "items": [],
+            "conversation": None, "saved": 0,
+        }  # fmt: skip
 
 
 def stated_window(model: Model, settings: Settings) -> WindowSize:
