@@ -16,8 +16,9 @@ from ctxls.base.tokens import Vocabulary
 from ctxls.budget.timeline import COMPACTION, Timeline
 from ctxls.budget.window_tally import Tally, TallyUpdater
 from ctxls.hosts import names_with
-from ctxls.hosts.entries import WAITING, Cursor, Entry, TranscriptReader, vetted
-from ctxls.hosts.transcripts.host_detection import host_of_transcript, transcript_reader
+from ctxls.hosts.entries import Entry, vetted
+from ctxls.hosts.transcripts.following import WAITING, Cursor
+from ctxls.hosts.transcripts.reader_lookup import TranscriptReader, host_of_transcript, transcript_reader
 
 _MOST_KEPT = 32
 _MOST_WATCHED = 3  # conversations, besides the one that is shown

@@ -11,16 +11,8 @@ from ctxls.activity.file_actions import LABEL_SOURCE_LENGTH, masked_action
 from ctxls.base.secrets import mask_typed
 from ctxls.base.tokens import Counter
 from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
-from ctxls.hosts.entries import (
-    STANDING,
-    Cleared,
-    Compaction,
-    Cursor,
-    Entry,
-    ModelRequest,
-    TranscriptItem,
-    TranscriptMark,
-)
+from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.transcripts.following import Cursor
 from ctxls.outputs.footers import ref_in_footer
 from ctxls.task.notice_mark import wraps_notice
 

@@ -1,8 +1,8 @@
 """This package knows how each agent host runs hooks, records conversations and is set up.
 
 A host is one folder, and is found without being listed. Its `__init__` describes it in `HOST`. It has those of these
-modules that apply: `hooks` (a `Dialect`), `transcript` (a `TranscriptReader`) and `setup` (a `Setup`). A hook loads
-only the first. The folders `hooking` and `transcripts` are not hosts: they hold what all hosts share.
+modules that apply: `hooks` (a `Dialect`), `transcript` (a `TranscriptReader`), `setup` and `past_prompts` (see
+`with_past_prompts`). The folders `hooking` and `transcripts` are not hosts: they hold what all hosts share.
 """
 
 import os

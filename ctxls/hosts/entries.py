@@ -1,16 +1,8 @@
 """Every host's transcript is read as a stream of these entries, which say what enters and leaves the model's window."""
 
-from collections.abc import Iterator
 from enum import Enum, auto
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple
 
-from ctxls.base.agent_key import AgentKey
-
-# A reader keeps its position and state here between calls. It starts empty, and must stay plain JSON as it is stored.
-# Its key `fault` describes the first record that was skipped.
-Cursor = dict[str, Any]
-WAITING = "waiting"  # a cursor's key for the items that the reader holds back until their request is recorded
 THINKING = "Thinking"  # the name of an assistant's item that is its reasoning
 
 # Items of these kinds outlast a compaction. A later one of the same name replaces one, or removes it if it has no text.
@@ -90,27 +82,3 @@ def vetted(entry: Entry) -> Entry:
         model=entry.model if isinstance(entry.model, str) else "",
         window=entry.window if _is_token_count(entry.window) else None,
     )
-
-
-class TranscriptReader(Protocol):
-    """A host's `transcript` module has these functions."""
-
-    def recognises(self, head: str) -> bool:
-        """Say whether this host wrote a file that starts so. Each record is on one line, and the last may be cut."""
-
-    def read_entries(self, file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
-        """Yield what is new since `cursor`, and advance it. This is cheap when nothing is new, and may raise OSError.
-
-        `file` is the one that the hooks or the user named. An empty conversation means whichever the file holds.
-        """
-
-    def compacts_at(self, window: int) -> int | None:
-        """Return the size of request at which the host compacts by default, if that is known."""
-
-
-@runtime_checkable
-class ShownTextReader(Protocol):
-    """A `transcript` module also has this function if the host's hooks cannot see what the model got for a call."""
-
-    def has_shown(self, file: Path, text: str) -> bool:
-        """Say whether the model got all of `text` since the last compaction."""

@@ -10,7 +10,7 @@ from ctxls.hosts.health import failures
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
 from ctxls.protocol.code_records import ContextFile, ContextResult, CursorPack, PackSummary
-from ctxls.protocol.setup_records import HookFailure, StatusResult
+from ctxls.protocol.setup_records import StatusResult
 from ctxls.task.pack_service import Staged
 
 
@@ -46,4 +46,4 @@ def held_result(folder: WorkspaceFolder, agent_key: AgentKey) -> HeldResult:
 def status_result(folder: WorkspaceFolder, index: Status | None = None) -> StatusResult:
     """Report `index` as the state of the index, if it is given."""
     index = index or folder.workspace.code.freshness.status()
-    return StatusResult(*index, is_paused(), list(map(HookFailure._make, failures(folder.root))))
+    return StatusResult(*index, is_paused(), failures(folder.root))

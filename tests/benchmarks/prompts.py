@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.hooks import handle_event
-from ctxls.hosts.claude.past_prompts import list_prompts
+from ctxls.hosts.claude import hooks
 from ctxls.hosts.events import HookEvent
 from ctxls.workspace import Workspace
 from tests.benchmarks.bench import report, scratch
@@ -27,7 +27,7 @@ def main():
     retold = []
     with scratch() as folder, closing(Workspace(folder)) as workspace:
         for name, file in ((str(number), file) for number, file in enumerate(files)):
-            past = list_prompts(str(file), "", compacted=True, last_message="")
+            past = hooks.read({"hook_event_name": "Stop", "transcript_path": str(file)}).past_prompts()
             typed = [each.text.strip() for each in past if each.state != "undone" and not each.reply_to]
             for prompt in typed:
                 context_for(workspace, HookEvent("prompt", name, prompt=prompt))

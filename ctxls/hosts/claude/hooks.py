@@ -4,44 +4,43 @@ import os
 from functools import partial
 
 from ctxls.hosts.claude import shell_output, typed_prompts
-from ctxls.hosts.events import HookEvent, PastPrompt, Reply, TodoList, ToolUse
+from ctxls.hosts.events import HookEvent, Reply, TodoList, ToolUse
 from ctxls.hosts.fields import Json, mapping, string, text_of
-from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, window_size
+from ctxls.hosts.hooking import common_payloads
+from ctxls.hosts.hooking.bounded_reads import last_records
+from ctxls.hosts.hooking.common_payloads import build_event, reply_json, todo_list
 
 # Other hosts also run the hooks in Claude Code's settings. These keys show such an event, which is ignored.
 _OTHER_HOSTS_KEYS = ("timestamp", "hookEventName", "conversation_id", "cursor_version", "turn_id")
 _SHELLS = ("Bash", "PowerShell")
 _SCHEDULERS = ("CronCreate", "ScheduleWakeup")
 _LONGEST_RESULT = 50_000  # the host shows an MCP tool's result whole up to this many characters
+_FORK_BYTES = 8_000_000  # this much of a transcript's end holds all that a first request records
 
 
 def read(payload: Json) -> HookEvent | None:
     is_own_session = payload.get("session_id") == os.getenv("CLAUDE_CODE_SESSION_ID")
     if not is_own_session and any(key in payload for key in _OTHER_HOSTS_KEYS):
         return None
-    event = _read_event(payload)
-    return event and event._replace(
+    if (event := _read_event(payload)) is None:
+        return None
+    event = event._replace(
         # The shell's own folder changes, and the MCP server's does not.
         folder=os.getenv("CLAUDE_PROJECT_DIR") or event.folder,
-        window=window_size(payload),
+        window=common_payloads.window_size(payload),
         forked_from="" if payload.get("source") == "fork" else None,
-        find_origin=partial(_fork_origin, event),
-        past_prompts=partial(_past_prompts, event) if event.transcript else None,
+        find_origin=partial(_find_fork_origin, event.transcript, event.conversation),
     )
+    return common_payloads.with_past_prompts(event, "claude", payload) if event.transcript else event
 
 
-def _fork_origin(event: HookEvent) -> str:
-    from ctxls.hosts.claude.past_prompts import find_fork_origin
+def _find_fork_origin(transcript: str, conversation: str) -> str:
+    """Return the conversation that a fork was copied from, as each copied reply names the one that asked for it.
 
-    return find_fork_origin(event.transcript, event.conversation)
-
-
-def _past_prompts(event: HookEvent) -> list[PastPrompt]:
-    from ctxls.hosts.claude.past_prompts import list_prompts
-
-    compacted = event.kind == "compacted" and not event.agent
-    last_message = os.getenv("CTXLS_LAST_MESSAGE", "") if compacted else ""  # the mod sets this
-    return list_prompts(event.transcript, event.conversation, compacted=compacted, last_message=last_message)
+    A fork's transcript is written only after its first prompt, so until then this finds nothing.
+    """
+    askers = (string(each, "requestSessionId") for each in last_records(transcript, _FORK_BYTES, "requestSessionId"))
+    return next((each for each in askers if each not in ("", conversation)), "")
 
 
 def _read_event(payload: Json) -> HookEvent | None:
@@ -64,12 +63,9 @@ def _read_event(payload: Json) -> HookEvent | None:
                 return build_event(payload, "request", can_inject=True)
             return build_event(payload, "tool", can_inject=True, tool=tool)
         case "Stop":  # no other event gives the window's size in a turn without tools
-            from ctxls.hosts.claude.past_prompts import may_have_changed_prompts, undone_since
+            from ctxls.hosts.claude.past_prompts import check_ending_turn
 
-            event = build_event(payload, "request")
-            if may_have_changed_prompts(event.transcript):
-                return event._replace(rewound=True, undone_since=undone_since(event.transcript))
-            return event
+            return check_ending_turn(build_event(payload, "request"))
         case "ModFailure":
             whole = shell_output.with_uncut_error(_call(payload), string(payload, "error"), string(payload, "output"))
             return build_event(payload, "tool", tool=whole) if whole else None
@@ -81,7 +77,7 @@ def _read_event(payload: Json) -> HookEvent | None:
 
 
 def _call(payload: Json) -> ToolUse:
-    return classify_tool(string(payload, "tool_name"), mapping(payload, "tool_input"), *_SHELLS)
+    return common_payloads.classify_tool(string(payload, "tool_name"), mapping(payload, "tool_input"), *_SHELLS)
 
 
 def _with_response(tool: ToolUse, response: object) -> ToolUse:
@@ -122,8 +118,10 @@ def write(payload: Json, reply: Reply) -> Json | None:
             context = "\n\n".join(filter(None, [reply.context, shell_output.advice_on_cut(string(payload, "error"))]))
             return reply_json(payload, Reply(context))
         case "PostToolUse" if reply.output is not None and payload["tool_name"] in _SHELLS:
-            response = shell_output.response_with(payload["tool_response"], reply.output)
-            return reply_json(payload, reply, updatedToolOutput=response)
+            # If the path of a saved output stayed in the response, the host would show a preview of that file.
+            response = payload["tool_response"]
+            kept = {key: each for key, each in response.items() if not key.startswith("persistedOutput")}
+            return reply_json(payload, reply, updatedToolOutput=kept | {"stdout": reply.output})
         case "PostToolUse" if reply.output is not None:
             return reply_json(payload, reply, updatedToolOutput=[{"type": "text", "text": reply.output}])
     return reply_json(payload, reply)

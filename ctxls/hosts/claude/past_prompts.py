@@ -3,6 +3,7 @@
 Each record names its parent. Going back writes nothing: the next record just names an earlier one as its parent.
 """
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,67 +11,53 @@ from pathlib import Path
 from ctxls.hosts.claude.dialog_results import dialog_replies_in
 from ctxls.hosts.claude.record import COMPACTION, TURN_END, ClaudeRecord
 from ctxls.hosts.claude.typed_prompts import typed_text
-from ctxls.hosts.events import PastPrompt
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, parse_time, string, text_of
+from ctxls.hosts.events import HookEvent, PastPrompt
+from ctxls.hosts.fields import SHAPE_ERRORS, Json, string, text_of
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records
 
 _KEYWORDS = ("parentUuid", "queue-operation", "explicit")
 _TURN_BYTES = 1_000_000
-_FORK_BYTES = 8_000_000  # this much of a transcript's end holds all that a first request records
 _LONG_AGO = 1.0
 
 
-def find_fork_origin(transcript: str, conversation: str) -> str:
-    """Return the conversation that a fork was copied from, as each copied reply names the one that asked for it.
-
-    A fork's transcript is written only after its first prompt, so until then this finds nothing.
-    """
-    askers = (string(each, "requestSessionId") for each in last_records(transcript, _FORK_BYTES, "requestSessionId"))
-    return next((each for each in askers if each not in ("", conversation)), "")
-
-
-def list_prompts(transcript: str, conversation: str, *, compacted: bool, last_message: str) -> list[PastPrompt]:
-    """Return the user's words, oldest first.
-
-    A compaction is recorded only after its hook has run, so the hook says that the history was just `compacted`, and
-    if it knows, the `last_message` that was summarised.
-    """
-    tree = _RecordTree(_records_with_origin(transcript, conversation))
-    tree.continue_from(last_message)
+def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
+    """Return the user's words, oldest first. A compaction is recorded only after its hook, so the event says that."""
+    tree = _RecordTree(_records_with_origin(event))
+    if compacted := event.kind == "compacted" and not event.agent:
+        tree.continue_from(os.getenv("CTXLS_LAST_MESSAGE", ""))  # the mod names the last message that was summarised
     return tree.prompts(compacted=compacted)
 
 
-def may_have_changed_prompts(transcript: str) -> bool:
-    """Say whether the turn that is ending may have undone another, or has words that no hook delivered."""
+def check_ending_turn(event: HookEvent) -> HookEvent:
+    """Mark the event as rewound if the turn may have undone another, or has words that no hook delivered."""
     turn: list[ClaudeRecord] = []
-    for record in map(ClaudeRecord, last_records(transcript, _TURN_BYTES, *_KEYWORDS)):
+    for record in map(ClaudeRecord, last_records(event.transcript, _TURN_BYTES, *_KEYWORDS)):
         turn.append(record)
         if record.kind == TURN_END:
             tree = _RecordTree(reversed(turn))
-            return tree.lacks_a_parent or any(each.reply_to or each.state == "undone" for each in tree.prompts())
-    return bool(turn)
-
-
-def undone_since(transcript: str) -> float:
-    """Return the time to which the user went back since the last turn ended, or 0."""
-    return _RecordTree(_records(transcript)).undone_since()
+            if not tree.lacks_a_parent and not any(each.reply_to or each.state == "undone" for each in tree.prompts()):
+                return event
+            break
+    if not turn:
+        return event
+    return event._replace(rewound=True, undone_since=_RecordTree(_records(event.transcript)).undone_since())
 
 
 def _records(transcript: str | Path) -> Iterator[ClaudeRecord]:
     return map(ClaudeRecord, all_records(transcript, *_KEYWORDS))
 
 
-def _records_with_origin(transcript: str, conversation: str) -> Iterator[ClaudeRecord]:
+def _records_with_origin(event: HookEvent) -> Iterator[ClaudeRecord]:
     """A fork's transcript begins at the last compaction of its origin, so the earlier records are taken from there."""
-    last_summarised = string(next(all_records(transcript, "parentUuid"), {}), "logicalParentUuid")
-    if last_summarised and (origin := find_fork_origin(transcript, conversation)):
+    last_summarised = string(next(all_records(event.transcript, "parentUuid"), {}), "logicalParentUuid")
+    if last_summarised and event.find_origin and (origin := event.find_origin()):
         earlier = []
-        for record in _records(Path(transcript).with_name(f"{Path(origin).name}.jsonl")):
+        for record in _records(Path(event.transcript).with_name(f"{Path(origin).name}.jsonl")):
             earlier.append(record)
             if record.uuid == last_summarised:
                 yield from earlier
                 break
-    yield from _records(transcript)
+    yield from _records(event.transcript)
 
 
 class _RecordTree:
@@ -80,7 +67,7 @@ class _RecordTree:
         self.lacks_a_parent = False  # some record follows one that is not here
         self._numbers: dict[str, int] = {}  # by uuid
         self._parents: list[int] = []  # -1 stands for the start of the conversation
-        self._timestamps: dict[int, object] = {}
+        self._times: dict[int, float] = {}
         self._compactions: list[int] = []
         self._last_turn_end = -1
         self._calls: dict[str, Json] = {}  # by id
@@ -108,7 +95,7 @@ class _RecordTree:
         if self._numbers.setdefault(record.uuid, number) != number:
             return  # it is written again, after a compaction that keeps it
         self._parents.append(self._parent_of(record, number - 1))
-        self._timestamps[number] = record.fields.get("timestamp")
+        self._times[number] = record.time
         if record.kind == COMPACTION or record.is_summary:
             self._compactions.append(number)
         elif record.kind == TURN_END:
@@ -150,10 +137,11 @@ class _RecordTree:
         return undone
 
     def undone_since(self) -> float:
+        """Return the time to which the user went back since the last turn ended, or 0."""
         resumed = max(self._undone_records(), default=-1) + 1
         if resumed == 0 or resumed <= self._last_turn_end:
             return 0
-        return parse_time(self._timestamps.get(self._parents[resumed])) or _LONG_AGO
+        return self._times.get(self._parents[resumed]) or _LONG_AGO
 
     def prompts(self, *, compacted: bool = False) -> list[PastPrompt]:
         undone = self._undone_records()

@@ -24,20 +24,14 @@ class ClaudeRecord:
         self.kind = string(fields, "type")
         if self.kind == "system":
             self.kind = string(fields, "subtype") or self.kind
+        self.time = parse_time(fields.get("timestamp"))
         self.uuid = string(fields, "uuid")
         self.parent_uuid = string(fields, "parentUuid")
         self.has_no_parent = fields.get("parentUuid", "") is None  # it opens the conversation, or is a compaction
         self.is_sub_agents = bool(fields.get("isSidechain"))
+        self.compaction_details = mapping(fields, "compactMetadata")
         self.is_summary = bool(fields.get("isCompactSummary"))
         self.is_from_mod = fields.get("rowSource") == "hook"  # it is part of a history that a mod's compaction gave
-
-    @property
-    def time(self) -> float:
-        return parse_time(self.fields.get("timestamp"))
-
-    @property
-    def compaction_details(self) -> Json:
-        return mapping(self.fields, "compactMetadata")
 
     @property
     def blocks(self) -> list[Json]:

@@ -32,11 +32,6 @@ def with_result(tool: ToolUse, response: Json) -> ToolUse:
     return tool._replace(output=output, exit_status=status, replaceable=bool(output), shown=shown)
 
 
-def response_with(response: Json, output: str) -> Json:
-    """Replace the output, and leave out the path of the saved one, or the host would show a preview of that."""
-    return {key: value for key, value in response.items() if not key.startswith("persistedOutput")} | {"stdout": output}
-
-
 def with_error(tool: ToolUse, error: str) -> ToolUse:
     exit = re.match(_EXIT_LINE, error + "\n") if tool.kind == "shell" else None
     if exit is None:

@@ -9,10 +9,10 @@ from pathlib import Path
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude.record import COMPACTION, ClaudeRecord
 from ctxls.hosts.claude.window_items import window_items
-from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json, count, mapping, string, text_of
 from ctxls.hosts.transcripts.file_encodings import open_lines
-from ctxls.hosts.transcripts.following import MOST_LINE_BYTES, follow_lines
+from ctxls.hosts.transcripts.following import MOST_LINE_BYTES, Cursor, follow_lines
 
 _TYPICAL_FIELDS = re.compile(
     r'"(?:parentUuid|leafUuid)": ?[n"]|"type": ?"(?:file-history-snapshot|queue-operation|api-request-route)"'

@@ -6,14 +6,13 @@ hook can replace it.
 
 import os
 import re
-from functools import partial
 
 from ctxls.hosts.codex import HOST
 from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
-from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse
+from ctxls.hosts.events import HookEvent, Reply, ToolUse
 from ctxls.hosts.fields import Json, is_only_text, mapping, string, text_of
 from ctxls.hosts.hooking.bounded_reads import last_records, read_bytes
-from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list
+from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, with_past_prompts
 
 _THREAD = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CUT_NOTE = "\n[Codex had cut out the middle, so the original lacks it too. `ctxls run` and read_file lose nothing.]"
@@ -80,17 +79,7 @@ def _with_history(event: HookEvent, payload: Json) -> HookEvent:
     has_reply |= event.kind == "tool" and payload.get("tool_name") == "request_user_input"
     # Codex resumes a thread to go back in it. Its older versions only leave a record.
     went_back = payload.get("source") == "resume" or (event.kind == "prompt" and _has_rolled_back(event.transcript))
-    listing = partial(_past_prompts, event, payload if has_reply else {})
-    return event._replace(past_prompts=listing, rewound=has_reply or went_back)
-
-
-def _past_prompts(event: HookEvent, reply: Json) -> list[PastPrompt]:
-    """List the prompts. `reply` is the payload if it has words from a dialog, which the rollout does not have yet."""
-    from ctxls.hosts.codex.past_prompts import answers_in, list_prompts, prompts_in_text
-
-    answers = answers_in(mapping(reply, "tool_input"), text_of(reply.get("tool_response")))
-    earlier = list_prompts(event.transcript, event.conversation, compacted=event.kind == "compacted")
-    return [*earlier, *answers, *prompts_in_text(string(reply, "prompt"))]
+    return with_past_prompts(event._replace(rewound=has_reply or went_back), "codex", payload if has_reply else {})
 
 
 def _call(payload: Json) -> ToolUse:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ctxls.hosts.codex.response_items import window_items
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, earlier_rollouts, find_base
 from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
-from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.events import HookEvent, PastPrompt
 from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string, text_of
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
@@ -22,20 +22,22 @@ _NO_OPTION = "None of the above"
 _PromptsByPosition = dict[tuple[str, int, int], PastPrompt]
 
 
-def list_prompts(rollout: str, thread: str, *, compacted: bool) -> list[PastPrompt]:
-    """Return the user's words. If it was just `compacted` and the rollout does not show that yet, all count as gone."""
-    file = Path(rollout)
+def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
+    """Return the user's words. `payload` is empty unless it has words from a dialog, which the rollout still lacks."""
+    file = Path(event.transcript)
     current = _RolloutPrompts(file)
     undone: _PromptsByPosition = {}  # those that the current rollout does not inherit
-    for earlier in earlier_rollouts(file, thread):
+    for earlier in earlier_rollouts(file, event.conversation):
         undone |= {key: each._replace(state="undone") for key, each in _RolloutPrompts(earlier).prompts.items()}
-    if compacted and not current.ends_compacted:
+    if event.kind == "compacted" and not current.ends_compacted:  # the rollout does not yet show what was kept
         current.keep_only([])
     # A rollout that cannot be read, or whose base is missing, shows nothing to be undone.
-    return list((undone | current.prompts if current.is_complete else current.prompts).values())
+    recorded = undone | current.prompts if current.is_complete else current.prompts
+    answers = _answers_in(mapping(payload, "tool_input"), text_of(payload.get("tool_response")))
+    return [*recorded.values(), *answers, *_prompts_in_text(string(payload, "prompt"))]
 
 
-def prompts_in_text(text: str) -> list[PastPrompt]:
+def _prompts_in_text(text: str) -> list[PastPrompt]:
     """Return the user's words in a message that an interface sent in the user's role."""
     if text.startswith(PLAN_APPROVALS):
         return dialog_replies.for_plan_approval()
@@ -48,7 +50,7 @@ def prompts_in_text(text: str) -> list[PastPrompt]:
     return [PastPrompt(typed, "held")] if (typed := typed_text(text)).strip() else []
 
 
-def answers_in(arguments: Json, output: str) -> list[PastPrompt]:
+def _answers_in(arguments: Json, output: str) -> list[PastPrompt]:
     """Return the answers in the result of `request_user_input`, except those that were asked for as secrets."""
     found = []
     with suppress(*SHAPE_ERRORS):
@@ -101,7 +103,7 @@ class _RolloutPrompts:
             if item["type"] == "function_call" and item["name"] == "request_user_input":
                 self._questions[item["call_id"]] = json.loads(item["arguments"])
             elif item["type"] == "function_call_output" and item["call_id"] in self._questions:
-                return answers_in(self._questions[item["call_id"]], text_of(item["output"]))
+                return _answers_in(self._questions[item["call_id"]], text_of(item["output"]))
             elif (prompts := _prompts_in_item(item)) is not None:
                 self._turn_starts.append(len(self.prompts))
                 return prompts
@@ -129,4 +131,4 @@ def _prompts_in_item(item: Json) -> list[PastPrompt] | None:
         return None
     texts = [each.text for each in window_items(item) if each.kind == "user" or each.text.startswith(ANSWERS_TAG)]
     joined = "".join(each for each in texts if not each.startswith(("<image", "</image>")))
-    return prompts_in_text(joined) if texts else None
+    return _prompts_in_text(joined) if texts else None

@@ -8,20 +8,10 @@ from pathlib import Path
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.response_items import BASE_INSTRUCTIONS, window_items
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, find_base
-from ctxls.hosts.entries import (
-    STANDING,
-    WAITING,
-    Cleared,
-    Compaction,
-    Cursor,
-    Entry,
-    ModelRequest,
-    TranscriptItem,
-    TranscriptMark,
-)
+from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json, mapping, parse_time, string, text_of
 from ctxls.hosts.hooking.bounded_reads import last_records
-from ctxls.hosts.transcripts.following import follow_lines
+from ctxls.hosts.transcripts.following import WAITING, Cursor, follow_lines
 
 _MOST_RESULTS = 1_000
 _WINDOW_BYTES = 8_000_000

@@ -5,13 +5,12 @@ counts as held, since old results are shortened without an event.
 """
 
 import re
-from functools import partial
 
-from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse
+from ctxls.hosts.events import HookEvent, Reply, ToolUse
 from ctxls.hosts.fields import Json, mapping, string, text_of
 from ctxls.hosts.gemini.latest_request import LatestRequest, read_latest_request, recent_sub_agent_files
 from ctxls.hosts.gemini.user_settings import compacts_after
-from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list
+from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, with_past_prompts
 
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 _DIALOGS = ("ask_user", "exit_plan_mode")
@@ -19,23 +18,10 @@ _LONG_RESULT = 30_000  # characters. Gemini CLI has been seen to hang when a hoo
 
 
 def read(payload: Json) -> HookEvent | None:
-    event = _read_event(payload)
-    if event is None:
+    if (event := _read_event(payload)) is None:
         return None
     has_reply = event.kind == "tool" and not event.agent and payload.get("tool_name") in _DIALOGS
-    listing = partial(_past_prompts, event, payload, has_reply=has_reply)
-    return event._replace(past_prompts=listing, rewound=event.rewound or has_reply)
-
-
-def _past_prompts(event: HookEvent, payload: Json, *, has_reply: bool) -> list[PastPrompt]:
-    from ctxls.hosts.gemini.past_prompts import dialog_replies_in, list_prompts
-
-    compacting = not event.agent and (event.compacting or event.kind == "compacted")
-    main = string(payload, "transcript_path")
-    found = list_prompts(main, event.folder, compacting=compacting, in_turn=event.kind == "tool")
-    if has_reply and event.tool:  # the record gets it only after this hook
-        found += dialog_replies_in(event.tool.name, event.tool.arguments, _output(payload))
-    return found
+    return with_past_prompts(event._replace(rewound=event.rewound or has_reply), "gemini", payload)
 
 
 def _read_event(payload: Json) -> HookEvent | None:

@@ -2,8 +2,9 @@
 
 import json
 from contextlib import suppress
+from typing import Literal
 
-from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.events import HookEvent, PastPrompt
 from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string, text_of
 from ctxls.hosts.gemini.chat_records import REPLY_TO_SUMMARY, SUMMARY_TAG, parts_of, tool_results
 from ctxls.hosts.gemini.typed_prompts import CustomCommands, steering_text, typed_text
@@ -26,19 +27,22 @@ _PLAN_FILE = "\n\nThe plan is stored at: "
 _PLAN_APPROVED = "The approved implementation plan is stored at: "
 
 
-def list_prompts(record_file: str, project: str, *, compacting: bool, in_turn: bool) -> list[PastPrompt]:
+def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
     """Return the user's words. A due compaction keeps about a third, but only a running turn is sure to stay."""
-    chat = _ChatPrompts(CustomCommands(project))
-    for record in all_records(record_file, *_KEYWORDS):
+    chat = _ChatPrompts(CustomCommands(event.folder))
+    for record in all_records(string(payload, "transcript_path"), *_KEYWORDS):  # this is always the main agent's
         with suppress(*SHAPE_ERRORS):
             chat.read(record)
     chat.finish_compaction()
-    if compacting:
-        chat.mark_gone(chat.ids[: chat.turn_start if in_turn else None])
+    if not event.agent and (event.compacting or event.kind == "compacted"):
+        chat.mark("gone", chat.ids[: chat.turn_start if event.kind == "tool" else None])
+    if not event.agent and event.kind == "tool" and event.tool:  # the record gets this result only after the hook
+        output = text_of(mapping(payload, "tool_response").get("llmContent"))
+        return chat.prompts + _dialog_replies_in(event.tool.name, event.tool.arguments, output)
     return chat.prompts
 
 
-def dialog_replies_in(tool: str, arguments: Json, output: str) -> list[PastPrompt]:
+def _dialog_replies_in(tool: str, arguments: Json, output: str) -> list[PastPrompt]:
     """Return the user's words in the result of a tool that shows a dialog."""
     found = []
     if tool == "ask_user":
@@ -68,10 +72,12 @@ class _ChatPrompts:
         changes = mapping(record, "$set")
         if "$rewindTo" in record:
             self.finish_compaction()
-            self._rewind(record["$rewindTo"])
+            start = self.ids.index(record["$rewindTo"])
+            self.mark("undone", self.ids[start:])
+            del self.ids[start:]
         elif patch := mapping(record, "$patch"):
             self.finish_compaction()
-            self.mark_gone([*patch.get("removeIds", ()), *(each["id"] for each in objects(patch, "updates"))])
+            self.mark("gone", [*patch.get("removeIds", ()), *(each["id"] for each in objects(patch, "updates"))])
         elif "messages" in changes:  # this is how older versions replace the history
             self._copies = objects(changes, "messages")
             self.finish_compaction()
@@ -107,7 +113,7 @@ class _ChatPrompts:
             found = []
             for each in results:
                 output = string(each.get("response"), "output").partition("\n\n<hook_context>")[0]
-                found += dialog_replies_in(each["name"], self._call_arguments.get(each.get("id", ""), {}), output)
+                found += _dialog_replies_in(each["name"], self._call_arguments.get(each.get("id", ""), {}), output)
             return found + dialog_replies.for_steering(steering_text(text_of(message)))
         shown = text_of(message.get("displayContent"))
         sent = "".join(string(each, "text") for each in parts_of(message.get("content")))
@@ -126,25 +132,18 @@ class _ChatPrompts:
         for copy in reversed(copies):
             if originals and self._contents[originals[-1]] == _comparable_content(copy):
                 new_ids[originals.pop()] = copy["id"]
-        self.mark_gone([id for id in self.ids if id not in new_ids])
+        self.mark("gone", [id for id in self.ids if id not in new_ids])
         self._prompt_ids = [new_ids.get(id, id) for id in self._prompt_ids]
         self._contents = {new: self._contents[old] for old, new in new_ids.items()}
         self.ids, self.turn_start = [], 0
         for copy in copies:
             self._append(copy)
 
-    def mark_gone(self, ids: list[str]) -> None:
-        gone = set(ids)
+    def mark(self, state: Literal["gone", "undone"], ids: list[str]) -> None:
+        marked = set(ids)
         for at, id in enumerate(self._prompt_ids):
-            if id in gone and self.prompts[at].state == "held":
-                self.prompts[at] = self.prompts[at]._replace(state="gone")
-
-    def _rewind(self, first_undone: str) -> None:
-        start = self.ids.index(first_undone)
-        undone, self.ids = set(self.ids[start:]), self.ids[:start]
-        for at, id in enumerate(self._prompt_ids):
-            if id in undone:
-                self.prompts[at] = self.prompts[at]._replace(state="undone")
+            if id in marked and self.prompts[at].state != "undone":
+                self.prompts[at] = self.prompts[at]._replace(state=state)
 
 
 def _comparable_content(message: Json) -> str:

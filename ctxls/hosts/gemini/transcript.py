@@ -12,12 +12,12 @@ from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json, mapping, parse_time, string, text_of
 from ctxls.hosts.gemini.chat_records import FILES_HEADING, REPLY_TO_SUMMARY, SUMMARY_TAG, parts_of, shortened_calls
 from ctxls.hosts.gemini.user_settings import DEFAULT_THRESHOLD, window_of
 from ctxls.hosts.transcripts.file_encodings import one_record_per_line, read_head
-from ctxls.hosts.transcripts.following import follow_document, follow_lines, read_messages
+from ctxls.hosts.transcripts.following import Cursor, follow_document, follow_lines, read_messages
 
 _FILE_BORDER = re.compile(r"^--- (End of )?Context from: (.+) ---", re.MULTILINE)
 _HEAD_BYTES = 16_000

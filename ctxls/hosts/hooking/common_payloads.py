@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ctxls.hosts import module_of
 from ctxls.hosts.events import HookEvent, Kind, Reply, TodoItem, TodoList, ToolUse, own_name
 from ctxls.hosts.fields import Json, count, mapping, string
 
@@ -25,6 +26,11 @@ def build_event(payload: Json, kind: Kind, **fields: Any) -> HookEvent:
         "model": string(payload, "model"),
     }
     return HookEvent(kind, **common | fields)
+
+
+def with_past_prompts(event: HookEvent, host: str, payload: Json) -> HookEvent:
+    """Let the event list its prompts by `list_prompts` in the host's `past_prompts`, which is imported only then."""
+    return event._replace(past_prompts=lambda: module_of(host, "past_prompts").list_prompts(event, payload))
 
 
 def window_size(payload: Json) -> int | None:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.response_items import window_items
-from ctxls.hosts.entries import Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, mapping, parse_object, string, text_of
-from ctxls.hosts.transcripts.following import follow_document, read_messages
+from ctxls.hosts.entries import Entry, ModelRequest, TranscriptItem
+from ctxls.hosts.fields import Json, count, mapping, parse_object, string, text_of
+from ctxls.hosts.transcripts.following import Cursor, follow_document, read_messages
 
 _ROLES: Json = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "result"}
 
@@ -30,7 +30,12 @@ def _read_message(message: Json) -> Iterator[Entry]:
         return
     extra, is_response = mapping(message, "extra"), message.get("object") == "response"
     time = float(extra.get("timestamp") or 0)
-    yield from _read_usage(message if is_response else mapping(extra, "response"), time)
+    response = message if is_response else mapping(extra, "response")
+    if usage := mapping(response, "usage"):
+        key = "prompt_tokens" if "prompt_tokens" in usage else "input_tokens"
+        total = count(usage, key, -1)  # `vetted` marks a request with a negative count as uncounted
+        cached = mapping(usage, f"{key}_details").get("cached_tokens")
+        yield ModelRequest("", total, cached, string(response, "model"), time=time)
     if is_response:
         items = [item for each in message["output"] for item in window_items(each)]
     elif message.get("type") == "function_call_output":
@@ -40,16 +45,6 @@ def _read_message(message: Json) -> Iterator[Entry]:
     else:
         items = list(_chat_items(message, extra))
     yield from (each._replace(time=time) for each in items)
-
-
-def _read_usage(response: Json, time: float) -> Iterator[Entry]:
-    if usage := mapping(response, "usage"):
-        name = "prompt_tokens" if "prompt_tokens" in usage else "input_tokens"
-        cached = mapping(usage, f"{name}_details").get("cached_tokens")
-        if type(usage.get(name)) is int:
-            yield ModelRequest("", usage[name], cached, string(response, "model"), time=time)
-        else:
-            yield TranscriptMark.UNCOUNTED
 
 
 def _chat_items(message: Json, extra: Json) -> Iterator[TranscriptItem]:

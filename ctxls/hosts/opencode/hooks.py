@@ -1,12 +1,9 @@
 """This module translates the events that `plugin.js` sends from OpenCode, and the answers that it applies."""
 
-from functools import partial
-from pathlib import Path
-
-from ctxls.hosts.events import HookEvent, PastPrompt, Reply, ToolUse
-from ctxls.hosts.fields import Json, count, mapping, objects, string
+from ctxls.hosts.events import HookEvent, Reply, ToolUse
+from ctxls.hosts.fields import Json, count, mapping, string
 from ctxls.hosts.hooking.bounded_reads import read_saved_output
-from ctxls.hosts.hooking.common_payloads import classify_tool, todo_list
+from ctxls.hosts.hooking.common_payloads import classify_tool, todo_list, with_past_prompts
 from ctxls.hosts.opencode import HOST
 from ctxls.hosts.opencode.database import find_database
 from ctxls.hosts.opencode.limits import compaction_size, length_after_cut
@@ -20,26 +17,27 @@ _SHELL_NOTES = "\n\n<shell_metadata>\n"
 def read(payload: Json) -> HookEvent | None:
     sessions = payload.get("sessions") or [""]  # from this agent's session up to the conversation's
     model = mapping(payload, "model")
-    limit, database = mapping(model, "limit"), find_database()
+    limit = mapping(model, "limit")
     event = HookEvent(
         "request",
         conversation=sessions[-1],
         agent=sessions[0] if len(sessions) > 1 else "",
         folder=string(payload, "directory"),
-        transcript=str(database),
-        past_prompts=partial(_past_prompts, payload, database),
+        transcript=str(find_database()),
         model=string(model, "id"),
         window=count(limit, "input") or count(limit, "context") or None,
         compacts_at=compaction_size(limit, mapping(payload, "compaction")),
     )
+    event = with_past_prompts(event, "opencode", payload)
     match payload.get("event"):
         case "fork":
             return event._replace(kind="start", forked_from=string(payload, "original"))
         case "message" if event.agent:
             return event._replace(kind="start", can_inject=True, title=string(payload, "agent"))
         case "message":
-            rewound = bool(payload.get("undone"))
-            return event._replace(kind="prompt", can_inject=True, prompt=_typed_prompt(payload), rewound=rewound)
+            command = {"name": payload.get("commandName"), "arguments": payload.get("command")}
+            typed = typed_text(payload["parts"], command if "command" in payload else {})
+            return event._replace(kind="prompt", can_inject=True, prompt=typed, rewound=bool(payload.get("undone")))
         case "before_tool":
             return event._replace(kind="before_tool", tool=_tool(payload))
         case "tool":
@@ -70,20 +68,6 @@ def write(payload: Json, reply: Reply) -> Json | None:
         return None
     output = _result_text(payload) if reply.output is None else reply.output + _shell_notes(payload)
     return {"output": "\n\n".join(filter(None, [output, reply.context]))}
-
-
-def _typed_prompt(payload: Json) -> str:
-    is_command = "command" in payload
-    command = {"name": payload.get("commandName"), "arguments": payload["command"]} if is_command else {}
-    return typed_text(payload["parts"], command)
-
-
-def _past_prompts(payload: Json, database: Path) -> list[PastPrompt]:
-    from ctxls.hosts.opencode.past_prompts import list_prompts
-
-    *agents, session = payload["sessions"]
-    summarised = string(payload, "summarised") if payload["event"] == "summary" and not agents else None
-    return list_prompts(database, session, [] if agents else objects(payload, "undone"), summarised)
 
 
 def _is_mcp(payload: Json) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.hosts.events import PastPrompt
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, string
+from ctxls.hosts.events import HookEvent, PastPrompt
+from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.opencode.database import open_snapshot
 from ctxls.hosts.opencode.message_parts import first_kept_id, is_finished_summary, typed_text
@@ -19,25 +19,27 @@ _PARTS = """SELECT message_id, data FROM part WHERE session_id = ? AND (
 _REFUSED = "The user rejected permission to use this specific tool call with the following feedback: "
 
 
-def list_prompts(database: Path, session: str, undone: list[Json], last_summarised: str | None) -> list[PastPrompt]:
-    """Return the user's words. `last_summarised` is None unless a summary is being written, and empty if unknown."""
+def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
+    undone = [] if event.agent else objects(payload, "undone")
     undone_ids = {each["info"]["id"] for each in undone}
-    messages = [*undone, *(each for each in _load_messages(database, session) if each["info"]["id"] not in undone_ids)]
+    stored = _load_messages(Path(event.transcript), event.conversation)
+    messages = [*undone, *(each for each in stored if each["info"]["id"] not in undone_ids)]
     messages.sort(key=lambda each: (each["info"]["time"]["created"], each["info"]["id"]))
     ids = [each["info"]["id"] for each in messages]
-    if last_summarised is None:
-        first_held = _first_unsummarised(messages, ids)
+    if payload["event"] == "summary" and not event.agent:  # the database does not show this compaction yet
+        first_held = ids.index(payload["summarised"]) + 1 if payload.get("summarised") in ids else len(ids)
     else:
-        first_held = ids.index(last_summarised) + 1 if last_summarised in ids else len(ids)
+        first_held = _first_unsummarised(messages, ids)
     found: list[PastPrompt] = []
-    follows_overflow = False
+    follows_overflow, last_prompt = False, ""
     for at, message in enumerate(messages):
         with suppress(*SHAPE_ERRORS):
             prompts = list(_prompts_in(message))
             if message["info"]["role"] == "user":
                 # A prompt whose request was too large is sent again after the summary, and reaches no hook then.
-                if follows_overflow and [each.text for each in prompts] == _last_prompt_text(found):
+                if follows_overflow and prompts and prompts[0].text == last_prompt:
                     prompts = []
+                last_prompt = prompts[0].text if prompts else last_prompt
                 follows_overflow = any(part.get("overflow") for part in message["parts"])
             if ids[at] in undone_ids:
                 prompts = [each._replace(state="undone") for each in prompts]
@@ -45,10 +47,6 @@ def list_prompts(database: Path, session: str, undone: list[Json], last_summaris
                 prompts = [each._replace(state="gone") for each in prompts]
             found += prompts
     return found
-
-
-def _last_prompt_text(prompts: list[PastPrompt]) -> list[str]:
-    return [each.text for each in prompts if not each.reply_to][-1:]
 
 
 def _load_messages(database: Path, session: str) -> list[Json]:

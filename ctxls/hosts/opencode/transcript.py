@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.entries import Cursor, Entry
+from ctxls.hosts.entries import Entry
 from ctxls.hosts.fields import Json
 from ctxls.hosts.opencode import transcript_v1, transcript_v2
 from ctxls.hosts.opencode.database import open_snapshot
 from ctxls.hosts.opencode.limits import OUTPUT_RESERVE
 from ctxls.hosts.transcripts.file_encodings import read_head
-from ctxls.hosts.transcripts.following import follow_document
+from ctxls.hosts.transcripts.following import Cursor, follow_document
 
 _SQLITE = "SQLite format 3\0"
 _PROGRESS = re.compile(r"\A\s*Exporting session: ?[\w-]*")  # printed to stderr, which may have been saved too
@@ -38,11 +38,8 @@ def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[En
     # Closing a file drops the process's locks on it, so a database is not opened beside SQLite once it is known.
     if file.suffix == ".db" or "session" in cursor or read_head(file, len(_SQLITE)) == _SQLITE.encode():
         return _read_database(file, agent_key.agent or agent_key.conversation or cursor.get("session", ""), cursor)
-    return follow_document(file, cursor, partial(_read_export, file, cursor), _parse_export)
-
-
-def _parse_export(text: str) -> object:
-    return json.loads(_PROGRESS.sub("", text))
+    read = partial(_read_export, file, cursor)
+    return follow_document(file, cursor, read, parse=lambda text: json.loads(_PROGRESS.sub("", text)))
 
 
 def _read_export(file: Path, cursor: Cursor, export: Json) -> Iterator[Entry]:

@@ -8,19 +8,10 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from ctxls.hosts.entries import (
-    THINKING,
-    Cleared,
-    Compaction,
-    Cursor,
-    Entry,
-    ModelRequest,
-    TranscriptItem,
-    TranscriptMark,
-)
+from ctxls.hosts.entries import THINKING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import SHAPE_ERRORS, Json, count, mapping, string
 from ctxls.hosts.opencode import message_parts
-from ctxls.hosts.transcripts.unreadable_records import salvage_entries
+from ctxls.hosts.transcripts.following import Cursor, salvage_entries
 from ctxls.task.notice_mark import split_trailing_notice
 
 _TABLES = """CREATE TABLE message (id TEXT, session_id, time_created INTEGER, data);

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import dropwhile
 from pathlib import Path
 
-from ctxls.hosts.entries import THINKING, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.entries import THINKING, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json, mapping, string, text_of
 from ctxls.hosts.opencode.message_parts import has_token_counts, input_tokens
-from ctxls.hosts.transcripts.following import read_messages, read_or_skip
+from ctxls.hosts.transcripts.following import Cursor, read_messages, read_or_skip
 
 _ROWS = "SELECT seq, id, type, data FROM session_message WHERE session_id = ? AND {} ORDER BY seq"
 

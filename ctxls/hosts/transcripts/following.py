@@ -1,7 +1,7 @@
 """These functions read what is new in a transcript that its host is still writing: JSON lines, or one JSON document.
 
 Each takes a function `read` that gives the entries of one record. That may keep its own state in the cursor, which is
-emptied when the file is rewritten.
+emptied when the file is rewritten. A record that cannot be read is skipped, and the first is reported.
 """
 
 import json
@@ -13,16 +13,20 @@ from typing import Any, BinaryIO
 from zlib import crc32
 
 from ctxls.base.errors import CtxlsError
-from ctxls.hosts.entries import Cursor, Entry, TranscriptMark
+from ctxls.hosts.entries import Entry, TranscriptMark, vetted
 from ctxls.hosts.fields import SHAPE_ERRORS
 from ctxls.hosts.transcripts.file_encodings import file_version, open_lines, read_text
-from ctxls.hosts.transcripts.unreadable_records import describe_error, salvage_entries
 
+# A reader keeps its position and state here between calls. It starts empty, and must stay plain JSON as it is stored.
+# Its key `fault` describes the first record that was skipped.
+Cursor = dict[str, Any]
+WAITING = "waiting"  # a cursor's key for the items that the reader holds back until their request is recorded
 ReadRecord = Callable[[Any], Iterable[Entry]]
 
 MOST_LINE_BYTES = 64_000_000
 _BLOCK_BYTES = 1_000_000
 _CHECKSUM_BYTES = 512
+_UNKNOWN_SHAPE = "it is not a record as the host writes them"
 
 
 def follow_lines(file: Path, cursor: Cursor, read: ReadRecord, end: int | None = None) -> Iterator[Entry]:
@@ -114,3 +118,27 @@ def read_or_skip(read: Callable[[], Iterable[Entry]], cursor: Cursor, location: 
     if cause:
         cursor.setdefault("fault", f"{location}: {cause}")
     return entries
+
+
+def describe_error(error: Exception) -> str:
+    """Return why a record cannot be read, in words that quote nothing of it."""
+    if isinstance(error, json.JSONDecodeError):
+        return f"it is not JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno})"
+    if isinstance(error, UnicodeError):
+        return "it is not UTF-8"
+    return "it is nested too deeply" if isinstance(error, RecursionError) else _UNKNOWN_SHAPE
+
+
+def salvage_entries(read: Callable[[], Iterable[Entry]]) -> tuple[list[Entry], str]:
+    """Return the entries of one record, and the cause if any part of it is skipped.
+
+    The entries before the unexpected part are kept, so a reply's usage is still read if its content is of a new kind.
+    """
+    found: list[Entry] = []
+    try:
+        found.extend(map(vetted, read()))
+    except SHAPE_ERRORS as error:
+        return [*found, TranscriptMark.SKIPPED], describe_error(error)
+    if TranscriptMark.SKIPPED in found:
+        return [*(each for each in found if each is not TranscriptMark.SKIPPED), TranscriptMark.SKIPPED], _UNKNOWN_SHAPE
+    return found, "its token counts cannot be read" if TranscriptMark.UNCOUNTED in found else ""

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named
-from ctxls.hosts.entries import WAITING, Cursor, TranscriptItem, TranscriptMark, vetted
+from ctxls.hosts.entries import TranscriptItem, TranscriptMark, vetted
 from ctxls.hosts.transcripts.api_messages import RecordedMessage, build_messages
 from ctxls.hosts.transcripts.file_encodings import read_text
-from ctxls.hosts.transcripts.host_detection import UnknownTranscript, host_of_transcript, host_titles, transcript_reader
-from ctxls.hosts.transcripts.unreadable_records import describe_error
+from ctxls.hosts.transcripts.following import WAITING, Cursor, describe_error
+from ctxls.hosts.transcripts.reader_lookup import UnknownTranscript, host_of_transcript, host_titles, transcript_reader
 
 _MOST_UNREADABLE = 1_000  # lines before the first record
 

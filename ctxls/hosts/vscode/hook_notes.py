@@ -21,7 +21,7 @@ _ABANDONED_SECONDS = 86_400
 
 class HookNote(NamedTuple):
     id: str
-    text: str
+    log_offset: int  # the size of the transcript when a call was noted
     time: float
 
 
@@ -34,19 +34,19 @@ class HookNotes:
         self._folder = state_home() / "vscode"
         self._prefix = short_hash(conversation)
 
-    def put(self, kind: NoteKind, id: str, text: str = "") -> None:
+    def put(self, kind: NoteKind, id: str, log_offset: int = 0) -> None:
         for folder in (self._folder.parent, self._folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (self._folder / self._name(kind, id)).write_text(f"{text}\n{id}", encoding="utf-8", errors="replace")
+        (self._folder / self._name(kind, id)).write_text(f"{log_offset}\n{id}", encoding="utf-8", errors="replace")
 
     def all(self, kind: NoteKind) -> list[HookNote]:
         """Return the notes of that kind, oldest first."""
         found = []
         for file in self._folder.glob(f"{self._prefix}.{kind}.*"):
             with suppress(FileNotFoundError):
-                text, _, id = file.read_text(encoding="utf-8", errors="replace").partition("\n")
+                offset, _, id = file.read_text(encoding="utf-8", errors="replace").partition("\n")
                 if id:
-                    found.append(HookNote(id, text, file.stat().st_mtime))
+                    found.append(HookNote(id, int(offset) if offset.isdecimal() else 0, file.stat().st_mtime))
         return sorted(found, key=lambda each: each.time)
 
     def take(self, kind: NoteKind, id: str) -> bool:

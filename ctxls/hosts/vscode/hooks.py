@@ -35,7 +35,9 @@ _MOST_LOG_BYTES = 2_000_000
 def read(payload: Json) -> HookEvent | None:
     if not (string(payload, "cwd") and string(payload, "session_id")):  # a window with no folder
         return None
-    if _is_from_copilot_cli(payload):
+    # Copilot CLI runs VS Code's hook files and drops what they reply, so it must not get the draft's task. VS Code
+    # names the chat's transcript in every event. Copilot CLI names none, or its own `events.jsonl`.
+    if os.path.basename(string(payload, "transcript_path")) in ("", "events.jsonl"):
         return None
     notes, agent = HookNotes(payload["session_id"]), string(payload, "agent_id")
     match string(payload, "hook_event_name"):
@@ -63,16 +65,8 @@ def write(payload: Json, reply: Reply) -> Json | None:
             logged = os.stat(string(payload, "transcript_path")).st_size
         except (OSError, ValueError):
             logged = 0
-        HookNotes(payload["session_id"]).put("injected", _call_id(payload), str(logged))
+        HookNotes(payload["session_id"]).put("injected", _call_id(payload), logged)
     return reply_json(payload, reply)
-
-
-def _is_from_copilot_cli(payload: Json) -> bool:
-    """Copilot CLI runs VS Code's hook files, and drops what these hooks reply. So it must not get the draft's task.
-
-    VS Code names the chat's transcript in every event. Copilot CLI names none, or its own `events.jsonl`.
-    """
-    return os.path.basename(string(payload, "transcript_path")) in ("", "events.jsonl")
 
 
 def _event(payload: Json, kind: Kind, **fields: object) -> HookEvent:
@@ -163,11 +157,8 @@ def _lost_context(payload: Json, notes: HookNotes, *, turn_is_over: bool = False
         if starts and note.time < starts[0]:  # that call is the parent's
             continue
         ending = rf'"toolCallId":"{re.escape(note.id)}","success":(true|false)'
-        outcome = re.search(ending, _logged_since(string(payload, "transcript_path"), note.text))
+        log = read_bytes(string(payload, "transcript_path"), _MOST_LOG_BYTES, start=note.log_offset)
+        outcome = re.search(ending, log.decode(errors="replace"))
         if (outcome or turn_is_over) and notes.take("injected", note.id):
             is_lost |= not outcome or outcome[1] == "false"
     return is_lost
-
-
-def _logged_since(transcript: str, offset: str) -> str:
-    return read_bytes(transcript, _MOST_LOG_BYTES, int(offset)).decode(errors="replace") if offset.isdecimal() else ""

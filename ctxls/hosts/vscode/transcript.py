@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.entries import Cleared, Compaction, Cursor, Entry, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.fields import Json, count, mapping, parse_object, string
 from ctxls.hosts.transcripts.file_encodings import read_head
-from ctxls.hosts.transcripts.following import follow_document, follow_lines, read_or_skip
+from ctxls.hosts.transcripts.following import Cursor, follow_document, follow_lines, read_or_skip
 from ctxls.hosts.vscode import HOST
 from ctxls.hosts.vscode.undone_turns import SavedPrompt, fingerprint, saved_chat_file
 

@@ -10,7 +10,7 @@ from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.timeline import SPARED, Timeline
 from ctxls.budget.transcript_tail import Follower, reader_of
-from ctxls.hosts.entries import ShownTextReader
+from ctxls.hosts.transcripts.reader_lookup import ShownTextReader
 from ctxls.tools.calling.tool import Caller
 
 

@@ -8,6 +8,7 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude import transcript
 from ctxls.hosts.claude.past_prompts import list_prompts
 from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.events import HookEvent
 
 
 def _user(uuid, content, **fields):
@@ -217,7 +218,7 @@ def test_the_budget_and_the_hooks_agree_on_which_messages_are_the_users(tmp_path
         queued("e", "From another agent.", commandMode="prompt", origin={"kind": "peer"}),
     )
     in_window = [each.text for each in _entries(file) if each.kind == "user"]
-    listed = [each.text for each in list_prompts(str(file), "a", compacted=False, last_message="")]
+    listed = [each.text for each in list_prompts(HookEvent("request", "a", transcript=str(file)), {})]
     assert in_window == listed == ["Typed.", "Queued by an older version."]
 
 

@@ -1,17 +1,43 @@
-"""This module finds out which host wrote a transcript, and says why a file is not a transcript at all."""
+"""This module states what a host's transcript reader must do, and finds the host whose reader can take a file."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
-from ctxls.base.agent_key import DRAFT
+from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named, module_of, names_with
-from ctxls.hosts.entries import TranscriptReader
+from ctxls.hosts.entries import Entry
 from ctxls.hosts.transcripts.file_encodings import one_record_per_line, read_head
-from ctxls.hosts.transcripts.unreadable_records import describe_error
+from ctxls.hosts.transcripts.following import Cursor, describe_error
 
 _HEAD_BYTES = 1_000_000
 _LONGEST_TOKEN = 12  # characters: apart from a string, the longest token that a cut can break is two escapes
+
+
+class TranscriptReader(Protocol):
+    """A host's `transcript` module has these functions."""
+
+    def recognises(self, head: str) -> bool:
+        """Say whether this host wrote a file that starts so. Each record is on one line, and the last may be cut."""
+
+    def read_entries(self, file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
+        """Yield what is new since `cursor`, and advance it. This is cheap when nothing is new, and may raise OSError.
+
+        `file` is the one that the hooks or the user named. An empty conversation means whichever the file holds.
+        """
+
+    def compacts_at(self, window: int) -> int | None:
+        """Return the size of request at which the host compacts by default, if that is known."""
+
+
+@runtime_checkable
+class ShownTextReader(Protocol):
+    """A `transcript` module also has this function if the host's hooks cannot see what the model got for a call."""
+
+    def has_shown(self, file: Path, text: str) -> bool:
+        """Say whether the model got all of `text` since the last compaction."""
 
 
 class UnknownTranscript(CtxlsError):

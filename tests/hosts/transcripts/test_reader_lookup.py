@@ -4,8 +4,8 @@ import pytest
 
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import names_with
-from ctxls.hosts.transcripts.host_detection import host_of_transcript
 from ctxls.hosts.transcripts.loading import read_transcript
+from ctxls.hosts.transcripts.reader_lookup import host_of_transcript
 
 BROKEN_DOCUMENT = '{\n  "messages": [\n    {"role": "user"}\n    {"role": "user"},\n  ]\n}'
 
