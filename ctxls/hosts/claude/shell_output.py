@@ -9,7 +9,6 @@ from ctxls.hosts.claude import HOST
 from ctxls.hosts.events import ToolUse
 from ctxls.hosts.fields import Json, string
 from ctxls.hosts.hooking.bounded_reads import MOST_OUTPUT_BYTES, read_saved_output
-from ctxls.outputs.footers import offers_original
 from ctxls.task.notice_mark import as_notice
 
 PREVIEW_CHARACTERS = 2_200  # the host shows this much of an output that it saves to a file
@@ -53,6 +52,8 @@ def with_uncut_error(tool: ToolUse, error: str, output: str) -> ToolUse | None:
 
 
 def was_trimmed_by_mod(tool: ToolUse) -> bool:
+    from ctxls.outputs.footers import offers_original  # only the hook after a failure needs it
+
     return tool.kind == "shell" and offers_original(tool.output) and "ctxls" not in tool.command
 
 

@@ -33,7 +33,7 @@ def _read_message(message: Json) -> Iterator[Entry]:
     response = message if is_response else mapping(extra, "response")
     if usage := mapping(response, "usage"):
         key = "prompt_tokens" if "prompt_tokens" in usage else "input_tokens"
-        total = count(usage, key, -1)  # `vetted` marks a request with a negative count as uncounted
+        total = count(usage, key, -1)  # a request with a negative count is later marked as uncounted
         cached = mapping(usage, f"{key}_details").get("cached_tokens")
         yield ModelRequest("", total, cached, string(response, "model"), time=time)
     if is_response:

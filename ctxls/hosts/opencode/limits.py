@@ -25,7 +25,8 @@ def length_after_cut(text: str, config: Json, spare: int = 0) -> int | None:
 
     `config` is OpenCode's setting `tool_output`.
     """
-    size, lines = count(config, "max_bytes", HOST.inline_bytes or 0), count(config, "max_lines", HOST.inline_lines or 0)
+    size = count(config, "max_bytes", HOST.inline_bytes or 0)
+    lines = count(config, "max_lines", HOST.inline_lines or 0)
     if len(text.encode(errors="replace")) + spare <= size and text.count("\n") + spare // _LINE_BYTES < lines:
         return None
     return len("\n".join(text.split("\n", lines)[:lines])[:size])

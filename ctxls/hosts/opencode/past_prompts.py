@@ -73,7 +73,7 @@ def _first_unsummarised(messages: list[Json], ids: list[str]) -> int:
 
 def _prompts_in(message: Json) -> Iterator[PastPrompt]:
     if message["info"]["role"] == "user":
-        commands = [mapping(part.get("metadata"), "ctxlsCommand") for part in message["parts"]]  # the plugin adds these
+        commands = [mapping(part.get("metadata"), "ctxlsCommand") for part in message["parts"]]
         if (text := typed_text(message["parts"], max(commands, key=len))).strip():
             yield PastPrompt(text, "held")
         return
