@@ -80,6 +80,6 @@ def _add_to_ledger(session: Session, root: Path, calls: list[LoggedCall]) -> Non
     ledger = Ledger({path: LedgerEntry(times, 0) for path, times in session.changed.items()}, session.commands)
     for call, _, failed, ref in calls:
         call.action.changes = [within(root, path) for path in call.action.changes]
-        ledger.observe(call, ToolResult(call.id, "", is_error=failed, ref=ref), turn=0)
+        ledger.observe(call, ToolResult(call.id, "", is_error=bool(failed), ref=ref), turn=0)
     session.changed = {path: entry.times for path, entry in list(ledger.changed.items())[-_MOST_FILES:]}
     session.commands = ledger.commands

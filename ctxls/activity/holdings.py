@@ -33,17 +33,15 @@ class ServedAnswer(NamedTuple):
 
 class Holdings:
     def __init__(self, sessions: Sessions) -> None:
-        self._database = sessions.database
+        self._query, self._execute, self._writing = sessions.query, sessions.execute, sessions.writing
 
     def claim(self, agent_key: AgentKey, call: ToolCall) -> None:
-        with self._database.writing() as db:
-            db.execute("DELETE FROM claims WHERE time < ?", (time.time() - _CLAIM_SECONDS,))
-            claim = (_call_key(call), key_of(agent_key), time.time(), os.getppid())
-            db.execute("REPLACE INTO claims VALUES (?, ?, ?, ?)", claim)
+        self._execute("DELETE FROM claims WHERE time < ?", time.time() - _CLAIM_SECONDS)
+        row = (_key(call), key_of(agent_key), time.time(), os.getppid())
+        self._execute("REPLACE INTO claims VALUES (?, ?, ?, ?)", *row)
 
     def drop_claims(self, agent_key: AgentKey) -> None:
-        with self._database.writing() as db:
-            db.execute("DELETE FROM claims WHERE agent_key = ?", (key_of(agent_key),))
+        self._execute("DELETE FROM claims WHERE agent_key = ?", key_of(agent_key))
 
     def claimants(self, host: str, call: ToolCall) -> list[AgentKey]:
         """Return the agents that may be making this call.
@@ -51,37 +49,33 @@ class Holdings:
         A claim outlives a call that the user refused. So if there are several, they are deleted, and the agent that
         asks again is then the only one.
         """
-        call_key = _call_key(call)
-        with self._database.writing() as db:
+        with self._writing():
             query = "SELECT agent_key, parent FROM claims WHERE call = ? AND time >= ?"
-            rows = db.execute(query, (call_key, time.time() - _CLAIM_SECONDS)).fetchall()
+            rows = self._query(query, _key(call), time.time() - _CLAIM_SECONDS)
             claims = ((AgentKey(*json.loads(key)), parent) for key, parent in rows)
             agents = [agent for agent, parent in claims if agent.host == host and not _is_other_host_process(parent)]
-            if len(agents) > 1:
-                keys = ((call_key, key_of(agent)) for agent in agents)
-                db.executemany("DELETE FROM claims WHERE call = ? AND agent_key = ?", keys)
+            for agent in agents if len(agents) > 1 else ():
+                self._execute("DELETE FROM claims WHERE call = ? AND agent_key = ?", _key(call), key_of(agent))
         return agents
 
     def all(self, agent_key: AgentKey) -> list[ServedAnswer]:
         """Return what the agent was served, the oldest first."""
-        with self._database.reading() as db:
-            query = "SELECT label, call, time, state, paths FROM served WHERE agent_key = ? ORDER BY time"
-            return [
-                ServedAnswer(label, ToolCall(*json.loads(call)), served_at, state, json.loads(paths))
-                for label, call, served_at, state, paths in db.execute(query, (key_of(agent_key),))
-            ]
+        query = "SELECT label, call, time, state, paths FROM served WHERE agent_key = ? ORDER BY time"
+        return [
+            ServedAnswer(label, ToolCall(*json.loads(call)), served_at, state, json.loads(paths))
+            for label, call, served_at, state, paths in self._query(query, key_of(agent_key))
+        ]
 
     def serve(self, agent_key: AgentKey, call: ToolCall, answer: Answer) -> str:
         """Return what to send for `answer`. An agent that asks again after a pointer cannot see it, so it gets all."""
-        where, key = "WHERE agent_key = ? AND label = ?", (key_of(agent_key), answer.label)
-        text = answer.text
-        with self._database.writing() as db:
-            row = db.execute(f"SELECT sections FROM served {where} AND state = 'held'", key).fetchone()
-            if row and not call.arguments.get("refresh"):
-                held = Answer(answer.label, json.loads(row[0]))
+        where, key, text = "WHERE agent_key = ? AND label = ?", (key_of(agent_key), answer.label), answer.text
+        with self._writing():
+            rows = self._query(f"SELECT sections FROM served {where} AND state = 'held'", *key)
+            if rows and not call.arguments.get("refresh"):
+                held = Answer(answer.label, json.loads(rows[0][0]))
                 text = shorten_repeat(answer, held)
                 if held.text == answer.text != text:
-                    db.execute(f"UPDATE served SET state = 'pointed' {where}", key)
+                    self._execute(f"UPDATE served SET state = 'pointed' {where}", *key)
                     return text
             self._insert(agent_key, call, answer, "sent", text)
         return text
@@ -92,51 +86,43 @@ class Holdings:
 
     def _insert(self, agent_key: AgentKey, call: ToolCall, answer: Answer, state: State, sent_text: str) -> None:
         key, sections, paths = key_of(agent_key), json.dumps(answer.sections), json.dumps(answer.paths)
-        with self._database.writing() as db:
-            row = (key, answer.label, _call_key(call), time.time(), state, sections, sent_text, paths)
-            db.execute("REPLACE INTO served VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-            oldest = "SELECT rowid FROM served WHERE agent_key = ? ORDER BY time DESC LIMIT -1 OFFSET ?"
-            db.execute(f"DELETE FROM served WHERE rowid IN ({oldest})", (key, _MOST_SERVED))
+        row = (key, answer.label, _key(call), time.time(), state, sections, sent_text, paths)
+        self._execute("REPLACE INTO served VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        oldest = "SELECT rowid FROM served WHERE agent_key = ? ORDER BY time DESC LIMIT -1 OFFSET ?"
+        self._execute(f"DELETE FROM served WHERE rowid IN ({oldest})", key, _MOST_SERVED)
 
     def confirm_by_output(self, agent_key: AgentKey, call: ToolCall, output: str) -> None:
         """Count a call's answer as held if `output`, which is what the model got, contains all of it."""
-        with self._database.writing() as db:
-            key = (key_of(agent_key), _call_key(call))
-            db.execute("DELETE FROM claims WHERE agent_key = ? AND call = ?", key)
-            db.execute(
-                """UPDATE served SET state = 'held', sent_text = '' WHERE agent_key = ? AND call = ? AND state = 'sent'
-                AND instr(?, trim(sent_text, char(10)))""",
-                (*key, output.encode(errors="replace").decode()),
-            )
+        self._execute("DELETE FROM claims WHERE agent_key = ? AND call = ?", key_of(agent_key), _key(call))
+        self._confirm("call", _key(call), agent_key, lambda text: text in output)
 
     def confirm_by_transcript(self, agent_key: AgentKey, label: str, was_shown: Callable[[str], bool]) -> None:
         """Count an answer as held if the transcript shows it. Some hosts' hooks cannot see what the model got."""
-        where, key = "WHERE agent_key = ? AND label = ? AND state = 'sent'", (key_of(agent_key), label)
-        with self._database.writing() as db:
-            row = db.execute(f"SELECT sent_text FROM served {where}", key).fetchone()
-            if row and was_shown(row[0].strip("\n")):
-                db.execute(f"UPDATE served SET state = 'held', sent_text = '' {where}", key)
+        self._confirm("label", label, agent_key, was_shown)
+
+    def _confirm(self, column: str, value: str, agent_key: AgentKey, was_shown: Callable[[str], bool]) -> None:
+        query = f"SELECT rowid, sent_text FROM served WHERE agent_key = ? AND {column} = ? AND state = 'sent'"
+        with self._writing():
+            for row, text in self._query(query, key_of(agent_key), value):
+                if was_shown(text.strip("\n")):
+                    self._execute("UPDATE served SET state = 'held', sent_text = '' WHERE rowid = ?", row)
 
     def mark_evicted(self, agent_key: AgentKey, before: float) -> None:
         """Mark what was served before that time as gone, and what is dated in the future, as the clock was put back."""
-        with self._database.writing() as db:
-            where = "WHERE agent_key = ? AND (time < ? OR time > ?) AND state != 'gone'"
-            values = (key_of(agent_key), before, time.time())
-            db.execute(f"UPDATE served SET state = 'gone', sections = '[]', sent_text = '' {where}", values)
+        update = "UPDATE served SET state = 'gone', sections = '[]', sent_text = '' WHERE agent_key = ?"
+        self._execute(f"{update} AND (time < ? OR time > ?)", key_of(agent_key), before, time.time())
 
     def mark_all_evicted(self, agent_key: AgentKey) -> None:
         """Mark everything as gone, and forget what was gone already."""
-        with self._database.writing() as db:
-            db.execute("DELETE FROM served WHERE agent_key = ? AND state = 'gone'", (key_of(agent_key),))
-            self.mark_evicted(agent_key, math.inf)
+        self._execute("DELETE FROM served WHERE agent_key = ? AND state = 'gone'", key_of(agent_key))
+        self.mark_evicted(agent_key, math.inf)
 
     def forget_since(self, agent_key: AgentKey, since: float) -> None:
         """Forget what was served in turns that the user has undone, of which the agent remembers nothing."""
-        with self._database.writing() as db:
-            db.execute("DELETE FROM served WHERE agent_key = ? AND time >= ?", (key_of(agent_key), since))
+        self._execute("DELETE FROM served WHERE agent_key = ? AND time >= ?", key_of(agent_key), since)
 
 
-def _call_key(call: ToolCall) -> str:
+def _key(call: ToolCall) -> str:
     arguments = {name: value for name, value in call.arguments.items() if value is not None}
     return json.dumps([call.name, arguments], sort_keys=True)
 

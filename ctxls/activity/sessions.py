@@ -7,8 +7,9 @@ import json
 import time
 from collections.abc import Collection
 from contextlib import AbstractContextManager
+from itertools import starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ctxls.activity.known_task import KnownTask
 from ctxls.activity.repeated_answers import Answer
@@ -20,8 +21,8 @@ _SCHEMA = (
     "CREATE TABLE sessions (agent_key TEXT PRIMARY KEY, seen REAL NOT NULL, attributes TEXT NOT NULL)",
     "CREATE INDEX sessions_by_time ON sessions (seen)",
     """CREATE TABLE calls (
-        id INTEGER PRIMARY KEY, agent_key TEXT NOT NULL, time REAL NOT NULL, name TEXT NOT NULL,
-        arguments TEXT NOT NULL, failed INTEGER NOT NULL, ref TEXT)""",
+        id INTEGER PRIMARY KEY, agent_key TEXT NOT NULL, call TEXT NOT NULL, time REAL NOT NULL,
+        failed INTEGER NOT NULL, ref TEXT)""",
     "CREATE INDEX calls_by_agent_key ON calls (agent_key)",
     """CREATE TABLE claims (
         call TEXT NOT NULL, agent_key TEXT NOT NULL, time REAL NOT NULL, parent INTEGER NOT NULL,
@@ -51,7 +52,7 @@ class FileRead(NamedTuple):
 class LoggedCall(NamedTuple):
     call: ToolCall
     time: float
-    failed: bool
+    failed: int  # 1 or 0
     ref: str | None  # the reference of its whole output, if that was trimmed
 
 
@@ -131,79 +132,67 @@ class Sessions:
         """Return a transaction, in which an agent's parallel hooks take turns and one that fails changes nothing."""
         return self.database.writing()
 
-    def find(self, agent_key: AgentKey) -> Session | None:
+    def query(self, statement: str, *values: object) -> list[Any]:
         with self.database.reading() as db:
-            row = db.execute("SELECT * FROM sessions WHERE agent_key = ?", (key_of(agent_key),)).fetchone()
-        return _read_session(*row) if row else None
+            return db.execute(statement, values).fetchall()
+
+    def execute(self, statement: str, *values: object) -> None:
+        with self.database.writing() as db:
+            db.execute(statement, values)
+
+    def find(self, agent_key: AgentKey) -> Session | None:
+        rows = self.query("SELECT * FROM sessions WHERE agent_key = ?", key_of(agent_key))
+        return _read_session(*rows[0]) if rows else None
 
     def save(self, session: Session) -> None:
         attributes = {name: value for name, value in vars(session).items() if name not in ("agent_key", "seen")}
-        with self.database.writing() as db:
-            row = (key_of(session.agent_key), session.seen, json.dumps(attributes))
-            now = time.time()  # a clock that was put back must not leave the others looking later than this one
-            db.execute("UPDATE sessions SET seen = ? WHERE seen > ?", (now - _MINUTE, now))
-            db.execute("REPLACE INTO sessions VALUES (?, ?, ?)", row)
+        key, now = key_of(session.agent_key), time.time()
+        # A clock that was put back must not leave the others looking later than this one.
+        self.execute("UPDATE sessions SET seen = ? WHERE seen > ?", now - _MINUTE, now)
+        self.execute("REPLACE INTO sessions VALUES (?, ?, ?)", key, session.seen, json.dumps(attributes))
 
     def since(self, moment: float, most: int = 100) -> list[Session]:
         """Return the sessions seen since then in which anything was asked, the latest first."""
-        with self.database.reading() as db:
-            rows = db.execute("SELECT * FROM sessions WHERE seen >= ? ORDER BY seen DESC LIMIT ?", (moment, most))
-            found = [_read_session(*row) for row in rows]
-        return [each for each in found if each.prompts or each.agent_key.agent]
+        rows = self.query("SELECT * FROM sessions WHERE seen >= ? ORDER BY seen DESC LIMIT ?", moment, most)
+        return [each for each in starmap(_read_session, rows) if each.prompts or each.agent_key.agent]
 
     def all(self) -> list[Session]:
-        with self.database.reading() as db:
-            return [_read_session(*row) for row in db.execute("SELECT * FROM sessions")]
+        return list(starmap(_read_session, self.query("SELECT * FROM sessions")))
 
     def erase(self, agent_key: AgentKey) -> None:
-        with self.database.writing() as db:
+        with self.writing():
             for table in _TABLES:
-                db.execute(f"DELETE FROM {table} WHERE agent_key = ?", (key_of(agent_key),))
-
-    # The calls since the last compaction
+                self.execute(f"DELETE FROM {table} WHERE agent_key = ?", key_of(agent_key))
 
     def add_call(self, agent_key: AgentKey, call: ToolCall, failed: bool, ref: str | None) -> None:
-        row = (key_of(agent_key), time.time(), call.name, json.dumps(call.arguments), failed, ref)
-        with self.database.writing() as db:
-            db.execute("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+        row = (key_of(agent_key), json.dumps(call), time.time(), failed, ref)
+        self.execute("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?)", *row)
 
     def calls(self, agent_key: AgentKey) -> list[LoggedCall]:
-        with self.database.reading() as db:
-            rows = db.execute("SELECT * FROM calls WHERE agent_key = ? ORDER BY id", (key_of(agent_key),))
-            return [
-                LoggedCall(ToolCall(name, json.loads(arguments)).parsed(), called_at, bool(failed), ref)
-                for _, _, called_at, name, arguments, failed, ref in rows
-            ]
+        """Return the calls since the last compaction, the oldest first."""
+        rows = self.query("SELECT * FROM calls WHERE agent_key = ? ORDER BY id", key_of(agent_key))
+        return [LoggedCall(ToolCall(*json.loads(call)).parsed(), *outcome) for _, _, call, *outcome in rows]
 
     def clear_calls(self, agent_key: AgentKey) -> None:
-        with self.database.writing() as db:
-            db.execute("DELETE FROM calls WHERE agent_key = ?", (key_of(agent_key),))
-
-    # The packs that go with the next prompt
+        self.execute("DELETE FROM calls WHERE agent_key = ?", key_of(agent_key))
 
     def queue_pack(self, agent_key: AgentKey, pack: QueuedPack) -> None:
-        with self.database.writing() as db:
-            db.execute("REPLACE INTO outbox VALUES (?, ?, ?)", (key_of(agent_key), pack.answer.label, json.dumps(pack)))
+        self.execute("REPLACE INTO outbox VALUES (?, ?, ?)", key_of(agent_key), pack.answer.label, json.dumps(pack))
 
     def queued_packs(self, agent_key: AgentKey) -> list[QueuedPack]:
-        with self.database.reading() as db:
-            rows = db.execute("SELECT pack FROM outbox WHERE agent_key = ? ORDER BY rowid", (key_of(agent_key),))
-            return [QueuedPack(Answer(*answer), scopes) for answer, scopes in (json.loads(row[0]) for row in rows)]
+        rows = self.query("SELECT pack FROM outbox WHERE agent_key = ? ORDER BY rowid", key_of(agent_key))
+        return [QueuedPack(Answer(*answer), scopes) for answer, scopes in (json.loads(row[0]) for row in rows)]
 
     def dequeue_pack(self, agent_key: AgentKey, label: str) -> None:
-        with self.database.writing() as db:
-            db.execute("DELETE FROM outbox WHERE agent_key = ? AND label = ?", (key_of(agent_key), label))
-
-    # How far each transcript has been read
+        self.execute("DELETE FROM outbox WHERE agent_key = ? AND label = ?", key_of(agent_key), label)
 
     def tally(self, agent_key: AgentKey) -> bytes | None:
-        with self.database.reading() as db:
-            row = db.execute("SELECT tally FROM tallies WHERE agent_key = ?", (key_of(agent_key),)).fetchone()
-        return bytes(row[0]) if row else None
+        """Return the saved tally of the agent's transcript, which also says how far that has been read."""
+        rows = self.query("SELECT tally FROM tallies WHERE agent_key = ?", key_of(agent_key))
+        return bytes(rows[0][0]) if rows else None
 
     def save_tally(self, agent_key: AgentKey, tally: bytes) -> None:
-        with self.database.writing() as db:
-            db.execute("REPLACE INTO tallies VALUES (?, ?)", (key_of(agent_key), tally))
+        self.execute("REPLACE INTO tallies VALUES (?, ?)", key_of(agent_key), tally)
 
     def version(self) -> object:
         return self.database.version()

@@ -10,7 +10,7 @@ from ctxls.base.config import Settings
 # What each phase multiplies the shares of tools and of history by: reading needs room for code, planning for dialogue.
 _TOOLS_FACTOR = {"understand": 1.0, "plan": 0.8, "execute": 1.1, "verify": 0.9}
 _HISTORY_FACTOR = {"understand": 1.0, "plan": 1.4, "execute": 0.85, "verify": 1.15}
-_ARCHIVE_SHARE, _PREVIEWS_SHARE = 15 / 90, 10 / 90  # of the ceiling
+_ARCHIVE_SHARE = 15 / 90  # of the ceiling
 
 
 class BriefingSizes(NamedTuple):
@@ -37,10 +37,6 @@ class WindowPolicy(NamedTuple):
     settings: Settings
     ceiling: int
 
-    @classmethod
-    def for_window(cls, settings: Settings, window_tokens: int) -> "WindowPolicy":
-        return cls(settings, settings.ceiling(window_tokens))
-
     def share(self, share: float) -> int:
         return int(self.ceiling * share)
 
@@ -59,15 +55,6 @@ class WindowPolicy(NamedTuple):
     @property
     def largest_message(self) -> int:
         return self.share(self.settings.message_share)
-
-    @property
-    def preview_tokens(self) -> int:
-        return self.share(_PREVIEWS_SHARE)
-
-    @property
-    def prompt_tokens(self) -> int:
-        """Return the most that the record of the user's prompts may take."""
-        return self.share(self.settings.requirements_share)
 
     def recent_tokens(self, phase: str) -> int:
         """Return the most that the last turns keep at a slide."""

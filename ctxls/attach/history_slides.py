@@ -21,7 +21,7 @@ from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.slide import Slide
 from ctxls.memory.state import WindowState
-from ctxls.memory.stored_task_source import ReadOnlyTaskSource
+from ctxls.memory.task_source import ReadOnlyTaskSource
 from ctxls.memory.window import Window
 from ctxls.outputs.store import OutputStore
 from ctxls.task.note_service import NoteService

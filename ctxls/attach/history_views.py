@@ -79,15 +79,17 @@ class HistoryView:
         if index < 0:
             return Kept({"role": "user", "content": blocks})
         message = messages[index].message
-        original = blocks_in(message["content"])
+        original = blocks_in(message)
         content = original if blocks is None else [original[each] if isinstance(each, int) else each for each in blocks]
         if index < self.strip_thinking_before:
             content = [block for block in content if not block["type"].endswith("thinking")]
         return Kept(message, index, True) if content == original else Kept(message | {"content": content}, index)
 
 
-def blocks_in(content: str | list[Json]) -> list[Json]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+def blocks_in(holder: Json) -> list[Json]:
+    """Return the content of a message or of a tool's result, as blocks."""
+    content = holder.get("content", [])
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or [])
 
 
 def checksum_of(messages: list[Offered], checksum: int = 0) -> int:

@@ -8,22 +8,17 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ctxls.activity.holdings import Holdings
 from ctxls.activity.sessions import Session, Sessions
-from ctxls.attach.hook_context import HookContext, TimelineEntry
+from ctxls.attach.notices import NoticeWriter
 from ctxls.attach.prompt_intake import PromptIntake
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import resumed_at
-from ctxls.budget.timeline import COMPACTION, TRIM, Timeline
+from ctxls.budget.timeline import COMPACTION, Timeline, TimelineEvent
 from ctxls.hosts.events import Reply, TodoList, ToolUse
 from ctxls.task import task_text
 from ctxls.task.prompt_record import fingerprint
-
-if TYPE_CHECKING:
-    from ctxls.base.config import Settings
-    from ctxls.outputs.store import OutputStore
 
 _LONGEST_TITLE = 80
 _LONGEST_TITLE_SOURCE = 10_000  # characters that are masked first, as half a secret is not recognised
@@ -35,18 +30,15 @@ _SHORT_OUTPUT = 1_000  # characters: not worth loading the settings for
 class HookHandler:
     def __init__(
         self,
-        intake: PromptIntake,
-        context: HookContext,
         root: Path,
-        settings: "Callable[[], Settings]",
+        intake: PromptIntake,
+        notices: NoticeWriter,
         sessions: Callable[[], Sessions],
-        outputs: "Callable[[], OutputStore]",
         timeline: Callable[[], Timeline],
     ) -> None:
-        self._intake, self._context, self._agent_key, self._event = intake, context, intake.agent_key, intake.event
-        self._root, self._settings = root, settings
-        self._sessions, self._outputs, self._timeline = sessions, outputs, timeline
-        self._timeline_entries: list[TimelineEntry] = []
+        self._intake, self._notices, self._agent_key, self._event = intake, notices, intake.agent_key, intake.event
+        self._root, self._sessions, self._timeline = root, sessions, timeline
+        self._events: list[TimelineEvent] = []
         self._problem: CtxlsError | None = None  # one that does not stop the hook, and is raised at its end
 
     def run(self, deliver: Callable[[Reply], None]) -> None:
@@ -66,7 +58,7 @@ class HookHandler:
             self._apply_event(session, ref)
             self._record_prompts(session, self._sessions())
             try:
-                context = self._context.write(self._sessions(), session) if event.can_inject else ""
+                context = self._notices.write(self._sessions(), session) if event.can_inject else ""
             except CtxlsError as error:
                 self._problem, context = error, ""
             if context:
@@ -75,8 +67,8 @@ class HookHandler:
             self._sessions().save(session)
         if spool and missed_compaction:
             spool.drop_compaction()
-        for kind, label, tokens, detail in (*self._timeline_entries, *self._context.injections):
-            self._timeline().record(self._agent_key, kind, label, tokens, **detail)
+        if events := self._events + self._notices.injections:
+            self._timeline().record_all(self._agent_key, events)
         if problem := self._problem or self._intake.problem:
             raise problem
 
@@ -131,7 +123,7 @@ class HookHandler:
         from ctxls.activity.activity_log import record_compaction
 
         if record_compaction(self._sessions(), session, self._root):
-            self._timeline_entries.append((COMPACTION, "", 0, {}))
+            self._events.append(TimelineEvent(time.time(), COMPACTION, "", 0, {}))
 
     def _reply_without_session(self) -> Reply:
         """Record the prompts, and retell them after a compaction, though what the agent was told is not known."""
@@ -145,7 +137,8 @@ class HookHandler:
             return Reply(warning=self._intake.warning)
         if not event.can_inject or not (session.needs_recap or event.kind == "start"):
             return Reply()
-        return Reply(self._context.write_without_session(session))
+        session.mark_task_uncertain()
+        return Reply(self._notices.write_notice(session, self._intake.task(), [], [], []))
 
     def _on_prompt(self, session: Session) -> None:
         session.prompts += 1
@@ -169,13 +162,13 @@ class HookHandler:
         from ctxls.attach.hook_trimming import trim_tool_output
 
         try:
-            result = trim_tool_output(tool, self._agent_key.host, self._settings(), self._outputs())
+            if trimmed := trim_tool_output(tool, self._agent_key.host, self._intake.settings(), self._intake.outputs()):
+                text, event = trimmed
+                self._events.append(event)
+                return text, event.detail["ref"]
         except CtxlsError as error:
-            self._problem, result = error, None
-        if result is None:
-            return None, None
-        self._timeline_entries.append((TRIM, result.label, result.saved, {"ref": result.ref, "shown": result.text_ref}))
-        return result.text, result.ref
+            self._problem = error
+        return None, None
 
     def _on_tool(self, session: Session, tool: ToolUse, ref: str | None) -> None:
         holdings = Holdings(self._sessions())

@@ -1,11 +1,11 @@
 """Trims the output of an attached agent's tool, to replace what its host would show."""
 
 import re
-from typing import NamedTuple
+import time
 
 from ctxls.base.config import Settings
 from ctxls.base.secrets import program_of, secret_named_in
-from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
+from ctxls.budget.timeline import CHARACTERS_PER_TOKEN, TRIM, TimelineEvent
 from ctxls.hosts import host_named
 from ctxls.hosts.events import ToolUse
 from ctxls.outputs.footers import stored_footer
@@ -18,24 +18,14 @@ from ctxls.outputs.trimming import trim
 _CTXLS_COMMAND = re.compile(r"ctxls['\"]? +(?:--\S+ \S+ +){0,2}(?:ref|run|trim|context|search|callers|task)\b")
 
 
-class ReplacedOutput(NamedTuple):
-    text: str
-    ref: str  # of the original
-    label: str
-    saved: int  # tokens, estimated
-    text_ref: str | None  # the reference of `text`
-
-
-def trim_tool_output(tool: ToolUse, host: str, settings: Settings, store: OutputStore) -> ReplacedOutput | None:
-    """Return what replaces the output, or None if it should pass as it is."""
-    if (
-        not settings.trim_outputs
-        or len(tool.output) <= settings.store_characters
-        or _CTXLS_COMMAND.search(tool.command)
-    ):
+def trim_tool_output(
+    tool: ToolUse, host: str, settings: Settings, store: OutputStore
+) -> tuple[str, TimelineEvent] | None:
+    """Return what replaces the output and the event to record, or None if it should pass as it is."""
+    if not settings.trim_outputs or len(tool.output) <= settings.store_characters:
         return None
     arguments = (each for each in tool.arguments.values() if isinstance(each, str) and tool.kind == "mcp")
-    if any(secret_named_in(each[:2_000]) for each in arguments):
+    if _CTXLS_COMMAND.search(tool.command) or any(secret_named_in(each[:2_000]) for each in arguments):
         return None
     if tool.shown is None:  # output that arrives as it is carries no reference, so nobody could ask for a stored copy
         settings = settings._replace(store_characters=len(tool.output))
@@ -53,9 +43,9 @@ def trim_tool_output(tool: ToolUse, host: str, settings: Settings, store: Output
     text = result.text
     if tool.shown is not None and result.ref not in text:  # the host would have cut what may arrive whole
         text = join_lines(text, stored_footer(store.program(), result.ref))
-    program = program_of(tool.command) or tool.name
+    label = f"{program_of(tool.command) or tool.name} ({result.kind}); {result.ref}"
     saved = ((tool.shown or len(tool.output)) - len(text)) // CHARACTERS_PER_TOKEN
-    return ReplacedOutput(text, result.ref, f"{program} ({result.kind}); {result.ref}", saved, store.put(text))
+    return text, TimelineEvent(time.time(), TRIM, label, saved, {"ref": result.ref, "shown": store.put(text)})
 
 
 def _host_cap(name: str, tool: ToolUse, data_characters: int) -> Cap:

@@ -54,8 +54,7 @@ class ManagedHistory(NamedTuple):
         - A compaction leaves at most about half, and 30,000 tokens. The next one carries on its ledger and briefing.
         - The timeline gets each slide and each view, and at a slide the agent no longer counts as holding any pack.
         """
-        history = event.history
-        settings = self.settings()
+        history, settings = event.history, self.settings()
         if not settings.manage_history or not history or not history.messages:
             return None
         if (window := window_of(Model(event.model or None, event.window), settings).tokens) is None:
@@ -73,7 +72,8 @@ class ManagedHistory(NamedTuple):
         return HistorySlider(agent_key, cache, window, self.settings(), *stores)
 
     def _view(self, agent_key: AgentKey, cache: HistoryCache, history: HostHistory, window: int) -> list[Kept]:
-        policy, messages = WindowPolicy.for_window(self.settings(), window), history.messages
+        settings, messages = self.settings(), history.messages
+        policy = WindowPolicy(settings, settings.ceiling(window))
         view = self._continue_view(agent_key, cache.load_view(), messages)
         new = messages[view.offered_count :]
         sizes = list(map(offered_tokens, new))
@@ -82,7 +82,7 @@ class ManagedHistory(NamedTuple):
         # Loading the window costs more than all the rest, so it is run only if it may change something.
         if (
             max(sizes, default=0) > policy.largest_message
-            or any(_attachments(_all_blocks(each)) for each in new)  # only the window knows the limits on those
+            or any(map(_count_attachments, new))  # only the window knows the limits on those
             or view.phase not in ("", phase)
             or policy.is_worth_a_forecast(view.total, view.total_at_forecast)
         ):
@@ -95,17 +95,14 @@ class ManagedHistory(NamedTuple):
         cache.save_view(view)
         if new:
             turn = 1 + sum(each.message["role"] == "assistant" for each in messages)
-            self.timeline.record(
-                agent_key, REQUEST, f"turn {turn}", view.total, window=window, ceiling=policy.ceiling, **view.usage()
-            )
+            usage = {"window": window, "ceiling": policy.ceiling} | view.usage()
+            self.timeline.record(agent_key, REQUEST, f"turn {turn}", view.total, **usage)
         return view.apply(messages)
 
     def _continue_view(self, agent_key: AgentKey, old: HistoryView, messages: list[Offered]) -> HistoryView:
         """Return the old view if the history has only grown since, and otherwise a new one."""
-        has_only_grown = (
-            old.offered_count <= len(messages) and checksum_of(messages[: old.offered_count]) == old.checksum
-        )
-        if has_only_grown and not old.compaction_ref:
+        earlier = messages[: old.offered_count]
+        if len(earlier) == old.offered_count and checksum_of(earlier) == old.checksum and not old.compaction_ref:
             return old
         Holdings(self.sessions).mark_all_evicted(agent_key)
         view = HistoryView()
@@ -127,7 +124,7 @@ def _count_new_messages(view: HistoryView, history: HostHistory, sizes: list[int
         view.overhead = max(view.least_overhead, min(overhead, policy.share(_MOST_OVERHEAD)))
         view.least_overhead = view.least_overhead or view.overhead
     for each, size in zip(new, sizes, strict=True):
-        is_about_tools = any(block["type"].startswith("tool") for block in _all_blocks(each))
+        is_about_tools = any(block["type"].startswith("tool") for block in blocks_in(each.message))
         view.zones["tools" if is_about_tools else "history"] += size
         view.layers["active"] += size
         view.offered_tokens += size
@@ -135,27 +132,20 @@ def _count_new_messages(view: HistoryView, history: HostHistory, sizes: list[int
 
 def offered_tokens(offered: Offered) -> int:
     """Return the size that the window would give the message, except that attachments are not measured."""
-    blocks = blocks_in(offered.message["content"])
+    blocks = blocks_in(offered.message)
     calls = [ToolCall(block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"]
-    results = [_text_in(_result_blocks(block)) for block in blocks if block["type"] == "tool_result"]
+    results = [_text_in(blocks_in(block)) for block in blocks if block["type"] == "tool_result"]
     thinking = [block for block in blocks if block["type"].endswith("thinking")]
     shown = estimate("".join(block.get("thinking", "") for block in thinking))
     signed = sum(encrypted_tokens(str(block.get("signature") or block.get("data") or "")) for block in thinking)
-    attached = UNMEASURED_IMAGE_TOKENS * len(_attachments(_all_blocks(offered)))
+    attached = UNMEASURED_IMAGE_TOKENS * _count_attachments(offered)
     return message_tokens(estimate, _text_in(blocks), calls, results) + max(shown, signed) + attached
-
-
-def _result_blocks(block: Json) -> list[Json]:
-    return blocks_in(block.get("content") or []) if block["type"] == "tool_result" else []
-
-
-def _all_blocks(offered: Offered) -> list[Json]:
-    return [each for block in blocks_in(offered.message["content"]) for each in (block, *_result_blocks(block))]
 
 
 def _text_in(blocks: list[Json]) -> str:
     return "\n".join(block["text"] for block in blocks if block["type"] == "text")
 
 
-def _attachments(blocks: list[Json]) -> list[Json]:
-    return [block for block in blocks if "source" in block]
+def _count_attachments(offered: Offered) -> int:
+    blocks = blocks_in(offered.message)
+    return sum("source" in each for block in blocks for each in (block, *blocks_in(block)))

@@ -37,8 +37,7 @@ class PromptIntake:
         tasks: "Callable[[], TaskStore]",
         outputs: "Callable[[], OutputStore]",
     ) -> None:
-        self.agent_key, self.event, self.tasks = agent_key, event, tasks
-        self._settings, self._outputs = settings, outputs
+        self.agent_key, self.event, self.settings, self.tasks, self.outputs = agent_key, event, settings, tasks, outputs
         self.spool: PromptSpool | None = None
         self.warning = ""  # for the user, about a rule that neither the spool nor the record would take
         self.problem: CtxlsError | None = None  # one that did not stop the hook
@@ -56,7 +55,7 @@ class PromptIntake:
     def is_on(self) -> bool:
         """Say whether prompts are recorded. If not, earlier ones are not retold either, as later ones may undo them."""
         with suppress(CtxlsError):  # a mistake in the settings must lose no prompt
-            return self._settings().pin_prompts
+            return self.settings().pin_prompts
         return True
 
     def _parse(self, text: str, reply_to: str) -> Prompt | None:
@@ -64,7 +63,7 @@ class PromptIntake:
 
         if not self.is_on:
             return None
-        return prompt_from(text, None, lambda whole: self._outputs().put(whole), reply_to)
+        return prompt_from(text, None, lambda whole: self.outputs().put(whole), reply_to)
 
     @cached_property
     def _history(self) -> "PromptHistory":
@@ -156,12 +155,15 @@ class PromptIntake:
         tasks.rewrite_prompts(self.agent_key, lambda record: excerpts + record)
         return tasks.change(self.agent_key, lambda task: task.with_rules(confirmed), "prompt")
 
-    def prompts_and_held_count(self) -> tuple[list[Prompt], int]:
-        """Return the prompts, and how many of the newest the agent still has."""
+    def prompts(self) -> list[Prompt]:
+        return [*self.tasks().prompts(self.agent_key), *self._unrecorded]
+
+    def count_held(self) -> int:
+        """Return how many of the newest prompts the agent still has."""
         stored = [*self.tasks().prompts(self.agent_key, undone_too=True), *self._unrecorded]
-        record = [each for each in stored if each.kind != "undone"]
-        has_new = bool(self._new and record and record[-1].time == self._new.time)
-        return record, self._history.count_held(stored[:-1]) + 1 if has_new else self._history.count_held(stored)
+        kept = [each for each in stored if each.kind != "undone"]
+        has_new = self._new and kept and kept[-1].time == self._new.time  # the host's history does not show it yet
+        return self._history.count_held(stored[:-1]) + 1 if has_new else self._history.count_held(stored)
 
 
 def _concatenate(older: list[Prompt], own: list[Prompt]) -> list[Prompt]:

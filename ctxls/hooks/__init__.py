@@ -72,12 +72,11 @@ def handle_event(workspace: Workspace, host: str, event: HookEvent, deliver: Cal
     if event.kind == "history":
         deliver(Reply(history=workspace.managed_history.rewrite(agent_key, event)))
         return
-    from ctxls.attach.hook_context import HookContext
     from ctxls.attach.hook_handler import HookHandler
+    from ctxls.attach.notices import NoticeWriter
     from ctxls.attach.prompt_intake import PromptIntake
 
     outputs = cache(lambda: workspace.outputs.of(agent_key))
     intake = PromptIntake(agent_key, event, lambda: workspace.folder, settings, lambda: workspace.tasks, outputs)
-    context = HookContext(intake, lambda: workspace.notes, lambda: workspace.note_service, outputs)
-    sessions, timeline = lambda: workspace.sessions, lambda: workspace.timeline
-    HookHandler(intake, context, workspace.root, settings, sessions, outputs, timeline).run(deliver)
+    notices = NoticeWriter(intake, lambda: workspace.notes, lambda: workspace.note_service)
+    HookHandler(workspace.root, intake, notices, lambda: workspace.sessions, lambda: workspace.timeline).run(deliver)

@@ -25,9 +25,8 @@ from ctxls.memory.providers.message_parsing import parse_tools
 from ctxls.memory.slide import Slide
 from ctxls.memory.stale_results import pointer_to
 from ctxls.memory.state import WindowState
-from ctxls.memory.stored_task_source import StoredTaskSource
 from ctxls.memory.summariser import Summariser
-from ctxls.memory.task_source import TaskSource
+from ctxls.memory.task_source import StoredTaskSource, TaskSource
 from ctxls.memory.window import Usage, Window
 from ctxls.outputs.trimming import trim
 from ctxls.task.edits import END, edit_named

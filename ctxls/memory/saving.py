@@ -17,7 +17,7 @@ from ctxls.base.errors import CtxlsError
 from ctxls.memory.compression import secret_placeholder
 from ctxls.memory.format_1_upgrade import upgrade_format_1
 from ctxls.memory.history_repairs import drop_bound_thinking
-from ctxls.memory.messages import Malformed, Message
+from ctxls.memory.messages import Json, Malformed, Message
 from ctxls.memory.providers.message_building import rewrite_message
 from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.secret_masking import masked_copy
@@ -62,16 +62,6 @@ class Saved:
         return record[0].key == self.prompts[0].key or all(prompt.kind == "excerpt" for prompt in record)
 
 
-@dataclass
-class _SavedCall:
-    """A `ToolCall` under the keys that it has in the file."""
-
-    name: str
-    arguments: dict[str, Any]
-    id: str
-    action: FileAction
-
-
 def _without_secret_files(message: Message) -> Message:
     results = {each.id: secret_placeholder(each) for each in message.results if each.secret}
     writing = [each for each in message.calls if each.action.secret and each.action.changes]
@@ -103,10 +93,16 @@ def _converter() -> "Converter":
     for record in (TaskState, Prompt, KnownTask):
         converter.register_unstructure_hook(record, namedtuple_dict_unstructure_factory(record, converter))
         converter.register_structure_hook(record, namedtuple_dict_structure_factory(record, converter))
-    converter.register_unstructure_hook(ToolCall, lambda call: converter.unstructure(_SavedCall(*call)))
-    converter.register_structure_hook(
-        ToolCall, lambda data, _: ToolCall(*vars(converter.structure(data, _SavedCall)).values())
-    )
+
+    def write_call(call: ToolCall) -> Json:
+        return {"id": call.id, "name": call.name, "arguments": call.arguments, "action": vars(call.action)}
+
+    def read_call(data: Json, _: type) -> ToolCall:
+        action = converter.structure(data["action"], FileAction)
+        return ToolCall(str(data["name"]), dict(data["arguments"]), str(data["id"]), action)
+
+    converter.register_unstructure_hook(ToolCall, write_call)
+    converter.register_structure_hook(ToolCall, read_call)
     return converter
 
 

@@ -29,6 +29,7 @@ from ctxls.task.state import TaskState
 
 _NOTICE_TOKENS = 100  # for the slide's notice, and for naming the period that the slide adds
 _OPENING_SHARE = 0.1  # of the ceiling: a longer first message does not stay in place
+_PREVIEWS_SHARE = 10 / 90  # of the ceiling: the most for previews among the last turns
 _RECENT_SHARE = 0.65  # of the tokens that are left for the last turns and the briefing
 _PROMPTS_SHARE = 1 / 3  # of what the rest of the protected content leaves: the most for the user's prompts
 _LEAST_PREVIEW = 40
@@ -231,7 +232,8 @@ class Slider:
 
     def _first_kept(self, opening: list[Message], groups: list[Exchange], start: int, tokens: int) -> int:
         """Move `start` back over as many exchanges as are recent and fit within `tokens`."""
-        preview_tokens, oldest_turn = self.policy.preview_tokens, self.state.turn - self.policy.settings.active_turns
+        preview_tokens = self.policy.share(_PREVIEWS_SHARE)
+        oldest_turn = self.state.turn - self.policy.settings.active_turns
         for group in reversed(groups[:start]):
             tokens -= size_of(group)
             preview_tokens -= sum(each.tokens for each in group if each.level == Level.PREVIEW)

@@ -59,14 +59,15 @@ class Window:
         on_slide: Callable[[Slide], object] | None = None,
     ) -> None:
         self.state, self.task_source = state, task_source
-        self.policy = policy = WindowPolicy.for_window(settings, state.window_tokens)
+        self.policy = policy = WindowPolicy(settings, settings.ceiling(state.window_tokens))
         self._counter, self._on_slide = counter, on_slide
         self._tasks_ended = task_source.tasks_ended()
         self._tools = Toolset(counter.count)
         self._compressor = compressor = Compressor(store, settings, counter.count)
         self._server_calls = ServerCallRepairs(state, compressor, store)
         self._appender = Appender(state, policy, compressor, store, task_source, self._server_calls)
-        self._prompts = PromptReteller(state, policy.prompt_tokens, task_source, store, counter.count)
+        prompt_tokens = policy.share(settings.requirements_share)
+        self._prompts = PromptReteller(state, prompt_tokens, task_source, store, counter.count)
         background = BackgroundSummariser(summariser) if summariser else None
         self._slider = Slider(state, policy, compressor, store, self._prompts, background)
 
