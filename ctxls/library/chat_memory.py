@@ -86,9 +86,7 @@ class ChatMemory:
     def _open(self, state: WindowState) -> None:
         workspace = self._workspace
         counter = workspace.vocabulary.counter()
-        self._window = Window(
-            state, workspace.settings(), counter, self._outputs, self._task_source, self._summariser, self._after_slide
-        )
+        self._window = Window(state, workspace.settings(), counter, self._outputs, self._task_source, self._summariser)
 
     def _after_slide(self, slide: Slide) -> None:
         if self._recorder is not None:
@@ -134,7 +132,8 @@ class ChatMemory:
         return {name: value for name, value in optional.items() if value} | {"messages": messages}
 
     def _prepare(self) -> None:
-        self._window.prepare()
+        if slide := self._window.prepare():
+            self._after_slide(slide)
         usage = self.usage
         log.info("%s", usage)
         if self._recorder is not None:

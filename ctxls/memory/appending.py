@@ -193,7 +193,8 @@ class Appender:
 
     def _preview_if_oversize(self, message: Message) -> Message:
         most = self.policy.largest_message
-        if message.kind in ("system", "pack") or message.tokens <= most or self.compressor.cuttable(message) <= most:
+        is_oversize = message.tokens > most and self.compressor.cuttable_tokens(message) > most
+        if not is_oversize or message.kind in ("system", "pack"):
             return message
         if len(message.results) == 1 and (action := self._open_calls()[message.results[0].id].action).reads:
             interest = partial(self.state.archive.interest, turn=message.turn)

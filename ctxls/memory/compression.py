@@ -50,9 +50,8 @@ def transcript(messages: list[Message], store: OutputStore) -> str:
 
 
 def secret_placeholder(result: ToolResult) -> str:
-    return as_notice(
-        f"This showed {result.secret}, which may hold secrets, so it was not kept. Read it again if need be."
-    )
+    reason = f"This showed {result.secret}, which may hold secrets, so it was not kept."
+    return as_notice(f"{reason} Read it again if need be.")
 
 
 @dataclass
@@ -72,7 +71,7 @@ class Compressor:
     def is_longer(self, text: str, tokens: int) -> bool:
         return len(text) > 6 * tokens or (len(text.encode()) > tokens and self.count(text) > tokens)
 
-    def cuttable(self, message: Message) -> int:
+    def cuttable_tokens(self, message: Message) -> int:
         """Return the message's tokens less its images and thinking, which are of no use in part."""
         return message.tokens - attachment_tokens(message, self.count) - thinking_tokens(message, self.count)
 
@@ -101,7 +100,7 @@ class Compressor:
         """Cut it to about `tokens`, apart from its constraints. Only if `drastic` do secrets and attachments go too."""
         pieces = [message.text, *(each.text for each in message.results if drastic or not each.secret)]
         pieces += (text for call in message.calls for text in strings_in(call.arguments))
-        share = tokens / max(1, self.cuttable(message))
+        share = tokens / max(1, self.cuttable_tokens(message))
         most = _longest_allowed([len(each) for each in pieces], share * sum(map(len, pieces)))
         ref = None
         thinks_long = drastic and thinking_tokens(message, self.count) > tokens
@@ -142,9 +141,8 @@ class Compressor:
             mark = as_notice(f"Too long as it came: {shown:,} of its {len(lines):,} lines follow. The whole is {ref}.")
             if others := outline(lines, excerpts, int(characters) // 10):
                 mark += f" Left out, by line: {others}"
-            preview = self.with_size(
-                rewrite_message(message, results={result.id: f"{mark}\n{format_excerpts(action.reads, excerpts)}"})
-            )
+            text = f"{mark}\n{format_excerpts(action.reads, excerpts)}"
+            preview = self.with_size(rewrite_message(message, results={result.id: text}))
             if preview.tokens <= tokens:
                 return replace(preview, level=Level.PREVIEW) if shown else None
             characters *= 0.99 * tokens / preview.tokens

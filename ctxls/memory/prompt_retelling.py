@@ -63,7 +63,7 @@ class PromptReteller:
         first_is_above = any(map(_shows_whole, opening, record))
         typed = [each for each in (*kept, *state.unanswered, *state.held, *state.waiting) if each.from_user]
         held = len(list(takewhile(bool, map(_shows_whole, reversed(typed), reversed(record)))))
-        named_already = task_notices.retired(state, task)
+        named_already = task_notices.retired_rules_to_name(state, task)
         retired = [rule for rule in retired_rules(record, task.constraints) if rule not in named_already]
         withdrawal = task_notices.bullet_list(WITHDRAWN, retired)
         most_bytes -= len(withdrawal.encode())

@@ -21,18 +21,15 @@ def _constraint_list(state: WindowState, rules: list[str]) -> str:
     return bullet_list("The user's constraints, in order. They still bind you; later instructions win:", dated)
 
 
-def retired(state: WindowState, task: TaskState) -> list[str]:
+def retired_rules_to_name(state: WindowState, task: TaskState) -> list[str]:
     """Return the retired rules that must be named, as the agent may still read them in the user's old words."""
     return [rule for rule in state.rule_turns if rule not in task.constraints][-_MOST_RETIRED:]
 
 
 def rules_text(state: WindowState, task: TaskState, facts: list[str]) -> str:
-    text = join_parts(
-        _constraint_list(state, list(task.confirmed_constraints)),
-        bullet_list(WITHDRAWN, retired(state, task)),
-        bullet_list("Project facts:", facts),
-    )
-    return as_notice(text)
+    rules = _constraint_list(state, list(task.confirmed_constraints))
+    withdrawn = bullet_list(WITHDRAWN, retired_rules_to_name(state, task))
+    return as_notice(join_parts(rules, withdrawn, bullet_list("Project facts:", facts)))
 
 
 def _verification_list(state: WindowState, task: TaskState) -> str:
@@ -47,21 +44,18 @@ def _verification_list(state: WindowState, task: TaskState) -> str:
 
 
 def state_text(state: WindowState, task: TaskState) -> str:
-    return join_parts(
-        progress(task),
-        _verification_list(state, task),
-        bullet_list("Notes from earlier work:", state.recalled_notes or []),
-    )
+    notes = bullet_list("Notes from earlier work:", state.recalled_notes or [])
+    return join_parts(progress(task), _verification_list(state, task), notes)
 
 
-def _progress_news(state: WindowState, progress: str | None) -> str:
+def _progress_news(state: WindowState, text: str | None) -> str:
     """Return nothing if it is unchanged, or if a tool's result since the last request has told it."""
-    if progress is None:
+    if text is None:
         return ""
-    if not progress:
+    if not text:
         return NO_PROGRESS if state.known.phase else "The task has ended."
     unsent = state.messages[max(state.sent, default=0) :]
-    return "" if any(progress in result.text for each in unsent for result in each.results) else progress
+    return "" if any(text in result.text for each in unsent for result in each.results) else text
 
 
 def news_text(state: WindowState, task: TaskState, facts: list[str], recalled: list[str]) -> str:

@@ -1,8 +1,7 @@
 """The window of a conversation, which takes its messages and builds each request under the ceiling."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ctxls.activity.known_task import KnownTask
 from ctxls.activity.window_policy import WindowPolicy
@@ -56,11 +55,10 @@ class Window:
         store: OutputStore,
         task_source: TaskSource,
         summariser: Summariser | None = None,
-        on_slide: Callable[[Slide], object] | None = None,
     ) -> None:
         self.state, self.task_source = state, task_source
         self.policy = policy = WindowPolicy(settings, settings.ceiling(state.window_tokens))
-        self._counter, self._on_slide = counter, on_slide
+        self._counter = counter
         self._tasks_ended = task_source.tasks_ended()
         self._tools = Toolset(counter.count)
         self._compressor = compressor = Compressor(store, settings, counter.count)
@@ -115,7 +113,8 @@ class Window:
     def prepare(self, *, slide_for: str | None = None, with_news: bool = True) -> Slide | None:
         """Bring the history up to date for a request. Without a slide, that only appends, unless the API forbids it.
 
-        `slide_for` asks for a slide, and is its reason. Without `with_news`, only a slide tells of the task.
+        Return the slide, if one was made. `slide_for` forces one, and is its reason. Without `with_news`, a change of
+        the task is told only by a slide.
         """
         self.follow_task()
         state = self.state
@@ -153,25 +152,18 @@ class Window:
             state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
 
     def _add_news(self, task: TaskState, facts: list[str], is_new_phase: bool, with_news: bool) -> None:
-        state = self.state
-        recalled = []
+        state, recalled = self.state, []
         if is_new_phase or (state.recalled_notes is None and (state.opening is not None or task.goal)):
-            recalled = state.recalled_notes = self.task_source.recall(self._recall_subject(task))
-        texts = (
-            (self._prompts.retell_if_behind(task), task_notices.news_text(state, task, facts, recalled))
-            if with_news
-            else ()
-        )
-        for text in filter(None, texts):
-            news = notice_message(text, "state", state.api)
-            news.turn = state.turn
-            news.level = Level.WHOLE if set(task.confirmed_constraints) == set(state.known.rules) else Level.PROTECTED
-            state.messages.append(self._compressor.with_size(news))
+            requests = [each.text[:1000] for each in state.messages if each.kind == "instruction"]
+            subject = "\n".join([task.goal, task.current_step, *dict.fromkeys(requests[:1] + requests[-1:])])
+            recalled = state.recalled_notes = self.task_source.recall(subject)
+        if with_news:
+            level = Level.WHOLE if set(task.confirmed_constraints) == set(state.known.rules) else Level.PROTECTED
+            texts = self._prompts.retell_if_behind(task), task_notices.news_text(state, task, facts, recalled)
+            for text in filter(None, texts):
+                news = replace(notice_message(text, "state", state.api), turn=state.turn, level=level)
+                state.messages.append(self._compressor.with_size(news))
         state.known = KnownTask.of(task, facts)
-
-    def _recall_subject(self, task: TaskState) -> str:
-        requests = [each.text[:1000] for each in self.state.messages if each.kind == "instruction"]
-        return "\n".join([task.goal, task.current_step, *dict.fromkeys(requests[:1] + requests[-1:])])
 
     def _overhead(self) -> int:
         """Return the tokens of a request that are in none of its messages."""
@@ -203,8 +195,6 @@ class Window:
         state.tools_phase, state.known = task.phase, KnownTask.of(task, facts)
         if tools.offered:
             state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
-        if self._on_slide is not None:
-            self._on_slide(slide)
         return slide
 
     def usage(self) -> Usage:

@@ -1,4 +1,4 @@
-"""What an agent holds: its hooks and a real MCP connection together."""
+"""Tests which answers an agent is known to hold, with its hooks and a real MCP connection together."""
 
 import json
 

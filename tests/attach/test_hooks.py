@@ -1,4 +1,4 @@
-"""What every host's hooks do, through the real program."""
+"""Tests what every host's hooks do, through the real program."""
 
 import json
 import sqlite3
@@ -211,7 +211,7 @@ def test_while_the_sessions_are_locked_rules_are_still_recorded_and_told(agent):
 
 
 @pytest.mark.hook_fails
-def test_a_compaction_that_a_lock_kept_out_is_made_up_for_once(agent):
+def test_if_the_database_is_locked_during_a_compaction_the_next_hook_sends_the_recap_once(agent):
     agent.prompt(RULE)
     agent.use("Read", file_path="shop/cart.py")
     with _all_locked(agent.project.workspace):

@@ -1,4 +1,4 @@
-"""A host's history under management, asked for as a hook does: each time with the stores opened anew."""
+"""Tests managed history. Each request opens the stores anew, as a hook does."""
 
 import itertools
 import json
@@ -83,7 +83,7 @@ def rewrites(views):
     return [after for before, after in itertools.pairwise(views) if after[: len(before)] != before]
 
 
-def test_it_is_opt_in_and_needs_a_known_window(host):
+def test_management_is_opt_in_and_needs_a_known_window(host):
     assert host.ask(window=None) is None
     assert all(each.whole for each in host.ask())
     host.project.write(".ctxls.toml", "")

@@ -1,4 +1,4 @@
-"""The record of the user's prompts, as an attached agent is told it."""
+"""Tests how hooks record the user's prompts, and retell them to an attached agent."""
 
 import os
 import re
@@ -104,7 +104,7 @@ def test_a_plan_that_drops_a_step_of_the_users_leaves_it(agent):
     assert agent.task()["pending"] == ["review", "test"]
 
 
-# What a host's own history shows. Each host's tests check that it is read rightly.
+# These tests are given a host's history. Each host's own tests check that it is read correctly.
 
 
 def fire(project, kind, *past, host="codex", conversation="one", **fields):

@@ -35,7 +35,7 @@ def chat(new_chat):
 
 @pytest.fixture
 def new_sent_chat(api, shop):
-    """Makes conversations, each begun by the user, with an endpoint that refuses what the real one would."""
+    """Return a function that makes conversations with an endpoint that refuses what the real one would."""
     with ExitStack() as stack:
 
         def make(window=200_000, **options):

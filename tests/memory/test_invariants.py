@@ -1,4 +1,4 @@
-"""Over random conversations: the provider takes every request, and the ceiling and invariants 2, 3 and 6 hold."""
+"""In random conversations the provider takes every request, the ceiling holds, and no rule or text is lost."""
 
 import itertools
 
@@ -17,12 +17,12 @@ STEPS = st.one_of(
 )
 
 # These may change history between slides, where the provider would refuse it otherwise.
-UPSET_KINDS = ["tools", "save", "end", "system", "pack", "key", "pause", "search", "found"]
-UPSETS = st.tuples(st.sampled_from(UPSET_KINDS), SIZES)
+DISRUPTION_KINDS = ["tools", "save", "end", "system", "pack", "key", "pause", "search", "found"]
+DISRUPTIONS = st.tuples(st.sampled_from(DISRUPTION_KINDS), SIZES)
 
 
-def take(chat, kind, size, tag):
-    """Returns the texts that it added, and the rule."""
+def take_step(chat, kind, size, tag):
+    """Take one step, and return the texts and the rule that it added."""
     if kind in ("phase", "edit task"):
         chat.memory.edit_task(*(("phase", size) if kind == "phase" else ("goal", f"Goal {tag}")))
         return [], None
@@ -41,15 +41,14 @@ def take(chat, kind, size, tag):
         text = f"About {tag}.\n{prose(size, tag)}"
         chat.reply(text) if kind == "reply" else chat.call(("Write", {"file_path": "a.txt", "content": text}, "ok"))
         return [text], None
-    texts = [
-        f"{'ValueError: bad value' * (kind == 'fail')}\n{tag}.{at}\n{prose(each, tag)}" for at, each in enumerate(size)
-    ]
+    error = "ValueError: bad value" if kind == "fail" else ""
+    texts = [f"{error}\n{tag}.{at}\n{prose(each, tag)}" for at, each in enumerate(size)]
     call = ("Read", {"file_path": "a.txt"}) if kind == "read" else ("bash", {"command": "make"})
     chat.call(*((*call, text) for text in texts), say=f"Running {tag}.", thinking=f"Thinking of {tag}.")
     return [*texts, f"Running {tag}."], None
 
 
-def upset(chat, kind, size, tag):
+def disrupt(chat, kind, size, tag):
     if kind == "tools":
         chat.tools = [tool_definition(chat.api, tag, "A tool.", {"type": "object"})]
         chat.tools += (
@@ -97,14 +96,17 @@ def finish_searches(chat):
 
 def test_the_provider_takes_every_request_whatever_changes_meanwhile(api, project):
     @settings(max_examples=15)
-    @given(st.sampled_from([12_000, 40_000]), st.lists(st.one_of(STEPS, UPSETS, UPSETS), min_size=15, max_size=40))
+    @given(
+        st.sampled_from([12_000, 40_000]),
+        st.lists(st.one_of(STEPS, DISRUPTIONS, DISRUPTIONS), min_size=15, max_size=40),
+    )
     def check(window, steps):
         with sent_chat(api, project.root, window) as chat:
             if api == "anthropic":
                 finish_searches(chat)
             chat.user("Start.")
             for number, (kind, size) in enumerate(steps):
-                (upset if kind in UPSET_KINDS else take)(chat, kind, size, f"t{number}x")
+                (disrupt if kind in DISRUPTION_KINDS else take_step)(chat, kind, size, f"t{number}x")
             chat.reply("Done.")
             chat.user("Thank you.")
             assert "Thank you." in text_of(chat.build()[-2:])
@@ -128,7 +130,7 @@ def test_random_conversations(api, project):
         added, rules, previous = [], [], []
         for kind, size in steps:
             slides = len(chat.slides)
-            texts, rule = take(chat, kind, size, f"t{next(numbers)}x")
+            texts, rule = take_step(chat, kind, size, f"t{next(numbers)}x")
             added += texts
             rules += filter(None, [rule])
             request = without_marks(chat.build())

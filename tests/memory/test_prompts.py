@@ -1,4 +1,4 @@
-"""The record of the user's prompts, as a ChatMemory retells it."""
+"""Tests how a ChatMemory retells the user's prompts."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""When a slide comes, and what it keeps."""
+"""Tests when a ChatMemory slides, and what a slide keeps."""
 
 import itertools
 import re
@@ -18,7 +18,7 @@ def numbered(lines, first=1):
     return "\n".join(f"{number:>6}→{line}" for number, line in enumerate(lines, first))
 
 
-def test_it_comes_by_the_high_watermark_goes_below_the_low_one_and_tells_everyone(new_chat):
+def test_a_slide_comes_by_the_high_watermark_goes_below_the_low_one_and_tells_everyone(new_chat):
     chat = new_chat(early_slides=False)
     chat.user("Start.")
     text = text_of(chat.until_slide(3))
@@ -31,7 +31,7 @@ def test_it_comes_by_the_high_watermark_goes_below_the_low_one_and_tells_everyon
     assert chat.slides[-1].notice in text
 
 
-def test_it_comes_sooner_where_that_pays_and_not_where_the_cache_is_free(new_chat):
+def test_a_slide_comes_sooner_where_that_pays_and_not_where_the_cache_is_free(new_chat):
     reasons = {}
     for price in (0.1, 0):
         chat = new_chat(60_000, cache_read_price=price)
@@ -42,7 +42,7 @@ def test_it_comes_sooner_where_that_pays_and_not_where_the_cache_is_free(new_cha
 
 
 @pytest.mark.parametrize("filler", ["decisions", "system prompt"])
-def test_it_does_not_come_sooner_where_it_would_free_little(new_chat, filler):
+def test_a_slide_does_not_come_sooner_where_it_would_free_little(new_chat, filler):
     chat = new_chat()
     if filler == "decisions":
         for number in range(4):
@@ -67,7 +67,7 @@ def test_a_long_notice_counts_against_the_ceiling(new_chat, monkeypatch):
         assert chat.memory.usage.total <= chat.memory.usage.ceiling
 
 
-def test_the_last_ten_turns_stay_whole_where_there_is_room(new_chat):
+def test_the_last_ten_turns_stay_whole_if_they_fit(new_chat):
     chat = new_chat(60_000)
     chat.user("Start.")
     chat.until_slide()
@@ -113,15 +113,15 @@ def test_clearing_the_goal_does_not_end_the_task(chat, edit, told):
     assert told in text_of(chat.build()[-1])
 
 
-@pytest.mark.parametrize("door", ["library", "cli"])
-def test_decisions_rejected_approaches_and_root_causes_last_until_the_task_ends(chat, shop, door):
+@pytest.mark.parametrize("ended_through", ["library", "cli"])
+def test_decisions_rejected_approaches_and_root_causes_last_until_the_task_ends(chat, shop, ended_through):
     chat.call(("update_task", {"decision": "Store cents", "rejected": "Floats", "why": "they drift"}, None))
     chat.reply("I looked around. The root cause is that round_half_even runs twice. Let me fix it.")
     chat.user("Go on.")
     kept = ("Store cents", "Floats (they drift)", "The root cause is that round_half_even runs twice.")
     chat.until_slide(15)
     assert all(each in chat.text for each in kept)
-    if door == "cli":
+    if ended_through == "cli":
         shop.out("task", "end", "--conversation", chat.memory.conversation)
     else:
         chat.memory.edit_task("end")

@@ -1,4 +1,4 @@
-"""Driving a ChatMemory as an agent's loop does, and checking each request against its API's rules."""
+"""Drives a ChatMemory as an agent's loop does, and checks each request against its API's rules."""
 
 import base64
 import itertools
@@ -26,11 +26,9 @@ def prose(words, tag="item"):
 def texts_in(value):
     if isinstance(value, dict):
         value = [json.loads(each) if name == "arguments" else each for name, each in value.items()]
-    return (
-        [text for each in value for text in texts_in(each)]
-        if isinstance(value, list)
-        else [value] * isinstance(value, str)
-    )
+    if isinstance(value, list):
+        return [text for each in value for text in texts_in(each)]
+    return [value] if isinstance(value, str) else []
 
 
 def text_of(request):
@@ -38,7 +36,7 @@ def text_of(request):
 
 
 def picture(api, characters=1_000, width=1_000, height=800):
-    """A PNG's header, padded to that many characters of base64."""
+    """Return an image block that holds a PNG's header, padded to that many characters of base64."""
     chunk = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
     header = b"\x89PNG\r\n\x1a\n" + struct.pack(">I", 13) + chunk + struct.pack(">I", zlib.crc32(chunk))
     data = base64.b64encode(header).decode().ljust(characters, "A")
@@ -70,7 +68,7 @@ class Chat:
         self.memory.append({"role": "user", "content": text})
 
     def answer(self, message):
-        """The model's reply to the next request."""
+        """Build the next request, and append this as the model's reply."""
         self.build()
         self.memory.append(message)
 
@@ -115,11 +113,11 @@ class Chat:
             self.call(("bash", {"command": f"./{step}"}, prose(words, step)))
 
     def slide(self):
-        """Asks for one now, however little it frees."""
-        self.memory._window.prepare(slide_for="test")
+        """Force a slide now, however little it frees."""
+        self.memory._after_slide(self.memory._window.prepare(slide_for="test"))
 
     def until_slide(self, count=1, words=300):
-        """Returns the request just after it."""
+        """Work until there have been `count` more slides, and return the request after the last."""
         wanted = len(self.slides) + count
         while len(self.slides) < wanted:
             self.work(1, words)
@@ -127,7 +125,7 @@ class Chat:
         return request
 
     def reachable(self):
-        """The request, and all that its references lead to."""
+        """Return the request, and all that its references lead to."""
         texts, seen = [self.text], set()
         for text in texts:
             for ref in set(REF.findall(text)) - seen:

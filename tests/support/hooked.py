@@ -14,7 +14,7 @@ class Hooked:
         self.project = project
         self.name = name
         self.agent = agent
-        self.conversation = f"claude:{name}" + f"/{agent}" * bool(agent)
+        self.conversation = f"claude:{name}/{agent}" if agent else f"claude:{name}"
         self.transcript = project.root.parent / ".claude/projects/p" / f"{name}.jsonl"
         self.transcript.parent.mkdir(parents=True, exist_ok=True)
         self._records = 0
@@ -25,7 +25,7 @@ class Hooked:
         return {"hook_event_name": event, "session_id": self.name} | where | who | fields
 
     def fire(self, event, **fields):
-        """The host-specific part of the reply."""
+        """Run the hook, and return the host-specific part of its reply."""
         return self.answer(event, **fields).get("hookSpecificOutput", {})
 
     def answer(self, event, **fields):
@@ -52,7 +52,7 @@ class Hooked:
         return self.fire("PostToolUse", tool_name=name, tool_input=arguments, tool_response=response or {})
 
     def shell(self, command, output):
-        """What the model gets."""
+        """Report a shell command, and return the output that the model gets."""
         reply = self.use("Bash", {"stdout": output, "stderr": "", "interrupted": False}, command=command)
         return reply.get("updatedToolOutput", {"stdout": output})["stdout"]
 

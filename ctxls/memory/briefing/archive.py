@@ -51,9 +51,7 @@ class Archive:
     code: WorkingCode = field(default_factory=WorkingCode)
     names: UsageScores = field(default_factory=UsageScores)  # seen anywhere
     focus: UsageScores = field(default_factory=UsageScores)  # identifiers that the agent or the user wrote
-    subject: set[str] = field(
-        default_factory=set
-    )  # identifiers in the message that set the task, whose score never fades
+    subject: set[str] = field(default_factory=set)  # identifiers in the message that set the task, which never fade
     conclusions: dict[str, int] = field(default_factory=dict)  # with their turns
     user_lines: list[SummaryLine] = field(default_factory=list)  # requests that are in no record of prompts
     periods: list[Period] = field(default_factory=list)
@@ -122,21 +120,18 @@ class Archive:
             whole = each.whole if each.whole and _rough_tokens(each.whole) <= spare else None
             spare -= _rough_tokens(whole) if whole else 0
             requests[f"{each.turn}. {whole or each.text}"] = (each.turn, 0, at)
-        remarks: list[tuple[int, int, str]] = []
+        remarks: list[tuple[int, int, str]] = []  # each with its priority, and its turn negated
         for age, period in enumerate(self.periods[: -_CONDENSED - 1 : -1]):
+            lines = [(each.priority, -each.turn, f"{each.turn}. {each.text}") for each in period.lines]
             if period.summary:
                 remarks.append((1, -period.last, f"{period.first}-{period.last}. Summary: {period.summary}"))
-            else:
-                for each in period.lines:
-                    if age < _DETAILED or each.priority == 1:  # an older period keeps only its reports, as less urgent
-                        remarks.append(
-                            (each.priority if age < _DETAILED else 2, -each.turn, f"{each.turn}. {each.text}")
-                        )
+            elif age < _DETAILED:
+                remarks += lines
+            else:  # an older period keeps only its closing reports, and at a lower priority
+                remarks += ((2, turn, text) for priority, turn, text in lines if priority == 1)
         order = requests | {text: (-turn, 1, 0) for _, turn, text in remarks}
-        kept = _take_fitting(requests, user_tokens) + _take_fitting(
-            dict.fromkeys(text for *_, text in sorted(remarks)), tokens
-        )
-        return sorted(kept, key=order.__getitem__)
+        best_first = dict.fromkeys(text for *_, text in sorted(remarks))
+        return sorted(_take_fitting(requests, user_tokens) + _take_fitting(best_first, tokens), key=order.__getitem__)
 
     def write_briefing(self, turn: int, first_kept: int, elsewhere: str, sizes: BriefingSizes) -> tuple[str, str]:
         """Return its part on the dialogue and its part on the tools. Nothing that is in `elsewhere` is repeated."""
@@ -169,7 +164,6 @@ class Archive:
 def _take_from_both_ends(lines: list[str], tokens: int) -> list[str]:
     """Return the lines that fit: some of the first, which set the course, and then the latest."""
     kept = set(_take_fitting(lines, tokens / 3))
-    kept.update(
-        _take_fitting((each for each in lines[::-1] if each not in kept), tokens - sum(map(_rough_tokens, kept)))
-    )
+    others = [each for each in reversed(lines) if each not in kept]
+    kept.update(_take_fitting(others, tokens - sum(map(_rough_tokens, kept))))
     return [each for each in lines if each in kept]
