@@ -15,8 +15,12 @@ from ctxls.lsp.editor_state import Editor
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_records import budget_result, context_result, conversations_result, held_result, status_result
 from ctxls.lsp.progress import Progress
-from ctxls.protocol import messages, to_json
+from ctxls.protocol import to_json
+from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
+from ctxls.protocol.code_records import ContextResult
+from ctxls.protocol.messages import SERVER_NOTIFICATIONS
 from ctxls.protocol.setup_records import StatusResult
+from ctxls.protocol.task_records import TaskResult
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +46,7 @@ class Pusher:
         self._folder = folder
         self._editor = editor
         self._woken = asyncio.Event()
-        self._sent: dict[object, object] = {}
+        self._sent: dict[type, object] = {}
         self._progress: Progress | None = None
         self._task = asyncio.create_task(self._run())
 
@@ -69,7 +73,7 @@ class Pusher:
                 self._push_status(status)
             except Exception as error:  # the panels must recover once the cause is mended
                 failed = status_result(self._folder, Status("failed", message=str(error)))
-                if self._sent.get(messages.DID_CHANGE_STATUS) != failed:
+                if self._sent.get(StatusResult) != failed:
                     log.warning("%s", loggable(error))
                 self._push_status(failed)
             with suppress(TimeoutError):
@@ -98,30 +102,30 @@ class Pusher:
 
         async def push_context() -> None:
             context = await read(lambda: context_result(folder, folder.stage_cursor_pack(wait=False)))
-            self._push(messages.DID_CHANGE_CONTEXT, context)
+            self._push(ContextResult, context)
 
         async def push_budget() -> None:
-            self._push(messages.DID_CHANGE_BUDGET, await read(lambda: budget_result(folder, shown)))
+            self._push(Budget, await read(lambda: budget_result(folder, shown)))
 
         if editor_changed:  # the cursor is what the user is watching, so its pack goes first
             await push_context()
         task = await folder.in_order(lambda: folder.workspace.conversations.describe_task(shown))
-        self._push(messages.DID_CHANGE_TASK, task)
-        self._push(messages.DID_CHANGE_CONVERSATIONS, await read(lambda: conversations_result(folder, shown)))
+        self._push(TaskResult, task)
+        self._push(ConversationsResult, await read(lambda: conversations_result(folder, shown)))
         if shown != DRAFT:  # only the draft's budget has to wait for the cursor's pack
             await push_budget()
         await push_context()
-        self._push(messages.DID_CHANGE_HELD, await read(lambda: held_result(folder, shown)))
+        self._push(HeldResult, await read(lambda: held_result(folder, shown)))
         if shown == DRAFT:
             await push_budget()
 
-    def _push(self, notification: messages.Notification[Record], value: Record) -> None:
-        if self._sent.get(notification) != value:
-            self._sent[notification] = value
-            self._server.protocol.notify(notification.method, to_json(value) | {"folder": self._folder.uri})
+    def _push(self, record: type[Record], value: Record) -> None:
+        if self._sent.get(record) != value:
+            self._sent[record] = value
+            self._server.protocol.notify(SERVER_NOTIFICATIONS[record], to_json(value) | {"folder": self._folder.uri})
 
     def _push_status(self, status: StatusResult) -> None:
-        self._push(messages.DID_CHANGE_STATUS, status)
+        self._push(StatusResult, status)
         window = self._server.client_capabilities.window
         if status.state != "indexing":
             self._end_progress()

@@ -1,23 +1,34 @@
-"""Checks a message's parameters against their record in `ctxls.protocol`, and builds that record."""
+"""Checks a message's parameters against the annotations of its handler or record, and converts them to those types."""
 
+import inspect
+import re
 from collections.abc import Sequence
 from functools import cache
 from types import UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, is_typeddict
 
 from ctxls.protocol.messages import ANY_STRING
 from ctxls.tools.calling.arguments import checked, object_of
 
-Record = TypeVar("Record")
-
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", dict: "object"}
 
 
-def read_params(raw: object, record: type[Record], **other_properties: dict[str, Any]) -> Record:
-    """Raise `BadArguments` if the JSON does not fit the record, or the schemas of the other properties."""
-    schema = schema_of(record)
-    params: Record = _build(checked(raw, schema | {"properties": other_properties | schema["properties"]}), record)
-    return params
+def read_params(raw: object, target: Any) -> dict[str, Any]:
+    """Return the keyword arguments for a handler or a record. Raise `BadArguments` if the JSON does not fit."""
+    schema = schema_of(target)
+    if inspect.isfunction(target):
+        schema["properties"]["folder"] = {"type": "string"}
+    return _arguments(checked(raw, schema), target)
+
+
+@cache
+def parameters_of(target: Any) -> dict[str, inspect.Parameter]:
+    """Return the parameters of a handler, or the fields of a record, by their names on the wire."""
+    if is_typeddict(target):
+        kind = inspect.Parameter.KEYWORD_ONLY
+        return {name: inspect.Parameter(name, kind, annotation=hint) for name, hint in target.__annotations__.items()}
+    parameters = (each for each in inspect.signature(target).parameters.values() if each.name != "folder")
+    return {re.sub(r"_(\w)", lambda match: match[1].upper(), each.name): each for each in parameters}
 
 
 def schema_of(hint: Any) -> dict[str, Any]:
@@ -33,21 +44,21 @@ def schema_of(hint: Any) -> dict[str, Any]:
         return {"type": "array", "items": schema_of(arguments[0])}
     if (origin or hint) in _JSON_TYPES:
         return {"type": _JSON_TYPES[origin or hint]}
-    required = [name for name in _fields_of(hint) if name not in getattr(hint, "_field_defaults", ())]
-    return object_of(*required, **{name: schema_of(each) for name, each in _fields_of(hint).items()})
+    required = [name for name, each in parameters_of(hint).items() if each.default is each.empty]
+    return object_of(*required, **{name: schema_of(each.annotation) for name, each in parameters_of(hint).items()})
 
 
-@cache
-def _fields_of(record: Any) -> dict[str, Any]:
-    return get_type_hints(record, include_extras=True)
+def _arguments(fields: dict[str, Any], target: Any) -> dict[str, Any]:
+    parameters = parameters_of(target).items()
+    return {each.name: _convert(fields[name], each.annotation) for name, each in parameters if name in fields}
 
 
-def _build(value: Any, hint: Any) -> Any:
+def _convert(value: Any, hint: Any) -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Annotated, Union, UnionType):
-        return None if value is None else _build(value, arguments[0])
+        return None if value is None else _convert(value, arguments[0])
     if origin in (list, Sequence):
-        return [_build(each, arguments[0]) for each in value]
+        return [_convert(each, arguments[0]) for each in value]
     if hasattr(hint, "_fields"):
-        return hint(**{name: _build(value[name], each) for name, each in _fields_of(hint).items() if name in value})
+        return hint(**_arguments(value, hint))
     return int(value) if hint is int else value  # to a schema, 5.0 is an integer

@@ -21,10 +21,11 @@ from ctxls.base.secrets import mask_secrets
 from ctxls.budget.models import Model
 from ctxls.lsp.lifecycle import StrictProtocol
 from ctxls.lsp.params import read_params
-from ctxls.lsp.requests import HANDLERS
+from ctxls.lsp.requests import REQUESTS
+from ctxls.lsp.requests.registry import Request
 from ctxls.lsp.session import EditorSession
 from ctxls.protocol import to_json
-from ctxls.protocol.messages import DID_CHANGE_EDITORS, DID_CHANGE_MODEL, Request
+from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, EditorsParams, ModelParams
 from ctxls.tools.calling.arguments import BadArguments
 
 log = logging.getLogger(__name__)
@@ -89,12 +90,12 @@ class Server(LanguageServer):
             log.error("%s%s", "".join(trace), loggable(error))
 
 
-def _make_handler(session: EditorSession, request: Request[Any, Any]) -> Callable[[RawParams], Awaitable[Any]]:
+def _make_handler(session: EditorSession, request: Request) -> Callable[[RawParams], Awaitable[Any]]:
     async def answer(raw: RawParams) -> Any:
         try:
-            params = read_params(raw, request.params, folder={"type": "string"})
+            arguments = read_params(raw, request.handler)
             folder = session.folder_for(raw or {})
-            result = await HANDLERS[request](folder, params)
+            result = await request.answer(folder, arguments)
         except BadArguments as error:
             raise JsonRpcInvalidParams(mask_secrets(str(error))) from None
         except CtxlsError as error:
@@ -137,21 +138,21 @@ def create_server(root: str | None, end_with: EndWith) -> Server:
         session.editor.save(params.text_document.uri)
         session.wake()
 
-    @server.feature(DID_CHANGE_EDITORS.method)
+    @server.feature(CLIENT_NOTIFICATIONS[EditorsParams])
     def change_editors(raw: RawParams) -> None:
-        session.editor.show(read_params(raw, DID_CHANGE_EDITORS.params))
+        session.editor.show(EditorsParams(**read_params(raw, EditorsParams)))
         session.wake()
 
-    @server.feature(DID_CHANGE_MODEL.method)
+    @server.feature(CLIENT_NOTIFICATIONS[ModelParams])
     def change_model(raw: RawParams) -> None:
-        session.set_model(Model(*read_params(raw, DID_CHANGE_MODEL.params)))
+        session.set_model(Model(**read_params(raw, ModelParams)))
 
     @server.feature(types.SHUTDOWN)
     def shutdown(params: None) -> None:
         session.stop_pushing()
 
-    for request in HANDLERS:
-        server.feature(request.method)(_make_handler(session, request))
+    for method, request in REQUESTS.items():
+        server.feature(method)(_make_handler(session, request))
     return server
 
 

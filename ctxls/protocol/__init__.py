@@ -1,7 +1,7 @@
 """The records that cross a process boundary: the messages of `ctxls lsp`, and the `--json` output that shares them.
 
 A record is a NamedTuple, or a TypedDict where it extends another or a key may be absent. Its fields are its JSON keys.
-`python -m tests.generate` makes the extension's types and docs/protocol.md from the records, with their comments.
+`python -m tests.generate` makes the extension's types and docs/protocol.md from the records and their comments.
 """
 
 from typing import Any

@@ -1,3 +1,3 @@
-"""Makes every file that repeats what `ctxls/protocol` and `ctxls/tools` define. Run `python -m tests.generate`."""
+"""Makes every file that repeats the protocol or lists the agent's tools. Run `python -m tests.generate`."""
 
 COMMAND = "python -m tests.generate"

@@ -1,4 +1,4 @@
-"""Reads the records of `ctxls/protocol`, with the comments that only their source has."""
+"""Reads the records of `ctxls/protocol` with their comments, and the requests from their handlers' signatures."""
 
 import ast
 import inspect
@@ -7,15 +7,11 @@ from importlib import import_module
 from typing import Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from ctxls import protocol
-from ctxls.protocol import messages
+from ctxls.lsp import requests
+from ctxls.lsp.params import parameters_of
+from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 
 MODULES = [import_module(f"ctxls.protocol.{each.name}") for each in pkgutil.iter_modules(protocol.__path__)]
-REQUESTS = [each for each in vars(messages).values() if isinstance(each, messages.Request)]
-SERVER_NOTIFICATIONS = [
-    each
-    for each in vars(messages).values()
-    if isinstance(each, messages.Notification) and each not in messages.CLIENT_NOTIFICATIONS
-]
 # The name of each set of choices, such as `Mode`.
 CHOICES = {hint: name for module in MODULES for name, hint in vars(module).items() if get_origin(hint) is Literal}
 
@@ -35,6 +31,13 @@ class Record(NamedTuple):
     fields: list[Field]  # without those of its bases
 
 
+class Request(NamedTuple):
+    method: str
+    summary: str
+    params: Record
+    result: type
+
+
 def _records_in(hint):
     if getattr(hint, "__module__", "").startswith("ctxls.protocol") and isinstance(hint, type):
         yield hint
@@ -45,16 +48,33 @@ def _records_in(hint):
         yield from _records_in(each)
 
 
-PARAMS = [each.params for each in (*REQUESTS, *messages.CLIENT_NOTIFICATIONS)]
-_FROM_CLIENT = {record for each in PARAMS for record in _records_in(each)}
+def _parameter(target, name):
+    parameter = parameters_of(target)[name]
+    hint = get_type_hints(target)[parameter.name]
+    if parameter.default is parameter.empty:
+        return Field(name, hint, optional=False)
+    # In a parameter, None only stands for a value that is left out.
+    return Field(name, get_args(hint)[0] if parameter.default is None else hint, True, parameter.default)
+
+
+def _request(method, handler):
+    name = method.removeprefix("ctxls/")
+    fields = [_parameter(handler, each) for each in parameters_of(handler)]
+    params = Record(f"{name[0].upper()}{name[1:]}Params", [], "", fields)
+    return Request(method, " ".join(handler.__doc__.split()), params, get_type_hints(handler)["return"])
+
+
+REQUESTS = [_request(method, each.handler) for method, each in requests.REQUESTS.items()]
+_PARAMETER_TYPES = [*CLIENT_NOTIFICATIONS, *(field.hint for each in REQUESTS for field in each.params.fields)]
+_FROM_CLIENT = {record for each in _PARAMETER_TYPES for record in _records_in(each)}
 # The server adds `folder` to each of these.
-RESULTS = {each.result for each in REQUESTS} | {each.params for each in SERVER_NOTIFICATIONS}
+RESULTS = {*(each.result for each in REQUESTS), *SERVER_NOTIFICATIONS}
 
 
 def _read(module):
     source = inspect.getsource(module)
     for node in ast.parse(source).body:
-        if isinstance(node, ast.ClassDef) and node.name not in ("Request", "Notification"):
+        if isinstance(node, ast.ClassDef):
             record = getattr(module, node.name)
             lines = {each.target.id: source.split("\n")[each.end_lineno - 1] for each in node.body if _is_field(each)}
             fields = [_field(record, name, line.partition("  # ")[2]) for name, line in lines.items()]
@@ -67,12 +87,9 @@ def _is_field(node):
 
 
 def _field(record, name, comment):
-    hint, defaults = get_type_hints(record)[name], getattr(record, "_field_defaults", {})
-    if record in _FROM_CLIENT and name in defaults:
-        # In a parameter, None only stands for a value that is left out.
-        return Field(name, get_args(hint)[0] if defaults[name] is None else hint, True, defaults[name], comment)
-    optional = name in getattr(record, "__optional_keys__", ())
-    return Field(name, hint, optional, comment=comment)
+    if record in _FROM_CLIENT:
+        return _parameter(record, name)._replace(comment=comment)
+    return Field(name, get_type_hints(record)[name], name in getattr(record, "__optional_keys__", ()), comment=comment)
 
 
 RECORDS = {record: description for module in MODULES for record, description in _read(module)}

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from string import Template
 
-from ctxls.protocol.messages import CLIENT_NOTIFICATIONS
+from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 from ctxls.tools.calling.registry import TOOLS
 from tests.generate import COMMAND
-from tests.generate.records import CHOICES, PARAMS, RECORDS, REQUESTS, SERVER_NOTIFICATIONS
+from tests.generate.records import CHOICES, RECORDS, REQUESTS
 from tests.generate.typescript import choices_of, heading_of, member_of, type_of
 
 _WIDTH = 130
@@ -34,7 +34,7 @@ def _parameter(field):
 
 
 def _parameters(record):
-    return ", ".join(map(_parameter, RECORDS[record].fields))
+    return ", ".join(map(_parameter, record.fields))
 
 
 def _interface(record):
@@ -58,8 +58,8 @@ def _interface(record):
 
 
 def _types(module):
-    records = (each for kind, each in RECORDS.items() if kind.__module__.endswith(module) and kind not in PARAMS)
-    return "\n".join(["```ts", *map(_interface, records), "```"])
+    kinds = (kind for kind in RECORDS if kind.__module__.endswith(module) and kind not in CLIENT_NOTIFICATIONS)
+    return "\n".join(["```ts", *(_interface(RECORDS[kind]) for kind in kinds), "```"])
 
 
 def page():
@@ -73,10 +73,12 @@ def page():
             [(f"`{r.method}`", r.summary, _parameters(r.params), f"`{type_of(r.result)}`") for r in REQUESTS],
         ),
         client_notifications=_table(
-            ("Method", "Parameters"), [(f"`{n.method}`", _parameters(n.params)) for n in CLIENT_NOTIFICATIONS]
+            ("Method", "Parameters"),
+            [(f"`{method}`", _parameters(RECORDS[kind])) for kind, method in CLIENT_NOTIFICATIONS.items()],
         ),
         server_notifications=_table(
-            ("Method", "Parameters"), [(f"`{n.method}`", f"`{type_of(n.params)}`") for n in SERVER_NOTIFICATIONS]
+            ("Method", "Parameters"),
+            [(f"`{method}`", f"`{type_of(kind)}`") for kind, method in SERVER_NOTIFICATIONS.items()],
         ),
         choices="\n".join(["```ts", *(f"type {name} = {choices_of(hint)};" for hint, name in CHOICES.items()), "```"]),
         **{name: _types(name) for name in ("code_records", "budget_records", "task_records", "setup_records")},

@@ -11,7 +11,8 @@ import ctxls
 from ctxls import cli
 from ctxls.base.config import Settings
 from ctxls.hosts import names_with
-from ctxls.protocol import messages
+from ctxls.lsp.requests import REQUESTS
+from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 from ctxls.task.edits import ACTIONS, END
 from ctxls.tools.calling.registry import TOOLS
 from tests.manual.pages import PAGES, blocks_of, first_column, prose_of, text_of
@@ -44,7 +45,7 @@ def _links(page):
 
 
 def test_every_message_and_tool_is_documented():
-    offered = {*(each.method for each in vars(messages).values() if hasattr(each, "method")), *TOOLS}
+    offered = {*REQUESTS, *CLIENT_NOTIFICATIONS.values(), *SERVER_NOTIFICATIONS.values(), *TOOLS}
     assert first_column("docs/protocol.md") == offered
     for name, tool in TOOLS.items():
         assert set(tool.schema["properties"]) <= _row("docs/protocol.md", name), name

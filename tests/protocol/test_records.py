@@ -6,9 +6,8 @@ import pytest
 
 from ctxls import ChatMemory
 from ctxls.budget.timeline import KINDS
-from ctxls.code.service.search import DEFAULT_LIMIT
 from ctxls.lsp.params import read_params
-from ctxls.lsp.requests import HANDLERS
+from ctxls.lsp.requests import REQUESTS
 from ctxls.memory.messages import LAYERS, ZONES
 from ctxls.protocol import budget_records, messages, to_json
 from ctxls.protocol.budget_records import Budget, BudgetMark, ConversationSummary
@@ -18,7 +17,6 @@ from ctxls.protocol.task_records import NoteRecord, Phase, TaskAction, TaskField
 from ctxls.task.edits import ACTIONS, END
 from ctxls.task.state import PHASES
 from ctxls.tools.calling.arguments import BadArguments
-from tests.generate.records import REQUESTS
 from tests.support.editor import PUSHES
 from tests.support.hooked import Hooked
 from tests.support.project import REPOSITORY
@@ -43,17 +41,12 @@ def agent(shop):
     return agent
 
 
-def test_every_request_has_a_handler():
-    assert set(HANDLERS) == set(REQUESTS)
-
-
 def test_the_choices_are_those_of_the_services():
     assert set(get_args(TaskAction)) == {*ACTIONS, END}
     assert get_args(Phase) == PHASES
     assert get_args(budget_records.EventKind) == KINDS
     assert get_args(budget_records.Zone) == (*ZONES, "unattributed")
     assert get_args(budget_records.Layer) == (*LAYERS, "unattributed")
-    assert messages.SearchParams("query").limit == DEFAULT_LIMIT
 
 
 async def test_every_answer_and_notification_is_as_declared(shop, agent, open_window):
@@ -96,7 +89,7 @@ async def test_every_answer_and_notification_is_as_declared(shop, agent, open_wi
         ("setup", {"host": "claude", "dryRun": True}),
         ("doctor", {}),
     ]
-    assert {"ctxls/pack", *(f"ctxls/{name}" for name, _ in asked)} == {each.method for each in REQUESTS}
+    assert {"ctxls/pack", *(f"ctxls/{name}" for name, _ in asked)} == set(REQUESTS)
     for name, params in asked:
         await window.ask(name, **params)
     for name in PUSHES:
@@ -142,24 +135,25 @@ def test_the_check_finds_a_missing_an_undeclared_and_a_mistyped_field():
     ]
 
 
-def test_parameters_become_records_with_their_defaults():
+def test_parameters_are_converted_to_their_declared_types():
     raw = {"items": [{"scope": "Cart", "colour": "red"}], "maxTokens": 5.0, "conversation": None}
-    assert read_params(raw, messages.BasketParams) == messages.BasketParams([BasketItem("Cart")], 5, "", True)
+    assert read_params(raw, REQUESTS["ctxls/basket"].handler) == {"items": [BasketItem("Cart")], "max_tokens": 5}
     cursor = {"uri": "file:///a", "position": {"line": 1.0, "character": 0}, "selection": None}
-    assert repr(read_params({"cursor": cursor}, messages.EditorsParams).cursor.position.line) == "1"
+    assert repr(read_params({"cursor": cursor}, messages.EditorsParams)["cursor"].position.line) == "1"
 
 
 @pytest.mark.parametrize(
-    ("record", "raw", "error"),
+    ("name", "raw", "error"),
     [
-        (messages.BasketParams, {}, "'items' is a required property."),
-        (messages.BasketParams, {"items": [], "maxTokens": 0}, "maxTokens: 0 is less than the minimum of 1."),
-        (messages.BasketParams, {"items": [{"scope": 1}]}, "items.0.scope: the value is not of type 'string'."),
-        (messages.SetupParams, {"host": "a", "scope": "b"}, "scope: 'b' is not one of ['project', 'user']."),
-        (messages.NoParams, [], "the value is not of type 'object'."),
+        ("basket", {}, "'items' is a required property."),
+        ("basket", {"items": [], "maxTokens": 0}, "maxTokens: 0 is less than the minimum of 1."),
+        ("basket", {"items": [{"scope": 1}]}, "items.0.scope: the value is not of type 'string'."),
+        ("setup", {"host": "a", "scope": "b"}, "scope: 'b' is not one of ['project', 'user']."),
+        ("status", {"folder": 1}, "folder: the value is not of type 'string'."),
+        ("status", [], "the value is not of type 'object'."),
     ],
 )
-def test_parameters_that_do_not_fit_their_record_are_refused(record, raw, error):
+def test_parameters_that_do_not_fit_their_types_are_refused(name, raw, error):
     with pytest.raises(BadArguments) as caught:
-        read_params(raw, record)
+        read_params(raw, REQUESTS[f"ctxls/{name}"].handler)
     assert str(caught.value) == error

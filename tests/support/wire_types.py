@@ -4,13 +4,11 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin, get_type_hints
 
-from ctxls.protocol import messages
+from ctxls.lsp.requests import REQUESTS
+from ctxls.protocol.messages import SERVER_NOTIFICATIONS
 
-RECORD_OF = {
-    each.method: getattr(each, "result", each.params)
-    for each in vars(messages).values()
-    if isinstance(each, messages.Request | messages.Notification)
-}
+RECORD_OF = {method: each.handler.__annotations__["return"] for method, each in REQUESTS.items()}
+RECORD_OF |= {method: record for record, method in SERVER_NOTIFICATIONS.items()}
 _fields_of = cache(get_type_hints)
 _PYTHON_TYPES = {str: (str,), int: (int,), float: (int, float), bool: (bool,), NoneType: (NoneType,)}
 

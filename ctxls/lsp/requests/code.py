@@ -1,107 +1,130 @@
 """Answers the requests about code: packs, the basket, search, lenses and the agent's tools."""
 
 from functools import partial
+from typing import Annotated, Any
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.editor_state import Cursor
 from ctxls.code.packs.pack import Pack
 from ctxls.code.service.callers import find_calls
 from ctxls.code.service.lenses import lenses
-from ctxls.code.service.search import search
+from ctxls.code.service.search import DEFAULT_LIMIT, search
 from ctxls.lsp.editor_state import file_of, lines_of
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_records import context_result, pack_summary
-from ctxls.lsp.requests.registry import handles
-from ctxls.protocol import messages
-from ctxls.protocol.code_records import BasketPack, ContextResult, LensesResult, LensResult, PackResult, SearchResult
+from ctxls.lsp.requests.registry import request
+from ctxls.protocol import code_records as records
+from ctxls.protocol.messages import ANY_STRING, Count, DocumentId, TextPosition, TextRange, ToolAnswer, Via
 from ctxls.task.state import TaskState
 from ctxls.tools.calling.tool import Caller
 
 _MOST_CALLS = 500
 
 
-def _path_of(folder: WorkspaceFolder, document: messages.DocumentId) -> str:
+def _path_of(folder: WorkspaceFolder, document: DocumentId) -> str:
     file = file_of(document.uri)
     if not (path := file and folder.path_of(file)):
         raise CtxlsError("That document is not a file in this workspace folder.")
     return path
 
 
-def _scope_of(folder: WorkspaceFolder, params: messages.PackParams) -> str:
-    if params.scope:
-        return params.scope
-    if params.textDocument is None:
-        return (folder.cursor_scope() or "") if params.mode == "scoped" else ""
-    path, place = _path_of(folder, params.textDocument), params.range or params.position
-    return Cursor(path, *lines_of(place)).scope if place else path
-
-
-def _hand_out(folder: WorkspaceFolder, pack: Pack) -> PackResult:
+def _hand_out(folder: WorkspaceFolder, pack: Pack) -> records.PackResult:
     """Return the pack's record, and remember the pack for a request that names its id."""
     folder.remember_pack(pack)
     return {**pack_summary(pack), "id": pack.id, "text": pack.text, "cached": pack.cached}
 
 
-@handles(messages.PACK)
-async def _pack(folder: WorkspaceFolder, params: messages.PackParams) -> PackResult:
-    scope, agent_key = _scope_of(folder, params), folder.agent_key(params.conversation)
-    task = None if params.withTask else TaskState()
+@request("ctxls/pack")
+async def _pack(
+    folder: WorkspaceFolder,
+    mode: Annotated[records.Mode, ANY_STRING] = "scoped",
+    scope: str = "",
+    max_tokens: int | None = None,
+    refresh: bool = False,
+    text_document: DocumentId | None = None,
+    position: TextPosition | None = None,
+    range: TextRange | None = None,
+    conversation: str = "",
+    with_task: bool = True,
+) -> records.PackResult:
+    """Make a pack of `scope`, else of the document or a place in it. With neither, a `scoped` one is for the cursor."""
+    if not scope and text_document:
+        path, place = _path_of(folder, text_document), range or position
+        scope = Cursor(path, *lines_of(place)).scope if place else path
+    elif not scope and mode == "scoped":
+        scope = folder.cursor_scope() or ""
+    agent_key, task = folder.agent_key(conversation), None if with_task else TaskState()
     pack = await folder.reading(
         lambda: folder.workspace.packs.pack(
-            params.mode, scope, params.maxTokens, agent_key=agent_key, task=task, in_editor=True, refresh=params.refresh
+            mode, scope, max_tokens, agent_key=agent_key, task=task, in_editor=True, refresh=refresh
         )
     )
     return _hand_out(folder, pack)
 
 
-@handles(messages.BASKET)
-async def _basket(folder: WorkspaceFolder, params: messages.BasketParams) -> BasketPack:
-    agent_key = folder.agent_key(params.conversation) if params.withTask else None
-    pack, items = await folder.reading(lambda: folder.workspace.packs.basket(params.items, params.maxTokens, agent_key))
-    return {**_hand_out(folder, pack), "items": items}
+@request("ctxls/basket")
+async def _basket(
+    folder: WorkspaceFolder,
+    items: list[records.BasketItem],
+    max_tokens: Count | None = None,
+    conversation: str = "",
+    with_task: bool = True,
+) -> records.BasketPack:
+    """Make one pack of several scopes. Turn `withTask` off for an attached agent, which has its task."""
+    agent_key = folder.agent_key(conversation) if with_task else None
+    pack, results = await folder.reading(lambda: folder.workspace.packs.basket(items, max_tokens, agent_key))
+    return {**_hand_out(folder, pack), "items": results}
 
 
-@handles(messages.SEARCH)
-async def _search(folder: WorkspaceFolder, params: messages.SearchParams) -> SearchResult:
-    def find() -> SearchResult:
-        found = search(folder.workspace.code, params.query, params.limit)
-        text = found.capped_text(folder.workspace.vocabulary.counter())
-        if params.via:
-            folder.workspace.accounting.record_search(found.query, text, params.via)
-        return SearchResult(found.hits, text)
-
-    return await folder.reading(find)
-
-
-@handles(messages.CONTEXT)
-async def _context(folder: WorkspaceFolder, params: messages.NoParams) -> ContextResult:
-    return await folder.reading(lambda: context_result(folder, folder.stage_cursor_pack(wait=True)))
+@request("ctxls/search")
+def _search(
+    folder: WorkspaceFolder, query: str, limit: int = DEFAULT_LIMIT, via: Via | None = None
+) -> records.SearchResult:
+    """Search the code. With `via`, the draft's budget counts the answer's text."""
+    found = search(folder.workspace.code, query, limit)
+    text = found.capped_text(folder.workspace.vocabulary.counter())
+    if via:
+        folder.workspace.accounting.record_search(found.query, text, via)
+    return records.SearchResult(found.hits, text)
 
 
-@handles(messages.LENSES)
-async def _lenses(folder: WorkspaceFolder, params: messages.LensesParams) -> LensesResult:
-    path = _path_of(folder, params.textDocument)
-    return LensesResult(await folder.reading(lambda: lenses(folder.workspace.code, path)))
+@request("ctxls/context")
+def _context(folder: WorkspaceFolder) -> records.ContextResult:
+    """List the files that are being worked on, with the cursor's pack."""
+    return context_result(folder, folder.stage_cursor_pack(wait=True))
 
 
-@handles(messages.LENS)
-async def _lens(folder: WorkspaceFolder, params: messages.LensParams) -> LensResult:
-    def measure() -> LensResult:
-        pack = folder.workspace.packs.pack("scoped", params.scope, in_editor=True, wait=False)
-        calls = find_calls(folder.workspace.code, params.scope, wait=False)
-        resolved = sum(call.certainty == "resolved" for call in calls)
-        return LensResult(resolved, len(calls) - resolved, calls[:_MOST_CALLS], pack.tokens, pack.source)
-
-    return await folder.reading(measure)
+@request("ctxls/lenses")
+def _lenses(folder: WorkspaceFolder, text_document: DocumentId) -> records.LensesResult:
+    """List a document's functions and methods."""
+    return records.LensesResult(lenses(folder.workspace.code, _path_of(folder, text_document)))
 
 
-@handles(messages.CALL_TOOL)
-async def _call_tool(folder: WorkspaceFolder, params: messages.CallToolParams) -> messages.ToolAnswer:
-    caller = Caller(host=params.host, max_bytes=params.maxCharacters, max_tokens=params.maxTokens, in_editor=True)
-    run = folder.in_order if params.name == "update_task" else folder.reading
-    return messages.ToolAnswer(await run(partial(folder.workspace.tools.call, params.name, params.input, caller)))
+@request("ctxls/lens")
+def _lens(folder: WorkspaceFolder, scope: str) -> records.LensResult:
+    """Get a scope's callers and the size of its pack."""
+    pack = folder.workspace.packs.pack("scoped", scope, in_editor=True, wait=False)
+    calls = find_calls(folder.workspace.code, scope, wait=False)
+    resolved = sum(call.certainty == "resolved" for call in calls)
+    return records.LensResult(resolved, len(calls) - resolved, calls[:_MOST_CALLS], pack.tokens, pack.source)
 
 
-@handles(messages.UPDATE_TASK)
-async def _update_task(folder: WorkspaceFolder, params: messages.UpdateTaskParams) -> messages.ToolAnswer:
-    return await _call_tool(folder, messages.CallToolParams("update_task", params.input))
+@request("ctxls/callTool")
+async def _call_tool(
+    folder: WorkspaceFolder,
+    name: str,
+    input: dict[str, Any] | None = None,
+    host: str = "",
+    max_characters: Count | None = None,
+    max_tokens: Count | None = None,
+) -> ToolAnswer:
+    """Call one of the agent's tools. The two limits are the most that the host shows inline."""
+    caller = Caller(host=host, max_bytes=max_characters, max_tokens=max_tokens, in_editor=True)
+    run = folder.in_order if name == "update_task" else folder.reading
+    return ToolAnswer(await run(partial(folder.workspace.tools.call, name, input, caller)))
+
+
+@request("ctxls/updateTask")
+async def _update_task(folder: WorkspaceFolder, input: dict[str, Any] | None = None) -> ToolAnswer:
+    """Call the tool `update_task`."""
+    return await _call_tool(folder, "update_task", input)

@@ -1,101 +1,115 @@
 """Answers the requests about conversations: the budget, held items, the timeline and the chat participant."""
 
-from typing import cast
+from collections.abc import Sequence
+from typing import Annotated, cast
 
 from ctxls.attach.pack_delivery import queue_pack
 from ctxls.budget.timeline_search import TimelineQuery
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_records import budget_result, conversations_result, held_result
-from ctxls.lsp.requests.registry import handles
-from ctxls.protocol import messages
-from ctxls.protocol.budget_records import Budget, ConversationsResult, EventRecord, HeldResult, TimelineResult
-from ctxls.protocol.messages import ConversationParams
+from ctxls.lsp.requests.registry import request
+from ctxls.protocol.budget_records import (
+    Budget,
+    ConversationsResult,
+    EventKind,
+    EventRecord,
+    HeldResult,
+    TimelineResult,
+)
+from ctxls.protocol.messages import ANY_STRING, ChatMessage, ChatResult, Count, PostResult, StoredText, Via
 
 _MOST_BYTES = 10_000_000
 
 
-@handles(messages.CONVERSATIONS)
-async def _conversations(folder: WorkspaceFolder, params: messages.NoParams) -> ConversationsResult:
-    return await folder.reading(lambda: conversations_result(folder, folder.agent_key()))
+@request("ctxls/conversations")
+def _conversations(folder: WorkspaceFolder) -> ConversationsResult:
+    """List the recent conversations."""
+    return conversations_result(folder, folder.agent_key())
 
 
-@handles(messages.SHOW_CONVERSATION)
-async def _show_conversation(folder: WorkspaceFolder, params: ConversationParams) -> ConversationsResult:
-    folder.chosen = None if params.conversation is None else folder.agent_key(params.conversation)
-    return await _conversations(folder, messages.NoParams())
+@request("ctxls/showConversation")
+async def _show_conversation(folder: WorkspaceFolder, conversation: str | None = None) -> ConversationsResult:
+    """Show that conversation, or else whichever is active."""
+    folder.chosen = None if conversation is None else folder.agent_key(conversation)
+    return await folder.reading(lambda: _conversations(folder))
 
 
-@handles(messages.BUDGET)
-async def _budget(folder: WorkspaceFolder, params: ConversationParams) -> Budget:
-    return await folder.reading(lambda: budget_result(folder, folder.agent_key(params.conversation)))
+@request("ctxls/budget")
+def _budget(folder: WorkspaceFolder, conversation: str | None = None) -> Budget:
+    """Get what `ctxls budget --json` prints."""
+    return budget_result(folder, folder.agent_key(conversation))
 
 
-@handles(messages.RESET_BUDGET)
-async def _reset_budget(folder: WorkspaceFolder, params: ConversationParams) -> Budget:
+@request("ctxls/resetBudget")
+async def _reset_budget(folder: WorkspaceFolder, conversation: str | None = None) -> Budget:
+    """Forget what was sent to the draft, then answer as `ctxls/budget` does."""
     await folder.in_order(lambda: folder.workspace.accounting.reset())
-    return await _budget(folder, params)
+    return await folder.reading(lambda: _budget(folder, conversation))
 
 
-@handles(messages.RECORD_SENT)
-async def _record_sent(folder: WorkspaceFolder, params: messages.RecordSentParams) -> Budget:
-    pack = folder.recent_pack(params.id)
-    await folder.in_order(lambda: folder.workspace.accounting.record_pack(pack, params.via))
-    return await _budget(folder, ConversationParams(params.conversation))
+@request("ctxls/recordSent")
+async def _record_sent(folder: WorkspaceFolder, id: str, via: Via, conversation: str | None = None) -> Budget:
+    """Count a recent pack in the draft's budget, then answer as `ctxls/budget` does."""
+    pack = folder.recent_pack(id)
+    await folder.in_order(lambda: folder.workspace.accounting.record_pack(pack, via))
+    return await folder.reading(lambda: _budget(folder, conversation))
 
 
-@handles(messages.HELD)
-async def _held(folder: WorkspaceFolder, params: ConversationParams) -> HeldResult:
-    return await folder.reading(lambda: held_result(folder, folder.agent_key(params.conversation)))
+@request("ctxls/held")
+def _held(folder: WorkspaceFolder, conversation: str | None = None) -> HeldResult:
+    """List the packs and files that an attached agent holds."""
+    return held_result(folder, folder.agent_key(conversation))
 
 
-@handles(messages.POST)
-async def _post(folder: WorkspaceFolder, params: messages.PostParams) -> messages.PostResult:
-    pack, conversation = folder.recent_pack(params.id), params.conversation
-    inline = await folder.in_order(
-        lambda: queue_pack(folder.workspace.sessions, folder.agent_key(conversation), pack, params.scopes)
-    )
-    return messages.PostResult(inline)
+@request("ctxls/post", in_order=True)
+def _post(folder: WorkspaceFolder, id: str, conversation: str | None = None, scopes: Sequence[str] = ()) -> PostResult:
+    """Send a recent pack with an attached agent's next prompt. `scopes` are those by which to send it again."""
+    pack = folder.recent_pack(id)
+    return PostResult(queue_pack(folder.workspace.sessions, folder.agent_key(conversation), pack, scopes))
 
 
-@handles(messages.UNPOST)
-async def _unpost(folder: WorkspaceFolder, params: messages.UnpostParams) -> HeldResult:
-    await folder.in_order(
-        lambda: folder.workspace.sessions.dequeue_pack(folder.agent_key(params.conversation), params.label)
-    )
-    return await _held(folder, ConversationParams(params.conversation))
+@request("ctxls/unpost")
+async def _unpost(folder: WorkspaceFolder, label: str, conversation: str | None = None) -> HeldResult:
+    """Withdraw a pack that waits for the next prompt."""
+    await folder.in_order(lambda: folder.workspace.sessions.dequeue_pack(folder.agent_key(conversation), label))
+    return await folder.reading(lambda: _held(folder, conversation))
 
 
-@handles(messages.TIMELINE)
-async def _timeline(folder: WorkspaceFolder, params: messages.TimelineParams) -> TimelineResult:
-    def find() -> TimelineResult:
-        agent_key = folder.agent_key(params.conversation)
-        query = TimelineQuery(agent_key, tuple(params.kinds), params.phrase, params.file, params.limit)
-        return TimelineResult([EventRecord._make(event) for _, event in folder.workspace.timeline_search.events(query)])
-
-    return await folder.reading(find)
-
-
-@handles(messages.REF)
-async def _ref(folder: WorkspaceFolder, params: messages.RefParams) -> messages.StoredText:
-    def read() -> messages.StoredText:
-        with folder.workspace.outputs.open(params.ref) as file:
-            return messages.StoredText(file.read(_MOST_BYTES).decode(errors="replace"), cut=bool(file.read(1)))
-
-    return await folder.reading(read)
+@request("ctxls/timeline")
+def _timeline(
+    folder: WorkspaceFolder,
+    conversation: str | None = None,
+    kinds: Sequence[Annotated[EventKind, ANY_STRING]] = (),
+    phrase: str | None = None,
+    file: str | None = None,
+    limit: Count = 50,
+) -> TimelineResult:
+    """List the latest events, oldest first. With `phrase` or `file`, list when it entered and left the window."""
+    query = TimelineQuery(folder.agent_key(conversation), tuple(kinds), phrase, file, limit)
+    return TimelineResult([EventRecord._make(event) for _, event in folder.workspace.timeline_search.events(query)])
 
 
-@handles(messages.ITEM)
-async def _item(folder: WorkspaceFolder, params: messages.ItemParams) -> messages.StoredText:
-    text = await folder.reading(
-        lambda: folder.workspace.timeline_search.item_text(folder.agent_key(params.conversation), params.digest)
-    )
-    return messages.StoredText(text[:_MOST_BYTES], cut=len(text) > _MOST_BYTES)
+@request("ctxls/ref")
+def _ref(folder: WorkspaceFolder, ref: str) -> StoredText:
+    """Read a stored output."""
+    with folder.workspace.outputs.open(ref) as file:
+        return StoredText(file.read(_MOST_BYTES).decode(errors="replace"), cut=bool(file.read(1)))
 
 
-@handles(messages.CHAT)
-async def _chat(folder: WorkspaceFolder, params: messages.ChatParams) -> messages.ChatResult:
-    history = [dict(message) for message in params.history]
-    to_send = await folder.reading(
-        lambda: folder.chats.request(params.id, params.window, history, params.prompt, params.context)
-    )
-    return messages.ChatResult(cast(list[messages.ChatMessage], to_send))
+@request("ctxls/item")
+def _item(folder: WorkspaceFolder, digest: int, conversation: str | None = None) -> StoredText:
+    """Read a `BudgetItem` from the transcript, with keys and tokens masked. One that shows a secret file is refused."""
+    text = folder.workspace.timeline_search.item_text(folder.agent_key(conversation), digest)
+    return StoredText(text[:_MOST_BYTES], cut=len(text) > _MOST_BYTES)
+
+
+@request("ctxls/chat")
+def _chat(
+    folder: WorkspaceFolder, id: str, window: Count, prompt: str, context: str = "", history: Sequence[ChatMessage] = ()
+) -> ChatResult:
+    """Get the messages to send, from a ChatMemory named `chat:ID`.
+
+    `context` is a pack. `history` is all earlier prompts and replies, without their `context`.
+    """
+    messages = folder.chats.request(id, window, [dict(each) for each in history], prompt, context)
+    return ChatResult(cast(list[ChatMessage], messages))

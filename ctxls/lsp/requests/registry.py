@@ -1,15 +1,38 @@
-"""Pairs each request of `ctxls.protocol` with its handler, whose types mypy holds to the request's."""
+"""Registers each `ctxls/...` request with its handler, whose signature is the request's definition.
 
-from collections.abc import Awaitable, Callable
-from typing import Any
+The parameters after `folder` are the request's, in camelCase on the wire, and are checked by their annotations. The
+return type is its result, and the docstring is its entry in docs/protocol.md.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.protocol.messages import Params, Request, Result
 
-Handler = Callable[[WorkspaceFolder, Params], Awaitable[Result]]
-
-HANDLERS: dict[Request[Any, Any], Handler[Any, Any]] = {}
+Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
-def handles(request: Request[Params, Result]) -> Callable[[Handler[Params, Result]], Handler[Params, Result]]:
-    return lambda handler: HANDLERS.setdefault(request, handler)
+class Request(NamedTuple):
+    handler: Callable[..., Any]
+    in_order: bool
+
+    async def answer(self, folder: WorkspaceFolder, arguments: dict[str, Any]) -> Any:
+        work = partial(self.handler, folder, **arguments)
+        if inspect.iscoroutinefunction(self.handler):
+            return await work()
+        return await (folder.in_order(work) if self.in_order else folder.reading(work))
+
+
+REQUESTS: dict[str, Request] = {}
+
+
+def request(method: str, *, in_order: bool = False) -> Callable[[Handler], Handler]:
+    """A plain function runs through `folder.reading`, or `folder.in_order`. A coroutine runs on the main loop."""
+
+    def register(handler: Handler) -> Handler:
+        REQUESTS[method] = Request(handler, in_order)
+        return handler
+
+    return register

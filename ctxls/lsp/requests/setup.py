@@ -4,35 +4,39 @@ from ctxls.base.launcher import launcher_file
 from ctxls.base.pausing import set_paused
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_records import status_result
-from ctxls.lsp.requests.registry import handles
-from ctxls.protocol import messages
-from ctxls.protocol.setup_records import Diagnosis, HostsResult, SetupResult, StatusResult
+from ctxls.lsp.requests.registry import request
+from ctxls.protocol.setup_records import Diagnosis, HostsResult, SetupResult, SetupScope, StatusResult
 from ctxls.setup.service import host_statuses, set_up
 
 
-@handles(messages.STATUS)
-async def _status(folder: WorkspaceFolder, params: messages.NoParams) -> StatusResult:
+@request("ctxls/status")
+def _status(folder: WorkspaceFolder) -> StatusResult:
+    """Get the state of the index and the hooks."""
+    return status_result(folder)
+
+
+@request("ctxls/pause")
+async def _pause(folder: WorkspaceFolder, paused: bool) -> StatusResult:
+    """Pause or resume ctxls in every agent."""
+    await folder.in_order(lambda: set_paused(paused))
     return await folder.reading(lambda: status_result(folder))
 
 
-@handles(messages.PAUSE)
-async def _pause(folder: WorkspaceFolder, params: messages.PauseParams) -> StatusResult:
-    await folder.in_order(lambda: set_paused(params.paused))
-    return await _status(folder, messages.NoParams())
+@request("ctxls/hosts")
+def _hosts(folder: WorkspaceFolder) -> HostsResult:
+    """List how far each host is set up."""
+    return HostsResult(str(launcher_file()), host_statuses(folder.root))
 
 
-@handles(messages.HOSTS)
-async def _hosts(folder: WorkspaceFolder, params: messages.NoParams) -> HostsResult:
-    return HostsResult(str(launcher_file()), await folder.reading(lambda: host_statuses(folder.root)))
+@request("ctxls/setup", in_order=True)
+def _setup(
+    folder: WorkspaceFolder, host: str, scope: SetupScope = "project", dry_run: bool = False, remove: bool = False
+) -> SetupResult:
+    """Set a host up, or undo that."""
+    return set_up(folder.root, host, scope, remove=remove, dry_run=dry_run)
 
 
-@handles(messages.SETUP)
-async def _setup(folder: WorkspaceFolder, params: messages.SetupParams) -> SetupResult:
-    return await folder.in_order(
-        lambda: set_up(folder.root, params.host, params.scope, remove=params.remove, dry_run=params.dryRun)
-    )
-
-
-@handles(messages.DOCTOR)
-async def _doctor(folder: WorkspaceFolder, params: messages.NoParams) -> Diagnosis:
-    return await folder.reading(lambda: folder.workspace.doctor.diagnose())
+@request("ctxls/doctor")
+def _doctor(folder: WorkspaceFolder) -> Diagnosis:
+    """Check the installation."""
+    return folder.workspace.doctor.diagnose()

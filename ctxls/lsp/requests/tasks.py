@@ -1,23 +1,32 @@
 """Answers the requests about the task and the notes."""
 
+from typing import Annotated, Literal
+
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.lsp.requests.registry import handles
-from ctxls.protocol import messages
-from ctxls.protocol.task_records import TaskResult
+from ctxls.lsp.requests.registry import request
+from ctxls.protocol.messages import ANY_STRING, Count
+from ctxls.protocol.task_records import TaskAction, TaskResult
 
 
-@handles(messages.TASK)
-async def _task(folder: WorkspaceFolder, params: messages.ConversationParams) -> TaskResult:
-    return await folder.in_order(
-        lambda: folder.workspace.conversations.describe_task(folder.agent_key(params.conversation))
-    )
+@request("ctxls/task", in_order=True)
+def _task(folder: WorkspaceFolder, conversation: str | None = None) -> TaskResult:
+    """Get the task and the notes."""
+    return folder.workspace.conversations.describe_task(folder.agent_key(conversation))
 
 
-@handles(messages.EDIT_TASK)
-async def _edit_task(folder: WorkspaceFolder, params: messages.EditTaskParams) -> TaskResult:
+@request("ctxls/editTask")
+async def _edit_task(
+    folder: WorkspaceFolder,
+    action: Annotated[TaskAction, ANY_STRING],
+    text: str = "",
+    detail: str = "",
+    conversation: str | None = None,
+) -> TaskResult:
+    """Make one of the user's [edits](tasks.md#edits). Any advice on it comes as a `window/showMessage`."""
+
     def edit() -> tuple[TaskResult, str | None]:
-        workspace, agent_key = folder.workspace, folder.agent_key(params.conversation)
-        state = workspace.task_editor.edit(params.action, params.text, params.detail, "panel", agent_key)
+        workspace, agent_key = folder.workspace, folder.agent_key(conversation)
+        state = workspace.task_editor.edit(action, text, detail, "panel", agent_key)
         return workspace.conversations.describe_task(agent_key), workspace.task_editor.advice_on(state)
 
     task, advice = await folder.in_order(edit)
@@ -26,17 +35,24 @@ async def _edit_task(folder: WorkspaceFolder, params: messages.EditTaskParams) -
     return task
 
 
-@handles(messages.EDIT_NOTE)
-async def _edit_note(folder: WorkspaceFolder, params: messages.EditNoteParams) -> TaskResult:
-    def edit() -> TaskResult:
-        workspace = folder.workspace
-        if params.action == "add":
-            workspace.note_service.add(params.text, params.about, "panel")
-        elif params.action == "remove":
-            workspace.notes.remove(params.id or 0)
-        else:
-            workspace.notes.pin(params.id or 0, params.action == "pin")
-        return workspace.conversations.describe_task(folder.agent_key(params.conversation))
+@request("ctxls/editNote")
+async def _edit_note(
+    folder: WorkspaceFolder,
+    action: Literal["add", "pin", "unpin", "remove"],
+    id: Count = 0,
+    text: str = "",
+    about: str = "",
+    conversation: str | None = None,
+) -> TaskResult:
+    """Add a note with `text` and `about`, or else change the note with that `id`."""
 
-    run = folder.reading if params.about else folder.in_order  # finding a scope needs the index
-    return await run(edit)
+    def edit() -> TaskResult:
+        if action == "add":
+            folder.workspace.note_service.add(text, about, "panel")
+        elif action == "remove":
+            folder.workspace.notes.remove(id)
+        else:
+            folder.workspace.notes.pin(id, action == "pin")
+        return _task(folder, conversation)
+
+    return await (folder.reading(edit) if about else folder.in_order(edit))  # finding a scope needs the index
