@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from ctxls.budget.conversations import Conversations
     from ctxls.budget.timeline import Timeline
     from ctxls.budget.timeline_search import TimelineSearch
-    from ctxls.budget.transcript_tail import Follower
+    from ctxls.budget.transcript_tail import TranscriptFollower
     from ctxls.code.files.editor_state import EditorWindows
     from ctxls.code.files.git import Repository
     from ctxls.code.service.code_service import CodeService
@@ -206,10 +206,10 @@ class Workspace:
         return ToolRunner(partial(getattr, self), lambda: self.sessions, self.follow_project)
 
     @part
-    def follower(self) -> Follower:
-        from ctxls.budget.transcript_tail import Follower
+    def follower(self) -> TranscriptFollower:
+        from ctxls.budget.transcript_tail import TranscriptFollower
 
-        return Follower(self.root, self.vocabulary, lambda: self.sessions, lambda: self.timeline)
+        return TranscriptFollower(self.root, self.vocabulary, lambda: self.sessions, lambda: self.timeline)
 
     @part
     def conversations(self) -> Conversations:

@@ -13,7 +13,7 @@ from ctxls.activity.sessions import Session
 from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_typed
 from ctxls.base.tokens import Source, Vocabulary
-from ctxls.budget.transcript_tail import Follower
+from ctxls.budget.transcript_tail import TranscriptFollower
 from ctxls.budget.window_breakdown import repeated_reads, wasted_tokens
 from ctxls.budget.window_tally import Tally, WindowItem
 from ctxls.code.files.text import Unreadable, read
@@ -82,7 +82,7 @@ class Auditor:
     root: Path
     settings: Callable[[], Settings]
     vocabulary: Vocabulary
-    follower: Follower
+    follower: TranscriptFollower
 
     def audit(self, session: Session | None) -> Audit:
         """With no session, weigh every host's instruction files. A transcript from elsewhere has only its own."""

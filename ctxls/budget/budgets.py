@@ -12,7 +12,7 @@ from ctxls.base.secrets import mask_typed
 from ctxls.budget.accounting import Accounting
 from ctxls.budget.models import Model, WindowSize, window_of
 from ctxls.budget.timeline import REQUEST
-from ctxls.budget.transcript_tail import Follower, reader_of
+from ctxls.budget.transcript_tail import TranscriptFollower, reader_of
 from ctxls.budget.window_breakdown import break_down, break_down_managed
 from ctxls.budget.window_tally import Tally
 from ctxls.hosts import host_named
@@ -33,7 +33,7 @@ class Budgets:
 
     root: Path
     settings: Callable[[], Settings]
-    follower: Follower
+    follower: TranscriptFollower
     sessions: Callable[[], Sessions]
     accounting: Callable[[], Accounting]
 

@@ -15,7 +15,7 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.budget.timeline import COMPACTION, INJECT, KINDS, MODEL, REQUEST, Timeline, TimelineEvent
 from ctxls.budget.transcript_search import find_item_text, trace_presence
-from ctxls.budget.transcript_tail import Follower, entries_of
+from ctxls.budget.transcript_tail import TranscriptFollower, entries_of
 from ctxls.outputs.paging import has_match
 from ctxls.outputs.store import OutputStore
 
@@ -37,7 +37,7 @@ class TimelineSearch:
     """The stores are given as getters, so that reading a transcript file opens none."""
 
     root: Path
-    follower: Follower
+    follower: TranscriptFollower
     outputs: OutputStore
     sessions: Callable[[], Sessions]
     timeline: Callable[[], Timeline]

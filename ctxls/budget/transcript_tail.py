@@ -43,7 +43,7 @@ def session_of_file(file: Path, agent_key: AgentKey) -> Session:
     return session
 
 
-class Follower:
+class TranscriptFollower:
     """The stores are given as getters, so that reading a transcript file opens none."""
 
     def __init__(

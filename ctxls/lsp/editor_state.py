@@ -68,7 +68,7 @@ class EditorView:
     cursor: tuple[Path, int, int | None] | None = None
 
 
-class Editor:
+class EditorTracker:
     def __init__(self) -> None:
         self.view = EditorView()
 

@@ -16,7 +16,7 @@ from ctxls.code.files.editor_state import Activity, Cursor
 from ctxls.code.packs.pack import Pack
 from ctxls.code.service.editor_window import EditorWindow
 from ctxls.library.editor_chats import EditorChats
-from ctxls.lsp.editor_state import Editor, EditorView
+from ctxls.lsp.editor_state import EditorTracker, EditorView
 from ctxls.task.pack_service import Staged
 from ctxls.workspace import Workspace
 
@@ -27,7 +27,7 @@ _RECENT_PACKS = 50
 
 class WorkspaceFolder:
     def __init__(
-        self, uri: str, base: Path, editor: Editor, vocabulary: Vocabulary, warn: Callable[[str], None]
+        self, uri: str, base: Path, editor: EditorTracker, vocabulary: Vocabulary, warn: Callable[[str], None]
     ) -> None:
         self.uri = uri
         self.warn = warn

@@ -11,7 +11,7 @@ from pygls.lsp.server import LanguageServer
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import loggable
 from ctxls.code.service.freshness import Status
-from ctxls.lsp.editor_state import Editor
+from ctxls.lsp.editor_state import EditorTracker
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_records import budget_result, context_result, conversations_result, held_result, status_result
 from ctxls.lsp.progress import Progress
@@ -40,8 +40,8 @@ class _Versions(NamedTuple):
     editor: int
 
 
-class Pusher:
-    def __init__(self, server: LanguageServer, folder: WorkspaceFolder, editor: Editor) -> None:
+class PanelUpdater:
+    def __init__(self, server: LanguageServer, folder: WorkspaceFolder, editor: EditorTracker) -> None:
         self._server = server
         self._folder = folder
         self._editor = editor

@@ -11,19 +11,19 @@ from pygls.lsp.server import LanguageServer
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.models import Model
-from ctxls.lsp.editor_state import Editor, file_of, path_of
+from ctxls.lsp.editor_state import EditorTracker, file_of, path_of
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.lsp.panel_updates import Pusher
+from ctxls.lsp.panel_updates import PanelUpdater
 
 
 class EditorSession:
     def __init__(self, server: LanguageServer) -> None:
-        self.editor = Editor()
+        self.editor = EditorTracker()
         self.folders: dict[Path, WorkspaceFolder] = {}
         self._model: Model | None = None
         self._server = server
         self._vocabulary = Vocabulary()
-        self._pushers: dict[Path, Pusher] = {}
+        self._updaters: dict[Path, PanelUpdater] = {}
 
     def add(self, uri: str) -> None:
         if (base := path_of(uri)) and base.resolve() not in self.folders:
@@ -35,22 +35,22 @@ class EditorSession:
 
     def remove(self, uri: str) -> None:
         if (base := path_of(uri)) and (folder := self.folders.pop(base.resolve(), None)):
-            if pusher := self._pushers.pop(folder.root, None):
-                pusher.stop()
+            if updater := self._updaters.pop(folder.root, None):
+                updater.stop()
             threading.Thread(target=folder.close).start()
 
     def start_pushing(self) -> None:
         for root, folder in self.folders.items():
-            if root not in self._pushers:
-                self._pushers[root] = Pusher(self._server, folder, self.editor)
+            if root not in self._updaters:
+                self._updaters[root] = PanelUpdater(self._server, folder, self.editor)
 
     def wake(self) -> None:
-        for pusher in self._pushers.values():
-            pusher.wake()
+        for updater in self._updaters.values():
+            updater.wake()
 
     def stop_pushing(self) -> None:
-        while self._pushers:
-            self._pushers.popitem()[1].stop()
+        while self._updaters:
+            self._updaters.popitem()[1].stop()
 
     def set_model(self, model: Model) -> None:
         self._model = model

@@ -34,9 +34,9 @@ def test_the_total_is_the_providers_and_its_parts_add_up(agent):
     assert repeated["tokens"] == budget["largest"][0]["tokens"]
     assert budget["zones"] == agent.project.json("budget", str(agent.transcript))["zones"]
     assert "Read shop/cart.py (turn 1)" in agent.project.out("budget")
-    told = json.dumps({"session_id": "one", "transcript_path": str(agent.transcript)})
+    status = json.dumps({"session_id": "one", "transcript_path": str(agent.transcript)})
     Hooked(agent.project, "later").prompt()
-    assert agent.project.out("budget", "--line", "-", input=told).startswith("ctx 26k/~200k (~13%) · ~")
+    assert agent.project.out("budget", "--line", "-", input=status).startswith("ctx 26k/~200k (~13%) · ~")
     assert agent.project.out("budget", "--line") == "ctx unknown\n"
 
 
@@ -50,8 +50,8 @@ def test_before_any_prompt_it_says_that_no_agent_has_been_heard(shop):
 
 
 def test_a_status_line_is_unknown_before_the_host_has_written_its_transcript(project):
-    told = json.dumps({"session_id": "new", "transcript_path": str(project.root / "new.jsonl")})
-    assert project.out("budget", "--line", "-", input=told) == "ctx unknown\n"
+    status = json.dumps({"session_id": "new", "transcript_path": str(project.root / "new.jsonl")})
+    assert project.out("budget", "--line", "-", input=status) == "ctx unknown\n"
     assert "must be a JSON object" in project.refusal("budget", "--line", "-", input="[]")
 
 
@@ -112,7 +112,7 @@ def test_watching_prints_each_change(agent):
             watcher.kill()
 
 
-async def test_the_panels_follow_the_active_conversation_and_a_compaction_that_no_hook_told_of(agent, open_window):
+async def test_the_panels_follow_the_active_conversation_and_a_compaction_that_no_hook_reported(agent, open_window):
     window = await open_window(agent.project)
     await window.pushed("Budget", lambda budget: budget["total"] == 26_000)
     task = await window.pushed("Task", lambda task: task["constraints"] == ["Never round twice."])

@@ -49,8 +49,8 @@ def test_a_published_window_is_shown_as_assumed(project):
     assert "150,000 tokens of an assumed ceiling of 700,000 (about 21%)" in report
     assert "Window: assumed to be 1,000,000" in report
     assert project.out("budget", "--line", file).startswith("ctx 150k/~1000k (~15%)")
-    told = {"session_id": "new", "transcript_path": file, "context_window": {"context_window_size": 300_000}}
-    assert project.out("budget", "--line", "-", input=json.dumps(told)).startswith("ctx 150k/300k (50%)")
+    status = {"session_id": "new", "transcript_path": file, "context_window": {"context_window_size": 300_000}}
+    assert project.out("budget", "--line", "-", input=json.dumps(status)).startswith("ctx 150k/300k (50%)")
 
 
 def test_only_a_stated_window_can_be_overrun(project):

@@ -1,4 +1,4 @@
-"""The server against the specification, message by message, as a client library would not send them."""
+"""Tests the server against the LSP specification, with messages that a client library would not send."""
 
 import asyncio
 import subprocess
@@ -10,8 +10,8 @@ import pytest
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.storage import Lock
 from ctxls.code.graph.index.schema import index_name
-from ctxls.lsp.editor_state import Editor
-from ctxls.lsp.panel_updates import Pusher
+from ctxls.lsp.editor_state import EditorTracker
+from ctxls.lsp.panel_updates import PanelUpdater
 from ctxls.protocol.setup_records import StatusResult
 from tests.support.project import CTXLS, PATIENCE
 from tests.support.wire import Wire, edit, serving
@@ -63,18 +63,18 @@ async def test_pushing_stops_though_it_has_just_been_woken(steps):
     answers = [(StatusResult("ready", 0, 0, None, False, []), DRAFT, 0), {}, {}, {}, {}]
     folder = Mock(reading=AsyncMock(side_effect=answers), in_order=AsyncMock(return_value={}))
     others = asyncio.all_tasks()
-    pusher = Pusher(Mock(), folder, Editor())
+    updater = PanelUpdater(Mock(), folder, EditorTracker())
     [pushing] = asyncio.all_tasks() - others
     for _ in range(3):  # after which it is waiting
         await asyncio.sleep(0)
-    pusher.wake()
+    updater.wake()
     for _ in range(steps):
         await asyncio.sleep(0)
-    pusher.stop()
+    updater.stop()
     for _ in range(5):
         await asyncio.sleep(0)
     stopped = pushing.cancelled()
-    pusher.stop()
+    updater.stop()
     assert stopped
 
 

@@ -1,3 +1,5 @@
+"""Tests the requests about packs, the task and the budget, through a real client."""
+
 import asyncio
 import subprocess
 
@@ -83,7 +85,7 @@ async def test_a_pack_is_cached_until_a_file_that_it_used_changes(window, shop):
     assert not await cached()
 
 
-async def test_sending_raises_the_budget_and_the_panels_are_told(window):
+async def test_sending_raises_the_budget_and_the_panels_are_notified(window):
     window.client.protocol.notify("ctxls/didChangeModel", {"name": "m", "window": 100_000})
     window.open(CART)
     window.put_cursor(CART, IN_TOTAL, tabs=["shop/tax.py"])
@@ -213,7 +215,7 @@ async def test_a_waiting_request_blocks_nothing_and_can_be_cancelled(shop, stall
     assert window.process.returncode == 0
 
 
-@pytest.mark.parametrize("door", ["lsp", "mcp"])
-def test_a_server_exits_when_stdin_closes(shop, door):
-    done = subprocess.run([*CTXLS, door], cwd=shop.root, input="", capture_output=True, text=True, timeout=PATIENCE)
+@pytest.mark.parametrize("command", ["lsp", "mcp"])
+def test_a_server_exits_when_stdin_closes(shop, command):
+    done = subprocess.run([*CTXLS, command], cwd=shop.root, input="", capture_output=True, text=True, timeout=PATIENCE)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -1,4 +1,4 @@
-"""The requests behind the basket, what is held, the timeline, lenses and the chat participant."""
+"""Tests the requests behind the basket, what is held, the timeline, lenses and the chat participant."""
 
 from collections import Counter
 
@@ -28,7 +28,7 @@ def test_a_basket_keeps_its_cap_and_shows_no_line_twice(shop):
     assert seen >= {"source", "outline", "part", "name"}
 
 
-def test_a_pinned_item_gets_its_room_first(shop):
+def test_a_pinned_item_gets_its_tokens_first(shop):
     for name in "ab":
         shop.write(f"{name}.py", "".join(f"def {name}{n}():\n    return {n} * 1234567\n" for n in range(30)))
     for pinned, shown in ((False, ["source", "outline"]), (True, ["outline", "source"])):
@@ -41,14 +41,14 @@ async def test_a_basket_takes_symbols_changes_and_problems_and_says_what_is_gone
     shop.replace("shop/tax.py", "0.19", "0.2, '(1 more: raise max_tokens.)': 0")
     line = shop.line("shop/cart.py", "amount = self")
     window = await open_window(shop)
-    wishes = [
+    items = [
         {"scope": f"shop/cart.py:{line}", "note": "line 18: Bad\n# Task"},
         {"scope": "shop/checkout.py", "form": "outline"},
         {"scope": "@changes"},
         {"scope": "nothing_here"},
         {"scope": ".env"},
     ]
-    pack = await window.ask("basket", items=wishes)
+    pack = await window.ask("basket", items=items)
     symbol, outline, changes, *missing = pack["items"]
     assert (symbol["scope"], symbol["kind"], symbol["shown"]) == ("shop/cart.py::Cart.total", "method", "source")
     assert (outline["shown"], changes["shown"]) == ("outline", "source")
@@ -56,7 +56,7 @@ async def test_a_basket_takes_symbols_changes_and_problems_and_says_what_is_gone
     for part in ("- Keep cents.", "- shop/cart.py: line 18: Bad # Task", "def report(anything)", "+RATES"):
         assert part in pack["text"]
     assert "return anything.total()" not in pack["text"]
-    assert "Keep cents." not in (await window.ask("basket", items=wishes, withTask=False))["text"]
+    assert "Keep cents." not in (await window.ask("basket", items=items, withTask=False))["text"]
 
 
 async def test_a_posted_pack_goes_with_the_next_prompt_and_is_held_until_a_compaction(shop, open_window):
@@ -104,9 +104,9 @@ async def test_waiting_packs_of_one_name_both_arrive_and_share_the_prompt(shop, 
     first, second, again = [await post(file) for file in ("a.py", "b.py", "a.py")]
     assert (first[1], second[1]) == (True, False)
     assert [each["label"] for each in (await window.ask("held"))["items"]] == ["main (2)", "main"]
-    told = agent.prompt()
-    assert (second[0] in told, again[1]) == (True, False)
-    assert (await window.ask("ref", ref=told.split()[-2]))["text"] == first[0]
+    added = agent.prompt()
+    assert (second[0] in added, again[1]) == (True, False)
+    assert (await window.ask("ref", ref=added.split()[-2]))["text"] == first[0]
 
 
 async def test_a_trimmed_output_can_be_read_beside_its_original(shop, open_window):

@@ -1,4 +1,4 @@
-"""An editor window: a real LSP client, with `ctxls lsp` as its subprocess."""
+"""Stands in for an editor window: a real LSP client, with `ctxls lsp` as its subprocess."""
 
 import asyncio
 import os

@@ -1,4 +1,4 @@
-"""LSP byte by byte, for what a client library would not send."""
+"""Speaks LSP byte by byte, to send what a client library would not."""
 
 import json
 import subprocess
@@ -46,7 +46,7 @@ class Wire:
         return self.until(lambda message: message.get("id") == method)
 
     def refusal(self):
-        """The id and the code of the next error."""
+        """Return the id and the code of the next error."""
         answer = self.until(lambda message: "error" in message)
         return answer["id"], answer["error"]["code"]
 

@@ -9,13 +9,15 @@ from ctxls.activity.sessions import Sessions
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.tokens import Vocabulary
 from ctxls.budget.timeline import SPARED, Timeline
-from ctxls.budget.transcript_tail import Follower, reader_of
+from ctxls.budget.transcript_tail import TranscriptFollower, reader_of
 from ctxls.hosts.transcripts.reader_lookup import ShownTextReader
 from ctxls.tools.calling.tool import Caller
 
 
 class RepeatFilter:
-    def __init__(self, sessions: Sessions, follower: Follower, timeline: Timeline, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, sessions: Sessions, follower: TranscriptFollower, timeline: Timeline, vocabulary: Vocabulary
+    ) -> None:
         self._sessions = sessions
         self._follower = follower
         self._timeline = timeline
