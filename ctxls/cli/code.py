@@ -14,16 +14,15 @@ from ctxls.cli.progress import indexing_progress
 
 if TYPE_CHECKING:
     from ctxls.code.packs.sections.use_list import UseList
-    from ctxls.workspace import Workspace
 
 
-def _resolve_from_cwd(workspace: "Workspace", scope: str) -> str:
+def _resolve_from_cwd(root: Path, scope: str) -> str:
     """Make a path absolute if it is relative to the current subfolder, as one that the shell completed is."""
     here = Path(os.path.realpath("."))
     path = scope if os.path.exists(scope) else scope.partition(":")[0]
-    inside = here != workspace.root and here.is_relative_to(workspace.root)
+    inside = here != root and here.is_relative_to(root)
     explicit = path in (".", "..") or path.startswith(("./", "../"))
-    if inside and path and os.path.exists(path) and (explicit or not os.path.exists(workspace.root / path)):
+    if inside and path and os.path.exists(path) and (explicit or not os.path.exists(root / path)):
         return os.path.join(here, scope)
     return scope
 
@@ -47,10 +46,9 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     or @uses:NAME for every line that uses or holds a name.
     """
     workspace, agent = open_workspace(), agent_key()
+    scope = _resolve_from_cwd(workspace.root, scope)
     with indexing_progress(workspace):
-        pack = workspace.packs.pack(
-            mode, _resolve_from_cwd(workspace, scope), max_tokens, agent_key=agent, refresh=refresh
-        )
+        pack = workspace.packs.pack(mode, scope, max_tokens, agent_key=agent, refresh=refresh)
     click.echo(pack.text, color=True)  # or click would strip escape codes from the source
     if sys.stdout.isatty():
         click.echo(f"\n{pack.tokens:,} tokens ({pack.source}), of at most {pack.cap:,}", err=True)
@@ -100,7 +98,7 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
 
     workspace = open_workspace()
     with indexing_progress(workspace):
-        uses, notices = find_uses(workspace.code, _resolve_from_cwd(workspace, scope), every_use=every_use)
+        uses, notices = find_uses(workspace.code, _resolve_from_cwd(workspace.root, scope), every_use=every_use)
     if as_json:
         others = [call for call, _ in uses.shown_others] if every_use else []
         print_json([each._asdict() for each in (*uses.calls, *others)])

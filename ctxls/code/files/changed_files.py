@@ -1,14 +1,14 @@
 """Lists the files that differ between two states of a repository, with the texts of those that may be shown."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import is_secret
 from ctxls.code.files.git import Repository
-from ctxls.code.files.git_diff_summary import DiffSide, DiffSummary, LineCounts, summarise_diff
-from ctxls.code.files.line_diff import diff_lines
+from ctxls.code.files.git_diff_summary import DiffSide, DiffSummary, summarise_diff
+from ctxls.code.files.line_diff import count_lines, diff_lines
 from ctxls.code.files.listing import TOOL_FOLDERS, is_within, passes_settings
 from ctxls.code.files.roles import role_of
 from ctxls.code.files.text import Text, Unreadable, decode, is_minified, shown_path, too_large
@@ -19,8 +19,7 @@ _FILE_MODE = "100644"
 _REASONS_BY_MODE = {"120000": "it is a symbolic link", "160000": "it is a submodule"}
 
 
-@dataclass(frozen=True)
-class ChangedFile:
+class ChangedFile(NamedTuple):
     summary: DiffSummary
     old: Text | None = None
     new: Text | None = None
@@ -38,8 +37,7 @@ def resolve_commit(repository: Repository, revision: str) -> str:
     return found
 
 
-@dataclass(frozen=True)
-class WorkingFiles:
+class WorkingFiles(NamedTuple):
     """The files as they are now, unsaved edits included, as the new side of a comparison."""
 
     text: Callable[[str], Text]  # raises `Unreadable` for a file that is not served
@@ -71,16 +69,20 @@ def list_changed_files(
             raise Unreadable(side.path, "it is minified")
         return text
 
-    def with_texts(each: DiffSummary) -> ChangedFile:
-        if each in unread:
-            return ChangedFile(each, why_unread=unread[each])
+    def read_texts(summary: DiffSummary) -> ChangedFile | None:
         try:
-            after = each.new and (committed_text(each.new) if isinstance(new, str) else new.text(each.new.path))
-            return _recount_if_unsaved(ChangedFile(each, each.old and committed_text(each.old), after))
+            after = summary.new and (committed_text(summary.new) if isinstance(new, str) else new.text(summary.path))
+            before = summary.old and committed_text(summary.old)
         except Unreadable as error:
-            return ChangedFile(each, why_unread=error.reason)
+            return ChangedFile(summary, why_unread=error.reason)
+        if after and after.unsaved:
+            if before and (before.path, before.lines) == (after.path, after.lines):
+                return None  # An unsaved edit has put the file back as it was.
+            summary = summary._replace(counts=count_lines(diff_lines(before.lines if before else [], after.lines)))
+        return ChangedFile(summary, before, after)
 
-    return [each for each in map(with_texts, found) if not _is_undone(each)]
+    files = (ChangedFile(each, why_unread=unread[each]) if each in unread else read_texts(each) for each in found)
+    return [each for each in files if each]
 
 
 def _summaries(repository: Repository, old: str, new: str | WorkingFiles) -> list[DiffSummary]:
@@ -111,17 +113,3 @@ def _reason_to_withhold(summary: DiffSummary, settings: Settings) -> str:
         if side.mode in _REASONS_BY_MODE:
             return _REASONS_BY_MODE[side.mode]
     return "its content is missing from this clone" if summary.missing else ""
-
-
-def _recount_if_unsaved(change: ChangedFile) -> ChangedFile:
-    if change.new is None or not change.new.unsaved:
-        return change
-    edits = diff_lines(change.old.lines if change.old else [], change.new.lines)
-    counts = LineCounts(sum(len(each.new) for each in edits), sum(len(each.old) for each in edits))
-    return replace(change, summary=change.summary._replace(counts=counts))
-
-
-def _is_undone(change: ChangedFile) -> bool:
-    """Return whether an unsaved edit has put the file back as it was."""
-    old, new = change.old, change.new
-    return bool(old and new and new.unsaved and (old.path, old.lines) == (new.path, new.lines))

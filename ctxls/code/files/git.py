@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ctxls.base.secrets import mask_secrets
 
@@ -28,8 +29,7 @@ _EMPTY_VARIABLE = "CTXLS_NOTHING"  # `--config-env` takes a value only from a va
 _NO_PROGRAMS = ("--no-ext-diff", "--no-textconv")
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     id: str
     parent: str
     date: str
@@ -46,7 +46,7 @@ def _find_git() -> str:
     raise FileNotFoundError(name)
 
 
-def _run_git(folder: Path, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
+def _git(folder: Path, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
     """Return what git printed, or None if it is missing or fails. `index` replaces the repository's index file."""
     environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     if index is not None:
@@ -89,27 +89,24 @@ class Repository:
     @classmethod
     def around(cls, root: Path) -> "Repository | None":
         """Return None outside a repository, and in a folder that the repository ignores."""
-        output = _run_git(root, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
+        output = _git(root, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir")
         if output is None:
             return None
         top, folder, common = ((root / line).resolve() for line in os.fsdecode(output).removesuffix("\n").split("\n"))
-        if top != root and _run_git(root, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None:
+        if top != root and _git(root, "--no-literal-pathspecs", "check-ignore", "-q", ".") is not None:
             return None
         return cls(root, top, folder, common)
 
-    def _git(self, *arguments: str, stdin: bytes = b"", index: Path | None = None) -> bytes | None:
-        return _run_git(self.root, *arguments, stdin=stdin, index=index)
-
     def files(self, within: list[str]) -> list[str] | None:
         """Return the tracked files, and untracked ones that are not ignored. A nested repository is one entry."""
-        output = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *within)
+        output = _git(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *within)
         return None if output is None else _split_fields(output)
 
     def not_checked_out(self) -> list[str]:
         """Return the top-level files and folders of which a sparse checkout leaves something out."""
         if not (self.folder / "info/sparse-checkout").exists():
             return []
-        absent = (row[2:] for row in _split_fields(self._git("ls-files", "-z", "-t")) if row.startswith("S"))
+        absent = (row[2:] for row in _split_fields(_git(self.root, "ls-files", "-z", "-t")) if row.startswith("S"))
         return sorted({"".join(path.partition("/")[:2]) for path in absent})
 
     def stamp(self) -> tuple[int, ...]:
@@ -127,16 +124,16 @@ class Repository:
     def possibly_changed(self) -> list[str]:
         """Return the files that may differ from HEAD, deleted ones included, and the untracked ones."""
         listing = ("-z", "--name-only", "--relative", "--ignore-submodules", "--no-ext-diff", "HEAD", "--")
-        return _split_fields(self._git(*self._no_filter_options(), "diff-index", *listing)) + self.untracked()
+        return _split_fields(_git(self.root, *self._no_filter_options(), "diff-index", *listing)) + self.untracked()
 
     def untracked(self) -> list[str]:
         """Return the files that are neither tracked nor ignored. A nested repository ends in a slash."""
-        return _split_fields(self._git("ls-files", "-z", "--others", "--exclude-standard"))
+        return _split_fields(_git(self.root, "ls-files", "-z", "--others", "--exclude-standard"))
 
     def _no_filter_options(self) -> list[str]:
         """Return options that turn off every filter, since git runs a working file through those when it reads it."""
         options = []
-        for key in _split_fields(self._git("config", "-z", "--name-only", "--get-regexp", r"^filter\.")):
+        for key in _split_fields(_git(self.root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")):
             options += [f"--config-env={key}={_EMPTY_VARIABLE}"] if "=" in key else ["-c", f"{key}="]
         return options
 
@@ -150,7 +147,7 @@ class Repository:
         """
         report = ("-z", "--relative", "--ignore-submodules=dirty", *_NO_PROGRAMS, *options)
         if new is not None:
-            output = self._git("diff-tree", "-r", *report, old, new, "--", *paths)
+            output = _git(self.root, "diff-tree", "-r", *report, old, new, "--", *paths)
             return None if output is None else _split_fields(output)
         safe_options = (*self._no_filter_options(), "-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
         # An entry with no size or time makes git read the working file, so any id will do.
@@ -163,55 +160,55 @@ class Repository:
             with suppress(FileNotFoundError):  # nothing was ever added
                 shutil.copy2(self.folder / "index", index)
             update = ("-q", "--unmerged", "--ignore-submodules", "--refresh", "--replace", "-z", "--index-info")
-            if self._git(*safe_options, "update-index", *update, stdin=added, index=index) is None:
+            if _git(self.root, *safe_options, "update-index", *update, stdin=added, index=index) is None:
                 return None
-            output = self._git(*safe_options, "diff-index", *report, old, "--", *paths, index=index)
+            output = _git(self.root, *safe_options, "diff-index", *report, old, "--", *paths, index=index)
         return None if output is None else _split_fields(output)
 
     def branch(self) -> str | None:
-        output = self._git("symbolic-ref", "--short", "-q", "HEAD")
+        output = _git(self.root, "symbolic-ref", "--short", "-q", "HEAD")
         return mask_secrets(output.decode(errors="replace").strip()) if output else None
 
     def content(self, revision: str, path: str) -> bytes | None:
-        return self._git("cat-file", "blob", f"{revision}:./{path}")
+        return _git(self.root, "cat-file", "blob", f"{revision}:./{path}")
 
     def has_file(self, revision: str, path: str) -> bool:
         """Return whether the commit lists the file, even if its content is missing from this clone."""
-        return self._git("rev-parse", "--verify", "--quiet", f"{revision}:./{path}") is not None
+        return _git(self.root, "rev-parse", "--verify", "--quiet", f"{revision}:./{path}") is not None
 
     def commit_id(self, revision: str) -> str | None:
         """Return None if there is no such commit. `revision` may be untrusted text."""
-        output = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        output = _git(self.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return output.decode().strip() if output and output.strip().isalnum() else None
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return (self._git("merge-base", one, other) or b"").decode().strip() or None
+        return (_git(self.root, "merge-base", one, other) or b"").decode().strip() or None
 
     def empty_tree(self) -> str:
         """Return the id to compare with before the first commit."""
-        return (self._git("hash-object", "-t", "tree", "--stdin") or b"").decode().strip()
+        return (_git(self.root, "hash-object", "-t", "tree", "--stdin") or b"").decode().strip()
 
     def missing_objects(self, commits: Iterable[str]) -> set[str]:
         """Return the ids of what those commits hold and this clone lacks."""
-        listed = self._git("rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", *commits, "--")
+        listed = _git(self.root, "rev-list", "--objects", "--no-walk", "--quiet", "--missing=print", *commits, "--")
         return {row[1:] for row in (listed or b"").decode().split()}
 
     def contents(self, ids: Iterable[str], max_bytes: int) -> dict[str, bytes]:
         """Return the contents of the blobs of at most `max_bytes`. One missing object can make git give up on all."""
-        listed = self._git("cat-file", "--batch-check", stdin="\n".join(ids).encode()) or b""
+        listed = _git(self.root, "cat-file", "--batch-check", stdin="\n".join(ids).encode()) or b""
         rows = (row.split() for row in listed.decode().splitlines())
         sizes = {row[0]: int(row[2]) for row in rows if row[1] == "blob" and int(row[2]) <= max_bytes}
-        stream = io.BytesIO(self._git("cat-file", "--batch", stdin="\n".join(sizes).encode()) or b"")
+        stream = io.BytesIO(_git(self.root, "cat-file", "--batch", stdin="\n".join(sizes).encode()) or b"")
         return {name: stream.read(size + 1)[:-1] for name, size in sizes.items() if stream.readline()}
 
     def blobs(self, commit: str = "HEAD") -> dict[str, str]:
         """Return the object id of every file in a commit, by path."""
-        rows = (row.split("\t", 1) for row in _split_fields(self._git("ls-tree", "-r", "-z", commit)))
+        rows = (row.split("\t", 1) for row in _split_fields(_git(self.root, "ls-tree", "-r", "-z", commit)))
         return {path: fields.split()[2] for fields, path in rows}
 
     def recent_commits(self, count: int) -> list[Commit]:
         """Return the commits along first parents, newest first. A root commit changed no file, and is left out."""
-        output = _run_git(
+        output = _git(
             self.root,
             *("log", f"-{count}", "--first-parent", "-m", "-z", "--name-only", "--no-renames", "--relative"),
             *("--no-show-signature", "--no-ext-diff", "--format=%x01%h%x02%P%x02%as%x02%s"),

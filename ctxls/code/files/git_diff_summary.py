@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.git import Repository
+from ctxls.code.files.line_diff import LineCounts
 
 _WITH_LINE_COUNTS = ("--raw", "--numstat", "--find-renames")
 _NAMES_ONLY = ("--raw", "--find-renames=100%")  # With these, git needs no file's content.
@@ -15,11 +16,6 @@ class DiffSide(NamedTuple):
     path: str
     mode: str
     id: str  # the blob's id, which may be all zeros for a working file
-
-
-class LineCounts(NamedTuple):
-    added: int
-    removed: int
 
 
 class DiffSummary(NamedTuple):

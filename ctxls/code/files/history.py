@@ -4,8 +4,8 @@ import hashlib
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
 
 from ctxls.base.config import Settings
 from ctxls.code.files.git import Commit, Repository
@@ -15,8 +15,7 @@ from ctxls.code.files.text import Text, Unreadable, decode, read
 _MAX_FILES_COMPARED = 100  # In a copied checkout, git suspects every file.
 
 
-@dataclass(frozen=True)
-class HistoryStep:
+class HistoryStep(NamedTuple):
     """What one commit did to a file. `commit` is None for the uncommitted changes."""
 
     commit: Commit | None
@@ -41,40 +40,34 @@ class GitHistory:
         return self.repository.branch()
 
     @cached_property
-    def _blobs(self) -> dict[str, str]:
+    def blobs(self) -> dict[str, str]:
+        """Return the object id of each committed file, by path. It is empty before the first commit."""
         return self.repository.blobs()
-
-    @property
-    def has_commits(self) -> bool:
-        return bool(self._blobs)
 
     def changed_files(self, is_wanted: Callable[[str], bool]) -> list[str]:
         """Return the files that differ from the last commit or are in no commit, the latest changed first."""
         root = self.repository.root
         dated = []
-        for path in filter(is_wanted, self.repository.possibly_changed() if self.has_commits else ()):
+        for path in filter(is_wanted, self.repository.possibly_changed() if self.blobs else ()):
             with suppress(OSError):
                 dated.append((-(root / path).stat().st_mtime, path))
         found = []
         for _, path in sorted(dated)[:_MAX_FILES_COMPARED]:
             with suppress(Unreadable):
                 saved = read(root, path, self.settings)
-                if self._may_differ(saved) and (not self.is_committed(path) or self.steps(saved)[0].hunks != []):
+                if self._may_differ(saved) and (path not in self.blobs or self.steps(saved)[0].hunks != []):
                     found.append(path)
         return found
-
-    def is_committed(self, path: str) -> bool:
-        return path in self._blobs
 
     def _may_differ(self, saved: Text) -> bool:
         """Return False if the text is byte for byte the committed one. This runs no git process for the file."""
         data = saved.content.encode()
         blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
-        return self._blobs.get(saved.path) != blob
+        return self.blobs.get(saved.path) != blob
 
     def _steps(self, saved: Text) -> list[HistoryStep]:
         """Return the file's uncommitted changes and then its recent commits, newest first."""
-        if not self.is_committed(saved.path):
+        if saved.path not in self.blobs:
             return []
         newer = self._text_at("HEAD", saved.path) if self._may_differ(saved) else saved
         if newer is None:

@@ -1,16 +1,14 @@
 """Compares two versions of a text line by line."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 # difflib is quadratic. Past this many pairs of lines, a rewrite is reported as one hunk.
 _MAX_PAIRS = 25_000_000
 _MAX_EXACT_PAIRS = 1_000_000  # Past this many, difflib may ignore common lines, such as a lone brace.
 
 
-@dataclass(frozen=True)
-class Hunk:
+class Hunk(NamedTuple):
     """The lines `old`, from line `old_start`, became the lines `new`, from `new_start`. Either may be empty."""
 
     old_start: int
@@ -30,13 +28,23 @@ class Hunk:
         return start < self.new_start <= end or removed_end_of_block or self.new_start == start == 1
 
 
-def diff_lines(before: Sequence[str], after: Sequence[str]) -> list[Hunk]:
-    head = tail = 0  # the numbers of equal lines at the start and at the end
+class LineCounts(NamedTuple):
+    added: int
+    removed: int
+
+    def __str__(self) -> str:
+        return f"+{self.added} -{self.removed}"
+
+
+def count_lines(hunks: list[Hunk]) -> LineCounts:
+    return LineCounts(sum(len(each.new) for each in hunks), sum(len(each.old) for each in hunks))
+
+
+def diff_lines(before: list[str], after: list[str]) -> list[Hunk]:
     shorter = min(len(before), len(after))
-    while head < shorter and before[head] == after[head]:
-        head += 1
-    while tail < shorter - head and before[-1 - tail] == after[-1 - tail]:
-        tail += 1
+    # The equal lines at the start and at the end are set aside first.
+    head = next((at for at in range(shorter) if before[at] != after[at]), shorter)
+    tail = next((at for at in range(shorter - head) if before[-1 - at] != after[-1 - at]), shorter - head)
     before, after = before[head : len(before) - tail], after[head : len(after) - tail]
     if len(before) * len(after) > _MAX_PAIRS:
         return [Hunk(head + 1, tuple(before), head + 1, tuple(after))]

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,8 +29,7 @@ class UnknownScope(CtxlsError):
     pass
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     """A definition, a range of lines or a whole file."""
 
     path: str

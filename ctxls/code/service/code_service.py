@@ -4,6 +4,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -27,21 +28,17 @@ T = TypeVar("T")
 _MAX_TRIES = 5  # for any one file. After a branch switch, each try may find another stale file.
 
 
+@dataclass(eq=False)
 class CodeService:
-    def __init__(
-        self,
-        root: Path,
-        folder: Path,
-        repository: Repository | None,
-        settings: Callable[[], Settings],
-        windows: EditorWindows,
-    ) -> None:
-        self.root = root
-        self.freshness = Freshness(root, folder, repository, settings)
-        self._repository = repository
-        self.settings = settings
-        self.windows = windows
-        self._database = open_index(folder)
+    root: Path
+    state_folder: Path
+    repository: Repository | None
+    settings: Callable[[], Settings]
+    windows: EditorWindows
+
+    def __post_init__(self) -> None:
+        self.freshness = Freshness(self.root, self.state_folder, self.repository, self.settings)
+        self._database = open_index(self.state_folder)
         self._lock = threading.Lock()
         # Each of these is kept with the key for which it was made.
         self._index: tuple[object, IndexGeneration] | None = None
@@ -70,7 +67,7 @@ class CodeService:
             ready = self.freshness.state().ready
             path = path_in(scope, self.root) if scope and not ready else ""
             if path and not refusal(self.root, path) and (self.root / path).is_file():
-                read_from_disk.update(list_files(self.root, self._repository, self.settings(), [path]))
+                read_from_disk.update(list_files(self.root, self.repository, self.settings(), [path]))
             try:
                 return self._ask(question, read_from_disk)
             except StaleFiles as stale:
@@ -93,7 +90,7 @@ class CodeService:
         with self._lock, self._database.reading() as db:
             state = state_of(db)
             if self._index is None or self._index[0] != (db, state.generation):
-                self._index = (db, state.generation), IndexGeneration(StoredIndex(db), self._repository)
+                self._index = (db, state.generation), IndexGeneration(StoredIndex(db), self.repository)
                 self._graph = None
             index = self._index[1]
             texts = {path: load_saved_or_empty(self.root, path, settings) for path in read_from_disk}
@@ -127,11 +124,11 @@ class CodeService:
 
     def history(self, settings: Settings) -> GitHistory | None:
         """Return the same object for as long as HEAD and the settings stay the same."""
-        if self._repository is None:
+        if self.repository is None:
             return None
-        stamp = (self._repository.stamp(), settings)
+        stamp = (self.repository.stamp(), settings)
         if self._history is None or self._history[0] != stamp:
-            self._history = stamp, GitHistory(self._repository, settings)
+            self._history = stamp, GitHistory(self.repository, settings)
         return self._history[1]
 
     def close(self) -> None:

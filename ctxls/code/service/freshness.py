@@ -84,20 +84,21 @@ class Freshness:
 
     def update(self, *, rebuild: bool = False) -> None:
         """Compare every file with the index. Progress is read from the index, as another process may do the work."""
+
+        def reconcile() -> None:
+            try:
+                self._indexer.reconcile(self._settings(), rebuild=rebuild)
+            except Damaged:  # The damaged index has been discarded.
+                self._indexer.reconcile(self._settings())
+
         require_project(self._root)
         pool = ThreadPoolExecutor(1)
-        work = pool.submit(self._reconcile, rebuild)
+        work = pool.submit(reconcile)
         pool.shutdown(wait=False)
         while not wait([work], _POLL_SECONDS).done:
             if (state := self.state()).total:
                 self.on_progress(state.done, state.total)
         work.result()
-
-    def _reconcile(self, rebuild: bool) -> None:
-        try:
-            self._indexer.reconcile(self._settings(), rebuild=rebuild)
-        except Damaged:
-            self._indexer.reconcile(self._settings())
 
     def refresh(self, paths: Collection[str]) -> None:
         self._indexer.refresh(self._settings(), paths)

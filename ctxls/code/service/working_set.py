@@ -28,11 +28,9 @@ def _count_tokens(text: Text, counter: Counter) -> int:
 def working_set(code: CodeService, counter: Counter) -> list[WorkingFile]:
     def collect(snapshot: Snapshot) -> list[WorkingFile]:
         activity, files = snapshot.activity, []
-        for path in activity.paths[:_MAX_FILES]:
-            if (file := snapshot.graph.file(path)) and not file.skipped:
-                text = snapshot.text(path)
-                flags = (path in activity.open, path in activity.visible, path in activity.edited, text.unsaved)
-                files.append(WorkingFile(path, _count_tokens(text, counter), *flags))
+        for text in map(snapshot.text, filter(snapshot.has_text, activity.paths[:_MAX_FILES])):
+            flags = (text.path in activity.open, text.path in activity.visible, text.path in activity.edited)
+            files.append(WorkingFile(text.path, _count_tokens(text, counter), *flags, text.unsaved))
         return files
 
     return code.answer(collect, wait=False)

@@ -1,3 +1,5 @@
+"""The project's files are those that git and the settings do not leave out."""
+
 import subprocess
 
 import pytest

@@ -10,22 +10,22 @@ NAMES += [".env", "keys/server.pem", "logo.png", "-dash.py", "[x].py"]
 LINES = ["", "}", "    return nil", "def f():", "\tpass", "x = 1", "x = 2", "# note", "é = 3", "a\rb"]
 
 
-def content(chance):
-    lines = [chance.choice([*LINES, f"v{chance.randrange(99)} = 0"]) for _ in range(chance.randrange(60))]
+def random_content(rng):
+    lines = [rng.choice([*LINES, f"v{rng.randrange(99)} = 0"]) for _ in range(rng.randrange(60))]
     return ("\n".join(lines) + "\n").encode()
 
 
-def edited(chance, data):
+def edit_randomly(rng, data):
     lines = data.split(b"\n")
-    for _ in range(chance.randrange(1, 6)):
-        at = chance.randrange(len(lines) + 1)
-        lines[at : at + chance.randrange(4)] = content(chance).split(b"\n")[: chance.randrange(5)]
+    for _ in range(rng.randrange(1, 6)):
+        at = rng.randrange(len(lines) + 1)
+        lines[at : at + rng.randrange(4)] = random_content(rng).split(b"\n")[: rng.randrange(5)]
     return b"\n".join(lines)
 
 
 REWRITES = [
-    edited,
-    edited,
+    edit_randomly,
+    edit_randomly,
     lambda _, data: data.replace(b"\n", b"\r\n"),
     lambda _, data: data.removesuffix(b"\n"),
     lambda _, data: b"\0" + data,
@@ -35,19 +35,19 @@ REWRITES = [
 ]
 
 
-def change_something(project, chance):
-    name, other = chance.sample(NAMES, 2)
+def change_something(project, rng):
+    name, other = rng.sample(NAMES, 2)
     file = project.root / name
-    action = chance.choice(["rewrite"] * 4 + ["delete", "move", "move", "mode", "link", "stage"])
+    action = rng.choice(["rewrite"] * 4 + ["delete", "move", "move", "mode", "link", "stage"])
     if file.is_symlink() or (file.exists() and action == "delete"):
         file.unlink()
     elif not file.exists():
-        project.write(name, content(chance))
+        project.write(name, random_content(rng))
     elif action == "rewrite":
-        file.write_bytes(chance.choice(REWRITES)(chance, file.read_bytes()))
+        file.write_bytes(rng.choice(REWRITES)(rng, file.read_bytes()))
     elif action == "move":
         (project.root / other).unlink(missing_ok=True)
-        project.write(other, chance.choice(REWRITES)(chance, file.read_bytes()))
+        project.write(other, rng.choice(REWRITES)(rng, file.read_bytes()))
         file.unlink()
     elif action == "mode":
         file.chmod(file.stat().st_mode ^ 0o100)
@@ -58,24 +58,24 @@ def change_something(project, chance):
         project.git("add", "-A")
 
 
-def totals(text, *patterns):
+def parse_totals(text, *patterns):
     line = text.partition("\n")[0].replace(",", "")
     return [int(found[1]) if (found := re.search(pattern, line)) else 0 for pattern in patterns]
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_totals_are_gits(project, seed):
-    chance = random.Random(seed)
-    for name in chance.sample(NAMES, 8):
-        project.write(name, content(chance))
+def test_totals_agree_with_git(project, seed):
+    rng = random.Random(seed)
+    for name in rng.sample(NAMES, 8):
+        project.write(name, random_content(rng))
     project.commit()
     for _ in range(8):
-        for _ in range(chance.randrange(1, 9)):
-            change_something(project, chance)
+        for _ in range(rng.randrange(1, 9)):
+            change_something(project, rng)
         uncommitted = project.pack("@changes")
         project.git("add", "-A")
         project.git("commit", "-q", "--allow-empty", "-m", "Next")
-        gits = totals(project.git("diff", "--shortstat", "HEAD~1"), r"(\d+) file", r"(\d+) ins", r"(\d+) del")
+        expected = parse_totals(project.git("diff", "--shortstat", "HEAD~1"), r"(\d+) file", r"(\d+) ins", r"(\d+) del")
         for text in (uncommitted, project.pack("HEAD~1..HEAD")):
-            assert totals(text, r"(\d+) file", r" \+(\d+)", r" -(\d+)") == gits, text
+            assert parse_totals(text, r"(\d+) file", r" \+(\d+)", r" -(\d+)") == expected, text
             assert not re.search(r"^  (\.env|keys/)", text, re.MULTILINE)

@@ -1,3 +1,5 @@
+"""The pack for `@changes` or a range of commits names what changed, what that affects and the tests to run."""
+
 import os
 import re
 import sys

@@ -1,4 +1,4 @@
-"""What packs say. Set CTXLS_UPDATE=1 to rewrite the expected ones."""
+"""These tests check what packs say. Set CTXLS_UPDATE=1 to rewrite the expected ones."""
 
 import os
 from pathlib import Path
@@ -93,14 +93,14 @@ async def test_brief_favours_what_the_open_files_use(project, open_window):
         assert text.index(f"core.py: {name}") < text.index(f"core.py: {other}")
 
 
-def test_heirs_and_overriding_methods_are_named(project):
+def test_subclasses_and_overriding_methods_are_named(project):
     project.write("a.py", "class Base:\n    def run(self): ...\nclass Job(Base):\n    def run(self): ...\n")
     assert "Extended by a.py:3-4 Job" in project.pack("Base")
     assert "Overridden by a.py:4-4 Job.run" in project.pack("Base.run")
     assert "Overrides a.py:2-2 Base.run" in project.pack("Job.run")
 
 
-def test_a_pack_that_calls_an_overloaded_function_is_kept(project):
+def test_a_pack_that_calls_an_overloaded_function_stays_cached(project):
     project.write("a.ts", "function pay(a: string): void\nfunction pay(a: any) {}\nfunction buy() { pay('') }\n")
     assert not project.workspace.packs.pack("scoped", "buy", None).cached
     project.write("other.ts", "let unrelated\n")

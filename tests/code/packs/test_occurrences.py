@@ -26,7 +26,7 @@ HOLDERS = {
 
 
 @pytest.mark.parametrize("path", HOLDERS)
-def test_a_name_that_stands_elsewhere_is_never_said_to_be_unused(project, path):
+def test_a_name_that_occurs_elsewhere_is_never_said_to_be_unused(project, path):
     content, line = HOLDERS[path]
     project.write("helpers.py", HELPERS)
     assert "Callers: none found." in project.commit().pack("tidy_up")
@@ -135,7 +135,7 @@ def test_a_pack_that_stops_counting_a_common_word_says_so_and_the_list_is_whole(
     assert "400 other lines" in project.pack(re.search(r"For all of them, ask for (.*)\)", pack)[1])
 
 
-def test_a_kept_pack_lasts_until_an_occurrence_comes_or_goes(project):
+def test_a_cached_pack_lasts_until_an_occurrence_comes_or_goes(project):
     project.write("helpers.py", HELPERS)
     project.write("large.txt", "x\n" * 600_000)
 

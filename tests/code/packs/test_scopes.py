@@ -1,3 +1,5 @@
+"""Every form of scope finds its code, and an unknown or ambiguous one says what to ask for."""
+
 import pytest
 
 from ctxls.base.errors import CtxlsError

@@ -5,22 +5,14 @@ from functools import partial
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.changed_files import ChangedFile, WorkingFiles, list_changed_files, resolve_commit
 from ctxls.code.files.git import why_no_repository
+from ctxls.code.files.line_diff import count_lines
 from ctxls.code.files.roles import Role, role_of
 from ctxls.code.files.text import Text, Unreadable, shown_path
+from ctxls.code.packs import layout
 from ctxls.code.packs.change_review.affected_callers import affected_sections
 from ctxls.code.packs.change_review.changed_definitions import DefinitionChange, changed_definitions
 from ctxls.code.packs.formatting import fence_diff, more_line, pluralize
-from ctxls.code.packs.layout import (
-    REQUIRED,
-    Count,
-    ElasticForm,
-    Entry,
-    Form,
-    Section,
-    fixed_entry,
-    longest_that_fits,
-    note_section,
-)
+from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, fixed_entry
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import ChangesScope
 from ctxls.code.snapshot import Snapshot
@@ -44,7 +36,7 @@ def review_sections(snapshot: Snapshot, scope: ChangesScope) -> list[Section]:
         lines.append(f"Changed lines are numbered as in {scope.new}; callers and tests are as they stand now.")
     advice = f"ask for a file or folder as `{scope.revisions} -- PATH`."
     return [
-        note_section("Totals", REQUIRED, "\n".join(lines)),
+        layout.note_section("Totals", REQUIRED, "\n".join(lines)),
         _diff_section(files, changes, scope, f"raise max_tokens, or {advice}"),
         *affected_sections(snapshot, files, symbols, advice),
     ]
@@ -100,7 +92,7 @@ def _file_heading(file: ChangedFile) -> str:
     elif binary:
         marks.append("binary to git")
     if counts is not None and (any(counts) or not binary):
-        marks.append(f"+{counts.added} -{counts.removed}")
+        marks.append(str(counts))
     if guess := next((text.guessed_encoding for text in (file.new, file.old) if text and text.guessed_encoding), ""):
         marks.append(f"encoding guessed as {guess}")
     return shown_path(file.path) + (f" ({', '.join(marks)})" if marks else "")
@@ -142,14 +134,13 @@ def _definition_entry(change: DefinitionChange, heading: str, file: ChangedFile,
     line = f"  {place or change.label}: {kind}"
     if not (diff := change.format_diff()):
         return Entry([Form(priority, line)], place, heading)
-    added, removed = sum(len(each.new) for each in change.hunks), sum(len(each.old) for each in change.hunks)
     # Short diffs come first, the source's before the tests', and changes before what is all new or all gone.
     delay = min(len(diff) / _LONG_DIFF_LINES, 1)
     if role_of(change.path) != Role.SOURCE:
         delay += 1.5
     if kind in ("added", "removed"):
         delay += 1
-    forms: list[Form | ElasticForm] = [Form(priority, f"{line} (+{added} -{removed}, diff left out)")]
+    forms: list[Form | ElasticForm] = [Form(priority, f"{line} ({count_lines(change.hunks)}, diff left out)")]
     if len(diff) > _LONG_DIFF_LINES:
         forms.append(ElasticForm(10 + delay, partial(_start_of_diff, line, diff)))
     return Entry([*forms, Form(5 + delay, f"{line}\n{fence_diff(diff)}")], place, heading)
@@ -159,5 +150,5 @@ def _start_of_diff(line: str, diff: list[str], max_tokens: int, count: Count) ->
     def render(size: int) -> str:
         return f"{line} (only {size:,} of its diff's {len(diff):,} lines)\n{fence_diff(diff[:size])}"
 
-    size = longest_that_fits(render, len(diff) - 1, max_tokens, count)
+    size = layout.longest_that_fits(render, len(diff) - 1, max_tokens, count)
     return Form(10, render(size), is_cut=True) if size >= 10 else None

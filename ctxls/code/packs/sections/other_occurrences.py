@@ -18,7 +18,6 @@ from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import USES
 from ctxls.code.snapshot import Snapshot
 
-OCCURRENCES_SHOWN = 4
 NO_OCCURRENCES = Occurrences("", {}, {})
 
 _MAX_FILES_COMPARED = 8
@@ -59,7 +58,7 @@ def find_other_occurrences(
     return snapshot.occurrences(OccurrenceQuery(name, exhaustive)).without(known | definition)
 
 
-def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int) -> list[Site]:
+def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int = 4) -> list[Site]:
     """Pick the occurrences most likely to be uses: one from each near file in turn, and imports and namesakes last."""
 
     def distance(path: str) -> tuple[bool, bool, bool, int, str]:
@@ -115,7 +114,7 @@ def unsearched_section(unsearched: dict[str, str], limit: int = 3) -> Section:
 def occurrence_sections(snapshot: Snapshot, others: Occurrences, near: str, scope: str) -> list[Section]:
     """`scope` is that of the code whose name occurs, for the advice on how to list the rest."""
     entries = []
-    for at, site in enumerate(likeliest_uses(snapshot.graph, others, near, OCCURRENCES_SHOWN)):
+    for at, site in enumerate(likeliest_uses(snapshot.graph, others, near)):
         path, line = site
         forms = [Form(4.1 + at / 100, f"{shown_path(path)}:{line}"), Form(5.2 + at / 100, format_site(snapshot, site))]
         entries.append(Entry(forms, Place(others.name, path, line, line)))

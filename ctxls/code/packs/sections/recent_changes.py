@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ctxls.code.files.history import GitHistory
-from ctxls.code.files.line_diff import Hunk, diff_lines, span_before
+from ctxls.code.files.line_diff import Hunk, count_lines, diff_lines, span_before
 from ctxls.code.files.text import Text
 from ctxls.code.packs.formatting import fence_code, fence_diff, more_line, pluralize
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
@@ -51,7 +51,7 @@ def recent_changes_section(snapshot: Snapshot, region: Region, in_editor: bool) 
 
 def _history_entries(history: GitHistory, saved: Text, start: int, end: int) -> Iterator[Entry]:
     """Follow those lines back through the file's history, until the step that added them."""
-    if history.has_commits and not history.is_committed(saved.path):
+    if history.blobs and saved.path not in history.blobs:
         yield fixed_entry(5, "The file is new: it is in no commit.")
     for at, step in enumerate(history.steps(saved)):
         commit = step.commit
@@ -69,7 +69,7 @@ def _history_entries(history: GitHistory, saved: Text, start: int, end: int) -> 
 
 
 def _change_entry(label: str, hunks: list[Hunk], priority: float, command: str) -> Entry:
-    totals = f"{label} (+{sum(len(each.new) for each in hunks)} -{sum(len(each.old) for each in hunks)})"
+    totals = f"{label} ({count_lines(hunks)})"
     lines = [line for each in hunks for line in _format_hunk(each)]
     if len(lines) > _MAX_DIFF_LINES:
         lines[_MAX_DIFF_LINES:] = [f"@@ {pluralize(len(lines) - _MAX_DIFF_LINES, 'more line')} {command}".rstrip()]

@@ -12,15 +12,9 @@ from ctxls.code.packs.formatting import format_certainties, pluralize
 from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, note_section
 from ctxls.code.packs.scope_finder import ScopeFinder
 from ctxls.code.packs.scopes import USES, FolderScope, Region, UsesScope
+from ctxls.code.packs.sections import other_occurrences
 from ctxls.code.packs.sections.callers import subject_of, uses_of
-from ctxls.code.packs.sections.other_occurrences import (
-    OCCURRENCES_SHOWN,
-    code_at,
-    find_other_occurrences,
-    format_site,
-    likeliest_uses,
-    unsearched_section,
-)
+from ctxls.code.packs.sections.other_occurrences import code_at, find_other_occurrences, format_site, likeliest_uses
 from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import CallSite
 
@@ -79,7 +73,7 @@ def list_uses(snapshot: Snapshot, scope: str, every_use: bool) -> UseList:
     """Return the calls, and the name's other occurrences: all of them with `every_use`, else the first few."""
     region = find_region(snapshot, scope)
     found, others = _calls_and_others(snapshot, region, every_use)
-    sites = _all_sites(others) if every_use else likeliest_uses(snapshot.graph, others, region.path, OCCURRENCES_SHOWN)
+    sites = _all_sites(others) if every_use else likeliest_uses(snapshot.graph, others, region.path)
     shown = [(_call_site(snapshot.graph, site, False, "occurrence"), code_at(snapshot, site)) for site in sites]
     return UseList(found, others, shown)
 
@@ -131,5 +125,5 @@ def use_list_sections(snapshot: Snapshot, uses: UsesScope) -> list[Section]:
     return [
         note_section("Totals", REQUIRED, f"# {uses.title}: {totals}\n{_NEVER_SEARCHED}"),
         Section("Uses", [entry] if remaining else []),
-        unsearched_section(others.unsearched, _MAX_UNSEARCHED_NAMED),
+        other_occurrences.unsearched_section(others.unsearched, _MAX_UNSEARCHED_NAMED),
     ]

@@ -1,4 +1,4 @@
-"""Files as people have them."""
+"""A file reads the same whatever its encoding and line ends, and one that is skipped says why."""
 
 import pytest
 
