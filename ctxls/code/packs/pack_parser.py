@@ -21,7 +21,8 @@ _TITLE = lazy(
 )
 _BEFORE_TITLE = lazy(r"(?:# Task\n(?:.+\n)*\n)?(?:(?:Note: .*\n)+\n)?")
 _PLAIN_PATH = lazy(r"[^\s:]*")
-_PARAGRAPH = lazy(r"(?:^(`{3,}+).*\n(?:(?!\1).*\n)*+.*\n?|^[^\S\n]*+\S.*\n?)++", re.MULTILINE)
+# The outer repeat is not possessive, since Python 3.11 fails on a captured group inside one that is.
+_PARAGRAPH = lazy(r"(?:^(`{3,}+).*\n(?:(?!\1).*\n)*+.*\n?|^[^\S\n]*+\S.*\n?)+", re.MULTILINE)
 _PARAGRAPH_OF_PACK = lazy(r"#|```|\(|\s|[^\s:]+:\d")
 _FENCE = lazy(r"(`{3,})(\w*)")
 _LOCATION = lazy(r"(?:# )?(\S.{0,299}?):(\d{1,9})-\d{1,9}(?: .*)?")
