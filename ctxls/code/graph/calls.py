@@ -49,7 +49,7 @@ def callers(graph: Graph, symbol: Symbol) -> list[Incoming]:
 
 def _resolved_uses(graph: Graph, symbol: Symbol) -> list[Incoming]:
     found = graph.incoming(symbol.target)
-    bodies = {each.path for each in _rival_bodies(graph, symbol.target)}
+    bodies = _files_with_bodies(graph, symbol.target)
     if len(bodies) < 2 or symbol.path not in bodies:
         return found
     # Separate programs in one workspace can define the same full name. Each use belongs to the nearest.
@@ -61,11 +61,11 @@ def _resolved_uses(graph: Graph, symbol: Symbol) -> list[Incoming]:
     ]
 
 
-def _rival_bodies(graph: Graph, target: Target) -> list[Symbol]:
-    """Return the bodies of a function whose full name several files may each define for themselves."""
+def _files_with_bodies(graph: Graph, target: Target) -> set[str]:
+    """Return the files that each have their own function of this full name."""
     if target[1][:1] != SHARED or rules_for(target[0]).extensions:  # with extensions, those are overloads
-        return []
-    return [each for each in graph.defining(target) if each.definition.has_body and each.definition.kind in FUNCTIONS]
+        return set()
+    return {path for path, each in graph.defining(target) if each.has_body and each.kind in FUNCTIONS}
 
 
 def _nearest(paths: set[str], user: str) -> set[str]:
@@ -100,7 +100,7 @@ def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
         if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):
             continue
         symbols = [] if home in (ANY_MEMBER, ANY_NAME) else graph.defining((home, key))
-        if bodies := {each.path for each in _rival_bodies(graph, (home, key))}:
+        if bodies := _files_with_bodies(graph, (home, key)):
             nearest = _nearest(bodies, path)
             symbols = [each for each in symbols if each.path in nearest]
             certain = certain and len(nearest) == 1

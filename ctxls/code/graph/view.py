@@ -132,11 +132,6 @@ class Graph:
         return _targets(self._overlay.linker.evaluator.member((CLASS, *target), name))
 
     @_log_query
-    def imported(self, importer: str, specifier: str, names: tuple[str, ...]) -> list[Target]:
-        """What a file would get by importing `specifier` and following `names`."""
-        return _targets(self._overlay.linker.evaluator.resolve(importer, dotted((MODULE, specifier), list(names))))
-
-    @_log_query
     def resolve_dotted_name(self, names: tuple[str, ...]) -> list[Target]:
         """Return what a dotted path of modules and members means, in the languages that import by such paths."""
         expr = dotted((MODULE, names[0]), list(names[1:]))

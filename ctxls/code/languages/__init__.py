@@ -1,7 +1,7 @@
 """Turns a file's text into its definitions, imports and calls. This is the only package that knows tree-sitter.
 
 It sees one file at a time: joining files is the graph's work. Every folder here but `common` is a language, whose
-`__init__.py` exports `LANGUAGES`. No list names them.
+`__init__.py` defines a `Language`, or several. No list names them.
 """
 
 import fnmatch
@@ -19,13 +19,14 @@ from ctxls.code.languages.language import Language, ProjectLayout
 
 __all__ = ["Definition", "Facts", "Language", "ProjectLayout"]
 
-_PLAIN_TEXT = Language("", "", (), "")
+_PLAIN_TEXT = Language("", (), "")
 
 
 @cache
 def all_languages() -> tuple[Language, ...]:
     folders = (name for _, name, is_folder in pkgutil.iter_modules(__path__) if is_folder and name != "common")
-    return tuple(each for name in folders for each in importlib.import_module(f"{__name__}.{name}").LANGUAGES)
+    members = (each for name in folders for each in vars(importlib.import_module(f"{__name__}.{name}")).values())
+    return tuple({each.name: each for each in members if isinstance(each, Language)}.values())
 
 
 @cache
@@ -51,7 +52,8 @@ def rules_for(path: str) -> Language:
 
 def same_family(one: str, other: str) -> bool:
     """Say whether code in one of these files can call code in the other."""
-    return language_of(one) is not None and rules_for(one).family == rules_for(other).family
+    first, second = rules_for(one), rules_for(other)
+    return first is not _PLAIN_TEXT and (first.family or first.name) == (second.family or second.name)
 
 
 def join_patterns(patterns: Iterable[str]) -> str:

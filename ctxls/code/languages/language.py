@@ -9,15 +9,17 @@ from ctxls.code.languages.expressions import OUTSIDE, Expr
 from ctxls.code.languages.facts import Definition
 
 
-class ProjectLayout(Protocol):
-    """The workspace's files, as `Language.find_module` sees them. The linker records each lookup as a dependency."""
-
+class FileTree(Protocol):
     def exists(self, path: str) -> bool: ...
 
     def has_folder(self, path: str) -> bool: ...
 
     def ending(self, tail: str) -> list[str]:
         """Return the files whose last path components are `tail`, sorted."""
+
+
+class ProjectLayout(FileTree, Protocol):
+    """The workspace's files, as `Language.find_module` sees them. The linker records each lookup as a dependency."""
 
     def manifest(self, path: str) -> Any:
         """Return what `Language.manifests` made of that file, or None."""
@@ -31,9 +33,9 @@ class Language:
     """
 
     name: str  # as a Markdown code fence takes it
-    family: str  # languages of one family call each other
     suffixes: tuple[str, ...]
     reader: str  # `module:Class`. It is imported on first use, because most processes never parse.
+    family: str = ""  # languages that call each other have the same
 
     # Modules. `find_module` takes the importing file and a specifier. It returns a file's path, or else a SPACE,
     # OUTSIDE or UNKNOWN expression.

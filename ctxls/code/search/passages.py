@@ -24,16 +24,12 @@ class Passage(NamedTuple):
         return any(start <= line <= end for start, end in self.spans)
 
 
-def passages_of(text: Text, definitions: list[Definition]) -> list[Passage]:
-    return _cut(text, tuple((each.start, each.end, each.qualname) for each in definitions))
-
-
 @lru_cache(maxsize=256)
-def _cut(text: Text, ranges: tuple[tuple[int, int, str], ...]) -> list[Passage]:
+def passages_of(text: Text, definitions: tuple[Definition, ...]) -> list[Passage]:
     owners = [NO_DEFINITION] * len(text.lines)
-    for at, (start, end, _) in enumerate(ranges):  # an inner definition follows the one around it
-        owners[start - 1 : end] = [at] * (end - start + 1)
-    owned: list[list[tuple[int, int]]] = [[] for _ in ranges]
+    for at, each in enumerate(definitions):  # an inner definition follows the one around it
+        owners[each.start - 1 : each.end] = [at] * (each.end - each.start + 1)
+    owned: list[list[tuple[int, int]]] = [[] for _ in definitions]
     gaps, start = [], 1
     for owner, run in groupby(owners):
         end = start + len(list(run))
@@ -43,9 +39,10 @@ def _cut(text: Text, ranges: tuple[tuple[int, int, str], ...]) -> list[Passage]:
             owned[owner].append((start, end - 1))
         start = end
     passages = [
-        _make_passage(text, at, spans or [(ranges[at][0],) * 2], ranges[at][2]) for at, spans in enumerate(owned)
+        _make_passage(text, at, owned[at] or [(each.start, each.start)], each.qualname)
+        for at, each in enumerate(definitions)
     ]
-    return passages + [each for span in gaps if (each := _make_passage(text, NO_DEFINITION, [span], "")).length]
+    return passages + [gap for span in gaps if (gap := _make_passage(text, NO_DEFINITION, [span], "")).length]
 
 
 def _make_passage(text: Text, position: int, spans: list[tuple[int, int]], name: str) -> Passage:

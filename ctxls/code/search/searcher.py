@@ -77,7 +77,6 @@ class Searcher:
         self._graph, self._text, self._query = graph, text, query
         self._corpus = corpus = Corpus(graph, overlaid, query.is_report)
         self._files = corpus.scores(query.terms)
-        self._best_file = max((corpus.priors[path] * score for path, score in self._files.items()), default=1)
         self._weights = {stem: weight * corpus.rarity.get(stem, 0) for stem, weight in query.terms.items()}
         self._evidence = GraphEvidence(graph, corpus, query)
         self._commit_votes = vote_for_files(commits, self._weight_of, corpus.priors)
@@ -118,9 +117,17 @@ class Searcher:
 
     def _candidates(self, limit: int) -> dict[str, Signals]:
         evidence, priors = self._evidence, self._corpus.priors
+        best = max((priors[path] * score for path, score in self._files.items()), default=1)
         likeliest = heapq.nsmallest(_FILES_READ + limit, self._files, lambda p: (-priors[p] * self._files[p], p))
         paths = {*likeliest, *evidence.named, *evidence.pointed, *evidence.used} & priors.keys()
-        return {path: self._file_signals(path) for path in paths}
+        return {
+            path: Signals(
+                file=priors[path] * self._files.get(path, 0) / best,
+                named_file=max(evidence.named.get(path, {}).values(), default=0),
+                pointed_file=priors[path] * evidence.pointed.get(path, {}).get(WHOLE_FILE, 0),
+            )
+            for path in paths
+        }
 
     def _hints(self, paths: Collection[str]) -> dict[str, float]:
         """Return the evidence for each file apart from its text: the calls that lead to it, and its past commits."""
@@ -157,14 +164,6 @@ class Searcher:
 
         return [(match, signals(match)) for match in matches]
 
-    def _file_signals(self, path: str) -> Signals:
-        evidence, prior = self._evidence, self._corpus.priors[path]
-        return Signals(
-            file=prior * self._files.get(path, 0) / self._best_file,
-            named_file=max(evidence.named.get(path, {}).values(), default=0),
-            pointed_file=prior * evidence.pointed.get(path, {}).get(WHOLE_FILE, 0),
-        )
-
     def _pointed(self, path: str, passage: Passage) -> tuple[int, float]:
         """Return the line in the passage that a stack frame gives, or 0, and the frame's weight."""
         for line, weight in self._evidence.lines.get(path, ()):
@@ -177,11 +176,10 @@ class Searcher:
         return math.fsum(map(self._weights.__getitem__, set(map(forms.__getitem__, filter(forms.__contains__, terms)))))
 
     def _matches(self, path: str) -> list[_PassageMatch]:
-        evidence, definitions = self._evidence, self._graph.definitions(path)
-        passages = passages_of(self._text(path), definitions)
+        evidence = self._evidence
         chosen = {*evidence.named.get(path, ()), *evidence.used.get(path, ())}
         found, others = [], []
-        for passage in passages:
+        for passage in passages_of(self._text(path), tuple(self._graph.definitions(path))):
             score = self._weight_of(passage.terms.split()) / (1 + half_saturation(passage.length, _USUAL_PASSAGE))
             if score:
                 score += _IN_NAME * self._weight_of(passage.name.split())
@@ -237,9 +235,8 @@ class Searcher:
         if len(line) <= _EXCERPT:
             return line
         lowered = line.lower()
-        stem = max(
-            (stem for stem in self._weights if prefix_of(stem) in lowered), key=self._weights.__getitem__, default=""
-        )
+        present = (stem for stem in self._weights if prefix_of(stem) in lowered)
+        stem = max(present, key=self._weights.__getitem__, default="")
         start = max(0, min(lowered.find(prefix_of(stem)) - _EXCERPT // 4, len(line) - _EXCERPT))
         end = start + _EXCERPT
         return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")

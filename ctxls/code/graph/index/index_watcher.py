@@ -99,8 +99,6 @@ class IndexWatcher:
         self._start_watcher()
         try:
             self._index_changes()
-        except Interrupted:
-            pass
         finally:
             if self._watcher is not None:
                 self._watcher.stop()
@@ -120,7 +118,7 @@ class IndexWatcher:
                     self._ignored |= self._indexer.refresh(settings, {path for path in paths if path})
                 self.failure = None
             except Interrupted:
-                raise
+                return
             except Damaged:
                 due = 0
             except Exception as error:  # the thread must live to try again

@@ -74,8 +74,8 @@ class Indexer:
         """Compare only these files and folders with the index. Return the files among them that are ignored."""
         with self._exclusive():
             with self._database.reading() as db:
-                stored = StoredIndex(db)
-                known = {file.path: file.stamp for path in paths for file in stored.at_or_under(path)}
+                query = "SELECT path, stamp FROM files WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
+                known = dict(row for path in paths for row in db.execute(query, (path,)))
             stamps = {}
             for path in known.keys() & paths:  # it counted a moment ago, so git need not be asked
                 if (stamp := stamp_of(f"{self._root}/{path}")) is not None and not refusal(self._root, path):
@@ -90,8 +90,8 @@ class Indexer:
         stale = sorted(path for path, stamp in stamps.items() if not stamp or known.get(path) != stamp)
         removed = known.keys() - stamps.keys()
         with self._database.reading() as db:
-            stored = StoredIndex(db)
-            files = [(path, stored.file(path) if path in known else None) for path in stale]
+            index = StoredIndex(db)
+            files = [(path, index.file(path) if path in known else None) for path in stale]
             if not files and not removed and state_of(db).ready and not writer.unlinked(db):
                 return
         if len(files) <= _FEW_FILES:
@@ -101,9 +101,9 @@ class Indexer:
                 writer.store_files(db, parsed, removed)
                 paths = writer.unlinked(db)
                 if len(paths) <= _FEW_FILES:
-                    stored = StoredIndex(db)
-                    linker = Linker(stored)
-                    writer.store_links(db, [records.link(stored, linker, path) for path in paths])
+                    index = StoredIndex(db)
+                    linker = Linker(index)
+                    writer.store_links(db, [records.link(index, linker, path) for path in paths])
                     writer.finish(db, complete)
                     return
                 writer.report(db, 0, len(paths))
@@ -115,11 +115,11 @@ class Indexer:
     def _update_on_all_cores(
         self, settings: Settings, files: list[tuple[str, File | None]], removed: Collection[str]
     ) -> None:
-        from ctxls.code.graph.index.workers import Workers, core_count
+        from ctxls.code.graph.index.workers import Workers
 
         total = max(len(files), _FEW_FILES)
         parsing = int(len(files) * _PARSING_SHARE)
-        with closing(Workers(core_count())) as workers:
+        with closing(Workers()) as workers:
             with self._database.writing() as db:
                 writer.report(db, 0, total)
                 writer.store_files(db, (), removed)

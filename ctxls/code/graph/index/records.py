@@ -84,8 +84,8 @@ def parse(root: Path, settings: Settings, path: str, known: File | None) -> Pars
     return Parsed(file, searchable=words, text=content, blobs=blobs, symbols=symbols, shared_keys=shared)
 
 
-def link(stored: StoredIndex, linker: Linker, path: str) -> Linked:
-    edges, reads = linker.link(path, stored.uses(path))
+def link(index: StoredIndex, linker: Linker, path: str) -> Linked:
+    edges, reads = linker.link(path, index.uses(path))
     incoming = [(hash_name(*target), marshal.dumps(uses)) for target, uses in by_target(edges).items()]
     groups = array("H", groups_of(reads)).tobytes()
     return Linked(path, array("I", reads).tobytes(), groups, marshal.dumps(edges), incoming)

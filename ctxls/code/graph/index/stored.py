@@ -132,13 +132,15 @@ class StoredIndex:
         return sorted(path for (path,) in self.execute(query, (tail[::-1],)))
 
     def file(self, path: str) -> File | None:
-        row = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE path = ?", (path,)).fetchone()
-        return _make_file(row) if row else None
+        return next(iter(self._select_files("path = ?", path)), None)
 
     def files(self, folder: str = "") -> list[File]:
         """Return the files under `folder`, sorted by path. `folder` is empty or ends in a slash."""
-        query = f"SELECT {_FILE_COLUMNS} FROM files WHERE path >= ? AND path < ? ORDER BY path"
-        return [_make_file(row) for row in self.execute(query, (folder, f"{folder}\U0010ffff"))]
+        return self._select_files("path >= ? AND path < ?", folder, f"{folder}\U0010ffff")
+
+    def _select_files(self, condition: str, *values: str) -> list[File]:
+        rows = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE {condition} ORDER BY path", values)
+        return [File._make((*row[:3], Role(row[3]), *row[4:])) for row in rows]
 
     def text(self, path: str) -> Text | None:
         query = "SELECT content, guessed_encoding FROM files JOIN texts ON file = id WHERE path = ?"
@@ -148,18 +150,15 @@ class StoredIndex:
     @cached_property
     def skipped(self) -> list[File]:
         """The files whose text is not in the index, less the binary ones that do not claim to be code."""
-        rows = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE skipped != '' ORDER BY path")
-        return [file for file in map(_make_file, rows) if file.skipped != BINARY or language_of(file.path)]
+        return [
+            file for file in self._select_files("skipped != ''") if file.skipped != BINARY or language_of(file.path)
+        ]
 
     def has_more_files_than(self, count: int) -> bool:
         return self.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (count,)).fetchone() is not None
 
     def definition_count(self) -> int:
         return int(self.execute("SELECT count(*) FROM symbols").fetchone()[0])
-
-    def at_or_under(self, path: str) -> list[File]:
-        file = self.file(path)
-        return [file] if file else self.files(f"{path}/")
 
     def named(self, name: str) -> list[tuple[str, int, str]]:
         """Return the path, position and qualified name of each definition with that name."""
@@ -195,7 +194,3 @@ def cache_per_index(function: Function) -> Function:
         return index.cached[key]
 
     return cast(Function, call_or_reuse)
-
-
-def _make_file(row: tuple[Any, ...]) -> File:
-    return File._make((*row[:3], Role(row[3]), *row[4:]))

@@ -29,17 +29,13 @@ _MOST_WORKERS = 16
 _RESULTS_WAITING = 64
 
 
-def core_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_WORKERS)
-
-
 class Workers:
-    def __init__(self, count: int) -> None:
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         start = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import serve; serve()"
         self._processes = [
             subprocess.Popen([sys.executable, "-I", "-S", "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            for _ in range(count)
+            for _ in range(min(cores, _MOST_WORKERS))
         ]
 
     def map(self, jobs: Sequence[tuple[Any, ...]]) -> Iterator[list[Any]]:

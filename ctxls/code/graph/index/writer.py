@@ -70,9 +70,8 @@ def _remove(db: sqlite3.Connection, before: StoredIndex, file: int, path: str) -
 
 def _insert(db: sqlite3.Connection, file: int | None, record: Parsed) -> int:
     path, *rest = record.file
-    file = db.execute(
-        "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (file, path, path[::-1], *rest)
-    ).lastrowid
+    row = (file, path, path[::-1], *rest)
+    file = db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     if record.text is not None:
         db.execute("INSERT INTO texts VALUES (?, ?, ?)", (file, *record.text))
     if record.blobs is not None:
@@ -101,9 +100,8 @@ def _store_terms(db: sqlite3.Connection, texts: dict[int, Searchable | None]) ->
 
 
 def _unlink(db: sqlite3.Connection, file: int) -> None:
-    row = db.execute("SELECT edges FROM outgoing WHERE file = ?", (file,)).fetchall()
-    if row:
-        targets = {(hash_name(home, key), file) for home, key, _, _ in marshal.loads(row[0][0])}
+    for (edges,) in db.execute("SELECT edges FROM outgoing WHERE file = ?", (file,)).fetchall():
+        targets = {(hash_name(home, key), file) for home, key, _, _ in marshal.loads(edges)}
         db.executemany("DELETE FROM incoming WHERE target = ? AND file = ?", targets)
         for table in ("outgoing", "reads", "read_groups"):
             db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
@@ -119,8 +117,7 @@ def store_links(db: sqlite3.Connection, linked: list[Linked]) -> None:
         db.execute("INSERT INTO outgoing VALUES (?, ?)", (file, record.outgoing))
         db.execute("DELETE FROM unlinked WHERE file = ?", (file,))
         incoming += [(target, file, edges) for target, edges in record.incoming]
-    incoming.sort()
-    db.executemany("INSERT INTO incoming VALUES (?, ?, ?)", incoming)
+    db.executemany("INSERT INTO incoming VALUES (?, ?, ?)", sorted(incoming))
     db.execute("UPDATE state SET generation = generation + ?", (len(linked),))
 
 

@@ -185,13 +185,9 @@ class Evaluator(NameLookup):
 
     @memoize
     def _declared_part(self, path: str, key: str, position: int) -> Values:
-        signatures = [
-            (at, meaning)
-            for at, meaning in self.meanings(path, key)
-            if meaning[0] == x.FUNCTION and position < len(meaning)
-        ]
-        values = tuple(each for at, meaning in signatures for each in self.evaluate(at, meaning[position]))
-        return distinct(values) if signatures else v.ANYTHING
+        meanings = self.meanings(path, key)
+        parts = [(at, each[position]) for at, each in meanings if each[0] == x.FUNCTION and position < len(each)]
+        return distinct(tuple(each for at, part in parts for each in self.evaluate(at, part))) if parts else v.ANYTHING
 
     def _element(self, value: Value, tag: int, position: int | None) -> Values:
         if value[0] == v.SHAPE:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from ctxls.code.languages.expressions import Expr
 from ctxls.code.languages.facts import SHARED
+from ctxls.code.languages.language import FileTree
 
 
 class Interface(NamedTuple):
@@ -25,17 +26,11 @@ class DefiningFile(NamedTuple):
     has_meaning: bool
 
 
-class FactSource(Protocol):
+class FactSource(FileTree, Protocol):
     def interface(self, path: str) -> Interface: ...
 
     def defining_files(self, key: str) -> list[DefiningFile]:
         """Return the files that define a shared key, sorted by path."""
-
-    def exists(self, path: str) -> bool: ...
-
-    def has_folder(self, path: str) -> bool: ...
-
-    def ending(self, tail: str) -> list[str]: ...
 
 
 def home_of(path: str, key: str) -> str:

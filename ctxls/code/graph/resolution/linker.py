@@ -25,6 +25,7 @@ BY_RECEIVER = " by receiver"
 Target = tuple[str, str]  # a home (a path, for most) and a key; a file's own key is empty
 Edge = tuple[str, str, str, bool]  # a target, the kind of use, and whether it is certain
 
+_DEFINED = v.CLASSES | {v.CALLABLE, v.FILE}  # the references that always have a definition
 _MOST_CACHED = 150_000
 _STACK = 6000  # frames: evaluation recurses, to a bounded depth
 
@@ -96,9 +97,5 @@ class Linker:
 
 
 def _targets(references: Values) -> list[Target]:
-    named = (
-        each[1:3]
-        for each in references
-        if each[0] in (v.CLASS, v.SELF_CLASS, v.CALLABLE, v.FILE) or (each[0] == v.VARIABLE and each[4] != SLOT)
-    )
+    named = (each[1:3] for each in references if each[0] in _DEFINED or (each[0] == v.VARIABLE and each[4] != SLOT))
     return list(dict.fromkeys(named))

@@ -17,11 +17,11 @@ def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str 
     return nearest_file(importer, layout.ending(path if "/" in path else f"include/{path}")) or OUTSIDE
 
 
-_C = Language(
-    "c",
+C = Language(
     "c",
     (".c",),
     reader=f"{__name__}.declarations:CReader",
+    family="c",
     find_module=_find_included,
     builtins=BUILTINS,
     loose_bodies=True,
@@ -31,8 +31,4 @@ _C = Language(
     test_path_pattern=r"(^|/)test(/.*|[-_][^/]*)\.(c|cc|cpp)$",
 )
 _CPP_SUFFIXES = tuple(".cpp .cc .cxx .c++ .h .hpp .hh .hxx .inl .ipp .tpp".split())
-
-LANGUAGES = (
-    _C,
-    replace(_C, name="cpp", suffixes=_CPP_SUFFIXES, reader=f"{__name__}.declarations:CppReader", implicit_self=True),
-)
+CPP = replace(C, name="cpp", suffixes=_CPP_SUFFIXES, reader=f"{__name__}.declarations:CppReader", implicit_self=True)

@@ -49,3 +49,6 @@ class CollectionMethods(NamedTuple):
             (self.scalar, (FUNCTION, OUTSIDE)),
         )
         return next((member for names, member in members if name in names.split()), (FUNCTION, UNKNOWN))
+
+
+USUAL_NAMES = CollectionMethods(reducing="reduce", values="values", keys="keys")  # several languages add to these

@@ -11,7 +11,6 @@ SYSTEM = frozenset(
     "ArgumentOutOfRangeException InvalidOperationException NotSupportedException NotImplementedException nameof".split()
 )
 
-
 _COLLECTIONS = CollectionMethods(
     element="Dequeue ElementAt Find FindLast First FirstOrDefault Last LastOrDefault Max Min Peek Pop Single "
     "SingleOrDefault",
@@ -23,21 +22,18 @@ _COLLECTIONS = CollectionMethods(
     values_property="Values",
 )
 
-LANGUAGES = (
-    Language(
-        "csharp",
-        "csharp",
-        (".cs",),
-        reader=f"{__name__}.declarations:CSharpReader",
-        find_module=find_module,
-        manifests=MANIFESTS,
-        builtins=SYSTEM,
-        implicit_self=True,
-        open_namespaces=True,
-        extensions=True,
-        collection_member=_COLLECTIONS.member,
-        test_name_pattern=r"test|(Test|Benchmark)(?![a-z])",
-        test_annotation_pattern=r"\[([\w.:]*[.:])?(\w*Test(Case|Method)?|Fact|Theory)\b",
-        test_path_pattern=r"[a-z]Tests?\.cs$",
-    ),
+CSHARP = Language(
+    "csharp",
+    (".cs",),
+    reader=f"{__name__}.declarations:CSharpReader",
+    find_module=find_module,
+    manifests=MANIFESTS,
+    builtins=SYSTEM,
+    implicit_self=True,
+    open_namespaces=True,
+    extensions=True,
+    collection_member=_COLLECTIONS.member,
+    test_name_pattern=r"test|(Test|Benchmark)(?![a-z])",
+    test_annotation_pattern=r"\[([\w.:]*[.:])?(\w*Test(Case|Method)?|Fact|Theory)\b",
+    test_path_pattern=r"[a-z]Tests?\.cs$",
 )

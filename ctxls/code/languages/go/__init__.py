@@ -12,22 +12,18 @@ _BUILTINS = frozenset(
     "uint16 uint32 uint64 uintptr".split()
 )
 
-
 _RECEIVER = r"(?<![^.:])\(\*?(\w+)(\[[^]]*\])?\)(?=\.)"  # as a stack trace writes it: (*Cart).Total
 
-LANGUAGES = (
-    Language(
-        "go",
-        "go",
-        (".go",),
-        reader=f"{__name__}.declarations:GoReader",
-        find_module=find_module,
-        manifests={"go.mod": read_manifest},
-        builtins=_BUILTINS,
-        structural=True,
-        collection_member=CollectionMethods().member,  # slices and maps have no methods that hand out elements
-        test_name_pattern=r"test|(Test|Benchmark|Fuzz|Example)(?![a-z])",
-        receiver_prefixes=("func (",),
-        strip_decoration=lambda name: re.sub(_RECEIVER, r"\1", name),
-    ),
+GO = Language(
+    "go",
+    (".go",),
+    reader=f"{__name__}.declarations:GoReader",
+    find_module=find_module,
+    manifests={"go.mod": read_manifest},
+    builtins=_BUILTINS,
+    structural=True,
+    collection_member=CollectionMethods().member,  # slices and maps have no methods that hand out elements
+    test_name_pattern=r"test|(Test|Benchmark|Fuzz|Example)(?![a-z])",
+    receiver_prefixes=("func (",),
+    strip_decoration=lambda name: re.sub(_RECEIVER, r"\1", name),
 )

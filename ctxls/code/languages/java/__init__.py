@@ -10,7 +10,6 @@ _JAVA_LANG = frozenset(
     "UnsupportedOperationException IndexOutOfBoundsException NumberFormatException Runnable".split()
 )
 
-
 # A collection that a Java file declares may be used in Kotlin, and the reverse. So these are the names of both.
 _COLLECTIONS = CollectionMethods(
     element="findAny findFirst get getFirst getLast max min next orElse orElseGet orElseThrow peek poll pop "
@@ -30,9 +29,9 @@ _COLLECTIONS = CollectionMethods(
 
 JAVA = Language(
     "java",
-    "jvm",
     (".java",),
     reader=f"{__name__}.declarations:JavaReader",
+    family="jvm",
     builtins=_JAVA_LANG,
     implicit_self=True,
     open_namespaces=True,
@@ -43,5 +42,3 @@ JAVA = Language(
     test_path_pattern=r"[a-z]Tests?\.(java|kt)$",
     package_root_pattern=r"(?:^|/)src/\w+/(?:java|kotlin)/",
 )
-
-LANGUAGES = (JAVA,)

@@ -11,13 +11,10 @@ _STANDARD = frozenset(
     "synchronized require requireNotNull check checkNotNull error TODO print println minOf maxOf".split()
 )
 
-
-LANGUAGES = (
-    replace(
-        JAVA,
-        name="kotlin",
-        suffixes=(".kt", ".kts"),
-        reader=f"{__name__}.declarations:KotlinReader",
-        builtins=JAVA.builtins | _STANDARD,
-    ),
+KOTLIN = replace(
+    JAVA,
+    name="kotlin",
+    suffixes=(".kt", ".kts"),
+    reader=f"{__name__}.declarations:KotlinReader",
+    builtins=JAVA.builtins | _STANDARD,
 )

@@ -1,6 +1,6 @@
 """Describes PHP."""
 
-from ctxls.code.languages.common.collection_methods import CollectionMethods
+from ctxls.code.languages.common.collection_methods import USUAL_NAMES
 from ctxls.code.languages.common.include_paths import file_beside, nearest_file
 from ctxls.code.languages.expressions import UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
@@ -12,29 +12,23 @@ def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str 
 
 # An array has no methods. These are of the classes that a doc comment may describe as `Foo[]` or `iterable<Foo>`:
 # those of SPL, and the collections of Doctrine and Laravel.
-_COLLECTIONS = CollectionMethods(
+_COLLECTIONS = USUAL_NAMES._replace(
     element="dequeue find findFirst first get last max min next pop shift",
     elements="concat filter reject reverse skip slice sort splice take toArray values where",
     visiting="all count each every flatMap groupBy map some sum",
-    reducing="reduce",
     scalar="indexOf join",
     value="get pop remove",
-    values="values",
-    keys="keys",
 )
 
-LANGUAGES = (
-    Language(
-        "php",
-        "php",
-        (".php", ".phtml"),
-        reader=f"{__name__}.declarations:PhpReader",
-        find_module=_find_included,
-        special_prefixes=("__",),
-        constructors=("__construct",),
-        call_operator="__invoke",
-        collection_member=_COLLECTIONS.member,
-        test_annotation_pattern=r"#\[([\w.:]*[.:])?\w*Test\b",
-        test_path_pattern=r"[a-z]Tests?\.php$|(^|/)test/.*\.php$",
-    ),
+PHP = Language(
+    "php",
+    (".php", ".phtml"),
+    reader=f"{__name__}.declarations:PhpReader",
+    find_module=_find_included,
+    special_prefixes=("__",),
+    constructors=("__construct",),
+    call_operator="__invoke",
+    collection_member=_COLLECTIONS.member,
+    test_annotation_pattern=r"#\[([\w.:]*[.:])?\w*Test\b",
+    test_path_pattern=r"[a-z]Tests?\.php$|(^|/)test/.*\.php$",
 )

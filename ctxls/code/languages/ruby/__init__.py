@@ -1,6 +1,6 @@
 """Describes Ruby."""
 
-from ctxls.code.languages.common.collection_methods import CollectionMethods
+from ctxls.code.languages.common.collection_methods import USUAL_NAMES
 from ctxls.code.languages.common.include_paths import file_beside, nearest_file
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
@@ -23,31 +23,25 @@ def _find_required(layout: ProjectLayout, importer: str, specifier: str) -> str 
     return nearest_file(importer, loadable) or (file if file != importer and layout.exists(file) else OUTSIDE)
 
 
-_COLLECTIONS = CollectionMethods(
+_COLLECTIONS = USUAL_NAMES._replace(
     element="at find first last max min next peek pop shift",
     elements="clone compact concat dup filter reject reverse select slice sort take to_a to_set uniq",
     visiting="collect count each filter_map find_index flat_map group_by map sum",
-    reducing="reduce",
     scalar="index join",
     value="fetch",
-    values="values",
-    keys="keys",
     pairs="entries",
     copy="clone",
 )
 
-LANGUAGES = (
-    Language(
-        "ruby",
-        "ruby",
-        (".rb", ".rake", ".gemspec", ".ru"),
-        reader=f"{__name__}.declarations:RubyReader",
-        find_module=_find_required,
-        builtins=_STANDARD,
-        constructors=("initialize",),
-        prepends=True,
-        collection_member=_COLLECTIONS.member,
-        test_path_pattern=r"(^|/)test(/.*|[-_][^/]*)\.rb$",
-        generated_path_pattern=r"(^|/)db/schema\.rb$|_pb\.rb$",
-    ),
+RUBY = Language(
+    "ruby",
+    (".rb", ".rake", ".gemspec", ".ru"),
+    reader=f"{__name__}.declarations:RubyReader",
+    find_module=_find_required,
+    builtins=_STANDARD,
+    constructors=("initialize",),
+    prepends=True,
+    collection_member=_COLLECTIONS.member,
+    test_path_pattern=r"(^|/)test(/.*|[-_][^/]*)\.rb$",
+    generated_path_pattern=r"(^|/)db/schema\.rb$|_pb\.rb$",
 )

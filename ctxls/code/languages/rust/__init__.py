@@ -4,21 +4,18 @@ from ctxls.code.languages.language import Language
 from ctxls.code.languages.rust.module_resolution import find_module, read_manifest
 from ctxls.code.languages.rust.standard_library import PRELUDE, collection_member
 
-LANGUAGES = (
-    Language(
-        "rust",
-        "rust",
-        (".rs",),
-        reader=f"{__name__}.declarations:RustReader",
-        find_module=find_module,
-        manifests={"Cargo.toml": read_manifest},
-        folder_module="mod",
-        builtins=PRELUDE,
-        extensions=True,
-        collection_member=collection_member,
-        inline_tests=True,
-        test_annotation_pattern=r"#\[([\w:]*:)?(test|rstest)\b",
-        root_names=("crate",),
-        macro_suffix="!",
-    ),
+RUST = Language(
+    "rust",
+    (".rs",),
+    reader=f"{__name__}.declarations:RustReader",
+    find_module=find_module,
+    manifests={"Cargo.toml": read_manifest},
+    folder_module="mod",
+    builtins=PRELUDE,
+    extensions=True,
+    collection_member=collection_member,
+    inline_tests=True,
+    test_annotation_pattern=r"#\[([\w:]*:)?(test|rstest)\b",
+    root_names=("crate",),
+    macro_suffix="!",
 )

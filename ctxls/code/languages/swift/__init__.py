@@ -8,22 +8,19 @@ from ctxls.code.languages.swift.standard_library import FUNCTIONS, VALUE_TYPES, 
 
 _LABELS = r"(?<=\w)\((\w+:)+\)$"  # as the documentation writes them: add(_:to:)
 
-LANGUAGES = (
-    Language(
-        "swift",
-        "swift",
-        (".swift",),
-        reader=f"{__name__}.declarations:SwiftReader",
-        find_module=find_module,
-        builtins=VALUE_TYPES | FUNCTIONS,
-        implicit_self=True,
-        constructors=("init",),
-        calls_constructors_by_name=True,
-        call_operator="callAsFunction",
-        extensions=True,
-        collection_member=collection_member,
-        test_annotation_pattern=r"@(\w+\.)?Test\b",
-        test_path_pattern=r"[a-z]Tests?\.swift$",
-        strip_decoration=lambda name: re.sub(_LABELS, "", name),
-    ),
+SWIFT = Language(
+    "swift",
+    (".swift",),
+    reader=f"{__name__}.declarations:SwiftReader",
+    find_module=find_module,
+    builtins=VALUE_TYPES | FUNCTIONS,
+    implicit_self=True,
+    constructors=("init",),
+    calls_constructors_by_name=True,
+    call_operator="callAsFunction",
+    extensions=True,
+    collection_member=collection_member,
+    test_annotation_pattern=r"@(\w+\.)?Test\b",
+    test_path_pattern=r"[a-z]Tests?\.swift$",
+    strip_decoration=lambda name: re.sub(_LABELS, "", name),
 )
