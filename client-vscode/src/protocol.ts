@@ -323,6 +323,7 @@ export interface ContextFile {
   visible: boolean;
   edited: boolean;
   unsaved: boolean;
+  /** as the editor spells it */
   uri: string;
 }
 

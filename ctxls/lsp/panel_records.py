@@ -9,7 +9,7 @@ from ctxls.code.service.working_set import working_set
 from ctxls.hosts.health import failures
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
-from ctxls.protocol.code_records import ContextFile, ContextResult, CursorPack, PackSummary
+from ctxls.protocol.code_records import ContextResult, CursorPack, PackSummary
 from ctxls.protocol.setup_records import StatusResult
 from ctxls.task.pack_service import Staged
 
@@ -24,7 +24,7 @@ def pack_summary(pack: Pack) -> PackSummary:
 def context_result(folder: WorkspaceFolder, staged: Staged) -> ContextResult:
     counter = folder.workspace.vocabulary.counter()
     files = [
-        ContextFile(*each, (folder.base / each.path).as_uri()) for each in working_set(folder.workspace.code, counter)
+        each._replace(uri=(folder.base / each.path).as_uri()) for each in working_set(folder.workspace.code, counter)
     ]
     pack: CursorPack | None = {**pack_summary(staged.pack), "folder": folder.uri} if staged.pack else None
     return ContextResult(files, counter.source, pack, staged.problem)

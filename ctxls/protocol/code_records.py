@@ -115,7 +115,7 @@ class ContextFile(NamedTuple):
     visible: bool
     edited: bool
     unsaved: bool
-    uri: str
+    uri: str = ""  # as the editor spells it
 
 
 class ContextResult(NamedTuple):

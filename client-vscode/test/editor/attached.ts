@@ -1,4 +1,4 @@
-/** Agent mode with ctxls's hooks. These tests share the editor of tools.test.ts. */
+/** Tests agent mode with ctxls's hooks. These tests share the editor of tools.test.ts. */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -38,12 +38,12 @@ const WAIT = "Do not edit any files yet.";
 const LIFT = "You can edit files now.";
 let turns = 0;
 
-/** The user's prompts as ctxls retells them, in order. */
+/** Returns the user's prompts as ctxls repeats them, in order. */
 function retold(request: string): string[] {
   return [...request.matchAll(/^\[turn[^\]]*\] (.*)/gm)].map(([, prompt = ""]) => prompt.trim());
 }
 
-/** One turn of the user's: the model makes `calls`, then ends with `last`. Returns all that each request held. */
+/** Runs one turn: the model makes `calls`, then ends with `last`. Returns all that each request held. */
 async function turn(
   window: Window,
   { model }: Editor,
@@ -294,12 +294,12 @@ function ownCtxls({ root, codeServer: { environments } }: Editor, ...args: strin
   return execFileSync(python, ["-m", "ctxls", ...args, "--root", `${root}/company/shop`], options);
 }
 
-/** To run before the window opens: VS Code's watcher can miss files that are written just after. */
+/** Run this before the window opens: VS Code's watcher can miss files that are written just after. */
 export function setUp(editor: Editor): void {
   ownCtxls(editor, "setup", "vscode");
 }
 
-/** For a window of its own, opened after `setUp`. */
+/** These tests need a window of their own, opened after `setUp`. */
 export const SET_UP: Record<string, Body> = {
   "ctxls setup does as much without the extension's hooks and tools": async (window, editor) => {
     const pack = { ...PACK, tool: `mcp_ctxls_${PACK.tool}` };

@@ -1,4 +1,4 @@
-/** The basket and what the agent holds. These tests share the editor of panels.test.ts. */
+/** Tests the basket and what the agent holds. These tests share the editor of panels.test.ts. */
 
 import assert from "node:assert/strict";
 import { appendFileSync, rmSync } from "node:fs";

@@ -33,7 +33,7 @@ const REPLIES = 10;
 const PAUSE_MS = 4000;
 /** Node collects its garbage some seconds after work ends. */
 const SETTLE_SECONDS = 20;
-/** It holds one of the scans that the server makes every minute. */
+/** This period includes one of the scans that the server makes every minute. */
 const IDLE_SECONDS = 60;
 
 function report(measure: string, samples: number[], target: number): void {

@@ -1,4 +1,4 @@
-/** The Budget panels, the status bar and the Timeline, in one window. */
+/** Tests the Budget panels, the status bar and the Timeline, in one window. */
 
 import { BUDGET } from "./budget";
 import { editorSuite } from "./harness/suite";

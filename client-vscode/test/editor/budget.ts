@@ -1,4 +1,4 @@
-/** The Budget and Budget Items panels, and the status bar. These tests share the editor of budget.test.ts. */
+/** Tests the Budget and Budget Items panels, and the status bar. These tests share the editor of budget.test.ts. */
 
 import assert from "node:assert/strict";
 

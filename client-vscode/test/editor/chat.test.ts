@@ -1,4 +1,4 @@
-/** What reaches the model when the user sends a pack. */
+/** Tests what reaches the model when the user sends a pack. */
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-/** The UI in Simplified Chinese. Its words come from three places: the manifest, the extension and the webview. */
+/** Tests the UI in Simplified Chinese. Its words come from three places: the manifest, the extension and the webview. */
 
 import assert from "node:assert/strict";
 

@@ -1,4 +1,4 @@
-/** A workspace with two folders. */
+/** Tests a workspace with two folders. */
 
 import assert from "node:assert/strict";
 

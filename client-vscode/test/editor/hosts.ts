@@ -1,4 +1,4 @@
-/** Setting up, pausing and following another agent. These tests share the editor of budget.test.ts. */
+/** Tests setting up, pausing and following another agent. These tests share the editor of budget.test.ts. */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

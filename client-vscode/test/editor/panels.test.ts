@@ -1,4 +1,4 @@
-/** The Context and Task panels, and the commands that need no chat. */
+/** Tests the Context and Task panels, and the commands that need no chat. */
 
 import assert from "node:assert/strict";
 

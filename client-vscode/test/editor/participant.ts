@@ -1,4 +1,4 @@
-/** `@ctxls`, and the basket in chat. These tests share the editor of chat.test.ts. */
+/** Tests `@ctxls`, and the basket in chat. These tests share the editor of chat.test.ts. */
 
 import assert from "node:assert/strict";
 

@@ -1,4 +1,4 @@
-/** Installing the server, and keeping it running. */
+/** Tests installing the server, and keeping it running. */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

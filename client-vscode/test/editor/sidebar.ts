@@ -1,4 +1,4 @@
-/** Moves that the tests of the Context and Task panels share. */
+/** Holds the steps that the tests of the Context and Task panels share. */
 
 import assert from "node:assert/strict";
 

@@ -1,4 +1,4 @@
-/** The Task panel. These tests share the editor of panels.test.ts. */
+/** Tests the Task panel. These tests share the editor of panels.test.ts. */
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-/** The Timeline. These tests share the editor of budget.test.ts. */
+/** Tests the Timeline. These tests share the editor of budget.test.ts. */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

@@ -1,4 +1,4 @@
-/** Agent mode calling ctxls by itself, and with its hooks. The folder is not its repository's top level. */
+/** Tests agent mode calling ctxls by itself, and with its hooks. The folder is not its repository's top level. */
 
 import assert from "node:assert/strict";
 
@@ -11,7 +11,7 @@ import { editorSuite } from "./harness/suite";
 import { CALLER, EDIT, RULE, SHOP } from "./shop";
 import { startEditing } from "./sidebar";
 
-/** Several times what chat shows a model inline. */
+/** This module is several times what chat shows a model inline. */
 const LONG_MODULE = Array.from(
   { length: 300 },
   (_, n) => `def shipping_for_zone_${n}(weight):\n    return weight * ${n} + ${n * 7}\n`,

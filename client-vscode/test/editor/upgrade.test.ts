@@ -1,4 +1,4 @@
-/** A new version of the .vsix, while the real Claude Code is at work. */
+/** Tests installing a new version of the .vsix, while the real Claude Code is at work. */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

@@ -56,7 +56,7 @@ export class Hooked {
     this.fire("Stop", { context_window: { context_window_size: window } });
   }
 
-  /** The model's answer to a request of `tokens`. */
+  /** Records the model's answer to a request of `tokens`. */
   reply(tokens: number, block: object = { type: "text", text: "Done." }): void {
     const cached = Math.floor(tokens * 0.9);
     const usage = { input_tokens: tokens - cached, cache_read_input_tokens: cached, output_tokens: 5 };
@@ -64,14 +64,14 @@ export class Hooked {
     this.record({ type: "assistant", message: { ...message, content: [block] } });
   }
 
-  /** A call that no hook sees. */
+  /** Records a call that no hook sees. */
   call(tokens: number, name: string, input: object, result: string): void {
     const id = `t${this.records}`;
     this.reply(tokens, { type: "tool_use", id, name, input });
     this.write("user", [{ type: "tool_result", tool_use_id: id, content: result }]);
   }
 
-  /** A command whose output passes the hook. Returns what the model gets. */
+  /** Runs a command whose output passes through the hook. Returns what the model gets. */
   shell(tokens: number, command: string, stdout: string): string {
     const [tool_input, tool_response] = [{ command }, { stdout, stderr: "", interrupted: false }];
     const { updatedToolOutput } = this.fire("PostToolUse", { tool_name: "Bash", tool_input, tool_response });

@@ -9,7 +9,7 @@ import { json } from "node:stream/consumers";
 import type { ModelReply, ModelRequest } from "../model/exchange";
 import { eventually } from "./eventually";
 
-/** It holds none of the user's rules. */
+/** This summary holds none of the user's rules. */
 export const SUMMARY = "The user and I are working on the cart.";
 /** What the provider reports for a request, unless the script says otherwise. */
 export const PROMPT_TOKENS = 21_000;

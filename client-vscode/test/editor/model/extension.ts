@@ -30,7 +30,7 @@ const MODEL = {
   capabilities: { toolCalling: true },
 };
 
-/** A few turns fill its window. */
+/** This model's window is so small that a few turns fill it. */
 const SMALL = { ...MODEL, id: "small", name: "Small", family: "small", maxInputTokens: 6000 };
 
 function textOf(parts: unknown[]): string {

@@ -21,7 +21,7 @@ const THEMES = ["Dark Modern", "Light Modern", "Dark High Contrast", "Light High
 const WIDTHS = [250, 500];
 const GALLERY = path.join(RESULTS, "gallery");
 
-/** One that has a compaction. */
+/** This recorded conversation has a compaction. */
 function realTranscript(): string {
   const folder = path.join(SHARED, "conversations/claude-code");
   const files = readdirSync(folder).map((name) => path.join(folder, name));
@@ -30,7 +30,7 @@ function realTranscript(): string {
   return file;
 }
 
-/** Of the Budget panel. Only the picker may shorten its text. */
+/** In the Budget panel, only the picker may shorten its text. */
 function clipped(window: Window): Promise<string[]> {
   return window.budget
     .locator("html, main :is(p, li, section, .name):not(.picker *)")
