@@ -66,7 +66,7 @@ def index(rebuild: bool, as_json: bool) -> None:
     with indexing_progress(workspace):
         workspace.code.freshness.update(rebuild=rebuild)
     files, definitions = workspace.code.answer(
-        lambda snapshot: (snapshot.graph.stored.files(), snapshot.graph.stored.definition_count()), wait=False
+        lambda snapshot: (snapshot.graph.index.files(), snapshot.graph.index.definition_count()), wait=False
     )
     skipped = Counter(file.skipped for file in files if file.skipped)
     read, seconds = len(files) - skipped.total(), time.monotonic() - started

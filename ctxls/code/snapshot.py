@@ -13,11 +13,11 @@ from ctxls.code.files.editor_state import Activity
 from ctxls.code.files.git import Repository
 from ctxls.code.files.history import GitHistory
 from ctxls.code.files.text import Text, Unreadable
-from ctxls.code.graph.index.records import load
-from ctxls.code.graph.index.stored import File, IndexState, StoredIndex
-from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, occurrences
+from ctxls.code.graph.index.parse_and_link import load_text
+from ctxls.code.graph.index.reader import IndexedFile, IndexReader, IndexState
+from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, find_occurrences
+from ctxls.code.graph.queries import Graph, QueryLog
 from ctxls.code.graph.ranking import Ranking
-from ctxls.code.graph.view import Graph, Trail
 
 
 @dataclass(eq=False)
@@ -29,12 +29,12 @@ class StaleFiles(Exception):
 
 @lru_cache(maxsize=128)
 def _load_cached(root: Path, path: str, settings: Settings, stamp: str) -> Text:
-    return load(root, path, settings)
+    return load_text(root, path, settings)
 
 
 def _load_saved(root: Path, path: str, settings: Settings) -> Text:
     stamp = stamp_of(f"{root}/{path}")  # A file that was just written has none, and is not cached.
-    return _load_cached(root, path, settings, stamp) if stamp else load(root, path, settings)
+    return _load_cached(root, path, settings, stamp) if stamp else load_text(root, path, settings)
 
 
 def load_saved_or_empty(root: Path, path: str, settings: Settings) -> Text:
@@ -50,7 +50,7 @@ _TextVersion = tuple[str, str, bool]  # the digests of the saved and of the show
 class Dependencies(NamedTuple):
     """All that an answer read from a snapshot."""
 
-    graph_reads: Trail
+    graph_reads: QueryLog
     texts: dict[str, _TextVersion]
     occurrences: dict[OccurrenceQuery, Occurrences]
     generation: int | None  # set if it used the ranking, which depends on every file
@@ -60,12 +60,12 @@ class Dependencies(NamedTuple):
 class IndexGeneration:
     """One generation of the index, with what is worked out only once for it."""
 
-    stored: StoredIndex
+    reader: IndexReader
     repository: Repository | None
 
     @cached_property
     def ranking(self) -> Ranking:
-        return Ranking(self.stored)
+        return Ranking(self.reader)
 
     @cached_property
     def not_checked_out(self) -> list[str]:
@@ -89,13 +89,13 @@ class Snapshot:
 
     def dependencies(self) -> Dependencies:
         generation = self.state.generation if self._used_ranking else None
-        return Dependencies(self.graph.trail, self._versions_read, self._occurrences, generation)
+        return Dependencies(self.graph.query_log, self._versions_read, self._occurrences, generation)
 
     def agrees_with(self, earlier: Dependencies) -> bool:
         """Return whether all that an earlier answer read would be read the same now."""
         return (
             earlier.generation in (None, self.state.generation)
-            and self.graph.agrees(earlier.graph_reads)
+            and self.graph.gives_same_results(earlier.graph_reads)
             and all(self._version(path) == version for path, version in earlier.texts.items())
             and all(self.occurrences(query) == found for query, found in earlier.occurrences.items())
         )
@@ -124,7 +124,7 @@ class Snapshot:
 
     def occurrences(self, query: OccurrenceQuery) -> Occurrences:
         if query not in self._occurrences:
-            found = occurrences(self.root, self.graph.stored, self.overlay_texts, query, self.settings.encoding)
+            found = find_occurrences(self.root, self.graph.index, self.overlay_texts, query, self.settings.encoding)
             absent = dict.fromkeys(self.index.not_checked_out, "the sparse checkout leaves out all or part of it")
             self._occurrences[query] = found._replace(unsearched=found.unsearched | absent)
         return self._occurrences[query]
@@ -136,8 +136,8 @@ class Snapshot:
 
     def saved_text(self, path: str) -> Text:
         if path not in self._saved:
-            file = self.graph.stored.file(path)
-            text = self.graph.stored.text(path) if file and self._has_indexed_stamp(file) else None
+            file = self.graph.index.file(path)
+            text = self.graph.index.text(path) if file and self._has_indexed_stamp(file) else None
             if text is None:
                 text = load_saved_or_empty(self.root, path, self.settings)
                 if path not in self.overlay_texts and file and not file.skipped and file.digest != text.digest:
@@ -145,20 +145,23 @@ class Snapshot:
             self._saved[path] = text
         return self._saved[path]
 
-    def _has_indexed_stamp(self, file: File) -> bool:
+    def _has_indexed_stamp(self, file: IndexedFile) -> bool:
         return bool(file.stamp) and file.stamp == stamp_of(f"{self.root}/{file.path}")
 
     def raise_if_stale(self) -> None:
         """Watch events are only hints, so the files that the graph was asked about are compared with the disk."""
-        asked = {arguments[0] for question, arguments in self.graph.trail if question in ("file", "definitions")}
+        asked = {arguments[0] for question, arguments in self.graph.query_log if question in ("file", "definitions")}
         asked.update(
-            each.path for (question, _), found in self.graph.trail.items() if question == "defining" for each in found
+            each.path
+            for (question, _), found in self.graph.query_log.items()
+            if question == "definitions_of"
+            for each in found
         )
         if stale := {path for path in asked - self.overlay_texts.keys() if self._differs_from_index(path)}:
             raise StaleFiles(stale)
 
     def _differs_from_index(self, path: str) -> bool:
-        file = self.graph.stored.file(path)
+        file = self.graph.index.file(path)
         if file is None or self._has_indexed_stamp(file):
             return False
         try:

@@ -64,7 +64,7 @@ def outputs():
 
 
 def prompts():
-    from ctxls.code.search.query import parse
+    from ctxls.code.search.query import parse_query
     from ctxls.task.prompts.from_message import prompt_from
     from ctxls.task.prompts.rendering import Originals, render_prompts
 
@@ -72,7 +72,7 @@ def prompts():
         prompt = prompt_from(f"a{text}", 1, lambda _: "ref:0")
         render_prompts([prompt] * 30, 9_000, Originals(lambda _: "ref:0", lambda: "ctxls"))
         with suppress(CtxlsError):
-            parse(text)
+            parse_query(text)
 
 
 def commands():

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxls.code.graph.index.stored import Incoming
-from ctxls.code.graph.inheritance import constructs, dispatched_to
+from ctxls.code.graph.index.reader import IncomingUses
+from ctxls.code.graph.inheritance import find_dispatched_calls, is_constructor
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
-from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS, SHARED
-from ctxls.code.languages.language import closeness
+from ctxls.code.languages.language import shared_path_depth
 
 _NOT_CALLERS = frozenset({"field"})  # a call in the initial value of a field is its class's
 
@@ -25,10 +25,10 @@ class Use(NamedTuple):
 
 
 def caller_at(graph: Graph, path: str, line: int) -> Symbol | None:
-    return graph.around(path, line, _NOT_CALLERS)
+    return graph.symbol_at(path, line, _NOT_CALLERS)
 
 
-def users(graph: Graph, symbol: Symbol) -> list[Incoming]:
+def uses_of(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
     """Return the symbol's uses of every kind. A line that is certain is not also listed as possible."""
     direct = _resolved_uses(graph, symbol)
     seen = {(each.path, line) for each in direct if each.kind == CALLS for line in each.lines}
@@ -41,13 +41,13 @@ def users(graph: Graph, symbol: Symbol) -> list[Incoming]:
     return found
 
 
-def callers(graph: Graph, symbol: Symbol) -> list[Incoming]:
+def callers_of(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
     """Return the symbol's calls and, unless it is a class, the places that take it as a value."""
     kinds = (CALLS,) if symbol.definition.kind in CLASSES else (CALLS, REFERS)
-    return [each for each in users(graph, symbol) if each.kind in kinds]
+    return [each for each in uses_of(graph, symbol) if each.kind in kinds]
 
 
-def _resolved_uses(graph: Graph, symbol: Symbol) -> list[Incoming]:
+def _resolved_uses(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
     found = graph.incoming(symbol.target)
     bodies = _files_with_bodies(graph, symbol.target)
     if len(bodies) < 2 or symbol.path not in bodies:
@@ -65,27 +65,27 @@ def _files_with_bodies(graph: Graph, target: Target) -> set[str]:
     """Return the files that each have their own function of this full name."""
     if target[1][:1] != SHARED or rules_for(target[0]).extensions:  # with extensions, those are overloads
         return set()
-    return {path for path, each in graph.defining(target) if each.has_body and each.kind in FUNCTIONS}
+    return {path for path, each in graph.definitions_of(target) if each.has_body and each.kind in FUNCTIONS}
 
 
 def _nearest(paths: set[str], user: str) -> set[str]:
-    best = max(closeness(path, user) for path in paths)
-    return {path for path in paths if closeness(path, user) == best}
+    best = max(shared_path_depth(path, user) for path in paths)
+    return {path for path in paths if shared_path_depth(path, user) == best}
 
 
-def _possible_calls(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
+def _possible_calls(graph: Graph, symbol: Symbol) -> Iterator[IncomingUses]:
     """Yield the calls that are known by name alone, and the calls to a method that this one overrides."""
     definition, parent, rules = symbol.definition, graph.parent(symbol), rules_for(symbol.path)
-    yield from dispatched_to(graph, symbol)
+    yield from find_dispatched_calls(graph, symbol)
     if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
         return  # no other file can name it
     if definition.kind == "constructor" or rules.is_special(definition.name):
-        names = [(home, parent.definition.name) for home in (ANY_NAME, ANY_MEMBER) if parent and constructs(symbol)]
+        names = [(home, parent.definition.name) for home in (ANY_NAME, ANY_MEMBER) if parent and is_constructor(symbol)]
     elif definition.kind in ("method", "property", "field"):
         names = [(ANY_MEMBER, definition.name)]
     else:
         names = [(ANY_NAME, definition.name), (ANY_MEMBER, definition.name)]
-    if rules.calls_constructors_by_name if constructs(symbol) else rules.is_special(definition.name):
+    if rules.calls_constructors_by_name if is_constructor(symbol) else rules.is_special(definition.name):
         names.append((ANY_MEMBER, definition.name))
     for name in names:
         yield from (each for each in graph.incoming(name) if same_family(each.path, symbol.path))
@@ -99,7 +99,7 @@ def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
         known = found.get((home, key))
         if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):
             continue
-        symbols = [] if home in (ANY_MEMBER, ANY_NAME) else graph.defining((home, key))
+        symbols = [] if home in (ANY_MEMBER, ANY_NAME) else graph.definitions_of((home, key))
         if bodies := _files_with_bodies(graph, (home, key)):
             nearest = _nearest(bodies, path)
             symbols = [each for each in symbols if each.path in nearest]

@@ -2,46 +2,46 @@
 
 from collections.abc import Iterator
 
-from ctxls.code.graph.index.stored import Incoming
+from ctxls.code.graph.index.reader import IncomingUses
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import BY_RECEIVER, Target
-from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import rules_for, same_family
-from ctxls.code.languages.facts import CALLS, CLASS_SIDE, EXTENDS, FUNCTIONS, HOLDERS, VARIABLES
+from ctxls.code.languages.facts import CALLS, CLASS_SIDE, CONTAINERS, EXTENDS, FUNCTIONS, VARIABLES
 
 _MOST_OVERRIDES = 200
 _MOST_SAME_NAMED = 200
 
 
-def constructs(symbol: Symbol) -> bool:
+def is_constructor(symbol: Symbol) -> bool:
     return symbol.definition.key.rpartition(".")[2] in rules_for(symbol.path).constructors
 
 
 def _split_member(symbol: Symbol) -> tuple[Target, str] | None:
     """Return the class of a method or property, and the member's own part of its key."""
-    if symbol.definition.kind not in ("method", "property") or constructs(symbol):
+    if symbol.definition.kind not in ("method", "property") or is_constructor(symbol):
         return None
     owner, _, name = symbol.definition.key.rpartition(".")
     return ((symbol.target[0], owner), name) if owner else None
 
 
-def overridden_by(graph: Graph, symbol: Symbol) -> list[Target]:
+def find_base_methods(graph: Graph, symbol: Symbol) -> list[Target]:
     """Return the methods of base classes that this one overrides, nearest first."""
     if (member := _split_member(symbol)) is None or not _is_class(graph, member[0]):
         return []
     candidates = ((path, f"{key}.{member[1]}") for path, key in graph.ancestors(member[0]))
-    return [target for target in candidates if graph.defining(target)]
+    return [target for target in candidates if graph.definitions_of(target)]
 
 
 def _is_class(graph: Graph, target: Target) -> bool:
-    found = graph.defining((target[0], target[1].removesuffix(CLASS_SIDE)))
-    return any(each.definition.kind in HOLDERS for each in found)
+    found = graph.definitions_of((target[0], target[1].removesuffix(CLASS_SIDE)))
+    return any(each.definition.kind in CONTAINERS for each in found)
 
 
 def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
     """Yield the interface methods of the same name, in a language whose types need not name their interfaces."""
     if not (rules_for(symbol.path).structural and _split_member(symbol)):
         return
-    for path, at, _ in graph.named(symbol.definition.name)[:_MOST_SAME_NAMED]:
+    for path, at, _ in graph.definitions_named(symbol.definition.name)[:_MOST_SAME_NAMED]:
         other = graph.symbol(path, at)
         if other.target != symbol.target and not other.definition.has_body and same_family(path, symbol.path):
             parent = graph.parent(other)
@@ -49,10 +49,10 @@ def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
                 yield other.target
 
 
-def heirs(graph: Graph, target: Target) -> list[Symbol]:
+def find_subclasses(graph: Graph, target: Target) -> list[Symbol]:
     """Return the classes that extend or implement this one directly."""
     found = (
-        graph.around(each.path, line, FUNCTIONS | VARIABLES)
+        graph.symbol_at(each.path, line, FUNCTIONS | VARIABLES)
         for each in graph.incoming(target)
         if each.kind == EXTENDS and each.certain
         for line in each.lines
@@ -60,22 +60,22 @@ def heirs(graph: Graph, target: Target) -> list[Symbol]:
     return list(dict.fromkeys(each for each in found if each is not None))
 
 
-def overriding(graph: Graph, symbol: Symbol) -> list[Symbol]:
+def find_overrides(graph: Graph, symbol: Symbol) -> list[Symbol]:
     """Return the methods that override this one."""
     if _split_member(symbol) is None:
         return []
-    rows = graph.named(symbol.definition.name)
+    rows = graph.definitions_named(symbol.definition.name)
     if len(rows) > _MOST_SAME_NAMED:  # a common name: going down from the class is cheaper
         parent = graph.parent(symbol)
         near = {each.path for each in graph.incoming(parent.target) if each.kind == EXTENDS} if parent else set()
         rows = [row for row in rows if row[0] in near][:_MOST_OVERRIDES]
     candidates = (graph.symbol(path, at) for path, at, _ in rows)
-    return [each for each in candidates if symbol.target in overridden_by(graph, each)]
+    return [each for each in candidates if symbol.target in find_base_methods(graph, each)]
 
 
-def dispatched_to(graph: Graph, symbol: Symbol) -> Iterator[Incoming]:
+def find_dispatched_calls(graph: Graph, symbol: Symbol) -> Iterator[IncomingUses]:
     """Yield the calls to methods that this one overrides or implements, less those made on an unrelated subclass."""
-    inherited = overridden_by(graph, symbol)
+    inherited = find_base_methods(graph, symbol)
     for overridden in (*inherited, *_interfaces(graph, symbol)):
         lineage = {key for _, key in graph.ancestors(member[0])} if (member := _split_member(symbol)) else set()
         by_receiver = graph.incoming((overridden[0], overridden[1] + BY_RECEIVER)) if overridden in inherited else []

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ctxls.code.files.text import BINARY, Text
 from ctxls.code.files.words import ESCAPES, Lines, lines_with, search_on_disk
+from ctxls.code.graph.index.reader import IndexReader, cache_per_index
 from ctxls.code.graph.index.search_terms import ascii_words
-from ctxls.code.graph.index.stored import StoredIndex, cache_per_index
 from ctxls.code.languages import language_of
 
 Site = tuple[str, int]  # a path and a line
@@ -46,8 +46,8 @@ class Occurrences(NamedTuple):
         return self._replace(lines={path: found for path, found in lines.items() if found})
 
 
-def occurrences(
-    root: Path, index: StoredIndex, overlaid: Mapping[str, Text], query: OccurrenceQuery, encoding: str | None
+def find_occurrences(
+    root: Path, index: IndexReader, overlaid: Mapping[str, Text], query: OccurrenceQuery, encoding: str | None
 ) -> Occurrences:
     """Search the indexed text, the text that overlays it, and on disk the files that the index skipped."""
     indexed = _search_index(index, query)
@@ -61,7 +61,7 @@ def occurrences(
 
 
 @cache_per_index
-def _search_index(index: StoredIndex, query: OccurrenceQuery) -> Occurrences:
+def _search_index(index: IndexReader, query: OccurrenceQuery) -> Occurrences:
     found: dict[str, Lines] = {}
     lines_found = bytes_read = 0
     for file, path in _candidates(index, query.name):
@@ -75,7 +75,7 @@ def _search_index(index: StoredIndex, query: OccurrenceQuery) -> Occurrences:
     return Occurrences(query.name, found, {})
 
 
-def _candidates(index: StoredIndex, name: str) -> list[tuple[int, str]]:
+def _candidates(index: IndexReader, name: str) -> list[tuple[int, str]]:
     """Return the ids and paths of the files that may hold it. The search tables know no whole words but ASCII ones."""
     if not name.isascii() or not (words := ascii_words(name)):
         return index.execute(_FILES.format("TRUE")).fetchall()

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ctxls.code.files.roles import Role
-from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.graph.index.reader import IndexReader
 from ctxls.code.graph.resolution.fact_source import home_of
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, Edge, Target
 from ctxls.code.languages import Definition, language_of, rules_for
-from ctxls.code.languages.facts import CLASSES, EXTENSION, FUNCTIONS, HOLDERS, IMPORTS
+from ctxls.code.languages.facts import CLASSES, CONTAINERS, EXTENSION, FUNCTIONS, IMPORTS
 
 # Rank that is passed on for long collects in small helpers, which say little of what a project is.
 _DAMPING = 0.5
@@ -20,7 +20,7 @@ _ROLE_WEIGHTS = {Role.SOURCE: 1.0, Role.TEST: 0.5, Role.EXAMPLE: 0.3}
 _MOST_GUESSES = 4  # a name match that could mean more definitions than this means none
 
 
-class Ranked(NamedTuple):
+class RankedSymbol(NamedTuple):
     path: str
     definition: Definition
     score: float
@@ -29,7 +29,7 @@ class Ranked(NamedTuple):
 class Ranking:
     """It holds for one generation of the index."""
 
-    def __init__(self, index: StoredIndex) -> None:
+    def __init__(self, index: IndexReader) -> None:
         files = {file.path: file for file in index.files() if not file.role.foreign}
         # Tests pass rank to the source, but are ranked themselves only where there is nothing else.
         own = [
@@ -65,7 +65,7 @@ class Ranking:
         # A file that uses one thing is weaker evidence for it than a file that uses many.
         return {at: weight / (total + 5) for at, weight in weights.items()}
 
-    def symbols(self, focus: Collection[str] = ()) -> list[Ranked]:
+    def symbols(self, focus: Collection[str] = ()) -> list[RankedSymbol]:
         """Return the symbols, most central first. A class also has the rank of its members."""
         received = self._page_rank(focus)
         scores = [0.0] * len(self._symbols)
@@ -74,10 +74,10 @@ class Ranking:
             if at and path != self._symbols[at - 1][0]:
                 first_of_file = at
             scores[at] += received.get(at, 0.0)
-            if each.parent >= 0 and self._symbols[first_of_file + each.parent][1].kind in HOLDERS:
+            if each.parent >= 0 and self._symbols[first_of_file + each.parent][1].kind in CONTAINERS:
                 scores[first_of_file + each.parent] += received.get(at, 0.0)
         ranked = [
-            Ranked(path, each, (score + 1e-9) * _importance(path, each))
+            RankedSymbol(path, each, (score + 1e-9) * _importance(path, each))
             for (path, each), score in zip(self._symbols, scores, strict=True)
             if each.kind not in ("heading", "test", "namespace", EXTENSION)
         ]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
 from ctxls.code.files.text import Text
-from ctxls.code.graph.index.records import by_target, describe
-from ctxls.code.graph.index.stored import File, Incoming, StoredIndex
+from ctxls.code.graph.index.parse_and_link import by_target, describe
+from ctxls.code.graph.index.reader import IncomingUses, IndexedFile, IndexReader
 from ctxls.code.graph.resolution.fact_source import DefiningFile, Interface
 from ctxls.code.graph.resolution.linker import Edge, Linker, Target
 from ctxls.code.graph.resolution.recorded_reads import reads_changed_by_interface, reads_changed_by_path
@@ -23,7 +23,7 @@ def _facts(text: Text) -> Facts:
 class Overlay:
     """A `FactSource` that prefers the facts of `texts` to those in the index."""
 
-    def __init__(self, index: StoredIndex, texts: Mapping[str, Text]) -> None:
+    def __init__(self, index: IndexReader, texts: Mapping[str, Text]) -> None:
         self._index = index
         self._facts = {path: _facts(text) for path, text in texts.items()}
         self._files = {path: describe(text, self._facts[path]) for path, text in texts.items()}
@@ -36,8 +36,10 @@ class Overlay:
     def has_folder(self, path: str) -> bool:
         return self._index.has_folder(path) or any(each.startswith(f"{path}/") for each in self._new)
 
-    def ending(self, tail: str) -> list[str]:
-        return sorted([*self._index.ending(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))])
+    def files_ending_with(self, tail: str) -> list[str]:
+        return sorted(
+            [*self._index.files_ending_with(tail), *(each for each in self._new if f"/{each}".endswith(f"/{tail}"))]
+        )
 
     def interface(self, path: str) -> Interface:
         facts = self._facts.get(path)
@@ -53,10 +55,10 @@ class Overlay:
                 found.append(DefiningFile(path, facts.kinds[key], key in facts.meanings))
         return sorted(found)
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> IndexedFile | None:
         return self._files.get(path) or self._index.file(path)
 
-    def files(self, folder: str) -> list[File]:
+    def files(self, folder: str) -> list[IndexedFile]:
         saved = (self._files.get(file.path, file) for file in self._index.files(folder))
         return sorted([*saved, *(self._files[path] for path in self._new if path.startswith(folder))])
 
@@ -66,8 +68,8 @@ class Overlay:
     def uses(self, path: str) -> dict[tuple[str, Expr], list[int]]:
         return self._facts[path].uses if path in self._facts else self._index.uses(path)
 
-    def named(self, name: str) -> list[tuple[str, int, str]]:
-        found = [row for row in self._index.named(name) if row[0] not in self._facts]
+    def definitions_named(self, name: str) -> list[tuple[str, int, str]]:
+        found = [row for row in self._index.definitions_named(name) if row[0] not in self._facts]
         for path, facts in self._facts.items():
             found += [(path, at, each.qualname) for at, each in enumerate(facts.definitions) if each.name == name]
         return sorted(found)
@@ -85,17 +87,17 @@ class Overlay:
         return {path: self.linker.link(path, self.uses(path)).edges for path in paths}
 
     @cached_property
-    def _incoming(self) -> dict[Target, list[Incoming]]:
-        found: dict[Target, list[Incoming]] = {}
+    def _incoming(self) -> dict[Target, list[IncomingUses]]:
+        found: dict[Target, list[IncomingUses]] = {}
         for path, edges in self._relinked.items():
             if file := self.file(path):
                 for target, uses in by_target(edges).items():
-                    found.setdefault(target, []).extend(Incoming(path, file.role, *each) for each in uses)
+                    found.setdefault(target, []).extend(IncomingUses(path, file.role, *each) for each in uses)
         return found
 
     def outgoing(self, path: str) -> dict[Edge, list[int]]:
         return self._relinked[path] if path in self._relinked else self._index.outgoing(path)
 
-    def incoming(self, target: Target) -> list[Incoming]:
+    def incoming(self, target: Target) -> list[IncomingUses]:
         saved = [each for each in self._index.incoming(target) if each.path not in self._relinked]
         return sorted(saved + self._incoming.get(target, []))

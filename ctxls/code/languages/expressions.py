@@ -58,17 +58,17 @@ def either(*options: Expr) -> Expr:
     return (EITHER, *flat) if len(flat) <= _MOST_ALTERNATIVES else UNKNOWN
 
 
-def bounded(expr: Expr) -> Expr:
+def limit_size(expr: Expr) -> Expr:
     """Return the expression, or UNKNOWN if it is large. One built from earlier ones could double with every line."""
     return expr if len(expr) == 1 or len(marshal.dumps(expr, 2)) <= _MOST_BYTES else UNKNOWN
 
 
-def derived(tag: int, source: Expr, *rest: object) -> Expr:
+def derive(tag: int, source: Expr, *rest: object) -> Expr:
     """Return `(tag, source, *rest)`, or UNKNOWN if the source is unknown."""
     return UNKNOWN if source is UNKNOWN else (tag, source, *rest)
 
 
-def dotted(first: Expr, names: list[str]) -> Expr:
+def chain_attributes(first: Expr, names: list[str]) -> Expr:
     for name in names:
         first = (ATTR, first, name)
     return first

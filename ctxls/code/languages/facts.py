@@ -28,7 +28,7 @@ MANIFEST: Final = "<manifest>"  # the key whose meaning is what a manifest says
 TESTS: Final = "<tests>"  # the key whose meaning lists the first and last lines of each stretch of test code
 BASES: Final = "<bases>"  # as the member of an `extension_key`: the keys in its pairs each mean a TUPLE of bases
 EXTENSION: Final = "extension"  # the kind of a block that adds members to a type
-HOLDERS: Final = CLASSES | {EXTENSION}  # the kinds that have members
+CONTAINERS: Final = CLASSES | {EXTENSION}  # the kinds that have members
 BODY: Final = "<body>"  # ends a declaration's key: an alias of a body that could not tell its own full name
 PREPENDED: Final = "<prepended>"  # ends a class's key: a TUPLE of the modules whose members go before its own
 LABEL: Final = "("  # in a member's name, before the label of a call's first argument
@@ -37,7 +37,7 @@ CLASS_SIDE: Final = ".<self>"  # ends the key of the class of a class's own meth
 _RANKS = dict.fromkeys(CLASSES, 4) | dict.fromkeys(FUNCTIONS, 3) | {"property": 3, ALIAS: 2, "type": 2}
 
 
-def rank(kind: str) -> int:
+def kind_precedence(kind: str) -> int:
     """Return the precedence of a kind. When one key is defined twice, the kind with the higher one is kept."""
     return _RANKS.get(kind, 1)
 

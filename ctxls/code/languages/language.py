@@ -14,7 +14,7 @@ class FileTree(Protocol):
 
     def has_folder(self, path: str) -> bool: ...
 
-    def ending(self, tail: str) -> list[str]:
+    def files_ending_with(self, tail: str) -> list[str]:
         """Return the files whose last path components are `tail`, sorted."""
 
 
@@ -110,7 +110,7 @@ def _starts_a_line(pattern: str, text: str) -> bool:
     return bool(pattern and re.search(rf"(?m)^\s*(?:{pattern})", text))
 
 
-def closeness(one: str, other: str) -> int:
+def shared_path_depth(one: str, other: str) -> int:
     """Return how many leading components two paths share."""
     shared = 0
     for ours, theirs in zip(one.split("/"), other.split("/"), strict=False):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Counter
 from ctxls.code.files.text import encoding_notice
-from ctxls.code.graph.view import Symbol
+from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages.facts import FUNCTIONS
 from ctxls.code.packs.change_review.changed_code import review_sections
 from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, pluralize

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import Unreadable, refusal
-from ctxls.code.graph.index.stored import File
-from ctxls.code.graph.view import Symbol
+from ctxls.code.graph.index.reader import IndexedFile
+from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import Definition, all_languages, rules_for
 from ctxls.code.languages.facts import CLASS_SIDE, CLASSES, VARIABLES
 from ctxls.code.packs import scopes
@@ -27,7 +27,7 @@ _REOPENABLE = CLASSES | {"namespace"}  # Each of these is one thing, in however 
 def find_scope(snapshot: Snapshot, scope: str) -> Region | FolderScope | ChangesScope:
     scope = scopes.without_surrogates(scope)
     changes = ChangesScope.parse(scope) if len(scope) <= scopes.MAX_SCOPE_LENGTH else None
-    if changes and not snapshot.graph.ending(scope):
+    if changes and not snapshot.graph.files_ending_with(scope):
         return changes
     try:
         return ScopeFinder(snapshot).find(scope)
@@ -53,17 +53,17 @@ class ScopeFinder:
             if match := scopes.PATH_AND_LINES.fullmatch(scope):
                 return self._find_lines(self._find_file(match[1]), int(match[2]), int(match[3]) if match[3] else None)
             match = scopes.PATH_AND_NAME.fullmatch(scope)
-            if match and self._graph.ending(normalise_path(match[1], self._root)):
+            if match and self._graph.files_ending_with(normalise_path(match[1], self._root)):
                 return self._find_name_in(self._find_file(match[1]), match[2])
             if found := self._find_name(scope):
                 return found
         return _whole_file(self._find_file(scope))
 
-    def _find_file(self, written: str) -> File:
+    def _find_file(self, written: str) -> IndexedFile:
         path = normalise_path(written, self._root)
         if reason := refusal(self._root, path):
             raise Unreadable(written, reason)
-        paths = [path] if self._graph.file(path) else self._graph.ending(path)
+        paths = [path] if self._graph.file(path) else self._graph.files_ending_with(path)
         if len(paths) > 1:
             raise _ambiguity_error(written, paths)
         file = self._graph.file(paths[0]) if paths else None
@@ -73,13 +73,13 @@ class ScopeFinder:
             raise Unreadable(file.path, file.skipped)
         return file
 
-    def _find_lines(self, file: File, start: int, end: int | None) -> Region:
+    def _find_lines(self, file: IndexedFile, start: int, end: int | None) -> Region:
         last = max(1, file.lines)
         # A cursor may stand on the empty line after the last.
         if not 1 <= start <= (last + 1 if end is None else min(last, end)):
             asked = f"lines {start}-{end}" if end is not None else f"line {start}"
             raise UnknownScope(f"{file.path} has {pluralize(file.lines, 'line')}, counted from 1, and no {asked}.")
-        symbol = self._graph.around(file.path, start, frozenset({"field", "namespace"}))
+        symbol = self._graph.symbol_at(file.path, start, frozenset({"field", "namespace"}))
         if end is None and symbol is not None:
             return self._symbol_region(symbol, line=start)
         if end is None:  # between definitions
@@ -108,7 +108,7 @@ class ScopeFinder:
                 start = each.start
         return Region(symbol.path, start, end, symbol.definition.qualname, symbol, False, line, namesakes)
 
-    def _find_name_in(self, file: File, name: str) -> Region:
+    def _find_name_in(self, file: IndexedFile, name: str) -> Region:
         definitions = self._graph.definitions(file.path)
         found = [each for each in definitions if _is_named(each, name)]
         if not found:
@@ -121,8 +121,8 @@ class ScopeFinder:
         if not all(names) or len(names) > 20:
             return self._choose(scope, whole) if (whole := self._graph.symbols_named(scope)) else None
         dotted = ".".join(names)
-        rows = self._graph.named(name)
-        matching = [row for row in rows if f".{row[2]}".endswith(f".{dotted}")] or self._graph.named(scope)
+        rows = self._graph.definitions_named(name)
+        matching = [row for row in rows if f".{row[2]}".endswith(f".{dotted}")] or self._graph.definitions_named(scope)
         if matching:
             return self._choose(scope, [self._graph.symbol(path, at) for path, at, _ in matching])
         namesakes = self._graph.symbols_named(name) if owners else []
@@ -132,12 +132,12 @@ class ScopeFinder:
             for path, key in self._graph.resolve_dotted_name(tuple(names)):
                 if not key:
                     return self._module_scope(path)
-                if symbols := self._graph.defining((path, key)):
+                if symbols := self._graph.definitions_of((path, key)):
                     return self._choose(scope, symbols)
         if owners:
             classes = [each for each in self._graph.symbols_named(owners[-1]) if each.definition.kind in CLASSES]
             members = (target for each in classes[:50] for target in self._graph.member(each.target, name))
-            inherited = [symbol for target in members for symbol in self._graph.defining(target)]
+            inherited = [symbol for target in members for symbol in self._graph.definitions_of(target)]
             located = [self._graph.symbol(*row[:2]) for row in rows if _occur_in_order(names, f"{row[0]}/{row[2]}")]
             if located or inherited:
                 return self._choose(scope, located or inherited)
@@ -156,7 +156,7 @@ class ScopeFinder:
     def _find_dotted_path(self, names: list[str]) -> Region | FolderScope | None:
         """Find a file or a folder by its last components: `shop.cart` finds `src/shop/cart.ts`."""
         tail = "/".join(names)
-        if self._graph.ending(".".join(names)):
+        if self._graph.files_ending_with(".".join(names)):
             return None
         found = set()
         for file in self._graph.files(""):
@@ -205,8 +205,8 @@ class ScopeFinder:
         name = _SEPARATOR.split(written)[-1]
         near: list[str] = []
         if "/" not in path:
-            for each in _similar_words(name, self._graph.stored.names()):
-                qualnames = {row[2]: row for row in self._graph.named(each)}
+            for each in _similar_words(name, self._graph.index.names()):
+                qualnames = {row[2]: row for row in self._graph.definitions_named(each)}
                 for qualname in difflib.get_close_matches(written, qualnames, 2, 0):
                     at, position, _ = qualnames[qualname]
                     near.append(f"{self._graph.symbol(at, position).place} {qualname}")
@@ -217,7 +217,7 @@ class ScopeFinder:
         return UnknownScope(f"Nothing is named {written[:200]!r}. {hint}")
 
 
-def _whole_file(file: File) -> Region:
+def _whole_file(file: IndexedFile) -> Region:
     return Region(file.path, 1, max(1, file.lines), file.path, whole_file=True)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
-from ctxls.code.graph.view import Symbol
+from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import all_languages
 from ctxls.code.packs.pack import LineRange
 

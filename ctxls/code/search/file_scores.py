@@ -16,9 +16,9 @@ from typing import NamedTuple
 from ctxls.base.stems import prefix_of, stem_of
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import Text
+from ctxls.code.graph.index.reader import IndexReader, cache_per_index
 from ctxls.code.graph.index.search_terms import CJK_LETTER, OCCURRENCES, Document, make_searchable
-from ctxls.code.graph.index.stored import StoredIndex, cache_per_index
-from ctxls.code.graph.view import Graph
+from ctxls.code.graph.queries import Graph
 from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.facts import FUNCTIONS
 
@@ -54,13 +54,13 @@ def _make_entry(path: str, role: Role, length: int, definitions: Callable[[str],
 
 
 @cache_per_index
-def _read_entries(index: StoredIndex) -> dict[int, CorpusFile]:
+def _read_entries(index: IndexReader) -> dict[int, CorpusFile]:
     rows = index.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
     return {file: _make_entry(path, Role(role), words, index.definitions) for file, path, role, words in rows}
 
 
 @cache_per_index
-def _read_postings(index: StoredIndex, stem: str) -> tuple[list[str], list[list[int]]]:
+def _read_postings(index: IndexReader, stem: str) -> tuple[list[str], list[list[int]]]:
     """Return the forms of a stem that the index holds, and the files that hold any of them, by field."""
     rows = index.execute("SELECT term FROM vocabulary WHERE term >= ? AND term <= ?", _range_of_forms(stem))
     forms = _pick_forms(stem, (term for (term,) in rows))
@@ -92,7 +92,7 @@ class Corpus:
     """Holds the searchable files, as one query sees them."""
 
     def __init__(self, graph: Graph, overlaid: Mapping[str, Text], is_report: bool) -> None:
-        self._index = graph.stored
+        self._index = graph.index
         self._entries = _read_entries(self._index)
         self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
         self._unsaved_generated: dict[int, bytes] = {}

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ctxls.base.stems import stem_of
+from ctxls.code.graph.queries import Graph
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
-from ctxls.code.graph.view import Graph
 from ctxls.code.languages.facts import IMPORTS
 from ctxls.code.search.file_scores import Corpus
 from ctxls.code.search.query import SearchQuery
@@ -94,7 +94,7 @@ class GraphEvidence:
         """Yield the name's definitions, each with a weight that falls with the files that define or use the name."""
         *owners, name = names
         priors = self._corpus.priors
-        found = [each for each in self._graph.named(name) if each[0] in priors]
+        found = [each for each in self._graph.definitions_named(name) if each[0] in priors]
         qualified = [
             (path, at, qualname)
             for path, at, qualname in (found if owners else ())
@@ -153,7 +153,7 @@ class GraphEvidence:
         return sorted({(home, key) for home, key, _, _ in inside if key})
 
     def _positions(self, target: Target) -> list[tuple[str, int]]:
-        return [(path, self._graph.definitions(path).index(each)) for path, each in self._graph.defining(target)]
+        return [(path, self._graph.definitions(path).index(each)) for path, each in self._graph.definitions_of(target)]
 
 
 def _strongest(seeds: list[Seed]) -> list[Seed]:

@@ -49,7 +49,7 @@ class SearchQuery(NamedTuple):
     shortened: bool
 
 
-def parse(written: str) -> SearchQuery:
+def parse_query(written: str) -> SearchQuery:
     text = written.replace("\r\n", "\n").strip()
     if not text:
         raise CtxlsError("The query is empty. Give a name, a phrase, a traceback or a bug report.")

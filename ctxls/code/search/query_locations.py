@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ctxls.code.graph.view import Graph
+from ctxls.code.graph.queries import Graph
 from ctxls.code.languages import all_languages, join_patterns
 
 _LOCATION = re.compile(
@@ -69,11 +69,11 @@ def _match_files(graph: Graph, written: str) -> tuple[list[str], float]:
     """Return the files that share the longest ending with a path, and how far that match can be trusted."""
     library = _LIBRARY.match(f"/{written}")
     parts = [part for part in written[library.end() - 1 if library else 0 :].split("/") if part not in ("", ".", "..")]
-    if not graph.ending(parts[-1]):
+    if not graph.files_ending_with(parts[-1]):
         return _match_after_prose(graph, parts)
     for at in range(max(0, len(parts) - 20), len(parts)):
         tail = "/".join(parts[at:])
-        if paths := graph.ending(tail):
+        if paths := graph.files_ending_with(tail):
             if library and at and at == len(parts) - 1:  # another package's file of the same name
                 break
             if tail in paths and (at or len(parts) > 1):
@@ -85,4 +85,4 @@ def _match_files(graph: Graph, written: str) -> tuple[list[str], float]:
 def _match_after_prose(graph: Graph, parts: list[str]) -> tuple[list[str], float]:
     """Return the files whose name follows the last non-ASCII character. Chinese sets no space before a name."""
     name = re.split(r"[^\x00-\x7f]", parts[-1])[-1]
-    return (graph.ending(name), 1) if name != parts[-1] and name else ([], 0)
+    return (graph.files_ending_with(name), 1) if name != parts[-1] and name else ([], 0)

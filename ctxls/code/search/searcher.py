@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from ctxls.base.stems import prefix_of
 from ctxls.code.files.text import Text
 from ctxls.code.graph.index.search_terms import terms_in, words_of
-from ctxls.code.graph.view import Graph
+from ctxls.code.graph.queries import Graph
 from ctxls.code.languages import Definition
 from ctxls.code.search.file_scores import Corpus, half_saturation
 from ctxls.code.search.graph_evidence import WHOLE_FILE, GraphEvidence
 from ctxls.code.search.passages import NO_DEFINITION, Passage, passages_of
-from ctxls.code.search.precedents import PastCommit, vote_for_files
 from ctxls.code.search.query import SearchQuery
+from ctxls.code.search.similar_commits import PastCommit, vote_for_files
 from ctxls.protocol.code_records import Hit
 
 _FILES_READ = 20  # the best files are cut into passages

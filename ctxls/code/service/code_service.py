@@ -16,9 +16,9 @@ from ctxls.code.files.git import Repository
 from ctxls.code.files.history import GitHistory
 from ctxls.code.files.listing import list_files, passes_settings, require_project
 from ctxls.code.files.text import Text, refusal
+from ctxls.code.graph.index.reader import IndexReader, read_state
 from ctxls.code.graph.index.schema import open_index
-from ctxls.code.graph.index.stored import StoredIndex, state_of
-from ctxls.code.graph.view import Graph
+from ctxls.code.graph.queries import Graph
 from ctxls.code.packs.scopes import UnknownScope, path_in
 from ctxls.code.service.freshness import Freshness
 from ctxls.code.snapshot import IndexGeneration, Snapshot, StaleFiles, load_saved_or_empty
@@ -88,17 +88,17 @@ class CodeService:
     def _ask(self, question: Callable[[Snapshot], T], read_from_disk: Collection[str]) -> T:
         settings, editors = self.settings(), self.windows.merged()
         with self._lock, self._database.reading() as db:
-            state = state_of(db)
+            state = read_state(db)
             if self._index is None or self._index[0] != (db, state.generation):
-                self._index = (db, state.generation), IndexGeneration(StoredIndex(db), self.repository)
+                self._index = (db, state.generation), IndexGeneration(IndexReader(db), self.repository)
                 self._graph = None
             index = self._index[1]
             texts = {path: load_saved_or_empty(self.root, path, settings) for path in read_from_disk}
-            texts |= self._unsaved_texts(editors, index.stored, settings, read_from_disk)
+            texts |= self._unsaved_texts(editors, index.reader, settings, read_from_disk)
             if self._graph is None or self._graph[0] != texts:
-                self._graph = texts, Graph(index.stored, texts)
+                self._graph = texts, Graph(index.reader, texts)
             graph, history = self._graph[1], self.history(settings)
-            graph.trail = {}
+            graph.query_log = {}
             snapshot = Snapshot(self.root, settings, state, graph, texts, editors.activity, history, index)
             try:
                 result = question(snapshot)
@@ -109,14 +109,14 @@ class CodeService:
             return result
 
     def _unsaved_texts(
-        self, editors: EditorState, stored: StoredIndex, settings: Settings, read_from_disk: Collection[str]
+        self, editors: EditorState, reader: IndexReader, settings: Settings, read_from_disk: Collection[str]
     ) -> dict[str, Text]:
         """Return the buffers that differ from the disk, of files that are the project's or will be once saved."""
         texts = {}
         for path, text in editors.unsaved.items():
             if refusal(self.root, path) or not passes_settings(settings)(path):
                 continue
-            file = stored.file(path)
+            file = reader.file(path)
             is_served = not file.skipped if file else (path in read_from_disk or not os.path.lexists(self.root / path))
             if is_served and text.content != load_saved_or_empty(self.root, path, settings).content:
                 texts[path] = text

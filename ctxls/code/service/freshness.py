@@ -13,8 +13,8 @@ from ctxls.code.files.git import Repository
 from ctxls.code.files.listing import require_project
 from ctxls.code.graph.index.index_watcher import IndexWatcher
 from ctxls.code.graph.index.indexer import Indexer
+from ctxls.code.graph.index.reader import IndexReader, IndexState, read_state
 from ctxls.code.graph.index.schema import open_index
-from ctxls.code.graph.index.stored import IndexState, StoredIndex, state_of
 
 _POLL_SECONDS = 0.05
 _SMALL_PROJECT_FILES = 600  # Comparing so few with the disk is quicker than waiting for a late watch event.
@@ -52,7 +52,7 @@ class Freshness:
 
     def state(self) -> IndexState:
         with self._database.reading() as db:
-            state = state_of(db)
+            state = read_state(db)
         if self._watcher is not None:
             self._watcher.notice(state)
         return state
@@ -70,7 +70,7 @@ class Freshness:
             return
         deadline = time.monotonic() + self._settings().first_index_wait_seconds
         with self._database.reading() as db:
-            is_small = not StoredIndex(db).has_more_files_than(_SMALL_PROJECT_FILES)
+            is_small = not IndexReader(db).has_more_files_than(_SMALL_PROJECT_FILES)
         if is_small and self.state().ready:
             self._indexer.reconcile(self._settings())
             return

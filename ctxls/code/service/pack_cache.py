@@ -31,7 +31,7 @@ class PackCache:
             if entry and not refresh and snapshot.state.ready and snapshot.agrees_with(entry[1]):
                 self._packs[key] = entry
                 return replace(entry[0], cached=True)
-            snapshot.graph.trail = {}
+            snapshot.graph.query_log = {}
             pack = build_pack(snapshot, request, counter)
             if pack.cacheable:
                 self._packs[key] = pack, snapshot.dependencies()

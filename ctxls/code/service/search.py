@@ -27,17 +27,17 @@ class SearchAnswer(NamedTuple):
 
 def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> SearchAnswer:
     from ctxls.code.files.text import encoding_notice
-    from ctxls.code.search.precedents import precedents_in
-    from ctxls.code.search.query import LONGEST, parse
+    from ctxls.code.search.query import LONGEST, parse_query
     from ctxls.code.search.searcher import Searcher
+    from ctxls.code.search.similar_commits import read_past_commits
 
     if limit < 1:
         raise CtxlsError(f"limit must be above 0, not {limit}.")
     text = text.encode(errors="replace").decode()  # JSON and the command line both allow lone surrogates
-    query = parse(text)
+    query = parse_query(text)
 
     def ask(snapshot: "Snapshot") -> SearchAnswer:
-        precedents = precedents_in(snapshot.history) if snapshot.history and query.is_report else []
+        precedents = read_past_commits(snapshot.history) if snapshot.history and query.is_report else []
         searcher = Searcher(snapshot.graph, snapshot.overlay_texts, snapshot.text, query, precedents)
         hits = searcher.hits(min(limit, MAX_HITS))
         notices = [snapshot.indexing_notice("hits")]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ctxls.code.graph import calls
-from ctxls.code.graph.view import Symbol
+from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import language_of
 from ctxls.code.languages.facts import CALLS
 
@@ -45,7 +45,7 @@ class Judge:
     def _listing(self, symbol):
         """For each line that is listed among its callers, whether as resolved."""
         if symbol not in self._callers:
-            uses = sorted(calls.callers(self._graph, symbol), key=lambda each: each.certain)
+            uses = sorted(calls.callers_of(self._graph, symbol), key=lambda each: each.certain)
             self._callers[symbol] = {(each.path, line): each.certain for each in uses for line in each.lines}
         return self._callers[symbol]
 
@@ -58,7 +58,7 @@ class Judge:
     def _resolved(self, path, line):
         for (home, key, kind, certain), lines in self._graph.outgoing(path).items():
             if kind == CALLS and certain and line in lines:
-                yield from self._graph.defining((home, key))[:1]
+                yield from self._graph.definitions_of((home, key))[:1]
 
     def _rightness(self, symbol, sites):
         """None for the constructor or call operator that a call implies: the oracles name only the class."""

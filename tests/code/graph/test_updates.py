@@ -118,18 +118,18 @@ def step(suffix):
 
 def contents(workspace):
     def read(snapshot):
-        stored = snapshot.graph.stored
-        files = {each.path: each._replace(stamp="") for each in stored.files()}
-        edges = {path: stored.outgoing(path) for path in files}
+        index = snapshot.graph.index
+        files = {each.path: each._replace(stamp="") for each in index.files()}
+        edges = {path: index.outgoing(path) for path in files}
         targets = {edge[:2] for found in edges.values() for edge in found}
         return {
             "files": files,
-            "definitions": {path: stored.definitions(path) for path in files},
-            "names": {name: stored.named(name) for name in stored.names()},
+            "definitions": {path: index.definitions(path) for path in files},
+            "names": {name: index.definitions_named(name) for name in index.names()},
             "outgoing": edges,
-            "incoming": {target: sorted(stored.incoming(target)) for target in targets},
-            "terms": stored.execute(TERMS).fetchall(),
-            "rows": stored.execute("SELECT count(*) FROM incoming").fetchone(),
+            "incoming": {target: sorted(index.incoming(target)) for target in targets},
+            "terms": index.execute(TERMS).fetchall(),
+            "rows": index.execute("SELECT count(*) FROM incoming").fetchone(),
         }
 
     return workspace.code.answer(read, wait=False)
@@ -185,7 +185,7 @@ def test_a_past_generation_is_freed_without_the_collector(shop, request):
     shop.pack("Cart.total")
     gc.disable()
     request.addfinalizer(gc.enable)
-    past = shop.workspace.code.answer(lambda snapshot: weakref.ref(snapshot.graph.stored))
+    past = shop.workspace.code.answer(lambda snapshot: weakref.ref(snapshot.graph.index))
     history = weakref.ref(shop.workspace.code.history(shop.workspace.settings()))
     shop.replace("shop/cart.py", "def total(", "def grand_total(")
     assert "grand_total" in shop.commit("Rename").pack("Cart.grand_total")

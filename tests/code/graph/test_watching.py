@@ -11,7 +11,7 @@ from tests.support.project import eventually
 
 
 def names(workspace):
-    return set(workspace.code.answer(lambda snapshot: snapshot.graph.stored.names(), wait=False))
+    return set(workspace.code.answer(lambda snapshot: snapshot.graph.index.names(), wait=False))
 
 
 @pytest.fixture

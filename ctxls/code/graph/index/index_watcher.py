@@ -16,8 +16,8 @@ from ctxls.base.config import WORKSPACE_FILE, Settings
 from ctxls.base.errors import CtxlsError, loggable
 from ctxls.base.storage import Damaged, Lock
 from ctxls.code.graph.index.indexer import Indexer, Interrupted
+from ctxls.code.graph.index.reader import IndexState
 from ctxls.code.graph.index.schema import index_name
-from ctxls.code.graph.index.stored import IndexState
 
 if TYPE_CHECKING:
     from ctxls.code.files.watcher import Watcher

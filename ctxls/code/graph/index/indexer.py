@@ -13,9 +13,9 @@ from ctxls.base.storage import Lock
 from ctxls.code.files.git import Repository
 from ctxls.code.files.listing import list_files, require_folder
 from ctxls.code.files.text import refusal
-from ctxls.code.graph.index import records, writer
+from ctxls.code.graph.index import parse_and_link, writer
+from ctxls.code.graph.index.reader import IndexedFile, IndexReader, read_state
 from ctxls.code.graph.index.schema import index_name, open_index
-from ctxls.code.graph.index.stored import File, StoredIndex, state_of
 from ctxls.code.graph.resolution.linker import Linker
 
 if TYPE_CHECKING:
@@ -90,20 +90,20 @@ class Indexer:
         stale = sorted(path for path, stamp in stamps.items() if not stamp or known.get(path) != stamp)
         removed = known.keys() - stamps.keys()
         with self._database.reading() as db:
-            index = StoredIndex(db)
+            index = IndexReader(db)
             files = [(path, index.file(path) if path in known else None) for path in stale]
-            if not files and not removed and state_of(db).ready and not writer.unlinked(db):
+            if not files and not removed and read_state(db).ready and not writer.unlinked(db):
                 return
         if len(files) <= _FEW_FILES:
-            parsed = [records.parse(self._root, settings, path, file) for path, file in files]
+            parsed = [parse_and_link.parse(self._root, settings, path, file) for path, file in files]
             # This is one transaction, so that no answer is made from a file whose edges are missing.
             with self._database.writing() as db:
                 writer.store_files(db, parsed, removed)
                 paths = writer.unlinked(db)
                 if len(paths) <= _FEW_FILES:
-                    index = StoredIndex(db)
+                    index = IndexReader(db)
                     linker = Linker(index)
-                    writer.store_links(db, [records.link(index, linker, path) for path in paths])
+                    writer.store_links(db, [parse_and_link.link(index, linker, path) for path in paths])
                     writer.finish(db, complete)
                     return
                 writer.report(db, 0, len(paths))
@@ -113,7 +113,7 @@ class Indexer:
             writer.finish(db, complete)
 
     def _update_on_all_cores(
-        self, settings: Settings, files: list[tuple[str, File | None]], removed: Collection[str]
+        self, settings: Settings, files: list[tuple[str, IndexedFile | None]], removed: Collection[str]
     ) -> None:
         from ctxls.code.graph.index.workers import Workers
 

@@ -5,7 +5,6 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import ctxls
 from ctxls.base.storage import Database, open_disposable
 from ctxls.code.graph.index.format_hash import hash_format
 
@@ -56,7 +55,8 @@ _SCHEMA = (
 @cache
 def index_name() -> str:
     """Return the name of the index's files. It has Python's version, as `marshal`'s format belongs to one version."""
-    return f"index-{hash_format(ctxls.__path__[0], sys.path)}-py{sys.version_info.major}{sys.version_info.minor}"
+    package = str(Path(__file__).parents[3])
+    return f"index-{hash_format(package, sys.path)}-py{sys.version_info.major}{sys.version_info.minor}"
 
 
 def open_index(folder: Path) -> Database:

@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from ctxls.base.errors import CtxlsError
-from ctxls.code.graph.index import records
-from ctxls.code.graph.index.stored import StoredIndex
+from ctxls.code.graph.index import parse_and_link
+from ctxls.code.graph.index.reader import IndexReader
 from ctxls.code.graph.resolution.linker import Linker
 
 _Jobs = queue.SimpleQueue[tuple[Any, ...] | None]  # None says that no more will come
@@ -78,7 +78,7 @@ def _feed(process: subprocess.Popen[bytes], waiting: _Jobs, results: _Results) -
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers an interrupt
     gc.set_threshold(1_000_000, 50, 1000)  # what is made here lives long, or holds no cycles
-    linking: tuple[StoredIndex, Linker] | None = None
+    linking: tuple[IndexReader, Linker] | None = None
     while True:
         try:
             task, *arguments = pickle.load(sys.stdin.buffer)
@@ -87,11 +87,11 @@ def serve() -> None:
         result: list[Any]
         if task == "parse":
             root, settings, files = arguments
-            result = [records.parse(root, settings, path, known) for path, known in files]
+            result = [parse_and_link.parse(root, settings, path, known) for path, known in files]
         else:
             index, paths = arguments
             linking = linking or _open(index)
-            result = [records.link(*linking, path) for path in paths]
+            result = [parse_and_link.link(*linking, path) for path in paths]
         try:
             sys.stdout.buffer.write(pickle.dumps(result))
             sys.stdout.buffer.flush()
@@ -99,7 +99,7 @@ def serve() -> None:
             os._exit(0)
 
 
-def _open(index: Path) -> tuple[StoredIndex, Linker]:
+def _open(index: Path) -> tuple[IndexReader, Linker]:
     """Open the index for linking. No facts change while files are being linked, so what is cached stays true."""
-    reader = StoredIndex(sqlite3.connect(index, timeout=60, isolation_level=None))
+    reader = IndexReader(sqlite3.connect(index, timeout=60, isolation_level=None))
     return reader, Linker(reader)

@@ -4,10 +4,10 @@ import marshal
 import sqlite3
 from collections.abc import Iterable
 
-from ctxls.code.graph.index.records import Linked, Parsed
+from ctxls.code.graph.index.parse_and_link import LinkedFile, ParsedFile
+from ctxls.code.graph.index.reader import IndexReader
 from ctxls.code.graph.index.schema import hash_name
 from ctxls.code.graph.index.search_terms import Document, Searchable
-from ctxls.code.graph.index.stored import StoredIndex
 from ctxls.code.graph.resolution.fact_source import NO_INTERFACE, Interface
 from ctxls.code.graph.resolution.recorded_reads import reads_changed_by_interface, reads_changed_by_path
 from ctxls.code.languages.facts import SHARED
@@ -24,9 +24,9 @@ def clear(db: sqlite3.Connection, settings: str) -> None:
     db.execute("UPDATE state SET generation = generation + 1, complete = 0, settings = ?", (settings,))
 
 
-def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Iterable[str]) -> None:
+def store_files(db: sqlite3.Connection, parsed: Iterable[ParsedFile], removed: Iterable[str]) -> None:
     """Store and remove files. Mark as unlinked the stored ones, and every file whose edges depend on a change."""
-    before = StoredIndex(db)
+    before = IndexReader(db)
     has_links = db.execute("SELECT 1 FROM reads LIMIT 1").fetchone() is not None
     reads: set[int] = set()
     changed = False
@@ -57,7 +57,7 @@ def store_files(db: sqlite3.Connection, parsed: Iterable[Parsed], removed: Itera
         db.execute("UPDATE state SET generation = generation + 1")
 
 
-def _remove(db: sqlite3.Connection, before: StoredIndex, file: int, path: str) -> None:
+def _remove(db: sqlite3.Connection, before: IndexReader, file: int, path: str) -> None:
     names = {(each.name, file) for each in before.definitions(path)}
     db.executemany("DELETE FROM symbols WHERE name = ? AND file = ?", names)
     keys = ((hash_name(key), file) for key in before.interface(path).kinds if key[:1] == SHARED)
@@ -68,7 +68,7 @@ def _remove(db: sqlite3.Connection, before: StoredIndex, file: int, path: str) -
     db.execute("DELETE FROM files WHERE id = ?", (file,))
 
 
-def _insert(db: sqlite3.Connection, file: int | None, record: Parsed) -> int:
+def _insert(db: sqlite3.Connection, file: int | None, record: ParsedFile) -> int:
     path, *rest = record.file
     row = (file, path, path[::-1], *rest)
     file = db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
@@ -107,7 +107,7 @@ def _unlink(db: sqlite3.Connection, file: int) -> None:
             db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
 
-def store_links(db: sqlite3.Connection, linked: list[Linked]) -> None:
+def store_links(db: sqlite3.Connection, linked: list[LinkedFile]) -> None:
     incoming = []
     for record in linked:
         (file,) = db.execute("SELECT id FROM files WHERE path = ?", (record.path,)).fetchone()

@@ -11,7 +11,7 @@ from zlib import crc32
 from ctxls.code.graph.resolution.fact_source import FactSource, Interface
 from ctxls.code.graph.resolution.memoization import Memoizer
 from ctxls.code.languages.expressions import Expr
-from ctxls.code.languages.facts import MANIFEST, SHARED, rank
+from ctxls.code.languages.facts import MANIFEST, SHARED, kind_precedence
 
 _MOST_MEANINGS = 16  # of one shared key
 
@@ -27,7 +27,7 @@ class RecordingLookups(Memoizer):
         self.reads.append(_kind_read(path, key))
         if key[:1] != SHARED:  # a slice, because the parser supplies an empty name where one is missing
             return self._source.interface(path).kinds.get(key)
-        return max(sorted({file.kind for file in self._source.defining_files(key)}), key=rank, default=None)
+        return max(sorted({file.kind for file in self._source.defining_files(key)}), key=kind_precedence, default=None)
 
     def meanings(self, path: str, key: str) -> list[tuple[str, Expr]]:
         """Return the key's meanings, each with the path of the file in which it is to be evaluated."""
@@ -46,9 +46,9 @@ class RecordingLookups(Memoizer):
         self.reads.append(_path_read(f"{path}/"))
         return self._source.has_folder(path)
 
-    def ending(self, tail: str) -> list[str]:
+    def files_ending_with(self, tail: str) -> list[str]:
         self.reads.append(_path_read(tail))
-        return self._source.ending(tail)
+        return self._source.files_ending_with(tail)
 
     def manifest(self, path: str) -> Any:
         return next((meaning[0] for _, meaning in self.meanings(path, MANIFEST)), None)

@@ -12,9 +12,9 @@ def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str 
     """Return the file that an `#include` means. The specifier starts with its quote or its angle bracket."""
     path = specifier[1:]
     if specifier[0] == '"':
-        return file_beside(layout, importer, path) or nearest_file(importer, layout.ending(path)) or UNKNOWN
+        return file_beside(layout, importer, path) or nearest_file(importer, layout.files_ending_with(path)) or UNKNOWN
     # A bare `<time.h>` is the system's, unless the project publishes one.
-    return nearest_file(importer, layout.ending(path if "/" in path else f"include/{path}")) or OUTSIDE
+    return nearest_file(importer, layout.files_ending_with(path if "/" in path else f"include/{path}")) or OUTSIDE
 
 
 C = Language(

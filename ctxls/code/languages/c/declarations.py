@@ -15,7 +15,7 @@ from ctxls.code.languages.c.name_lookup import ROOT
 from ctxls.code.languages.c.preprocessor import prepare_for_parser
 from ctxls.code.languages.c.types import TYPE_NAME_NODES, Declarator
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SHARED
 
 _KINDS = {
@@ -86,7 +86,7 @@ class CReader(CFunctionReader):
             return self.type_of(name)
         if name is None:  # its members are read as those of the enclosing type
             self.visit_children(body)
-            return derived(tags.INSTANCE, self.scope.owner)
+            return derive(tags.INSTANCE, self.scope.owner)
         words, last = self.split_name(name)
         base_clause = find_child(node, "base_class_clause")
         bases = [self._use_base(each) for each in code_children(base_clause, *TYPE_NAME_NODES)]
@@ -114,7 +114,7 @@ class CReader(CFunctionReader):
         words, last = self.split_name(node)
         self.template_arguments(last)
         self.record_use(EXTENDS, what := self.resolve_name(words, tags.TYPE), node)
-        return derived(tags.INSTANCE, what)
+        return derive(tags.INSTANCE, what)
 
     def on_enumerator(self, node: Node) -> None:
         name = node.child_by_field_name("name") or node
@@ -143,7 +143,7 @@ class CReader(CFunctionReader):
     def _define_type_alias(self, node: Node, name: Node, value: Expr, type_node: Node | None) -> None:
         body = type_node.child_by_field_name("body") if type_node else None
         key = self.key_for(self.text(name), private=True)
-        self.define(name if body else self.with_template(node), name, "type", bounded(value), key=key)
+        self.define(name if body else self.with_template(node), name, "type", limit_size(value), key=key)
 
     def on_template_declaration(self, node: Node) -> None:
         parameters = node.child_by_field_name("parameters")
@@ -203,7 +203,7 @@ class CReader(CFunctionReader):
             self._use_implicit_constructor(found)
         key = self.possible_keys(words, private=self.has_specifier(node, "static"))[0]
         kind = "field" if self.scope.in_class or len(words) > 1 else "variable"
-        meaning = bounded(value) if found.value is UNKNOWN else found.value
+        meaning = limit_size(value) if found.value is UNKNOWN else found.value
         whole, qualifier = self.with_template(node), self.qualifier_for(words)
         self.define(whole, last, kind, meaning, body=if_multiline(initial), key=key, qualifier=qualifier)
 

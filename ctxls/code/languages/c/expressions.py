@@ -10,7 +10,7 @@ from ctxls.code.languages.c.preprocessor import mask_comments_and_strings
 from ctxls.code.languages.c.types import CTypeReader, Declarator
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 
 _CASTS = re.compile(r"(static|dynamic|reinterpret|const)_cast")
@@ -36,7 +36,7 @@ class CExpressionReader(CTypeReader):
     on_conditional_expression = Reader.visit_ternary
 
     def on_this(self, node: Node) -> Expr:
-        return derived(tags.MANY, derived(tags.SELF, self.scope.owner))
+        return derive(tags.MANY, derive(tags.SELF, self.scope.owner))
 
     def on_qualified_identifier(self, node: Node) -> Expr:
         return self._use_name(node, REFERS)
@@ -62,7 +62,7 @@ class CExpressionReader(CTypeReader):
         if field is not None and field.type == "template_method":
             self.template_arguments(field)
             field = field.child_by_field_name("name")
-        return self.use_member(bounded(owner), field, kind)
+        return self.use_member(limit_size(owner), field, kind)
 
     def on_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.children[0]
@@ -82,7 +82,7 @@ class CExpressionReader(CTypeReader):
         values = [self.visit(each) for each in arguments]
         if values and words[0] == "std" and words[-1] in _RETURN_ARGUMENT:
             return values[0]
-        return derived(tags.CALL, callee)
+        return derive(tags.CALL, callee)
 
     def _template_call_result(self, name: str, template: Node) -> Expr | None:
         """Return the result of a cast or of a factory such as `make_unique<T>`, or None for any other call."""
@@ -91,14 +91,14 @@ class CExpressionReader(CTypeReader):
         value = next(iter(self.template_arguments(template)), UNKNOWN)
         if name.startswith("make_"):
             self.use_constructor(value, template)
-        return derived(tags.MANY, value) if name in _FACTORIES else value
+        return derive(tags.MANY, value) if name in _FACTORIES else value
 
     def use_constructor(self, value: Expr, at: Node) -> None:
         if value[0] == tags.INSTANCE:
             self.record_use(CALLS, (tags.FIRST, value[1], OUTSIDE), at)
 
     def on_new_expression(self, node: Node) -> Expr:
-        return derived(tags.MANY, self.on_compound_literal_expression(node))
+        return derive(tags.MANY, self.on_compound_literal_expression(node))
 
     def on_compound_literal_expression(self, node: Node) -> Expr:
         type_node = node.child_by_field_name("type")
@@ -110,7 +110,7 @@ class CExpressionReader(CTypeReader):
 
     def on_pointer_expression(self, node: Node) -> Expr:
         value = self.visit_field(node, "argument")
-        return _pointee(value) if self.field_text(node, "operator") == "*" else derived(tags.MANY, value)
+        return _pointee(value) if self.field_text(node, "operator") == "*" else derive(tags.MANY, value)
 
     def on_lambda_expression(self, node: Node) -> Expr:
         inner = self.scope.block()
@@ -132,7 +132,7 @@ class CExpressionReader(CTypeReader):
         with self.in_block():
             self.visit_field(node, "initializer")
             base = self.type_of(node.child_by_field_name("type"))
-            element = derived(tags.ITEM, self.visit_field(node, "right"))
+            element = derive(tags.ITEM, self.visit_field(node, "right"))
             self.bind_local(self.read_declarator(node.child_by_field_name("declarator"), base), element)
             self.visit_field(node, "body")
 
@@ -144,7 +144,7 @@ class CExpressionReader(CTypeReader):
     def bind_local(self, declarator: Declarator, initial: Expr) -> None:
         if declarator.name is not None and declarator.name.type == "structured_binding_declarator":
             for position, each in enumerate(code_children(declarator.name)):
-                self.bind(self.text(each), derived(tags.INDEX, initial, position))
+                self.bind(self.text(each), derive(tags.INDEX, initial, position))
             return
         name, value = self.text(declarator.name), initial if declarator.value is UNKNOWN else declarator.value
         # Two branches of an `#if` may each declare it.
@@ -173,4 +173,4 @@ class CExpressionReader(CTypeReader):
 
 
 def _pointee(pointer: Expr) -> Expr:
-    return pointer[1] if pointer[0] == tags.MANY else derived(tags.ITEM, pointer)
+    return pointer[1] if pointer[0] == tags.MANY else derive(tags.ITEM, pointer)

@@ -11,7 +11,7 @@ from ctxls.code.languages.c.types import Declarator
 from ctxls.code.languages.common.doc_comments import one_line
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, find_child
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, BODY, CALLS, CLASSES
 
 _INVOCATION = re.compile(r"(?:static\s+)?([A-Z][A-Z0-9_]+)\s*\((.*)\)\s*", re.DOTALL)
@@ -33,7 +33,7 @@ class CFunctionReader(CExpressionReader):
     def owners(self, words: list[str]) -> list[Expr]:
         """Return the classes and namespaces that a qualified name passes through, innermost first."""
         prefixes = (words[:count] for count in range(len(words) - 1, 0, -1))
-        return [derived(tags.SELF, self.resolve_name(prefix, tags.TYPE)) for prefix in prefixes if prefix[-1]]
+        return [derive(tags.SELF, self.resolve_name(prefix, tags.TYPE)) for prefix in prefixes if prefix[-1]]
 
     def possible_keys(self, words: list[str], *, private: bool) -> list[str]:
         """Return the keys that a name being defined may have, the likeliest first."""
@@ -143,6 +143,6 @@ class CFunctionReader(CExpressionReader):
             self.amend(inner, start=head.start_point[0] + 1)
         if is_test and len(arguments) > 1 and arguments[0].isidentifier() and macro != "TEST":  # it names a fixture
             inner.owner = self.lookup(arguments[0], tags.TYPE)
-            inner.context = self.context_with([derived(tags.SELF, inner.owner)])
+            inner.context = self.context_with([derive(tags.SELF, inner.owner)])
         self._defer_body(inner, node, body)
         return True

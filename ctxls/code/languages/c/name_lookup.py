@@ -12,7 +12,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
-from ctxls.code.languages.expressions import HERE, OUTSIDE, UNKNOWN, Expr, dotted
+from ctxls.code.languages.expressions import HERE, OUTSIDE, UNKNOWN, Expr, chain_attributes
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, IMPORTS, SHARED
 
 ROOT = "/c:"
@@ -82,7 +82,7 @@ class CNameReader(Reader):
             return self.lookup(first, tag)
         if first == "std" or words[:2] == ["", "std"]:
             return OUTSIDE
-        shared = dotted(self.lookup(first, tags.TYPE) if first else (tags.SPACE, ROOT), rest)
+        shared = chain_attributes(self.lookup(first, tags.TYPE) if first else (tags.SPACE, ROOT), rest)
         for namespace in self.namespaces():
             if (key := ".".join([namespace, *filter(None, words)]).removeprefix(f"{ROOT}.")) in self.facts.kinds:
                 return (tags.DEF, key)

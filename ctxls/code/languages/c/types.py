@@ -8,7 +8,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.name_lookup import TEMPLATE_NODES, CNameReader
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ANNOTATES
 
 TYPE_NAME_NODES = ("type_identifier", "qualified_identifier", "template_type")
@@ -55,8 +55,10 @@ class CTypeReader(CNameReader):
         elif len(arguments) > 1 and (words[-1] in _MAPS or words[-1] in ("pair", "tuple")):
             shape = (tags.MAP, *arguments[:2]) if words[-1] in _MAPS else (tags.TUPLE, *arguments)
         if what is OUTSIDE:
-            return bounded(shape)
-        return derived(tags.INSTANCE, what) if shape is UNKNOWN else bounded((tags.FIRST, (tags.INSTANCE, what), shape))
+            return limit_size(shape)
+        return (
+            derive(tags.INSTANCE, what) if shape is UNKNOWN else limit_size((tags.FIRST, (tags.INSTANCE, what), shape))
+        )
 
     def _iterator_value(self, node: Node) -> Expr:
         """Read the type `std::vector<T>::iterator` or the like as the collection itself."""
@@ -99,7 +101,7 @@ class CTypeReader(CNameReader):
         if node is not None and function is None:
             _, last = self.split_name(node)
             function = last.child_by_field_name("declarator") if last and last.type == "operator_cast" else None
-        return Declarator(node, bounded(value), function, initial, direct)
+        return Declarator(node, limit_size(value), function, initial, direct)
 
     def read_parameters(self, function: Node | None) -> dict[str, Expr]:
         names = {}

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from ctxls.code.languages.language import ProjectLayout, closeness
+from ctxls.code.languages.language import ProjectLayout, shared_path_depth
 
 
 def file_beside(layout: ProjectLayout, importer: str, path: str) -> str | None:
@@ -13,5 +13,7 @@ def file_beside(layout: ProjectLayout, importer: str, path: str) -> str | None:
 
 def nearest_file(importer: str, candidates: list[str]) -> str | None:
     """Return the candidate that shares most folders with the importer, then the shallowest. A tie gives None."""
-    ranked = sorted((-closeness(importer, path), path.count("/"), path) for path in candidates if path != importer)
+    ranked = sorted(
+        (-shared_path_depth(importer, path), path.count("/"), path) for path in candidates if path != importer
+    )
     return ranked[0][2] if ranked and (len(ranked) == 1 or ranked[0][:2] != ranked[1][:2]) else None

@@ -13,7 +13,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, dotted
+from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, chain_attributes, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, CALLS, EXTENDS, TYPE_SIDE, extension_key
 
 Name = Node | str | None  # of a definition; broken code may lack it
@@ -55,7 +55,7 @@ class JavaLikeReader(Reader):
     def look_first_in(self, scope: Scope, *places: Expr) -> None:
         """Make the bare names in `scope` be looked up in these places first."""
         outer, scope.context = self._places[scope.context], str(len(self._places))
-        self._places[scope.context] = (*map(bounded, places), *outer)[:_MOST_PLACES]
+        self._places[scope.context] = (*map(limit_size, places), *outer)[:_MOST_PLACES]
 
     def read_body(self, scope: Scope, work: Callable[[], object]) -> None:
         """Defer a member's body. Read a nested body at once, so that it sees only the locals declared above it."""
@@ -75,7 +75,9 @@ class JavaLikeReader(Reader):
     def type_named(self, names: Sequence[str]) -> Expr:
         """Return the type that a dotted name refers to, which may be a local class or a type parameter."""
         local = self.lookup(names[0] + TYPE_SIDE)
-        return dotted((tags.TYPE, names[0], self.scope.context) if local[0] == tags.NAME else local, list(names[1:]))
+        return chain_attributes(
+            (tags.TYPE, names[0], self.scope.context) if local[0] == tags.NAME else local, list(names[1:])
+        )
 
     def use_type(self, names: Sequence[str], arguments: list[Expr], at: Node) -> Expr:
         """Record that a type is written at `at`, and return a value of that type."""
@@ -89,8 +91,8 @@ class JavaLikeReader(Reader):
         standard = self.standard_generic(names[-1], arguments) if arguments else None
         if names[-1] in self.scalars:
             standard = OUTSIDE
-        value = derived(tags.INSTANCE, named)
-        return bounded((tags.FIRST, value, standard)) if standard else value
+        value = derive(tags.INSTANCE, named)
+        return limit_size((tags.FIRST, value, standard)) if standard else value
 
     def standard_generic(self, name: str, arguments: list[Expr]) -> Expr | None:
         """Return the shape of a standard generic type such as `List<Item>`, or None for any other type."""
@@ -113,7 +115,7 @@ class JavaLikeReader(Reader):
     def record_base(self, named: Expr, at: Node) -> Expr:
         """Record that a class extends `named`, and return the base."""
         self.record_use(EXTENDS, named, at)
-        return derived(tags.INSTANCE, named)
+        return derive(tags.INSTANCE, named)
 
     # Definitions
 
@@ -181,7 +183,7 @@ class JavaLikeReader(Reader):
     def use_member_or_extension(self, owner: Expr, name: str, kind: str, at: Node) -> Expr:
         """Record a use of `owner.name`, which may be a member or an extension, and return it."""
         context = self.scope.context
-        what: Expr = (tags.ATTR, bounded(owner), name, context)
+        what: Expr = (tags.ATTR, limit_size(owner), name, context)
         if type_name := _type_name(owner):
             what = (tags.FIRST, what, declared_member((tags.NAME, EXTENSION_MARK + name, context), type_name))
         if owner is not UNKNOWN or kind == CALLS:
@@ -190,7 +192,7 @@ class JavaLikeReader(Reader):
 
     def lambda_parameter(self, callback: Expr, position: int) -> Expr:
         """Return what a lambda gets at that position, when it is passed as a function of the type `callback`."""
-        return bounded(derived(tags.PARAMETER, callback, position))
+        return limit_size(derive(tags.PARAMETER, callback, position))
 
     def this_value(self, node: Node | None = None) -> Expr:
         found = self.lookup("this")

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import EXTENSION_MARK, JavaLikeReader, declared_member
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, dotted, either
+from ctxls.code.languages.expressions import UNKNOWN, Expr, chain_attributes, either, limit_size
 from ctxls.code.languages.facts import IMPORTS, REFERS
 
 FIELD_MARK = "$"  # goes before a field's name in its key, as a method may have the same name
@@ -37,7 +37,7 @@ class JvmReader(JavaLikeReader):
     def qualified_name(self, names: Sequence[str]) -> Expr:
         """Resolve a full name. Its first words in lower case are taken for a package, though one may be a function."""
         package = list(takewhile(lambda name: name[:1].islower(), names))
-        return dotted((tags.SPACE, ".".join([self.root_key, *package])), list(names[len(package) :]))
+        return chain_attributes((tags.SPACE, ".".join([self.root_key, *package])), list(names[len(package) :]))
 
     def type_named(self, names: Sequence[str]) -> Expr:
         return self.qualified_name(names) if len(names) > 1 and names[0][:1].islower() else super().type_named(names)
@@ -72,7 +72,7 @@ class JvmReader(JavaLikeReader):
         word, short = self.text(name), node.end_byte - node.start_byte < _LONGEST_NAME
         if word[:1].islower():
             return None
-        owner = bounded(owner)
+        owner = limit_size(owner)
         named: Expr = (tags.ATTR, owner, word)
         match = _QUALIFIED.fullmatch(self.source, node.start_byte, node.end_byte) if short else None
         if match and not self.scope.scope_of(match[1].decode()):

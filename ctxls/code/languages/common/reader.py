@@ -18,8 +18,8 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_block_above, comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, find_child
-from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
-from ctxls.code.languages.facts import ALIAS, CALLS, CLASSES, PLACES, REFERS, SLOT, Definition, Facts, rank
+from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
+from ctxls.code.languages.facts import ALIAS, CALLS, CLASSES, PLACES, REFERS, SLOT, Definition, Facts, kind_precedence
 
 Handler = Callable[[Any, Node], Expr | None]
 
@@ -153,13 +153,13 @@ class Reader:
         return OUTSIDE
 
     def self_value(self, node: Node) -> Expr:
-        return derived(tags.SELF, self.scope.owner)
+        return derive(tags.SELF, self.scope.owner)
 
     def super_value(self, node: Node) -> Expr:
-        return derived(tags.SUPER, self.scope.owner)
+        return derive(tags.SUPER, self.scope.owner)
 
     def visit_subscript(self, node: Node) -> Expr:
-        return derived(tags.INDEX, self.first_value(node), None)
+        return derive(tags.INDEX, self.first_value(node), None)
 
     def visit_ternary(self, node: Node) -> Expr:
         self.visit_field(node, "condition")
@@ -167,7 +167,7 @@ class Reader:
 
     def either_field(self, node: Node, one: str, other: str) -> Expr:
         """Return a value that may be that of either field, as for `a ?? b`."""
-        return bounded(either(self.visit_field(node, one), self.visit_field(node, other)))
+        return limit_size(either(self.visit_field(node, one), self.visit_field(node, other)))
 
     def element_value(self, nodes: Iterable[Node]) -> Expr:
         """Visit the elements of a list or map literal, and return a value that may be any of them."""
@@ -196,7 +196,7 @@ class Reader:
 
     def bind(self, name: str, value: Expr, *, declared: bool = False) -> None:
         """Make `name` a local of this scope. With `declared`, `value` is its written type, which assignments keep."""
-        self.scope.names[name] = bounded(value)
+        self.scope.names[name] = limit_size(value)
         if declared:
             self.scope.declared_types[name] = value
 
@@ -204,7 +204,7 @@ class Reader:
         """Add a value to those that a local may have, as the assignment may not run. Return False if it is no local."""
         holder = self.scope.scope_of(name)
         if holder is not None and name not in holder.declared_types:
-            holder.names[name] = bounded(either(holder.names[name], value))
+            holder.names[name] = limit_size(either(holder.names[name], value))
         return holder is not None
 
     def add_alias(self, name: str, target: Expr) -> None:
@@ -232,7 +232,7 @@ class Reader:
         """Record a use of `owner.name`, and return that member. `mark` goes before the name in its key."""
         if name is None or owner is OUTSIDE:
             return UNKNOWN if name is None else OUTSIDE
-        what = (tags.ATTR, bounded(owner) if owner[0] == tags.CALL else owner, mark + self.text(name))
+        what = (tags.ATTR, limit_size(owner) if owner[0] == tags.CALL else owner, mark + self.text(name))
         if owner is not UNKNOWN or kind == CALLS:
             self.record_use(kind, what, name)
         return what
@@ -242,7 +242,7 @@ class Reader:
     def add_key(self, key: str, kind: str, meaning: Expr | None = None) -> None:
         """Make `key` known to the graph. If it already is, the kind of higher rank wins, and equal ranks merge."""
         kinds, meanings = self.facts.kinds, self.facts.meanings
-        lead = rank(kind) - rank(kinds[key]) if key in kinds else 1
+        lead = kind_precedence(kind) - kind_precedence(kinds[key]) if key in kinds else 1
         if lead > 0 or (lead == 0 and kinds[key] == SLOT):
             kinds[key] = kind
         if lead > 0:
@@ -326,11 +326,11 @@ class Reader:
 
     def inferred_result(self) -> Expr:
         """Return what the function that has just been read was seen to return."""
-        return bounded(either(*self.scope.results)) if self.scope.results else NOTHING
+        return limit_size(either(*self.scope.results)) if self.scope.results else NOTHING
 
     def inferred_generator(self) -> Expr | None:
         """Return a collection of what that function was seen to yield, or None if it has no `yield`."""
-        return (tags.MANY, bounded(either(*self.scope.yields))) if self.scope.yields else None
+        return (tags.MANY, limit_size(either(*self.scope.yields))) if self.scope.yields else None
 
 
 class _ScopeSwitch:

@@ -14,7 +14,7 @@ from ctxls.code.languages.common.syntax_tree import code_children, find_child, f
 from ctxls.code.languages.csharp.expressions import CSharpExpressionReader
 from ctxls.code.languages.csharp.global_usings import ROOT, global_key
 from ctxls.code.languages.csharp.types import GLOBAL
-from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, IMPORTS
 
 _CONDITIONS = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
@@ -125,7 +125,7 @@ class CSharpReader(CSharpExpressionReader):
         self.visit_arguments(node, self.chain_constructor(self.visit_expecting(find_child(node, "this", "base")), node))
 
     def on_enum_member_declaration(self, node: Node) -> None:
-        self.declare(node, node.child_by_field_name("name"), "field", derived(tags.INSTANCE, self.scope.owner))
+        self.declare(node, node.child_by_field_name("name"), "field", derive(tags.INSTANCE, self.scope.owner))
         self.visit_field(node, "value")
 
     def on_delegate_declaration(self, node: Node) -> None:

@@ -10,7 +10,7 @@ from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands, list_items
 from ctxls.code.languages.csharp import SYSTEM
 from ctxls.code.languages.csharp.types import AWAITED, CSharpTypeReader
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 
 _CONDITIONAL_RECEIVER = "?."  # the local that holds what stands before `?.`
@@ -61,14 +61,14 @@ class CSharpExpressionReader(CSharpTypeReader):
         if node.type == "base":
             return self.super_value(node)
         if node.type == "implicit_object_creation_expression":
-            return self._visit_creation(node, (tags.FIRST, UNKNOWN, derived(tags.CLASS_OF, expected)), expected)
+            return self._visit_creation(node, (tags.FIRST, UNKNOWN, derive(tags.CLASS_OF, expected)), expected)
         return self.visit(node)
 
     def on_member_access_expression(self, node: Node, kind: str = REFERS) -> Expr:
         target, name = node.child_by_field_name("expression"), node.child_by_field_name("name")
         if name is None or (target is not None and target.type == "predefined_type"):
             return OUTSIDE
-        owner = bounded(self.visit_expecting(target) if target else self._conditional_receiver())
+        owner = limit_size(self.visit_expecting(target) if target else self._conditional_receiver())
         self.type_arguments(name)
         if kind == CALLS and not (owner[0] == tags.NAME and owner[1] in SYSTEM):
             return self.use_member_or_extension(owner, self.plain_name(name), kind, name)
@@ -89,12 +89,12 @@ class CSharpExpressionReader(CSharpTypeReader):
     def on_element_binding_expression(self, node: Node) -> Expr:
         collection = self._conditional_receiver()
         self.visit_children(node)
-        return derived(tags.INDEX, collection, None)
+        return derive(tags.INDEX, collection, None)
 
     def on_element_access_expression(self, node: Node) -> Expr:
         collection = self.visit_field(node, "expression")
         self.visit_field(node, "subscript")
-        return derived(tags.INDEX, collection, None)
+        return derive(tags.INDEX, collection, None)
 
     # Calls
 
@@ -110,17 +110,17 @@ class CSharpExpressionReader(CSharpTypeReader):
         else:
             callee = self.visit(target)
         self.visit_arguments(node, callee)
-        result = derived(tags.CALL, callee)
+        result = derive(tags.CALL, callee)
         method, type_arguments = self.plain_name(name), list_items(name, "type_argument_list")
         if type_arguments and (method in _RETURN_TYPE_ARGUMENT or method in _FILTER_BY_TYPE):
-            value = derived(tags.INSTANCE, self.class_named(type_arguments[0]))
+            value = derive(tags.INSTANCE, self.class_named(type_arguments[0]))
             return (tags.FIRST, result, value if method in _RETURN_TYPE_ARGUMENT else (tags.MANY, value))
         return result
 
     def visit_arguments(self, call: Node, callee: Expr) -> None:
         for position, each in enumerate(list_items(call, "argument_list")):
             if each.child_count == 1 and each.children[-1].type in _LAMBDA_NODES:
-                self.on_lambda_expression(each.children[-1], derived(tags.PARAMETER, callee, position))
+                self.on_lambda_expression(each.children[-1], derive(tags.PARAMETER, callee, position))
             else:
                 self.visit(each)
 
@@ -155,7 +155,7 @@ class CSharpExpressionReader(CSharpTypeReader):
             if left is not None and left.type == "identifier":
                 self.visit_expecting(each.child_by_field_name("right"), self.use_member(value, left))
             else:
-                self.visit_expecting(each, derived(tags.ITEM, value))
+                self.visit_expecting(each, derive(tags.ITEM, value))
         return value
 
     def on_array_creation_expression(self, node: Node) -> Expr:
@@ -164,7 +164,7 @@ class CSharpExpressionReader(CSharpTypeReader):
         return self.declared_type(node)
 
     def on_implicit_array_creation_expression(self, node: Node) -> Expr:
-        return (tags.MANY, bounded(either(*map(self.visit, list_items(node, "initializer_expression")))))
+        return (tags.MANY, limit_size(either(*map(self.visit, list_items(node, "initializer_expression")))))
 
     def on_anonymous_object_creation_expression(self, node: Node) -> None:
         for each, following in pairwise(node.children):
@@ -174,7 +174,7 @@ class CSharpExpressionReader(CSharpTypeReader):
     # Operators
 
     def on_await_expression(self, node: Node) -> Expr:
-        return derived(tags.ATTR, self.first_value(node), AWAITED)
+        return derive(tags.ATTR, self.first_value(node), AWAITED)
 
     def on_cast_expression(self, node: Node) -> Expr:
         self.visit_field(node, "value")
@@ -217,7 +217,7 @@ class CSharpExpressionReader(CSharpTypeReader):
         return node.children[-1] if find_child(node, "=") else None
 
     def on_foreach_statement(self, node: Node) -> None:
-        element, left = derived(tags.ITEM, self.visit_field(node, "right")), node.child_by_field_name("left")
+        element, left = derive(tags.ITEM, self.visit_field(node, "right")), node.child_by_field_name("left")
         with self.in_block():
             if left is not None and left.type == "declaration_expression":
                 self.on_declaration_expression(left, element)
@@ -226,7 +226,7 @@ class CSharpExpressionReader(CSharpTypeReader):
             self.visit_field(node, "body")
 
     def on_from_clause(self, node: Node) -> None:
-        self.on_declaration_expression(node, derived(tags.ITEM, self.visit(node.children[-1])))
+        self.on_declaration_expression(node, derive(tags.ITEM, self.visit(node.children[-1])))
 
     def on_let_clause(self, node: Node) -> None:
         self.bind_names(node, self.visit(node.children[-1]))

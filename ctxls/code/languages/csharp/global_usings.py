@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from ctxls.code.languages.expressions import ALL, DEF, RECORD, SPACE, Expr, dotted
+from ctxls.code.languages.expressions import ALL, DEF, RECORD, SPACE, Expr, chain_attributes
 from ctxls.code.languages.language import ProjectLayout, folders_above
 
 ROOT = "/cs:"
@@ -38,6 +38,6 @@ def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
         places.append((DEF, _folder_key(folder[:-1])))
         for manifest in (f"{posixpath.basename(folder[:-1])}.csproj", _SHARED_SETTINGS):
             for name, alias in layout.manifest(folder + manifest) or ():
-                target = dotted((SPACE, ROOT), name.split("."))
+                target = chain_attributes((SPACE, ROOT), name.split("."))
                 places.append((RECORD, (alias, target)) if alias else target)
     return (ALL, *places)

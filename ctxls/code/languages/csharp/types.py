@@ -8,7 +8,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import JavaLikeReader
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, list_items
 from ctxls.code.languages.csharp.global_usings import ROOT
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, dotted
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, chain_attributes, derive
 
 AWAITED = "Result"  # the member of a `Task` that `await` gives
 GLOBAL = "global::"
@@ -41,7 +41,9 @@ class CSharpTypeReader(JavaLikeReader):
         return [self.visit_type(each) for each in list_items(name, "type_argument_list")]
 
     def type_named(self, names: Sequence[str]) -> Expr:
-        return dotted((tags.SPACE, ROOT), list(names[1:])) if names[0] == GLOBAL else super().type_named(names)
+        return (
+            chain_attributes((tags.SPACE, ROOT), list(names[1:])) if names[0] == GLOBAL else super().type_named(names)
+        )
 
     def class_named(self, node: Node | None) -> Expr:
         return self.type_named(self.split_type(node)[0])
@@ -93,7 +95,7 @@ class CSharpTypeReader(JavaLikeReader):
         """Bind the name that the node declares, or each name of `var (a, b)`."""
         if names := find_child(node, "parenthesized_variable_designation", "tuple_pattern"):
             for position, each in enumerate(code_children(names)):
-                self.bind(self.plain_name(each), derived(tags.INDEX, value, position))
+                self.bind(self.plain_name(each), derive(tags.INDEX, value, position))
         elif name := node.child_by_field_name("name"):
             self.bind(self.plain_name(name), value)
 

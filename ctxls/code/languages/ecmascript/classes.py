@@ -7,7 +7,7 @@ from ctxls.code.languages.common.syntax_tree import code_children, find_child, f
 from ctxls.code.languages.ecmascript import GLOBALS
 from ctxls.code.languages.ecmascript.expressions import EcmaScriptExpressionReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
-from ctxls.code.languages.expressions import HERE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import HERE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
 
 
@@ -50,9 +50,9 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
         if node.type.endswith("type_identifier"):
             return self.named_type(node, EXTENDS)
         if node.type in ("identifier", "member_expression"):
-            return derived(tags.INSTANCE, self.use_callee(node, EXTENDS))
+            return derive(tags.INSTANCE, self.use_callee(node, EXTENDS))
         found = self.visit(node)
-        return derived(tags.INSTANCE, found) if node.type.endswith("expression") else found
+        return derive(tags.INSTANCE, found) if node.type.endswith("expression") else found
 
     def _read_members(self, body: Node | None) -> None:
         for member in code_children(body):
@@ -85,7 +85,7 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
             self.top_scope.declared_types[key] = declared
             self.facts.meanings[key] = declared
         elif value is not None or found is not UNKNOWN:
-            self.add_meaning(key, bounded(found))
+            self.add_meaning(key, limit_size(found))
 
     def _type_key(self, name: Node | None) -> str:
         """Return a type's key, which is marked if a value has the same name."""

@@ -8,7 +8,7 @@ from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, field_items
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES, EcmaScriptFunctionReader
 from ctxls.code.languages.ecmascript.types import record, required_value, standard_generic
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, IMPORTS
 
 _TEST_FUNCTIONS = frozenset({"describe", "it", "test", "suite", "context", "specify", "bench"})
@@ -42,7 +42,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
 
     def on_member_expression(self, node: Node) -> Expr:
         owner, name = self.visit_field(node, "object"), node.child_by_field_name("property")
-        return derived(tags.INSTANCE, owner) if self.text(name) == "prototype" else self.use_member(owner, name)
+        return derive(tags.INSTANCE, owner) if self.text(name) == "prototype" else self.use_member(owner, name)
 
     def on_subscript_expression(self, node: Node) -> Expr:
         owner = self.visit_field(node, "object")
@@ -50,8 +50,8 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         self.visit(index)
         literal = self.text(index) if index is not None and index.type in ("string", "number") else ""
         if literal[1:-1].isidentifier():
-            return derived(tags.ATTR, owner, literal[1:-1])
-        return derived(tags.INDEX, owner, int(literal) if literal.isdecimal() and len(literal) < 3 else None)
+            return derive(tags.ATTR, owner, literal[1:-1])
+        return derive(tags.INDEX, owner, int(literal) if literal.isdecimal() and len(literal) < 3 else None)
 
     def use_callee(self, node: Node | None, kind: str = CALLS) -> Expr:
         while node is not None and node.type in ("non_null_expression", "await_expression"):
@@ -78,7 +78,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function is None or arguments is None or arguments.type != "arguments":
             self.visit(arguments)
-            return derived(tags.CALL, self.use_callee(function))
+            return derive(tags.CALL, self.use_callee(function))
         argument_nodes = code_children(arguments)
         word = self.text(function) if function.type in ("identifier", "import") else ""
         if word in ("require", "import") and argument_nodes and argument_nodes[0].type == "string":
@@ -93,10 +93,10 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         signature = (tags.FUNCTION, UNKNOWN, (tags.FUNCTION, UNKNOWN, callee[1])) if is_then else callee
         values = self._visit_arguments(argument_nodes, signature)
         known = standard_generic(name, self.type_arguments(node)) or _standard_result(callee, name, values)
-        return derived(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
+        return derive(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
 
     def _visit_arguments(self, arguments: list[Node], callee: Expr) -> list[Expr]:
-        return [self.visit_expecting(each, derived(tags.PARAMETER, callee, at)) for at, each in enumerate(arguments)]
+        return [self.visit_expecting(each, derive(tags.PARAMETER, callee, at)) for at, each in enumerate(arguments)]
 
     def _define_test(self, call: Node, function: Node, arguments: list[Node]) -> bool:
         """Define `it("does this", () => {...})` under its title, and return True. Return False for any other call."""
@@ -119,7 +119,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         callee = self.use_callee(constructor)
         self._visit_arguments(field_items(node, "arguments"), callee)
         known = standard_generic(self.text(constructor), self.type_arguments(node) or [UNKNOWN])
-        return known or derived(tags.INSTANCE, callee)
+        return known or derive(tags.INSTANCE, callee)
 
     def on_decorator(self, node: Node) -> None:
         for each in code_children(node):
@@ -146,13 +146,13 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
             self.visit_all((node, *reversed(chain)))
             return OUTSIDE
         first, second = self.visit_field(node, "left"), self.visit_field(node, "right")
-        return second if operator == "&&" else bounded(either(first, second))
+        return second if operator == "&&" else limit_size(either(first, second))
 
     def on_array(self, node: Node) -> Expr:
         return (tags.MANY, either(*self.visit_all(code_children(node))))
 
     def on_spread_element(self, node: Node) -> Expr:
-        return derived(tags.ITEM, self.first_value(node))
+        return derive(tags.ITEM, self.first_value(node))
 
     def on_object(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
         fields, spread = [], []
@@ -160,7 +160,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
             name = each.child_by_field_name("key") or each.child_by_field_name("name")
             word = self.text(name or each).strip("'\"") if each.type != "spread_element" else ""
             value = each.child_by_field_name("value") or each
-            field_type = derived(tags.ATTR, expected, word)
+            field_type = derive(tags.ATTR, expected, word)
             if each.type == "spread_element":
                 spread.append(self.first_value(each))
             elif name and word.isidentifier() and (value.type in FUNCTION_NODES or value is each):
@@ -170,7 +170,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
                     self.visit(name)
                 is_method = value.type == "method_definition"
                 found = self.visit_anonymous_function(value) if is_method else self.visit_expecting(value, field_type)
-                fields.append((word, bounded(found)))
+                fields.append((word, limit_size(found)))
         return (tags.ALL, record(fields), *reversed(spread)) if spread else record(fields)
 
     def _define_object_method(self, function: Node, whole: Node, name: str, expected: Expr) -> Expr:
@@ -191,7 +191,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         for attribute in node.children_by_field_name("attribute"):
             inside = code_children(attribute)
             if len(inside) == 2 and inside[1].type == "jsx_expression":
-                prop_type = derived(tags.ATTR, derived(tags.PARAMETER, component, 0), self.text(inside[0]))
+                prop_type = derive(tags.ATTR, derive(tags.PARAMETER, component, 0), self.text(inside[0]))
                 for each in code_children(inside[1]):
                     self.visit_expecting(each, prop_type)
             else:

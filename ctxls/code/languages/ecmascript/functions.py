@@ -10,7 +10,7 @@ from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.types import EcmaScriptTypeReader
-from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import SLOT
 
 DocTypes = dict[str, Expr]  # by parameter name, `jsdoc.RESULT` or `jsdoc.VALUE`
@@ -79,7 +79,7 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
             declared = self.visit_type_field(node, "return_type")
         inner.names.update((name, found) for name, found in doc_types.items() if name in inner.names)
         body = node.child_by_field_name("body")
-        inner.return_type = derived(tags.CALL, expected) if declared is UNKNOWN else declared
+        inner.return_type = derive(tags.CALL, expected) if declared is UNKNOWN else declared
 
         def read_body() -> None:
             if body is not None and body.type == "statement_block":
@@ -99,7 +99,7 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         return (tags.FUNCTION, inner.return_type)
 
     def _bind_parameter(self, node: Node, expected: Expr, position: int) -> Expr:
-        passed = derived(tags.PARAMETER, expected, position)
+        passed = derive(tags.PARAMETER, expected, position)
         annotation = node.child_by_field_name("type")
         declared = self.visit_type(annotation)
         self.visit_all(node.children_by_field_name("decorator"))
@@ -131,7 +131,7 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         elif kind == "object_pattern":
             for each in code_children(pattern):
                 name = each.child_by_field_name("key") or each.child_by_field_name("left") or each
-                field = value if each.type == "rest_pattern" else derived(tags.ATTR, value, self.text(name))
+                field = value if each.type == "rest_pattern" else derive(tags.ATTR, value, self.text(name))
                 self.bind_pattern(each.child_by_field_name("value") or each, field)
         elif kind == "array_pattern":
             position = 0
@@ -139,9 +139,9 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
                 if each.type == ",":
                     position += 1
                 elif each.type == "rest_pattern":
-                    self.bind_pattern(each, (tags.MANY, derived(tags.ITEM, value)))
+                    self.bind_pattern(each, (tags.MANY, derive(tags.ITEM, value)))
                 elif each.is_named:
-                    self.bind_pattern(each, derived(tags.INDEX, value, position))
+                    self.bind_pattern(each, derive(tags.INDEX, value, position))
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
             self.visit_field(pattern, "right")
             self.bind_pattern(pattern.child_by_field_name("left"), value)
@@ -160,4 +160,4 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
 
     def on_yield_expression(self, node: Node) -> None:
         value = self.first_value(node)
-        self.scope.yields.append(derived(tags.ITEM, value) if find_child(node, "*") else value)
+        self.scope.yields.append(derive(tags.ITEM, value) if find_child(node, "*") else value)

@@ -14,7 +14,7 @@ from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
 from ctxls.code.languages.ecmascript.grammar_workarounds import rewrite_for_grammar
 from ctxls.code.languages.ecmascript.module_resolution import DECLARATIONS
 from ctxls.code.languages.ecmascript.variables import WRAPPERS, EcmaScriptVariableReader, statement_of
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded
+from ctxls.code.languages.expressions import UNKNOWN, Expr, limit_size
 from ctxls.code.languages.facts import ALIAS, IMPORTS, SHARED
 
 _GLOBAL = f"{SHARED}ts:global"
@@ -61,7 +61,7 @@ class _ModuleReader(EcmaScriptVariableReader):
                 if right.type in FUNCTION_NODES:
                     value = self.define_function(right, statement_of(node), name, "function")
                 else:
-                    value = bounded(self.visit(right))
+                    value = limit_size(self.visit(right))
         else:
             return super().on_assignment_expression(node)
         self.add_key(EXPORTS + name, ALIAS, value)

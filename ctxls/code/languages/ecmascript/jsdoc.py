@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.ecmascript.types import required_value, standard_generic
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, dotted, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, chain_attributes, either
 
 RESULT = "@returns"
 VALUE = "@type"
@@ -50,12 +50,12 @@ def _parse_type(text: str, lookup: Lookup) -> Expr:
     specifier, name, inside = match.groups()
     if specifier:
         module = (tags.MODULE, specifier)
-        return (tags.INSTANCE, dotted(module, name.split(".")) if name else required_value(module))
+        return (tags.INSTANCE, chain_attributes(module, name.split(".")) if name else required_value(module))
     first, *rest = name.split(".")
     if not first or first.lower() in _PRIMITIVE:
         return OUTSIDE if first else UNKNOWN
     arguments = [_parse_type(each, lookup) for each in _split(inside, ",")] if inside else []
-    return standard_generic(name, arguments) or (tags.INSTANCE, dotted(lookup(first), rest))
+    return standard_generic(name, arguments) or (tags.INSTANCE, chain_attributes(lookup(first), rest))
 
 
 def _split(text: str, separator: str) -> list[str]:

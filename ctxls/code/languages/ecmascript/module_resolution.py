@@ -65,7 +65,7 @@ def _candidates(layout: ProjectLayout, importer: str, specifier: str) -> Iterato
         return
     name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
     subpath = "." + specifier[len(name) :]
-    for path in sorted(layout.ending("package.json"), key=len):
+    for path in sorted(layout.files_ending_with("package.json"), key=len):
         package = layout.manifest(path)
         if package and package["name"] == name:
             targets = [*_with_source_paths(_apply_patterns(package["exports"], subpath)), f"src/{subpath}", subpath]

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, flatten_operands
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ANNOTATES
 
 _TRANSPARENT_TYPES = frozenset(
@@ -27,7 +27,7 @@ class EcmaScriptTypeReader(Reader):
     on_type_query = Reader.first_value
 
     def visit_type(self, node: Node | None) -> Expr:
-        return bounded(self.visit(node))
+        return limit_size(self.visit(node))
 
     def visit_type_field(self, node: Node, name: str) -> Expr:
         return self.visit_type(node.child_by_field_name(name))
@@ -49,9 +49,9 @@ class EcmaScriptTypeReader(Reader):
             return type_parameter
         named = self.lookup(first, tags.TYPE)
         for name in rest:
-            named = derived(tags.ATTR, named, name.strip())
+            named = derive(tags.ATTR, named, name.strip())
         self.record_use(kind, named, node)
-        return derived(tags.INSTANCE, named)
+        return derive(tags.INSTANCE, named)
 
     on_type_identifier = on_nested_type_identifier = named_type
 
@@ -94,8 +94,8 @@ class EcmaScriptTypeReader(Reader):
         owner, *index = code_children(node)
         name = self.text(index[0]) if index else ""
         if name[:1] in ("'", '"') and name[1:-1].isidentifier():
-            return derived(tags.ATTR, self.visit_type(owner), name[1:-1])
-        return derived(tags.INDEX, self.visit_type(owner), None)
+            return derive(tags.ATTR, self.visit_type(owner), name[1:-1])
+        return derive(tags.INDEX, self.visit_type(owner), None)
 
     def on_object_type(self, node: Node) -> Expr:
         fields = []
@@ -117,7 +117,7 @@ class EcmaScriptTypeReader(Reader):
             return self.signature(self.visit_type_field(node, "return_type"), parameters, types)
 
     def on_constructor_type(self, node: Node) -> Expr:
-        return derived(tags.CLASS_OF, self.visit_type_field(node, "type"))
+        return derive(tags.CLASS_OF, self.visit_type_field(node, "type"))
 
     def signature(self, result: Expr, parameters: list[Node], types: list[Expr]) -> Expr:
         positions: list[Expr] = []
@@ -151,9 +151,9 @@ def standard_generic(name: str, arguments: list[Expr]) -> Expr | None:
     if name in _MAPS:
         return (tags.MAP, first, arguments[-1])
     if name == "ReturnType":
-        return derived(tags.CALL, first)
+        return derive(tags.CALL, first)
     if name == "InstanceType":
-        return derived(tags.INSTANCE, first)
+        return derive(tags.INSTANCE, first)
     if name in ("FC", "FunctionComponent"):
         return (tags.FUNCTION, UNKNOWN, first)
     if name in ("RefObject", "MutableRefObject", "useRef", "createRef", "createContext"):

@@ -11,7 +11,7 @@ from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.classes import EcmaScriptClassReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
 from ctxls.code.languages.ecmascript.types import record
-from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, SLOT
 
 # Calling what one of these returns calls the function that it was given.
@@ -44,7 +44,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
     def on_for_in_statement(self, node: Node) -> None:
         items = self.visit_field(node, "right")
         with self.in_block():
-            each = derived(tags.ITEM, items) if self.field_text(node, "operator") == "of" else UNKNOWN
+            each = derive(tags.ITEM, items) if self.field_text(node, "operator") == "of" else UNKNOWN
             self.bind_pattern(node.child_by_field_name("left"), each)
             self.visit_field(node, "body")
 
@@ -99,7 +99,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
             found = self.with_jsdoc_type(whole, self.visit_expecting(initial, declared) if initial else NOTHING)
         if declared is not UNKNOWN:
             self.top_scope.declared_types[key] = declared
-        self.add_meaning(key, declared if declared is not UNKNOWN else found if literal else bounded(found))
+        self.add_meaning(key, declared if declared is not UNKNOWN else found if literal else limit_size(found))
 
     def on_if_statement(self, node: Node) -> None:
         condition = node.child_by_field_name("condition")
@@ -108,7 +108,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
         test = condition.named_child(0) if condition is not None and condition.named_child_count else None
         if test is not None and self.field_text(test, "operator") == "instanceof":
             tested_class = self.lookup(self.field_text(test, "right"))
-            narrowed.names[self.field_text(test, "left")] = derived(tags.INSTANCE, tested_class)
+            narrowed.names[self.field_text(test, "left")] = derive(tags.INSTANCE, tested_class)
         with self.in_scope(narrowed):
             self.visit_field(node, "consequence")
         self.visit_field(node, "alternative")
@@ -136,7 +136,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
 
     def _assign_key(self, key: str, value: Expr) -> None:
         if key not in self.top_scope.declared_types and self.facts.kinds.get(key) in ("variable", "field", SLOT):
-            self.add_meaning(key, bounded(value))
+            self.add_meaning(key, limit_size(value))
 
     def _assign_member(self, node: Node, left: Node, right: Node, target: re.Match[str]) -> Expr | None:
         """Read `this.a = `, `A.prototype.b = ` or `a.b = `. Return None if the assignment defines nothing."""

@@ -9,7 +9,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_block_above
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
 from ctxls.code.languages.go.expressions import GoExpressionReader
 from ctxls.code.languages.go.module_resolution import package_key, usual_name
@@ -100,14 +100,14 @@ class GoReader(GoExpressionReader):
             self._read_function(node, self._define(node, "method"))
             return []
         if names := node.children_by_field_name("name"):
-            value = bounded(self.visit_field(node, "type"))
+            value = limit_size(self.visit_field(node, "type"))
             for name in names:
                 self.define(node, name, "field", value)
             return []
         type_node = find_child(node, *NAMED_TYPES)
         if type_node is None or find_child(node, "|"):
             return []
-        embedded = derived(tags.INSTANCE, self.use_named(type_node, EXTENDS))
+        embedded = derive(tags.INSTANCE, self.use_named(type_node, EXTENDS))
         if node.type == "field_declaration":
             self.add_key(self.scope.prefix + self.text(type_node).partition("[")[0].rpartition(".")[2], SLOT, embedded)
         return [embedded]
@@ -129,7 +129,7 @@ class GoReader(GoExpressionReader):
             if self.scope.in_function:
                 self.bind(self.text(name), value)
             elif self.text(name) != "_":
-                self.define(_with_keyword(node), name, "variable", bounded(value), body=if_multiline(initial))
+                self.define(_with_keyword(node), name, "variable", limit_size(value), body=if_multiline(initial))
         return values[0] if values else UNKNOWN
 
 

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.go.types import NAMED_TYPES, GoTypeReader, concrete
 
@@ -30,7 +30,7 @@ class GoExpressionReader(GoTypeReader):
         arguments = self.visit_all(field_items(node, "arguments"))
         if callee[0] == tags.NAME and callee[1] in _RETURN_FIRST_ARGUMENT and arguments:
             return (tags.FIRST, (tags.CALL, callee), arguments[0])
-        return derived(tags.CALL, callee)
+        return derive(tags.CALL, callee)
 
     def _use_callee(self, node: Node) -> Expr:
         if node.type == "selector_expression":
@@ -46,7 +46,7 @@ class GoExpressionReader(GoTypeReader):
         self.visit_field(node, "operand")
         type_node = node.child_by_field_name("type")
         if type_node is not None and type_node.type == "generic_type":
-            return derived(tags.CALL, self.use_named(type_node, CALLS))
+            return derive(tags.CALL, self.use_named(type_node, CALLS))
         return self.visit(type_node)
 
     def on_type_instantiation_expression(self, node: Node) -> Expr:
@@ -56,19 +56,19 @@ class GoExpressionReader(GoTypeReader):
 
     def on_index_expression(self, node: Node) -> Expr:
         self.visit_field(node, "index")
-        return derived(tags.INDEX, self.visit_field(node, "operand"), None)
+        return derive(tags.INDEX, self.visit_field(node, "operand"), None)
 
     def on_unary_expression(self, node: Node) -> Expr:
         value = self.visit_field(node, "operand")
-        return derived(tags.INDEX, derived(tags.ITEM, value), 0) if self.field_text(node, "operator") == "<-" else value
+        return derive(tags.INDEX, derive(tags.ITEM, value), 0) if self.field_text(node, "operator") == "<-" else value
 
     def on_composite_literal(self, node: Node) -> Expr:
         type_node = node.child_by_field_name("type")
         if type_node is not None and type_node.type in NAMED_TYPES:
-            value = concrete(derived(tags.INSTANCE, self.use_named(type_node, CALLS)))
+            value = concrete(derive(tags.INSTANCE, self.use_named(type_node, CALLS)))
         else:
             value = self.visit(type_node)
-        self._visit_elements(node.child_by_field_name("body"), bounded(value))
+        self._visit_elements(node.child_by_field_name("body"), limit_size(value))
         return value
 
     def _visit_elements(self, list_node: Node | None, container: Expr) -> None:
@@ -76,7 +76,7 @@ class GoExpressionReader(GoTypeReader):
             *keys, element = code_children(each) if each.type == "keyed_element" else [each]
             for key in keys:
                 if container[0] != tags.MAP and (name := find_child(key, "identifier")):
-                    self.record_use(REFERS, derived(tags.ATTR, container, self.text(name)), name)
+                    self.record_use(REFERS, derive(tags.ATTR, container, self.text(name)), name)
                 else:
                     self.visit(key)
             if nested := find_child(element, "literal_value"):
@@ -98,7 +98,7 @@ class GoExpressionReader(GoTypeReader):
         nodes = code_children(right) if right is not None and right.type == "expression_list" else [right]
         values = [self.visit(each) for each in nodes]
         if len(nodes) == 1 and count > 1 and nodes[0] is not None and nodes[0].type == "call_expression":
-            return [derived(tags.INDEX, bounded(values[0]), position) for position in range(count)]
+            return [derive(tags.INDEX, limit_size(values[0]), position) for position in range(count)]
         return values + [OUTSIDE] * (count - len(values))
 
     def on_short_var_declaration(self, node: Node) -> None:
@@ -108,8 +108,8 @@ class GoExpressionReader(GoTypeReader):
     on_receive_statement = on_short_var_declaration
 
     def on_range_clause(self, node: Node) -> None:
-        pair = derived(tags.ITEM, self.visit_field(node, "right"))
-        self._bind_left_side(node, [derived(tags.INDEX, pair, 0), derived(tags.INDEX, pair, 1)])
+        pair = derive(tags.ITEM, self.visit_field(node, "right"))
+        self._bind_left_side(node, [derive(tags.INDEX, pair, 0), derive(tags.INDEX, pair, 1)])
 
     def _bind_left_side(self, node: Node, values: list[Expr]) -> None:
         declares = find_child(node, ":=") is not None and self.scope.in_function

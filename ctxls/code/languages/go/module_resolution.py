@@ -29,7 +29,7 @@ def read_manifest(text: str) -> dict[str, str]:
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
     above = [f"{folder}go.mod" for folder in folders_above(importer)]
-    manifests = sorted(layout.ending("go.mod"), key=lambda path: (path not in above, -len(path)))
+    manifests = sorted(layout.files_ending_with("go.mod"), key=lambda path: (path not in above, -len(path)))
     claims = [
         (module, posixpath.join(posixpath.dirname(path), folder))
         for path in manifests

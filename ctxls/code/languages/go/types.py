@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ANNOTATES
 
 _PRIMITIVE = frozenset(
@@ -41,10 +41,10 @@ class GoTypeReader(Reader):
         name = self.text(node)
         if name in _PRIMITIVE:
             return OUTSIDE
-        return self.scope.find(f"[{name}]") or derived(tags.INSTANCE, self.use_named(node))
+        return self.scope.find(f"[{name}]") or derive(tags.INSTANCE, self.use_named(node))
 
     def on_qualified_type(self, node: Node) -> Expr:
-        return derived(tags.INSTANCE, self.use_named(node))
+        return derive(tags.INSTANCE, self.use_named(node))
 
     on_generic_type = on_qualified_type
 

@@ -11,7 +11,7 @@ from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import field_items, find_child, first_child, if_multiline, list_items
-from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, CALLS
 from ctxls.code.languages.java.expressions import JavaExpressionReader
 
@@ -77,7 +77,7 @@ class JavaReader(JavaExpressionReader):
 
     def on_enum_constant(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
-        value = derived(tags.INSTANCE, self.scope.owner)
+        value = derive(tags.INSTANCE, self.scope.owner)
         self.visit_child(node, "modifiers")
         self.chain_constructor(self.scope.owner, node)
         self.read_body(self.scope.block(), lambda: self.visit_arguments(node, UNKNOWN))

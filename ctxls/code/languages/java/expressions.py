@@ -6,7 +6,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK, JvmReader
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS
 
 _CONSUMER_TYPES = frozenset({"Consumer", "BiConsumer", "Predicate", "BiPredicate", "UnaryOperator"})
@@ -117,7 +117,7 @@ class JavaExpressionReader(JvmReader):
         self.bind(self.field_text(node, "name"), either(*map(self.visit, list_items(node, "catch_type"))))
 
     def on_enhanced_for_statement(self, node: Node) -> None:
-        element = derived(tags.ITEM, self.visit_field(node, "value"))
+        element = derive(tags.ITEM, self.visit_field(node, "value"))
         with self.in_block():
             self.bind(self.field_text(node, "name"), self.variable_type(node, node, element))
             self.visit_field(node, "body")
@@ -151,8 +151,10 @@ class JavaExpressionReader(JvmReader):
     def on_field_access(self, node: Node) -> Expr:
         owner, name = self.visit_field(node, "object"), node.child_by_field_name("field")
         if name is None or name.type == "this":
-            return derived(tags.SELF, owner)
-        return self.use_capitalised_member(node, owner, name) or self.use_member(bounded(owner), name, mark=FIELD_MARK)
+            return derive(tags.SELF, owner)
+        return self.use_capitalised_member(node, owner, name) or self.use_member(
+            limit_size(owner), name, mark=FIELD_MARK
+        )
 
     def on_method_invocation(self, node: Node) -> Expr:
         target, name = node.child_by_field_name("object"), node.child_by_field_name("name")
@@ -169,7 +171,7 @@ class JavaExpressionReader(JvmReader):
     def visit_arguments(self, call: Node, callee: Expr) -> None:
         for position, each in enumerate(field_items(call, "arguments")):
             if each.type == "lambda_expression":
-                self.on_lambda_expression(each, derived(tags.PARAMETER, callee, position))
+                self.on_lambda_expression(each, derive(tags.PARAMETER, callee, position))
             else:
                 self.visit(each)
 
@@ -186,7 +188,7 @@ class JavaExpressionReader(JvmReader):
 
     def on_array_access(self, node: Node) -> Expr:
         self.visit_field(node, "index")
-        return derived(tags.INDEX, self.visit_field(node, "array"), None)
+        return derive(tags.INDEX, self.visit_field(node, "array"), None)
 
     def on_labeled_statement(self, node: Node) -> None:
         self.visit_all(code_children(node)[1:])

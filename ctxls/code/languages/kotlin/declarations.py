@@ -12,7 +12,7 @@ from ctxls.code.languages.common.java_like_reader import INIT, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline, list_items
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, SHARED, TYPE_SIDE
 from ctxls.code.languages.kotlin.expressions import KotlinExpressionReader
 from ctxls.code.languages.kotlin.grammar_workarounds import parse_leniently
@@ -85,7 +85,7 @@ class KotlinReader(KotlinExpressionReader):
         return (tags.INSTANCE, inner.owner)
 
     def on_enum_entry(self, node: Node) -> None:
-        name, value = find_child(node, "identifier") or node, derived(tags.INSTANCE, self.scope.owner)
+        name, value = find_child(node, "identifier") or node, derive(tags.INSTANCE, self.scope.owner)
         self.read_body(self.scope.block(), lambda: self.visit_child(node, "value_arguments"))
         if body := find_child(node, "class_body"):
             inner = self.declare_class(node, name, "object", body)
@@ -194,7 +194,7 @@ class KotlinReader(KotlinExpressionReader):
 
         def read() -> None:
             value = self.visit(body)
-            result = declared or (bounded(value) if find_child(body, "=") else UNKNOWN)
+            result = declared or (limit_size(value) if find_child(body, "=") else UNKNOWN)
             self.add_meaning(inner.key, self.signature(result, parameters))
 
         self.read_body(inner, read)
@@ -224,7 +224,7 @@ class KotlinReader(KotlinExpressionReader):
             if setter := find_child(node, "setter"):
                 self.bind(self.plain_name(find_child(setter, "identifier")), declared or value)
                 self.visit_child(setter, "function_body")
-            self.add_meaning(inner.key, declared or bounded(value if initial else getter_value))
+            self.add_meaning(inner.key, declared or limit_size(value if initial else getter_value))
 
         self.read_body(inner, read)
 

@@ -7,7 +7,7 @@ from ctxls.code.languages.common.java_like_reader import STANDARD_SHAPES, standa
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, list_items
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.kotlin.types import RECEIVER_POSITION, KotlinTypeReader
 
@@ -51,7 +51,7 @@ class KotlinExpressionReader(KotlinTypeReader):
 
     def on_navigation_expression(self, node: Node, verb: str = "get") -> Expr:
         target, *_, last = code_children(node)
-        owner, name = bounded(self.visit(target)), self.plain_name(last)
+        owner, name = limit_size(self.visit(target)), self.plain_name(last)
         if name == "class":
             return UNKNOWN
         if node.id in self._generic_calls:
@@ -104,7 +104,7 @@ class KotlinExpressionReader(KotlinTypeReader):
         owner, name = None, ""
         if target.type == "navigation_expression":
             first, *_, last = code_children(target)
-            owner, name = bounded(self.visit(first)), self.plain_name(last)
+            owner, name = limit_size(self.visit(first)), self.plain_name(last)
             if trailing and name in _RECEIVER_AS_IT | _RECEIVER_AS_THIS and not find_child(node, "value_arguments"):
                 return self._visit_scope_function(name, owner, trailing)
             callee = self.use_member_or_extension(owner, name, CALLS, last)
@@ -118,17 +118,17 @@ class KotlinExpressionReader(KotlinTypeReader):
         if trailing and owner is None and name in _RECEIVER_AS_THIS:
             known = self._visit_scope_function(name, values[0] if values else self.this_value(), trailing)
         elif trailing:
-            result = self._visit_lambda(trailing, derived(tags.PARAMETER, callee, 0), name)
+            result = self._visit_lambda(trailing, derive(tags.PARAMETER, callee, 0), name)
             if name == "lazy":
                 return (tags.RECORD, (FIELD_MARK + "value", result))
             if name in ("map", "mapNotNull"):
                 return self._map_result(callee, result)
-        return bounded((tags.FIRST, (tags.CALL, callee), known)) if known else derived(tags.CALL, callee)
+        return limit_size((tags.FIRST, (tags.CALL, callee), known)) if known else derive(tags.CALL, callee)
 
     def _map_result(self, callee: Expr, element: Expr) -> Expr:
         """Return what the project's own `map` is declared to return, or else the list that the standard one does."""
         call = (tags.CALL, callee)
-        return call if element is UNKNOWN else bounded((tags.FIRST, call, (tags.MANY, element)))
+        return call if element is UNKNOWN else limit_size((tags.FIRST, call, (tags.MANY, element)))
 
     def _standard_result(self, name: str, types: list[Expr], values: list[Expr]) -> Expr | None:
         if name in _LIST_BUILDERS:
@@ -198,7 +198,7 @@ class KotlinExpressionReader(KotlinTypeReader):
         for each in code_children(node):
             if each.type != "lambda_parameters":
                 result = self.visit(each)
-        return bounded(result)
+        return limit_size(result)
 
     def on_block(self, node: Node) -> Expr:
         with self.in_block():
@@ -215,7 +215,7 @@ class KotlinExpressionReader(KotlinTypeReader):
         value = self.visit(left)
         for each in reversed(chain):
             right = self.visit_field(each, "right")
-            value = bounded(either(value, right)) if self.field_text(each, "operator") == "?:" else UNKNOWN
+            value = limit_size(either(value, right)) if self.field_text(each, "operator") == "?:" else UNKNOWN
         return value
 
     def _note_generic_call(self, comparison: Node, left: Node) -> None:
@@ -247,7 +247,7 @@ class KotlinExpressionReader(KotlinTypeReader):
                 if each.type.endswith("variable_declaration"):
                     target = each
                 else:
-                    self.assign(target, derived(tags.ITEM, self.visit(each)))
+                    self.assign(target, derive(tags.ITEM, self.visit(each)))
                     target = None
 
     def on_catch_block(self, node: Node) -> None:
@@ -261,7 +261,7 @@ class KotlinExpressionReader(KotlinTypeReader):
         while self.field_text(test, "operator") == "&&":
             test = test.children[0]
         values = [self._visit_with_smart_cast(first_child(test), test, each) for each in branches[:1]]
-        return bounded(either(*values, *map(self.visit, branches[1:])))
+        return limit_size(either(*values, *map(self.visit, branches[1:])))
 
     def on_when_expression(self, node: Node) -> Expr:
         values = []
@@ -276,7 +276,7 @@ class KotlinExpressionReader(KotlinTypeReader):
                     test = inside[0] if len(inside) == 2 else entry
                     tested = subject if header else first_child(test)
                     values.append(self._visit_with_smart_cast(tested, test, inside[-1]))
-        return bounded(either(*values))
+        return limit_size(either(*values))
 
     def _visit_with_smart_cast(self, subject: Node | None, test: Node, branch: Node) -> Expr:
         """Visit a branch. If its test is `subject is Type`, the subject has that type within it."""
@@ -284,6 +284,6 @@ class KotlinExpressionReader(KotlinTypeReader):
         if type_node is None or subject is None or not self.scope.scope_of(self.plain_name(subject)):
             return self.visit(branch)
         with self.in_block():
-            cast = derived(tags.INSTANCE, self.class_named(type_node))
+            cast = derive(tags.INSTANCE, self.class_named(type_node))
             self.bind(self.plain_name(subject), (tags.FIRST, cast, UNKNOWN))
             return self.visit(branch)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import JvmReader
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, list_items
-from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive
 
 TYPE_NODES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 RECEIVER_POSITION = 3  # in a FUNCTION, the receiver of `Cart.() -> Unit` follows this many parameters
@@ -81,7 +81,7 @@ class KotlinTypeReader(JvmReader):
     def assign(self, target: Node | None, value: Expr) -> None:
         if target is not None and target.type == "multi_variable_declaration":
             for position, each in enumerate(code_children(target)):
-                self.assign(each, derived(tags.INDEX, value, position))
+                self.assign(each, derive(tags.INDEX, value, position))
         elif target is not None:
             self.bind(self.plain_name(find_child(target, "identifier")), self.declared_type(target) or value)
 

@@ -7,7 +7,11 @@ from ctxls.code.languages.language import Language, ProjectLayout
 
 
 def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
-    return file_beside(layout, importer, specifier) or nearest_file(importer, layout.ending(specifier)) or UNKNOWN
+    return (
+        file_beside(layout, importer, specifier)
+        or nearest_file(importer, layout.files_ending_with(specifier))
+        or UNKNOWN
+    )
 
 
 # An array has no methods. These are of the classes that a doc comment may describe as `Foo[]` or `iterable<Foo>`:

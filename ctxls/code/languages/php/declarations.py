@@ -8,7 +8,7 @@ from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS
 from ctxls.code.languages.php.expressions import PhpExpressionReader
 from ctxls.code.languages.php.names_and_types import NAME_NODES, key_of, tagged_types
@@ -50,7 +50,7 @@ class PhpReader(PhpExpressionReader):
         with self.in_scope(inner):
             traits = [each for use in code_children(body, "use_declaration") for each in self._use_traits(use)]
             if bases := [*traits, *parents, *interfaces]:
-                self.add_meaning(key, (tags.TUPLE, *(derived(tags.INSTANCE, base) for base in bases)))
+                self.add_meaning(key, (tags.TUPLE, *(derive(tags.INSTANCE, base) for base in bases)))
             self.visit_all(each for each in code_children(body) if each.type != "use_declaration")
         return inner.owner
 
@@ -94,10 +94,10 @@ class PhpReader(PhpExpressionReader):
             if len(children := code_children(element)) == 2:
                 name, value = children
                 key = None if self.scope.in_class else key_of(self.scope.context + self.text(name))
-                self.define(node, name, "variable" if key else "field", bounded(self.visit(value)), key=key)
+                self.define(node, name, "variable" if key else "field", limit_size(self.visit(value)), key=key)
 
     def on_enum_case(self, node: Node) -> None:
-        self.define(node, node.child_by_field_name("name") or node, "field", derived(tags.INSTANCE, self.scope.owner))
+        self.define(node, node.child_by_field_name("name") or node, "field", derive(tags.INSTANCE, self.scope.owner))
         self.visit_field(node, "value")
 
     # Functions
@@ -156,7 +156,7 @@ class PhpReader(PhpExpressionReader):
         declared = self.type_of(node.child_by_field_name("return_type"))
         with self.in_scope(inner):
             value = self.visit_field(node, "body")
-        return bounded((tags.FUNCTION, value if declared is UNKNOWN else declared))
+        return limit_size((tags.FUNCTION, value if declared is UNKNOWN else declared))
 
     on_arrow_function = on_anonymous_function
 
@@ -166,7 +166,7 @@ class PhpReader(PhpExpressionReader):
         children = code_children(node)
         if len(children) < 2:
             return self.visit_children(node)
-        element = derived(tags.INDEX, self.visit(children[0]), None)
+        element = derive(tags.INDEX, self.visit(children[0]), None)
         *keys, target = code_children(children[1]) if children[1].type == "pair" else [children[1]]
         for key in keys:
             self.assign(key, UNKNOWN, always_runs=True)
@@ -191,7 +191,7 @@ class PhpReader(PhpExpressionReader):
         if test is None or name not in self.scope.names:
             return self.visit_children(node)
         before = self.scope.names[name]
-        narrowed = self.scope.names[name] = derived(tags.INSTANCE, self.class_named(self.field_text(test, "right")))
+        narrowed = self.scope.names[name] = derive(tags.INSTANCE, self.class_named(self.field_text(test, "right")))
         self.visit_field(node, "condition")
         self.visit_field(node, "body")
         after = self.scope.names[name]

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS, IMPORTS, REFERS, SLOT
 from ctxls.code.languages.php.names_and_types import NAME_NODES, PhpNameReader, tagged_types
 
@@ -84,7 +84,7 @@ class PhpExpressionReader(PhpNameReader):
     def _finish_call(self, callee: Expr, node: Node) -> Expr:
         arguments = node.child_by_field_name("arguments")
         self.visit(arguments)
-        return callee if find_child(arguments, "variadic_placeholder") else derived(tags.CALL, callee)
+        return callee if find_child(arguments, "variadic_placeholder") else derive(tags.CALL, callee)
 
     def on_function_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node
@@ -101,7 +101,7 @@ class PhpExpressionReader(PhpNameReader):
                     self.record_use(REFERS, self.global_named(f"\\{word}", "function"), argument)
         if arguments and (name in _KEEP_ELEMENTS or name in _RETURN_ELEMENT):
             first, *_ = [self.visit(argument) for argument in arguments]
-            return first if name in _KEEP_ELEMENTS else derived(tags.INDEX, first, None)
+            return first if name in _KEEP_ELEMENTS else derive(tags.INDEX, first, None)
         return self._finish_call(callee, node)
 
     def on_argument(self, node: Node) -> Expr:
@@ -113,7 +113,7 @@ class PhpExpressionReader(PhpNameReader):
         self.visit_child(node, "arguments")
         if class_node is not None and class_node.type in NAME_NODES and what[0] == tags.FIRST:
             return (tags.FIRST, (tags.INSTANCE, what), OUTSIDE)
-        return derived(tags.INSTANCE, what)
+        return derive(tags.INSTANCE, what)
 
     def on_attribute(self, node: Node) -> None:
         self.use_class(first_child(node), CALLS)
@@ -139,9 +139,9 @@ class PhpExpressionReader(PhpNameReader):
         values = [[self.visit(each) for each in element][-1] for element in elements if element]
         pair = [len(element) for element in elements] == [1, 1]
         if pair and values[0] is not OUTSIDE and (method := self._name_in_string(elements[1][0])):
-            self.record_use(REFERS, derived(tags.ATTR, values[0], method), elements[1][0])
-            return derived(tags.ATTR, values[0], method)
-        return bounded((tags.MANY, either(*values) if values else UNKNOWN))
+            self.record_use(REFERS, derive(tags.ATTR, values[0], method), elements[1][0])
+            return derive(tags.ATTR, values[0], method)
+        return limit_size((tags.MANY, either(*values) if values else UNKNOWN))
 
     def on_binary_expression(self, node: Node) -> Expr:
         operator = self.field_text(node, "operator")
@@ -161,7 +161,7 @@ class PhpExpressionReader(PhpNameReader):
 
     def on_conditional_expression(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))
-        return bounded(either(*values[-2:]))
+        return limit_size(either(*values[-2:]))
 
     # Assignment
 
@@ -186,7 +186,7 @@ class PhpExpressionReader(PhpNameReader):
         if target.type == "variable_name":
             name = self.text(target)
             if name in self.scope.declared_types:  # a `@var` comment holds for the next assignment only
-                self.bind(name, bounded((tags.FIRST, self.scope.declared_types.pop(name), value)))
+                self.bind(name, limit_size((tags.FIRST, self.scope.declared_types.pop(name), value)))
             elif always_runs or not self.reassign(name, value):
                 self.bind(name, value)
         elif target.type == "by_ref":
@@ -199,4 +199,4 @@ class PhpExpressionReader(PhpNameReader):
             if what[0] == tags.ATTR and what[1] == (tags.SELF, self.scope.owner) and self.scope.owner[0] == tags.DEF:
                 key = f"{self.scope.owner[1]}.{what[2]}"
                 if key not in self.top_scope.declared_types:
-                    self.add_key(key, SLOT, bounded(value))
+                    self.add_key(key, SLOT, limit_size(value))

@@ -8,7 +8,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import documented_type
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, find_child
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ANNOTATES, IMPORTS
 
 NAME_NODES = ("name", "qualified_name", "relative_name", "relative_scope")
@@ -50,7 +50,7 @@ class PhpNameReader(Reader):
         if name == "self":
             return owner
         if name in ("static", "$this"):
-            return derived(tags.CLASS_OF, derived(tags.SELF, owner))
+            return derive(tags.CLASS_OF, derive(tags.SELF, owner))
         if name == "parent":
             return self.parents.get(owner, UNKNOWN)
         return (tags.FIRST, (tags.DEF, key_of(self._full_name(name))), OUTSIDE)
@@ -76,7 +76,7 @@ class PhpNameReader(Reader):
             return declared
         from_comment = documented_type(documented, self._instance)
         is_vague = declared[0] == tags.MANY or declared is UNKNOWN
-        return bounded(from_comment if is_vague else (tags.FIRST, declared, from_comment))
+        return limit_size(from_comment if is_vague else (tags.FIRST, declared, from_comment))
 
     def _instance(self, name: str) -> Expr:
         word = name.lower()
@@ -84,7 +84,7 @@ class PhpNameReader(Reader):
             return (tags.MANY, UNKNOWN)
         if word in _SCALARS or word in _UNSPECIFIC_TYPES:
             return OUTSIDE if word in _SCALARS else UNKNOWN
-        return derived(tags.INSTANCE, self.class_named(name))
+        return derive(tags.INSTANCE, self.class_named(name))
 
 
 def key_of(full_name: str, kind: str = "") -> str:

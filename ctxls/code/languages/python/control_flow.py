@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, field_items
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.python.expressions import PythonExpressionReader
 
 _JUMP_NODES = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
@@ -68,7 +68,7 @@ class PythonControlFlowReader(PythonExpressionReader):
             for name, value in names.items():
                 old = joined.setdefault(name, value)
                 if old is not value:
-                    joined[name] = bounded(either(old, value))
+                    joined[name] = limit_size(either(old, value))
         self.scope.names = joined
 
     def _narrowed_names(self, condition: Node | None) -> dict[str, Expr]:
@@ -90,7 +90,7 @@ class PythonControlFlowReader(PythonExpressionReader):
         source, *_, target = node.named_children
         value = self.visit(source)
         if node.parent is not None and node.parent.type.startswith("except"):
-            value = derived(tags.INSTANCE, (tags.INDEX, value, None) if value[0] == tags.TUPLE else value)
+            value = derive(tags.INSTANCE, (tags.INDEX, value, None) if value[0] == tags.TUPLE else value)
         elif value is not UNKNOWN:
             value = (tags.FIRST, *((tags.CALL, (tags.ATTR, value, name)) for name in ("__enter__", "__aenter__")))
         self.assign(target, value)

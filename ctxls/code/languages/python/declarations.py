@@ -10,7 +10,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
-from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
 from ctxls.code.languages.python.control_flow import PythonControlFlowReader
 from ctxls.code.languages.python.module_resolution import FIXTURES
@@ -124,7 +124,7 @@ class PythonReader(PythonControlFlowReader):
                 bases.append(self.use_callee(base.child_by_field_name("value"), EXTENDS))
             else:
                 bases.append(self.use_callee(base, EXTENDS))
-        instances = (derived(tags.INSTANCE, each) for each in bases)
+        instances = (derive(tags.INSTANCE, each) for each in bases)
         with self.in_scope(self._define(node, decorated, "class", (tags.TUPLE, *instances))):
             self.visit_field(node, "body")
 
@@ -146,9 +146,9 @@ class PythonReader(PythonControlFlowReader):
             self.visit_field(node, "body")
             result = (self.inferred_generator() or self.inferred_result()) if declared is UNKNOWN else declared
             if any(each.endswith("contextmanager") for each in decorators):
-                result = context_manager(derived(tags.ITEM, result))
+                result = context_manager(derive(tags.ITEM, result))
             if "fixture" in decorators:
-                self.add_key(f"<fixture>.{name}", ALIAS, derived(tags.ITEM, result) if inner.yields else result)
+                self.add_key(f"<fixture>.{name}", ALIAS, derive(tags.ITEM, result) if inner.yields else result)
             if "setter" not in decorators and "deleter" not in decorators:
                 self.add_meaning(inner.key, result if is_property else (tags.FUNCTION, result))
 

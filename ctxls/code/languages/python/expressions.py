@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS, SLOT
 from ctxls.code.languages.python.type_annotations import AnnotationEvaluator
 
@@ -43,7 +43,7 @@ class PythonExpressionReader(Reader):
     def on_attribute(self, node: Node) -> Expr:
         owner = self.visit_field(node, "object")
         what = self.use_member(owner, node.child_by_field_name("attribute"))
-        return derived(tags.CLASS_OF, owner) if what[-1] == "__class__" else what
+        return derive(tags.CLASS_OF, owner) if what[-1] == "__class__" else what
 
     def use_callee(self, node: Node | None, kind: str = CALLS) -> Expr:
         if node is None:
@@ -53,7 +53,7 @@ class PythonExpressionReader(Reader):
             name = node.child_by_field_name("attribute")
             if self.text(name) != "__class__":
                 return self.use_member(owner, name, kind)
-            what = derived(tags.CLASS_OF, owner)
+            what = derive(tags.CLASS_OF, owner)
         else:
             what = self.lookup(self.text(node)) if node.type == "identifier" else self.visit(node)
         self.record_use(kind, what, node)
@@ -74,14 +74,14 @@ class PythonExpressionReader(Reader):
             values = [self.visit(argument) for argument in arguments.named_children]
         else:
             self.visit_children(arguments)
-            return derived(tags.CALL, callee)
+            return derive(tags.CALL, callee)
         if name == "super":
             named = len(values) == 2 and values[0][0] in (tags.NAME, tags.DEF, tags.ATTR)
-            return derived(tags.SUPER, values[0] if named else self.scope.owner)
+            return derive(tags.SUPER, values[0] if named else self.scope.owner)
         if name == "TypeVar":
             return values[-1] if len(values) > 1 and b"bound" in (arguments.text or b"") else UNKNOWN
         known = _builtin_result(name, values) if values else None
-        return derived(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
+        return derive(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
 
     def on_subscript(self, node: Node) -> Expr:
         value, *indices = node.named_children
@@ -90,7 +90,7 @@ class PythonExpressionReader(Reader):
         if indices and indices[0].type == "slice":
             return collection
         position = self.text(indices[0]) if indices and indices[0].type == "integer" else ""
-        return derived(tags.INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
+        return derive(tags.INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
 
     def on_list(self, node: Node) -> Expr:
         element = self.element_value(code_children(node))
@@ -110,7 +110,7 @@ class PythonExpressionReader(Reader):
 
     def on_boolean_operator(self, node: Node) -> Expr:
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
-        return bounded(either(left, right)) if self.field_text(node, "operator") == "or" else right
+        return limit_size(either(left, right)) if self.field_text(node, "operator") == "or" else right
 
     def on_list_comprehension(self, node: Node) -> Expr:
         body, *clauses = code_children(node)
@@ -126,7 +126,7 @@ class PythonExpressionReader(Reader):
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
     def bind_loop_target(self, loop: Node) -> None:
-        self.assign(loop.child_by_field_name("left"), derived(tags.ITEM, self.visit_field(loop, "right")))
+        self.assign(loop.child_by_field_name("left"), derive(tags.ITEM, self.visit_field(loop, "right")))
 
     def on_named_expression(self, node: Node) -> Expr:
         value = self.visit_field(node, "value")
@@ -136,7 +136,7 @@ class PythonExpressionReader(Reader):
     def on_yield(self, node: Node) -> None:
         value = self.first_value(node)
         delegates = node.child_count > 2
-        self.scope.yields.append(derived(tags.ITEM, value) if delegates else value)
+        self.scope.yields.append(derive(tags.ITEM, value) if delegates else value)
 
     def assign(self, target: Node | None, value: Expr, *, declared: bool = False) -> None:
         if target is None:
@@ -155,11 +155,11 @@ class PythonExpressionReader(Reader):
             for position, element in enumerate(code_children(target)):
                 if element.type.startswith("list_splat"):
                     exact = False
-                    self.assign(element.named_child(0), (tags.MANY, derived(tags.ITEM, value)))
+                    self.assign(element.named_child(0), (tags.MANY, derive(tags.ITEM, value)))
                 elif exact and value[0] == tags.TUPLE and position + 1 < len(value):
                     self.assign(element, value[position + 1])
                 else:
-                    self.assign(element, derived(tags.INDEX, value, position if exact else None))
+                    self.assign(element, derive(tags.INDEX, value, position if exact else None))
         elif kind in ("as_pattern_target", "parenthesized_expression") and target.named_child_count:
             self.assign(target.named_child(0), value)
         else:
@@ -175,7 +175,7 @@ class PythonExpressionReader(Reader):
             if not self.reassign(name, value):
                 self.assign_key(name, value, False)
         elif name in scope.declared_types and not declared:
-            scope.names[name] = bounded((tags.FIRST, scope.declared_types[name], value))
+            scope.names[name] = limit_size((tags.FIRST, scope.declared_types[name], value))
         else:
             self.bind(name, value, declared=declared)
 
@@ -187,7 +187,7 @@ class PythonExpressionReader(Reader):
         if declared and self.facts.kinds.get(key) in (SLOT, "field", "variable", None):
             self.top_scope.declared_types[key] = value
             self.facts.meanings.pop(key, None)
-        self.add_key(key, SLOT, bounded(value))
+        self.add_key(key, SLOT, limit_size(value))
 
 
 def _builtin_result(name: object, arguments: list[Expr]) -> Expr | None:
@@ -206,5 +206,5 @@ def _builtin_result(name: object, arguments: list[Expr]) -> Expr | None:
     if name == "enumerate":
         return (tags.MANY, (tags.TUPLE, OUTSIDE, (tags.ITEM, first)))
     if name == "zip":
-        return (tags.MANY, (tags.TUPLE, *(derived(tags.ITEM, each) for each in arguments)))
+        return (tags.MANY, (tags.TUPLE, *(derive(tags.ITEM, each) for each in arguments)))
     return (tags.CLASS_OF, first) if name == "type" and len(arguments) == 1 else None

@@ -4,7 +4,7 @@ import posixpath
 import sys
 
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
-from ctxls.code.languages.language import ProjectLayout, closeness, folders_above
+from ctxls.code.languages.language import ProjectLayout, folders_above, shared_path_depth
 
 FIXTURES = "<conftest>"  # the specifier of the nearest conftest.py above the importer
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
@@ -46,7 +46,7 @@ def _import_roots(layout: ProjectLayout, importer: str, first: str) -> list[str]
     standard = first in sys.stdlib_module_names
     near, far = set(), set()
     for ending in _ENDINGS:
-        for path in layout.ending(first + ending):
+        for path in layout.files_ending_with(first + ending):
             root = path[: -len(first + ending)]
             if root and layout.exists(f"{root}__init__.py"):
                 continue
@@ -56,7 +56,7 @@ def _import_roots(layout: ProjectLayout, importer: str, first: str) -> list[str]
             elif not standard and ("/" in ending or root.endswith(("src/", "lib/"))):
                 far.add(root)
     roots = sorted(near, key=len, reverse=True)
-    roots += sorted(far, key=lambda root: (-closeness(root, importer), len(root), root))
+    roots += sorted(far, key=lambda root: (-shared_path_depth(root, importer), len(root), root))
     if roots or standard:
         return roots
     return [root for folder in above for root in (folder, f"{folder}src/") if _is_namespace(layout, root, first)]

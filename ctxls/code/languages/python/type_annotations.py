@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derived, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either
 
 _LONGEST = 1000
 _PRIMITIVE = frozenset({"str", "int", "float", "bool", "bytes", "complex", "bytearray", "Literal"})
@@ -62,7 +62,7 @@ class AnnotationEvaluator:
         if name in _PRIMITIVE:
             return OUTSIDE
         if name == "Self":
-            return derived(tags.SELF, self._class)
+            return derive(tags.SELF, self._class)
         if name in ("Any", "object"):
             return UNKNOWN
         if not arguments and name in ("list", "set", "tuple", "dict"):
@@ -70,7 +70,7 @@ class AnnotationEvaluator:
         if arguments and (standard := self._standard_generic(name, arguments)):
             return standard
         self.mentioned.append(self._resolve_name(node))
-        return derived(tags.INSTANCE, self.mentioned[-1])
+        return derive(tags.INSTANCE, self.mentioned[-1])
 
     def _standard_generic(self, name: str, arguments: list[ast.expr]) -> Expr | None:
         values = [self._value(argument) for argument in (arguments[:1] if name == "Annotated" else arguments)]
@@ -81,7 +81,7 @@ class AnnotationEvaluator:
         if name == "Coroutine":
             return values[-1]
         if name in ("type", "Type"):
-            return derived(tags.CLASS_OF, values[0])
+            return derive(tags.CLASS_OF, values[0])
         if name in ("tuple", "Tuple"):
             open_ended = getattr(arguments[-1], "value", None) is Ellipsis
             return (tags.MANY, values[0]) if open_ended else (tags.TUPLE, *values)
@@ -95,5 +95,5 @@ class AnnotationEvaluator:
 
     def _resolve_name(self, node: ast.expr) -> Expr:
         if isinstance(node, ast.Attribute):
-            return derived(tags.ATTR, self._resolve_name(node.value), node.attr)
+            return derive(tags.ATTR, self._resolve_name(node.value), node.attr)
         return self._lookup(node.id) if isinstance(node, ast.Name) else UNKNOWN

@@ -19,7 +19,7 @@ def _find_required(layout: ProjectLayout, importer: str, specifier: str) -> str 
     file = specifier.removesuffix(".rb") + ".rb"
     if specifier.startswith("."):
         return file_beside(layout, importer, file) or UNKNOWN
-    loadable = [path for folder in _LOAD_PATH for path in layout.ending(folder + file)]
+    loadable = [path for folder in _LOAD_PATH for path in layout.files_ending_with(folder + file)]
     return nearest_file(importer, loadable) or (file if file != importer and layout.exists(file) else OUTSIDE)
 
 

@@ -10,7 +10,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import documented_type
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derived, dotted
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, chain_attributes, derive
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, EXTENDS, PREPENDED, REFERS
 
 ROOT = "/rb:"
@@ -66,8 +66,8 @@ class RubyConstantReader(Reader):
         if name in ("Array", "Hash"):
             return (tags.MANY, UNKNOWN) if name == "Array" else (tags.MAP, UNKNOWN, UNKNOWN)
         first, *rest = name.split("::")
-        what = dotted((tags.NAME, first, self.scope.context) if first else (tags.SPACE, ROOT), rest)
-        return derived(tags.SELF, self.scope.owner) if name == "self" else (tags.INSTANCE, what)
+        what = chain_attributes((tags.NAME, first, self.scope.context) if first else (tags.SPACE, ROOT), rest)
+        return derive(tags.SELF, self.scope.owner) if name == "self" else (tags.INSTANCE, what)
 
     def key_for(self, name: Node) -> str:
         """Return the key of a constant being defined. In `class A::B`, an `A` not in this file is taken as nested."""
@@ -87,7 +87,7 @@ class RubyConstantReader(Reader):
             same_name = self.text(parent) == word  # `class A::Cart < Cart` extends the top-level class
             base = (tags.DEF, f"{ROOT}.{word}") if same_name else self.use_constant(parent, "", lexical=True)
             self.record_use(EXTENDS, base, parent)
-            self.inherit(key, derived(tags.INSTANCE, base))
+            self.inherit(key, derive(tags.INSTANCE, base))
             self.inherit(key + CLASS_SIDE, singleton(base))
         else:
             self.visit(parent)
@@ -110,16 +110,16 @@ class RubyConstantReader(Reader):
 
     def mix_in(self, how: str, key: str, module: Node) -> None:
         what = self.use_constant(module, EXTENDS, lexical=True)
-        instance = derived(tags.INSTANCE, what)
+        instance = derive(tags.INSTANCE, what)
         self.inherit(key + {"extend": CLASS_SIDE, "prepend": PREPENDED}.get(how, ""), instance)
         if how == "prepend":
             self.add_key(key + PREPENDED, ALIAS)
         if how != "extend":  # by custom, a module extends whoever includes it with its `ClassMethods`
-            self.inherit(key + CLASS_SIDE, derived(tags.INSTANCE, derived(tags.ATTR, what, "ClassMethods")))
+            self.inherit(key + CLASS_SIDE, derive(tags.INSTANCE, derive(tags.ATTR, what, "ClassMethods")))
 
 
 def class_of(instance: Expr) -> Expr:
-    return derived(tags.INSTANCE, derived(tags.ATTR, instance, _CLASS))
+    return derive(tags.INSTANCE, derive(tags.ATTR, instance, _CLASS))
 
 
 def core_instance(name: str) -> Expr:
@@ -128,5 +128,5 @@ def core_instance(name: str) -> Expr:
 
 
 def singleton(constant: Expr) -> Expr:
-    instance = derived(tags.INSTANCE, constant)
-    return (tags.FIRST, class_of(instance), derived(tags.INSTANCE, derived(tags.ATTR, instance, CLASS_SIDE[1:])))
+    instance = derive(tags.INSTANCE, constant)
+    return (tags.FIRST, class_of(instance), derive(tags.INSTANCE, derive(tags.ATTR, instance, CLASS_SIDE[1:])))

@@ -11,7 +11,7 @@ from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.doc_comments import comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import field_items, first_child
-from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
 from ctxls.code.languages.ruby.constants import CONSTANT_NODES, ROOT
 from ctxls.code.languages.ruby.expressions import CURRENT_METHOD, RubyExpressionReader
@@ -91,7 +91,7 @@ class RubyReader(RubyExpressionReader):
             value = self.use_constant(right) if right.type in CONSTANT_NODES else self.visit(right)
             key = self.key_for(left)
             kind = "field" if self.scope.in_class else "variable"
-            inner = self.define(node, key.rpartition(".")[2], kind, bounded(value), key=key)
+            inner = self.define(node, key.rpartition(".")[2], kind, limit_size(value), key=key)
         self._attach_comments(node, inner)
         return UNKNOWN
 
@@ -120,7 +120,9 @@ class RubyReader(RubyExpressionReader):
             result = self.inferred_result()
             if returns := _RETURN.search(comments):
                 result = (tags.FIRST, self.documented_value(returns[1]), result)
-            self.add_meaning(key, (tags.FUNCTION, result, bounded(either(*inner.yields)) if inner.yields else UNKNOWN))
+            self.add_meaning(
+                key, (tags.FUNCTION, result, limit_size(either(*inner.yields)) if inner.yields else UNKNOWN)
+            )
 
         self.defer(inner, read_body)
 
@@ -202,7 +204,7 @@ class RubyReader(RubyExpressionReader):
             self.add_key(f"{holder}.ClassMethods", "module")
             self.read_block(block, replace(scope.block(), prefix=f"{holder}.ClassMethods."), UNKNOWN)
         elif name in _LETS and holder.startswith("test@"):
-            result = bounded(self.read_block(block, scope.block(), UNKNOWN))
+            result = limit_size(self.read_block(block, scope.block(), UNKNOWN))
             for each in {word or "subject", "subject" if "subject" in name else word}:
                 self.add_key(scope.prefix + each, ALIAS, (tags.FUNCTION, result))
         elif _CALLBACK_MACROS.fullmatch(name) and holder != ROOT:
@@ -232,14 +234,14 @@ class RubyReader(RubyExpressionReader):
             if arguments and arguments[0].type in CONSTANT_NODES:
                 self.add_key(f"{inner.prefix}described_class", ALIAS, (tags.FUNCTION, values[0]))
                 self.add_key(f"{key}<described>", "class")
-                instance = derived(tags.INSTANCE, self.use_constant(arguments[0], ""))
+                instance = derive(tags.INSTANCE, self.use_constant(arguments[0], ""))
                 self.add_key(f"{key}<described>.subject", ALIAS, (tags.FUNCTION, instance))
                 self.inherit(inner.owner[1], (tags.INSTANCE, (tags.DEF, f"{key}<described>")))
         self.read_block(block, inner, UNKNOWN)
 
     def _anonymous_class(self, arguments: list[Node], block: Node) -> Expr:
         key = f"class@{block.start_byte}"
-        bases = [derived(tags.INSTANCE, self.use_constant(each)) for each in arguments]
+        bases = [derive(tags.INSTANCE, self.use_constant(each)) for each in arguments]
         self.add_key(key, "class", (tags.TUPLE, *bases))
         inner = replace(self.scope.block(), prefix=f"{key}.", owner=UNKNOWN)
         self.read_block(block, inner, UNKNOWN)

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS, SLOT
 from ctxls.code.languages.ruby.constants import CONSTANT_NODES, ROOT, RubyConstantReader, class_of, core_instance
 
@@ -41,7 +41,7 @@ class RubyExpressionReader(RubyConstantReader):
 
     def on_identifier(self, node: Node) -> Expr:
         name = self.text(node)
-        return self.scope.find(f" {name}") or derived(tags.CALL, self.use_method(None, name, node))
+        return self.scope.find(f" {name}") or derive(tags.CALL, self.use_method(None, name, node))
 
     def on_pair(self, node: Node) -> Expr:
         key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
@@ -51,13 +51,13 @@ class RubyExpressionReader(RubyConstantReader):
         return self.visit(value)
 
     def on_instance_variable(self, node: Node) -> Expr:
-        return derived(tags.ATTR, self.on_self(node), self.text(node))
+        return derive(tags.ATTR, self.on_self(node), self.text(node))
 
     # Calls
 
     def use_method(self, receiver: Expr | None, name: str, at: Node, kind: str = CALLS) -> Expr:
         """Record a use of a method, and return the method. A receiver of None is the implicit `self`."""
-        what: Expr = (tags.ATTR, self.on_self(at) if receiver is None else bounded(receiver), name)
+        what: Expr = (tags.ATTR, self.on_self(at) if receiver is None else limit_size(receiver), name)
         if receiver is None:
             what = (tags.FIRST, what, (tags.DEF, f"{ROOT}.{name}"))
         if name in _KERNEL_METHODS:
@@ -100,24 +100,24 @@ class RubyExpressionReader(RubyConstantReader):
             self.read_block(block, inner, (tags.FUNCTION, UNKNOWN, receiver) if name == "tap" and receiver else yielded)
         if name in _PLAIN_RESULTS:
             return core_instance("Integer" if name in ("to_i", "size", "length") else "String")
-        return receiver if receiver is not None and name in _RETURN_RECEIVER else bounded(derived(tags.CALL, callee))
+        return receiver if receiver is not None and name in _RETURN_RECEIVER else limit_size(derive(tags.CALL, callee))
 
     def _visit_new(self, node: Node, class_node: Node, arguments: list[Node]) -> Expr:
         class_value = self.use_constant(class_node, CALLS)
-        self._use_if_defined(class_of(derived(tags.INSTANCE, class_value)), "new", class_node)
+        self._use_if_defined(class_of(derive(tags.INSTANCE, class_value)), "new", class_node)
         self.visit_all(arguments)
         if block := node.child_by_field_name("block"):
             self.read_block(block, self.scope.block(), UNKNOWN)
-        return derived(tags.INSTANCE, class_value)
+        return derive(tags.INSTANCE, class_value)
 
     def _use_super(self, node: Node) -> Expr:
         method = self.scope.find(CURRENT_METHOD)
-        what = (tags.ATTR, derived(tags.SUPER, self.scope.owner), method[-1]) if method else UNKNOWN
+        what = (tags.ATTR, derive(tags.SUPER, self.scope.owner), method[-1]) if method else UNKNOWN
         self.record_use(CALLS, what, node)
         return what
 
     def on_super(self, node: Node) -> Expr:
-        return derived(tags.CALL, self._use_super(node))
+        return derive(tags.CALL, self._use_super(node))
 
     def symbol_text(self, node: Node | None) -> str:
         """Return the text of a symbol or of a plain string."""
@@ -130,14 +130,14 @@ class RubyExpressionReader(RubyConstantReader):
         if collection is UNKNOWN:
             return UNKNOWN
         self._use_if_defined(collection, "[]", node)
-        return bounded((tags.FIRST, (tags.INDEX, collection, None), (tags.CALL, (tags.ATTR, collection, "[]"))))
+        return limit_size((tags.FIRST, (tags.INDEX, collection, None), (tags.CALL, (tags.ATTR, collection, "[]"))))
 
     # Blocks
 
     def read_block(self, block: Node, inner: Scope, signature: Expr) -> Expr:
         with self.in_scope(inner):
             for position, name in enumerate(self.bind_parameters(block)):
-                self.bind(name, derived(tags.PARAMETER, signature, position))
+                self.bind(name, derive(tags.PARAMETER, signature, position))
             return self.visit_field(block, "body")
 
     def bind_parameters(self, node: Node) -> list[str]:
@@ -189,7 +189,7 @@ class RubyExpressionReader(RubyConstantReader):
     def on_if(self, node: Node) -> Expr:
         self.visit_field(node, "condition")
         branches = (node.child_by_field_name(name) for name in ("consequence", "body", "alternative"))
-        return bounded(either(*(self.visit(branch) for branch in branches if branch)))
+        return limit_size(either(*(self.visit(branch) for branch in branches if branch)))
 
     on_unless = on_elsif = on_conditional = on_if_modifier = on_unless_modifier = on_if
 
@@ -197,7 +197,7 @@ class RubyExpressionReader(RubyConstantReader):
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
         operator = self.field_text(node, "operator")
         if operator in ("||", "or"):
-            return bounded(either(left, right))
+            return limit_size(either(left, right))
         if operator in ("&&", "and"):
             return right
         if left is not UNKNOWN:
@@ -206,7 +206,7 @@ class RubyExpressionReader(RubyConstantReader):
 
     def on_array(self, node: Node) -> Expr:
         element = self.element_value(code_children(node))
-        return bounded((tags.MAP, UNKNOWN, element) if node.type == "hash" else (tags.MANY, element))
+        return limit_size((tags.MAP, UNKNOWN, element) if node.type == "hash" else (tags.MANY, element))
 
     on_hash = on_array
 
@@ -234,7 +234,7 @@ class RubyExpressionReader(RubyConstantReader):
                 self.bind(f" {self.text(target)}", value)
         elif target.type == "instance_variable":
             if self.scope.owner[0] == tags.DEF:
-                self.add_key(f"{self.scope.owner[1]}.{self.text(target)}", SLOT, bounded(value))
+                self.add_key(f"{self.scope.owner[1]}.{self.text(target)}", SLOT, limit_size(value))
         elif target.type == "call":
             self.use_method(self.visit_field(target, "receiver"), self.field_text(target, "method") + "=", target)
         elif target.type == "element_reference":
@@ -245,12 +245,12 @@ class RubyExpressionReader(RubyConstantReader):
 
     def on_for(self, node: Node) -> None:
         source = self.first_value(node.child_by_field_name("value") or node.children[0])
-        self.assign(node.child_by_field_name("pattern"), derived(tags.ITEM, source))
+        self.assign(node.child_by_field_name("pattern"), derive(tags.ITEM, source))
         self.visit_field(node, "body")
 
     def on_rescue(self, node: Node) -> Expr:
         classes = [self.use_constant(each) for each in field_items(node, "exceptions")]
-        caught = either(*(derived(tags.INSTANCE, each) for each in classes)) if classes else UNKNOWN
+        caught = either(*(derive(tags.INSTANCE, each) for each in classes)) if classes else UNKNOWN
         self.assign(first_child(node.child_by_field_name("variable")), caught, always_runs=True)
         return self.visit_field(node, "body")
 

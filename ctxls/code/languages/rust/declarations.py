@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, if_multiline
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
 from ctxls.code.languages.rust.imports import RustImportReader
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
@@ -52,7 +52,7 @@ class RustReader(RustImportReader):
         inner = self._define(node, "method" if self.scope.in_class else "function")
         with self.in_scope(inner):
             parameters = code_children(node.child_by_field_name("parameters"), "parameter")
-            values = [bounded(self.visit_field(each, "type")) for each in parameters]
+            values = [limit_size(self.visit_field(each, "type")) for each in parameters]
             for each, value in zip(parameters, values, strict=True):
                 self.bind_pattern(each.child_by_field_name("pattern"), value)
             # Callers need the parameters only to type their closures.
@@ -65,7 +65,7 @@ class RustReader(RustImportReader):
     def on_const_item(self, node: Node) -> None:
         if self.field_text(node, "name") != "_":
             value, name = node.child_by_field_name("value"), node.child_by_field_name("name") or node
-            self.define(node, name, "variable", bounded(self.visit_field(node, "type")), body=if_multiline(value))
+            self.define(node, name, "variable", limit_size(self.visit_field(node, "type")), body=if_multiline(value))
         self.visit_field(node, "value")
 
     on_static_item = on_const_item
@@ -103,7 +103,7 @@ class RustReader(RustImportReader):
     def on_type_item(self, node: Node) -> None:
         with self.in_scope(self._define(node, "type")):
             field = "bounds" if node.type == "associated_type" else "type"
-            self.add_meaning(self.scope.key, bounded(self.visit_field(node, field)))
+            self.add_meaning(self.scope.key, limit_size(self.visit_field(node, field)))
 
     on_associated_type = on_type_item
 
@@ -116,18 +116,18 @@ class RustReader(RustImportReader):
 
     def on_enum_variant(self, node: Node) -> None:
         """A variant with fields is read as a struct that has its enumeration's methods."""
-        enumeration, body = derived(tags.INSTANCE, self.scope.owner), node.child_by_field_name("body")
+        enumeration, body = derive(tags.INSTANCE, self.scope.owner), node.child_by_field_name("body")
         with self.in_scope(self._define(node, "struct" if body else "field")):
             self.add_meaning(self.scope.key, (tags.TUPLE, enumeration) if body else enumeration)
             self.visit(body)
             self.visit_field(node, "value")
 
     def on_field_declaration(self, node: Node) -> None:
-        self.add_meaning(self._define(node, "field", FIELD_MARK).key, bounded(self.visit_field(node, "type")))
+        self.add_meaning(self._define(node, "field", FIELD_MARK).key, limit_size(self.visit_field(node, "type")))
 
     def on_ordered_field_declaration_list(self, node: Node) -> None:
         for at, each in enumerate(node.children_by_field_name("type")):
-            self.add_key(f"{self.scope.prefix}{FIELD_MARK}{at}", SLOT, bounded(self.visit(each)))
+            self.add_key(f"{self.scope.prefix}{FIELD_MARK}{at}", SLOT, limit_size(self.visit(each)))
 
     def on_trait_item(self, node: Node) -> None:
         bases = self._use_traits(field_items(node, "bounds"))
@@ -136,7 +136,7 @@ class RustReader(RustImportReader):
             self.visit_field(node, "body")
 
     def _use_traits(self, nodes: list[Node]) -> list[Expr]:
-        return [derived(tags.INSTANCE, self.use_path(each, EXTENDS)) for each in nodes if each.type in _NAMED_TYPES]
+        return [derive(tags.INSTANCE, self.use_path(each, EXTENDS)) for each in nodes if each.type in _NAMED_TYPES]
 
     def on_impl_item(self, node: Node) -> None:
         type_node, trait, body = (node.child_by_field_name(name) for name in ("type", "trait", "body"))
@@ -145,7 +145,7 @@ class RustReader(RustImportReader):
         generics = Scope(self.scope, context=self.scope.context)
         with self.in_scope(generics):
             self.bind_type_parameters(node)
-            extended = bounded(self.visit(type_node))
+            extended = limit_size(self.visit(type_node))
             found = self.type_named(name)
         key = found[1] if found[0] == tags.DEF else self.scope.prefix + name
         has_path = "::" in self.text(type_node).partition("<")[0]

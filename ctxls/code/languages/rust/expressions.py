@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
-from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK
 from ctxls.code.languages.rust.standard_library import CONTAINERS, POINTERS, SELF_RETURNING
@@ -40,10 +40,10 @@ class RustExpressionReader(RustTypeReader):
     def on_await_expression(self, node: Node) -> Expr:
         """An `async fn` is read as returning its result at once. A future of the project's own names its `Output`."""
         value = self.first_value(node)
-        return value if len(value) == 1 else bounded((tags.FIRST, (tags.ATTR, value, "Output"), value))
+        return value if len(value) == 1 else limit_size((tags.FIRST, (tags.ATTR, value, "Output"), value))
 
     def on_try_expression(self, node: Node) -> Expr:
-        return derived(tags.ITEM, self.first_value(node))
+        return derive(tags.ITEM, self.first_value(node))
 
     def on_field_expression(self, node: Node) -> Expr:
         owner, name = self.visit_field(node, "value"), node.child_by_field_name("field")
@@ -54,17 +54,17 @@ class RustExpressionReader(RustTypeReader):
 
     def on_index_expression(self, node: Node) -> Expr:
         collection = self.first_value(node)
-        return collection if find_child(node, "range_expression") else derived(tags.INDEX, collection, None)
+        return collection if find_child(node, "range_expression") else derive(tags.INDEX, collection, None)
 
     def on_array_expression(self, node: Node) -> Expr:
         return (tags.MANY, self.first_value(node))
 
     def on_tuple_expression(self, node: Node) -> Expr:
-        return bounded((tags.TUPLE, *map(self.visit, code_children(node))))
+        return limit_size((tags.TUPLE, *map(self.visit, code_children(node))))
 
     def on_struct_expression(self, node: Node) -> Expr:
         what = self.use_path(node.child_by_field_name("name") or node, CALLS)
-        value = what if what[0] == tags.SELF else derived(tags.INSTANCE, what)
+        value = what if what[0] == tags.SELF else derive(tags.INSTANCE, what)
         for each in field_items(node, "body"):
             if name := each.child_by_field_name("field") or find_child(each, "identifier"):
                 self.use_member(value, name, mark=FIELD_MARK)
@@ -78,7 +78,7 @@ class RustExpressionReader(RustTypeReader):
             self.visit_field(node, "type_arguments")
             node = node.named_child(0) or node
         if node.type == "field_expression":
-            return self.use_member(bounded(self.visit_field(node, "value")), node.child_by_field_name("field"), kind)
+            return self.use_member(limit_size(self.visit_field(node, "value")), node.child_by_field_name("field"), kind)
         if node.type == "identifier" or node.type in SCOPED_NODES:
             return self.use_path(node, kind)
         return self.visit(node)
@@ -87,7 +87,7 @@ class RustExpressionReader(RustTypeReader):
         function = node.child_by_field_name("function") or node.children[0]
         callee = self._use_callee(function)
         arguments = [
-            self.on_closure_expression(each, derived(tags.PARAMETER, callee, at))
+            self.on_closure_expression(each, derive(tags.PARAMETER, callee, at))
             if each.type == "closure_expression"
             else self.visit(each)
             for at, each in enumerate(field_items(node, "arguments"))
@@ -97,13 +97,13 @@ class RustExpressionReader(RustTypeReader):
             return callee
         if function.type == "identifier" and self.text(function) in ("Some", "Ok"):
             return (tags.MANY, first)
-        result = derived(tags.CALL, callee)
+        result = derive(tags.CALL, callee)
         if function.type in SCOPED_NODES and self.last_name(function) in ("new", "clone", "pin"):
             owner = self.last_name(function.child_by_field_name("path"))
             if owner in POINTERS or owner in CONTAINERS:
-                return bounded((tags.FIRST, result, first if owner in POINTERS else (tags.MANY, first)))
+                return limit_size((tags.FIRST, result, first if owner in POINTERS else (tags.MANY, first)))
         if callee[0] == tags.ATTR and callee[2] in SELF_RETURNING and callee[1] is not UNKNOWN:
-            return bounded((tags.FIRST, result, callee[1]))
+            return limit_size((tags.FIRST, result, callee[1]))
         return result
 
     def on_closure_expression(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
@@ -112,7 +112,7 @@ class RustExpressionReader(RustTypeReader):
                 if each.type == "parameter":
                     self.bind_pattern(each.child_by_field_name("pattern"), self.visit_field(each, "type"))
                 else:
-                    self.bind_pattern(each, derived(tags.PARAMETER, expected, at))
+                    self.bind_pattern(each, derive(tags.PARAMETER, expected, at))
             declared, value = self.visit_field(node, "return_type"), self.visit_field(node, "body")
         return (tags.FUNCTION, value if declared is UNKNOWN else declared)
 
@@ -140,16 +140,16 @@ class RustExpressionReader(RustTypeReader):
         with self.in_block():
             self.visit_field(node, "condition")
             value = self.visit_field(node, "consequence")
-        return bounded(either(value, self.visit_field(node, "alternative")))
+        return limit_size(either(value, self.visit_field(node, "alternative")))
 
     def on_for_expression(self, node: Node) -> None:
-        element = derived(tags.ITEM, self.visit_field(node, "value"))
+        element = derive(tags.ITEM, self.visit_field(node, "value"))
         with self.in_block():
             self.bind_pattern(node.child_by_field_name("pattern"), element)
             self.visit_field(node, "body")
 
     def on_match_expression(self, node: Node) -> Expr:
-        subject = bounded(self.visit_field(node, "value"))
+        subject = limit_size(self.visit_field(node, "value"))
         values = []
         for arm in field_items(node, "body"):
             with self.in_block():
@@ -159,7 +159,7 @@ class RustExpressionReader(RustTypeReader):
                 value = self.visit_field(arm, "value")
             if not find_child(arm, *_JUMP_NODES):
                 values.append(value)
-        return bounded(either(*values))
+        return limit_size(either(*values))
 
     def bind_pattern(self, node: Node | None, value: Expr) -> None:
         """Bind the names in a pattern. One that starts with a capital is a constant or a variant, and is not bound."""
@@ -173,10 +173,10 @@ class RustExpressionReader(RustTypeReader):
         elif node.type == "tuple_pattern":
             exact = find_child(node, "remaining_field_pattern") is None
             for at, each in enumerate(_elements(node)):
-                self.bind_pattern(each, derived(tags.INDEX, value, at) if exact else UNKNOWN)
+                self.bind_pattern(each, derive(tags.INDEX, value, at) if exact else UNKNOWN)
         elif node.type.endswith("_pattern"):
             for each in code_children(node):
-                self.bind_pattern(each, derived(tags.ITEM, value) if node.type == "slice_pattern" else value)
+                self.bind_pattern(each, derive(tags.ITEM, value) if node.type == "slice_pattern" else value)
         else:
             self.visit(node)
 
@@ -185,13 +185,13 @@ class RustExpressionReader(RustTypeReader):
         name = self.last_name(path)
         if name in ("Some", "Ok", "Err"):
             for each in inside:
-                self.bind_pattern(each, UNKNOWN if name == "Err" else derived(tags.ITEM, value))
+                self.bind_pattern(each, UNKNOWN if name == "Err" else derive(tags.ITEM, value))
             return
         shape = self.use_path(path, REFERS)
         exact = find_child(node, "remaining_field_pattern") is None
         for at, each in enumerate(inside):
             if each.type != "field_pattern":
-                self.bind_pattern(each, derived(tags.ATTR, shape, f"{FIELD_MARK}{at}") if exact else UNKNOWN)
+                self.bind_pattern(each, derive(tags.ATTR, shape, f"{FIELD_MARK}{at}") if exact else UNKNOWN)
                 continue
             field = self.use_member(shape, each.child_by_field_name("name"), mark=FIELD_MARK)
             if inner := each.child_by_field_name("pattern"):
@@ -208,4 +208,4 @@ def _positional_field(owner: Expr, position: int) -> Expr:
     """Return `owner.0` or the like, where the owner is a tuple or a tuple struct."""
     if owner is UNKNOWN:
         return owner
-    return bounded((tags.FIRST, (tags.ATTR, owner, f"{FIELD_MARK}{position}"), (tags.INDEX, owner, position)))
+    return limit_size((tags.FIRST, (tags.ATTR, owner, f"{FIELD_MARK}{position}"), (tags.INDEX, owner, position)))

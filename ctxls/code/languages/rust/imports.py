@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_summary
 from ctxls.code.languages.common.syntax_tree import code_children
-from ctxls.code.languages.expressions import UNKNOWN, Expr, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, IMPORTS, PLACES
 from ctxls.code.languages.rust.macros import RustMacroReader
 from ctxls.code.languages.rust.module_resolution import (
@@ -124,10 +124,10 @@ class RustImportReader(RustMacroReader):
             if name == "*":
                 self._import_all(owner, is_module=before[-1][:1].islower())
                 continue
-            self.record_use(IMPORTS, derived(tags.ATTR, owner, name), at)
-            self.add_alias(alias, derived(tags.ATTR, owner, name))
+            self.record_use(IMPORTS, derive(tags.ATTR, owner, name), at)
+            self.add_alias(alias, derive(tags.ATTR, owner, name))
             if name[:1].islower():
-                self.add_alias(MACRO_MARK + alias, derived(tags.ATTR, owner, MACRO_MARK + name))
+                self.add_alias(MACRO_MARK + alias, derive(tags.ATTR, owner, MACRO_MARK + name))
                 if [alias] != before[:1] and f"{self.scope.prefix}{MODULE_MARK}{alias}" not in self.facts.kinds:
                     self.add_alias(MODULE_MARK + alias, self.next_segment(owner, name))
 

@@ -4,7 +4,7 @@ from tree_sitter import Node, Range
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.syntax_tree import code_children, find_child
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.rust.expressions import RustExpressionReader
 from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
@@ -86,7 +86,7 @@ class RustMacroReader(RustExpressionReader):
                 else:
                     self.scan_tokens(token, parsing=parsing)
                 bracket = self.source[token.start_byte : token.start_byte + 1]
-                value = derived(tags.CALL, value) if bracket == b"(" else derived(tags.INDEX, value, None)
+                value = derive(tags.CALL, value) if bracket == b"(" else derive(tags.INDEX, value, None)
             elif token.type in _WORD_NODES and before != "fn" and self.text(token) not in _KEYWORDS:
                 if after == "!" and types[at + 3] == "token_tree":
                     self._use_macro(value if before == "::" else None, self.text(token), token)
@@ -94,7 +94,7 @@ class RustMacroReader(RustExpressionReader):
                 else:
                     called = after == "token_tree" and self.source[children[at + 1].start_byte] == ord("(")
                     generic = after == "::" and types[at + 3] == "<"
-                    value = bounded(self._scan_word(token, value, before, "(" if called or generic else after))
+                    value = limit_size(self._scan_word(token, value, before, "(" if called or generic else after))
             elif token.type not in (".", "::"):
                 value = UNKNOWN
 

@@ -89,7 +89,9 @@ def _find_crate(layout: ProjectLayout, manifests: list[tuple[str, Any]], name: s
                 return OUTSIDE
             name = package.replace("-", "_")
             break
-    folders = [folder for folder, _ in manifests] + [path[: -len("Cargo.toml")] for path in layout.ending("Cargo.toml")]
+    folders = [folder for folder, _ in manifests] + [
+        path[: -len("Cargo.toml")] for path in layout.files_ending_with("Cargo.toml")
+    ]
     for folder in folders:
         if (cargo := _manifest_in(layout, folder)) and cargo["name"] == name:
             return _library_root(layout, folder) or UNKNOWN

@@ -6,7 +6,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, list_items
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
-from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS
 from ctxls.code.languages.rust.module_resolution import MODULE_MARK, STANDARD_CRATES, module_key
 from ctxls.code.languages.rust.standard_library import CONTAINERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
@@ -43,9 +43,9 @@ class RustTypeReader(TypeExtensionReader):
 
     def next_segment(self, owner: Expr, name: str) -> Expr:
         if name == "super":
-            return derived(tags.ATTR, owner, "super::")
+            return derive(tags.ATTR, owner, "super::")
         member = MODULE_MARK + name if name[:1].islower() else name
-        return owner if owner is OUTSIDE else derived(tags.ATTR, owner, member)
+        return owner if owner is OUTSIDE else derive(tags.ATTR, owner, member)
 
     def type_named(self, name: str) -> Expr:
         if name == "Self":
@@ -105,7 +105,7 @@ class RustTypeReader(TypeExtensionReader):
         what, name = self.use_path(path, ANNOTATES), self.last_name(path)
         arguments = self.visit_all(self.type_arguments(node))
         if not arguments:
-            return derived(tags.INSTANCE, what)
+            return derive(tags.INSTANCE, what)
         if name in POINTERS or name == "Future":
             known = arguments[0]
         elif name in MAPS:
@@ -113,7 +113,7 @@ class RustTypeReader(TypeExtensionReader):
         elif name in CONTAINERS or name.endswith("Result"):
             known = (tags.MANY, arguments[0])
         else:
-            return derived(tags.INSTANCE, what)
+            return derive(tags.INSTANCE, what)
         # The project may have a type of that name, but its `Result` is an alias whose argument would be lost.
         if name.endswith(("Result", "Option")) or len(what) == 1:
             return known
@@ -132,7 +132,7 @@ class RustTypeReader(TypeExtensionReader):
 
     def return_type(self, node: Node) -> Expr:
         type_node = node.child_by_field_name("return_type")
-        return bounded(self.visit(type_node)) if type_node else NOTHING
+        return limit_size(self.visit(type_node)) if type_node else NOTHING
 
     def on_qualified_type(self, node: Node) -> Expr:
         """Read `<T as Trait>`."""
@@ -147,7 +147,7 @@ class RustTypeReader(TypeExtensionReader):
 
     def _visit_bound(self, node: Node) -> Expr:
         if node.type in ("type_identifier", "scoped_type_identifier"):
-            return derived(tags.INSTANCE, self.use_path(node, ANNOTATES))
+            return derive(tags.INSTANCE, self.use_path(node, ANNOTATES))
         return self.visit(node)
 
     def type_arguments(self, node: Node | None) -> list[Node]:

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import REFERS
 from ctxls.code.languages.swift.expressions import SwiftExpressionReader
 from ctxls.code.languages.swift.types import types_in
@@ -68,17 +68,17 @@ class SwiftControlFlowReader(SwiftExpressionReader):
         if not values and pattern[1:] and pattern[1].type == "simple_identifier":  # `if let name {`
             values = [self.visit(pattern[1])]
         values += (self.visit(each) for each in clause[:equals] if each.type == "type_annotation")
-        self.bind_pattern(pattern, bounded(values[-1]) if values else UNKNOWN)
+        self.bind_pattern(pattern, limit_size(values[-1]) if values else UNKNOWN)
 
     def on_for_statement(self, node: Node) -> None:
         item, collection = node.child_by_field_name("item"), node.child_by_field_name("collection")
-        element = bounded(derived(tags.ITEM, self.visit(collection)))
+        element = limit_size(derive(tags.ITEM, self.visit(collection)))
         with self.in_block():
             self.bind_pattern([item] if item else [], element, binding=True)
             self.visit_all(each for each in code_children(node) if each not in (item, collection))
 
     def on_switch_statement(self, node: Node) -> None:
-        subject = bounded(self.visit_field(node, "expr"))
+        subject = limit_size(self.visit_field(node, "expr"))
         for entry in code_children(node)[1:]:
             with self.in_block():
                 for each in code_children(entry):
@@ -106,14 +106,14 @@ class SwiftControlFlowReader(SwiftExpressionReader):
             if each.type == "simple_identifier" and at and kinds[at - 1] == ".":
                 self.select_member(value, each, REFERS)
                 case = self.text(each)
-                value = (tags.TUPLE, value) if case == "some" else derived(tags.ATTR, value, payload_name(case))
+                value = (tags.TUPLE, value) if case == "some" else derive(tags.ATTR, value, payload_name(case))
             elif each.type == "simple_identifier" and kinds[at + 1 : at + 2] == [":"]:
                 continue
             elif each.type == "simple_identifier" and binding:
                 if self.scope.in_function:
                     self.bind(self.text(each), value)
             elif each.type == "pattern":
-                inner = derived(tags.INDEX, value, position) if "(" in kinds else value
+                inner = derive(tags.INDEX, value, position) if "(" in kinds else value
                 self.bind_pattern(each.children, inner, binding=binding)
                 position += 1
             elif each.is_named:

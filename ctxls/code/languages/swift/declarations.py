@@ -8,7 +8,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline, list_items
-from ctxls.code.languages.expressions import HERE, NOTHING, UNKNOWN, Expr, bounded, derived, dotted
+from ctxls.code.languages.expressions import HERE, NOTHING, UNKNOWN, Expr, chain_attributes, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
 from ctxls.code.languages.swift.control_flow import SwiftControlFlowReader, payload_name
 from ctxls.code.languages.swift.module_resolution import ANYWHERE, OWN_TARGET, PACKAGE, module_keys
@@ -112,14 +112,14 @@ class SwiftReader(SwiftControlFlowReader):
     def _read_extension(self, node: Node, name: Node) -> None:
         """Read an extension. Its members get the keys that they would have if the type were this module's own."""
         names = [self.text(each) for each in code_children(name, "type_identifier")] or ["Array"]
-        type_name, owner = ".".join(names), dotted((tags.TYPE, names[0], ""), names[1:])
+        type_name, owner = ".".join(names), chain_attributes((tags.TYPE, names[0], ""), names[1:])
         key = type_name if self.declares_type(type_name) else self.top_scope.prefix + type_name
         self.visit(name)
         bases = self._bases(node)
         inner = self.define_extension(node, node.child_by_field_name("body"), type_name, key, owner)
         with self.in_scope(inner):
             self.bind_type_parameters(node)
-        outer = [dotted((tags.TYPE, names[0], ""), names[1:at]) for at in range(len(names) - 1, 0, -1)]
+        outer = [chain_attributes((tags.TYPE, names[0], ""), names[1:at]) for at in range(len(names) - 1, 0, -1)]
         self._read_members(node, inner, [(tags.SELF, inner.owner), (tags.SPACE, key), *outer])
         self.publish_extension(inner, (tags.INSTANCE, owner), bases, may_be_outside=True)
 
@@ -131,12 +131,12 @@ class SwiftReader(SwiftControlFlowReader):
 
     def on_enum_entry(self, node: Node) -> None:
         """Define each case as a value of its enumeration, and keep the types of its associated values for patterns."""
-        value = derived(tags.INSTANCE, self.scope.owner)
+        value = derive(tags.INSTANCE, self.scope.owner)
         for name in node.children_by_field_name("name"):
             contents = name.next_named_sibling
             self.add_meaning(self._define(node, name, "field").key, value)
             if contents is not None and contents.type == "enum_type_parameters":
-                payload = bounded((tags.TUPLE, *map(self.visit, types_in(contents))))
+                payload = limit_size((tags.TUPLE, *map(self.visit, types_in(contents))))
                 self.add_key(self.scope.prefix + payload_name(self.text(name)), SLOT, payload)
 
     # Functions
@@ -209,7 +209,7 @@ class SwiftReader(SwiftControlFlowReader):
         self, node: Node, pattern: Node, declared: Expr, initial: Node | None, accessors: Node | None
     ) -> None:
         value = self.visit_expecting(initial, declared)
-        value = bounded(value if declared is UNKNOWN else declared)
+        value = limit_size(value if declared is UNKNOWN else declared)
         name = find_child(pattern, "simple_identifier")
         if self.scope.in_function or name is None:
             self.bind_pattern(pattern.children, value, binding=True)

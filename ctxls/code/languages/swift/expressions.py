@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
-from ctxls.code.languages.expressions import UNKNOWN, Expr, bounded, derived, either
+from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.swift.standard_library import label_key, overload_key, property_key
 from ctxls.code.languages.swift.types import SwiftTypeReader
@@ -46,14 +46,14 @@ class SwiftExpressionReader(SwiftTypeReader):
 
     def on_tuple_expression(self, node: Node) -> Expr:
         values = [self.visit(each) for each in node.children_by_field_name("value") if each.is_named]
-        return values[0] if len(values) == 1 else bounded((tags.TUPLE, *values))
+        return values[0] if len(values) == 1 else limit_size((tags.TUPLE, *values))
 
     def on_array_literal(self, node: Node) -> Expr:
-        return (tags.MANY, bounded(self.element_value(code_children(node))))
+        return (tags.MANY, limit_size(self.element_value(code_children(node))))
 
     def on_dictionary_literal(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))
-        return (tags.MAP, UNKNOWN, bounded(either(*values[1::2])) if values else UNKNOWN)
+        return (tags.MAP, UNKNOWN, limit_size(either(*values[1::2])) if values else UNKNOWN)
 
     # Names. A call prefers a function, and any other use a property, but each falls back on the other.
 
@@ -80,11 +80,11 @@ class SwiftExpressionReader(SwiftTypeReader):
         return found
 
     def select_member(self, owner: Expr, name: Node | None, kind: str) -> Expr:
-        word, owner = self.text(name), bounded(owner)
+        word, owner = self.text(name), limit_size(owner)
         if name is None or word == "self":
             return owner
         if word.isdecimal():
-            return derived(tags.INDEX, owner, int(word[:3]))
+            return derive(tags.INDEX, owner, int(word[:3]))
         if len(owner) == 1:
             return self.use_member(owner, name, kind) if kind == CALLS else UNKNOWN
         variable = (tags.ATTR, owner, property_key(word))
@@ -125,15 +125,15 @@ class SwiftExpressionReader(SwiftTypeReader):
     def on_call_expression(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
         function, suffix = node.named_child(0), find_child(node, "call_suffix")
         if suffix is not None and self.source[suffix.start_byte : suffix.start_byte + 1] == b"[":
-            owner = bounded(self._visit_operand(function, REFERS))
+            owner = limit_size(self._visit_operand(function, REFERS))
             self.visit_children(suffix)
             if len(owner) > 1:
                 self.record_use(CALLS, (tags.FIRST, UNKNOWN, (tags.ATTR, owner, "subscript")), suffix)
-            return bounded(derived(tags.INDEX, owner, None))
+            return limit_size(derive(tags.INDEX, owner, None))
         if function is not None and function.type in ("array_literal", "dictionary_literal"):  # `[T]()`
             self.visit(suffix)
             empty = self.visit(function)
-            return (*empty[:-1], derived(tags.CALL, empty[-1]))
+            return (*empty[:-1], derive(tags.CALL, empty[-1]))
         if function is not None and function.type == "simple_identifier" and self.text(function) == "defer":
             return self.visit(suffix)
         first = first_child(find_child(suffix, "value_arguments"))
@@ -145,8 +145,8 @@ class SwiftExpressionReader(SwiftTypeReader):
         self._visit_arguments(suffix, callee)
         if callee[0] == tags.SELF or (callee[0] == tags.ATTR and callee[2] == "init"):
             constructed = callee if callee[0] == tags.SELF else callee[1]
-            return bounded((tags.FIRST, derived(tags.CALL, constructed), constructed))
-        return bounded(derived(tags.CALL, callee))
+            return limit_size((tags.FIRST, derive(tags.CALL, constructed), constructed))
+        return limit_size(derive(tags.CALL, callee))
 
     def on_constructor_expression(self, node: Node) -> Expr:
         self.visit_child(node, "constructor_suffix")
@@ -161,7 +161,7 @@ class SwiftExpressionReader(SwiftTypeReader):
         arguments += code_children(suffix, "lambda_literal")
         self.visit_all(arguments[:-1])
         if arguments and arguments[-1] is not None and arguments[-1].type == "lambda_literal":
-            self.on_lambda_literal(arguments[-1], derived(tags.PARAMETER, callee, 0))
+            self.on_lambda_literal(arguments[-1], derive(tags.PARAMETER, callee, 0))
         elif arguments:
             self.visit(arguments[-1])
 
@@ -173,10 +173,10 @@ class SwiftExpressionReader(SwiftTypeReader):
                     self.bind(self.field_text(captured, "name"), self.visit(value))
             if head is None:  # the parameters are `$0`, `$1` and so on
                 for at in range(3):
-                    self.bind(f"${at}", derived(tags.PARAMETER, expected, at))
+                    self.bind(f"${at}", derive(tags.PARAMETER, expected, at))
             for at, each in enumerate(list_items(head, "lambda_function_type_parameters")):
                 declared = self.type_in(each)
-                parameter = derived(tags.PARAMETER, expected, at) if declared is UNKNOWN else declared
+                parameter = derive(tags.PARAMETER, expected, at) if declared is UNKNOWN else declared
                 self.bind(self.field_text(each, "name"), parameter)
             result = self.scope.return_type = self.type_in(head)
             self.visit_child(node, "statements")

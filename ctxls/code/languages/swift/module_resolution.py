@@ -28,7 +28,7 @@ def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
         if own is None:
             return OUTSIDE if specifier == OWN_TARGET else _module_in("")
         return _module_in(own) if specifier == OWN_TARGET else OUTSIDE
-    packages = sorted(layout.ending(PACKAGE), key=lambda path: (path not in above, -len(path)))
+    packages = sorted(layout.files_ending_with(PACKAGE), key=lambda path: (path not in above, -len(path)))
     named = (folder for name, folder in _targets(layout, packages) if name == specifier)
     usual = (f"{path.removesuffix(PACKAGE)}Sources/{specifier}" for path in packages)  # a target may be computed
     found = next(named, None) or next((f"{folder}/" for folder in usual if layout.has_folder(folder)), None)

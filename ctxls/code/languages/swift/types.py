@@ -6,7 +6,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.reader import Reader
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, list_items
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, bounded, derived
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS
 from ctxls.code.languages.swift.standard_library import SEQUENCES, VALUE_TYPES, property_key
 
@@ -27,7 +27,7 @@ class SwiftTypeReader(TypeExtensionReader):
     def type_in(self, node: Node | None) -> Expr:
         """Return a value of the last type that is written directly in `node`."""
         types = types_in(node)
-        return bounded(self.visit(types[-1])) if types else UNKNOWN
+        return limit_size(self.visit(types[-1])) if types else UNKNOWN
 
     on_type_annotation = on_optional_type = on_existential_type = on_opaque_type = on_tuple_type_item = type_in
 
@@ -45,7 +45,7 @@ class SwiftTypeReader(TypeExtensionReader):
 
     def type_parameter(self, name: str) -> Expr | None:
         if name == "Self":
-            return derived(tags.SELF, self.scope.owner)
+            return derive(tags.SELF, self.scope.owner)
         return self.scope.find(_TYPE_PARAMETER + name)
 
     def on_user_type(self, node: Node, kind: str = ANNOTATES) -> Expr:
@@ -55,7 +55,7 @@ class SwiftTypeReader(TypeExtensionReader):
             return UNKNOWN if "." in name else bound
         if name in VALUE_TYPES and kind != CALLS:
             return OUTSIDE
-        value = derived(tags.INSTANCE, self.use_type_name(node, kind))
+        value = derive(tags.INSTANCE, self.use_type_name(node, kind))
         if arguments and name in SEQUENCES:
             return (tags.FIRST, value, (tags.MANY, arguments[0]))
         if arguments and name in ("Dictionary", "Optional"):

@@ -6,10 +6,10 @@ from ctxls.code.files.changed_files import ChangedFile
 from ctxls.code.files.roles import Role, role_of
 from ctxls.code.files.text import shown_path
 from ctxls.code.graph import calls
-from ctxls.code.graph.index.stored import Incoming
+from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME
-from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import language_of, rules_for, same_family
 from ctxls.code.languages.facts import CLASSES, IMPORTS
 from ctxls.code.packs.change_review.affected_tests import is_test_case, tests_to_run_section
@@ -30,7 +30,7 @@ _KINDS_BY_URGENCY = (*_BREAKING_KINDS, "changed", "added")
 
 class _Impact(NamedTuple):
     change: DefinitionChange
-    uses: list[Incoming]
+    uses: list[IncomingUses]
     others: Occurrences  # the occurrences of the name that are not listed as callers
 
 
@@ -92,7 +92,7 @@ def _join_sites(sites: list[Site], total: int, limit: int) -> str:
 def _impact_of(snapshot: Snapshot, change: DefinitionChange) -> _Impact:
     graph = snapshot.graph
     if symbol := change.current_symbol(graph):
-        uses = [each for each in calls.users(graph, symbol) if each.kind != IMPORTS]
+        uses = [each for each in calls.uses_of(graph, symbol) if each.kind != IMPORTS]
         name = other_occurrences.name_in_uses(graph, change.path, symbol)
         known = sites_of(uses) | sites_within(symbol.path, symbol.definition.start, symbol.definition.end)
     else:  # The uses of a removed name in tests are shown among its other occurrences.
@@ -105,7 +105,7 @@ def _impact_of(snapshot: Snapshot, change: DefinitionChange) -> _Impact:
     return _Impact(change, uses, snapshot.occurrences(query).without(known))
 
 
-def _calls_of_removed(graph: Graph, change: DefinitionChange) -> list[Incoming]:
+def _calls_of_removed(graph: Graph, change: DefinitionChange) -> list[IncomingUses]:
     """A call of a removed definition resolves to nothing, so it is found by its name."""
     if change.new or not change.old or rules_for(change.path).is_special(change.old.name):
         return []

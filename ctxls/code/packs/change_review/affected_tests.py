@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ctxls.code.files.roles import Role
 from ctxls.code.graph import calls
-from ctxls.code.graph.index.stored import Incoming
-from ctxls.code.graph.view import Graph, Symbol
+from ctxls.code.graph.index.reader import IncomingUses
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages import language_of, rules_for
 from ctxls.code.languages.facts import CALLS, FUNCTIONS
 from ctxls.code.packs.formatting import join_names, mark_if, more_line, place_of
@@ -58,14 +58,14 @@ def _test_at(snapshot: Snapshot, path: str, line: int) -> Symbol | None:
     return symbol
 
 
-def _test_calls_of_callers(graph: Graph, uses: list[Incoming]) -> Iterator[Incoming]:
+def _test_calls_of_callers(graph: Graph, uses: list[IncomingUses]) -> Iterator[IncomingUses]:
     """Yield the calls, in tests, of the functions that hold those uses."""
     sites = [(each.path, line) for each in uses if each.certain for line in each.lines]
     for caller in filter(None, dict.fromkeys(calls.caller_at(graph, *site) for site in sites[:_MAX_CALLERS_FOLLOWED])):
-        yield from (each for each in calls.users(graph, caller) if each.role == Role.TEST and each.kind == CALLS)
+        yield from (each for each in calls.uses_of(graph, caller) if each.role == Role.TEST and each.kind == CALLS)
 
 
-def _weighted_test_uses(snapshot: Snapshot, uses: list[Incoming]) -> Iterator[tuple[Incoming, float]]:
+def _weighted_test_uses(snapshot: Snapshot, uses: list[IncomingUses]) -> Iterator[tuple[IncomingUses, float]]:
     """Yield the uses in tests, each with how surely it runs the code: directly, or through a helper or a caller."""
     direct = [each for each in uses if each.role == Role.TEST]
     yield from ((each, 1 if each.certain else 0.1) for each in direct)
@@ -76,7 +76,7 @@ def _weighted_test_uses(snapshot: Snapshot, uses: list[Incoming]) -> Iterator[tu
 
 
 def tests_to_run_section(
-    snapshot: Snapshot, paths: list[str], symbols: list[Symbol], uses: list[list[Incoming]]
+    snapshot: Snapshot, paths: list[str], symbols: list[Symbol], uses: list[list[IncomingUses]]
 ) -> Section:
     """`paths` and `symbols` have changed, and `uses` has the uses of each symbol. Changed test files come first."""
     graph = snapshot.graph

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ctxls.code.files.roles import Role
 from ctxls.code.graph import calls
 from ctxls.code.graph.calls import Use
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER
-from ctxls.code.graph.view import Graph, Symbol
 from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS
 from ctxls.code.packs.formatting import format_signature, join_names, mark_if, more_line, place_of
@@ -85,7 +85,7 @@ def _guesses(graph: Graph, region: Region, unresolved: list[Use]) -> Iterator[En
 
     vague = []
     for use in unresolved:
-        rows = [row for row in graph.named(use.name) if same_family(row[0], region.path)]
+        rows = [row for row in graph.definitions_named(use.name) if same_family(row[0], region.path)]
         rows = [row for row in rows if ("." in row[2]) == (use.kind == ANY_MEMBER)] or rows
         if len(rows) < 40:
             rows = [row for row in rows if is_plausible(row[0])]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from ctxls.code.files.roles import Role
 from ctxls.code.graph import calls
-from ctxls.code.graph.index.stored import Incoming
+from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.occurrences import Occurrences
-from ctxls.code.graph.view import Graph, Symbol
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, IMPORTS
-from ctxls.code.languages.language import closeness
+from ctxls.code.languages.language import shared_path_depth
 from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, more_line, place_of, quote_line
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, note_section
 from ctxls.code.packs.pack import Place
@@ -50,14 +50,14 @@ def subject_of(graph: Graph, region: Region) -> Symbol | None:
     """Return the one definition whose callers matter: the region itself, or the function that holds all of it."""
     if region.symbol is not None or region.whole_file:
         return region.symbol
-    around = graph.around(region.path, region.start)
+    around = graph.symbol_at(region.path, region.start)
     return around if around and around.definition.end >= region.end and around.definition.kind in FUNCTIONS else None
 
 
-def uses_of(graph: Graph, region: Region) -> list[Incoming]:
+def uses_of(graph: Graph, region: Region) -> list[IncomingUses]:
     """Return the uses of a region. For a class or a file, those are the uses from outside of anything that it holds."""
     subject = subject_of(graph, region)
-    uses = calls.users(graph, subject) if subject else []
+    uses = calls.uses_of(graph, subject) if subject else []
     if subject is not None and subject.definition.kind not in CLASSES:
         return [each for each in uses if each.kind != IMPORTS]
     inside = (each for each in graph.definitions(region.path) if region.start <= each.start <= region.end)
@@ -106,7 +106,7 @@ def _scope_of(region: Region, subject: Symbol | None) -> str:
 
 
 def _section_of_uses(
-    name: str, title: str, entries: list[Entry], uses: list[Incoming], region: Region, subject: Symbol | None
+    name: str, title: str, entries: list[Entry], uses: list[IncomingUses], region: Region, subject: Symbol | None
 ) -> Section:
     """Add a heading that counts the uses, and a last line with the scope and the command that list them all."""
     resolved = len(sites_of(each for each in uses if each.certain))
@@ -120,7 +120,7 @@ def _section_of_uses(
     return Section(name, entries, heading, more_line(advice), resolved + possible)
 
 
-def _group_by_caller(graph: Graph, use: Incoming) -> Iterator[_CallingCode]:
+def _group_by_caller(graph: Graph, use: IncomingUses) -> Iterator[_CallingCode]:
     by_caller: dict[Symbol | None, list[int]] = {}
     for line in dict.fromkeys(use.lines[:200]):
         by_caller.setdefault(calls.caller_at(graph, use.path, line), []).append(line)
@@ -138,7 +138,9 @@ def _take_in_turn(files: Iterable[Iterator[_CallingCode]], limit: int) -> list[_
     return list(chosen.values())
 
 
-def _callers(snapshot: Snapshot, region: Region, subject: Symbol | None, uses: list[Incoming], if_none: str) -> Section:
+def _callers(
+    snapshot: Snapshot, region: Region, subject: Symbol | None, uses: list[IncomingUses], if_none: str
+) -> Section:
     graph, working_set = snapshot.graph, snapshot.activity.paths
     name = "Callers" if subject and subject.definition.kind in FUNCTIONS else "Used by"
     if not uses:
@@ -152,7 +154,7 @@ def _callers(snapshot: Snapshot, region: Region, subject: Symbol | None, uses: l
             each.kind == IMPORTS,
             each.kind != CALLS,
             each.path not in working_set,
-            -closeness(each.path, region.path),
+            -shared_path_depth(each.path, region.path),
             -len(each.lines),
         ),
     )
@@ -207,16 +209,16 @@ def _mentions(text: str, name: str) -> bool:
     return re.sub(r"[^a-z0-9]", "", name.lower()) in re.sub(r"[^a-z0-9]", "", text.lower())
 
 
-def _tests(graph: Graph, region: Region, subject: Symbol | None, uses: list[Incoming]) -> Section:
+def _tests(graph: Graph, region: Region, subject: Symbol | None, uses: list[IncomingUses]) -> Section:
     """Test files and test functions that are named after the code come first."""
     stem = posixpath.splitext(posixpath.basename(region.path))[0]
     name = subject.definition.name if subject else stem
 
-    def file_order(use: Incoming) -> tuple[bool, bool, bool, bool, int]:
+    def file_order(use: IncomingUses) -> tuple[bool, bool, bool, bool, int]:
         lacks_name, lacks_stem = not _mentions(use.path, name), not _mentions(use.path, stem)
         return use.kind == IMPORTS, not use.certain, lacks_name, lacks_stem, -len(use.lines)
 
-    def tests_in(use: Incoming) -> Iterator[_CallingCode]:
+    def tests_in(use: IncomingUses) -> Iterator[_CallingCode]:
         tests = _group_by_caller(graph, use)
         yield from sorted(tests, key=lambda each: not (each.symbol and _mentions(each.symbol.definition.name, name)))
 
@@ -227,7 +229,7 @@ def _tests(graph: Graph, region: Region, subject: Symbol | None, uses: list[Inco
     return _section_of_uses("Tests", "Uses in tests", entries, uses, region, subject)
 
 
-def _tests_of_callers(graph: Graph, uses: list[Incoming]) -> Section:
+def _tests_of_callers(graph: Graph, uses: list[IncomingUses]) -> Section:
     """For code that no test uses directly, list the tests of its callers."""
     callers = _take_in_turn((_group_by_caller(graph, each) for each in uses if each.certain), _MAX_CALLERS)
     entries: dict[Symbol, Entry] = {}

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 
 from ctxls.code.files.roles import Role
 from ctxls.code.files.text import shown_path
-from ctxls.code.graph.index.stored import File
-from ctxls.code.graph.ranking import Ranked
-from ctxls.code.graph.view import Symbol
+from ctxls.code.graph.index.reader import IndexedFile
+from ctxls.code.graph.queries import Symbol
+from ctxls.code.graph.ranking import RankedSymbol
 from ctxls.code.languages import Definition, language_of
-from ctxls.code.languages.facts import CLASSES, FUNCTIONS, HOLDERS
+from ctxls.code.languages.facts import CLASSES, CONTAINERS, FUNCTIONS
 from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, more_line, pluralize
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fixed_entry
 from ctxls.code.packs.pack import LineRange, Place
@@ -28,7 +28,7 @@ def folder_sections(snapshot: Snapshot, folder: FolderScope, with_code: bool) ->
     for each in ranked:
         scores[each.path] += each.score
 
-    def importance(file: File) -> tuple[bool, int, float]:
+    def importance(file: IndexedFile) -> tuple[bool, int, float]:
         return not language_of(file.path) or bool(file.skipped), _ROLE_ORDER[file.role], -scores[file.path]
 
     listed = sorted(files, key=importance)[:_MAX_FILES]
@@ -41,7 +41,7 @@ def folder_sections(snapshot: Snapshot, folder: FolderScope, with_code: bool) ->
     return [*sections, _key_code(snapshot, ranked)] if with_code else sections
 
 
-def _title_entry(folder: FolderScope, files: list[File]) -> Entry:
+def _title_entry(folder: FolderScope, files: list[IndexedFile]) -> Entry:
     title = f"# {folder.title}: {pluralize(len(files), 'file')}, {pluralize(sum(each.lines for each in files), 'line')}"
     inside = (file.path[len(folder.path) :].partition("/") for file in files)
     counts = Counter(f"{shown_path(name)}/" for name, slash, _ in inside if slash)
@@ -49,7 +49,7 @@ def _title_entry(folder: FolderScope, files: list[File]) -> Entry:
     return Entry([Form(REQUIRED, title), Form(1, f"{title}\nFolders: {subfolders}" if subfolders else title)])
 
 
-def _file_entry(snapshot: Snapshot, file: File, at: int, total: int) -> Entry:
+def _file_entry(snapshot: Snapshot, file: IndexedFile, at: int, total: int) -> Entry:
     """The more central a file is, the sooner it is shown in detail."""
     rank = at / total
     place = Place(file.path, file.path, 1, max(1, file.lines))
@@ -82,7 +82,7 @@ def _outline(path: str, definitions: list[Definition], top: list[Definition], de
 
     members: dict[Definition, list[Definition]] = {}
     for each in definitions:
-        if each.parent >= 0 and definitions[each.parent].kind in HOLDERS:
+        if each.parent >= 0 and definitions[each.parent].kind in CONTAINERS:
             members.setdefault(definitions[each.parent], []).append(each)
     lines = []
     for each in top:
@@ -96,7 +96,7 @@ def _outline(path: str, definitions: list[Definition], top: list[Definition], de
     return lines
 
 
-def _key_code(snapshot: Snapshot, ranked: list[Ranked]) -> Section:
+def _key_code(snapshot: Snapshot, ranked: list[RankedSymbol]) -> Section:
     shown: list[LineRange] = []
     entries: list[Entry] = []
     for each in ranked:

@@ -1,7 +1,7 @@
 """Lists what extends, overrides or redefines the code that a pack is about."""
 
 from ctxls.code.files.roles import Role
-from ctxls.code.graph.inheritance import heirs, overridden_by, overriding
+from ctxls.code.graph.inheritance import find_base_methods, find_overrides, find_subclasses
 from ctxls.code.languages.facts import CLASSES
 from ctxls.code.packs.formatting import format_signature, place_of, pluralize
 from ctxls.code.packs.layout import Section, fixed_entry
@@ -17,11 +17,11 @@ def inheritance_section(snapshot: Snapshot, region: Region) -> Section:
     if symbol is None:
         return Section("Related", [])
     if symbol.definition.kind in CLASSES:
-        groups = {"Extended by": heirs(graph, symbol.target)}
+        groups = {"Extended by": find_subclasses(graph, symbol.target)}
     else:
-        overridden = [each for target in overridden_by(graph, symbol) for each in graph.defining(target)]
-        groups = {"Overrides": overridden, "Overridden by": overriding(graph, symbol)}
-    definitions = graph.defining(symbol.target)
+        overridden = [each for target in find_base_methods(graph, symbol) for each in graph.definitions_of(target)]
+        groups = {"Overrides": overridden, "Overridden by": find_overrides(graph, symbol)}
+    definitions = graph.definitions_of(symbol.target)
     groups[_REDEFINED] = [each for each in definitions if not region.contains(each.path, each.definition.line)]
     entries = []
     for label, symbols in groups.items():

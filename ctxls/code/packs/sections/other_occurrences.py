@@ -6,12 +6,12 @@ from collections.abc import Iterable
 
 from ctxls.code.files.roles import Role, role_of
 from ctxls.code.files.text import shown_path
-from ctxls.code.graph.index.stored import Incoming
-from ctxls.code.graph.inheritance import constructs
+from ctxls.code.graph.index.reader import IncomingUses
+from ctxls.code.graph.inheritance import is_constructor
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
-from ctxls.code.graph.view import Graph, Symbol
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages import language_of, rules_for
-from ctxls.code.languages.language import closeness
+from ctxls.code.languages.language import shared_path_depth
 from ctxls.code.packs.formatting import join_names, more_line, pluralize, quote_line
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
 from ctxls.code.packs.pack import Place
@@ -36,11 +36,11 @@ def name_in_uses(graph: Graph, path: str, subject: Symbol | None) -> str:
         return module_name(path) if language_of(path) else ""
     if subject.definition.kind in ("test", "heading"):  # Their names are sentences.
         return ""
-    owner = graph.parent(subject) if constructs(subject) else None
+    owner = graph.parent(subject) if is_constructor(subject) else None
     return (owner or subject).definition.name
 
 
-def sites_of(uses: Iterable[Incoming]) -> set[Site]:
+def sites_of(uses: Iterable[IncomingUses]) -> set[Site]:
     return {(each.path, line) for each in uses for line in each.lines}
 
 
@@ -64,7 +64,7 @@ def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int = 4)
     def distance(path: str) -> tuple[bool, bool, bool, int, str]:
         # The graph sees nothing in a template or a config, so such a file comes before code.
         is_prose, is_code = path.endswith(_PROSE_SUFFIXES), bool(language_of(path))
-        return is_prose, role_of(path) != Role.SOURCE, is_code, -closeness(path, near), path
+        return is_prose, role_of(path) != Role.SOURCE, is_code, -shared_path_depth(path, near), path
 
     ranked, likely_files = [], 0
     for order, path in enumerate(heapq.nsmallest(_MAX_FILES_COMPARED, others.lines, key=distance)):

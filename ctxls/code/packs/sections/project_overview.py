@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections import Counter
 
-from ctxls.code.graph.index.stored import File
-from ctxls.code.graph.ranking import Ranked
+from ctxls.code.graph.index.reader import IndexedFile
+from ctxls.code.graph.ranking import RankedSymbol
 from ctxls.code.languages import language_of
 from ctxls.code.languages.facts import CLASSES
 from ctxls.code.packs.formatting import join_names, pluralize
@@ -32,7 +32,7 @@ def overview_sections(snapshot: Snapshot, folder: FolderScope) -> list[Section]:
     ]
 
 
-def _project(snapshot: Snapshot, folder: FolderScope, files: list[File], own_paths: list[str]) -> Section:
+def _project(snapshot: Snapshot, folder: FolderScope, files: list[IndexedFile], own_paths: list[str]) -> Section:
     title = f"# {folder.path or snapshot.root.name}: {pluralize(len(files), 'file') if files else 'no files to index'}"
     if languages := Counter(language.name for path in own_paths if (language := language_of(path))):
         title += f" ({', '.join(f'{count:,} {name}' for name, count in languages.most_common(4))})"
@@ -48,7 +48,7 @@ def _project(snapshot: Snapshot, folder: FolderScope, files: list[File], own_pat
     return Section("Project", entries)
 
 
-def _quote_readme(snapshot: Snapshot, folder: FolderScope, files: list[File]) -> str:
+def _quote_readme(snapshot: Snapshot, folder: FolderScope, files: list[IndexedFile]) -> str:
     """Quote the start of the README's first paragraph of prose."""
     paths = (file.path for file in files if not file.skipped)
     readmes = [path for path in paths if path[len(folder.path) :].lower().partition(".")[0] == "readme"]
@@ -71,7 +71,7 @@ def _working_set(snapshot: Snapshot, uncommitted: list[str]) -> Section:
     for at, path in enumerate(paths[:_MAX_WORKING_FILES]):
         text, marks = snapshot.text(path), []
         if cursor and cursor.path == path:
-            symbol = snapshot.graph.around(path, cursor.line)
+            symbol = snapshot.graph.symbol_at(path, cursor.line)
             marks.append(f"cursor at line {cursor.line}" + (f" in {symbol.definition.qualname}" if symbol else ""))
         elif path in activity.open or path in activity.visible:
             marks.append("open")
@@ -84,8 +84,10 @@ def _working_set(snapshot: Snapshot, uncommitted: list[str]) -> Section:
     return Section("Working set", entries, "## Being worked on", lambda n: f"({n:,} more.)", len(paths))
 
 
-def _central_symbols(snapshot: Snapshot, folder: FolderScope, files: list[File], uncommitted: list[str]) -> Section:
-    by_file: dict[str, list[Ranked]] = {}
+def _central_symbols(
+    snapshot: Snapshot, folder: FolderScope, files: list[IndexedFile], uncommitted: list[str]
+) -> Section:
+    by_file: dict[str, list[RankedSymbol]] = {}
     for each in snapshot.ranking().symbols(snapshot.activity.paths or uncommitted[:_MAX_WORKING_FILES]):
         is_outermost = "." not in each.definition.qualname or each.definition.kind in CLASSES
         has_room = each.path in by_file or len(by_file) < _MAX_CENTRAL_FILES
@@ -104,7 +106,7 @@ def _central_symbols(snapshot: Snapshot, folder: FolderScope, files: list[File],
     )
 
 
-def _file_entry(path: str, symbols: list[Ranked], at: int) -> Entry:
+def _file_entry(path: str, symbols: list[RankedSymbol], at: int) -> Entry:
     parent, name = posixpath.split(path)
     names = list(dict.fromkeys(each.definition.name for each in symbols if each.score >= symbols[0].score / 30))
     lead = f"  {name}: " if parent else f"{name}: "

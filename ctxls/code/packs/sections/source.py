@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from ctxls.code.graph.view import Symbol
+from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import rules_for
 from ctxls.code.languages.facts import FUNCTIONS
 from ctxls.code.packs.formatting import (
@@ -54,7 +54,7 @@ def _notes(snapshot: Snapshot, region: Region) -> list[str]:
     notes = []
     around = snapshot.graph.parent(region.symbol) if region.symbol else None
     if region.symbol is None and not region.whole_file:
-        around = snapshot.graph.around(region.path, region.start)
+        around = snapshot.graph.symbol_at(region.path, region.start)
     if around is not None and around.definition.end >= region.end:
         notes.append(f"In {around.place} {format_signature(around)}")
     file, content = snapshot.graph.file(region.path), snapshot.text(region.path).content

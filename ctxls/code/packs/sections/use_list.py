@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ctxls.base.errors import CtxlsError
 from ctxls.code.graph import calls
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
-from ctxls.code.graph.view import Graph
+from ctxls.code.graph.queries import Graph
 from ctxls.code.languages.facts import CALLS, CLASSES
 from ctxls.code.packs.formatting import format_certainties, pluralize
 from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, note_section
@@ -49,7 +49,7 @@ def list_calls(graph: Graph, region: Region, *, every_use: bool = False) -> list
     if subject is None or (every_use and subject.definition.kind in CLASSES):
         uses = uses_of(graph, region)
     else:
-        uses = calls.users(graph, subject) if every_use else calls.callers(graph, subject)
+        uses = calls.uses_of(graph, subject) if every_use else calls.callers_of(graph, subject)
     by_site: dict[Site, CallSite] = {}
     for each in sorted(uses, key=lambda each: (not each.certain, each.kind != CALLS)):
         for site in ((each.path, line) for line in each.lines):

@@ -11,9 +11,9 @@ from ctxls.base.config import Settings
 from ctxls.base.file_stamps import stamp_of
 from ctxls.code.files.roles import role_of
 from ctxls.code.files.text import BINARY, Text, Unreadable, is_minified, read, shown_path
+from ctxls.code.graph.index.reader import IndexedFile, IndexReader
 from ctxls.code.graph.index.schema import hash_name
 from ctxls.code.graph.index.search_terms import Searchable, make_searchable
-from ctxls.code.graph.index.stored import File, StoredIndex
 from ctxls.code.graph.resolution.linker import Edge, Linker
 from ctxls.code.graph.resolution.recorded_reads import groups_of
 from ctxls.code.languages import Facts, extract
@@ -27,8 +27,8 @@ _BINARY = re.compile(
 )
 
 
-class Parsed(NamedTuple):
-    file: File
+class ParsedFile(NamedTuple):
+    file: IndexedFile
     unchanged: bool = False  # only its stamp is new
     blobs: tuple[bytes, bytes, bytes] | None = None  # interface, definitions, uses
     symbols: Sequence[tuple[str, int, str]] = ()
@@ -37,7 +37,7 @@ class Parsed(NamedTuple):
     text: tuple[str, bytes] | None = None  # its guessed encoding and its content
 
 
-class Linked(NamedTuple):
+class LinkedFile(NamedTuple):
     path: str
     reads: bytes
     groups: bytes
@@ -45,7 +45,7 @@ class Linked(NamedTuple):
     incoming: list[tuple[int, bytes]]
 
 
-def load(root: Path, path: str, settings: Settings) -> Text:
+def load_text(root: Path, path: str, settings: Settings) -> Text:
     """Return the text of a file that is fit to be indexed and served, or raise `Unreadable`."""
     if _BINARY.search(path):
         raise Unreadable(path, BINARY)
@@ -57,38 +57,38 @@ def load(root: Path, path: str, settings: Settings) -> Text:
     return text
 
 
-def describe(text: Text, facts: Facts, stamp: str = "") -> File:
+def describe(text: Text, facts: Facts, stamp: str = "") -> IndexedFile:
     role = role_of(text.path, text.content)
-    return File(text.path, stamp, text.digest, role, text.line_count, facts.doc, facts.broken, "")
+    return IndexedFile(text.path, stamp, text.digest, role, text.line_count, facts.doc, facts.broken, "")
 
 
-def parse(root: Path, settings: Settings, path: str, known: File | None) -> Parsed:
+def parse(root: Path, settings: Settings, path: str, known: IndexedFile | None) -> ParsedFile:
     stamp = stamp_of(f"{root}/{path}") or ""  # taken first: a write during the read must not go unseen
     try:
-        text = load(root, path, settings)
+        text = load_text(root, path, settings)
     except Unreadable as error:
-        skipped = File(path, stamp, "", role_of(path), 0, "", 0, error.reason)
-        return Parsed(skipped, known is not None and known.skipped == error.reason)
+        skipped = IndexedFile(path, stamp, "", role_of(path), 0, "", 0, error.reason)
+        return ParsedFile(skipped, known is not None and known.skipped == error.reason)
     if known is not None and known.digest == text.digest:
-        return Parsed(known._replace(stamp=stamp), unchanged=True)
+        return ParsedFile(known._replace(stamp=stamp), unchanged=True)
     facts = extract(path, text.content)
     file = describe(text, facts, stamp)
     words = make_searchable(path, file.role, text.content, facts.definitions)
     content = (text.guessed_encoding, text.content.encode())
     if not (facts.meanings or facts.definitions):
-        return Parsed(file, searchable=words, text=content)
+        return ParsedFile(file, searchable=words, text=content)
     definitions = list(map(tuple, facts.definitions))
     blobs = (marshal.dumps((facts.kinds, facts.meanings)), marshal.dumps(definitions), marshal.dumps(facts.uses))
     symbols = [(each.name, at, each.qualname) for at, each in enumerate(facts.definitions)]
     shared = [(hash_name(key), kind, key in facts.meanings) for key, kind in facts.kinds.items() if key[:1] == SHARED]
-    return Parsed(file, searchable=words, text=content, blobs=blobs, symbols=symbols, shared_keys=shared)
+    return ParsedFile(file, searchable=words, text=content, blobs=blobs, symbols=symbols, shared_keys=shared)
 
 
-def link(index: StoredIndex, linker: Linker, path: str) -> Linked:
+def link(index: IndexReader, linker: Linker, path: str) -> LinkedFile:
     edges, reads = linker.link(path, index.uses(path))
     incoming = [(hash_name(*target), marshal.dumps(uses)) for target, uses in by_target(edges).items()]
     groups = array("H", groups_of(reads)).tobytes()
-    return Linked(path, array("I", reads).tobytes(), groups, marshal.dumps(edges), incoming)
+    return LinkedFile(path, array("I", reads).tobytes(), groups, marshal.dumps(edges), incoming)
 
 
 def by_target(edges: dict[Edge, list[int]]) -> dict[tuple[str, str], list[tuple[str, bool, list[int]]]]:

@@ -25,7 +25,7 @@ _FEW_GROUPS = 24  # of reads: for more, testing every file's reads is quicker
 _FILE_COLUMNS = "path, stamp, digest, role, lines, doc, broken, skipped"
 
 
-class File(NamedTuple):
+class IndexedFile(NamedTuple):
     path: str
     stamp: str
     digest: str
@@ -47,11 +47,11 @@ class IndexState(NamedTuple):
         return bool(self.complete and not self.total)
 
 
-def state_of(connection: sqlite3.Connection) -> IndexState:
+def read_state(connection: sqlite3.Connection) -> IndexState:
     return IndexState._make(connection.execute("SELECT generation, complete, done, total FROM state").fetchone())
 
 
-class Incoming(NamedTuple):
+class IncomingUses(NamedTuple):
     """Holds the uses of one target in one file."""
 
     path: str
@@ -67,19 +67,19 @@ def _load_interface(blob: bytes) -> Interface:
     return Interface(*marshal.loads(blob))
 
 
-class StoredIndex:
+class IndexReader:
     """A `FactSource` that caches what it reads, so it holds for one generation of the index."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute = connection.execute
         self.cached: dict[object, Any] = {}  # see `cache_per_index`
         proxy = weakref.proxy(self)  # with no cycle, a past generation is freed at once
-        self.interface = lru_cache(maxsize=3000)(partial(StoredIndex._interface, proxy))
-        self.definitions = lru_cache(maxsize=500)(partial(StoredIndex._definitions, proxy))
-        self.defining_files = lru_cache(maxsize=50_000)(partial(StoredIndex._defining_files, proxy))
-        self.exists = lru_cache(maxsize=50_000)(partial(StoredIndex._exists, proxy))
-        self.has_folder = lru_cache(maxsize=10_000)(partial(StoredIndex._has_folder, proxy))
-        self.ending = lru_cache(maxsize=10_000)(partial(StoredIndex._ending, proxy))
+        self.interface = lru_cache(maxsize=3000)(partial(IndexReader._interface, proxy))
+        self.definitions = lru_cache(maxsize=500)(partial(IndexReader._definitions, proxy))
+        self.defining_files = lru_cache(maxsize=50_000)(partial(IndexReader._defining_files, proxy))
+        self.exists = lru_cache(maxsize=50_000)(partial(IndexReader._exists, proxy))
+        self.has_folder = lru_cache(maxsize=10_000)(partial(IndexReader._has_folder, proxy))
+        self.files_ending_with = lru_cache(maxsize=10_000)(partial(IndexReader._files_ending_with, proxy))
 
     def _load(self, table: str, column: str, path: str) -> Any:
         row = self.execute(f"SELECT {column} FROM files JOIN {table} ON file = id WHERE path = ?", (path,)).fetchone()
@@ -107,10 +107,10 @@ class StoredIndex:
         for path, edges in self.execute("SELECT path, edges FROM files JOIN outgoing ON file = id ORDER BY path"):
             yield path, marshal.loads(edges)
 
-    def incoming(self, target: Target) -> list[Incoming]:
+    def incoming(self, target: Target) -> list[IncomingUses]:
         query = "SELECT path, role, edges FROM incoming JOIN files ON file = id WHERE target = ?"
         rows = self.execute(query, (hash_name(*target),))
-        return [Incoming(path, role, *each) for path, role, edges in rows for each in marshal.loads(edges)]
+        return [IncomingUses(path, role, *each) for path, role, edges in rows for each in marshal.loads(edges)]
 
     def _defining_files(self, key: str) -> list[DefiningFile]:
         query = "SELECT path, kind, has_meaning FROM shared_keys JOIN files ON file = id WHERE key = ?"
@@ -127,20 +127,20 @@ class StoredIndex:
         """Return the folders above `path` that hold any file at this moment."""
         return {folder for folder in folders_above(path) if self._has_folder(folder[:-1])}
 
-    def _ending(self, tail: str) -> list[str]:
+    def _files_ending_with(self, tail: str) -> list[str]:
         query = "SELECT path FROM files WHERE backwards = ?1 OR (backwards > ?1 || '/' AND backwards < ?1 || '0')"
         return sorted(path for (path,) in self.execute(query, (tail[::-1],)))
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> IndexedFile | None:
         return next(iter(self._select_files("path = ?", path)), None)
 
-    def files(self, folder: str = "") -> list[File]:
+    def files(self, folder: str = "") -> list[IndexedFile]:
         """Return the files under `folder`, sorted by path. `folder` is empty or ends in a slash."""
         return self._select_files("path >= ? AND path < ?", folder, f"{folder}\U0010ffff")
 
-    def _select_files(self, condition: str, *values: str) -> list[File]:
+    def _select_files(self, condition: str, *values: str) -> list[IndexedFile]:
         rows = self.execute(f"SELECT {_FILE_COLUMNS} FROM files WHERE {condition} ORDER BY path", values)
-        return [File._make((*row[:3], Role(row[3]), *row[4:])) for row in rows]
+        return [IndexedFile._make((*row[:3], Role(row[3]), *row[4:])) for row in rows]
 
     def text(self, path: str) -> Text | None:
         query = "SELECT content, guessed_encoding FROM files JOIN texts ON file = id WHERE path = ?"
@@ -148,7 +148,7 @@ class StoredIndex:
         return Text(path, row[0].decode(), guessed_encoding=row[1]) if row else None
 
     @cached_property
-    def skipped(self) -> list[File]:
+    def skipped(self) -> list[IndexedFile]:
         """The files whose text is not in the index, less the binary ones that do not claim to be code."""
         return [
             file for file in self._select_files("skipped != ''") if file.skipped != BINARY or language_of(file.path)
@@ -160,7 +160,7 @@ class StoredIndex:
     def definition_count(self) -> int:
         return int(self.execute("SELECT count(*) FROM symbols").fetchone()[0])
 
-    def named(self, name: str) -> list[tuple[str, int, str]]:
+    def definitions_named(self, name: str) -> list[tuple[str, int, str]]:
         """Return the path, position and qualified name of each definition with that name."""
         query = "SELECT path, position, qualname FROM symbols JOIN files ON file = id WHERE name = ?"
         return sorted(self.execute(query, (name,)))
@@ -182,10 +182,10 @@ class StoredIndex:
 
 
 def cache_per_index(function: Function) -> Function:
-    """Cache the results of a function of a `StoredIndex` and further arguments, for as long as that index lives."""
+    """Cache the results of a function of a `IndexReader` and further arguments, for as long as that index lives."""
 
     @wraps(function)
-    def call_or_reuse(index: StoredIndex, *arguments: object) -> Any:
+    def call_or_reuse(index: IndexReader, *arguments: object) -> Any:
         key = (function, arguments)
         if key not in index.cached:
             if len(index.cached) >= _MOST_CACHED:

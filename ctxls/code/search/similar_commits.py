@@ -22,7 +22,7 @@ class PastCommit(NamedTuple):
 _cache: WeakKeyDictionary[GitHistory, list[PastCommit]] = WeakKeyDictionary()
 
 
-def precedents_in(history: GitHistory) -> list[PastCommit]:
+def read_past_commits(history: GitHistory) -> list[PastCommit]:
     """Return the recent commits, newest first. Git is asked once for each state of the repository."""
     if history not in _cache:
         commits = history.repository.recent_commits(_COMMITS)
