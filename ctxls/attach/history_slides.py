@@ -10,8 +10,8 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import ESTIMATOR
-from ctxls.budget.recorder import Recorder
 from ctxls.budget.timeline import Timeline
+from ctxls.budget.timeline_recorder import TimelineRecorder
 from ctxls.hosts.events import own_name
 from ctxls.hosts.history import Kept, Offered
 from ctxls.memory import saving
@@ -128,7 +128,7 @@ class HistorySlider:
         return slide
 
     def _save(self, state: WindowState, slide: Slide | None) -> None:
-        recorder = Recorder(self.timeline, self.agent_key)
+        recorder = TimelineRecorder(self.timeline, self.agent_key)
         if slide:
             self.holdings.mark_all_evicted(self.agent_key)
             recorder.slide(slide)

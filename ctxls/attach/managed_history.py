@@ -14,8 +14,8 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.config import Settings
 from ctxls.base.tokens.encrypted import encrypted_tokens
 from ctxls.base.tokens.estimate import estimate
-from ctxls.budget.models import Model, window_of
 from ctxls.budget.timeline import REQUEST, Timeline
+from ctxls.budget.window_size import ModelInfo, window_of
 from ctxls.hosts.events import HookEvent
 from ctxls.hosts.fields import Json
 from ctxls.hosts.history import HostHistory, Kept, Offered
@@ -57,7 +57,7 @@ class ManagedHistory(NamedTuple):
         history, settings = event.history, self.settings()
         if not settings.manage_history or not history or not history.messages:
             return None
-        if (window := window_of(Model(event.model or None, event.window), settings).tokens) is None:
+        if (window := window_of(ModelInfo(event.model or None, event.window), settings).tokens) is None:
             return None
         cache = HistoryCache(self.folder, agent_key)
         if history.compacting:

@@ -10,7 +10,6 @@ from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Source, Vocabulary
-from ctxls.budget.models import Model, window_of
 from ctxls.budget.timeline import (
     CHARACTERS_PER_TOKEN,
     FETCH,
@@ -24,6 +23,7 @@ from ctxls.budget.timeline import (
     TRIM,
     Timeline,
 )
+from ctxls.budget.window_size import ModelInfo, window_of
 from ctxls.outputs.store import OutputStore
 from ctxls.protocol.budget_records import Budget, BudgetMark, RequestUsage, SentItem
 from ctxls.task import task_text
@@ -82,7 +82,7 @@ class Accounting:
         """Start counting what is sent afresh, as for a new chat."""
         self.timeline.record(agent_key, RESET)
 
-    def set_draft_model(self, model: Model) -> None:
+    def set_draft_model(self, model: ModelInfo) -> None:
         if model != self._model(DRAFT):
             self.timeline.record(DRAFT, MODEL, **model._asdict())
 
@@ -140,9 +140,9 @@ class Accounting:
             "saved": saved,
         }
 
-    def _model(self, agent_key: AgentKey) -> Model:
+    def _model(self, agent_key: AgentKey) -> ModelInfo:
         event = next(self.timeline.latest(agent_key, MODEL), None)
-        return Model(**event.detail) if event else Model()
+        return ModelInfo(**event.detail) if event else ModelInfo()
 
     def _cost_of(self, pack: "Pack | None", agent_key: AgentKey) -> _Cost:
         """With no pack, return the cost of the task alone, since every pack opens with it."""

@@ -10,10 +10,10 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_typed
 from ctxls.budget.accounting import Accounting
-from ctxls.budget.models import Model, WindowSize, window_of
 from ctxls.budget.timeline import REQUEST
 from ctxls.budget.transcript_tail import TranscriptFollower, reader_of
 from ctxls.budget.window_breakdown import break_down, break_down_managed
+from ctxls.budget.window_size import ModelInfo, WindowSize, window_of
 from ctxls.budget.window_tally import Tally
 from ctxls.hosts import host_named
 from ctxls.protocol.budget_records import Budget, BudgetMark
@@ -76,7 +76,7 @@ class Budgets:
 
     def _window_size(self, session: Session, tally: Tally) -> WindowSize:
         """A window that a hook reported may be newer than the earlier requests, so only the latest can disprove it."""
-        model = Model(tally.model or session.model or None, session.window or tally.model_window)
+        model = ModelInfo(tally.model or session.model or None, session.window or tally.model_window)
         largest = max(tally.total or 0, 0 if session.window else tally.largest_request)
         return window_of(model, self.settings()).after_request(largest)
 

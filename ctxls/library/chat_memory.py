@@ -15,8 +15,8 @@ from ctxls.base.errors import CtxlsError
 from ctxls.base.git_root import find_root
 from ctxls.base.lazy_patterns import compile_all
 from ctxls.base.secrets import mask_secrets, mask_typed
-from ctxls.budget.models import Model, window_of
-from ctxls.budget.recorder import Recorder
+from ctxls.budget.timeline_recorder import TimelineRecorder
+from ctxls.budget.window_size import ModelInfo, window_of
 from ctxls.memory import handoffs, saving
 from ctxls.memory.handoffs import Handoff
 from ctxls.memory.messages import Format, Json, Malformed, Message
@@ -63,18 +63,18 @@ class ChatMemory:
             raise CtxlsError(f"format must be 'openai' or 'anthropic', not {format!r}.")
         self._options = settings | ({} if window_tokens is None else {"window_tokens": window_tokens})
         self._workspace = Workspace(find_root(os.fspath(root) if root else None), overrides=self._options)
-        if (window := window_of(Model(), self._workspace.settings()).tokens) is None:
+        if (window := window_of(ModelInfo(), self._workspace.settings()).tokens) is None:
             raise CtxlsError("The model's window is not known. Give window_tokens.")
         self._agent_key = AgentKey.parse(f"{HOST}:{conversation or uuid.uuid4().hex[:12]}")
         self._outputs = self._workspace.outputs.of(self._agent_key)
         self._summariser, self._on_slide = summariser, on_slide
-        self._recorder: Recorder | None = None
+        self._recorder: TimelineRecorder | None = None
         self._has_warned = False
         try:
             self._task_source: TaskSource = StoredTaskSource(
                 self._workspace.tasks, self._workspace.note_service, self._agent_key
             )
-            self._recorder = Recorder(self._workspace.timeline, self._agent_key)
+            self._recorder = TimelineRecorder(self._workspace.timeline, self._agent_key)
         except CtxlsError as error:
             log.warning("%s This conversation's task is kept in memory only.", error)
             self._task_source = TaskSource()

@@ -11,7 +11,7 @@ from typing import TypeVar
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Vocabulary
-from ctxls.budget.models import Model
+from ctxls.budget.window_size import ModelInfo
 from ctxls.code.files.editor_state import Activity, Cursor
 from ctxls.code.packs.pack import Pack
 from ctxls.code.service.editor_window import EditorWindow
@@ -54,7 +54,7 @@ class WorkspaceFolder:
         """Run a change after those that were asked for before it. Such work must never wait for the index."""
         return await asyncio.wrap_future(self._in_order.submit(work))
 
-    def set_model(self, model: Model) -> None:
+    def set_model(self, model: ModelInfo) -> None:
         self._in_order.submit(lambda: self.workspace.accounting.set_draft_model(model))
 
     async def reading(self, work: Callable[[], T]) -> T:

@@ -18,7 +18,7 @@ from ctxls import __version__
 from ctxls.base.errors import CtxlsError, loggable
 from ctxls.base.git_root import find_root
 from ctxls.base.secrets import mask_secrets
-from ctxls.budget.models import Model
+from ctxls.budget.window_size import ModelInfo
 from ctxls.lsp.lifecycle import StrictProtocol
 from ctxls.lsp.params import read_params
 from ctxls.lsp.requests import REQUESTS
@@ -145,7 +145,7 @@ def create_server(root: str | None, end_with: EndWith) -> Server:
 
     @server.feature(CLIENT_NOTIFICATIONS[ModelParams])
     def change_model(raw: RawParams) -> None:
-        session.set_model(Model(**read_params(raw, ModelParams)))
+        session.set_model(ModelInfo(**read_params(raw, ModelParams)))
 
     @server.feature(types.SHUTDOWN)
     def shutdown(params: None) -> None:

@@ -10,7 +10,7 @@ from pygls.lsp.server import LanguageServer
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens import Vocabulary
-from ctxls.budget.models import Model
+from ctxls.budget.window_size import ModelInfo
 from ctxls.lsp.editor_state import EditorTracker, file_of, path_of
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_updates import PanelUpdater
@@ -20,7 +20,7 @@ class EditorSession:
     def __init__(self, server: LanguageServer) -> None:
         self.editor = EditorTracker()
         self.folders: dict[Path, WorkspaceFolder] = {}
-        self._model: Model | None = None
+        self._model: ModelInfo | None = None
         self._server = server
         self._vocabulary = Vocabulary()
         self._updaters: dict[Path, PanelUpdater] = {}
@@ -52,7 +52,7 @@ class EditorSession:
         while self._updaters:
             self._updaters.popitem()[1].stop()
 
-    def set_model(self, model: Model) -> None:
+    def set_model(self, model: ModelInfo) -> None:
         self._model = model
         for folder in self.folders.values():
             folder.set_model(model)

@@ -77,7 +77,7 @@ def test_the_table_is_not_loaded_for_a_window_that_is_stated():
     program = """if True:
         import sys
         from ctxls.base.config import Settings
-        from ctxls.budget.models import Model, stated_window, window_of
-        print(window_of(Model("gpt-6", 9), Settings()).tokens, stated_window(Model("gpt-6"), Settings()).tokens)
+        from ctxls.budget.window_size import ModelInfo, stated_window, window_of
+        print(window_of(ModelInfo("gpt-6", 9), Settings()).tokens, stated_window(ModelInfo("gpt-6"), Settings()).tokens)
         print("genai_prices" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["9", "None", "False"]

@@ -8,7 +8,7 @@ if TYPE_CHECKING:  # A hook that manages the history loads this module, and need
     from ctxls.protocol.budget_records import Budget, WindowSource
 
 
-class Model(NamedTuple):
+class ModelInfo(NamedTuple):
     """What a host says of its model. The fields are stored in the timeline."""
 
     name: str | None = None
@@ -46,16 +46,16 @@ class WindowSize(NamedTuple):
         }  # fmt: skip
 
 
-def stated_window(model: Model, settings: Settings) -> WindowSize:
+def stated_window(model: ModelInfo, settings: Settings) -> WindowSize:
     """Return the host's window, else the setting's. It imports nothing slow, so a hook may ask."""
-    known = Model() if model.assumed else model
+    known = ModelInfo() if model.assumed else model
     if known.window:
         return WindowSize(known.window, "host", known.name)
     source: WindowSource | None = "setting" if settings.window_tokens else None
     return WindowSize(settings.window_tokens or None, source, known.name or settings.model)
 
 
-def window_of(model: Model, settings: Settings) -> WindowSize:
+def window_of(model: ModelInfo, settings: Settings) -> WindowSize:
     """Return the stated window, else the model's published one, else the one that the editor assumes."""
     stated = stated_window(model, settings)
     if stated.tokens:

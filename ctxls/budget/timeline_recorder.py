@@ -15,7 +15,7 @@ log = logging.getLogger("ctxls")
 _GATHER_SECONDS = 0.05
 
 
-class Recorder:
+class TimelineRecorder:
     """Its thread lives only while there is something to write, and a program's exit waits for it."""
 
     def __init__(self, timeline: Timeline, agent_key: AgentKey) -> None:
