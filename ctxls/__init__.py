@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ctxls.library.chat_memory import ChatMemory
     from ctxls.library.trimming import read_ref, trim
     from ctxls.memory.handoffs import Handoff
-    from ctxls.memory.messages import BadMessage, DoesNotFit
+    from ctxls.memory.message import BadMessage, DoesNotFit
     from ctxls.memory.slide import Slide
     from ctxls.memory.summariser import OpenAISummariser
     from ctxls.memory.window import Usage
@@ -29,10 +29,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    "BadMessage": "memory.messages",
+    "BadMessage": "memory.message",
     "ChatMemory": "library.chat_memory",
     "CtxlsError": "base.errors",
-    "DoesNotFit": "memory.messages",
+    "DoesNotFit": "memory.message",
     "Handoff": "memory.handoffs",
     "OpenAISummariser": "memory.summariser",
     "Slide": "memory.slide",

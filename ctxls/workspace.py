@@ -19,9 +19,9 @@ from ctxls.base.storage.state_folders import folder_for
 if TYPE_CHECKING:
     from ctxls.activity.sessions import Sessions
     from ctxls.attach.managed_history import ManagedHistory
-    from ctxls.attach.upkeep import Upkeep
-    from ctxls.base.config import Settings
-    from ctxls.base.tokens import Vocabulary
+    from ctxls.attach.state_upkeep import Upkeep
+    from ctxls.base.settings import Settings
+    from ctxls.base.tokens.counter import Vocabulary
     from ctxls.budget.accounting import Accounting
     from ctxls.budget.audit import Auditor
     from ctxls.budget.budgets import Budgets
@@ -78,8 +78,8 @@ class Workspace:
         self._settings: tuple[object, Settings] | None = None
 
     def settings(self) -> Settings:
-        from ctxls.base.config import load_settings, setting_files
         from ctxls.base.file_stamps import stamp_of
+        from ctxls.base.settings import load_settings, setting_files
 
         stamps = [stamp_of(file) for file in setting_files(self.root)]
         known = self._settings
@@ -158,7 +158,7 @@ class Workspace:
 
     @part
     def vocabulary(self) -> Vocabulary:
-        from ctxls.base.tokens import Vocabulary
+        from ctxls.base.tokens.counter import Vocabulary
 
         return self._vocabulary or Vocabulary()
 
@@ -258,7 +258,7 @@ class Workspace:
 
     @part
     def upkeep(self) -> Upkeep:
-        from ctxls.attach.upkeep import Upkeep
+        from ctxls.attach.state_upkeep import Upkeep
 
         stores = lambda: self.sessions, lambda: self.timeline, lambda: self.tasks, lambda: self.notes
         return Upkeep(lambda: self.folder, self.settings, *stores, self.outputs)

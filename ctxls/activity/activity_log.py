@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.sessions import FileRead, LoggedCall, Session, Sessions
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.lazy_patterns import lazy
@@ -39,7 +39,7 @@ def strip_for_log(call: ToolCall) -> ToolCall:
     return ToolCall(call.name, kept)
 
 
-def within(root: Path, path: str) -> str:
+def relative_to_root(root: Path, path: str) -> str:
     """Return the path relative to the workspace if it is inside it, and otherwise as it is."""
     return Path(path).relative_to(root).as_posix() if Path(path).is_relative_to(root) else path
 
@@ -50,7 +50,7 @@ def files_read(root: Path, calls: list[LoggedCall]) -> dict[FileRead, float]:
     for logged in calls:
         action = logged.call.action
         if action.reads and not logged.failed:
-            read = FileRead(within(root, action.reads), action.first_line, action.last_line)
+            read = FileRead(relative_to_root(root, action.reads), action.first_line, action.last_line)
             if read == FileRead(read.path):
                 by_path[read.path] = {}
             by_path.setdefault(read.path, {})[read] = logged.time
@@ -67,7 +67,7 @@ def record_compaction(sessions: Sessions, session: Session, root: Path) -> bool:
         _add_to_ledger(session, root, calls)
         session.lost_reads = list(files_read(root, calls))[-_MOST_FILES:]
         sessions.clear_calls(session.agent_key)
-        Holdings(sessions).mark_all_evicted(session.agent_key)
+        HeldAnswers(sessions).mark_all_evicted(session.agent_key)
     session.mark_task_uncertain()
     session.needs_recap, session.compacted_at = True, time.time()
     return is_new
@@ -79,7 +79,7 @@ def _add_to_ledger(session: Session, root: Path, calls: list[LoggedCall]) -> Non
 
     ledger = Ledger({path: LedgerEntry(times, 0) for path, times in session.changed.items()}, session.commands)
     for call, _, failed, ref in calls:
-        call.action.changes = [within(root, path) for path in call.action.changes]
+        call.action.changes = [relative_to_root(root, path) for path in call.action.changes]
         ledger.observe(call, ToolResult(call.id, "", is_error=bool(failed), ref=ref), turn=0)
     session.changed = {path: entry.times for path, entry in list(ledger.changed.items())[-_MOST_FILES:]}
     session.commands = ledger.commands

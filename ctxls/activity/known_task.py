@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ctxls.task.state import TaskState
-from ctxls.task.task_text import progress
+from ctxls.task.task_text import progress_text
 
 _UNCERTAIN_PROGRESS = "?"  # differs from the text of every task, even an empty one
 
@@ -33,11 +33,13 @@ class KnownTask(NamedTuple):
     @classmethod
     def of(cls, task: TaskState, facts: Iterable[str]) -> "KnownTask":
         """Return the knowledge of an agent that is up to date."""
-        return cls(task.confirmed_constraints, task.suggested_constraints, tuple(facts), (), progress(task), task.phase)
+        return cls(
+            task.confirmed_constraints, task.suggested_constraints, tuple(facts), (), progress_text(task), task.phase
+        )
 
     def news(self, task: TaskState, facts: Sequence[str]) -> TaskNews:
         ever_told, current = dict.fromkeys((*self.rules, *self.suggested, *self.facts)), {*task.constraints, *facts}
-        text = progress(task)
+        text = progress_text(task)
         return TaskNews(
             rules=[rule for rule in task.confirmed_constraints if rule not in self.rules or rule in self.uncertain],
             facts=[fact for fact in facts if fact not in self.facts or fact in self.uncertain],

@@ -5,7 +5,7 @@ ChatMemory and managed history share it. A hook consults it on each request, wit
 
 from typing import NamedTuple
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 
 # What each phase multiplies the shares of tools and of history by: reading needs room for code, planning for dialogue.
 _TOOLS_FACTOR = {"understand": 1.0, "plan": 0.8, "execute": 1.1, "verify": 0.9}

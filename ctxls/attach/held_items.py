@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ctxls.activity.activity_log import files_read
-from ctxls.activity.holdings import Holdings, ServedAnswer
+from ctxls.activity.held_answers import HeldAnswers, ServedAnswer
 from ctxls.activity.sessions import FileRead, Sessions
 from ctxls.base.agent_key import AgentKey
 from ctxls.protocol.budget_records import HeldItem
@@ -20,7 +20,7 @@ def held_items(root: Path, sessions: Sessions, agent_key: AgentKey) -> list[Held
         return []
     items = []
     state: Literal["current", "changed", "gone"]
-    for served in Holdings(sessions).all(agent_key):
+    for served in HeldAnswers(sessions).all(agent_key):
         if served.state != "sent":
             state = "gone" if served.state == "gone" else _freshness(root, served.paths, served.time)
             path = next(iter(served.paths), None)

@@ -4,25 +4,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from zlib import crc32
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.attach.history_views import Blocks, HistoryCache, HistoryView
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import ESTIMATOR
+from ctxls.base.settings import Settings
+from ctxls.base.tokens.counter import ESTIMATOR
 from ctxls.budget.timeline import Timeline
 from ctxls.budget.timeline_recorder import TimelineRecorder
-from ctxls.hosts.events import own_name
-from ctxls.hosts.history import Kept, Offered
+from ctxls.hosts.hooking.events import own_tool_name
+from ctxls.hosts.hooking.offered_history import KeptMessage, OfferedMessage
 from ctxls.memory import saving
-from ctxls.memory.messages import Json, Level, Message
+from ctxls.memory.message import Json, Level, Message
 from ctxls.memory.providers.message_building import blocks_of
 from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.slide import Slide
-from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import ReadOnlyTaskSource
 from ctxls.memory.window import Window
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.store import OutputStore
 from ctxls.task.note_service import NoteService
 from ctxls.task.state import TaskState
@@ -41,10 +41,10 @@ class HistorySlider:
     tasks: TaskStore
     notes: NoteService
     outputs: OutputStore
-    holdings: Holdings
+    holdings: HeldAnswers
     timeline: Timeline
 
-    def update_view(self, view: HistoryView, messages: list[Offered]) -> None:
+    def update_view(self, view: HistoryView, messages: list[OfferedMessage]) -> None:
         """Bring `view` up to date. Unless the window slides, only the form of the new messages changes."""
         state = self._load_state(view.appended_count) or self._new_state()
         is_state_lost = state.appended < view.appended_count and view.replaced_count > 0
@@ -66,16 +66,16 @@ class HistorySlider:
         view.appended_count, view.total_at_forecast, view.carrying_cost = state.appended, view.total, 0
         self._save(state, slide)
 
-    def _add_previews(self, view: HistoryView, state: WindowState, messages: list[Offered]) -> None:
+    def _add_previews(self, view: HistoryView, state: WindowState, messages: list[OfferedMessage]) -> None:
         cut = [each for each in state.messages if each.level == Level.PREVIEW and each.position >= view.offered_count]
         view.previews |= {str(each.position): blocks for each in cut if (blocks := _changed_blocks(each, messages))}
         if cut and any(each.message["role"] == "assistant" for each in messages[cut[0].position + 1 :]):
             view.strip_thinking_before = len(messages)
-        own_calls = {call.id for each in state.messages for call in each.calls if own_name(call.name)}
+        own_calls = {call.id for each in state.messages for call in each.calls if own_tool_name(call.name)}
         if any(result.id in own_calls for each in cut for result in each.results):
             self.holdings.mark_all_evicted(self.agent_key)
 
-    def compact(self, messages: list[Offered], tokens: int) -> list[Kept] | None:
+    def compact(self, messages: list[OfferedMessage], tokens: int) -> list[KeptMessage] | None:
         """Return what should replace a history of that many tokens, or None if too little would be freed."""
         view = self.cache.load_view()
         start = _end_of_last_compaction(view, messages)
@@ -92,7 +92,7 @@ class HistorySlider:
         for each in state.messages:
             origin = each.position - earlier_count + start if each.position >= earlier_count else None
             is_whole = origin is not None and _changed_blocks(replace(each, position=origin), messages) is None
-            kept.append(Kept(each.wire, origin, is_whole))
+            kept.append(KeptMessage(each.wire, origin, is_whole))
         signatures = [_signature(each.message) for each in kept]
         view = HistoryView()
         view.appended_count, view.compaction_ref = state.appended, slide.ref
@@ -110,7 +110,7 @@ class HistorySlider:
                 return state
         return None
 
-    def _run_window(self, state: WindowState, messages: list[Offered], slide_for: str | None) -> Slide | None:
+    def _run_window(self, state: WindowState, messages: list[OfferedMessage], slide_for: str | None) -> Slide | None:
         """Append the messages and prepare a request. With a reason in `slide_for`, the window is sure to slide."""
         task_source = ReadOnlyTaskSource(self.tasks, self.notes, self.agent_key)  # old messages must not edit the task
         window = Window(state, self.settings, ESTIMATOR, self.outputs.of(self.agent_key), task_source)
@@ -119,7 +119,7 @@ class HistorySlider:
         if state.unanswered and not state.waiting:
             raise CtxlsError("The history ends with a call that has no result.")
         # A rule that the hooks never recorded is not in the task, but must not be reported as retired.
-        recorded = {*self.tasks.ever_pinned(self.agent_key), *task_source.task().constraints}
+        recorded = {*self.tasks.constraints_ever_given(self.agent_key), *task_source.task().constraints}
         state.rule_turns = {rule: turn for rule, turn in state.rule_turns.items() if rule in recorded}
         state.recalled_notes = state.recalled_notes or []
         slide = window.prepare(slide_for=slide_for, with_news=False)  # the other hooks tell the agent what has changed
@@ -140,7 +140,7 @@ def _without_system(state: WindowState) -> list[Message]:
     return [each for each in state.messages if each.role != "system"]
 
 
-def _changed_blocks(message: Message, messages: list[Offered]) -> Blocks | None:
+def _changed_blocks(message: Message, messages: list[OfferedMessage]) -> Blocks | None:
     """Return the message's blocks for a view, or None if it is as the host offered it."""
     blocks = blocks_of(message.wire)
     if message.position < 0:
@@ -159,7 +159,7 @@ def _signature(message: Json) -> str:
     return f"{message['role']} {ids[-1] if ids else crc32(words.encode(errors='replace'))}"
 
 
-def _end_of_last_compaction(view: HistoryView, messages: list[Offered]) -> int:
+def _end_of_last_compaction(view: HistoryView, messages: list[OfferedMessage]) -> int:
     """Return the index of the first message after what the last compaction left, or 0 if that is not among them."""
     texts = (block.get("text", "") for each in messages[:10] for block in blocks_of(each.message))
     if not view.compaction_ref or not any(view.compaction_ref in text for text in texts):

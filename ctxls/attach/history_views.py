@@ -14,8 +14,8 @@ from typing import Any
 from zlib import crc32
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.fields import Json
-from ctxls.hosts.history import Kept, Offered
+from ctxls.hosts.hooking.offered_history import KeptMessage, OfferedMessage
+from ctxls.hosts.json_fields import Json
 
 Blocks = list[int | Json]  # each is the index of one of the offered message's blocks, or a new block
 
@@ -70,20 +70,24 @@ class HistoryView:
         figures = {"total": self.total, "source": "estimated", "tool_definitions": 0, "saved": self.saved}
         return figures | {"zones": zones, "layers": layers}
 
-    def apply(self, messages: list[Offered]) -> list[Kept]:
+    def apply(self, messages: list[OfferedMessage]) -> list[KeptMessage]:
         rest = ((index, self.previews.get(str(index))) for index in range(self.replaced_count, len(messages)))
         kept = (self._build_message(messages, index, blocks) for index, blocks in (*self.head, *rest))
         return [each for each in kept if each.message["content"]]
 
-    def _build_message(self, messages: list[Offered], index: int, blocks: Blocks | None) -> Kept:
+    def _build_message(self, messages: list[OfferedMessage], index: int, blocks: Blocks | None) -> KeptMessage:
         if index < 0:
-            return Kept({"role": "user", "content": blocks})
+            return KeptMessage({"role": "user", "content": blocks})
         message = messages[index].message
         original = blocks_in(message)
         content = original if blocks is None else [original[each] if isinstance(each, int) else each for each in blocks]
         if index < self.strip_thinking_before:
             content = [block for block in content if not block["type"].endswith("thinking")]
-        return Kept(message, index, True) if content == original else Kept(message | {"content": content}, index)
+        return (
+            KeptMessage(message, index, True)
+            if content == original
+            else KeptMessage(message | {"content": content}, index)
+        )
 
 
 def blocks_in(holder: Json) -> list[Json]:
@@ -92,7 +96,7 @@ def blocks_in(holder: Json) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or [])
 
 
-def checksum_of(messages: list[Offered], checksum: int = 0) -> int:
+def checksum_of(messages: list[OfferedMessage], checksum: int = 0) -> int:
     """Pass the `checksum` of the messages before these to continue it."""
     for each in messages:
         checksum = crc32(marshal.dumps(each.message, 2), checksum)  # this version writes equal values alike

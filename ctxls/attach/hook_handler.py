@@ -9,14 +9,14 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.sessions import Session, Sessions
-from ctxls.attach.notices import NoticeWriter
+from ctxls.attach.hook_notices import NoticeWriter
 from ctxls.attach.prompt_intake import PromptIntake
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import resumed_at
 from ctxls.budget.timeline import COMPACTION, Timeline, TimelineEvent
-from ctxls.hosts.events import Reply, TodoList, ToolUse
+from ctxls.hosts.hooking.events import HookReply, TodoList, ToolReport
 from ctxls.task import task_text
 from ctxls.task.prompt_record import fingerprint
 
@@ -41,7 +41,7 @@ class HookHandler:
         self._events: list[TimelineEvent] = []
         self._problem: CtxlsError | None = None  # one that does not stop the hook, and is raised at its end
 
-    def run(self, deliver: Callable[[Reply], None]) -> None:
+    def run(self, deliver: Callable[[HookReply], None]) -> None:
         """Pass the reply to `deliver`. Nothing counts as told unless that returns."""
         event, spool = self._event, self._intake.spool
         output, ref = self._trim(event.tool) if event.tool and event.kind == "tool" else (None, None)
@@ -63,7 +63,7 @@ class HookHandler:
                 self._problem, context = error, ""
             if context:
                 session.injected_at = time.time()
-            deliver(Reply(context, output, warning=self._intake.warning))
+            deliver(HookReply(context, output, warning=self._intake.warning))
             self._sessions().save(session)
         if spool and missed_compaction:
             spool.drop_compaction()
@@ -86,7 +86,7 @@ class HookHandler:
 
     def _mark_losses(self, session: Session) -> None:
         """Note what the agent may have lost since its last hook, other than by a compaction that was reported."""
-        event, holdings = self._event, Holdings(self._sessions())
+        event, holdings = self._event, HeldAnswers(self._sessions())
         was_paused = 0 < session.seen < resumed_at() <= time.time()  # it may have compacted unseen
         has_other_transcript = bool(session.transcript) and event.transcript not in ("", session.transcript)
         if was_paused or has_other_transcript or event.kind == "pruned":
@@ -104,7 +104,7 @@ class HookHandler:
     def _apply_event(self, session: Session, ref: str | None) -> None:
         event = self._event
         if event.kind not in ("before_tool", "tool"):  # a call that was refused has no second event
-            Holdings(self._sessions()).drop_claims(self._agent_key)
+            HeldAnswers(self._sessions()).drop_claims(self._agent_key)
         if event.forked_from is not None and not session.prompts:
             session.forked_from = event.forked_from
         if event.compacted_at and session.has_missed(event.compacted_at):
@@ -125,7 +125,7 @@ class HookHandler:
         if record_compaction(self._sessions(), session, self._root):
             self._events.append(TimelineEvent(time.time(), COMPACTION, "", 0, {}))
 
-    def _reply_without_session(self) -> Reply:
+    def _reply_without_session(self) -> HookReply:
         """Record the prompts, and retell them after a compaction, though what the agent was told is not known."""
         event, session = self._event, Session(self._agent_key)
         session.needs_recap = event.kind == "compacted" or event.compacting
@@ -134,11 +134,11 @@ class HookHandler:
             self._intake.spool.put_compaction()
         self._record_prompts(session, None)
         if self._intake.warning:
-            return Reply(warning=self._intake.warning)
+            return HookReply(warning=self._intake.warning)
         if not event.can_inject or not (session.needs_recap or event.kind == "start"):
-            return Reply()
+            return HookReply()
         session.mark_task_uncertain()
-        return Reply(self._notices.write_notice(session, self._intake.task(), [], [], []))
+        return HookReply(self._notices.write_notice(session, self._intake.task(), [], [], []))
 
     def _on_prompt(self, session: Session) -> None:
         session.prompts += 1
@@ -155,7 +155,7 @@ class HookHandler:
         except CtxlsError as error:
             self._problem = error
 
-    def _trim(self, tool: ToolUse) -> tuple[str | None, str | None]:
+    def _trim(self, tool: ToolReport) -> tuple[str | None, str | None]:
         """Return what replaces the tool's output and the reference of the original, if it is to be replaced."""
         if not tool.replaceable or tool.kind not in ("shell", "mcp") or len(tool.output) <= _SHORT_OUTPUT:
             return None, None
@@ -170,8 +170,8 @@ class HookHandler:
             self._problem = error
         return None, None
 
-    def _on_tool(self, session: Session, tool: ToolUse, ref: str | None) -> None:
-        holdings = Holdings(self._sessions())
+    def _on_tool(self, session: Session, tool: ToolReport, ref: str | None) -> None:
+        holdings = HeldAnswers(self._sessions())
         if tool.schedules:
             session.scheduled_prompts = [*session.scheduled_prompts, fingerprint(tool.schedules)][-_MOST_SCHEDULED:]
         if self._event.kind == "before_tool":
@@ -179,7 +179,7 @@ class HookHandler:
                 holdings.claim(self._agent_key, tool.call)
         elif tool.kind == "own":
             holdings.confirm_by_output(self._agent_key, tool.call, tool.output)
-            if tool.name == "update_task" and (text := task_text.progress(self._intake.task())) in tool.output:
+            if tool.name == "update_task" and (text := task_text.progress_text(self._intake.task())) in tool.output:
                 session.known = session.known._replace(progress=text)
         elif tool.plan:
             if not tool.failed:
@@ -193,8 +193,8 @@ class HookHandler:
         """Copy the list into the task. The agent knows its own list, so this change alone is not told to it."""
         from ctxls.attach.todo_lists import apply_todo_list
 
-        was_up_to_date = session.known.progress == task_text.progress(self._intake.task())
+        was_up_to_date = session.known.progress == task_text.progress_text(self._intake.task())
         tasks = self._intake.tasks()
         task = tasks.change(self._agent_key, lambda task: apply_todo_list(task, todos, session.todo_steps), "agent")
         if was_up_to_date:
-            session.known = session.known._replace(progress=task_text.progress(task))
+            session.known = session.known._replace(progress=task_text.progress_text(task))

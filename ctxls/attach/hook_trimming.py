@@ -3,11 +3,11 @@
 import re
 import time
 
-from ctxls.base.config import Settings
 from ctxls.base.secrets import program_of, secret_named_in
+from ctxls.base.settings import Settings
 from ctxls.budget.timeline import CHARACTERS_PER_TOKEN, TRIM, TimelineEvent
 from ctxls.hosts import host_named
-from ctxls.hosts.events import ToolUse
+from ctxls.hosts.hooking.events import ToolReport
 from ctxls.outputs.footers import stored_footer
 from ctxls.outputs.limits import NO_CAP, Cap, cap_for_host
 from ctxls.outputs.numbered_lines import join_lines
@@ -19,7 +19,7 @@ _CTXLS_COMMAND = re.compile(r"ctxls['\"]? +(?:--\S+ \S+ +){0,2}(?:ref|run|trim|c
 
 
 def trim_tool_output(
-    tool: ToolUse, host: str, settings: Settings, store: OutputStore
+    tool: ToolReport, host: str, settings: Settings, store: OutputStore
 ) -> tuple[str, TimelineEvent] | None:
     """Return what replaces the output and the event to record, or None if it should pass as it is."""
     if not settings.trim_outputs or len(tool.output) <= settings.store_characters:
@@ -48,7 +48,7 @@ def trim_tool_output(
     return text, TimelineEvent(time.time(), TRIM, label, saved, {"ref": result.ref, "shown": store.put(text)})
 
 
-def _host_cap(name: str, tool: ToolUse, data_characters: int) -> Cap:
+def _host_cap(name: str, tool: ToolReport, data_characters: int) -> Cap:
     """Return the size that the replacement must fit, as the host would otherwise cut it again."""
     if tool.shown is None and len(tool.output) <= data_characters:  # the host shows all of it, and so any less
         return NO_CAP

@@ -4,21 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.message_size import UNMEASURED_IMAGE_TOKENS, message_tokens
 from ctxls.activity.sessions import Sessions
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.activity.window_policy import WindowPolicy
 from ctxls.attach.history_views import HistoryCache, HistoryView, blocks_in, checksum_of
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.base.tokens.encrypted import encrypted_tokens
 from ctxls.base.tokens.estimate import estimate
 from ctxls.budget.timeline import REQUEST, Timeline
 from ctxls.budget.window_size import ModelInfo, window_of
-from ctxls.hosts.events import HookEvent
-from ctxls.hosts.fields import Json
-from ctxls.hosts.history import HostHistory, Kept, Offered
+from ctxls.hosts.hooking.events import HookEvent
+from ctxls.hosts.hooking.offered_history import HostHistory, KeptMessage, OfferedMessage
+from ctxls.hosts.json_fields import Json
 from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class ManagedHistory(NamedTuple):
     notes: "Callable[[], NoteService]"
     outputs: "Callable[[], OutputStore]"
 
-    def rewrite(self, agent_key: AgentKey, event: HookEvent) -> list[Kept] | None:
+    def rewrite(self, agent_key: AgentKey, event: HookEvent) -> list[KeptMessage] | None:
         """Return what the host should send in place of `event.history`, or None if it should do as it would.
 
         It is None unless `manage_history` is set and the model's window is known, from `event.window`, the settings or
@@ -68,10 +68,10 @@ class ManagedHistory(NamedTuple):
     def _slider(self, agent_key: AgentKey, cache: HistoryCache, window: int) -> "HistorySlider":
         from ctxls.attach.history_slides import HistorySlider
 
-        stores = self.tasks, self.notes(), self.outputs(), Holdings(self.sessions), self.timeline
+        stores = self.tasks, self.notes(), self.outputs(), HeldAnswers(self.sessions), self.timeline
         return HistorySlider(agent_key, cache, window, self.settings(), *stores)
 
-    def _view(self, agent_key: AgentKey, cache: HistoryCache, history: HostHistory, window: int) -> list[Kept]:
+    def _view(self, agent_key: AgentKey, cache: HistoryCache, history: HostHistory, window: int) -> list[KeptMessage]:
         settings, messages = self.settings(), history.messages
         policy = WindowPolicy(settings, settings.ceiling(window))
         view = self._continue_view(agent_key, cache.load_view(), messages)
@@ -99,12 +99,12 @@ class ManagedHistory(NamedTuple):
             self.timeline.record(agent_key, REQUEST, f"turn {turn}", view.total, **usage)
         return view.apply(messages)
 
-    def _continue_view(self, agent_key: AgentKey, old: HistoryView, messages: list[Offered]) -> HistoryView:
+    def _continue_view(self, agent_key: AgentKey, old: HistoryView, messages: list[OfferedMessage]) -> HistoryView:
         """Return the old view if the history has only grown since, and otherwise a new one."""
         earlier = messages[: old.offered_count]
         if len(earlier) == old.offered_count and checksum_of(earlier) == old.checksum and not old.compaction_ref:
             return old
-        Holdings(self.sessions).mark_all_evicted(agent_key)
+        HeldAnswers(self.sessions).mark_all_evicted(agent_key)
         view = HistoryView()
         view.overhead = view.least_overhead = old.least_overhead
         if old.differs_from_history:
@@ -130,7 +130,7 @@ def _count_new_messages(view: HistoryView, history: HostHistory, sizes: list[int
         view.offered_tokens += size
 
 
-def offered_tokens(offered: Offered) -> int:
+def offered_tokens(offered: OfferedMessage) -> int:
     """Return the size that the window would give the message, except that attachments are not measured."""
     blocks = blocks_in(offered.message)
     calls = [ToolCall(block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"]
@@ -146,6 +146,6 @@ def _text_in(blocks: list[Json]) -> str:
     return "\n".join(block["text"] for block in blocks if block["type"] == "text")
 
 
-def _count_attachments(offered: Offered) -> int:
+def _count_attachments(offered: OfferedMessage) -> int:
     blocks = blocks_in(offered.message)
     return sum("source" in each for block in blocks for each in (block, *blocks_in(block)))

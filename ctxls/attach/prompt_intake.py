@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from ctxls.activity.sessions import Session, Sessions
 from ctxls.attach.prompt_spool import PromptSpool
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.errors import CtxlsError, loggable
-from ctxls.hosts.events import HookEvent
+from ctxls.base.errors import CtxlsError, describe_for_log
+from ctxls.hosts.hooking.events import HookEvent
 from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
 
 if TYPE_CHECKING:
-    from ctxls.attach.past_prompts import PromptHistory
-    from ctxls.base.config import Settings
+    from ctxls.attach.prompt_history_matching import PromptHistory
+    from ctxls.base.settings import Settings
     from ctxls.outputs.store import OutputStore
     from ctxls.task.store import TaskStore
 
@@ -67,12 +67,12 @@ class PromptIntake:
 
     @cached_property
     def _history(self) -> "PromptHistory":
-        from ctxls.attach.past_prompts import PromptHistory
+        from ctxls.attach.prompt_history_matching import PromptHistory
 
         try:
             return PromptHistory(self.event.past_prompts() if self.event.past_prompts else [])
         except Exception as error:  # whatever a host has written, the prompts must still be retold
-            self.problem = CtxlsError(f"The host's history could not be read: {loggable(error)}")
+            self.problem = CtxlsError(f"The host's history could not be read: {describe_for_log(error)}")
             return PromptHistory([])
 
     def record(self, session: Session, sessions: Sessions | None) -> None:
@@ -148,7 +148,7 @@ class PromptIntake:
         """Return the task, after putting back the rules that no one retired: their file was damaged or deleted."""
         task, tasks = self.task(), self.tasks()
         missing = {*session.known.rules, *session.known.suggested}.difference(task.constraints)
-        if not missing or not (lost := missing - tasks.ever_pinned(self.agent_key)):
+        if not missing or not (lost := missing - tasks.constraints_ever_given(self.agent_key)):
             return task
         confirmed = [rule for rule in session.known.rules if rule in lost]
         excerpts = [Prompt(rule, kind="excerpt", suggested=(rule,)) for rule in session.known.suggested if rule in lost]

@@ -17,7 +17,7 @@ class BadConfig(Exception):
         self.line = line or text.count("\n", 0, offset) + 1
 
 
-def loggable(error: Exception) -> str:
+def describe_for_log(error: Exception) -> str:
     """Describe an error for a log. An unexpected one's message may quote source or a prompt, so it is left out."""
     if isinstance(error, CtxlsError):
         return str(error)

@@ -33,7 +33,7 @@ def common_folder(top: Path) -> Path | None:
         return folder.resolve()
 
 
-def too_wide(root: Path) -> str | None:
+def why_not_a_project(root: Path) -> str | None:
     """Say why no file of that workspace is indexed or served, or return None if it can be a project.
 
     `root` is a real path. A home folder holds every program's logins, under more names than a list could know.
@@ -53,7 +53,7 @@ def too_wide(root: Path) -> str | None:
 def project_top(folder: Path) -> Path | None:
     """Return the top level of the repository around `folder`, unless it is one of dotfiles that spans all of home."""
     top = top_level(folder)
-    return None if top is None or too_wide(top) else top
+    return None if top is None or why_not_a_project(top) else top
 
 
 def find_root(option: str | None, start: str = "") -> Path:

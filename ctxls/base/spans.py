@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 Span = tuple[int, int]
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def merge_spans(spans: Iterable[Span]) -> list[Span]:
     """Return the spans in order, with those that overlap or touch joined."""
     joined: list[Span] = []
     for start, end in sorted(spans):
@@ -16,14 +16,14 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
-def replaced(text: str, spans: Iterable[Span], replacement: Callable[[str], str]) -> str:
+def replace_spans(text: str, spans: Iterable[Span], replacement: Callable[[str], str]) -> str:
     parts, at = [], 0
-    for start, end in merged(spans):
+    for start, end in merge_spans(spans):
         parts += [text[at:start], replacement(text[start:end])]
         at = end
     return "".join([*parts, text[at:]])
 
 
-def blanked(text: str, spans: Iterable[Span]) -> str:
+def blank_spans(text: str, spans: Iterable[Span]) -> str:
     """Replace the spans with as many line breaks, so that positions are kept and no pattern matches across a span."""
-    return replaced(text, spans, lambda part: "\n" * len(part))
+    return replace_spans(text, spans, lambda part: "\n" * len(part))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Source, Vocabulary
+from ctxls.base.settings import Settings
+from ctxls.base.tokens.counter import Source, Vocabulary
 from ctxls.budget.timeline import (
     CHARACTERS_PER_TOKEN,
     FETCH,
@@ -148,7 +148,7 @@ class Accounting:
         """With no pack, return the cost of the task alone, since every pack opens with it."""
         counter, task = pack.counter if pack else self.vocabulary.counter(), self.tasks.read(agent_key)
         if pack is None:
-            tokens = task_tokens = counter.count(task_text.short(task))
+            tokens = task_tokens = counter.count(task_text.short_text(task))
         else:
             tokens, task_tokens = pack.tokens, sum(part.tokens for part in pack.parts if part.name == "Task")
         constraints = min(counter.count(task_text.constraints_text(task)), task_tokens)

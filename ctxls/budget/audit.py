@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.activity.activity_log import within
+from ctxls.activity.activity_log import relative_to_root
 from ctxls.activity.sessions import Session
-from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_typed
-from ctxls.base.tokens import Source, Vocabulary
+from ctxls.base.settings import Settings
+from ctxls.base.tokens.counter import Source, Vocabulary
 from ctxls.budget.transcript_tail import TranscriptFollower
 from ctxls.budget.window_breakdown import repeated_reads, wasted_tokens
 from ctxls.budget.window_tally import Tally, WindowItem
-from ctxls.code.files.text import Unreadable, read
-from ctxls.hosts import module_of, names_with
+from ctxls.code.files.file_text import Unreadable, read
+from ctxls.hosts import hosts_with, import_host_module
 from ctxls.hosts.setup_changes import SCOPES, setup_target
 
 _MCP_TOOL = re.compile(r"mcp__(.+?)__|mcp_([^_]+)_")
@@ -87,7 +87,7 @@ class Auditor:
     def audit(self, session: Session | None) -> Audit:
         """With no session, weigh every host's instruction files. A transcript from elsewhere has only its own."""
         hosts = [
-            each for each in names_with("setup") if not session or (session.seen and each == session.agent_key.host)
+            each for each in hosts_with("setup") if not session or (session.seen and each == session.agent_key.host)
         ]
         counter, files_by_host = self.vocabulary.counter(), list(map(self._read_instructions, hosts))
         on_disk = {path: counter.count(text) for files in files_by_host for path, text in files.items()}
@@ -96,7 +96,9 @@ class Auditor:
         with self.follower.lock:
             tally = self.follower.tally(session) if session else Tally()
             items = tally.held_items()
-            recorded = {within(self.root, item.label): item.tokens for item in items if item.kind == "instructions"}
+            recorded = {
+                relative_to_root(self.root, item.label): item.tokens for item in items if item.kind == "instructions"
+            }
             # The transcript may know of more, such as a parent folder's. A bare name stands for all files of that name.
             known = {name for path in on_disk for name in (path, Path(path).name)}
             sizes = on_disk | {path: tokens for path, tokens in recorded.items() if path not in known}
@@ -119,12 +121,12 @@ class Auditor:
         """A repository's file is read only if it lies inside the workspace; the user's own may lead anywhere."""
         texts: dict[Path, tuple[str, str]] = {}
         for scope in SCOPES:
-            for file in module_of(host, "setup").instruction_files(setup_target(self.root, scope)):
+            for file in import_host_module(host, "setup").instruction_files(setup_target(self.root, scope)):
                 real = file.resolve()
                 with suppress(Unreadable):
                     folder = self.root if scope == "project" else real.parent
-                    text = read(folder, within(folder, str(real)), self.settings())
-                    texts.setdefault(real, (within(self.root, str(file)), text.content))
+                    text = read(folder, relative_to_root(folder, str(real)), self.settings())
+                    texts.setdefault(real, (relative_to_root(self.root, str(file)), text.content))
         return dict(texts.values())
 
 
@@ -179,7 +181,7 @@ def _repeated_items(items: list[WindowItem], root: Path) -> Iterator[Repetition]
         last, tokens = copies[-1], wasted_tokens(copies)
         if tokens and last.path:
             line = f":{last.line}" if last.line > 1 else ""
-            yield Repetition("file reads", within(root, last.path) + line, len(copies), tokens)
+            yield Repetition("file reads", relative_to_root(root, last.path) + line, len(copies), tokens)
         elif tokens:
             yield Repetition(_PLACES[last.kind], last.label.replace(f"{root}/", ""), len(copies), tokens)
 

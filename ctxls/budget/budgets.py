@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ctxls.activity.sessions import Session, Sessions
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_typed
+from ctxls.base.settings import Settings
 from ctxls.budget.accounting import Accounting
 from ctxls.budget.timeline import REQUEST
 from ctxls.budget.transcript_tail import TranscriptFollower, reader_of

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ctxls.activity.sessions import Session, Sessions
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_typed
+from ctxls.base.settings import Settings
 from ctxls.budget.timeline import REQUEST, RESET, SENT, Timeline
 from ctxls.hosts import host_named
 from ctxls.protocol.budget_records import ConversationSummary

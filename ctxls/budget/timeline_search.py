@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.activity.activity_log import within
+from ctxls.activity.activity_log import relative_to_root
 from ctxls.activity.sessions import Session, Sessions
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
@@ -74,7 +74,7 @@ class TimelineSearch:
 
     def _transcript_events(self, session: Session, query: TimelineQuery) -> Iterator[TimelineEvent]:
         if query.phrase or query.file:
-            file = query.file and within(self.root, os.path.normpath(query.file)).replace(os.sep, "/")
+            file = query.file and relative_to_root(self.root, os.path.normpath(query.file)).replace(os.sep, "/")
             yield from trace_presence(entries_of(session, {}), query.phrase, file)
             return
         with self.follower.lock:

@@ -8,7 +8,7 @@ from ctxls.base.secrets import mask_secrets, mask_typed, secret_quoted_in
 from ctxls.budget.timeline import ENTER, LEAVE, TimelineEvent
 from ctxls.budget.window_tally import digest_of
 from ctxls.code.packs.pack_parser import parse_source
-from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem
+from ctxls.hosts.transcripts.entries import LASTING_KINDS, Cleared, Compaction, Entry, ModelRequest, TranscriptItem
 
 _PLACES = {
     "user": "in your message",
@@ -48,7 +48,7 @@ def trace_presence(entries: Iterable[Entry], phrase: str | None, file: str | Non
             found = wanted in " ".join(entry.text.casefold().split()) if file is None else _shows(entry, read, file)
             if not found:
                 in_fixed.discard((entry.kind, entry.name))
-            elif entry.kind in STANDING:
+            elif entry.kind in LASTING_KINDS:
                 in_fixed.add((entry.kind, entry.name))
             else:
                 in_history.add(entry.id if entry.kind == "result" else "")

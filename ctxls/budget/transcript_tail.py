@@ -7,16 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls.activity.activity_log import record_compaction
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.sessions import Session, Sessions
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import is_paused
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.budget.timeline import COMPACTION, Timeline
 from ctxls.budget.window_tally import Tally, TallyUpdater
-from ctxls.hosts import names_with
-from ctxls.hosts.entries import Entry, vetted
+from ctxls.hosts import hosts_with
+from ctxls.hosts.transcripts.entries import Entry, validate_entry
 from ctxls.hosts.transcripts.following import WAITING, Cursor
 from ctxls.hosts.transcripts.reader_lookup import TranscriptReader, host_of_transcript, transcript_reader
 
@@ -26,14 +26,14 @@ _MOST_WATCHED = 3  # conversations, besides the one that is shown
 
 def reader_of(session: Session) -> TranscriptReader | None:
     host = session.agent_key.host
-    return transcript_reader(host) if session.transcript and host in names_with("transcript") else None
+    return transcript_reader(host) if session.transcript and host in hosts_with("transcript") else None
 
 
 def entries_of(session: Session, cursor: Cursor) -> Iterator[Entry]:
     """Yield the entries after the cursor. There are none while the transcript is missing or cannot be read."""
     if reader := reader_of(session):
         with suppress(OSError):
-            yield from map(vetted, reader.read_entries(Path(session.transcript), session.agent_key, cursor))
+            yield from map(validate_entry, reader.read_entries(Path(session.transcript), session.agent_key, cursor))
 
 
 def session_of_file(file: Path, agent_key: AgentKey) -> Session:
@@ -73,7 +73,7 @@ class TranscriptFollower:
                 del self._tallies[oldest]
                 self._unsaved.pop(oldest[0], None)
             if session.seen and tally.cleared_at != cleared_at:
-                Holdings(self._sessions()).mark_evicted(session.agent_key, tally.cleared_at)
+                HeldAnswers(self._sessions()).mark_evicted(session.agent_key, tally.cleared_at)
             if session.seen and tally.compactions and session.has_missed(tally.compactions[-1].time):
                 self._record_compaction(session.agent_key, tally.compactions[-1].time)
             return tally

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from ctxls.activity.activity_log import within
+from ctxls.activity.activity_log import relative_to_root
 from ctxls.budget.window_tally import Tally, WindowItem
-from ctxls.hosts.entries import STANDING
+from ctxls.hosts.transcripts.entries import LASTING_KINDS
 from ctxls.protocol.budget_records import Breakdown, BudgetItem, Layer, RepeatedRead, Zone
 
 _MOST_LISTED = 10
@@ -31,7 +31,7 @@ def break_down(tally: Tally, root: Path) -> Breakdown:
             kind=item.kind,
             tokens=int((item.tokens if tokens is None else tokens) * scale),
             turn=item.turn,
-            path=within(root, item.label if item.kind == "instructions" else item.path) or None,
+            path=relative_to_root(root, item.label if item.kind == "instructions" else item.path) or None,
             line=item.line,
             ref=item.ref or None,
             digest=item.digest,
@@ -67,7 +67,7 @@ def break_down_managed(total: int, usage: Mapping[str, Any]) -> Breakdown:
 def _zone_and_layer(item: WindowItem) -> tuple[Zone, Layer]:
     if item.kind == "instructions" or item.from_ctxls:
         return "requirements", "fixed"
-    if item.kind in STANDING:
+    if item.kind in LASTING_KINDS:
         return "system", "fixed"
     if item.kind in ("call", "result", "notice"):
         return "tools", "tools_ref" if item.ref else "active"

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 
 if TYPE_CHECKING:  # A hook that manages the history loads this module, and needs no records.
     from ctxls.protocol.budget_records import Budget, WindowSource

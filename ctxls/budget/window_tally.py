@@ -9,9 +9,17 @@ from zlib import crc32
 
 from ctxls.activity.file_actions import LABEL_SOURCE_LENGTH, masked_action
 from ctxls.base.secrets import mask_typed
-from ctxls.base.tokens import Counter
+from ctxls.base.tokens.counter import TokenCounter
 from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
-from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.transcripts.entries import (
+    LASTING_KINDS,
+    Cleared,
+    Compaction,
+    Entry,
+    ModelRequest,
+    TranscriptItem,
+    TranscriptMark,
+)
 from ctxls.hosts.transcripts.following import Cursor
 from ctxls.outputs.footers import ref_in_footer
 from ctxls.task.notice_mark import wraps_notice
@@ -141,7 +149,7 @@ def digest_of(text: str) -> int:
 class TallyUpdater:
     """Adds a transcript's entries to a tally. It counts late, so what a later compaction drops is never counted."""
 
-    def __init__(self, tally: Tally, counter: Counter) -> None:
+    def __init__(self, tally: Tally, counter: TokenCounter) -> None:
         self._tally = tally
         self._counter = counter
         self._uncounted: list[tuple[WindowItem, str]] = []
@@ -196,7 +204,7 @@ class TallyUpdater:
 
     def _add_item(self, entry: TranscriptItem) -> None:
         tally, item = self._tally, self._describe(entry)
-        if entry.kind not in STANDING:
+        if entry.kind not in LASTING_KINDS:
             tally.history.append(item)
         elif entry.text:
             tally.fixed[f"{entry.kind} {entry.name}"] = item
@@ -223,7 +231,7 @@ class TallyUpdater:
             item.ref = ref_in_footer(entry.text)
         elif entry.kind == "notice" and wraps_notice(entry.text):
             item.label, item.from_ctxls = "From ctxls", True
-        elif entry.kind not in STANDING and not entry.name:
+        elif entry.kind not in LASTING_KINDS and not entry.name:
             start = mask_typed(entry.text[:LABEL_SOURCE_LENGTH])[: 4 * _LONGEST_LABEL]
             item.label = " ".join(start.split())[:_LONGEST_LABEL]
         return item

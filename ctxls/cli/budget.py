@@ -11,7 +11,7 @@ import click
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.cli.budget_text import UNKNOWN, report, status_line
-from ctxls.cli.lifetime import exit_with_parent
+from ctxls.cli.exit_with_parent import exit_with_parent
 from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
 from ctxls.protocol import to_json
 
@@ -37,15 +37,15 @@ def budget(transcript: Path | None, watch: bool, line: bool, listing: bool, rese
 
     With - for TRANSCRIPT, the conversation is that of the JSON which a host gives its status line on stdin.
     """
-    from ctxls.base.storage import Busy, Database
+    from ctxls.base.storage import Database, DatabaseBusy
 
     if listing:
         _list_conversations(as_json)
     elif line and not (watch or reset or as_json):
-        Database.patience = _STATUS_LINE_SECONDS
+        Database.lock_timeout = _STATUS_LINE_SECONDS
         try:
             _show(transcript, line=True)
-        except Busy:
+        except DatabaseBusy:
             click.echo(UNKNOWN)
     else:
         _show(transcript, watch=watch, line=line, reset=reset, as_json=as_json)
@@ -56,7 +56,7 @@ def _show(
 ) -> None:
     if watch:
         exit_with_parent()
-    workspace = open_workspace(briefly=not watch)
+    workspace = open_workspace(short_lived=not watch)
     who = workspace.conversations.resolve(agent_key())
     if who != DRAFT and not (transcript or workspace.sessions.find(who) or workspace.tasks.knows(who)):
         click.echo(f"Nothing is known of {who} yet. --list names the recent conversations.", err=True)

@@ -117,11 +117,13 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
 
 def _print_others(uses: "UseList", as_results: bool) -> None:
     """Standard output holds only the places that were asked for, one to a line."""
-    from ctxls.code.files.text import shown_path
+    from ctxls.code.files.file_text import printable_path
     from ctxls.code.packs.sections.other_occurrences import format_totals
 
     click.echo(f"Other occurrences of `{uses.others.name}`: {format_totals(uses.others)}", err=True)
-    lines = (f"{shown_path(call.path)}:{call.line} {call.caller} (other)  {code}" for call, code in uses.shown_others)
+    lines = (
+        f"{printable_path(call.path)}:{call.line} {call.caller} (other)  {code}" for call, code in uses.shown_others
+    )
     click.echo("\n".join(map(str.rstrip, lines)), err=not as_results)
     if left_out := uses.others.total - len(uses.shown_others):
         click.echo(f"({left_out:,} more: add --all.)", err=True)

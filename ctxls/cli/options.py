@@ -48,13 +48,13 @@ def given_root() -> str | None:
     return click.get_current_context().meta.get("root")
 
 
-def open_workspace(*, briefly: bool = True) -> "Workspace":
+def open_workspace(*, short_lived: bool = True) -> "Workspace":
     from ctxls.base.git_root import find_root
-    from ctxls.base.tokens import Vocabulary
+    from ctxls.base.tokens.counter import Vocabulary
     from ctxls.workspace import Workspace
 
     return click.get_current_context().with_resource(
-        closing(Workspace(find_root(given_root()), Vocabulary(briefly=briefly)))
+        closing(Workspace(find_root(given_root()), Vocabulary(short_lived=short_lived)))
     )
 
 

@@ -9,7 +9,7 @@ import sys
 import click
 
 from ctxls.base.errors import CtxlsError
-from ctxls.cli.lifetime import exit_with_parent, exit_with_process
+from ctxls.cli.exit_with_parent import exit_with_parent, exit_with_process
 from ctxls.cli.options import agent_key, given_root, open_workspace, shared_options
 
 _M_ARENA_MAX = -8
@@ -51,7 +51,7 @@ def mcp() -> None:
     """Serve an agent over stdio, with the Model Context Protocol."""
     _share_one_heap()
     exit_with_parent()
-    workspace = open_workspace(briefly=False)
+    workspace = open_workspace(short_lived=False)
     try:
         workspace.watch()
     except CtxlsError as error:  # a host shows no more than "failed" for a server that exits. Each call says why

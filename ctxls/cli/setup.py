@@ -4,7 +4,7 @@ import click
 
 from ctxls.base.pausing import is_paused, set_paused
 from ctxls.cli.options import json_option, open_workspace, print_json, shared_options
-from ctxls.hosts import names_with
+from ctxls.hosts import hosts_with
 from ctxls.protocol.setup_records import Check, HostStatus, SetupResult
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -12,7 +12,7 @@ _LEVEL_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
 
 def _complete_host(context: click.Context, argument: click.Parameter, typed: str) -> list[str]:
-    return [name for name in names_with("setup") if name.startswith(typed)]
+    return [name for name in hosts_with("setup") if name.startswith(typed)]
 
 
 def _print_hosts(hosts: list[HostStatus]) -> None:
@@ -60,7 +60,7 @@ def _print_checks(checks: list[Check]) -> None:
 
 
 @click.command(
-    epilog=f"The hosts are: {', '.join(names_with('setup'))}.",
+    epilog=f"The hosts are: {', '.join(hosts_with('setup'))}.",
     short_help="Attach ctxls to an agent, or list the hosts.",
 )
 @click.argument("host", required=False, shell_complete=_complete_host)
@@ -81,7 +81,7 @@ def setup(host: str | None, user: bool, dry_run: bool, remove: bool, as_json: bo
         else:
             _print_result(result)
     elif remove:
-        raise click.UsageError(f"--remove needs a HOST: one of {', '.join(names_with('setup'))}.")
+        raise click.UsageError(f"--remove needs a HOST: one of {', '.join(hosts_with('setup'))}.")
     elif as_json:
         print_json(host_statuses(root))
     else:

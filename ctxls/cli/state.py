@@ -75,7 +75,7 @@ def prune() -> None:
 @shared_options
 def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
     """Erase what ctxls holds about the --conversation, or more. It cannot be undone."""
-    from ctxls.attach.upkeep import erase_folder
+    from ctxls.attach.state_upkeep import erase_folder
 
     if [agent_key() != DRAFT, whole or project, gone].count(True) != 1:
         raise CtxlsError("Say what to erase: one of --conversation, --workspace, --project and --gone.")

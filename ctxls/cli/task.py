@@ -19,7 +19,7 @@ def _print(state: TaskState, as_json: bool) -> None:
     if as_json:
         print_json(state.as_json())
     else:
-        click.echo(task_text.numbered(state))
+        click.echo(task_text.numbered_text(state))
 
 
 def _chosen_agent(workspace: "Workspace", quietly: bool) -> AgentKey:

@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.base.config import Settings
 from ctxls.base.file_stamps import stamp_of
-from ctxls.code.files.editor_state import Activity
+from ctxls.base.settings import Settings
+from ctxls.code.files.editor_state import EditorActivity
+from ctxls.code.files.file_text import Text, Unreadable
 from ctxls.code.files.git import Repository
-from ctxls.code.files.history import GitHistory
-from ctxls.code.files.text import Text, Unreadable
+from ctxls.code.files.git_history import GitHistory
 from ctxls.code.graph.index.parse_and_link import load_text
 from ctxls.code.graph.index.reader import IndexedFile, IndexReader, IndexState
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, find_occurrences
@@ -79,7 +79,7 @@ class Snapshot:
     state: IndexState
     graph: Graph
     overlay_texts: Mapping[str, Text]  # used in place of the index: unsaved buffers, and files not yet indexed
-    activity: Activity
+    activity: EditorActivity
     history: GitHistory | None
     index: IndexGeneration
     _used_ranking: bool = False

@@ -13,13 +13,13 @@ from functools import cache
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.errors import CtxlsError, loggable
+from ctxls.base.errors import CtxlsError, describe_for_log
 from ctxls.base.git_root import find_root
 from ctxls.base.pausing import is_paused
 from ctxls.base.storage import Database
-from ctxls.hosts import module_of, names_with
-from ctxls.hosts.events import Dialect, HookEvent, Reply
-from ctxls.hosts.health import note_failure, note_success
+from ctxls.hosts import hosts_with, import_host_module
+from ctxls.hosts.hooking.events import HookAdapter, HookEvent, HookReply
+from ctxls.hosts.hooking.failure_log import clear_failure, record_failure
 from ctxls.workspace import Workspace
 
 _MOST_BYTES = 100_000_000
@@ -31,49 +31,49 @@ _LATE_SECONDS = 8  # the host may have stopped listening: see `HOOK_SECONDS`
 def serve(host: str) -> None:
     started = time.monotonic()
     root: Path | None = None
-    kind, known = "read", host in names_with("hooks")
+    kind, known = "read", host in hosts_with("hooks")
     try:
         data = sys.stdin.buffer.read(_MOST_BYTES + 1)
         if is_paused():
             return
         if not known:
-            raise CtxlsError(f"{host[:50]!r} is not a host. The hosts are: {', '.join(names_with('hooks'))}.")
+            raise CtxlsError(f"{host[:50]!r} is not a host. The hosts are: {', '.join(hosts_with('hooks'))}.")
         if len(data) > _MOST_BYTES:
             raise CtxlsError(f"The event is larger than {_MOST_BYTES // 1_000_000} MB.")
         payload = json.loads(data.lstrip(_BOM))
-        dialect: Dialect = module_of(host, "hooks")
+        dialect: HookAdapter = import_host_module(host, "hooks")
         event = dialect.read(payload)
-        note_success(None, host, kind)
+        clear_failure(None, host, kind)
         if event is None or not event.conversation:
             return
         kind = event.kind
         root = find_root(event.root, event.folder)
 
-        def deliver(reply: Reply) -> None:
+        def deliver(reply: HookReply) -> None:
             if time.monotonic() - started > _LATE_SECONDS:
                 raise CtxlsError(f"It took more than {_LATE_SECONDS} seconds, and so changed nothing.")
             if (answer := dialect.write(payload, reply)) is not None:
                 print(json.dumps(answer), flush=True)
 
-        Database.patience = _LOCK_SECONDS
+        Database.lock_timeout = _LOCK_SECONDS
         with closing(Workspace(root)) as workspace:
             handle_event(workspace, host, event, deliver)
-        note_success(root, host, kind)
-        note_success(None, host, kind)
+        clear_failure(root, host, kind)
+        clear_failure(None, host, kind)
     except Exception as error:
-        note_failure(root, host if known else "unknown", kind, loggable(error))
+        record_failure(root, host if known else "unknown", kind, describe_for_log(error))
         if os.environ.get("CTXLS_DEBUG"):
             raise
 
 
-def handle_event(workspace: Workspace, host: str, event: HookEvent, deliver: Callable[[Reply], None]) -> None:
+def handle_event(workspace: Workspace, host: str, event: HookEvent, deliver: Callable[[HookReply], None]) -> None:
     """Give the event to its handler, with the stores that it uses. Each is opened only if the event needs it."""
     agent_key, settings = AgentKey(host, event.conversation, event.agent), workspace.settings
     if event.kind == "history":
-        deliver(Reply(history=workspace.managed_history.rewrite(agent_key, event)))
+        deliver(HookReply(history=workspace.managed_history.rewrite(agent_key, event)))
         return
     from ctxls.attach.hook_handler import HookHandler
-    from ctxls.attach.notices import NoticeWriter
+    from ctxls.attach.hook_notices import NoticeWriter
     from ctxls.attach.prompt_intake import PromptIntake
 
     outputs = cache(lambda: workspace.outputs.of(agent_key))

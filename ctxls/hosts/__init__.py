@@ -1,7 +1,7 @@
 """This package knows how each agent host runs hooks, records conversations and is set up.
 
 A host is one folder, and is found without being listed. Its `__init__` describes it in `HOST`. It has those of these
-modules that apply: `hooks` (a `Dialect`), `transcript` (a `TranscriptReader`), `setup` and `past_prompts` (see
+modules that apply: `hooks` (a `HookAdapter`), `transcript` (a `TranscriptReader`), `setup` and `past_prompts` (see
 `with_past_prompts`). The folders `hooking` and `transcripts` are not hosts: they hold what all hosts share.
 """
 
@@ -30,14 +30,14 @@ class Host(NamedTuple):
 
 
 @cache
-def names_with(module: str) -> tuple[str, ...]:
+def hosts_with(module: str) -> tuple[str, ...]:
     """Return the names of the hosts whose folders have that module."""
     folder = __path__[0]
     names = sorted(os.listdir(folder))
     return tuple(name for name in names if os.path.isfile(os.path.join(folder, name, f"{module}.py")))
 
 
-def module_of(host: str, module: str) -> Any:
+def import_host_module(host: str, module: str) -> Any:
     return import_module(f"{__name__}.{host}.{module}")
 
 
@@ -48,11 +48,11 @@ def host_named(name: str) -> Host:
 
 def host_of_client(client_name: str) -> str | None:
     """Return the name of the host whose MCP client gives that name."""
-    hosts = (name for name in names_with("hooks") if client_name.lower().startswith(host_named(name).clients))
+    hosts = (name for name in hosts_with("hooks") if client_name.lower().startswith(host_named(name).clients))
     return next(hosts, None)
 
 
 def host_of_shell() -> Host | None:
     """Return the host whose agent started this process as a command, if the environment shows it."""
-    hosts = map(host_named, names_with("hooks"))
+    hosts = map(host_named, hosts_with("hooks"))
     return next((host for host in hosts if host.shell_variable and os.environ.get(host.shell_variable)), None)

@@ -19,15 +19,15 @@ from ctxls.budget.timeline_recorder import TimelineRecorder
 from ctxls.budget.window_size import ModelInfo, window_of
 from ctxls.memory import handoffs, saving
 from ctxls.memory.handoffs import Handoff
-from ctxls.memory.messages import Format, Json, Malformed, Message
+from ctxls.memory.message import Format, Json, Malformed, Message
 from ctxls.memory.providers.message_building import tool_definition
 from ctxls.memory.providers.message_parsing import parse_tools
 from ctxls.memory.slide import Slide
 from ctxls.memory.stale_results import pointer_to
-from ctxls.memory.state import WindowState
 from ctxls.memory.summariser import Summariser
 from ctxls.memory.task_source import StoredTaskSource, TaskSource
 from ctxls.memory.window import Usage, Window
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.trimming import trim
 from ctxls.task.edits import END, edit_named
 from ctxls.task.state import TaskState

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.memory.messages import Json
+from ctxls.memory.message import Json
 from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:  # It is slow to import, and many editor sessions have no chat.
@@ -37,7 +37,7 @@ class EditorChats:
                 chat.memory.close()  # the user chose another model, or edited the history
                 chat = None
             agent_key, tasks = AgentKey.parse(f"{HOST}:{name}"), self._tasks()
-            retired = tasks.ever_pinned(agent_key) - set(tasks.read(agent_key).constraints)
+            retired = tasks.constraints_ever_given(agent_key) - set(tasks.read(agent_key).constraints)
             if chat is None:  # the prompts are recorded again from the history, in which they may have been edited
                 tasks.rewrite_prompts(agent_key, lambda _: [])
                 chat = _OpenChat(ChatMemory(window, root=self._root, conversation=name), window, [])

@@ -10,14 +10,14 @@ from typing import TypeVar
 
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.budget.window_size import ModelInfo
-from ctxls.code.files.editor_state import Activity, Cursor
+from ctxls.code.files.editor_state import Cursor, EditorActivity
 from ctxls.code.packs.pack import Pack
 from ctxls.code.service.editor_window import EditorWindow
 from ctxls.library.editor_chats import EditorChats
 from ctxls.lsp.editor_state import EditorTracker, EditorView
-from ctxls.task.pack_service import Staged
+from ctxls.task.pack_service import StagedPack
 from ctxls.workspace import Workspace
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ class WorkspaceFolder:
                 return
             buffers = {path: each for file, each in view.documents.items() if (path := self.path_of(file))}
             at = view.cursor and self.path_of(view.cursor[0])
-            activity = Activity(
+            activity = EditorActivity(
                 open=inside(view.documents if view.tabs is None else view.tabs),
                 visible=inside(view.visible),
                 cursor=Cursor(at, *view.cursor[1:]) if at and view.cursor else None,
@@ -94,7 +94,7 @@ class WorkspaceFolder:
         path = cursor and self.path_of(cursor[0])
         return Cursor(path, *cursor[1:]).scope if path and cursor else None
 
-    def stage_cursor_pack(self, *, wait: bool) -> Staged:
+    def stage_cursor_pack(self, *, wait: bool) -> StagedPack:
         return self.workspace.packs.stage(self.cursor_scope(), wait=wait)
 
     def agent_key(self, conversation: str | None = None) -> AgentKey:

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 from pygls.protocol import LanguageServerProtocol
 
-from ctxls.base.errors import loggable
+from ctxls.base.errors import describe_for_log
 from ctxls.lsp.message_reader import UnreadableMessage, read_message
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class StrictProtocol(LanguageServerProtocol):
                 else:
                     self._receive(message)
             except Exception as error:
-                log.error("%s", loggable(error))
+                log.error("%s", describe_for_log(error))
         return 0
 
     def on_missed(self, method: object, uri: object) -> None:

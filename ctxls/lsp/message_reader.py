@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from lsprotocol.types import ErrorCodes
 
-from ctxls.base.oversized_messages import BLOCK_BYTES, MOST_BYTES, TOO_LARGE, Members, members_at_ends
+from ctxls.base.formats.oversized_json import BLOCK_BYTES, MOST_BYTES, TOO_LARGE, Members, members_at_ends
 
 _LENGTH = re.compile(rb"content-length:[ \t]*(\d{1,18})\s*$")
 _CHARSET = re.compile(rb'content-type:.*charset="?([\w-]+)')

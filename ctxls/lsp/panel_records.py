@@ -4,14 +4,14 @@ from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.pausing import is_paused
 from ctxls.code.packs.pack import Pack
-from ctxls.code.service.freshness import Status
+from ctxls.code.service.index_freshness import IndexStatus
 from ctxls.code.service.working_set import working_set
-from ctxls.hosts.health import failures
+from ctxls.hosts.hooking.failure_log import recent_failures
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
 from ctxls.protocol.code_records import ContextResult, CursorPack, PackSummary
 from ctxls.protocol.setup_records import StatusResult
-from ctxls.task.pack_service import Staged
+from ctxls.task.pack_service import StagedPack
 
 
 def pack_summary(pack: Pack) -> PackSummary:
@@ -21,7 +21,7 @@ def pack_summary(pack: Pack) -> PackSummary:
     )  # fmt: skip
 
 
-def context_result(folder: WorkspaceFolder, staged: Staged) -> ContextResult:
+def context_result(folder: WorkspaceFolder, staged: StagedPack) -> ContextResult:
     counter = folder.workspace.vocabulary.counter()
     files = [
         each._replace(uri=(folder.base / each.path).as_uri()) for each in working_set(folder.workspace.code, counter)
@@ -43,7 +43,7 @@ def held_result(folder: WorkspaceFolder, agent_key: AgentKey) -> HeldResult:
     return HeldResult(str(agent_key), held_items(folder.workspace.root, folder.workspace.sessions, agent_key))
 
 
-def status_result(folder: WorkspaceFolder, index: Status | None = None) -> StatusResult:
+def status_result(folder: WorkspaceFolder, index: IndexStatus | None = None) -> StatusResult:
     """Report `index` as the state of the index, if it is given."""
     index = index or folder.workspace.code.freshness.status()
-    return StatusResult(*index, is_paused(), failures(folder.root))
+    return StatusResult(*index, is_paused(), recent_failures(folder.root))

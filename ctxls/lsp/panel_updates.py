@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 from pygls.lsp.server import LanguageServer
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.base.errors import loggable
-from ctxls.code.service.freshness import Status
+from ctxls.base.errors import describe_for_log
+from ctxls.code.service.index_freshness import IndexStatus
 from ctxls.lsp.editor_state import EditorTracker
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.panel_records import budget_result, context_result, conversations_result, held_result, status_result
@@ -72,9 +72,9 @@ class PanelUpdater:
                     last, quiet_polls = now, 0
                 self._push_status(status)
             except Exception as error:  # the panels must recover once the cause is mended
-                failed = status_result(self._folder, Status("failed", message=str(error)))
+                failed = status_result(self._folder, IndexStatus("failed", message=str(error)))
                 if self._sent.get(StatusResult) != failed:
-                    log.warning("%s", loggable(error))
+                    log.warning("%s", describe_for_log(error))
                 self._push_status(failed)
             with suppress(TimeoutError):
                 # Not `wait_for`, which in Python 3.11 swallows a cancellation that comes just after the event.

@@ -15,7 +15,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, default_converter, lsp_method
 
 from ctxls import __version__
-from ctxls.base.errors import CtxlsError, loggable
+from ctxls.base.errors import CtxlsError, describe_for_log
 from ctxls.base.git_root import find_root
 from ctxls.base.secrets import mask_secrets
 from ctxls.budget.window_size import ModelInfo
@@ -87,7 +87,7 @@ class Server(LanguageServer):
         mistakes = (types.LSPErrorCodes.RequestFailed, types.ErrorCodes.InvalidParams)
         if not (isinstance(error, JsonRpcException) and error.code in mistakes):
             trace = (getattr(error, "data", None) or {}).get("traceback", ())
-            log.error("%s%s", "".join(trace), loggable(error))
+            log.error("%s%s", "".join(trace), describe_for_log(error))
 
 
 def _make_handler(session: EditorSession, request: Request) -> Callable[[RawParams], Awaitable[Any]]:

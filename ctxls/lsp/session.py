@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.budget.window_size import ModelInfo
 from ctxls.lsp.editor_state import EditorTracker, file_of, path_of
 from ctxls.lsp.folder import WorkspaceFolder

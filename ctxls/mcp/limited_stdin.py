@@ -9,7 +9,7 @@ import anyio.to_thread
 from mcp import types
 from mcp.shared.message import SessionMessage
 
-from ctxls.base.oversized_messages import BLOCK_BYTES, MOST_BYTES, TOO_LARGE, Members, members_at_ends
+from ctxls.base.formats.oversized_json import BLOCK_BYTES, MOST_BYTES, TOO_LARGE, Members, members_at_ends
 
 
 class LimitedStdin(anyio.AsyncFile[str]):

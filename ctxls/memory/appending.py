@@ -15,14 +15,14 @@ from ctxls.memory.briefing.dialogue_summaries import conclusions_in
 from ctxls.memory.briefing.name_usage import identifiers_in
 from ctxls.memory.compression import Compressor
 from ctxls.memory.history_repairs import ServerCallRepairs
-from ctxls.memory.messages import BadMessage, Kind, Level, Malformed, Message
+from ctxls.memory.message import BadMessage, Kind, Level, Malformed, Message
 from ctxls.memory.providers import message_building, server_tools
 from ctxls.memory.providers.attachment_costs import MEDIA, refusal_reason
 from ctxls.memory.providers.message_parsing import ParsedMessage, parse_message
 from ctxls.memory.secret_masking import masked_copy
-from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.memory.token_correction import correct_counts
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import as_notice, is_notice

@@ -10,10 +10,10 @@ from typing import Any
 from ctxls.activity.file_actions import FileAction, strings_in
 from ctxls.activity.shown_lines import shown_lines
 from ctxls.activity.tool_results import ToolResult
-from ctxls.base.config import Settings
 from ctxls.base.secrets import mask_secrets, mask_typed
+from ctxls.base.settings import Settings
 from ctxls.memory.briefing.code_excerpts import Interest, choose_excerpts, format_excerpts, outline
-from ctxls.memory.messages import Json, Level, Message
+from ctxls.memory.message import Json, Level, Message
 from ctxls.memory.providers.attachment_costs import MEDIA, attachment_tokens, load_of
 from ctxls.memory.providers.message_building import rewrite_message
 from ctxls.memory.providers.message_parsing import parse_message, thinking_tokens, tokens_of

@@ -6,7 +6,7 @@ the lines of its briefing.
 
 from ctxls.base.secrets import mask_typed
 from ctxls.memory.history_repairs import drop_bound_thinking
-from ctxls.memory.state import WindowState
+from ctxls.memory.window_state import WindowState
 from ctxls.task.prompt_record import Prompt, fingerprint
 from ctxls.task.state import TaskState
 

@@ -6,8 +6,8 @@ from heapq import merge
 from typing import Any
 
 from ctxls.memory.secret_masking import masked_copy
-from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
+from ctxls.memory.window_state import WindowState
 from ctxls.task.notice_mark import NOTICE_MARK
 from ctxls.task.prompt_record import Prompt, retired_rules
 from ctxls.task.state import TaskState

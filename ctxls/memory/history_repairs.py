@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import compress
 
 from ctxls.memory.compression import Compressor, transcript
-from ctxls.memory.messages import Message
+from ctxls.memory.message import Message
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.message_building import blocks_of, is_empty, without_bound_thinking
-from ctxls.memory.state import WindowState
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import as_notice
 

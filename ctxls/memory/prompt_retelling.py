@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ctxls.memory import task_notices
-from ctxls.memory.messages import Level, Message
-from ctxls.memory.state import WindowState
+from ctxls.memory.message import Level, Message
 from ctxls.memory.task_source import TaskSource
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import as_notice
 from ctxls.task.prompt_record import Prompt, retired_rules

@@ -17,12 +17,12 @@ from ctxls.base.errors import CtxlsError
 from ctxls.memory.compression import secret_placeholder
 from ctxls.memory.format_1_upgrade import upgrade_format_1
 from ctxls.memory.history_repairs import drop_bound_thinking
-from ctxls.memory.messages import Json, Malformed, Message
+from ctxls.memory.message import Json, Malformed, Message
 from ctxls.memory.providers.message_building import rewrite_message
 from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.secret_masking import masked_copy
-from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
+from ctxls.memory.window_state import WindowState
 from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
 

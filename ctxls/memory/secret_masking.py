@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
 from ctxls.base.secrets import mask_output, mask_secrets, mask_typed
-from ctxls.memory.messages import Message
+from ctxls.memory.message import Message
 
 T = TypeVar("T")
 Mask = Callable[[str], str]

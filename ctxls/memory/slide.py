@@ -14,15 +14,15 @@ from ctxls.activity.window_policy import SlideForecast, WindowPolicy
 from ctxls.memory import task_notices
 from ctxls.memory.briefing.dialogue_summaries import Period, summary_line
 from ctxls.memory.compression import Compressor, transcript
-from ctxls.memory.messages import DoesNotFit, Exchange, Kind, Level, Message, exchanges, size_of
+from ctxls.memory.message import DoesNotFit, Exchange, Kind, Level, Message, exchanges, size_of
 from ctxls.memory.prompt_retelling import PromptReteller
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.attachment_costs import AFTER_SLIDE, IMAGES, MEDIA, PORTABLE, provider_limits, total_load
 from ctxls.memory.providers.message_building import is_empty, notice_message
 from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.stale_results import expand_pointers, without_stale_results
-from ctxls.memory.state import WindowState
 from ctxls.memory.summariser import BackgroundSummariser
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import NOTICE_MARK, as_notice
 from ctxls.task.state import TaskState

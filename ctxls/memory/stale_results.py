@@ -5,7 +5,7 @@ from dataclasses import replace
 from ctxls.activity.repeated_answers import Answer, call_in_pointer, shorten_repeat
 from ctxls.activity.shown_lines import shown_lines
 from ctxls.memory.compression import Compressor, secret_placeholder
-from ctxls.memory.messages import Exchange, Level, Message, calls_with_results
+from ctxls.memory.message import Exchange, Level, Message, calls_with_results
 from ctxls.memory.providers.message_building import is_empty, rewrite_message, without_bound_thinking
 from ctxls.task.notice_mark import as_notice
 

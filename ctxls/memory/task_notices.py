@@ -1,9 +1,9 @@
 """Writes the messages by which a window tells the agent its constraints, the project's facts and the task state."""
 
-from ctxls.memory.state import WindowState
+from ctxls.memory.window_state import WindowState
 from ctxls.task.notice_mark import as_notice
 from ctxls.task.state import TaskState
-from ctxls.task.task_text import NEWS, NO_PROGRESS, UNCONFIRMED, WITHDRAWN, progress
+from ctxls.task.task_text import NEWS, NO_PROGRESS, UNCONFIRMED, WITHDRAWN, progress_text
 
 _MOST_RETIRED = 10
 
@@ -45,7 +45,7 @@ def _verification_list(state: WindowState, task: TaskState) -> str:
 
 def state_text(state: WindowState, task: TaskState) -> str:
     notes = bullet_list("Notes from earlier work:", state.recalled_notes or [])
-    return join_parts(progress(task), _verification_list(state, task), notes)
+    return join_parts(progress_text(task), _verification_list(state, task), notes)
 
 
 def _progress_news(state: WindowState, text: str | None) -> str:

@@ -1,7 +1,7 @@
 """Corrects our token counts by the number that the provider reports with a reply."""
 
-from ctxls.memory.messages import Message, size_of
-from ctxls.memory.state import WindowState
+from ctxls.memory.message import Message, size_of
+from ctxls.memory.window_state import WindowState
 
 _MIN_CREDIBLE_SHARE = 0.5  # of our count: a server that reports less has cut the prompt, or leaves its cache out
 _MAX_OVERHEAD = 0.5  # of the ceiling

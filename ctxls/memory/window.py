@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from ctxls.activity.known_task import KnownTask
 from ctxls.activity.window_policy import WindowPolicy
-from ctxls.base.config import Settings
-from ctxls.base.tokens import Counter, Source
+from ctxls.base.settings import Settings
+from ctxls.base.tokens.counter import Source, TokenCounter
 from ctxls.memory import task_notices
 from ctxls.memory.appending import Appender
 from ctxls.memory.compression import Compressor
 from ctxls.memory.history_repairs import ServerCallRepairs, drop_bound_thinking
-from ctxls.memory.messages import LAYERS, ZONES, DoesNotFit, Json, Level, Message, size_of
+from ctxls.memory.message import LAYERS, ZONES, DoesNotFit, Json, Level, Message, size_of
 from ctxls.memory.prompt_retelling import PromptReteller
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.attachment_costs import provider_limits, total_load
@@ -19,9 +19,9 @@ from ctxls.memory.providers.cache_breakpoints import add_breakpoint, keep_last_b
 from ctxls.memory.providers.message_building import blocks_of, deep_copy, for_anthropic, notice_message
 from ctxls.memory.providers.tool_definitions import OwnTools, Toolset, tools_digest
 from ctxls.memory.slide import Slide, Slider
-from ctxls.memory.state import WindowState
 from ctxls.memory.summariser import BackgroundSummariser, Summariser
 from ctxls.memory.task_source import TaskSource
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.store import OutputStore
 from ctxls.task.state import TaskState
 
@@ -51,7 +51,7 @@ class Window:
         self,
         state: WindowState,
         settings: Settings,
-        counter: Counter,
+        counter: TokenCounter,
         store: OutputStore,
         task_source: TaskSource,
         summariser: Summariser | None = None,

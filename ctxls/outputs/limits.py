@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.outputs.numbered_lines import to_bytes
 
 

@@ -15,7 +15,7 @@ from typing import BinaryIO
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.secrets.streams import masked_blocks
+from ctxls.base.secrets.streams import mask_blocks
 from ctxls.outputs import retention
 from ctxls.outputs.numbered_lines import to_bytes
 from ctxls.outputs.paging import render_page
@@ -63,7 +63,7 @@ def _write_masked(blocks: Iterable[bytes], folder: Path, owner: str) -> str:
     digest = hashlib.sha256()
     try:
         with open(descriptor, "wb") as file:
-            for block in masked_blocks(blocks):
+            for block in mask_blocks(blocks):
                 file.write(block)
                 digest.update(block)
         name = digest.hexdigest()[:_DIGITS]
@@ -127,7 +127,7 @@ class OutputStore:
         digits = _digits_of(ref)
         if not hashlib.sha256(data).hexdigest().startswith(digits):  # writes are not synced, and power can fail
             raise CtxlsError(f"ref:{digits} is damaged: its file has changed. Run the command again.")
-        return data if is_masked else b"".join(masked_blocks([data]))
+        return data if is_masked else b"".join(mask_blocks([data]))
 
     def page(
         self, ref: str, offset: int = 1, limit: int = 200, pattern: str | None = None, max_size: int | None = None
@@ -141,7 +141,7 @@ class OutputStore:
         if _is_masked(file):
             return file
         with file:
-            return BytesIO(b"".join(masked_blocks(iter(partial(file.read, _BLOCK), b""))))
+            return BytesIO(b"".join(mask_blocks(iter(partial(file.read, _BLOCK), b""))))
 
     def _open_stored(self, ref: str) -> BinaryIO:
         name, expired = _digits_of(ref), False

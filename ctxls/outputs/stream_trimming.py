@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
-from ctxls.base.config import Settings
 from ctxls.base.secrets import secret_named_in, secret_quoted_in
+from ctxls.base.settings import Settings
 from ctxls.outputs.command_kinds import classify_command
 from ctxls.outputs.footers import trimmed_footer
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of

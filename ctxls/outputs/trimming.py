@@ -3,8 +3,8 @@
 from io import BytesIO
 from typing import NamedTuple
 
-from ctxls.base.config import Settings
 from ctxls.base.secrets import secret_named_in, secret_quoted_in
+from ctxls.base.settings import Settings
 from ctxls.outputs.command_kinds import PRINTS_DATA, classify_command
 from ctxls.outputs.footers import status_line, trimmed_footer
 from ctxls.outputs.limits import NO_CAP, Cap, limits_of

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from ctxls.base.tokens import Source
+from ctxls.base.tokens.counter import Source
 
 Zone = Literal["system", "requirements", "tools", "history", "unattributed"]
 Layer = Literal["fixed", "active", "archive", "tools_ref", "unattributed"]

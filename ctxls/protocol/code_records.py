@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypedDict
 
-from ctxls.base.tokens import Source
+from ctxls.base.tokens.counter import Source
 
 Mode = Literal["brief", "scoped", "full"]
 ShownForm = Literal["source", "outline", "part", "name", "nothing"]

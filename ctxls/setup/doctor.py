@@ -11,16 +11,16 @@ from pathlib import Path
 
 from ctxls.activity.sessions import Sessions
 from ctxls.base.agent_key import DRAFT
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.launcher import launcher_file
 from ctxls.base.pausing import is_paused
+from ctxls.base.settings import Settings
 from ctxls.base.storage import state_home
 from ctxls.base.storage.disk_use import damaged_files
 from ctxls.base.storage.state_paths import try_writing
-from ctxls.base.tokens import Vocabulary
-from ctxls.hosts import host_named, names_with
-from ctxls.hosts.health import failures
+from ctxls.base.tokens.counter import Vocabulary
+from ctxls.hosts import host_named, hosts_with
+from ctxls.hosts.hooking.failure_log import recent_failures
 from ctxls.hosts.setup_changes import SCOPES, setup_target
 from ctxls.protocol.setup_records import Check, Diagnosis, HostStatus, SetupScope
 from ctxls.setup.doctor_trial_runs import run_trial, try_hook, try_mcp_server
@@ -83,7 +83,7 @@ class Doctor:
             yield _ok("settings", "They are valid.")
         except CtxlsError as error:
             yield _problem("settings", str(error), "Mend or remove that setting.")
-        if Vocabulary(briefly=True).counter().source == "counted":
+        if Vocabulary(short_lived=True).counter().source == "counted":
             yield _ok("vocabulary", "Tokens are counted.")
         else:
             fix = (
@@ -202,8 +202,8 @@ def _check_host(root: Path, host: HostStatus, last_hook_time: float | None) -> I
 
 
 def _check_hook_failures(root: Path) -> Iterator[Check]:
-    for failure in failures(root):
-        title = host_named(failure.host).title if failure.host in names_with("hooks") else "an unknown host"
+    for failure in recent_failures(root):
+        title = host_named(failure.host).title if failure.host in hosts_with("hooks") else "an unknown host"
         message = f"A hook of {title} ({failure.event}) failed {_ago(failure.time)}: {failure.message}"
         fix = "Mend that cause, or upgrade ctxls. This clears when the hook next succeeds, or after a day."
         yield _problem(failure.host, message, fix)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls.base.errors import BadConfig, CtxlsError
-from ctxls.hosts import module_of, names_with
+from ctxls.hosts import hosts_with, import_host_module
 from ctxls.hosts import setup_changes as kinds
 from ctxls.hosts.setup_changes import Change, Setup, SetupTarget
 from ctxls.setup.configs import git_exclude_editor, json_editor, markdown_editor, toml_editor
@@ -18,9 +18,9 @@ _BOM = "\ufeff"
 
 
 def setup_of(host: str) -> Setup:
-    if host not in (hosts := names_with("setup")):
+    if host not in (hosts := hosts_with("setup")):
         raise CtxlsError(f"{host[:50]!r} is not a host. The hosts are: {', '.join(hosts)}.")
-    module: Setup = module_of(host, "setup")
+    module: Setup = import_host_module(host, "setup")
     return module
 
 
@@ -177,7 +177,7 @@ class SetupPlan:
         return _BOM + body if text.startswith(_BOM) else body
 
     def _block_of(self, host: str, file: Path) -> str:
-        changes = setup_of(host).changes(self._target) if host in names_with("setup") else []
+        changes = setup_of(host).changes(self._target) if host in hosts_with("setup") else []
         blocks = (each for each in changes if isinstance(each, kinds.TextBlock))
         return "\n".join(each.text for each in blocks if os.path.realpath(each.file) == str(file))
 

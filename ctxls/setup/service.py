@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from ctxls.base.errors import CtxlsError
-from ctxls.hosts import host_named, names_with
+from ctxls.hosts import host_named, hosts_with
 from ctxls.hosts.setup_changes import SCOPES, OwnFile, SetupTarget, setup_target
 from ctxls.protocol.setup_records import ConfigDiff, HostStatus, ScopeStatus, SetupResult, SetupScope
 from ctxls.setup.configs.atomic_writes import Write
@@ -80,5 +80,5 @@ def host_statuses(root: Path) -> list[HostStatus]:
             project=_scope_status(host, project),
             user=_scope_status(host, user),
         )
-        for host in names_with("setup")
+        for host in hosts_with("setup")
     ]

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.base.config import Settings
-from ctxls.base.tokens import ESTIMATOR, Vocabulary
+from ctxls.base.settings import Settings
+from ctxls.base.tokens.counter import ESTIMATOR, Vocabulary
 from ctxls.task import task_text
-from ctxls.task.edits import END, Update, edit_named
+from ctxls.task.edits import END, TaskUpdate, edit_named
 from ctxls.task.state import TaskState
 from ctxls.task.store import TaskStore
 
@@ -24,8 +24,8 @@ class TaskEditor:
             return self._tasks().end(agent_key)
         return self._tasks().change(agent_key, edit_named(action, text, detail), origin)
 
-    def update(self, update: Update, agent_key: AgentKey = DRAFT) -> TaskState:
-        if update == Update():
+    def update(self, update: TaskUpdate, agent_key: AgentKey = DRAFT) -> TaskState:
+        if update == TaskUpdate():
             return self._tasks().read(agent_key)
         return self._tasks().change(agent_key, update.apply, "agent")
 

@@ -222,7 +222,7 @@ def edit_named(action: str, text: str, detail: str) -> Callable[[TaskState], Tas
 
 
 @dataclass(frozen=True)
-class Update:
+class TaskUpdate:
     """Holds an agent's changes. None leaves a field as it is. The goal and the steps that the user wrote stay."""
 
     task: str | None = None
@@ -238,7 +238,7 @@ class Update:
         if self.why and not self.rejected and not self.decision:
             raise CtxlsError("`why` explains `rejected` or `decision`: give one of them too. Nothing changed.")
         before = state
-        if self.task and not state.is_users(state.goal):
+        if self.task and not state.was_written_by_user(state.goal):
             state = _set_goal(state, self.task)
         for step in (_check_line(each, "a step") for each in self.completed):
             if step not in state.completed:
@@ -246,7 +246,7 @@ class Update:
         if self.current_step:
             state = _as_current(state, _check_line(self.current_step, "a step"))
         if self.pending is not None:
-            users = [step for step in state.pending if step in before.steps and before.is_users(step)]
+            users = [step for step in state.pending if step in before.steps and before.was_written_by_user(step)]
             state = state._replace(pending=())
             for step in (*self.pending, *users):
                 state = _add_step(state, step)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ctxls.base.config import Settings
-from ctxls.code.files.text import Text, Unreadable, read
+from ctxls.base.settings import Settings
+from ctxls.code.files.file_text import Text, Unreadable, read
 from ctxls.task.notes import Anchor, Note, NoteStore, most_relevant
 
 if TYPE_CHECKING:  # Hooks recall notes, and must not pay for these imports.

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.settings import Settings
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.task import task_text
 from ctxls.task.notes import NoteStore
 from ctxls.task.state import TaskState
@@ -26,7 +26,7 @@ _FAVOURED_SECTIONS = {
 }
 
 
-class Staged(NamedTuple):
+class StagedPack(NamedTuple):
     """The pack for the editor's cursor, or the reason that there is none."""
 
     pack: "Pack | None" = None
@@ -71,9 +71,9 @@ class PackService:
         cap = max_tokens or getattr(self._settings(), f"{mode}_tokens")
         facts = [note.text for note in self._notes.all(only_pinned=True)] if mode == "brief" and task is None else []
         task = task or self._tasks.read(agent_key)
-        fuller = (task_text.short(task), *([task_text.whole(task, facts)] if mode == "brief" else []))
+        fuller = (task_text.short_text(task), *([task_text.full_text(task, facts)] if mode == "brief" else []))
         favoured = _FAVOURED_SECTIONS[task.phase]
-        request = PackRequest(mode, scope.strip(), cap, task_text.least(task), fuller, favoured, in_editor)
+        request = PackRequest(mode, scope.strip(), cap, task_text.required_text(task), fuller, favoured, in_editor)
         counter = self._vocabulary.counter()
         pack = self._cache.serve(request, counter, refresh=refresh, wait=wait)
         while inline_bytes and (size := len(pack.text.encode())) > inline_bytes:
@@ -86,12 +86,12 @@ class PackService:
         self, items: "Sequence[BasketItem]", max_tokens: int | None, agent_key: AgentKey | None
     ) -> "tuple[Pack, list[BasketResult]]":
         """The pack opens with the task of `agent_key`. Pass None for an attached agent, which has its task already."""
-        task = "" if agent_key is None else task_text.least(self._tasks.read(agent_key))
+        task = "" if agent_key is None else task_text.required_text(self._tasks.read(agent_key))
         cap = max_tokens or self._settings().basket_tokens
         return self._cache.serve_basket(items, cap, task, self._vocabulary.counter())
 
-    def stage(self, scope: str | None, *, wait: bool) -> Staged:
+    def stage(self, scope: str | None, *, wait: bool) -> StagedPack:
         try:
-            return Staged(self.pack("scoped", scope, in_editor=True, wait=wait)) if scope else Staged()
+            return StagedPack(self.pack("scoped", scope, in_editor=True, wait=wait)) if scope else StagedPack()
         except CtxlsError as error:
-            return Staged(problem=str(error))
+            return StagedPack(problem=str(error))

@@ -47,12 +47,12 @@ class TaskState(NamedTuple):
         """Return all the steps, in the order in which they are numbered."""
         return (*self.completed, *([self.current_step] if self.current_step else []), *self.pending)
 
-    def is_users(self, goal_or_step: str) -> bool:
+    def was_written_by_user(self, goal_or_step: str) -> bool:
         return bool(goal_or_step) and goal_or_step not in self.written_by_agent
 
     def as_agents_change_of(self, before: "TaskState") -> "TaskState":
         """Return this state with what is new in it marked as the agent's."""
-        users = {each for each in (before.goal, *before.steps) if before.is_users(each)}
+        users = {each for each in (before.goal, *before.steps) if before.was_written_by_user(each)}
         return self._replace(written_by_agent=tuple(each for each in (self.goal, *self.steps) if each not in users))
 
     def without_constraints(self) -> "TaskState":

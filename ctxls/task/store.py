@@ -46,7 +46,7 @@ class TaskStore:
             rows += project.execute(query.format(_CONFIRMED), (_PROJECT,))
             return {row[0]: ConstraintOrigin(*row[1:]) for row in rows}
 
-    def ever_pinned(self, agent_key: AgentKey) -> set[str]:
+    def constraints_ever_given(self, agent_key: AgentKey) -> set[str]:
         """Return every constraint that the conversation or the project has had, even in tasks that have ended."""
         query = "SELECT text FROM {} JOIN tasks ON task = tasks.id WHERE host = ? AND conversation = ?"
         with self._tasks.reading() as tasks, self._project.reading() as project:

@@ -45,7 +45,7 @@ def _headline(state: TaskState) -> list[str]:
     return [f"{name}: {text}" for name, text in fields.items() if text]
 
 
-def least(state: TaskState) -> str:
+def required_text(state: TaskState) -> str:
     """Return the text that every pack must hold, however small its cap."""
     headline = _headline(state)
     if sum(map(len, headline)) > _LONGEST_REQUIRED:
@@ -53,12 +53,12 @@ def least(state: TaskState) -> str:
     return _with_heading([*headline, constraints_text(state)])
 
 
-def short(state: TaskState) -> str:
+def short_text(state: TaskState) -> str:
     """Return the goal, the current step and the constraints."""
     return _with_heading([*_headline(state), constraints_text(state)])
 
 
-def whole(state: TaskState, facts: Sequence[str] = ()) -> str:
+def full_text(state: TaskState, facts: Sequence[str] = ()) -> str:
     lists = {
         "Completed": state.completed,
         "Pending": state.pending,
@@ -70,12 +70,12 @@ def whole(state: TaskState, facts: Sequence[str] = ()) -> str:
     return _with_heading([*lines, phase, *(f"Project fact: {fact}" for fact in facts), constraints_text(state)])
 
 
-def progress(state: TaskState) -> str:
+def progress_text(state: TaskState) -> str:
     """Return the whole task without its constraints."""
-    return whole(state.without_constraints())
+    return full_text(state.without_constraints())
 
 
-def numbered(state: TaskState) -> str:
+def numbered_text(state: TaskState) -> str:
     """Return the task with the numbers by which the user's edits can name its steps and constraints."""
     number = count(1)
     marks = dict.fromkeys(state.completed, "x") | {state.current_step: ">"}

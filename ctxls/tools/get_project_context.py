@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ctxls.activity.repeated_answers import Answer
 from ctxls.activity.tool_calls import ToolCall
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.budget.accounting import Accounting
 from ctxls.task.pack_service import PackService
 from ctxls.task.state import TaskState

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ctxls.activity.repeated_answers import Answer
 from ctxls.activity.tool_calls import ToolCall
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.code.files.text import encoding_notice, read
+from ctxls.base.settings import Settings
+from ctxls.code.files.file_text import encoding_notice, read
 from ctxls.tools.calling.arguments import object_of
 from ctxls.tools.calling.paging import PAGE_ARGUMENTS, offset_and_limit, page_bytes
 from ctxls.tools.calling.repeats import RepeatFilter
@@ -19,7 +19,7 @@ _LINE_NUMBER_BYTES = 8
 def read_file(
     arguments: Arguments, caller: Caller, root: Path, settings: Callable[[], Settings], repeats: RepeatFilter
 ) -> str:
-    from ctxls.code.files.listing import require_folder
+    from ctxls.code.files.project_files import require_folder
     from ctxls.code.packs.scopes import path_in
 
     require_folder(root)

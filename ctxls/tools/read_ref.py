@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.budget.accounting import Accounting
 from ctxls.outputs.store import OutputStore
 from ctxls.tools.calling.arguments import object_of

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.budget.accounting import Accounting
 from ctxls.code.service.search import DEFAULT_LIMIT, search
 from ctxls.tools.calling.arguments import object_of

@@ -2,19 +2,19 @@
 
 from ctxls.task import task_text
 from ctxls.task.editor import TaskEditor
-from ctxls.task.edits import Update
+from ctxls.task.edits import TaskUpdate
 from ctxls.task.state import PHASES
 from ctxls.tools.calling.arguments import object_of
 from ctxls.tools.calling.tool import Arguments, Caller, EditorListing, Tool, text_argument
 
 
 def update_task(arguments: Arguments, caller: Caller, task_editor: TaskEditor) -> str:
-    update = Update(**arguments)
+    update = TaskUpdate(**arguments)
     if caller.task_source:
         task = caller.task_source.change(update.apply, "agent")
     else:
         task = task_editor.update(update, caller.agent_key)
-    return "\n".join([*update.refusals(task), task_text.whole(task) or "No task is recorded."])
+    return "\n".join([*update.refusals(task), task_text.full_text(task) or "No task is recorded."])
 
 
 TOOL = Tool(

@@ -6,7 +6,7 @@ import pytest
 
 from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from tests.support.hooked import Hooked
 from tests.support.mcp_client import call, connect
 

@@ -8,7 +8,7 @@ from ctxls.activity.shown_lines import shown_lines
 from ctxls.attach.managed_history import offered_tokens
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.tokens.estimate import estimate
-from ctxls.hosts.history import Offered
+from ctxls.hosts.hooking.offered_history import OfferedMessage
 from ctxls.memory.providers.message_parsing import parse_message, tokens_of
 from tests.support.chat import Chat, prose
 from tests.support.hooked import Hooked
@@ -104,4 +104,4 @@ def test_the_same_prompts_and_edits_leave_the_agent_knowing_the_same(agent, chat
 )
 def test_managed_history_gives_a_message_the_size_that_the_window_does(role, content):
     message = {"role": role, "content": content}
-    assert offered_tokens(Offered(message)) == tokens_of(parse_message(message).message, estimate)
+    assert offered_tokens(OfferedMessage(message)) == tokens_of(parse_message(message).message, estimate)

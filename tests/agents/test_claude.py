@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxls.hosts.health import failures
+from ctxls.hosts.hooking.failure_log import recent_failures
 from tests.agents import recap_scenario
 from tests.agents.drivers.claude import FULL, SUMMARY, claude, trust
 from tests.agents.drivers.messages_api import Answer, blocks, call, results, say, text_since_reply
@@ -404,4 +404,4 @@ def test_the_host_compacts_if_the_settings_cannot_be_read(programs, shop):
         host.ask(f"Tidy the shop. {RULE}")
         assert RULE in _after_compaction(host).text
         assert len(host.summaries) == 1
-    assert {each.event for each in failures(shop.root.resolve())} == {"history"}
+    assert {each.event for each in recent_failures(shop.root.resolve())} == {"history"}

@@ -11,7 +11,7 @@ import pytest
 from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.secrets import MASK
-from ctxls.hosts.health import failures
+from ctxls.hosts.hooking.failure_log import recent_failures
 from ctxls.task.task_text import RULES
 from tests.support.hooked import Hooked
 from tests.support.project import CTXLS, REPOSITORY
@@ -191,14 +191,14 @@ def test_a_rule_typed_while_the_task_is_locked_is_recorded_later(agent, lock):
     locker = sqlite3.connect(agent.project.workspace.folder / "tasks.db", isolation_level=None)
     locker.execute(f"BEGIN {lock}")
     assert agent.prompt(RULE) == ""
-    [failure] = failures(agent.project.root)
+    [failure] = recent_failures(agent.project.root)
     assert (failure.host, failure.event, "tasks.db" in failure.message) == ("claude", "prompt", True)
     if lock == "IMMEDIATE":  # which lets the task be read
         assert f"] {RULE}" in agent.compact()
     locker.close()
     assert agent.prompt() == ""
     assert agent.task()["constraints"] == [RULE]
-    assert [each for each in failures(agent.project.root) if each.event == "prompt"] == []
+    assert [each for each in recent_failures(agent.project.root) if each.event == "prompt"] == []
 
 
 @pytest.mark.hook_fails

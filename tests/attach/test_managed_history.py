@@ -9,12 +9,12 @@ from contextlib import closing
 import pytest
 
 from ctxls import read_ref
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.repeated_answers import Answer
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
-from ctxls.hosts.events import HookEvent
-from ctxls.hosts.history import HostHistory, Offered
+from ctxls.hosts.hooking.events import HookEvent
+from ctxls.hosts.hooking.offered_history import HostHistory, OfferedMessage
 from ctxls.workspace import Workspace
 from tests.support.chat import REF, check_valid, picture, prose, text_of
 
@@ -29,15 +29,17 @@ class Host:
         self._steps = itertools.count()
 
     def say(self, text, role="user"):
-        self.messages.append(Offered({"role": role, "content": [{"type": "text", "text": text}]}, role == "user"))
+        self.messages.append(
+            OfferedMessage({"role": role, "content": [{"type": "text", "text": text}]}, role == "user")
+        )
 
     def call(self, output=None, name="bash", **arguments):
         step = next(self._steps)
         thinking = {"type": "thinking", "thinking": f"Step {step}.", "signature": f"signed-{step}"}
         use = {"type": "tool_use", "id": f"c{step}", "name": name, "input": arguments or {"command": f"make s{step}"}}
         result = {"type": "tool_result", "tool_use_id": use["id"], "content": output or prose(420, f"step{step}")}
-        self.messages.append(Offered({"role": "assistant", "content": [thinking, use]}))
-        self.messages.append(Offered({"role": "user", "content": [result]}))
+        self.messages.append(OfferedMessage({"role": "assistant", "content": [thinking, use]}))
+        self.messages.append(OfferedMessage({"role": "user", "content": [result]}))
 
     def ask(self, window=WINDOW, **how):
         event = HookEvent(
@@ -59,7 +61,7 @@ class Host:
 
     def compact(self):
         view = self.view(compacting=True, window=200_000)
-        self.messages = list(map(Offered, view))
+        self.messages = list(map(OfferedMessage, view))
         return view
 
     def events(self, kind):
@@ -180,7 +182,7 @@ def test_a_secret_passes_whole_and_is_never_stored(host, home):
 
 def test_a_slide_takes_the_held_packs_and_a_change_of_phase_alone_is_none(host):
     host.view()
-    holdings = Holdings(host.project.workspace.sessions)
+    holdings = HeldAnswers(host.project.workspace.sessions)
     holdings.add_injected(MAIN, Answer.of_text("Cart.total", "its source"), [])
     host.work(2)
     assert [each.state for each in holdings.all(MAIN)] == ["held"]
@@ -228,7 +230,7 @@ def test_damaged_state_is_made_again(host, suffix):
 def test_what_cannot_be_managed_is_an_error_that_changes_nothing(host):
     view = host.work(20)[-1]
     stray = {"type": "tool_result", "tool_use_id": "unknown", "content": prose(8_000)}
-    host.messages.append(Offered({"role": "user", "content": [stray]}))
+    host.messages.append(OfferedMessage({"role": "user", "content": [stray]}))
     with pytest.raises(CtxlsError, match="no such call"):
         host.ask()
     host.messages.pop()

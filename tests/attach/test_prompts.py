@@ -8,7 +8,7 @@ import pytest
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.hooks import handle_event
-from ctxls.hosts.events import HookEvent, PastPrompt
+from ctxls.hosts.hooking.events import HookEvent, PastPrompt
 from ctxls.task.task_text import RULES
 from tests.support.hooked import Hooked
 

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxls.base.secrets import MASK, mask_file, mask_output, mask_secrets, mask_typed, streams
-from ctxls.base.secrets.streams import masked_blocks
-from tests.support.made_up import HEX, KEY_LINES, TOKEN, noise, private_key
+from ctxls.base.secrets.streams import mask_blocks
+from tests.support.made_up_secrets import HEX, KEY_LINES, TOKEN, noise, private_key
+from tests.support.quick import examples
 
 MASKERS = (mask_secrets, mask_output, mask_typed)
 UPPER = string.ascii_uppercase + "234567"
@@ -306,7 +307,7 @@ TEXTS = st.lists(st.tuples(st.sampled_from(SAMPLES), st.sampled_from(["\n", "\r\
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=examples(400))
 @given(TEXTS, st.sampled_from(MASKERS))
 def test_masking_keeps_lines_and_json_and_a_second_pass_changes_nothing(text, mask):
     result = mask(text)
@@ -323,13 +324,13 @@ def test_a_stream_is_masked_as_the_whole_is_wherever_it_is_cut(encoding, monkeyp
     text = "\né\n".join(generator.choices([*SAMPLES, *[private_key()] * 10], k=1_500))
     file = io.BytesIO(text.encode(encoding))
     blocks = iter(lambda: file.read(generator.randrange(1, 2_000)), b"")
-    assert b"".join(masked_blocks(blocks)) == mask_output(text).encode(encoding)
+    assert b"".join(mask_blocks(blocks)) == mask_output(text).encode(encoding)
 
 
 @pytest.mark.parametrize("start", [b"", b"\xff\xfe"])
 def test_bytes_that_are_not_text_pass_unchanged(start):
     data = start + random.Random(1).randbytes(50_001)
-    assert b"".join(masked_blocks([data])) == data
+    assert b"".join(mask_blocks([data])) == data
 
 
 def test_an_image_is_not_taken_for_tokens():

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctxls.base.secrets import file_names, is_secret, secret_named_in, secret_quoted_in
+from tests.support.quick import examples
 
 SECRET_FILES = """
     .env .env.local .env_staging .env-ci prod.env app.env.production .envrc .dev.vars.staging .env.bak .env~
@@ -34,7 +35,7 @@ def test_files_are_known_by_their_names():
     assert [path for path in OTHER_FILES if is_secret(path)] == []
 
 
-@settings(max_examples=500)
+@settings(max_examples=examples(500))
 @given(st.from_regex(file_names._SECRET.sub.__self__, alphabet=st.characters(codec="ascii")))
 def test_every_secret_path_has_one_of_the_keywords(path):
     assert file_names.has_path_keyword(path)

@@ -1,7 +1,7 @@
 import pytest
 
-from ctxls.base.config import load_settings, setting_files
 from ctxls.base.errors import CtxlsError
+from ctxls.base.settings import load_settings, setting_files
 
 
 def test_the_workspace_overrides_the_user_however_the_file_was_saved(project):

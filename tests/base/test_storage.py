@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.git_root import too_wide
+from ctxls.base.git_root import why_not_a_project
 from ctxls.base.storage import open_durable
 
 FIRST = ["CREATE TABLE t (a)", "INSERT INTO t VALUES (1)"]
@@ -37,5 +37,5 @@ def test_a_migration_that_fails_changes_nothing(tmp_path):
 
 
 def test_the_root_of_a_disk_is_no_project(tmp_path):
-    assert "the root of a disk" in too_wide(Path(tmp_path.anchor))
-    assert too_wide(tmp_path / "shop") is None
+    assert "the root of a disk" in why_not_a_project(Path(tmp_path.anchor))
+    assert why_not_a_project(tmp_path / "shop") is None

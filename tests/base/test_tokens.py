@@ -3,8 +3,9 @@ import tiktoken
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxls.base.tokens import ESTIMATOR, Vocabulary
+from ctxls.base.tokens.counter import ESTIMATOR, Vocabulary
 from tests.support.project import REPOSITORY
+from tests.support.quick import examples
 from tests.support.vocabulary import VOCABULARY
 
 SAMPLES = {
@@ -29,7 +30,7 @@ def test_counts_equal_those_of_tiktokens_own_encoding_and_stay_within_the_upper_
         [" ", "\n", "\t", "'S", "'ll", "/", "Ab", "12", "é", "😀", "\x1c", "\x85", "\ud800", "<|endoftext|>"]
     )
 
-    @settings(max_examples=500)
+    @settings(max_examples=examples(500))
     @given(st.lists(pieces | st.text(max_size=8), max_size=20).map("".join))
     def check(text):
         assert len(encode(text)) == counter.count(text) <= counter.upper_bound(text)
@@ -38,7 +39,7 @@ def test_counts_equal_those_of_tiktokens_own_encoding_and_stay_within_the_upper_
 
 
 def test_a_command_loads_the_vocabulary_only_when_it_first_counts():
-    counter, text = Vocabulary(briefly=True).counter(), SAMPLES["chinese"]
+    counter, text = Vocabulary(short_lived=True).counter(), SAMPLES["chinese"]
     assert counter.upper_bound(text) == len(text.encode())
     assert counter.cheapest() is ESTIMATOR
     assert counter.count(text) == Vocabulary().counter().cheapest().count(text)

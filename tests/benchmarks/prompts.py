@@ -7,7 +7,7 @@ from pathlib import Path
 from ctxls.base.agent_key import AgentKey
 from ctxls.hooks import handle_event
 from ctxls.hosts.claude import hooks
-from ctxls.hosts.events import HookEvent
+from ctxls.hosts.hooking.events import HookEvent
 from ctxls.workspace import Workspace
 from tests.benchmarks.bench import report, scratch
 

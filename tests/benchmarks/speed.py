@@ -10,7 +10,7 @@ import statistics
 import subprocess
 import time
 
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.code.languages.facts import FUNCTIONS
 from tests.benchmarks.bench import Cost, measure, npm_program, report, scratch, spread, unpack
 from tests.support.editor import Window

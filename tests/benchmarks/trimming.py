@@ -7,7 +7,7 @@ import sys
 import time
 from collections import defaultdict
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim

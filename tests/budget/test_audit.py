@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from tests.support.hooked import Hooked
 
 LINTERS = "".join(f"Always run linter number {n} before you commit anything to this repository.\n" for n in range(200))

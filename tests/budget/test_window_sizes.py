@@ -76,7 +76,7 @@ def test_another_models_requests_and_window_do_not_count(project):
 def test_the_table_is_not_loaded_for_a_window_that_is_stated():
     program = """if True:
         import sys
-        from ctxls.base.config import Settings
+        from ctxls.base.settings import Settings
         from ctxls.budget.window_size import ModelInfo, stated_window, window_of
         print(window_of(ModelInfo("gpt-6", 9), Settings()).tokens, stated_window(ModelInfo("gpt-6"), Settings()).tokens)
         print("genai_prices" in sys.modules)"""

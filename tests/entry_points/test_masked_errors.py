@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.made_up import TOKEN
+from tests.support.made_up_secrets import TOKEN
 
 
 def error_of(folder, *arguments):

@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 from ctxls import ChatMemory
 from ctxls.base.secrets import MASK
 from tests.support.hooked import Hooked
-from tests.support.made_up import KEY_LINES, TOKEN, private_key
+from tests.support.made_up_secrets import KEY_LINES, TOKEN, private_key
 from tests.support.mcp_client import connect
 from tests.support.project import CTXLS
 

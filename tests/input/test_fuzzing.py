@@ -15,8 +15,8 @@ import pytest
 
 from ctxls.base import secrets
 from ctxls.base.agent_key import DRAFT
-from ctxls.base.config import Settings, load_settings
 from ctxls.base.errors import CtxlsError
+from ctxls.base.settings import Settings, load_settings
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.memory.replay.runner import open_replay
 from ctxls.memory.saving import load

@@ -9,10 +9,10 @@ import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from ctxls.base.errors import CtxlsError
-from ctxls.hosts.health import failures
+from ctxls.hosts.hooking.failure_log import recent_failures
 from ctxls.memory.saving import load
-from tests.input.capped import MOST_BYTES, capped, capped_command, needs_linux
-from tests.input.pumped import PARSERS
+from tests.input.repeated_fragments import PARSERS
+from tests.input.resource_limits import MOST_BYTES, capped, capped_command, needs_linux
 from tests.input.samples import RECORDS, written
 
 pytestmark = needs_linux
@@ -35,7 +35,7 @@ def _refusal(project, *arguments, **options):
 
 @pytest.mark.parametrize("parser", PARSERS)
 def test_time_grows_with_the_input_and_no_faster(parser, tmp_path):
-    assert capped("tests.input.pumped", parser, cwd=tmp_path).returncode == 0
+    assert capped("tests.input.repeated_fragments", parser, cwd=tmp_path).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_hook_event_past_the_limit_is_ignored_and_noted(project):
     with (project.root / _huge(project, "event")).open() as event:
         done = capped("ctxls", "hook", "claude", cwd=project.root, stdin=event)
     assert (done.returncode, done.stdout) == (0, "")
-    assert "larger than 100 MB" in str(failures(None))
+    assert "larger than 100 MB" in str(recent_failures(None))
 
 
 def test_output_past_the_limit_keeps_its_start_and_its_end(project):

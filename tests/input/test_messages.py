@@ -5,9 +5,9 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctxls.base.oversized_messages import MOST_BYTES as LIMIT
-from ctxls.base.oversized_messages import members_at_ends
-from tests.input.capped import MOST_BYTES, capped_command, needs_linux
+from ctxls.base.formats.oversized_json import MOST_BYTES as LIMIT
+from ctxls.base.formats.oversized_json import members_at_ends
+from tests.input.resource_limits import MOST_BYTES, capped_command, needs_linux
 from tests.support.project import PATIENCE
 from tests.support.wire import Wire, edit, serving
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ctxls.base.agent_key import DRAFT
-from ctxls.base.config import load_settings
 from ctxls.base.errors import CtxlsError
+from ctxls.base.settings import load_settings
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.saving import load

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from pygls.exceptions import JsonRpcException
 
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.protocol.code_records import BasketItem
 from tests.support.hooked import Hooked
 from tests.support.project import REPOSITORY

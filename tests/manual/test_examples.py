@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from ctxls import trim
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from tests.manual.pages import PAGES, blocks_of
 from tests.support.hooked import Hooked
 

@@ -9,8 +9,8 @@ import pytest
 
 import ctxls
 from ctxls import cli
-from ctxls.base.config import Settings
-from ctxls.hosts import names_with
+from ctxls.base.settings import Settings
+from ctxls.hosts import hosts_with
 from ctxls.lsp.requests import REQUESTS
 from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 from ctxls.task.edits import ACTIONS, END
@@ -100,7 +100,7 @@ def test_every_command_of_the_extension_is_documented():
         assert set(re.findall(r"`@ctxls /(\w+)", prose)) == {each["name"] for each in participant["commands"]}
 
 
-@pytest.mark.parametrize("host", names_with("setup"))
+@pytest.mark.parametrize("host", hosts_with("setup"))
 def test_every_host_has_a_page_that_gets_you_started(host):
     assert re.findall(r"^## (.*)", prose_of(f"docs/hosts/{host}.md"), re.MULTILINE)[0] == "Getting started"
     assert f"(hosts/{host}.md)" in text_of("docs/hosts.md")

@@ -1,7 +1,7 @@
 import pytest
 from mcp import MCPError, types
 
-from tests.support.made_up import TOKEN
+from tests.support.made_up_secrets import TOKEN
 from tests.support.mcp_client import call, connect
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ctxls.memory.providers.message_building import tool_definition
 from tests.support.chat import picture, prose, sent_chat, text_of, without_marks
+from tests.support.quick import examples
 
 SIZES = st.sampled_from([0, 10, 40, 150, 400, 1500, 9000])
 STEPS = st.one_of(
@@ -95,7 +96,7 @@ def finish_searches(chat):
 
 
 def test_the_provider_takes_every_request_whatever_changes_meanwhile(api, project):
-    @settings(max_examples=15)
+    @settings(max_examples=examples(15))
     @given(
         st.sampled_from([12_000, 40_000]),
         st.lists(st.one_of(STEPS, DISRUPTIONS, DISRUPTIONS), min_size=15, max_size=40),
@@ -116,7 +117,7 @@ def test_the_provider_takes_every_request_whatever_changes_meanwhile(api, projec
 
 
 def test_random_conversations(api, project):
-    @settings(max_examples=30)
+    @settings(max_examples=examples(30))
     @given(st.sampled_from([3_000, 8_000, 20_000]), st.lists(STEPS, min_size=15, max_size=40))
     def check(window, steps):
         with sent_chat(api, project.root, window) as chat:

@@ -2,7 +2,7 @@ import tempfile
 
 import pytest
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.outputs.store import OutputStore
 from ctxls.outputs.trimming import trim
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.outputs.trimming import trim
 from tests.outputs.samples import FAILING, capture, log, missing, passes
 

@@ -10,6 +10,7 @@ from ctxls.outputs.failure_lines import failure_lines
 from ctxls.outputs.limits import Cap
 from ctxls.outputs.numbered_lines import to_bytes
 from tests.outputs.samples import CAPTURES, FAILING, PASSING, capture, log, missing
+from tests.support.quick import examples
 
 _QUIET = [*PASSING, "git-diff", "git-log", "git-status", "grep", "listing", "json"]
 _LINES = sorted({line for file in CAPTURES.glob("*.txt") for line in capture(file.stem).splitlines(keepends=True)})
@@ -48,7 +49,7 @@ mixtures = st.lists(excerpts | rows | st.integers(0, 300).map(log), min_size=1, 
 commands = st.sampled_from(["", "make test", "pytest -vv", "go test -v", "cat out.log", "pytest && git diff"])
 
 
-@settings(max_examples=300)
+@settings(max_examples=examples(300))
 @given(mixtures, commands, st.none() | st.integers(400, 9000))
 def test_every_gap_is_marked_and_every_mark_is_true(trimmed, output, command, most):
     lines = _numbered(output)
@@ -73,7 +74,7 @@ def test_every_gap_is_marked_and_every_mark_is_true(trimmed, output, command, mo
             has_clipped = True
 
 
-@settings(max_examples=200)
+@settings(max_examples=examples(200))
 @given(mixtures, commands, st.sampled_from([None, 1]))
 def test_output_within_the_limits_loses_no_line(trimmed, output, command, status):
     limit = 30_000 if command in ("cat out.log", "pytest && git diff") else 5_000
@@ -84,7 +85,7 @@ def test_output_within_the_limits_loses_no_line(trimmed, output, command, status
     assert text.removeprefix(plain).strip() == ("[exit status 1]" if status else "")
 
 
-@settings(max_examples=60)
+@settings(max_examples=examples(60))
 @given(mixtures, commands, st.integers(1000, 9000), st.integers(20, 300))
 def test_a_hosts_limits_on_bytes_and_lines_hold(trimmed, output, command, most_bytes, most_lines):
     text = trimmed(output.replace("e", "漢"), command=command, cap=Cap(bytes=most_bytes, lines=most_lines)).text
@@ -92,14 +93,14 @@ def test_a_hosts_limits_on_bytes_and_lines_hold(trimmed, output, command, most_b
     assert len(text.splitlines()) <= most_lines
 
 
-@settings(max_examples=100)
+@settings(max_examples=examples(100))
 @given(harmless, st.lists(st.sampled_from(sorted(FAILING)), min_size=1, max_size=2), harmless, harmless)
 def test_reports_survive_among_other_output(trimmed, before, names, between, after):
     text = trimmed(before + between.join(map(capture, names)) + after).text
     assert not missing([fact for name in names for fact in FAILING[name][1]], text)
 
 
-@settings(max_examples=100)
+@settings(max_examples=examples(100))
 @given(
     st.sampled_from([*PASSING, "git-status", "grep", "listing", "pytest-fail", "jest-fail", "go-fail", "gcc-fail"]),
     st.floats(0, 1),
@@ -126,7 +127,7 @@ def test_reports_survive_in_the_middle_of_a_huge_output(name, trimmed, monkeypat
     assert not missing(FAILING[name][1], trimmed(filler + capture(name) + filler).text)
 
 
-@settings(max_examples=250)
+@settings(max_examples=examples(250))
 @given(anything, st.integers(200, 6000), st.sampled_from([None, 0, 1, 137]), st.sampled_from(["", "cat a.py", "make"]))
 def test_the_limit_holds_and_nothing_is_cut_unstored(trimmed, store, output, most, status, command):
     result = trimmed(output, cap=Cap(characters=most), exit_status=status, command=command)

@@ -6,14 +6,14 @@ import os
 
 import pytest
 
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import MASK
+from ctxls.base.settings import Settings
 from ctxls.outputs.store import OutputStore, PartialOutput
 from ctxls.outputs.stream_trimming import trim_stream
 from ctxls.outputs.trimming import trim
 from tests.outputs.samples import log
-from tests.support.made_up import TOKEN
+from tests.support.made_up_secrets import TOKEN
 
 
 def _no_state():

@@ -8,7 +8,7 @@ from ctxls import ChatMemory
 from ctxls.budget.timeline import KINDS
 from ctxls.lsp.params import read_params
 from ctxls.lsp.requests import REQUESTS
-from ctxls.memory.messages import LAYERS, ZONES
+from ctxls.memory.message import LAYERS, ZONES
 from ctxls.protocol import budget_records, messages, to_json
 from ctxls.protocol.budget_records import Budget, BudgetMark, ConversationSummary
 from ctxls.protocol.code_records import BasketItem, CallSite

@@ -14,6 +14,7 @@ from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBloc
 from ctxls.setup.configs import json_editor, markdown_editor, toml_editor
 from ctxls.setup.configs.edits import ConfigEdit
 from ctxls.setup.configs.json_text import JsonText
+from tests.support.quick import examples
 
 FILE = Path("config")
 HOOK = {"hooks": [{"command": "/a/ctxls hook claude"}]}
@@ -66,7 +67,7 @@ def is_subsequence(text, longer):
     return all(each in rest for each in text)
 
 
-@settings(max_examples=300)
+@settings(max_examples=examples(300))
 @given(CONFIGS, st.data())
 def test_json_gains_only_our_entries_and_loses_only_them(config, data):
     text = random_jsonc(config, data.draw)
@@ -84,7 +85,7 @@ def test_json_gains_only_our_entries_and_loses_only_them(config, data):
     assert "".join(undone.split()) == "".join(text.split())
 
 
-@settings(max_examples=300)
+@settings(max_examples=examples(300))
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=4), st.data())
 def test_any_item_can_be_removed_and_every_comment_stays(items, data):
     text = f'{{"a": {random_jsonc(items, data.draw)}}}'

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from ctxls.hosts import names_with
+from ctxls.hosts import hosts_with
 from ctxls.hosts.setup_changes import JsonDefault, JsonItem, JsonValue, TextBlock, TomlTable, setup_target
 from ctxls.setup.plan import setup_of
 from ctxls.setup.service import set_up
-from tests.support.made_up import TOKEN
+from tests.support.made_up_secrets import TOKEN
 
 OTHER = {"args": ["--with", "swordfish"], "env": {"PIN": 87654321}, "url": "https://example.com/swordfish/sse"}
 TOML = "[mcp_servers.other]\nargs = [\"--with\", 'swordfish']\nenv = { PIN = 87654321 } # was swordfish"
@@ -35,7 +35,7 @@ def config_for(changes, one_line):
 
 @pytest.mark.parametrize("one_line", [False, True])
 @pytest.mark.parametrize("scope", ["project", "user"])
-@pytest.mark.parametrize("host", names_with("setup"))
+@pytest.mark.parametrize("host", hosts_with("setup"))
 def test_no_diff_or_undo_record_holds_a_value_of_another_server(project, home, host, scope, one_line):
     by_file, written = {}, {}
     for change in setup_of(host).changes(setup_target(project.root, scope)):
@@ -55,7 +55,7 @@ def test_no_diff_or_undo_record_holds_a_value_of_another_server(project, home, h
     assert {file: file.read_text() for file in written} == written
 
 
-@pytest.mark.parametrize("host", names_with("setup"))
+@pytest.mark.parametrize("host", hosts_with("setup"))
 def test_nothing_of_set_ups_own_change_is_hidden(project, host):
     for file in set_up(project.root, host)["files"]:
         added = [line[1:] for line in file["diff"].splitlines()[3:] if line.startswith("+")]

@@ -9,7 +9,7 @@ import pytest
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.launcher import launcher_file
-from ctxls.hosts import names_with
+from ctxls.hosts import hosts_with
 from ctxls.hosts.codex import setup as codex
 from ctxls.hosts.setup_changes import JsonItem, OwnFile, TomlTable
 from ctxls.setup.configs.atomic_writes import Write, write_all
@@ -52,7 +52,7 @@ def states(project, host):
 
 
 @pytest.mark.parametrize("scope", ["--project", "--user"])
-@pytest.mark.parametrize("host", names_with("setup"))
+@pytest.mark.parametrize("host", hosts_with("setup"))
 def test_each_host_is_set_up_once_and_leaves_no_trace(project, home, host, scope):
     assert {each["action"] for each in project.json("setup", host, scope)["files"]} == {"create"}
     assert project.json("setup", host, scope)["files"] == []
@@ -132,7 +132,7 @@ def test_an_entry_written_by_hand_is_not_taken_for_a_setup_and_is_given_back(pro
     assert project.read(".codex/config.toml") == own
 
 
-@pytest.mark.parametrize("host", names_with("setup"))
+@pytest.mark.parametrize("host", hosts_with("setup"))
 def test_a_moved_launcher_is_replaced_and_not_doubled(project, home, tmp_path, monkeypatch, host):
     monkeypatch.setenv("CTXLS_HOME", str(tmp_path / "first"))
     project.out("setup", host)

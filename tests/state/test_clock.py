@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.repeated_answers import Answer
 from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import AgentKey
@@ -54,7 +54,7 @@ def test_rules_packs_and_the_active_conversation_are_right_after_the_clock_is_co
 def test_what_was_served_before_the_clock_went_back_is_not_taken_for_current_or_held(shop, monkeypatch):
     agent, workspace, ahead = Hooked(shop), shop.workspace, time.time() + DAY
     agent.prompt()
-    agent_key, holdings = AgentKey.parse(agent.conversation), Holdings(workspace.sessions)
+    agent_key, holdings = AgentKey.parse(agent.conversation), HeldAnswers(workspace.sessions)
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: ahead)
         holdings.add_injected(agent_key, Answer.of_text("Cart", "class Cart", ["shop/cart.py"]), ["Cart"])

@@ -20,7 +20,7 @@ VOCABULARY = _BESIDE_THE_CHECKOUT if _BESIDE_THE_CHECKOUT.is_dir() else vocabula
 def main():
     os.environ["TIKTOKEN_CACHE_DIR"] = str(VOCABULARY)
     may_download = os.environ.get("CTXLS_OFFLINE", "0") in ("", "0")
-    vocabulary, deadline = Vocabulary(briefly=True), time.monotonic() + _PATIENCE_SECONDS
+    vocabulary, deadline = Vocabulary(short_lived=True), time.monotonic() + _PATIENCE_SECONDS
     while vocabulary.counter().source != "counted":
         if not may_download or time.monotonic() > deadline:
             sys.exit(f"The tests need the o200k_base vocabulary in {VOCABULARY}, and it could not be downloaded.")

@@ -4,7 +4,7 @@ import pytest
 
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
-from ctxls.task.edits import Update
+from ctxls.task.edits import TaskUpdate
 from tests.support.project import CTXLS, Project
 
 
@@ -42,7 +42,7 @@ def test_a_bad_edit_changes_nothing(project, bad):
 
 def test_an_agents_update_is_all_or_nothing(project):
     with pytest.raises(CtxlsError, match="not a phase"):
-        project.workspace.task_editor.update(Update(task="Goal", phase="panic"))
+        project.workspace.task_editor.update(TaskUpdate(task="Goal", phase="panic"))
     assert project.workspace.tasks.read(DRAFT).goal == ""
 
 

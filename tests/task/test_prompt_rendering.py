@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from ctxls.task.prompts.from_message import prompt_from
 from ctxls.task.prompts.rendering import Originals, render_prompts
 from ctxls.task.prompts.shortening import CUT, shorten_prompt
+from tests.support.quick import examples
 
 # A rule, and what lifts it.
 CHANGES = [
@@ -26,7 +27,7 @@ def render(texts, limit, stored):
     ).text
 
 
-@settings(max_examples=150)
+@settings(max_examples=examples(150))
 @given(st.lists(st.sampled_from(CHORES), max_size=80), st.integers(100, 6_000), st.randoms())
 def test_within_any_limit_no_rule_is_repeated_without_its_lifting_and_every_gap_is_marked(texts, limit, chance):
     for rule, lifting in CHANGES:

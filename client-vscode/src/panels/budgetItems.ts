@@ -78,7 +78,7 @@ function sentGroup({ items, source }: Budget): Row {
 
 function rows(budget: Budget): Row[] {
   const { repeated = [], noisy = [], largest = [] } = budget;
-  const stale = vscode.l10n.t("The tokens of every copy but the last");
+  const stale = vscode.l10n.t("The tokens of every copy but the longest");
   const untrimmed = vscode.l10n.t("Long command output that was not trimmed");
   return [
     group("repeated", vscode.l10n.t("Repeated reads"), stale, repeated, budget),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ctxls.base.secrets.scanning import MASK, NAME_KEYWORDS, OUTPUT, SOURCE, TYPED
 from ctxls.base.secrets.vendor_tokens import find_vendor_tokens
-from ctxls.base.spans import Span, merged, replaced
+from ctxls.base.spans import Span, merge_spans, replace_spans
 
 _SETTINGS_SUFFIXES = tuple(".yaml .yml .json .toml .ini .cfg .conf .cnf .config .properties .xml .log".split())
 _ASSIGNMENT_SIGNS = ("=", ":", "：", ">", "',", '",', "  ", "\t", " | ")
@@ -40,12 +40,12 @@ def mask_typed(text: str) -> str:
 
 
 def mask_spans(text: str, spans: Iterable[Span]) -> str:
-    return replaced(text, spans, lambda _: MASK)
+    return replace_spans(text, spans, lambda _: MASK)
 
 
 def find_secrets(text: str, origin: int) -> list[Span]:
     """Return the spans of the secrets, in order and without overlaps. No span includes a line break."""
-    return merged(span for span in _run_finders(text, origin) if not _overlaps_a_mask(text, *span))
+    return merge_spans(span for span in _run_finders(text, origin) if not _overlaps_a_mask(text, *span))
 
 
 def _overlaps_a_mask(text: str, start: int, end: int) -> bool:

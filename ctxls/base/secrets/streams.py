@@ -12,7 +12,7 @@ _BATCH = 1_000_000  # bytes, and many times the reach
 _UTF16_BY_BOM = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}  # as Windows PowerShell redirects
 
 
-def masked_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
+def mask_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Yield, piece by piece, what `mask_output` would give for the whole."""
     batches = _batches(blocks)
     start = next(batches)

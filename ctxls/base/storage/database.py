@@ -17,12 +17,12 @@ DAMAGED_SUFFIX = "corrupt"  # this word is added to the name of a damaged durabl
 _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 
 
-class Damaged(CtxlsError):
+class DatabaseDamaged(CtxlsError):
     """The file was damaged and has been moved or deleted. Its next use starts a new one."""
 
 
-class Busy(CtxlsError):
-    """Another process kept the file locked for longer than `Database.patience`."""
+class DatabaseBusy(CtxlsError):
+    """Another process kept the file locked for longer than `Database.lock_timeout`."""
 
 
 class Database:
@@ -31,7 +31,7 @@ class Database:
     A file that has been deleted or replaced is opened again, so nothing is written where no one will read it.
     """
 
-    patience = 60.0  # seconds to wait for another process's write. A hook lowers it
+    lock_timeout = 60.0  # seconds to wait for another process's write. A hook lowers it
 
     def __init__(self, file: Path, migrations: Sequence[Sequence[str]], pragmas: Sequence[str], durable: bool) -> None:
         self.file = file
@@ -79,8 +79,8 @@ class Database:
             except sqlite3.DatabaseError as error:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 if code == sqlite3.SQLITE_BUSY:
-                    message = f"Another process has kept {self.file} locked for {self.patience:g} s."
-                    raise Busy(message) from error
+                    message = f"Another process has kept {self.file} locked for {self.lock_timeout:g} s."
+                    raise DatabaseBusy(message) from error
                 if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
                     if self._durable and self._is_sound():
                         raise  # the damaged file is another one, which was used inside this transaction
@@ -102,7 +102,9 @@ class Database:
         except OSError as error:
             raise unwritable_error(self.file.parent, error) from None
         self._inode, self._times_opened = _inode(self.file), self._times_opened + 1
-        connection = sqlite3.connect(self.file, timeout=self.patience, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            self.file, timeout=self.lock_timeout, isolation_level=None, check_same_thread=False
+        )
         try:
             for statement in self._pragmas:
                 connection.execute(f"PRAGMA {statement}")
@@ -139,7 +141,7 @@ class Database:
             connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
 
     def _setup_lock(self) -> AbstractContextManager[None]:
-        return Lock(self.file.with_suffix(".setup")).held_if_possible(self.patience)
+        return Lock(self.file.with_suffix(".setup")).held_if_possible(self.lock_timeout)
 
     def _is_sound(self) -> bool:
         with suppress(sqlite3.DatabaseError):
@@ -162,8 +164,8 @@ class Database:
         except OSError as error:
             return CtxlsError(f"{self.file} is damaged, and cannot be moved: {error.strerror}.")
         if not self._durable:
-            return Damaged(f"{self.file} was damaged, and is being made again. Ask again.")
-        return Damaged(
+            return DatabaseDamaged(f"{self.file} was damaged, and is being made again. Ask again.")
+        return DatabaseDamaged(
             f"{self.file} was damaged. It is kept as {self.file.name}.{DAMAGED_SUFFIX}-*, and a new one starts empty."
         )
 
@@ -199,7 +201,7 @@ def _inode(file: Path) -> int | None:
 def open_disposable(file: Path, schema: Sequence[str], *pragmas: str) -> Database:
     """Open a file whose content can be rebuilt. Its format version belongs in the file's name."""
     database = Database(file, [schema], ("synchronous = NORMAL", "journal_size_limit = 8000000", *pragmas), False)
-    with suppress(Damaged):
+    with suppress(DatabaseDamaged):
         database.version()
     return database
 

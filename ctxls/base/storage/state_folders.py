@@ -124,7 +124,7 @@ def _find_source(folder: Path, path: Path) -> Path | None:
 
 def _move_into_place(folder: Path, path: Path) -> None:
     try:
-        with Lock(folder.parent / "moving.lock").held_if_possible(Database.patience):
+        with Lock(folder.parent / "moving.lock").held_if_possible(Database.lock_timeout):
             if (source := _find_source(folder, path)) != folder:  # another process may have moved it meanwhile
                 _replace(folder, source)
     except OSError as error:

@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Counter:
+class TokenCounter:
     """One way of counting tokens, with the label that its figures carry."""
 
     count: Callable[[str], int]
@@ -50,7 +50,7 @@ class Counter:
         """Return a number that the count cannot exceed, without the vocabulary: a real token is at least one byte."""
         return len(text.encode(errors="surrogatepass")) if self.source == "counted" else self.count(text)
 
-    def cheapest(self) -> "Counter":
+    def cheapest(self) -> "TokenCounter":
         """Return this counter, or the estimator if this one has yet to load its vocabulary.
 
         Use it for a figure that is only recorded and decides nothing. Label that figure with the result's `source`.
@@ -58,7 +58,7 @@ class Counter:
         return self if self.is_loaded() else ESTIMATOR
 
 
-ESTIMATOR = Counter(estimate, "estimated")
+ESTIMATOR = TokenCounter(estimate, "estimated")
 
 
 def vocabulary_folder() -> Path:
@@ -69,22 +69,22 @@ def vocabulary_folder() -> Path:
 class Vocabulary:
     """Provides the best counter that needs no waiting on the network."""
 
-    def __init__(self, *, briefly: bool = False) -> None:
-        """With `briefly`, for a process that will soon end, tiktoken is not loaded until a text must be counted."""
-        self._load_lazily = briefly
+    def __init__(self, *, short_lived: bool = False) -> None:
+        """With `short_lived`, for a process that will soon end, tiktoken is not loaded until a text must be counted."""
+        self._load_lazily = short_lived
         self._file = vocabulary_folder() / _CACHE_NAME
         self._counter = ESTIMATOR
         self._encode: Callable[[str], list[int]] | None = None
         self._damaged_at: int | None = None  # the modification time of a file that failed its check
         self._lock = threading.Lock()
 
-    def counter(self) -> Counter:
+    def counter(self) -> TokenCounter:
         with self._lock:
             if self._counter is ESTIMATOR:
                 if self._is_intact():
                     if not self._load_lazily:
                         self._load()
-                    self._counter = Counter(self._count, "counted", lambda: self._encode is not None)
+                    self._counter = TokenCounter(self._count, "counted", lambda: self._encode is not None)
                 elif os.environ.get("CTXLS_OFFLINE", "0") in ("", "0"):
                     self._start_download()
             return self._counter

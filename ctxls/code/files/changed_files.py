@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import is_secret
+from ctxls.base.settings import Settings
+from ctxls.code.files.file_roles import role_of
+from ctxls.code.files.file_text import Text, Unreadable, decode, is_minified, printable_path, too_large
 from ctxls.code.files.git import Repository
 from ctxls.code.files.git_diff_summary import DiffSide, DiffSummary, summarise_diff
 from ctxls.code.files.line_diff import count_lines, diff_lines
-from ctxls.code.files.listing import TOOL_FOLDERS, is_within, passes_settings
-from ctxls.code.files.roles import role_of
-from ctxls.code.files.text import Text, Unreadable, decode, is_minified, shown_path, too_large
+from ctxls.code.files.project_files import TOOL_FOLDERS, is_within, passes_settings
 
 _MAX_FILES_READ = 300
 
@@ -54,7 +54,7 @@ def list_changed_files(
     found = _summaries(repository, old or repository.empty_tree(), new)
     if within:
         found = [each for each in found if any(is_within(side.path, [within]) for side in each.sides)]
-    found.sort(key=lambda each: (role_of(each.path).foreign, each.path))
+    found.sort(key=lambda each: (role_of(each.path).is_foreign, each.path))
     unread = {each: reason for each in found if (reason := _reason_to_withhold(each, settings))}
     readable = [each for each in found if each not in unread]
     unread |= dict.fromkeys(readable[_MAX_FILES_READ:], f"it is past the first {_MAX_FILES_READ} files")
@@ -108,7 +108,7 @@ def _reason_to_withhold(summary: DiffSummary, settings: Settings) -> str:
             return "it may hold secrets"
         if not passes_settings(settings)(side.path):
             return "the settings exclude it"
-        if shown_path(side.path) != side.path:
+        if printable_path(side.path) != side.path:
             return "its name is not plain text"
         if side.mode in _REASONS_BY_MODE:
             return _REASONS_BY_MODE[side.mode]

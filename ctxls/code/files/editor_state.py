@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ctxls.base.storage import Lock, open_disposable
-from ctxls.code.files.text import Text
+from ctxls.code.files.file_text import Text
 
 # Rows are replaced, so the highest rowid is the latest, whatever the clock does.
 _SCHEMA = (
@@ -30,7 +30,7 @@ class Cursor:
 
 
 @dataclass(frozen=True)
-class Activity:
+class EditorActivity:
     """The files that the user has open or has edited, and the place of the cursor."""
 
     open: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ class Activity:
 
 @dataclass(frozen=True)
 class EditorState:
-    activity: Activity = Activity()
+    activity: EditorActivity = EditorActivity()
     unsaved: Mapping[str, Text] = field(default_factory=dict)
 
 
@@ -95,7 +95,7 @@ class EditorWindows:
 
         cursor = next((Cursor(**each["cursor"]) for each in live.values() if each["cursor"]), None)
         return EditorState(
-            Activity(union("open"), union("visible"), union("edited"), cursor),
+            EditorActivity(union("open"), union("visible"), union("edited"), cursor),
             {path: Text(path, content, unsaved=True) for window, path, content in buffers if window in live},
         )
 

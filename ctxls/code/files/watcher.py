@@ -8,8 +8,8 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
-from ctxls.base.git_root import too_wide
-from ctxls.code.files.listing import TOOL_FOLDERS
+from ctxls.base.git_root import why_not_a_project
+from ctxls.code.files.project_files import TOOL_FOLDERS
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def start(self) -> bool:
         """Return False if the folder is gone, is no project or nests too deeply, or the system has no watches left."""
-        if self._inode is None or too_wide(self._root):
+        if self._inode is None or why_not_a_project(self._root):
             return False
         try:
             self._observer.schedule(self, self._root, recursive=True, event_filter=_EVENTS)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.code.files.text import BINARY, Text
-from ctxls.code.files.words import ESCAPES, Lines, lines_with, search_on_disk
+from ctxls.code.files.file_text import BINARY, Text
+from ctxls.code.files.word_search import ESCAPES, Lines, lines_with, search_on_disk
 from ctxls.code.graph.index.reader import IndexReader, cache_per_index
 from ctxls.code.graph.index.search_terms import ascii_words
 from ctxls.code.languages import language_of

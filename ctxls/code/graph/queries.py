@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
-from ctxls.code.files.roles import Role
-from ctxls.code.files.text import Text
+from ctxls.code.files.file_roles import Role
+from ctxls.code.files.file_text import Text
 from ctxls.code.graph.index.reader import IncomingUses, IndexedFile, IndexReader
 from ctxls.code.graph.resolution.fact_source import home_of
 from ctxls.code.graph.resolution.linker import Edge, Target

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ctxls.code.files.roles import Role
+from ctxls.code.files.file_roles import Role
 from ctxls.code.graph.index.reader import IndexReader
 from ctxls.code.graph.resolution.fact_source import home_of
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, Edge, Target
@@ -30,7 +30,7 @@ class Ranking:
     """It holds for one generation of the index."""
 
     def __init__(self, index: IndexReader) -> None:
-        files = {file.path: file for file in index.files() if not file.role.foreign}
+        files = {file.path: file for file in index.files() if not file.role.is_foreign}
         # Tests pass rank to the source, but are ranked themselves only where there is nothing else.
         own = [
             path

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
 
-from ctxls.code.files.text import Text
+from ctxls.code.files.file_text import Text
 from ctxls.code.graph.index.parse_and_link import by_target, describe
 from ctxls.code.graph.index.reader import IncomingUses, IndexedFile, IndexReader
 from ctxls.code.graph.resolution.fact_source import DefiningFile, Interface

@@ -12,7 +12,7 @@ import posixpath
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
-from ctxls.base.errors import loggable
+from ctxls.base.errors import describe_for_log
 from ctxls.code.languages import markdown_headings
 from ctxls.code.languages.facts import MANIFEST, Definition, Facts
 from ctxls.code.languages.language import Language, ProjectLayout
@@ -68,7 +68,7 @@ def extract(path: str, text: str) -> Facts:
         try:
             return _read_code(language, path, text.encode())
         except Exception as error:  # a tree that a reader did not foresee must not stop the whole index
-            logging.getLogger(__name__).error("Cannot read the definitions of %s: %s", path, loggable(error))
+            logging.getLogger(__name__).error("Cannot read the definitions of %s: %s", path, describe_for_log(error))
             return Facts(broken=-1)
     if path.lower().endswith(markdown_headings.SUFFIXES):
         return markdown_headings.read_headings(text)

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Counter
-from ctxls.code.files.text import encoding_notice
+from ctxls.base.tokens.counter import TokenCounter
+from ctxls.code.files.file_text import encoding_notice
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages.facts import FUNCTIONS
 from ctxls.code.packs.change_review.changed_code import review_sections
@@ -35,7 +35,7 @@ class _FileSelection(NamedTuple):
 
 
 def build_basket(
-    snapshot: Snapshot, items: Sequence[BasketItem], cap: int, preamble: str, counter: Counter
+    snapshot: Snapshot, items: Sequence[BasketItem], cap: int, preamble: str, counter: TokenCounter
 ) -> tuple[Pack, list[BasketResult]]:
     """Return the pack, which starts with `preamble`, and how it shows each item."""
     if len(items) > _MAX_ITEMS:
@@ -92,7 +92,7 @@ def _problems(items: Sequence[BasketItem], results: Sequence[BasketResult]) -> s
 
 
 class _Basket:
-    def __init__(self, snapshot: Snapshot, counter: Counter, max_tokens: int) -> None:
+    def __init__(self, snapshot: Snapshot, counter: TokenCounter, max_tokens: int) -> None:
         self._snapshot = snapshot
         self._counter = counter
         self._tokens_left = max_tokens
@@ -163,7 +163,7 @@ class _Basket:
     def _add_folder(self, folder: FolderScope, as_source: bool) -> ShownForm:
         """Every file is added in outline before any is added in full."""
         graph = self._snapshot.graph
-        files = [each.path for each in graph.files(folder.path) if not (each.skipped or each.role.foreign)]
+        files = [each.path for each in graph.files(folder.path) if not (each.skipped or each.role.is_foreign)]
         regions = list(map(ScopeFinder(self._snapshot).find, files[:_MAX_FILES_OF_FOLDER]))
         shown = [self._add(each, as_source=False) for each in regions]
         if as_source:

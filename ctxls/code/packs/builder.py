@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple, get_args
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Counter
-from ctxls.code.files.text import encoding_notice
+from ctxls.base.tokens.counter import TokenCounter
+from ctxls.code.files.file_text import encoding_notice
 from ctxls.code.packs.change_review.changed_code import review_sections
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, is_far_too_long, note_section
 from ctxls.code.packs.pack import Pack
@@ -37,7 +37,7 @@ class PackRequest(NamedTuple):
     in_editor: bool = False  # the agent edits the editor's buffers, not the files on disk
 
 
-def build_pack(snapshot: Snapshot, request: PackRequest, counter: Counter) -> Pack:
+def build_pack(snapshot: Snapshot, request: PackRequest, counter: TokenCounter) -> Pack:
     if request.mode == "scoped" and not request.scope:
         raise CtxlsError(f"A scoped pack needs a scope. {SCOPE_HELP} For an overview, use mode brief.")
     counter = replace(counter, count=cache(counter.count))  # The pack's figures then reuse the layout's counts.
@@ -68,7 +68,7 @@ def build_pack(snapshot: Snapshot, request: PackRequest, counter: Counter) -> Pa
     return Pack(request.mode, title, blocks, request.cap, counter, not snapshot.state.ready, cacheable)
 
 
-def _region_sections(snapshot: Snapshot, region: Region, request: PackRequest, counter: Counter) -> list[Section]:
+def _region_sections(snapshot: Snapshot, region: Region, request: PackRequest, counter: TokenCounter) -> list[Section]:
     def may_be_whole(source: str) -> bool:
         for count in (counter.upper_bound, counter.count):  # The first needs no vocabulary, and is often enough.
             max_tokens = int((request.cap - count(request.preamble)) * _MAX_SOURCE_SHARE)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from ctxls.base.markdown import in_fence
+from ctxls.base.formats.markdown import in_fence
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import rules_for
 from ctxls.code.packs.pack import Place

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Counter
+from ctxls.base.tokens.counter import TokenCounter
 from ctxls.code.packs.pack import LineRange, PackBlock, Place, join_blocks
 
 Count = Callable[[str], int]
@@ -91,7 +91,7 @@ def longest_that_fits(render: Callable[[int], str], max_lines: int, max_tokens: 
     return low
 
 
-def fit(sections: Sequence[Section], cap: int, counter: Counter) -> list[PackBlock]:
+def fit(sections: Sequence[Section], cap: int, counter: TokenCounter) -> list[PackBlock]:
     if not counter.is_loaded():  # If everything fits even at its upper bound, the vocabulary is not needed.
         trial = _Layout(sections, cap, counter.upper_bound)
         if trial.took_everything and counter.upper_bound(join_blocks(blocks := trial.render())) <= cap:

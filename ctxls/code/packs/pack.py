@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ctxls.base.tokens import Counter, Source
+from ctxls.base.tokens.counter import Source, TokenCounter
 from ctxls.protocol.code_records import Mode, PackItem, PackPart
 
 
@@ -52,7 +52,7 @@ class Pack:
     title: str
     blocks: Sequence[PackBlock]
     cap: int
-    counter: Counter
+    counter: TokenCounter
     partial: bool  # the first index was still being built
     cacheable: bool = False  # it depends only on what the snapshot records, and on the last commit
     cached: bool = False

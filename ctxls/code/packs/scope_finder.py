@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 
 from ctxls.base.errors import CtxlsError
-from ctxls.code.files.roles import Role
-from ctxls.code.files.text import Unreadable, refusal
+from ctxls.code.files.file_roles import Role
+from ctxls.code.files.file_text import Unreadable, reason_to_refuse
 from ctxls.code.graph.index.reader import IndexedFile
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import Definition, all_languages, rules_for
@@ -61,7 +61,7 @@ class ScopeFinder:
 
     def _find_file(self, written: str) -> IndexedFile:
         path = normalise_path(written, self._root)
-        if reason := refusal(self._root, path):
+        if reason := reason_to_refuse(self._root, path):
             raise Unreadable(written, reason)
         paths = [path] if self._graph.file(path) else self._graph.files_ending_with(path)
         if len(paths) > 1:
@@ -179,7 +179,7 @@ class ScopeFinder:
         dotted = ".".join(_SEPARATOR.split(scope))
         preferences: list[Callable[[Symbol], bool]] = [
             lambda each: each.definition.kind not in ("heading", "test"),
-            lambda each: not roles[each.path].foreign,
+            lambda each: not roles[each.path].is_foreign,
             lambda each: each.definition.kind not in VARIABLES or each.definition.qualname == dotted,
             lambda each: roles[each.path] == Role.SOURCE,
             lambda each: each.definition.qualname == dotted,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ctxls.base.tokens import Counter
+from ctxls.base.tokens.counter import TokenCounter
 from ctxls.code.packs.formatting import pluralize
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, fixed_entry
 from ctxls.code.packs.pack import join_blocks
@@ -23,7 +23,7 @@ def format_hit(hit: Hit) -> str:
     return f"{_heading(hit)}\n  {hit.line}: {hit.text}" if hit.text else _heading(hit)
 
 
-def format_under_cap(hits: Sequence[Hit], notices: Sequence[str], counter: Counter) -> str:
+def format_under_cap(hits: Sequence[Hit], notices: Sequence[str], counter: TokenCounter) -> str:
     """If not everything fits, the last hits lose their quoted lines first, and are then left out."""
 
     def count(text: str) -> int:

@@ -14,8 +14,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ctxls.base.stems import prefix_of, stem_of
-from ctxls.code.files.roles import Role
-from ctxls.code.files.text import Text
+from ctxls.code.files.file_roles import Role
+from ctxls.code.files.file_text import Text
 from ctxls.code.graph.index.reader import IndexReader, cache_per_index
 from ctxls.code.graph.index.search_terms import CJK_LETTER, OCCURRENCES, Document, make_searchable
 from ctxls.code.graph.queries import Graph

@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from ctxls.code.files.text import Text
+from ctxls.code.files.file_text import Text
 from ctxls.code.graph.index.search_terms import terms_of, words_of
 from ctxls.code.languages import Definition
 

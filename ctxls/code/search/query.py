@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.stems import stem_of
-from ctxls.code.files.words import CJK
+from ctxls.code.files.word_search import CJK
 from ctxls.code.graph.index.search_terms import CJK_LETTER, terms_of, words_of
 from ctxls.code.languages import all_languages
 from ctxls.code.search.query_locations import QueryLocation, split_locations

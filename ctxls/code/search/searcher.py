@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ctxls.base.stems import prefix_of
-from ctxls.code.files.text import Text
+from ctxls.code.files.file_text import Text
 from ctxls.code.graph.index.search_terms import terms_in, words_of
 from ctxls.code.graph.queries import Graph
 from ctxls.code.languages import Definition

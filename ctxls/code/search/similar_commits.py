@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from ctxls.code.files.history import GitHistory
+from ctxls.code.files.git_history import GitHistory
 from ctxls.code.graph.index.search_terms import terms_in
 
 _COMMITS = 1000

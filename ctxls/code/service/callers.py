@@ -1,6 +1,6 @@
 """Lists every call of a definition, with no cap, for the `callers` command and the editor's lenses."""
 
-from ctxls.code.files.text import encoding_notice
+from ctxls.code.files.file_text import encoding_notice
 from ctxls.code.packs.sections.other_occurrences import format_unsearched
 from ctxls.code.packs.sections.use_list import UseList, find_region, list_calls, list_uses
 from ctxls.code.service.code_service import CodeService

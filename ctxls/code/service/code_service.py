@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.base.storage import Damaged
+from ctxls.base.settings import Settings
+from ctxls.base.storage import DatabaseDamaged
 from ctxls.code.files.editor_state import EditorState, EditorWindows
+from ctxls.code.files.file_text import Text, reason_to_refuse
 from ctxls.code.files.git import Repository
-from ctxls.code.files.history import GitHistory
-from ctxls.code.files.listing import list_files, passes_settings, require_project
-from ctxls.code.files.text import Text, refusal
+from ctxls.code.files.git_history import GitHistory
+from ctxls.code.files.project_files import list_files, passes_settings, require_project
 from ctxls.code.graph.index.reader import IndexReader, read_state
 from ctxls.code.graph.index.schema import open_index
 from ctxls.code.graph.queries import Graph
 from ctxls.code.packs.scopes import UnknownScope, path_in
-from ctxls.code.service.freshness import Freshness
+from ctxls.code.service.index_freshness import IndexFreshness
 from ctxls.code.snapshot import IndexGeneration, Snapshot, StaleFiles, load_saved_or_empty
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ class CodeService:
     windows: EditorWindows
 
     def __post_init__(self) -> None:
-        self.freshness = Freshness(self.root, self.state_folder, self.repository, self.settings)
+        self.freshness = IndexFreshness(self.root, self.state_folder, self.repository, self.settings)
         self._database = open_index(self.state_folder)
         self._lock = threading.Lock()
         # Each of these is kept with the key for which it was made.
@@ -53,20 +53,20 @@ class CodeService:
         """
         try:
             return self._answer(question, scope, wait)
-        except Damaged:  # The damaged index has been discarded.
+        except DatabaseDamaged:  # The damaged index has been discarded.
             return self._answer(question, scope, wait)
 
     def _answer(self, question: Callable[[Snapshot], T], scope: str, wait: bool) -> T:
         require_project(self.root)
         if wait:
-            self.freshness.settle()
+            self.freshness.catch_up()
         read_from_disk: set[str] = set()  # files that are needed before the first index has reached them
         is_rescanned = not (wait and self.freshness.watching)
         times_stale: Counter[str] = Counter()
         while max(times_stale.values(), default=0) < _MAX_TRIES:
             ready = self.freshness.state().ready
             path = path_in(scope, self.root) if scope and not ready else ""
-            if path and not refusal(self.root, path) and (self.root / path).is_file():
+            if path and not reason_to_refuse(self.root, path) and (self.root / path).is_file():
                 read_from_disk.update(list_files(self.root, self.repository, self.settings(), [path]))
             try:
                 return self._ask(question, read_from_disk)
@@ -114,7 +114,7 @@ class CodeService:
         """Return the buffers that differ from the disk, of files that are the project's or will be once saved."""
         texts = {}
         for path, text in editors.unsaved.items():
-            if refusal(self.root, path) or not passes_settings(settings)(path):
+            if reason_to_refuse(self.root, path) or not passes_settings(settings)(path):
                 continue
             file = reader.file(path)
             is_served = not file.skipped if file else (path in read_from_disk or not os.path.lexists(self.root / path))

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
-from ctxls.code.files.editor_state import Activity, EditorState
-from ctxls.code.files.text import Text, read, refusal
+from ctxls.code.files.editor_state import EditorActivity, EditorState
+from ctxls.code.files.file_text import Text, read, reason_to_refuse
 from ctxls.code.service.code_service import CodeService
 
 _MAX_EDITED_FILES = 30
@@ -30,7 +30,7 @@ class EditorWindow:
         self._edited_revisions: dict[str, int] = {}
         self._published = EditorState()
 
-    def show(self, buffers: Mapping[str, Buffer], activity: Activity) -> None:
+    def show(self, buffers: Mapping[str, Buffer], activity: EditorActivity) -> None:
         """Publish the window's state if it has changed."""
         self._compared = {path: self._compare(path, buffer) for path, buffer in buffers.items()}
         revisions = self._edited_revisions
@@ -47,7 +47,7 @@ class EditorWindow:
         if (earlier := self._compared.get(path)) and earlier.revision == buffer.revision:
             return earlier
         unsaved = self._unsaved_text(path, buffer.text)
-        if (unsaved or buffer.typed) and not refusal(self._code.root, path):
+        if (unsaved or buffer.typed) and not reason_to_refuse(self._code.root, path):
             self._edited_revisions[path] = buffer.revision
             if unsaved is None:  # it has just been saved
                 self._code.freshness.hint(path)
@@ -55,7 +55,7 @@ class EditorWindow:
 
     def _unsaved_text(self, path: str, raw: str) -> Text | None:
         root, settings = self._code.root, self._code.settings()
-        if len(raw) > settings.max_file_bytes or refusal(root, path):
+        if len(raw) > settings.max_file_bytes or reason_to_refuse(root, path):
             return None
         text = Text.of(path, raw, unsaved=True)
         try:

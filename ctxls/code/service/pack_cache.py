@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ctxls.base.tokens import Counter
-from ctxls.code.files.history import GitHistory
+from ctxls.base.tokens.counter import TokenCounter
+from ctxls.code.files.git_history import GitHistory
 from ctxls.code.packs.basket import build_basket
 from ctxls.code.packs.builder import PackRequest, build_pack
 from ctxls.code.packs.pack import Pack
@@ -21,7 +21,7 @@ class PackCache:
         self._history: GitHistory | None = None  # When this is replaced, HEAD has moved and every pack is stale.
         self._packs: dict[object, tuple[Pack, Dependencies]] = {}  # the least recently used first
 
-    def serve(self, request: PackRequest, counter: Counter, *, refresh: bool = False, wait: bool = True) -> Pack:
+    def serve(self, request: PackRequest, counter: TokenCounter, *, refresh: bool = False, wait: bool = True) -> Pack:
         def cached_or_built(snapshot: Snapshot) -> Pack:
             if snapshot.history is not self._history:
                 self._history, self._packs = snapshot.history, {}
@@ -45,7 +45,7 @@ class PackCache:
         return self._code.answer(cached_or_built, request.scope, wait=wait)
 
     def serve_basket(
-        self, items: Sequence[BasketItem], cap: int, preamble: str, counter: Counter
+        self, items: Sequence[BasketItem], cap: int, preamble: str, counter: TokenCounter
     ) -> tuple[Pack, list[BasketResult]]:
         """A basket's pack is never cached."""
         return self._code.answer(lambda snapshot: build_basket(snapshot, items, cap, preamble, counter))

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens import Counter
+from ctxls.base.tokens.counter import TokenCounter
 
 if TYPE_CHECKING:
     from ctxls.code.service.code_service import CodeService
@@ -19,14 +19,14 @@ class SearchAnswer(NamedTuple):
     hits: "list[Hit]"
     notices: list[str]  # why the hits may be fewer, or other, than they should be
 
-    def capped_text(self, counter: Counter) -> str:
+    def capped_text(self, counter: TokenCounter) -> str:
         from ctxls.code.packs.search_results import format_under_cap
 
         return format_under_cap(self.hits, self.notices, counter)
 
 
 def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> SearchAnswer:
-    from ctxls.code.files.text import encoding_notice
+    from ctxls.code.files.file_text import encoding_notice
     from ctxls.code.search.query import LONGEST, parse_query
     from ctxls.code.search.searcher import Searcher
     from ctxls.code.search.similar_commits import read_past_commits

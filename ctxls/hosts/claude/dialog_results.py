@@ -4,9 +4,9 @@ import re
 
 from ctxls.hosts.claude.record import ClaudeRecord
 from ctxls.hosts.claude.typed_prompts import typed_text
-from ctxls.hosts.events import PastPrompt
-from ctxls.hosts.fields import Json, mapping, string, text_of
 from ctxls.hosts.hooking import dialog_replies
+from ctxls.hosts.hooking.events import PastPrompt
+from ctxls.hosts.json_fields import Json, get_dict, get_str, text_of
 
 # The first wording is the terminal's, and the second the editor extension's.
 _REFUSAL = re.compile(
@@ -21,10 +21,10 @@ _NO_ANSWER = ("[No preference]", "(notes only)")
 def dialog_replies_in(record: ClaudeRecord, calls: dict[str, Json]) -> list[PastPrompt]:
     """Return the user's words in a record of a tool's result. `calls` are the calls so far, by their ids."""
     result, *other_blocks = record.blocks
-    call = calls.get(string(result, "tool_use_id"), {})
-    tool, arguments = string(call, "name"), mapping(call, "input")
+    call = calls.get(get_str(result, "tool_use_id"), {})
+    tool, arguments = get_str(call, "name"), get_dict(call, "input")
     if tool == "AskUserQuestion":  # Claude Code words a refusal of this one itself
-        return _answers(mapping(record.fields, "toolUseResult"))
+        return _answers(get_dict(record.fields, "toolUseResult"))
     if words := _reason_for_refusal(record.fields, result, tool):
         if tool == "ExitPlanMode":
             return dialog_replies.for_plan_refusal(words)
@@ -37,16 +37,16 @@ def dialog_replies_in(record: ClaudeRecord, calls: dict[str, Json]) -> list[Past
 
 def _may_be_users_decision(fields: Json) -> bool:
     """Older versions do not record who decided, and then it may have been the user."""
-    return "permissionDecision" not in fields or string(fields["permissionDecision"], "source").startswith("user")
+    return "permissionDecision" not in fields or get_str(fields["permissionDecision"], "source").startswith("user")
 
 
 def _reason_for_refusal(fields: Json, result: Json, tool: str) -> str:
     if not result.get("is_error") or not _may_be_users_decision(fields) or fields.get("feedbackTyped") is False:
         return ""
     if "userFeedback" in fields:
-        return string(fields, "userFeedback")
+        return get_str(fields, "userFeedback")
     # A server chooses the whole text of its errors, so it could word one as a refusal.
-    if tool.startswith("mcp__") and string(fields.get("permissionDecision"), "decision") != "reject":
+    if tool.startswith("mcp__") and get_str(fields.get("permissionDecision"), "decision") != "reject":
         return ""
     refusal = _REFUSAL.fullmatch(text_of(result))
     return typed_text(refusal[1]) if refusal else ""
@@ -56,8 +56,8 @@ def _answers(outcome: Json) -> list[PastPrompt]:
     if "afkTimeoutMs" in outcome:  # the dialog closed by itself
         return []
     found = []
-    for question, chosen in mapping(outcome, "answers").items():
-        remarks = mapping(mapping(outcome, "annotations"), question)
+    for question, chosen in get_dict(outcome, "answers").items():
+        remarks = get_dict(get_dict(outcome, "annotations"), question)
         is_answer = isinstance(chosen, str) and chosen not in _NO_ANSWER and "unanswered" not in remarks
-        found += dialog_replies.for_answer(question, f"{chosen if is_answer else ''}\n{string(remarks, 'notes')}")
-    return found + dialog_replies.for_answer("", string(outcome, "response"))
+        found += dialog_replies.for_answer(question, f"{chosen if is_answer else ''}\n{get_str(remarks, 'notes')}")
+    return found + dialog_replies.for_answer("", get_str(outcome, "response"))

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 
 from ctxls.hosts.claude.typed_prompts import looks_typed
-from ctxls.hosts.fields import Json, string, text_of
-from ctxls.hosts.history import HostHistory, Kept, Offered
+from ctxls.hosts.hooking.offered_history import HostHistory, KeptMessage, OfferedMessage
+from ctxls.hosts.json_fields import Json, get_str, text_of
 
 _NO_TEXT = "[This was not text, and is no longer shown.]"
 _REMINDER = ("<system-reminder>", "<local-command-caveat>")  # the host repeats those that still matter
@@ -22,7 +22,7 @@ def offered_history(payload: Json) -> HostHistory:
     return HostHistory([offer for offer, _ in _offers(payload)], compacting=True)
 
 
-def _offers(payload: Json) -> Iterator[tuple[Offered, Json | None]]:
+def _offers(payload: Json) -> Iterator[tuple[OfferedMessage, Json | None]]:
     """Yield each message to offer, with the host's message that it stands for."""
     messages = payload["messages"]
     omitted = _omitted_texts(messages, payload.get("sent") or [])
@@ -30,10 +30,10 @@ def _offers(payload: Json) -> Iterator[tuple[Offered, Json | None]]:
     for at, each in enumerate(messages):
         if content := _to_blocks(each):
             typed = each["role"] == "user" and bool(each["text"]) and not each.get("toolResults")
-            yield Offered({"role": each["role"], "content": content}, typed and looks_typed(each["text"])), each
+            yield OfferedMessage({"role": each["role"], "content": content}, typed and looks_typed(each["text"])), each
         waiting += omitted.get(at, ())
         if not any(following.get("toolResults") for following in messages[at + 1 : at + 2]):
-            yield from ((Offered({"role": "user", "content": [_text_block(text)]}), None) for text in waiting)
+            yield from ((OfferedMessage({"role": "user", "content": [_text_block(text)]}), None) for text in waiting)
             waiting = []
 
 
@@ -48,7 +48,7 @@ def _omitted_texts(messages: list[Json], sent: list[Json]) -> dict[int, list[str
     found: dict[int, list[str]] = {}
     last = 0
     for block in (block for each in sent if each["role"] == "user" for block in each["content"]):
-        text = string(block, "text").strip()
+        text = get_str(block, "text").strip()
         if block.get("tool_use_id") in results:
             last, result = results[block["tool_use_id"]]
             # Only what the host appended counts: a tool's own output must never pass for a message.
@@ -85,7 +85,7 @@ def _to_blocks(message: Json) -> list[Json]:
     return [*results, *calls]
 
 
-def replacement_messages(payload: Json, kept: list[Kept]) -> list[Json]:
+def replacement_messages(payload: Json, kept: list[KeptMessage]) -> list[Json]:
     """Return the history for the mod to install. An unchanged prompt stays the host's own, and so keeps its images.
 
     Replies are built anew, as their signed thinking would not be valid after a change of what came before. The host

@@ -11,9 +11,9 @@ from pathlib import Path
 from ctxls.hosts.claude.dialog_results import dialog_replies_in
 from ctxls.hosts.claude.record import COMPACTION, TURN_END, ClaudeRecord
 from ctxls.hosts.claude.typed_prompts import typed_text
-from ctxls.hosts.events import HookEvent, PastPrompt
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, string, text_of
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records
+from ctxls.hosts.hooking.events import HookEvent, PastPrompt
+from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_str, text_of
 
 _KEYWORDS = ("parentUuid", "queue-operation", "explicit")
 _TURN_BYTES = 1_000_000
@@ -49,7 +49,7 @@ def _records(transcript: str | Path) -> Iterator[ClaudeRecord]:
 
 def _records_with_origin(event: HookEvent) -> Iterator[ClaudeRecord]:
     """A fork's transcript begins at the last compaction of its origin, so the earlier records are taken from there."""
-    last_summarised = string(next(all_records(event.transcript, "parentUuid"), {}), "logicalParentUuid")
+    last_summarised = get_str(next(all_records(event.transcript, "parentUuid"), {}), "logicalParentUuid")
     if last_summarised and event.find_origin and (origin := event.find_origin()):
         earlier = []
         for record in _records(Path(event.transcript).with_name(f"{Path(origin).name}.jsonl")):
@@ -76,7 +76,7 @@ class _RecordTree:
             if record.kind == "queue-operation":
                 self._add_withdrawn_prompt(record.fields)
             elif record.kind == "last-prompt":
-                self.continue_from(string(record.fields, "leafUuid"))
+                self.continue_from(get_str(record.fields, "leafUuid"))
             elif record.uuid and not record.is_sub_agents:
                 self._add(record)
 
@@ -87,7 +87,7 @@ class _RecordTree:
 
     def _add_withdrawn_prompt(self, operation: Json) -> None:
         """A prompt's hook runs as it is queued, and the user can still take it out of the queue to edit it."""
-        if string(operation, "operation").startswith("pop") and (text := typed_text(text_of(operation))):
+        if get_str(operation, "operation").startswith("pop") and (text := typed_text(text_of(operation))):
             self._prompts.append((len(self._parents) - 1, PastPrompt(text, "undone")))
 
     def _add(self, record: ClaudeRecord) -> None:
@@ -102,8 +102,8 @@ class _RecordTree:
             self._last_turn_end = number
         with suppress(*SHAPE_ERRORS):
             blocks = record.blocks
-            self._calls |= {string(each, "id"): each for each in blocks if string(each, "type") == "tool_use"}
-            if blocks and string(blocks[0], "type") == "tool_result":
+            self._calls |= {get_str(each, "id"): each for each in blocks if get_str(each, "type") == "tool_use"}
+            if blocks and get_str(blocks[0], "type") == "tool_result":
                 self._prompts += [(number, each) for each in dialog_replies_in(record, self._calls)]
             elif text := record.typed_prompt:
                 self._prompts.append((number, PastPrompt(text, "held")))
@@ -113,7 +113,7 @@ class _RecordTree:
         if record.kind == COMPACTION:
             details = record.compaction_details
             is_command = details.get("trigger") == "manual" and "messagesSummarized" not in details
-            last_summarised = self._numbers.get(string(record.fields, "logicalParentUuid"), previous)
+            last_summarised = self._numbers.get(get_str(record.fields, "logicalParentUuid"), previous)
             return min(last_summarised, previous) if is_command else previous
         if (parent := self._numbers.get(record.parent_uuid, previous + 1)) <= previous:
             return parent

@@ -6,7 +6,7 @@ The budget (`transcript`, `window_items`) and the hooks (`past_prompts`, `dialog
 import re
 
 from ctxls.hosts.claude.typed_prompts import typed_text
-from ctxls.hosts.fields import Json, mapping, parse_time, string, text_of
+from ctxls.hosts.json_fields import Json, get_dict, get_str, parse_time, text_of
 
 COMPACTION = "compact_boundary"
 TURN_END = "stop_hook_summary"
@@ -21,15 +21,15 @@ _USER_ORIGINS = ("", "human")
 class ClaudeRecord:
     def __init__(self, fields: Json) -> None:
         self.fields = fields
-        self.kind = string(fields, "type")
+        self.kind = get_str(fields, "type")
         if self.kind == "system":
-            self.kind = string(fields, "subtype") or self.kind
+            self.kind = get_str(fields, "subtype") or self.kind
         self.time = parse_time(fields.get("timestamp"))
-        self.uuid = string(fields, "uuid")
-        self.parent_uuid = string(fields, "parentUuid")
+        self.uuid = get_str(fields, "uuid")
+        self.parent_uuid = get_str(fields, "parentUuid")
         self.has_no_parent = fields.get("parentUuid", "") is None  # it opens the conversation, or is a compaction
         self.is_sub_agents = bool(fields.get("isSidechain"))
-        self.compaction_details = mapping(fields, "compactMetadata")
+        self.compaction_details = get_dict(fields, "compactMetadata")
         self.is_summary = bool(fields.get("isCompactSummary"))
         self.is_from_mod = fields.get("rowSource") == "hook"  # it is part of a history that a mod's compaction gave
 
@@ -47,7 +47,7 @@ class ClaudeRecord:
         if not (message := self.fields if self.kind == "user" else self._queued_prompt()):
             return False
         is_added = self.is_summary or message.get("isMeta") or message.get("promptSource") == "system"
-        return not is_added and string(message.get("origin"), "kind") in _USER_ORIGINS
+        return not is_added and get_str(message.get("origin"), "kind") in _USER_ORIGINS
 
     @property
     def typed_prompt(self) -> str:
@@ -60,6 +60,6 @@ class ClaudeRecord:
         return typed_text(text).strip()
 
     def _queued_prompt(self) -> Json:
-        attachment = mapping(self.fields, "attachment")
+        attachment = get_dict(self.fields, "attachment")
         is_prompt = attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt"
         return attachment if is_prompt else {}

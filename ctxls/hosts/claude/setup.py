@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ctxls.base.formats.jsonc import read_json_config
 from ctxls.base.git_root import common_folder, top_level
-from ctxls.hosts.fields import mapping
 from ctxls.hosts.hooking.bounded_reads import MOST_OUTPUT_BYTES
+from ctxls.hosts.json_fields import get_dict
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, IgnoreRule, JsonValue, OwnFile, SetupTarget
 
 NEXT = "Start `claude`, or restart it, and trust the folder if it asks. Until then it loads no project's mod."
@@ -93,12 +93,12 @@ def findings(target: SetupTarget) -> list[Finding]:
         settings = read_json_config(file)
         if "disableAllHooks" in settings:
             hooks_off = file if settings["disableAllHooks"] else None
-        if _MOD in (plugins := mapping(settings, "enabledPlugins")):
+        if _MOD in (plugins := get_dict(settings, "enabledPlugins")):
             mod_off = None if plugins[_MOD] else file
-    projects = mapping(read_json_config(_state_file(target)), "projects")
-    disabled = mapping(projects, _project_key(target)).get("disabledMcpServers")
+    projects = get_dict(read_json_config(_state_file(target)), "projects")
+    disabled = get_dict(projects, _project_key(target)).get("disabledMcpServers")
     trusted = any(
-        mapping(projects, each.as_posix()).get("hasTrustDialogAccepted")
+        get_dict(projects, each.as_posix()).get("hasTrustDialogAccepted")
         for each in (target.main_checkout(), target.root, *target.root.parents)
     )
     untrimmed = "so failing commands are not trimmed"

@@ -6,9 +6,9 @@ Of a command that fails, the host reads the first 30,000 characters, cuts the mi
 import re
 
 from ctxls.hosts.claude import HOST
-from ctxls.hosts.events import ToolUse
-from ctxls.hosts.fields import Json, string
 from ctxls.hosts.hooking.bounded_reads import MOST_OUTPUT_BYTES, read_saved_output
+from ctxls.hosts.hooking.events import ToolReport
+from ctxls.hosts.json_fields import Json, get_str
 from ctxls.task.notice_mark import as_notice
 
 PREVIEW_CHARACTERS = 2_200  # the host shows this much of an output that it saves to a file
@@ -20,25 +20,25 @@ _UNFINISHED = ("interrupted", "backgroundTaskId")
 _NOT_TEXT = ("isImage", "structuredContent")
 
 
-def with_result(tool: ToolUse, response: Json) -> ToolUse:
+def with_result(tool: ToolReport, response: Json) -> ToolReport:
     """Add a finished command's output. `stdout` holds both its streams, and `stderr` only the host's own remarks."""
     if any(response.get(key) for key in (*_UNFINISHED, *_NOT_TEXT)):
         return tool
-    path = string(response, "persistedOutputPath")
-    output = (read_saved_output(path) or "") if path else string(response, "stdout")
+    path = get_str(response, "persistedOutputPath")
+    output = (read_saved_output(path) or "") if path else get_str(response, "stdout")
     status = None if response.get("returnCodeInterpretation") else 0  # grep's 1, for one, is no failure
     shown = PREVIEW_CHARACTERS if path else None
     return tool._replace(output=output, exit_status=status, replaceable=bool(output), shown=shown)
 
 
-def with_error(tool: ToolUse, error: str) -> ToolUse:
+def with_error(tool: ToolReport, error: str) -> ToolReport:
     exit = re.match(_EXIT_LINE, error + "\n") if tool.kind == "shell" else None
     if exit is None:
         return tool._replace(failed=True, output=error)
     return tool._replace(failed=True, output=error[exit.end() :], exit_status=int(exit[1]))
 
 
-def with_uncut_error(tool: ToolUse, error: str, output: str) -> ToolUse | None:
+def with_uncut_error(tool: ToolReport, error: str, output: str) -> ToolReport | None:
     """Add a failure, with the `output` that the mod held open. Return None if it was cut and that is not all of it."""
     tool = with_error(tool, error)._replace(inline_bytes=HOST.failed_shell_bytes)  # it cuts the mod's error too
     if tool.exit_status is None:
@@ -51,7 +51,7 @@ def with_uncut_error(tool: ToolUse, error: str, output: str) -> ToolUse | None:
     return tool._replace(output=output, replaceable=True, shown=len(error)) if output and matches and fits else None
 
 
-def was_trimmed_by_mod(tool: ToolUse) -> bool:
+def was_trimmed_by_mod(tool: ToolReport) -> bool:
     from ctxls.outputs.footers import offers_original  # only the hook after a failure needs it
 
     return tool.kind == "shell" and offers_original(tool.output) and "ctxls" not in tool.command

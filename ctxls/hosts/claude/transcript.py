@@ -9,8 +9,8 @@ from pathlib import Path
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude.record import COMPACTION, ClaudeRecord
 from ctxls.hosts.claude.window_items import window_items
-from ctxls.hosts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, count, mapping, string, text_of
+from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str, text_of
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.file_encodings import open_lines
 from ctxls.hosts.transcripts.following import MOST_LINE_BYTES, Cursor, follow_lines
 
@@ -73,7 +73,7 @@ def _read_record(record: ClaudeRecord, file: Path, agent: str, cursor: Cursor) -
     elif record.kind == COMPACTION:
         cursor["results"], cursor["server_cleared"] = [], 0
         if record.compaction_details.get("trigger") == "auto":
-            tokens = count(record.compaction_details, "preTokens")
+            tokens = get_count(record.compaction_details, "preTokens")
             cursor["short"] = _USUAL_WINDOW - 2 * _RESERVED_TOKENS < tokens <= _USUAL_WINDOW
         yield Compaction(record.time)
         _find_preserved_records(file, record, cursor)
@@ -110,7 +110,7 @@ def _track_rewind(record: ClaudeRecord, items: list[TranscriptItem], cursor: Cur
 def _read_usage(record: ClaudeRecord, cursor: Cursor) -> Iterator[Entry]:
     """Yield a reply's request once, although each block repeats its usage. Errors and the host's own text have none."""
     message = record.fields["message"]
-    usage, model = mapping(message, "usage"), string(message, "model")
+    usage, model = get_dict(message, "usage"), get_str(message, "model")
     # Where the provider ran tools itself, the usage is the sum over several requests.
     usage = next((each for each in reversed(usage.get("iterations") or ()) if each["type"] == "message"), usage)
     if model == "<synthetic>" or record.fields.get("isApiErrorMessage"):
@@ -121,12 +121,12 @@ def _read_usage(record: ClaudeRecord, cursor: Cursor) -> Iterator[Entry]:
     if not total or cursor.get("request") == [message["id"], total]:
         return
     cursor["request"] = [message["id"], total]
-    edits = mapping(message, "context_management").get("applied_edits") or ()
+    edits = get_dict(message, "context_management").get("applied_edits") or ()
     cleared_before, cleared = cursor.get("server_cleared", 0), sum(each.get("cleared_tool_uses", 0) for each in edits)
     if cleared > cleared_before:
         cursor["server_cleared"] = cleared  # the provider clears the oldest results
         yield Cleared(tuple(cursor.get("results", ())[cleared_before:cleared]), record.time)
-    window = _window_size(string(record.fields, "requestedModel"), model, total, cursor)
+    window = _window_size(get_str(record.fields, "requestedModel"), model, total, cursor)
     yield ModelRequest(message["id"], total, usage.get("cache_read_input_tokens"), model, window, record.time)
 
 
@@ -181,8 +181,8 @@ def _cleared_calls(record: ClaudeRecord) -> tuple[str, ...]:
 
 def _find_preserved_records(file: Path, compaction: ClaudeRecord, cursor: Cursor) -> None:
     """Note the offsets of the records that a compaction keeps by name only. They follow its anchor record."""
-    listed = mapping(compaction.compaction_details, "preservedMessages")
-    segment = mapping(compaction.compaction_details, "preservedSegment")
+    listed = get_dict(compaction.compaction_details, "preservedMessages")
+    segment = get_dict(compaction.compaction_details, "preservedSegment")
     offsets: dict[str, int] = cursor.pop("kept", {})
     cursor.pop("anchor", None)
     if not listed and not segment:

@@ -3,7 +3,7 @@
 import os
 import re
 
-from ctxls.hosts.fields import Json, string
+from ctxls.hosts.json_fields import Json, get_str
 from ctxls.task.notice_mark import is_notice
 
 _ADDED_BLOCK = r"(?sm)(?:^[ \t]*|(?<=>))<(ide_\w+|system-reminder)>(?:.*?</\1>|\n.*)"
@@ -27,7 +27,7 @@ def looks_typed(text: str) -> bool:
 
 def is_automatic(payload: Json) -> bool:
     """Say whether a prompt is a notification, a schedule's or another agent's. Few say so, but the mod marks all."""
-    text, marked = string(payload, "prompt"), os.getenv("CTXLS_DELIVERED")
+    text, marked = get_str(payload, "prompt"), os.getenv("CTXLS_DELIVERED")
     return (
         payload.get("source", "user") not in ("user", "sdk")
         or text.startswith("<task-notification>")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 
 from ctxls.hosts.claude.record import ClaudeRecord
-from ctxls.hosts.entries import THINKING, TranscriptItem
-from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.json_fields import Json, get_dict, get_str, text_of
+from ctxls.hosts.transcripts.entries import THINKING, TranscriptItem
 from ctxls.task.notice_mark import is_notice
 
 _OPENING_TAG = re.compile(r"\s*<(\w{1,50}[-_][\w-]{1,50})[ >]")
@@ -26,7 +26,7 @@ def window_items(record: ClaudeRecord) -> list[TranscriptItem]:
     if record.kind == "attachment":
         items = _attachment_items(record)
     elif record.kind == "local_command":
-        items = [TranscriptItem("notice", string(record.fields, "content"), "local_command")]
+        items = [TranscriptItem("notice", get_str(record.fields, "content"), "local_command")]
     else:
         items = (_block_item(record, block) for block in record.blocks)
     return [each._replace(time=record.time) for each in items if each.text or each.id]
@@ -34,15 +34,15 @@ def window_items(record: ClaudeRecord) -> list[TranscriptItem]:
 
 def _block_item(record: ClaudeRecord, block: Json) -> TranscriptItem:
     if block["type"].endswith("tool_use"):
-        arguments = mapping(block, "input")
+        arguments = get_dict(block, "input")
         text = json.dumps(arguments, ensure_ascii=False)
-        return TranscriptItem("call", text, string(block, "name"), string(block, "id"), arguments)
+        return TranscriptItem("call", text, get_str(block, "name"), get_str(block, "id"), arguments)
     if block["type"].endswith("tool_result"):
         failed = bool(block.get("is_error"))
-        return TranscriptItem("result", text_of(block), id=string(block, "tool_use_id"), failed=failed)
+        return TranscriptItem("result", text_of(block), id=get_str(block, "tool_use_id"), failed=failed)
     if block["type"] == "thinking":
-        return TranscriptItem("assistant", string(block, "thinking"), THINKING)
-    text = string(block, "text")
+        return TranscriptItem("assistant", get_str(block, "thinking"), THINKING)
+    text = get_str(block, "text")
     if record.kind == "assistant":
         return TranscriptItem("assistant", text)
     if record.is_summary or (record.is_from_mod and is_notice(text)):
@@ -56,13 +56,13 @@ def _block_item(record: ClaudeRecord, block: Json) -> TranscriptItem:
 
 def _attachment_items(record: ClaudeRecord) -> list[TranscriptItem]:
     attachment = record.fields["attachment"]
-    kind = string(attachment, "type")
+    kind = get_str(attachment, "type")
     if kind == "instructions":
         files = attachment["files"]
-        return [TranscriptItem("instructions", string(each, "content"), string(each, "path")) for each in files]
+        return [TranscriptItem("instructions", get_str(each, "content"), get_str(each, "path")) for each in files]
     if "rendered" in record.fields:
         text = "\n".join(map(text_of, record.fields["rendered"] or ()))
     else:
         content = attachment.get(_TEXT_KEYS.get(kind))
-        text = text_of(mapping(content, "file") or content)
+        text = text_of(get_dict(content, "file") or content)
     return [TranscriptItem("user", text) if record.is_from_user else TranscriptItem("notice", text, kind)]

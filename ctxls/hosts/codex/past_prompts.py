@@ -9,10 +9,10 @@ from pathlib import Path
 from ctxls.hosts.codex.response_items import window_items
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, earlier_rollouts, find_base
 from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
-from ctxls.hosts.events import HookEvent, PastPrompt
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string, text_of
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
+from ctxls.hosts.hooking.events import HookEvent, PastPrompt
+from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_dict, get_dicts, get_str, text_of
 
 _KEYWORDS = ("user", "compacted", "thread_rolled_back", "request_user_input", "function_call_output")
 _NOTE_LABEL = "user_note: "
@@ -33,8 +33,8 @@ def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
         current.keep_only([])
     # A rollout that cannot be read, or whose base is missing, shows nothing to be undone.
     recorded = undone | current.prompts if current.is_complete else current.prompts
-    answers = _answers_in(mapping(payload, "tool_input"), text_of(payload.get("tool_response")))
-    return [*recorded.values(), *answers, *_prompts_in_text(string(payload, "prompt"))]
+    answers = _answers_in(get_dict(payload, "tool_input"), text_of(payload.get("tool_response")))
+    return [*recorded.values(), *answers, *_prompts_in_text(get_str(payload, "prompt"))]
 
 
 def _prompts_in_text(text: str) -> list[PastPrompt]:
@@ -45,7 +45,7 @@ def _prompts_in_text(text: str) -> list[PastPrompt]:
         with suppress(*SHAPE_ERRORS):
             answers, found = json.loads(text.lstrip().removeprefix(ANSWERS_TAG).rpartition("</")[0]), []
             for each in answers if isinstance(answers, list) else [answers]:
-                found += dialog_replies.for_answer(string(each, "question"), string(each, "answer"))
+                found += dialog_replies.for_answer(get_str(each, "question"), get_str(each, "answer"))
             return found
     return [PastPrompt(typed, "held")] if (typed := typed_text(text)).strip() else []
 
@@ -55,11 +55,11 @@ def _answers_in(arguments: Json, output: str) -> list[PastPrompt]:
     found = []
     with suppress(*SHAPE_ERRORS):
         answers = json.loads(output)["answers"]
-        for question in objects(arguments, "questions"):
+        for question in get_dicts(arguments, "questions"):
             if not question.get("isSecret"):
-                chosen = mapping(answers, string(question, "id")).get("answers", [])
+                chosen = get_dict(answers, get_str(question, "id")).get("answers", [])
                 lines = [each.removeprefix(_NOTE_LABEL) for each in chosen if each != _NO_OPTION or len(chosen) == 1]
-                found += dialog_replies.for_answer(string(question, "question"), "\n".join(lines))
+                found += dialog_replies.for_answer(get_str(question, "question"), "\n".join(lines))
     return found
 
 
@@ -84,7 +84,7 @@ class _RolloutPrompts:
             yield file, end
             if (meta := next(all_records(file, "session_meta"), None)) is None:
                 break
-            if not (history_base := mapping(meta.get("payload"), "history_base")):
+            if not (history_base := get_dict(meta.get("payload"), "history_base")):
                 return
             if not (base := find_base(file, history_base)):
                 break
@@ -94,7 +94,7 @@ class _RolloutPrompts:
     def _read(self, record: Json) -> list[PastPrompt]:
         item = record["payload"]
         if record["type"] == "compacted":
-            kept = objects(item, "replacement_history")
+            kept = get_dicts(item, "replacement_history")
             self.keep_only([prompt for each in kept for prompt in _prompts_in_item(each) or ()])
         elif item["type"] == "thread_rolled_back":  # this is how older versions go back
             self._undo(item["num_turns"])

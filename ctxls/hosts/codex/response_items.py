@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ctxls.hosts.entries import TranscriptItem
-from ctxls.hosts.fields import Json, mapping, parse_object, string, text_of
+from ctxls.hosts.json_fields import Json, get_dict, get_str, parse_object, text_of
+from ctxls.hosts.transcripts.entries import TranscriptItem
 
 BASE_INSTRUCTIONS = "model.base_instructions"
 
@@ -18,14 +18,14 @@ _SCRIPT_COMMAND = re.compile(r"""\btools\.exec_command\(\s*\{\s*"?cmd"?\s*:\s*("
 
 def window_items(item: Json) -> Iterator[TranscriptItem]:
     """Yield the item's texts. Reasoning yields none: it is encrypted, so its size is unknown."""
-    kind, call = item["type"], string(item, "call_id")
+    kind, call = item["type"], get_str(item, "call_id")
     if kind == "message":
-        labels = mapping(item, "internal_chat_message_metadata_passthrough").get("content_item_kinds") or []
+        labels = get_dict(item, "internal_chat_message_metadata_passthrough").get("content_item_kinds") or []
         for at, block in enumerate(item["content"]):
-            if text := string(block, "text"):
+            if text := get_str(block, "text"):
                 yield _message_item(item["role"], text, labels[at] if at < len(labels) else "")
     elif kind == "agent_message":
-        yield TranscriptItem("notice", text_of(item), f"From {string(item, 'author') or 'an agent'}")
+        yield TranscriptItem("notice", text_of(item), f"From {get_str(item, 'author') or 'an agent'}")
     elif kind == "additional_tools":
         yield from _definitions(item["tools"])
     elif kind in ("compaction", "compaction_summary"):
@@ -33,7 +33,7 @@ def window_items(item: Json) -> Iterator[TranscriptItem]:
     elif kind.endswith("_call"):
         arguments = item.get("arguments") or item.get("input") or item.get("action") or ""
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        name = _qualified_name(string(item, "namespace"), string(item, "name") or kind.removesuffix("_call"))
+        name = _qualified_name(get_str(item, "namespace"), get_str(item, "name") or kind.removesuffix("_call"))
         yield TranscriptItem("call", text, name, call, _parse_arguments(name, text))
     elif kind.endswith("_output"):
         output = json.dumps(item["tools"]) if "tools" in item else text_of(item["output"])
@@ -62,7 +62,7 @@ def _qualified_name(namespace: str, name: str) -> str:
 
 def _definitions(tools: list[Json], namespace: str = "") -> Iterator[TranscriptItem]:
     for tool in tools:
-        name = string(tool, "name") or tool["type"]
+        name = get_str(tool, "name") or tool["type"]
         if tool["type"] == "namespace":
             yield from _definitions(tool["tools"], name)
         else:

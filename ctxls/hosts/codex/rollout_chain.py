@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from ctxls.hosts.fields import Json, count, string
+from ctxls.hosts.json_fields import Json, get_count, get_str
 
 LONGEST_CHAIN = 200
 
@@ -17,7 +17,7 @@ _ID = r"[0-9a-f-]{36}"
 
 def find_base(file: Path, history_base: Json) -> tuple[Path, int] | None:
     """Return the rollout that `file` names in its `history_base`, and the offset at which it leaves that rollout."""
-    rollout, end = string(history_base, "thread_id"), count(history_base, "end_byte_offset", -1)
+    rollout, end = get_str(history_base, "thread_id"), get_count(history_base, "end_byte_offset", -1)
     if end < 0 or not re.fullmatch(_ID, rollout):
         return None
     return next(((base, end) for base in _find_rollouts(file, f"rollout-*{rollout}.jsonl")), None)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.hosts.codex.trust import hook_trust_levels, trusts_project
-from ctxls.hosts.fields import Json, mapping
+from ctxls.hosts.json_fields import Json, get_dict
 from ctxls.hosts.setup_changes import Change, Finding, SetupTarget, TextBlock, TomlTable
 
 NEXT = "Start Codex, trust the project if it asks, then type /hooks and trust ctxls's. Until then Codex skips them."
@@ -96,11 +96,11 @@ def _check_config(target: SetupTarget) -> Iterator[Finding]:
             f"Codex does not trust {target.root}, so it ignores the MCP server and the hooks in its .codex folder.",
             "Start Codex there and trust the project, or run `ctxls setup codex --user`.",
         )
-    features = mapping(config, "features") | mapping(_read_config(_folder(target)), "features")
+    features = get_dict(config, "features") | get_dict(_read_config(_folder(target)), "features")
     if features.get("hooks", features.get("codex_hooks")) is False:
         yield Finding("Hooks are turned off in Codex.", "Run `codex features enable hooks`.")
     file = _hooks_file(target)
-    hooks = mapping(json.loads(file.read_bytes()), "hooks") if file.exists() else {}
+    hooks = get_dict(json.loads(file.read_bytes()), "hooks") if file.exists() else {}
     found = list(hook_trust_levels(config, file, hooks, target.hook_command("codex")))
     for level, (problem, fix) in _TRUST_MESSAGES.items():
         if events := ", ".join(event for event, each in found if each == level):

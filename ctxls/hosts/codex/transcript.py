@@ -8,9 +8,17 @@ from pathlib import Path
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.response_items import BASE_INSTRUCTIONS, window_items
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, find_base
-from ctxls.hosts.entries import STANDING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, mapping, parse_time, string, text_of
 from ctxls.hosts.hooking.bounded_reads import last_records
+from ctxls.hosts.json_fields import Json, get_dict, get_str, parse_time, text_of
+from ctxls.hosts.transcripts.entries import (
+    LASTING_KINDS,
+    Cleared,
+    Compaction,
+    Entry,
+    ModelRequest,
+    TranscriptItem,
+    TranscriptMark,
+)
 from ctxls.hosts.transcripts.following import WAITING, Cursor, follow_lines
 
 _MOST_RESULTS = 1_000
@@ -30,7 +38,7 @@ def has_shown(file: Path, text: str) -> bool:
     """Say whether a script has printed all of `text`, as it is or as JSON, since the last compaction."""
     forms = (text, json.dumps(text, ensure_ascii=False)[1:-1])
     for record in last_records(file, _WINDOW_BYTES, "custom_tool_call_output", "compacted", "thread_rolled_back"):
-        kind = string(record.get("payload"), "type")
+        kind = get_str(record.get("payload"), "type")
         if record.get("type") == "compacted" or kind == "thread_rolled_back":
             break
         if kind == "custom_tool_call_output":
@@ -76,21 +84,21 @@ def _inherited_by_fork(parent_entries: Iterable[Entry]) -> list[Entry]:
 
 
 def _outlasts_compaction(entry: Entry) -> bool:
-    return entry is TranscriptMark.OPENING or (isinstance(entry, TranscriptItem) and entry.kind in STANDING)
+    return entry is TranscriptMark.OPENING or (isinstance(entry, TranscriptItem) and entry.kind in LASTING_KINDS)
 
 
 def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
-    payload, time = mapping(record, "payload"), parse_time(record.get("timestamp"))
+    payload, time = get_dict(record, "payload"), parse_time(record.get("timestamp"))
     match record["type"]:
         case "session_meta" if not cursor.get("begun"):  # a sub-agent's rollout goes on with a copy of its parent's
             cursor["begun"] = True
             if payload.get("history_base"):
-                cursor["base"] = [string(payload, "id"), mapping(payload, "history_base")]
+                cursor["base"] = [get_str(payload, "id"), get_dict(payload, "history_base")]
             yield TranscriptMark.OPENING
-            if text := string(payload.get("base_instructions"), "text"):
+            if text := get_str(payload.get("base_instructions"), "text"):
                 yield TranscriptItem("system", text, BASE_INSTRUCTIONS, time=time)
         case "turn_context":
-            cursor["model"] = string(payload, "model")
+            cursor["model"] = get_str(payload, "model")
         case "response_item":
             for item in [each._replace(time=time) for each in window_items(payload)]:
                 if item.kind in ("assistant", "call"):  # a reply is recorded before its usage, so it is held back
@@ -102,25 +110,25 @@ def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
                     yield item
         case "token_usage_record":
             cursor["has_records"] = True
-            yield from _read_usage(string(payload, "response_id"), mapping(payload, "usage"), cursor, time)
+            yield from _read_usage(get_str(payload, "response_id"), get_dict(payload, "usage"), cursor, time)
         case "event_msg":
             yield from _read_event(payload, cursor, time)
         case "compacted":
             kept = [item for each in payload.get("replacement_history") or () for item in window_items(each)]
             yield from _release_reply(cursor)
             yield Compaction(time)
-            for item in kept or [TranscriptItem("summary", string(payload, "message"))]:
+            for item in kept or [TranscriptItem("summary", get_str(payload, "message"))]:
                 yield item._replace(time=time)
 
 
 def _read_event(payload: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
-    info = mapping(payload, "info")
+    info = get_dict(payload, "info")
     if type(window := (info or payload).get("model_context_window")) is int:
         cursor["window"] = window
     if payload["type"] == "token_count" and info and not cursor.get("has_records"):
         # Older versions have no other count. It is repeated, so the running total tells one request from the next.
-        so_far = mapping(info, "total_token_usage").get("input_tokens")
-        yield from _read_usage(str(so_far), {} if so_far is None else mapping(info, "last_token_usage"), cursor, time)
+        so_far = get_dict(info, "total_token_usage").get("input_tokens")
+        yield from _read_usage(str(so_far), {} if so_far is None else get_dict(info, "last_token_usage"), cursor, time)
     elif payload["type"] in ("task_complete", "turn_aborted"):
         yield from _release_reply(cursor)
     elif payload["type"] == "task_started":

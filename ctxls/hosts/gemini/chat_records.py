@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, string
+from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_dict, get_str
 
 SUMMARY_TAG = "<state_snapshot>"
 REPLY_TO_SUMMARY = "Got it. Thanks for the additional context!"  # Gemini CLI writes this in the model's role
@@ -17,12 +17,12 @@ def parts_of(content: object) -> list[Json]:
 
 
 def tool_results(message: Json) -> list[Json]:
-    return [result for each in parts_of(message.get("content")) if (result := mapping(each, "functionResponse"))]
+    return [result for each in parts_of(message.get("content")) if (result := get_dict(each, "functionResponse"))]
 
 
 def shortened_calls(record: Json) -> tuple[str, ...]:
     """Return the calls whose results a patch rewrites, which it does to mask or collapse them."""
     with suppress(*SHAPE_ERRORS):
         results = (result for message in record["$patch"]["updates"] for result in tool_results(message))
-        return tuple(filter(None, (string(each, "id") for each in results)))
+        return tuple(filter(None, (get_str(each, "id") for each in results)))
     return ()

@@ -6,11 +6,11 @@ counts as held, since old results are shortened without an event.
 
 import re
 
-from ctxls.hosts.events import HookEvent, Reply, ToolUse
-from ctxls.hosts.fields import Json, mapping, string, text_of
 from ctxls.hosts.gemini.latest_request import LatestRequest, read_latest_request, recent_sub_agent_files
 from ctxls.hosts.gemini.user_settings import compacts_after
 from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, with_past_prompts
+from ctxls.hosts.hooking.events import HookEvent, HookReply, ToolReport
+from ctxls.hosts.json_fields import Json, get_dict, get_str, text_of
 
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 _DIALOGS = ("ask_user", "exit_plan_mode")
@@ -25,13 +25,13 @@ def read(payload: Json) -> HookEvent | None:
 
 
 def _read_event(payload: Json) -> HookEvent | None:
-    match string(payload, "hook_event_name"):
+    match get_str(payload, "hook_event_name"):
         case "BeforeAgent":
             from ctxls.hosts.gemini.typed_prompts import CustomCommands, logged_command, typed_text
 
             event = build_event(payload, "prompt", can_inject=True)
             command = logged_command(event.transcript, event.conversation)
-            prompt = command or typed_text(string(payload, "prompt"), CustomCommands(event.folder))
+            prompt = command or typed_text(get_str(payload, "prompt"), CustomCommands(event.folder))
             return _with_latest(event._replace(prompt=prompt), read_latest_request(event.transcript))
         case "PreCompress" if payload.get("trigger") == "manual":  # the other kind comes before every request
             return build_event(payload, "compacted")
@@ -54,7 +54,7 @@ def _with_latest(event: HookEvent, last: LatestRequest) -> HookEvent:
 
 def _assign_to_caller(payload: Json, event: HookEvent) -> HookEvent | None:
     """Assign the event to the agent that made the call, or return None if that is unclear. The payload never says."""
-    call, main = (string(payload, "tool_name"), mapping(payload, "tool_input")), read_latest_request(event.transcript)
+    call, main = (get_str(payload, "tool_name"), get_dict(payload, "tool_input")), read_latest_request(event.transcript)
     if not any(each.get("name") == "invoke_agent" for each in main.running_calls):
         return _with_latest(event, main)
     agents = {file: read_latest_request(file) for file in recent_sub_agent_files(event.transcript, event.conversation)}
@@ -69,16 +69,16 @@ def _assign_to_caller(payload: Json, event: HookEvent) -> HookEvent | None:
 
 
 def _output(payload: Json) -> str:
-    return text_of(mapping(payload, "tool_response").get("llmContent"))
+    return text_of(get_dict(payload, "tool_response").get("llmContent"))
 
 
-def _tool(payload: Json) -> ToolUse:
-    tool = classify_tool(string(payload, "tool_name"), mapping(payload, "tool_input"), "run_shell_command")
-    failed = bool(mapping(payload, "tool_response").get("error"))
+def _tool(payload: Json) -> ToolReport:
+    tool = classify_tool(get_str(payload, "tool_name"), get_dict(payload, "tool_input"), "run_shell_command")
+    failed = bool(get_dict(payload, "tool_response").get("error"))
     failed |= tool.kind == "shell" and bool(_EXIT_CODE.search(_output(payload)[-300:]))
     plan = todo_list(tool.arguments.get("todos"), "description") if tool.name == "write_todos" else None
     return tool._replace(failed=failed, plan=plan)
 
 
-def write(payload: Json, reply: Reply) -> Json | None:
+def write(payload: Json, reply: HookReply) -> Json | None:
     return reply_json(payload, reply)

@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.hosts.fields import Json, count, mapping, objects, string
 from ctxls.hosts.gemini.chat_records import shortened_calls
 from ctxls.hosts.hooking.bounded_reads import last_records
+from ctxls.hosts.json_fields import Json, get_count, get_dict, get_dicts, get_str
 
 _TAIL_BYTES = 1_000_000
 _MOST_AGENTS = 8
@@ -35,9 +35,9 @@ def read_latest_request(file: str | Path) -> LatestRequest:
             shortened |= bool(shortened_calls(record))
         else:
             rewound |= "$rewindTo" in record
-    tokens = count(mapping(reply, "tokens"), "input")
-    running = [each for each in objects(reply, "toolCalls") if each.get("status") == "scheduled"]
-    return LatestRequest(tokens, string(reply, "model"), running, shortened or rewound, rewound)
+    tokens = get_count(get_dict(reply, "tokens"), "input")
+    running = [each for each in get_dicts(reply, "toolCalls") if each.get("status") == "scheduled"]
+    return LatestRequest(tokens, get_str(reply, "model"), running, shortened or rewound, rewound)
 
 
 def recent_sub_agent_files(file: str, session: str) -> list[Path]:

@@ -4,12 +4,12 @@ import json
 from contextlib import suppress
 from typing import Literal
 
-from ctxls.hosts.events import HookEvent, PastPrompt
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string, text_of
 from ctxls.hosts.gemini.chat_records import REPLY_TO_SUMMARY, SUMMARY_TAG, parts_of, tool_results
 from ctxls.hosts.gemini.typed_prompts import CustomCommands, steering_text, typed_text
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
+from ctxls.hosts.hooking.events import HookEvent, PastPrompt
+from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_dict, get_dicts, get_str, text_of
 
 _KEYWORDS = ("user", "gemini", "$patch", "$rewindTo")
 # The messages that Gemini CLI adds in the user's role begin like this. They reach no hook.
@@ -30,14 +30,14 @@ _PLAN_APPROVED = "The approved implementation plan is stored at: "
 def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
     """Return the user's words. A due compaction keeps about a third, but only a running turn is sure to stay."""
     chat = _ChatPrompts(CustomCommands(event.folder))
-    for record in all_records(string(payload, "transcript_path"), *_KEYWORDS):  # this is always the main agent's
+    for record in all_records(get_str(payload, "transcript_path"), *_KEYWORDS):  # this is always the main agent's
         with suppress(*SHAPE_ERRORS):
             chat.read(record)
     chat.finish_compaction()
     if not event.agent and (event.compacting or event.kind == "compacted"):
         chat.mark("gone", chat.ids[: chat.turn_start if event.kind == "tool" else None])
     if not event.agent and event.kind == "tool" and event.tool:  # the record gets this result only after the hook
-        output = text_of(mapping(payload, "tool_response").get("llmContent"))
+        output = text_of(get_dict(payload, "tool_response").get("llmContent"))
         return chat.prompts + _dialog_replies_in(event.tool.name, event.tool.arguments, output)
     return chat.prompts
 
@@ -69,23 +69,23 @@ class _ChatPrompts:
         self._copies: list[Json] | None = None  # the messages that a compaction has written again so far
 
     def read(self, record: Json) -> None:
-        changes = mapping(record, "$set")
+        changes = get_dict(record, "$set")
         if "$rewindTo" in record:
             self.finish_compaction()
             start = self.ids.index(record["$rewindTo"])
             self.mark("undone", self.ids[start:])
             del self.ids[start:]
-        elif patch := mapping(record, "$patch"):
+        elif patch := get_dict(record, "$patch"):
             self.finish_compaction()
-            self.mark("gone", [*patch.get("removeIds", ()), *(each["id"] for each in objects(patch, "updates"))])
+            self.mark("gone", [*patch.get("removeIds", ()), *(each["id"] for each in get_dicts(patch, "updates"))])
         elif "messages" in changes:  # this is how older versions replace the history
-            self._copies = objects(changes, "messages")
+            self._copies = get_dicts(changes, "messages")
             self.finish_compaction()
         elif record.get("type") in ("user", "gemini"):
             self._read_message(record)
 
     def _read_message(self, message: Json) -> None:
-        self._call_arguments |= {each["id"]: mapping(each, "args") for each in objects(message, "toolCalls")}
+        self._call_arguments |= {each["id"]: get_dict(each, "args") for each in get_dicts(message, "toolCalls")}
         if message["id"] in self._seen_ids:
             return
         if message["type"] == "gemini":
@@ -112,11 +112,11 @@ class _ChatPrompts:
         if results := tool_results(message):
             found = []
             for each in results:
-                output = string(each.get("response"), "output").partition("\n\n<hook_context>")[0]
+                output = get_str(each.get("response"), "output").partition("\n\n<hook_context>")[0]
                 found += _dialog_replies_in(each["name"], self._call_arguments.get(each.get("id", ""), {}), output)
             return found + dialog_replies.for_steering(steering_text(text_of(message)))
         shown = text_of(message.get("displayContent"))
-        sent = "".join(string(each, "text") for each in parts_of(message.get("content")))
+        sent = "".join(get_str(each, "text") for each in parts_of(message.get("content")))
         if sent.startswith(_HOST_OPENINGS) or sent == _HOST_NUDGE:
             return []
         text = shown if shown.startswith("/") else typed_text(sent, self._commands)

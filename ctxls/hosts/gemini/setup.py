@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from ctxls.base.formats.jsonc import read_json_config
-from ctxls.hosts.fields import Json, mapping
 from ctxls.hosts.gemini.user_settings import user_folder
+from ctxls.hosts.json_fields import Json, get_dict
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, JsonValue, SetupTarget, TextBlock
 
 NEXT = "Start Gemini CLI again. It runs hooks and MCP servers only in a folder that you have trusted."
@@ -21,7 +21,7 @@ def _settings_file(target: SetupTarget) -> Path:
 def _setting(target: SetupTarget, section: str) -> Json:
     """Return one section of the settings, in which the project's values override the user's."""
     users = read_json_config(_settings_file(target._replace(scope="user")))
-    return mapping(users, section) | mapping(read_json_config(_settings_file(target)), section)
+    return get_dict(users, section) | get_dict(read_json_config(_settings_file(target)), section)
 
 
 def is_present(target: SetupTarget) -> bool:
@@ -48,7 +48,7 @@ def changes(target: SetupTarget) -> list[Change]:
 def _is_trusted(target: SetupTarget) -> bool:
     if (override := os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")) in ("true", "false"):
         return override == "true"
-    if mapping(_setting(target._replace(scope="user"), "security"), "folderTrust").get("enabled") is False:
+    if get_dict(_setting(target._replace(scope="user"), "security"), "folderTrust").get("enabled") is False:
         return True
     file = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or user_folder(target.home) / "trustedFolders.json"
     rules = {

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, mapping, parse_time, string, text_of
 from ctxls.hosts.gemini.chat_records import FILES_HEADING, REPLY_TO_SUMMARY, SUMMARY_TAG, parts_of, shortened_calls
 from ctxls.hosts.gemini.user_settings import DEFAULT_THRESHOLD, window_of
+from ctxls.hosts.json_fields import Json, get_dict, get_str, parse_time, text_of
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.file_encodings import one_record_per_line, read_head
 from ctxls.hosts.transcripts.following import Cursor, follow_document, follow_lines, read_messages
 
@@ -41,7 +41,7 @@ def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[En
 
 
 def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
-    time, changes = parse_time(record.get("timestamp")), mapping(record, "$set")
+    time, changes = parse_time(record.get("timestamp")), get_dict(record, "$set")
     if "projectHash" in record:
         yield TranscriptMark.OPENING
     elif "sessionId" in changes:  # the chat is resumed or compacted
@@ -62,7 +62,7 @@ def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
             cursor.update(messages={id: ["usage"] for id in counted})
             yield Compaction(time)
             yield TranscriptItem("summary", summary, time=time)
-            _already_read(string(record, "id"), cursor).append("text")
+            _already_read(get_str(record, "id"), cursor).append("text")
             yield TranscriptItem("notice", REPLY_TO_SUMMARY, time=time)  # the host's words, in the model's role
         else:
             yield from _read_reply(record, cursor, time)
@@ -86,7 +86,7 @@ def _rewind(messages: dict[str, list[str]], first: str) -> Iterator[str]:
 
 
 def _read_user_message(record: Json, cursor: Cursor) -> Iterator[TranscriptItem]:
-    if id := string(record, "id"):
+    if id := get_str(record, "id"):
         if seen := _already_read(id, cursor):
             return
         seen.append("text")
@@ -96,10 +96,10 @@ def _read_user_message(record: Json, cursor: Cursor) -> Iterator[TranscriptItem]
         cursor["summary"] = mask_typed(text_of(parts))  # the cursor is stored
     is_typed = not is_summary
     for part in parts:
-        text = string(part, "text")
-        if response := mapping(part, "functionResponse"):
+        text = get_str(part, "text")
+        if response := get_dict(part, "functionResponse"):
             is_typed = False
-            yield from _read_result(string(response, "id"), string(response, "name"), [part], cursor)
+            yield from _read_result(get_str(response, "id"), get_str(response, "name"), [part], cursor)
         elif text.lstrip().startswith(("<session_context>", "<loaded_context>")):
             yield from _read_session_context(text)
         elif text:
@@ -118,9 +118,9 @@ def _read_result(id: str, name: str, parts: list[Json], cursor: Cursor) -> Itera
     for part in parts:
         if "functionResponse" in part:
             response = part["functionResponse"]["response"]
-            failed = bool(string(response, "error"))
-            texts.append(string(response, "output") or string(response, "error") or json.dumps(response))
-        elif text := string(part, "text"):
+            failed = bool(get_str(response, "error"))
+            texts.append(get_str(response, "output") or get_str(response, "error") or json.dumps(response))
+        elif text := get_str(part, "text"):
             texts.append(text)
     yield TranscriptItem("result", "\n".join(texts), name, id, failed=failed)
 
@@ -142,12 +142,12 @@ def _read_session_context(text: str) -> Iterator[TranscriptItem]:
 
 
 def _read_reply(record: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
-    seen, usage = _already_read(record["id"], cursor), mapping(record, "tokens")
+    seen, usage = _already_read(record["id"], cursor), get_dict(record, "tokens")
     if usage and type(usage.get("input")) is not int:
         yield TranscriptMark.UNCOUNTED
     elif usage and usage["input"] > 0 and "usage" not in seen:
         seen.append("usage")
-        model = string(record, "model")
+        model = get_str(record, "model")
         yield ModelRequest(record["id"], usage["input"], usage.get("cached"), model, window_of(model), time)
     parts = [each for each in parts_of(record.get("content")) if not each.get("thought")]
     if (text := text_of(parts)) and "text" not in seen:
@@ -155,11 +155,11 @@ def _read_reply(record: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
         yield TranscriptItem("assistant", text, time=time)
     calls = record.get("toolCalls") or [each["functionCall"] for each in parts if "functionCall" in each]
     for call in calls:
-        if (id := string(call, "id")) not in seen:
+        if (id := get_str(call, "id")) not in seen:
             seen.append(id)
             cursor["messages"].pop(f"result of {id}", None)
-            yield TranscriptItem("call", json.dumps(call.get("args")), call["name"], id, mapping(call, "args"), time)
+            yield TranscriptItem("call", json.dumps(call.get("args")), call["name"], id, get_dict(call, "args"), time)
     for call in calls:
         if call.get("result"):
-            found = _read_result(string(call, "id"), call["name"], parts_of(call["result"]), cursor)
+            found = _read_result(get_str(call, "id"), call["name"], parts_of(call["result"]), cursor)
             yield from (each._replace(time=parse_time(call.get("timestamp")) or time) for each in found)

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from ctxls.hosts.fields import SHAPE_ERRORS, string
 from ctxls.hosts.gemini.chat_records import FILES_HEADING
 from ctxls.hosts.gemini.user_settings import user_folder
 from ctxls.hosts.hooking.bounded_reads import last_records, read_bytes
+from ctxls.hosts.json_fields import SHAPE_ERRORS, get_str
 
 _INIT_COMMAND = "You are an AI agent that brings the power of Gemini"
 _STEERING = r"(?s)User steering update:\n<user_input>\n(.*)\n</user_input>"
@@ -89,5 +89,5 @@ def logged_command(record_file: str, session: str) -> str:
         entry = json.loads(end[end.rindex(b"\n  {\n") : end.rindex(b"]")])
         last = next(last_records(record_file, _TURN_BYTES, "user"), {})
         is_new = entry["sessionId"] == session and entry["timestamp"] > last["timestamp"]
-        return string(entry, "message") if is_new and entry["message"].startswith("/") else ""
+        return get_str(entry, "message") if is_new and entry["message"].startswith("/") else ""
     return ""

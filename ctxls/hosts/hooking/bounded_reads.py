@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from ctxls.hosts.fields import Json
+from ctxls.hosts.json_fields import Json
 
 MOST_OUTPUT_BYTES = 20_000_000  # a larger output could not be trimmed in time, so it is left to the host
 _MOST_HISTORY_BYTES = 100_000_000

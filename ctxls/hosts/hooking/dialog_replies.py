@@ -4,8 +4,8 @@ Each function returns a list of one such prompt, or an empty list if the words a
 """
 
 from ctxls.base.secrets import mask_typed
-from ctxls.hosts.events import PastPrompt
-from ctxls.hosts.fields import Json, string
+from ctxls.hosts.hooking.events import PastPrompt
+from ctxls.hosts.json_fields import Json, get_str
 
 _LONGEST_SUBJECT = 160
 _SUBJECT_KEYS = ("command", "file_path", "filePath", "url")
@@ -41,7 +41,7 @@ def _reply(text: str, reply_to: str) -> list[PastPrompt]:
 
 
 def _describe_call(tool: str, arguments: Json) -> str:
-    subject = next(filter(None, (string(arguments, key) for key in _SUBJECT_KEYS)), "")
+    subject = next(filter(None, (get_str(arguments, key) for key in _SUBJECT_KEYS)), "")
     return _shorten(f"{tool}: {subject}" if subject else tool or "a tool")
 
 

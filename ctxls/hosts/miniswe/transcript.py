@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.response_items import window_items
-from ctxls.hosts.entries import Entry, ModelRequest, TranscriptItem
-from ctxls.hosts.fields import Json, count, mapping, parse_object, string, text_of
+from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str, parse_object, text_of
+from ctxls.hosts.transcripts.entries import Entry, ModelRequest, TranscriptItem
 from ctxls.hosts.transcripts.following import Cursor, follow_document, read_messages
 
 _ROLES: Json = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "result"}
@@ -28,14 +28,14 @@ def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[En
 def _read_message(message: Json) -> Iterator[Entry]:
     if message.get("role") == "exit":
         return
-    extra, is_response = mapping(message, "extra"), message.get("object") == "response"
+    extra, is_response = get_dict(message, "extra"), message.get("object") == "response"
     time = float(extra.get("timestamp") or 0)
-    response = message if is_response else mapping(extra, "response")
-    if usage := mapping(response, "usage"):
+    response = message if is_response else get_dict(extra, "response")
+    if usage := get_dict(response, "usage"):
         key = "prompt_tokens" if "prompt_tokens" in usage else "input_tokens"
-        total = count(usage, key, -1)  # a request with a negative count is later marked as uncounted
-        cached = mapping(usage, f"{key}_details").get("cached_tokens")
-        yield ModelRequest("", total, cached, string(response, "model"), time=time)
+        total = get_count(usage, key, -1)  # a request with a negative count is later marked as uncounted
+        cached = get_dict(usage, f"{key}_details").get("cached_tokens")
+        yield ModelRequest("", total, cached, get_str(response, "model"), time=time)
     if is_response:
         items = [item for each in message["output"] for item in window_items(each)]
     elif message.get("type") == "function_call_output":

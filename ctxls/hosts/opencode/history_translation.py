@@ -5,8 +5,8 @@ The edits name OpenCode's offered messages and parts by index, so that what a pr
 
 from itertools import groupby
 
-from ctxls.hosts.fields import Json, mapping, text_of
-from ctxls.hosts.history import HostHistory, Kept, Offered
+from ctxls.hosts.hooking.offered_history import HostHistory, KeptMessage, OfferedMessage
+from ctxls.hosts.json_fields import Json, get_dict, text_of
 from ctxls.hosts.opencode.message_parts import call_result, input_tokens, is_reply_sent, is_typed, part_text, unquote
 
 Blocks = list[tuple[int, Json]]  # each block comes with the index of its part
@@ -52,7 +52,7 @@ def _translate_reply(parts: list[Json]) -> list[tuple[str, bool, Blocks]]:
             thinking = {"type": "thinking", "thinking": part.get("text") or "(hidden)", "signature": str(at)}
             content.append((at, thinking))
         elif part["type"] == "tool":
-            arguments = mapping(part["state"], "input")
+            arguments = get_dict(part["state"], "input")
             content.append((at, {"type": "tool_use", "id": part["callID"], "name": part["tool"], "input": arguments}))
             results.append((at, _result_block(part)))
         elif (text := part_text(part)).strip():
@@ -71,14 +71,14 @@ class HistoryTranslation:
                 continue
             for role, typed, blocks in _translate_prompt(parts) if info["role"] == "user" else _translate_reply(parts):
                 if blocks:
-                    offered.append(Offered({"role": role, "content": [block for _, block in blocks]}, typed))
+                    offered.append(OfferedMessage({"role": role, "content": [block for _, block in blocks]}, typed))
                     self._sources.append((at, blocks))
             # The turns that a compaction keeps follow its summary, and their counts are from before it.
             if info["role"] == "assistant" and (created := info["time"]["created"]) >= newest:
                 reported, newest = 0 if info.get("summary") else input_tokens(info)[0], created
         self.history = HostHistory(offered, reported=reported)
 
-    def edits_for(self, view: list[Kept]) -> list[int | Json]:
+    def edits_for(self, view: list[KeptMessage]) -> list[int | Json]:
         """Return the kept messages as the entries that `rebuildMessage` in `plugin.js` takes."""
         offered_counts = {at: len(list(group)) for at, group in groupby(at for at, _ in self._sources)}
         found: list[tuple[int, int | Json]] = []
@@ -92,7 +92,7 @@ class HistoryTranslation:
                 found.append((at, {"at": at, "parts": self._edited_parts(kept)}))
         return self._with_reminders(found)
 
-    def _edited_parts(self, kept: list[Kept]) -> list[Json]:
+    def _edited_parts(self, kept: list[KeptMessage]) -> list[Json]:
         parts: list[Json] = []
         calls: dict[str, Json] = {}
         for each in kept:

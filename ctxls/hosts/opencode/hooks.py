@@ -1,9 +1,9 @@
 """This module translates the events that `plugin.js` sends from OpenCode, and the answers that it applies."""
 
-from ctxls.hosts.events import HookEvent, Reply, ToolUse
-from ctxls.hosts.fields import Json, count, mapping, string
 from ctxls.hosts.hooking.bounded_reads import read_saved_output
 from ctxls.hosts.hooking.common_payloads import classify_tool, todo_list, with_past_prompts
+from ctxls.hosts.hooking.events import HookEvent, HookReply, ToolReport
+from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str
 from ctxls.hosts.opencode import HOST
 from ctxls.hosts.opencode.database import find_database
 from ctxls.hosts.opencode.limits import compaction_size, length_after_cut
@@ -16,24 +16,24 @@ _SHELL_NOTES = "\n\n<shell_metadata>\n"
 
 def read(payload: Json) -> HookEvent | None:
     sessions = payload.get("sessions") or [""]  # from this agent's session up to the conversation's
-    model = mapping(payload, "model")
-    limit = mapping(model, "limit")
+    model = get_dict(payload, "model")
+    limit = get_dict(model, "limit")
     event = HookEvent(
         "request",
         conversation=sessions[-1],
         agent=sessions[0] if len(sessions) > 1 else "",
-        folder=string(payload, "directory"),
+        folder=get_str(payload, "directory"),
         transcript=str(find_database()),
-        model=string(model, "id"),
-        window=count(limit, "input") or count(limit, "context") or None,
-        compacts_at=compaction_size(limit, mapping(payload, "compaction")),
+        model=get_str(model, "id"),
+        window=get_count(limit, "input") or get_count(limit, "context") or None,
+        compacts_at=compaction_size(limit, get_dict(payload, "compaction")),
     )
     event = with_past_prompts(event, "opencode", payload)
     match payload.get("event"):
         case "fork":
-            return event._replace(kind="start", forked_from=string(payload, "original"))
+            return event._replace(kind="start", forked_from=get_str(payload, "original"))
         case "message" if event.agent:
-            return event._replace(kind="start", can_inject=True, title=string(payload, "agent"))
+            return event._replace(kind="start", can_inject=True, title=get_str(payload, "agent"))
         case "message":
             command = {"name": payload.get("commandName"), "arguments": payload.get("command")}
             typed = typed_text(payload["parts"], command if "command" in payload else {})
@@ -56,7 +56,7 @@ def read(payload: Json) -> HookEvent | None:
     return None
 
 
-def write(payload: Json, reply: Reply) -> Json | None:
+def write(payload: Json, reply: HookReply) -> Json | None:
     if payload["event"] == "history":
         from ctxls.hosts.opencode.history_translation import HistoryTranslation
 
@@ -76,18 +76,18 @@ def _is_mcp(payload: Json) -> bool:
 
 def _is_scripted(payload: Json) -> bool:
     """In OpenCode's code mode a script gets the result, and the model need never see it."""
-    return _is_mcp(payload) and "/" in string(payload, "callID")
+    return _is_mcp(payload) and "/" in get_str(payload, "callID")
 
 
 def _result_text(payload: Json) -> str:
     if _is_mcp(payload):
-        return "\n\n".join(string(each, "text") for each in payload["content"] if each["type"] == "text")
-    return string(payload, "output")
+        return "\n\n".join(get_str(each, "text") for each in payload["content"] if each["type"] == "text")
+    return get_str(payload, "output")
 
 
 def _fits(payload: Json, spare: int = 0) -> bool:
     """OpenCode cuts an MCP tool's result after the hook, and its own tools' before."""
-    return not _is_mcp(payload) or length_after_cut(_result_text(payload), mapping(payload, "limits"), spare) is None
+    return not _is_mcp(payload) or length_after_cut(_result_text(payload), get_dict(payload, "limits"), spare) is None
 
 
 def _shell_notes(payload: Json) -> str:
@@ -98,7 +98,7 @@ def _shell_notes(payload: Json) -> str:
 
 def _whole_output(payload: Json) -> str:
     """Return a command's output. Where OpenCode has cut it, it shows the end and keeps a file, which may stop early."""
-    shown, path = _result_text(payload).removesuffix(_shell_notes(payload)), string(payload, "outputPath")
+    shown, path = _result_text(payload).removesuffix(_shell_notes(payload)), get_str(payload, "outputPath")
     if (saved := read_saved_output(path)) is None:
         return shown
     end = shown.partition(f"{path}\n\n")[2] or shown
@@ -108,10 +108,10 @@ def _whole_output(payload: Json) -> str:
     return saved + rest if overlap else f"{saved}\n[OpenCode may have lost some output here.]\n{end}"
 
 
-def _tool(payload: Json) -> ToolUse:
-    tool = classify_tool(string(payload, "tool"), mapping(payload, "args"), "bash")
-    limits, shown = mapping(payload, "limits"), _result_text(payload)
-    size, lines = count(limits, "max_bytes") or None, count(limits, "max_lines") or None
+def _tool(payload: Json) -> ToolReport:
+    tool = classify_tool(get_str(payload, "tool"), get_dict(payload, "args"), "bash")
+    limits, shown = get_dict(payload, "limits"), _result_text(payload)
+    size, lines = get_count(limits, "max_bytes") or None, get_count(limits, "max_lines") or None
     tool = tool._replace(replaceable=not _is_scripted(payload), inline_bytes=size, inline_lines=lines)
     if tool.kind == "own":
         return tool._replace(output=shown if tool.replaceable and _fits(payload) else "")

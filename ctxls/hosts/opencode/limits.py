@@ -1,6 +1,6 @@
 """These functions work out when OpenCode compacts a history, and when it cuts a tool's result."""
 
-from ctxls.hosts.fields import Json, count
+from ctxls.hosts.json_fields import Json, get_count
 from ctxls.hosts.opencode import HOST
 
 OUTPUT_RESERVE = 32_000  # tokens of the context that it keeps free, unless the model cannot write as much
@@ -10,14 +10,14 @@ _LINE_BYTES = 40  # the usual length of a line that ctxls adds
 
 def compaction_size(limit: Json, config: Json) -> int | None:
     """Return the size at which it compacts, or 0 for never, from the model's `limit` and the setting `compaction`."""
-    if not count(limit, "context"):
+    if not get_count(limit, "context"):
         return None
     if config.get("auto") is False:
         return 0
-    reserve = min(count(limit, "output"), OUTPUT_RESERVE) or OUTPUT_RESERVE
-    if count(limit, "input"):
-        return max(0, count(limit, "input") - count(config, "reserved", min(_INPUT_RESERVE, reserve)))
-    return max(0, count(limit, "context") - reserve)
+    reserve = min(get_count(limit, "output"), OUTPUT_RESERVE) or OUTPUT_RESERVE
+    if get_count(limit, "input"):
+        return max(0, get_count(limit, "input") - get_count(config, "reserved", min(_INPUT_RESERVE, reserve)))
+    return max(0, get_count(limit, "context") - reserve)
 
 
 def length_after_cut(text: str, config: Json, spare: int = 0) -> int | None:
@@ -25,8 +25,8 @@ def length_after_cut(text: str, config: Json, spare: int = 0) -> int | None:
 
     `config` is OpenCode's setting `tool_output`.
     """
-    size = count(config, "max_bytes", HOST.inline_bytes or 0)
-    lines = count(config, "max_lines", HOST.inline_lines or 0)
+    size = get_count(config, "max_bytes", HOST.inline_bytes or 0)
+    lines = get_count(config, "max_lines", HOST.inline_lines or 0)
     if len(text.encode(errors="replace")) + spare <= size and text.count("\n") + spare // _LINE_BYTES < lines:
         return None
     return len("\n".join(text.split("\n", lines)[:lines])[:size])

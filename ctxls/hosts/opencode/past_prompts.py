@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.hosts.events import HookEvent, PastPrompt
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, mapping, objects, string
 from ctxls.hosts.hooking import dialog_replies
+from ctxls.hosts.hooking.events import HookEvent, PastPrompt
+from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_dict, get_dicts, get_str
 from ctxls.hosts.opencode.database import open_snapshot
 from ctxls.hosts.opencode.message_parts import first_kept_id, is_finished_summary, typed_text
 
@@ -20,7 +20,7 @@ _REFUSED = "The user rejected permission to use this specific tool call with the
 
 
 def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
-    undone = [] if event.agent else objects(payload, "undone")
+    undone = [] if event.agent else get_dicts(payload, "undone")
     undone_ids = {each["info"]["id"] for each in undone}
     stored = _load_messages(Path(event.transcript), event.conversation)
     messages = [*undone, *(each for each in stored if each["info"]["id"] not in undone_ids)]
@@ -73,19 +73,19 @@ def _first_unsummarised(messages: list[Json], ids: list[str]) -> int:
 
 def _prompts_in(message: Json) -> Iterator[PastPrompt]:
     if message["info"]["role"] == "user":
-        commands = [mapping(part.get("metadata"), "ctxlsCommand") for part in message["parts"]]
+        commands = [get_dict(part.get("metadata"), "ctxlsCommand") for part in message["parts"]]
         if (text := typed_text(message["parts"], max(commands, key=len))).strip():
             yield PastPrompt(text, "held")
         return
     for part in message["parts"]:
-        state = mapping(part, "state")
-        for reply in _dialog_replies_in(string(part, "tool"), state):
-            yield reply._replace(state="gone") if mapping(state, "time").get("compacted") else reply
+        state = get_dict(part, "state")
+        for reply in _dialog_replies_in(get_str(part, "tool"), state):
+            yield reply._replace(state="gone") if get_dict(state, "time").get("compacted") else reply
 
 
 def _dialog_replies_in(tool: str, state: Json) -> Iterator[PastPrompt]:
-    arguments = mapping(state, "input")
-    if (error := string(state, "error").removeprefix("Error: ")).startswith(_REFUSED):
+    arguments = get_dict(state, "input")
+    if (error := get_str(state, "error").removeprefix("Error: ")).startswith(_REFUSED):
         yield from dialog_replies.for_tool_refusal(tool, arguments, error.removeprefix(_REFUSED))
     elif tool == "plan_exit" and state["status"] == "completed":
         yield from dialog_replies.for_plan_approval()

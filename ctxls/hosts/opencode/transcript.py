@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.entries import Entry
-from ctxls.hosts.fields import Json
+from ctxls.hosts.json_fields import Json
 from ctxls.hosts.opencode import transcript_v1, transcript_v2
 from ctxls.hosts.opencode.database import open_snapshot
 from ctxls.hosts.opencode.limits import OUTPUT_RESERVE
+from ctxls.hosts.transcripts.entries import Entry
 from ctxls.hosts.transcripts.file_encodings import read_head
 from ctxls.hosts.transcripts.following import Cursor, follow_document
 

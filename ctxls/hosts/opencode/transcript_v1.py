@@ -8,9 +8,17 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from ctxls.hosts.entries import THINKING, Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import SHAPE_ERRORS, Json, count, mapping, string
+from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_count, get_dict, get_str
 from ctxls.hosts.opencode import message_parts
+from ctxls.hosts.transcripts.entries import (
+    THINKING,
+    Cleared,
+    Compaction,
+    Entry,
+    ModelRequest,
+    TranscriptItem,
+    TranscriptMark,
+)
 from ctxls.hosts.transcripts.following import Cursor, salvage_entries
 from ctxls.task.notice_mark import split_trailing_notice
 
@@ -30,9 +38,9 @@ def read_export(file: Path, messages: list[Json], cursor: Cursor) -> Iterator[En
         db.executescript(_TABLES)
         created = 0
         for number, message in enumerate(messages):
-            info = mapping(message, "info")
-            id = string(info, "id") or f"{number + 1:09}"
-            created = max(created + 1, count(mapping(info, "time"), "created"))  # this keeps the export's order
+            info = get_dict(message, "info")
+            id = get_str(info, "id") or f"{number + 1:09}"
+            created = max(created + 1, get_count(get_dict(info, "time"), "created"))  # this keeps the export's order
             db.execute("INSERT INTO message VALUES (?, '', ?, ?)", (id, created, json.dumps(info)))
             parts = message.get("parts") if info else None
             for at, part in enumerate(parts if isinstance(parts, list) else [None]):
@@ -82,7 +90,7 @@ class OpenCodeSession:
         """Say whether OpenCode may still add to a message. One that a crash cut short is final after the next reply."""
         with suppress(*SHAPE_ERRORS):
             info = json.loads(data)
-            completed = mapping(info, "time").get("completed")
+            completed = get_dict(info, "time").get("completed")
             if completed and (not info.get("summary") or time.time() * 1000 - completed > _SUMMARY_DELAY_MILLISECONDS):
                 return False
             later = self._db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self._id, created, id))
@@ -134,9 +142,9 @@ def _window_items(info: Json, parts: list[Json], at: float) -> Iterator[Transcri
     elif message_parts.is_reply_sent(info, parts):
         for part in parts:
             if part["type"] == "tool":
-                name, id, arguments = part["tool"], part["callID"], mapping(part["state"], "input")
+                name, id, arguments = part["tool"], part["callID"], get_dict(part["state"], "input")
                 yield TranscriptItem("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, at)
                 result, failed = message_parts.call_result(part["state"])
                 yield TranscriptItem("result", result, name, id, time=at, failed=failed)
-            elif text := string(part, "text"):
+            elif text := get_str(part, "text"):
                 yield TranscriptItem("assistant", text, THINKING if part["type"] == "reasoning" else "", time=at)

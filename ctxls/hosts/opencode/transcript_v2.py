@@ -7,9 +7,9 @@ from functools import partial
 from itertools import dropwhile
 from pathlib import Path
 
-from ctxls.hosts.entries import THINKING, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, mapping, string, text_of
+from ctxls.hosts.json_fields import Json, get_dict, get_str, text_of
 from ctxls.hosts.opencode.message_parts import has_token_counts, input_tokens
+from ctxls.hosts.transcripts.entries import THINKING, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.following import Cursor, read_messages, read_or_skip
 
 _ROWS = "SELECT seq, id, type, data FROM session_message WHERE session_id = ? AND {} ORDER BY seq"
@@ -68,15 +68,17 @@ def _read_message(message: Json, since: Callable[[str], Iterable[Json]]) -> Iter
     time = message["time"]["created"] / 1000
     if message["type"] == "compaction" and message["status"] == "completed":
         yield Compaction(time)
-        yield TranscriptItem("summary", string(message, "summary"), time=time)
+        yield TranscriptItem("summary", get_str(message, "summary"), time=time)
         # The latest turns are repeated after the summary, with their tools' results shortened.
-        kept = (item for each in since(string(message.get("metadata"), "keepID")) for item in _window_items(each, time))
+        kept = (
+            item for each in since(get_str(message.get("metadata"), "keepID")) for item in _window_items(each, time)
+        )
         yield from (each for each in kept if each.kind in ("user", "assistant"))
     elif message["type"] == "assistant" and "tokens" in message:
         if not has_token_counts(message):
             yield TranscriptMark.UNCOUNTED
         elif (tokens := input_tokens(message))[0]:
-            yield ModelRequest(message["id"], *tokens, string(message.get("model"), "id"), time=time)
+            yield ModelRequest(message["id"], *tokens, get_str(message.get("model"), "id"), time=time)
     yield from _window_items(message, time)
 
 
@@ -84,12 +86,12 @@ def _window_items(message: Json, time: float) -> Iterator[TranscriptItem]:
     match message["type"]:
         case "user":
             for skill in message.get("skills", ()):
-                yield TranscriptItem("notice", string(skill, "text"), "skill", time=time)
+                yield TranscriptItem("notice", get_str(skill, "text"), "skill", time=time)
             yield TranscriptItem("user", message["text"], time=time)
         case "synthetic" | "skill" | "system":
             yield TranscriptItem("notice", message["text"], time=time)
-        case "shell" if not mapping(message, "metadata").get("background"):
-            output = string(mapping(message, "output"), "output")
+        case "shell" if not get_dict(message, "metadata").get("background"):
+            output = get_str(get_dict(message, "output"), "output")
             yield TranscriptItem("notice", f"{message['command']}\n{output}", "A command that the user ran", time=time)
         case "assistant":
             for part in message["content"]:
@@ -99,9 +101,9 @@ def _window_items(message: Json, time: float) -> Iterator[TranscriptItem]:
 def _reply_items(part: Json, time: float) -> Iterator[TranscriptItem]:
     if part["type"] == "tool":
         state, name, id = part["state"], part["name"], part["id"]
-        arguments, failed = mapping(state, "input"), state["status"] != "completed"
+        arguments, failed = get_dict(state, "input"), state["status"] != "completed"
         yield TranscriptItem("call", json.dumps(arguments, ensure_ascii=False), name, id, arguments, time)
-        result = string(mapping(state, "error"), "message") if failed else text_of(state)
+        result = get_str(get_dict(state, "error"), "message") if failed else text_of(state)
         yield TranscriptItem("result", result, name, id, time=time, failed=failed)
-    elif text := string(part, "text"):
+    elif text := get_str(part, "text"):
         yield TranscriptItem("assistant", text, THINKING if part["type"] == "reasoning" else "", time=time)

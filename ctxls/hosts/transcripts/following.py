@@ -13,8 +13,8 @@ from typing import Any, BinaryIO
 from zlib import crc32
 
 from ctxls.base.errors import CtxlsError
-from ctxls.hosts.entries import Entry, TranscriptMark, vetted
-from ctxls.hosts.fields import SHAPE_ERRORS
+from ctxls.hosts.json_fields import SHAPE_ERRORS
+from ctxls.hosts.transcripts.entries import Entry, TranscriptMark, validate_entry
 from ctxls.hosts.transcripts.file_encodings import file_version, open_lines, read_text
 
 # A reader keeps its position and state here between calls. It starts empty, and must stay plain JSON as it is stored.
@@ -136,7 +136,7 @@ def salvage_entries(read: Callable[[], Iterable[Entry]]) -> tuple[list[Entry], s
     """
     found: list[Entry] = []
     try:
-        found.extend(map(vetted, read()))
+        found.extend(map(validate_entry, read()))
     except SHAPE_ERRORS as error:
         return [*found, TranscriptMark.SKIPPED], describe_error(error)
     if TranscriptMark.SKIPPED in found:

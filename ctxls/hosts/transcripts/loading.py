@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named
-from ctxls.hosts.entries import TranscriptItem, TranscriptMark, vetted
 from ctxls.hosts.transcripts.api_messages import RecordedMessage, build_messages
+from ctxls.hosts.transcripts.entries import TranscriptItem, TranscriptMark, validate_entry
 from ctxls.hosts.transcripts.file_encodings import read_text
 from ctxls.hosts.transcripts.following import WAITING, Cursor, describe_error
 from ctxls.hosts.transcripts.reader_lookup import UnknownTranscript, host_of_transcript, host_titles, transcript_reader
@@ -45,7 +45,7 @@ def read_transcript(file: Path, agent_key: AgentKey = DRAFT) -> Transcript:
 def _load_host_transcript(file: Path, agent_key: AgentKey) -> tuple[Transcript, str]:
     cursor: Cursor = {}
     try:
-        entries = list(map(vetted, transcript_reader(agent_key.host).read_entries(file, agent_key, cursor)))
+        entries = list(map(validate_entry, transcript_reader(agent_key.host).read_entries(file, agent_key, cursor)))
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
     entries += map(TranscriptItem._make, cursor.get(WAITING, ()))

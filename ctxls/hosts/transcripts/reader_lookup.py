@@ -7,8 +7,8 @@ from typing import Protocol, runtime_checkable
 
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
-from ctxls.hosts import host_named, module_of, names_with
-from ctxls.hosts.entries import Entry
+from ctxls.hosts import host_named, hosts_with, import_host_module
+from ctxls.hosts.transcripts.entries import Entry
 from ctxls.hosts.transcripts.file_encodings import one_record_per_line, read_head
 from ctxls.hosts.transcripts.following import Cursor, describe_error
 
@@ -45,7 +45,7 @@ class UnknownTranscript(CtxlsError):
 
 
 def transcript_reader(host: str) -> TranscriptReader:
-    reader: TranscriptReader = module_of(host, "transcript")
+    reader: TranscriptReader = import_host_module(host, "transcript")
     return reader
 
 
@@ -60,12 +60,12 @@ def host_of_transcript(file: Path) -> str:
 
 
 def host_titles() -> str:
-    return ", ".join(host_named(host).title for host in names_with("transcript"))
+    return ", ".join(host_named(host).title for host in hosts_with("transcript"))
 
 
 def _host_by_head(file: Path, head: bytes) -> str:
     records = one_record_per_line(head).decode("utf-8-sig", errors="replace")
-    for host in names_with("transcript"):
+    for host in hosts_with("transcript"):
         if transcript_reader(host).recognises(records):
             return host
     line, cause = _first_problem(head.decode("utf-8-sig", errors="replace"), is_cut=len(head) == _HEAD_BYTES)

@@ -13,9 +13,9 @@ from typing import Any
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import state_home
-from ctxls.hosts.events import HookEvent, PastPrompt
-from ctxls.hosts.fields import parse_time, string
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records
+from ctxls.hosts.hooking.events import HookEvent, PastPrompt
+from ctxls.hosts.json_fields import get_str, parse_time
 from ctxls.hosts.vscode.hook_notes import short_hash
 from ctxls.hosts.vscode.output_log import LoggedSummary, summaries_since
 from ctxls.hosts.vscode.undone_turns import TurnState, fingerprint, saved_chat_file, turn_states
@@ -82,7 +82,7 @@ class ChatHistory:
 
     def _prompt_texts(self) -> dict[int, str]:
         """Return the transcript's prompts by their fingerprints. Those of sub-agents are among them."""
-        texts = (string(each.get("data"), "content") for each in all_records(self._transcript, "user.message"))
+        texts = (get_str(each.get("data"), "content") for each in all_records(self._transcript, "user.message"))
         return {fingerprint(each): each for each in texts if each}
 
     # Compactions
@@ -116,7 +116,7 @@ class ChatHistory:
             if state.saved_version == [status.st_size, status.st_mtime_ns]:
                 return False
             from ctxls.base.agent_key import DRAFT
-            from ctxls.hosts.entries import Compaction
+            from ctxls.hosts.transcripts.entries import Compaction
             from ctxls.hosts.vscode.transcript import read_entries
 
             for entry in read_entries(self._saved, DRAFT, state.cursor):

@@ -9,10 +9,10 @@ import re
 import time
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.hosts.events import HookEvent, Kind, Reply, ToolUse
-from ctxls.hosts.fields import Json, mapping, objects, parse_object, string
 from ctxls.hosts.hooking.bounded_reads import read_bytes
 from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list
+from ctxls.hosts.hooking.events import EventKind, HookEvent, HookReply, ToolReport
+from ctxls.hosts.json_fields import Json, get_dict, get_dicts, get_str, parse_object
 from ctxls.hosts.vscode.chat_history import ChatHistory
 from ctxls.hosts.vscode.hook_notes import HookNotes
 from ctxls.protocol.tool_names import EDITOR_TOOL_NAMES
@@ -33,14 +33,14 @@ _MOST_LOG_BYTES = 2_000_000
 
 
 def read(payload: Json) -> HookEvent | None:
-    if not (string(payload, "cwd") and string(payload, "session_id")):  # a window with no folder
+    if not (get_str(payload, "cwd") and get_str(payload, "session_id")):  # a window with no folder
         return None
     # Copilot CLI runs VS Code's hook files and drops what they reply, so it must not get the draft's task. VS Code
     # names the chat's transcript in every event. Copilot CLI names none, or its own `events.jsonl`.
-    if os.path.basename(string(payload, "transcript_path")) in ("", "events.jsonl"):
+    if os.path.basename(get_str(payload, "transcript_path")) in ("", "events.jsonl"):
         return None
-    notes, agent = HookNotes(payload["session_id"]), string(payload, "agent_id")
-    match string(payload, "hook_event_name"):
+    notes, agent = HookNotes(payload["session_id"]), get_str(payload, "agent_id")
+    match get_str(payload, "hook_event_name"):
         case "UserPromptSubmit":
             return _on_prompt(payload, notes)
         case "PreToolUse":
@@ -59,17 +59,17 @@ def read(payload: Json) -> HookEvent | None:
     return None
 
 
-def write(payload: Json, reply: Reply) -> Json | None:
+def write(payload: Json, reply: HookReply) -> Json | None:
     if reply.context and payload["hook_event_name"] == "PreToolUse":
         try:
-            logged = os.stat(string(payload, "transcript_path")).st_size
+            logged = os.stat(get_str(payload, "transcript_path")).st_size
         except (OSError, ValueError):
             logged = 0
         HookNotes(payload["session_id"]).put("injected", _call_id(payload), logged)
     return reply_json(payload, reply)
 
 
-def _event(payload: Json, kind: Kind, **fields: object) -> HookEvent:
+def _event(payload: Json, kind: EventKind, **fields: object) -> HookEvent:
     return build_event(payload, kind, root=payload["cwd"], **fields)
 
 
@@ -79,14 +79,14 @@ def _on_prompt(payload: Json, notes: HookNotes) -> HookEvent | None:
             return None
     is_lost = _lost_context(payload, notes, turn_is_over=True)
     notes.clear()
-    prompt = string(payload, "prompt")
+    prompt = get_str(payload, "prompt")
     typed = "" if _HOST_PROMPT.match(prompt) else prompt
     event = _event(payload, "prompt", can_inject=True, context_lost=is_lost, prompt=typed)
     return ChatHistory(event.conversation, event.transcript).add_changes(event, prompt)
 
 
 def _before_tool(payload: Json, notes: HookNotes) -> HookEvent:
-    name, agents = string(payload, "tool_name"), _agents_that_may_call(payload, notes)
+    name, agents = get_str(payload, "tool_name"), _agents_that_may_call(payload, notes)
     if name in _UNANNOUNCED:
         notes.put("running", _call_id(payload))
     certain = len(agents) <= 1
@@ -114,9 +114,9 @@ def _typed_answers(payload: Json) -> dict[str, str]:
     The tool also relays a terminal's questions, and a bare password cannot be known by its shape.
     """
     typed = {}
-    answers = mapping(parse_object(string(payload, "tool_response"), {}), "answers")
-    for asked in objects(payload.get("tool_input"), "questions"):
-        question, text = string(asked, "question"), string(answers.get(string(asked, "header")), "freeText")
+    answers = get_dict(parse_object(get_str(payload, "tool_response"), {}), "answers")
+    for asked in get_dicts(payload.get("tool_input"), "questions"):
+        question, text = get_str(asked, "question"), get_str(answers.get(get_str(asked, "header")), "freeText")
         may_be_secret = len(text.split()) == 1 and text.isascii() and _ASKS_FOR_SECRET.search(question)
         if text and not may_be_secret and not text.startswith(_AUTOMATIC_ANSWER):
             typed[question] = text
@@ -125,27 +125,29 @@ def _typed_answers(payload: Json) -> dict[str, str]:
 
 def _agents_that_may_call(payload: Json, notes: HookNotes) -> list[str]:
     """Return the sub-agents that may have made the call, and none if it is the parent's."""
-    if string(payload, "tool_name") in (_PLAN_TOOL, _DELEGATING_TOOL, *_UNANNOUNCED):
+    if get_str(payload, "tool_name") in (_PLAN_TOOL, _DELEGATING_TOOL, *_UNANNOUNCED):
         return []
     return [each.id for each in notes.all("running")]
 
 
 def _call_id(payload: Json) -> str:
     """Return the id that the model gave the call, which is also the id of a sub-agent that the call starts."""
-    return string(payload, "tool_use_id").partition("__vscode")[0]
+    return get_str(payload, "tool_use_id").partition("__vscode")[0]
 
 
-def _tool(payload: Json) -> ToolUse:
-    name, arguments = string(payload, "tool_name"), mapping(payload, "tool_input")
-    output = string(payload, "tool_response")
-    tool = ToolUse(name, arguments, "own") if name in EDITOR_TOOL_NAMES else classify_tool(name, arguments, _SHELL_TOOL)
+def _tool(payload: Json) -> ToolReport:
+    name, arguments = get_str(payload, "tool_name"), get_dict(payload, "tool_input")
+    output = get_str(payload, "tool_response")
+    tool = (
+        ToolReport(name, arguments, "own") if name in EDITOR_TOOL_NAMES else classify_tool(name, arguments, _SHELL_TOOL)
+    )
     if tool.kind == "own":
         return tool._replace(output=output)
     if tool.kind == "shell":
         status = int(found[-1]) if (found := _EXIT_STATUS.findall(output)) else None
         return tool._replace(output=output, failed=bool(status), exit_status=status)
     if isinstance(edits := arguments.get("replacements"), list):  # the ledger reads a patch's headings
-        return ToolUse(name, {"input": "".join(f"\n*** Update File: {string(each, 'filePath')}" for each in edits)})
+        return ToolReport(name, {"input": "".join(f"\n*** Update File: {get_str(each, 'filePath')}" for each in edits)})
     return tool._replace(plan=todo_list(arguments.get("todoList"), "title") if name == _PLAN_TOOL else None)
 
 
@@ -157,7 +159,7 @@ def _lost_context(payload: Json, notes: HookNotes, *, turn_is_over: bool = False
         if starts and note.time < starts[0]:  # that call is the parent's
             continue
         ending = rf'"toolCallId":"{re.escape(note.id)}","success":(true|false)'
-        log = read_bytes(string(payload, "transcript_path"), _MOST_LOG_BYTES, start=note.log_offset)
+        log = read_bytes(get_str(payload, "transcript_path"), _MOST_LOG_BYTES, start=note.log_offset)
         outcome = re.search(ending, log.decode(errors="replace"))
         if (outcome or turn_is_over) and notes.take("injected", note.id):
             is_lost |= not outcome or outcome[1] == "false"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.hosts.fields import parse_time
 from ctxls.hosts.hooking.bounded_reads import read_bytes
+from ctxls.hosts.json_fields import parse_time
 
 _LOGS = (  # where a server and the desktop keep the log, within the folder of the user's data
     "logs/*/exthost*/GitHub.copilot-chat/GitHub Copilot Chat.log",

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.fields import Json, count, mapping, parse_object, string
+from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str, parse_object
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.file_encodings import read_head
 from ctxls.hosts.transcripts.following import Cursor, follow_document, follow_lines, read_or_skip
 from ctxls.hosts.vscode import HOST
@@ -60,7 +60,7 @@ def _is_saved_chat(file: Path) -> bool:
 
 
 def _read_document(chat: Json, cursor: Cursor, file: Path) -> Iterator[Entry]:
-    _note_model(mapping(mapping(chat, "inputState"), "selectedModel"), cursor)
+    _note_model(get_dict(get_dict(chat, "inputState"), "selectedModel"), cursor)
     for number, turn in enumerate(chat["requests"], 1):
         yield from read_or_skip(partial(_begin_turns, [turn], cursor), cursor, f"{file}, request {number}")
 
@@ -73,13 +73,13 @@ def saved_prompts(cursor: Cursor) -> list[SavedPrompt]:
 def _read_change(record: Json, cursor: Cursor, file: Path) -> Iterator[Entry]:
     value: Any = record.get("v")
     if record["kind"] == _WHOLE:
-        _note_model(mapping(mapping(value, "inputState"), "selectedModel"), cursor)
+        _note_model(get_dict(get_dict(value, "inputState"), "selectedModel"), cursor)
         yield from _begin_turns(value["requests"], cursor)
         return
     latest = cursor.get("turns", 0) - 1
     match record["kind"], record["k"]:
         case _, ["inputState"]:
-            _note_model(mapping(value, "selectedModel"), cursor)
+            _note_model(get_dict(value, "selectedModel"), cursor)
         case _, ["inputState", "selectedModel"]:
             _note_model(value, cursor)
         case kind, ["requests"] if kind == _APPEND:
@@ -99,9 +99,9 @@ def _go_back(turns: int, time: float, cursor: Cursor) -> Cleared:
 
 
 def _note_model(model: object, cursor: Cursor) -> None:
-    about = mapping(model, "metadata")
-    if window := count(about, "maxInputTokens"):
-        cursor.setdefault("models", {})[string(model, "identifier")] = [string(about, "name"), window]
+    about = get_dict(model, "metadata")
+    if window := get_count(about, "maxInputTokens"):
+        cursor.setdefault("models", {})[get_str(model, "identifier")] = [get_str(about, "name"), window]
 
 
 def _time_of(stamped: Json) -> float:
@@ -111,8 +111,8 @@ def _time_of(stamped: Json) -> float:
 def _begin_turns(turns: list[Json], cursor: Cursor) -> Iterator[Entry]:
     for turn in turns:
         cursor.update(turns=cursor.get("turns", 0) + 1, ended=False, size=0, shrank=False)
-        cursor.update(id=string(turn, "requestId"), time=_time_of(turn), model=string(turn, "modelId"))
-        cursor["chosen_window"] = mapping(turn, "modelConfiguration").get("contextSize")
+        cursor.update(id=get_str(turn, "requestId"), time=_time_of(turn), model=get_str(turn, "modelId"))
+        cursor["chosen_window"] = get_dict(turn, "modelConfiguration").get("contextSize")
         cursor.setdefault("prompts", []).append(_prompt_of(turn))
         yield from _update_turn(turn, cursor)
 
@@ -122,13 +122,13 @@ def _prompt_of(turn: Json) -> list[int] | None:
 
     A hook gets a prompt without the participant and the command that it starts with.
     """
-    message = mapping(turn, "message")
-    text, parts = string(message, "text"), message.get("parts")
+    message = get_dict(turn, "message")
+    text, parts = get_str(message, "text"), message.get("parts")
     for part in parts if isinstance(parts, list) else ():
-        if string(part, "kind") in ("agent", "subcommand"):
-            if string(part, "text") == "/compact":
+        if get_str(part, "kind") in ("agent", "subcommand"):
+            if get_str(part, "text") == "/compact":
                 return None
-            text = text.lstrip().removeprefix(string(part, "text"))
+            text = text.lstrip().removeprefix(get_str(part, "text"))
     return [fingerprint(text), not (turn.get("confirmation") or turn.get("isSystemInitiated"))]
 
 
@@ -136,7 +136,7 @@ def _update_turn(changes: Json, cursor: Cursor) -> Iterator[Entry]:
     """Read the changed fields of the latest turn. Its result is saved before its last size, and holds that too."""
     size = changes.get("promptTokens")
     if isinstance(changes.get("result"), dict):
-        metadata = _metadata_as_shown(changes) | mapping(changes["result"], "metadata")
+        metadata = _metadata_as_shown(changes) | get_dict(changes["result"], "metadata")
         yield from _end_turn(metadata, metadata.get("promptTokens") or size or cursor["size"], cursor)
         cursor["ended"] = True
     elif isinstance(size, int) and size > 0:
@@ -151,9 +151,9 @@ def _update_turn(changes: Json, cursor: Cursor) -> Iterator[Entry]:
 def _metadata_as_shown(turn: Json) -> Json:
     """Return the prompt and the reply as the chat shows them, for a participant that does not record what it sent."""
     parts = turn.get("response")
-    reply = "".join(string(each, "value") for each in parts if "kind" not in each) if isinstance(parts, list) else ""
+    reply = "".join(get_str(each, "value") for each in parts if "kind" not in each) if isinstance(parts, list) else ""
     rounds = [{"id": "", "response": reply}] if reply else []
-    return {"renderedUserMessage": mapping(turn, "message"), "toolCallRounds": rounds}
+    return {"renderedUserMessage": get_dict(turn, "message"), "toolCallRounds": rounds}
 
 
 def _model_request(id: str, size: int, time: float, cursor: Cursor) -> ModelRequest:
@@ -166,7 +166,7 @@ def _model_request(id: str, size: int, time: float, cursor: Cursor) -> ModelRequ
 
 def _end_turn(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
     began, cursor["last"] = cursor["time"], size
-    if asked_for := string(mapping(metadata, "summary"), "text"):  # by /compact
+    if asked_for := get_str(get_dict(metadata, "summary"), "text"):  # by /compact
         cursor["last"] = 0
         yield from (Compaction(began), TranscriptItem("summary", asked_for, time=began))
         return
@@ -197,7 +197,7 @@ def _turn_entries(metadata: Json, size: int, cursor: Cursor) -> Iterator[Entry]:
         time = _time_of(each) or began
         if size and each is rounds[-1]:
             yield _model_request(cursor["id"], size, time, cursor)
-        yield from _round_items(each, mapping(metadata, "toolCallResults"), time)
+        yield from _round_items(each, get_dict(metadata, "toolCallResults"), time)
         if each["id"] in summaries:
             yield from (Compaction(time), TranscriptItem("summary", summaries[each["id"]], time=time))
 
@@ -223,7 +223,7 @@ def _round_items(round: Json, results: Json, time: float) -> Iterator[Transcript
         arguments = parse_object(call["arguments"], {})
         yield TranscriptItem("call", call["arguments"], call["name"], call["id"], arguments, time)
     for call in calls:
-        parts = [_result_text(part) for part in mapping(results, call["id"]).get("content", [])]
+        parts = [_result_text(part) for part in get_dict(results, call["id"]).get("content", [])]
         added = [part for part in parts if part.lstrip().startswith("<PreToolUse-context>")]
         yield TranscriptItem("result", "".join(part for part in parts if part not in added), id=call["id"], time=time)
         yield from (TranscriptItem("notice", part, "From hooks", time=time) for part in added)
@@ -241,5 +241,5 @@ def _text_in(node: object) -> str:
     if isinstance(node, list):
         return "".join(map(_text_in, node))
     if isinstance(node, dict):
-        return string(node, "text") or _text_in(node.get("node") or node.get("children"))
+        return get_str(node, "text") or _text_in(node.get("node") or node.get("children"))
     return ""

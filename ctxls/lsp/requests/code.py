@@ -7,7 +7,7 @@ from ctxls.base.errors import CtxlsError
 from ctxls.code.files.editor_state import Cursor
 from ctxls.code.packs.pack import Pack
 from ctxls.code.service.callers import find_calls
-from ctxls.code.service.lenses import lenses
+from ctxls.code.service.code_lenses import lenses
 from ctxls.code.service.search import DEFAULT_LIMIT, search
 from ctxls.lsp.editor_state import file_of, lines_of
 from ctxls.lsp.folder import WorkspaceFolder

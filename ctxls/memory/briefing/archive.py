@@ -13,7 +13,7 @@ from ctxls.code.packs.pack_parser import parse_source
 from ctxls.memory.briefing.dialogue_summaries import Period, SummaryLine, conclusions_in
 from ctxls.memory.briefing.name_usage import UsageScores, identifiers_in, names_in
 from ctxls.memory.briefing.working_code import WorkingCode
-from ctxls.memory.messages import Message
+from ctxls.memory.message import Message
 
 _DETAILED, _CONDENSED = 2, 12  # how many periods keep all their lines, and how many keep any
 _MOST_USER_LINES = 400

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ctxls.activity.shown_lines import Lines
-from ctxls.base.markdown import in_fence
+from ctxls.base.formats.markdown import in_fence
 from ctxls.memory.briefing.name_usage import identifiers_in
 
 Interest = Callable[[str], float]  # says how much an identifier matters to the work in hand

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ctxls.memory.messages import Message
+from ctxls.memory.message import Message
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[A-Z*`\"'(\[])|(?<=[。！？])|\n+")
 _CODE = re.compile(r"^ *```.*?(?:^ *```|\Z)|^#+ (?=\S)", re.MULTILINE | re.DOTALL)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ctxls.base.tokens.encrypted import encrypted_tokens
-from ctxls.memory.messages import Format, Json, Load, Message
+from ctxls.memory.message import Format, Json, Load, Message
 
 IMAGES = ("image", "image_url")  # types of block
 MEDIA = (*IMAGES, "document", "file", "input_audio")

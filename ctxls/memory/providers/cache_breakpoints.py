@@ -4,7 +4,7 @@ The caller's own would add up to more, and leave at a slide, so they are removed
 In OpenAI's format, which gateways to Claude take with `cache_control`, ours are set only if the caller has set any.
 """
 
-from ctxls.memory.messages import THINKING, Json
+from ctxls.memory.message import THINKING, Json
 
 _UNMARKABLE = (*THINKING, "fallback", "mcp_tool_listing", "refusal")
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ctxls.memory.messages import THINKING, Format, Json, Kind, Message, server_call_id
+from ctxls.memory.message import THINKING, Format, Json, Kind, Message, server_call_id
 from ctxls.memory.providers.attachment_costs import total_load
 from ctxls.memory.providers.thinking_blocks import is_bound, thinking_text, without_thinking
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ctxls.activity.message_size import message_tokens
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.activity.tool_results import ToolResult
-from ctxls.memory.messages import THINKING, Format, Json, Malformed, Message, Role, server_call_id
+from ctxls.memory.message import THINKING, Format, Json, Malformed, Message, Role, server_call_id
 from ctxls.memory.providers.attachment_costs import attachment_tokens
 from ctxls.memory.providers.cache_breakpoints import remove_breakpoints
 from ctxls.memory.providers.reported_usage import ReportedUsage, parse_usage

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ctxls.memory.messages import Json, Malformed
+from ctxls.memory.message import Json, Malformed
 
 _ANTHROPIC_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 

@@ -7,7 +7,7 @@ the user's role but the results of the caller's own tools. It takes no result wi
 from collections.abc import Collection
 from dataclasses import replace
 
-from ctxls.memory.messages import Json, Message, server_call_id
+from ctxls.memory.message import Json, Message, server_call_id
 from ctxls.memory.providers.message_building import blocks_of
 
 

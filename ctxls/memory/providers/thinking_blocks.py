@@ -6,7 +6,7 @@ that comes back without it.
 """
 
 from ctxls.base.tokens.encrypted import encrypted_tokens
-from ctxls.memory.messages import THINKING, Json
+from ctxls.memory.message import THINKING, Json
 
 TEXT_FIELDS = ("reasoning_content", "reasoning")  # of a message in OpenAI's format
 LIST_FIELDS = ("reasoning_details", "thinking_blocks")

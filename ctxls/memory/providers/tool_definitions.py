@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 
-from ctxls.memory.messages import Json
+from ctxls.memory.message import Json
 from ctxls.memory.providers.cache_breakpoints import remove_breakpoints
 from ctxls.memory.providers.message_building import deep_copy
 

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 from ctxls.activity.file_actions import masked_action
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
-from ctxls.base.tokens import Counter
+from ctxls.base.settings import Settings
+from ctxls.base.tokens.counter import TokenCounter
 from ctxls.hosts.transcripts.loading import Transcript, read_transcript
-from ctxls.memory.messages import BadMessage, Json, Malformed, Message, exchanges
+from ctxls.memory.message import BadMessage, Json, Malformed, Message, exchanges
 from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.replay.scoring import Score, Scorer
-from ctxls.memory.state import WindowState
 from ctxls.memory.task_source import TaskSource
 from ctxls.memory.window import Window
+from ctxls.memory.window_state import WindowState
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import as_notice
 
@@ -105,7 +105,7 @@ def open_replay(
     file: Path,
     window_tokens: int,
     settings: Settings,
-    counter: Counter,
+    counter: TokenCounter,
     agent_key: AgentKey = DRAFT,
     outputs: OutputStore | None = None,
 ) -> Iterator[Replay]:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ctxls.activity.file_actions import strings_in
-from ctxls.memory.messages import Json, Message
+from ctxls.memory.message import Json, Message
 from ctxls.memory.providers.message_parsing import parse_message, tokens_of
 
 _CACHED_PRICE, _UNCACHED_PRICE = 0.1, 1.25  # of a token, relative to the price without caching

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import mask_typed
-from ctxls.base.spans import Span, blanked, replaced
+from ctxls.base.spans import Span, blank_spans, replace_spans
 from ctxls.task.prompt_record import LONGEST_TEXT, Prompt, fingerprint
 from ctxls.task.prompts.host_text import typed_in
 from ctxls.task.prompts.pasted_text import pastes_in
@@ -60,7 +60,9 @@ def _suggestions(typed: str, pastes: list[Span]) -> list[str]:
     if document := any(mark in typed for mark in "#:：") and _DOCUMENT.search(typed):
         typed = typed[: document.start()]
     gaps = ((end, start) for (_, end), (start, _) in pairwise(pastes))
-    typed = blanked(typed, [(start, end) for start, end in gaps if "\n\n" not in typed[start:end].replace("\r", "")])
+    typed = blank_spans(
+        typed, [(start, end) for start, end in gaps if "\n\n" not in typed[start:end].replace("\r", "")]
+    )
     if len("".join(typed.split())) > _LONGEST_TYPED:
         typed = "\n".join(
             each for each in _PARAGRAPH_END.split(typed) if len(each) <= _LONGEST_ASIDE and "\n" not in each
@@ -80,7 +82,7 @@ def _shorten_for_record(text: str, pastes: list[Span], store: Callable[[], str |
         ending = " ".join(paste[-_PASTE_OPENING // 2 :].strip("`~").split())
         return f"[A paste of {len(paste):,} characters: {opening} … {ending}]"
 
-    kept = replaced(text, long_pastes, placeholder)
+    kept = replace_spans(text, long_pastes, placeholder)
     shorter = shorten_prompt(kept, _LONGEST_KEPT)
     cut = f"{CUT} marks a cut. " if shorter != kept else ""
     return f"{shorter}\n[{cut}The whole prompt is {ref}]"
@@ -101,10 +103,10 @@ def prompt_from(
     if len(whole) > _LONGEST_READ:
         text = f"{whole[:half]}\n[…]\n{whole[-half:]}"
     pastes = pastes_in(text)
-    typed = blanked(text, pastes)
+    typed = blank_spans(text, pastes)
     rule_lines = _rule_lines(typed)
     confirmed = tuple(dict.fromkeys(line[1].strip() for line in rule_lines))
-    suggested = _suggestions(blanked(typed, [line.span() for line in rule_lines]), pastes)
+    suggested = _suggestions(blank_spans(typed, [line.span() for line in rule_lines]), pastes)
     kept = _shorten_for_record(text, pastes, lambda: store(whole))
     prompt = Prompt(whole if kept == text else kept, turn, fingerprint=fingerprint(message), time=time.time())
     label = " ".join(_mask_prompt(reply_to).split())

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.spans import Span, blanked, replaced
+from ctxls.base.spans import Span, blank_spans, replace_spans
 from ctxls.code.packs.pack_parser import find_packs
 from ctxls.task.notice_mark import NOTICE_MARK, notice_starts
 from ctxls.task.task_text import task_text_starts
@@ -94,11 +94,11 @@ def typed_in(message: str) -> str:
     text = message.removeprefix("\ufeff").strip()
     text = _INTERRUPTION.sub("", text).strip() if text.startswith("[Request") else text
     if not _is_hosts_message(text):
-        text = replaced(text, _find_elements(text).added, lambda _: "").strip()
+        text = replace_spans(text, _find_elements(text).added, lambda _: "").strip()
     if _is_hosts_message(text):
         lead_in = _USER_WORDS_FOLLOW.search(text)
         return text[lead_in.end() :].strip() if lead_in else ""
     packs = find_packs(text, notice_starts(text) + task_text_starts(text))
-    if not blanked(text, packs + quoted_elements(text)).strip():
+    if not blank_spans(text, packs + quoted_elements(text)).strip():
         return ""
-    return replaced(text, packs, lambda _: _IN_PLACE_OF_A_PACK).strip()
+    return replace_spans(text, packs, lambda _: _IN_PLACE_OF_A_PACK).strip()

@@ -3,7 +3,7 @@
 import re
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.base.spans import Span, merged
+from ctxls.base.spans import Span, merge_spans
 from ctxls.task.prompts.host_text import quoted_elements
 
 _FENCED = lazy(r'(```|~~~|""")(?<![`~]{4})[`~]*+(?:.*?\1[`~]*+|(?<!")(?=[\w+-]*+\r?\n).*)', re.DOTALL)
@@ -49,4 +49,4 @@ def pastes_in(text: str) -> list[Span]:
         return quoted_elements(text)
     fenced = [fence.span() for fence in _FENCED.finditer(text) if "\n" in fence[0]]
     diffs = [diff.span() for diff in _DIFF.finditer(text)]
-    return merged([*fenced, *diffs, *quoted_elements(text), *_machine_lines(text)])
+    return merge_spans([*fenced, *diffs, *quoted_elements(text), *_machine_lines(text)])

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ctxls.base.spans import Span, blanked
+from ctxls.base.spans import Span, blank_spans
 from ctxls.task.prompts.pasted_text import pastes_in
 from ctxls.task.prompts.rule_keywords import may_direct, may_set_or_lift_rule
 from ctxls.task.prompts.sentences import sentences
@@ -19,7 +19,7 @@ def _pieces(text: str) -> list[Span]:
 
 def rule_sentences(text: str, limit: int) -> list[str]:
     """Return, in order, the last typed sentences that may set or lift a rule, within `limit` characters."""
-    typed = blanked(text, pastes_in(text))
+    typed = blank_spans(text, pastes_in(text))
     found = []
     for sentence in filter(may_set_or_lift_rule, (typed[start:end] for start, end in reversed(_pieces(typed)))):
         if (limit := limit - len(sentence)) < 0:
@@ -33,7 +33,7 @@ def shorten_prompt(text: str, limit: int) -> str:
     """Return about `limit` characters: its ends, and what may direct the agent. Rules come on top of that."""
     if len(text) <= limit:
         return text
-    typed = blanked(text, pastes_in(text))
+    typed = blank_spans(text, pastes_in(text))
     pieces = _pieces(typed)
     from_the_ends = sorted(range(len(pieces)), key=lambda at: min(at, len(pieces) - 1 - at))
     texts = [text[start:end] for start, end in pieces]

@@ -1,6 +1,6 @@
 """The arguments and limits that the tools which read by the page have in common."""
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
 from ctxls.outputs.paging import PAGE_CHARACTERS, check_page
 from ctxls.tools.calling.tool import Arguments, Caller
 

@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.repeated_answers import Answer
 from ctxls.activity.sessions import Sessions
 from ctxls.activity.tool_calls import ToolCall
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.budget.timeline import SPARED, Timeline
 from ctxls.budget.transcript_tail import TranscriptFollower, reader_of
 from ctxls.hosts.transcripts.reader_lookup import ShownTextReader
@@ -27,7 +27,7 @@ class RepeatFilter:
         """Return the text, or only a pointer or the changed parts if the caller's hooks saw it arrive before."""
         if not caller.has_hooks:
             return answer.text
-        holdings = Holdings(self._sessions)
+        holdings = HeldAnswers(self._sessions)
         if session := self._sessions.find(caller.agent_key):
             self._follower.tally(session)  # This notices a compaction that no hook reported.
             if isinstance(reader := reader_of(session), ShownTextReader):

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.sessions import Sessions
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.agent_key import DRAFT
@@ -38,7 +38,7 @@ class ToolRunner:
         """A connection does not say which agent calls, so look for the one whose hook announced this very call."""
         if not caller.host or caller.agent_key != DRAFT or is_paused():
             return caller
-        agents = Holdings(self._sessions()).claimants(caller.host, ToolCall(name, arguments))
+        agents = HeldAnswers(self._sessions()).claimants(caller.host, ToolCall(name, arguments))
         if len(agents) == 1:
             return caller._replace(agent_key=agents[0], has_hooks=True)
         if agents and name == "update_task":

@@ -8,9 +8,10 @@ from contextlib import closing
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctxls.code.files.editor_state import Activity, EditorState
+from ctxls.code.files.editor_state import EditorActivity, EditorState
 from ctxls.code.service.working_set import working_set
 from tests.support.project import Project
+from tests.support.quick import examples
 
 # By suffix: the paths that a file may have, and pieces that it is made of. They refer to each other in every way.
 KINDS = {
@@ -140,7 +141,7 @@ def test_an_updated_index_equals_a_rebuilt_one(tmp_path):
     families = st.sampled_from([["py"], ["ts", "ts", "json", "md"], *([suffix] for suffix in list(KINDS)[4:])])
     histories = families.flatmap(lambda kinds: st.lists(st.sampled_from(kinds).flatmap(step), min_size=8, max_size=25))
 
-    @settings(max_examples=30 * (len(KINDS) - 2))
+    @settings(max_examples=examples(30 * (len(KINDS) - 2)))
     @given(histories, st.booleans())
     def check(history, by_events):
         with closing(Project(tmp_path / str(next(numbers)))) as project:
@@ -171,7 +172,7 @@ def test_a_panel_answers_when_every_open_file_has_changed_unseen(project):
     for path in paths:
         project.write(path, "def old(): pass\n")
     project.pack("m0.py")
-    project.workspace.windows.publish(EditorState(Activity(open=paths)))
+    project.workspace.windows.publish(EditorState(EditorActivity(open=paths)))
     code, counter = project.workspace.code, project.workspace.vocabulary.counter()
     before = working_set(code, counter)
     for path in paths:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from ctxls.code.packs.layout import CapTooSmall
 from tests.support.project import REPOSITORY
+from tests.support.quick import examples
 
 RULE = "不要改动公共接口。Keep <|endoftext|> as it is."
 
@@ -37,7 +38,7 @@ def test_every_pack_keeps_its_cap_its_constraints_and_whole_lines(project, reque
         )
     )
 
-    @settings(max_examples=250)
+    @settings(max_examples=examples(250))
     @given(st.sampled_from(["scoped", "scoped", "brief", "full"]), scopes, st.integers(1, 400) | st.integers(1, 16_000))
     def check(mode, scope, cap):
         try:

@@ -2,9 +2,9 @@
 
 import pytest
 
-from ctxls.base.tokens import Vocabulary
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.code.files.editor_state import EditorState
-from ctxls.code.files.text import Text
+from ctxls.code.files.file_text import Text
 from ctxls.code.packs.builder import PackRequest
 from ctxls.code.packs.layout import CapTooSmall
 from ctxls.code.packs.pack_parser import find_packs, is_pack, parse_source
@@ -80,7 +80,7 @@ def test_a_pack_knows_whether_it_was_cut(varied, scope):
 def test_a_pack_whose_bytes_fit_the_cap_is_the_same_without_the_vocabulary(varied, shared, scope):
     loaded = Vocabulary().counter()
     for cap in (200, 700, 8000):
-        request, lazy = PackRequest("scoped", scope, cap), Vocabulary(briefly=True).counter()
+        request, lazy = PackRequest("scoped", scope, cap), Vocabulary(short_lived=True).counter()
         pack = PackCache(varied.workspace.code).serve(request, lazy)
         assert pack.text == PackCache(varied.workspace.code).serve(request, loaded).text
     assert pack.with_cheapest_counter().source == "estimated"

@@ -1,4 +1,4 @@
-"""Search through each door, and as files and buffers change."""
+"""Search through each entry point, and as files and buffers change."""
 
 import random
 
@@ -52,7 +52,7 @@ def test_an_unfinished_index_is_announced(shop, monkeypatch):
     with index.writing() as db:
         writer.report(db, 1, 4)
     index.close()
-    monkeypatch.setattr(freshness, "settle", lambda: None)  # as when a server has waited long enough
+    monkeypatch.setattr(freshness, "catch_up", lambda: None)  # as when a server has waited long enough
     assert "indexing is under way (25% done)" in shop.workspace.tools.call("search_code", {"query": "cart"})
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from ctxls.hosts.claude import hooks, setup, shell_output
-from ctxls.hosts.events import Reply, TodoItem, TodoList
-from ctxls.hosts.history import Kept
+from ctxls.hosts.hooking.events import HookReply, TodoItem, TodoList
+from ctxls.hosts.hooking.offered_history import KeptMessage
 from tests.support.hooked import Hooked
 
 LOG = "".join(f"line {each}\n" for each in range(9_000))
@@ -72,7 +72,7 @@ def test_a_tool_event_of_another_shape_changes_nothing(name, junk):
     event = hooks.read(payload)
     assert event.tool.output in ("", "text")
     assert not any(step.text for step in (event.tool.plan or TodoList(())).steps)
-    assert hooks.write(payload, Reply()) is None
+    assert hooks.write(payload, HookReply()) is None
     assert hooks.read(_payload("SomethingNew")) is None
 
 
@@ -104,7 +104,7 @@ def test_saved_output_is_read_whole_and_the_hosts_remarks_stay(tmp_path, shell):
     kept = {"stderr": "The folder was reset.", "interrupted": False}
     payload = _tool(shell, {"command": "make"}, kept | {"stdout": LOG[:30], "persistedOutputPath": str(file)})
     assert hooks.read(payload).tool.output == LOG + "\ufffd"
-    reply = hooks.write(payload, Reply(output="short"))["hookSpecificOutput"]
+    reply = hooks.write(payload, HookReply(output="short"))["hookSpecificOutput"]
     assert reply["updatedToolOutput"] == kept | {"stdout": "short"}
     file.unlink()
     assert not hooks.read(payload).tool.replaceable
@@ -121,12 +121,12 @@ def test_what_is_unfinished_or_not_text_is_not_replaced():
 
 @pytest.mark.parametrize("shell", ["Bash", "PowerShell"])
 def test_a_cut_failure_is_replaced_only_by_its_own_whole_output(monkeypatch, shell):
-    advice = hooks.write(_failure("PostToolUseFailure", CUT) | {"tool_name": shell}, Reply())
+    advice = hooks.write(_failure("PostToolUseFailure", CUT) | {"tool_name": shell}, HookReply())
     assert "run -- COMMAND" in advice["hookSpecificOutput"]["additionalContext"]
     tool = hooks.read(payload := _failure("ModFailure", CUT, output=LOG) | {"tool_name": shell}).tool
     assert (tool.output, tool.exit_status, tool.failed, tool.replaceable) == (LOG, 2, True, True)
     assert tool.shown == len(CUT)
-    assert hooks.write(payload, Reply(output="short")) == {"error": "Exit code 2\nshort"}
+    assert hooks.write(payload, HookReply(output="short")) == {"error": "Exit code 2\nshort"}
     for other in ("", LOG.upper(), LOG[:20_000]):
         assert hooks.read(_failure("ModFailure", CUT, output=other)) is None
     assert hooks.read(_failure("ModFailure", "Command timed out\n" + LOG)) is None
@@ -184,7 +184,9 @@ def test_a_compaction_is_offered_all_that_was_said_and_no_tool_output_as_a_messa
         (None, False),
         (f"{said}Real.", False),
     ]
-    installed = hooks.write(payload, Reply(history=[Kept(each.message, at, True) for at, each in enumerate(offers)]))
+    installed = hooks.write(
+        payload, HookReply(history=[KeptMessage(each.message, at, True) for at, each in enumerate(offers)])
+    )
     assert [each.get("handle") for each in installed["messages"]] == ["h1", None, None, None, None]
     assert installed["messages"][3]["toolResults"] == [{"tool_use_id": "t", "text": output, "isError": False}]
-    assert hooks.write(payload, Reply()) is None
+    assert hooks.write(payload, HookReply()) is None

@@ -7,8 +7,8 @@ import pytest
 from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.claude import transcript
 from ctxls.hosts.claude.past_prompts import list_prompts
-from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import HookEvent
+from ctxls.hosts.hooking.events import HookEvent
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 
 
 def _user(uuid, content, **fields):

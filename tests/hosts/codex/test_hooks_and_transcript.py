@@ -7,8 +7,8 @@ import pytest
 from ctxls.base.agent_key import DRAFT
 from ctxls.hosts.codex.hooks import read, write
 from ctxls.hosts.codex.transcript import has_shown, read_entries
-from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Reply
+from ctxls.hosts.hooking.events import HookReply
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 
 THREAD, OTHER = (f"0000000{each}-aaaa-bbbb-cccc-dddddddddddd" for each in "12")
 META = ("session_meta", {"id": THREAD, "base_instructions": {"text": "You are an agent."}})
@@ -85,10 +85,10 @@ def test_a_servers_result_is_replaced_only_if_it_is_all_text():
 
 
 def test_a_replacement_never_blocks():
-    said = write({"hook_event_name": "PostToolUse"}, Reply("news", "shorter"))
+    said = write({"hook_event_name": "PostToolUse"}, HookReply("news", "shorter"))
     assert (said["reason"], said["hookSpecificOutput"]["additionalContext"]) == ("shorter", "news")
     assert "decision" not in said
-    assert write({"hook_event_name": "PostToolUse"}, Reply()) is None
+    assert write({"hook_event_name": "PostToolUse"}, HookReply()) is None
 
 
 def test_a_pack_has_arrived_only_if_a_script_printed_all_of_it_since_the_last_compaction(rollout):

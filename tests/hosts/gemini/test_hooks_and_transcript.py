@@ -5,9 +5,9 @@ import json
 import pytest
 
 from ctxls.base.agent_key import DRAFT
-from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.gemini.hooks import read
 from ctxls.hosts.gemini.transcript import read_entries
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 
 RULE = "Never rename the Cart class."
 HEAD = {"sessionId": "one", "projectHash": "0", "startTime": "2026-01-01T00:00:00Z"}

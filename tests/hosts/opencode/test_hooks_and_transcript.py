@@ -10,11 +10,11 @@ import pytest
 
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.budget.transcript_tail import session_of_file
-from ctxls.hosts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
-from ctxls.hosts.events import Reply
-from ctxls.hosts.history import Kept
+from ctxls.hosts.hooking.events import HookReply
+from ctxls.hosts.hooking.offered_history import KeptMessage
 from ctxls.hosts.opencode import hooks, transcript
 from ctxls.hosts.opencode.history_translation import HistoryTranslation
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 
 
 def event(name, **fields):
@@ -102,8 +102,8 @@ def test_a_stopped_command_is_read_whole_and_still_says_why_it_stopped(tmp_path)
     assert hooks.read(payload | {"outputPath": str(tmp_path / "gone")}).tool.output == "of it"
     used = hooks.read(payload | {"outputPath": str(tmp_path / "kept")}).tool
     assert (used.output, used.failed, used.shown) == ("all \ufffd of it", True, len(payload["output"]))
-    assert hooks.write(payload, Reply("News.", "Short.")) == {"output": f"Short.{notes}\n\nNews."}
-    assert hooks.write(payload, Reply()) is None
+    assert hooks.write(payload, HookReply("News.", "Short.")) == {"output": f"Short.{notes}\n\nNews."}
+    assert hooks.write(payload, HookReply()) is None
 
 
 @pytest.mark.parametrize("kept", [0, 100, 900])
@@ -179,13 +179,13 @@ def test_a_history_is_offered_as_the_model_would_get_it():
 
 def test_a_view_names_the_hosts_parts_and_keeps_the_reminder_of_a_prompt_that_left():
     translation = HistoryTranslation(MESSAGES)
-    view = [Kept(each.message, at, True) for at, each in enumerate(translation.history.messages)]
+    view = [KeptMessage(each.message, at, True) for at, each in enumerate(translation.history.messages)]
     assert translation.edits_for(view) == [0, 2, 3]
     [_, use], [result] = view[2].message["content"], view[3].message["content"]
     changed = [
-        Kept({"role": "user", "content": [text("Briefing.")]}),
-        Kept({"role": "assistant", "content": [use | {"input": {"command": "l…"}}]}, 2),
-        Kept({"role": "user", "content": [result | {"content": "ref"}]}, 3),
+        KeptMessage({"role": "user", "content": [text("Briefing.")]}),
+        KeptMessage({"role": "assistant", "content": [use | {"input": {"command": "l…"}}]}, 2),
+        KeptMessage({"role": "user", "content": [result | {"content": "ref"}]}, 3),
     ]
     state = {"input": {"command": "l…"}, "status": "completed", "output": "ref", "attachments": []}
     assert translation.edits_for([*changed, *view[4:]]) == [

@@ -14,9 +14,9 @@ from ctxls.budget.timeline_search import TimelineQuery
 from ctxls.budget.transcript_search import find_item_text
 from ctxls.budget.transcript_tail import session_of_file
 from ctxls.budget.window_tally import digest_of
-from ctxls.hosts import module_of
-from ctxls.hosts.entries import THINKING, Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts import import_host_module
 from ctxls.hosts.transcripts.api_messages import build_messages
+from ctxls.hosts.transcripts.entries import THINKING, Cleared, Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.replay.runner import open_replay
@@ -31,7 +31,7 @@ def _file(project, records):
 
 
 def _entries(host, file, cursor=None, agent_key=DRAFT):
-    return list(module_of(host, "transcript").read_entries(file, agent_key, {} if cursor is None else cursor))
+    return list(import_host_module(host, "transcript").read_entries(file, agent_key, {} if cursor is None else cursor))
 
 
 def _items(entries, kind):

@@ -3,7 +3,7 @@
 import pytest
 
 from ctxls.base.errors import CtxlsError
-from ctxls.hosts import names_with
+from ctxls.hosts import hosts_with
 from ctxls.hosts.transcripts.loading import read_transcript
 from ctxls.hosts.transcripts.reader_lookup import host_of_transcript
 
@@ -47,6 +47,6 @@ def test_a_file_that_cannot_be_replayed(tmp_path, text, words):
 
 
 def test_no_caller_can_change_the_hosts_for_the_next():
-    hosts = names_with("transcript")
+    hosts = hosts_with("transcript")
     hosts += ("mine",)
-    assert "mine" not in names_with("transcript")
+    assert "mine" not in hosts_with("transcript")

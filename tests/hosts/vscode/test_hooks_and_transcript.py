@@ -3,7 +3,7 @@
 import pytest
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.entries import Compaction, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.transcripts.entries import Compaction, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.vscode import hooks, transcript
 from ctxls.protocol.tool_names import EDITOR_TOOL_NAMES
 from ctxls.tools.calling.registry import TOOLS

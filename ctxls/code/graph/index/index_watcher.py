@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxls.base.config import WORKSPACE_FILE, Settings
-from ctxls.base.errors import CtxlsError, loggable
-from ctxls.base.storage import Damaged, Lock
+from ctxls.base.errors import CtxlsError, describe_for_log
+from ctxls.base.settings import WORKSPACE_FILE, Settings
+from ctxls.base.storage import DatabaseDamaged, Lock
 from ctxls.code.graph.index.indexer import Indexer, Interrupted
 from ctxls.code.graph.index.reader import IndexState
 from ctxls.code.graph.index.schema import index_name
@@ -119,10 +119,10 @@ class IndexWatcher:
                 self.failure = None
             except Interrupted:
                 return
-            except Damaged:
+            except DatabaseDamaged:
                 due = 0
             except Exception as error:  # the thread must live to try again
-                if self.failure != (failure := loggable(error)):
+                if self.failure != (failure := describe_for_log(error)):
                     log.warning("Indexing failed: %s", failure)
                 self.failure = failure
                 due = time.monotonic() + 5 * _SCAN_SECONDS

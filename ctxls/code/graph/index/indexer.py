@@ -6,13 +6,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.file_stamps import stamp_of
+from ctxls.base.settings import Settings
 from ctxls.base.storage import Lock
+from ctxls.code.files.file_text import reason_to_refuse
 from ctxls.code.files.git import Repository
-from ctxls.code.files.listing import list_files, require_folder
-from ctxls.code.files.text import refusal
+from ctxls.code.files.project_files import list_files, require_folder
 from ctxls.code.graph.index import parse_and_link, writer
 from ctxls.code.graph.index.reader import IndexedFile, IndexReader, read_state
 from ctxls.code.graph.index.schema import index_name, open_index
@@ -78,7 +78,7 @@ class Indexer:
                 known = dict(row for path in paths for row in db.execute(query, (path,)))
             stamps = {}
             for path in known.keys() & paths:  # it counted a moment ago, so git need not be asked
-                if (stamp := stamp_of(f"{self._root}/{path}")) is not None and not refusal(self._root, path):
+                if (stamp := stamp_of(f"{self._root}/{path}")) is not None and not reason_to_refuse(self._root, path):
                     stamps[path] = stamp
             new = [path for path in paths if path not in stamps and (self._root / path).exists()]
             if new:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.base.config import Settings
 from ctxls.base.file_stamps import stamp_of
-from ctxls.code.files.roles import role_of
-from ctxls.code.files.text import BINARY, Text, Unreadable, is_minified, read, shown_path
+from ctxls.base.settings import Settings
+from ctxls.code.files.file_roles import role_of
+from ctxls.code.files.file_text import BINARY, Text, Unreadable, is_minified, printable_path, read
 from ctxls.code.graph.index.reader import IndexedFile, IndexReader
 from ctxls.code.graph.index.schema import hash_name
 from ctxls.code.graph.index.search_terms import Searchable, make_searchable
@@ -49,7 +49,7 @@ def load_text(root: Path, path: str, settings: Settings) -> Text:
     """Return the text of a file that is fit to be indexed and served, or raise `Unreadable`."""
     if _BINARY.search(path):
         raise Unreadable(path, BINARY)
-    if shown_path(path) != path:
+    if printable_path(path) != path:
         raise Unreadable(path, "its name has a control character")
     text = read(root, path, settings)
     if is_minified(text):

@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache, partial, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
-from ctxls.code.files.roles import Role
-from ctxls.code.files.text import BINARY, Text
+from ctxls.code.files.file_roles import Role
+from ctxls.code.files.file_text import BINARY, Text
 from ctxls.code.graph.index.schema import hash_name
 from ctxls.code.graph.resolution.fact_source import NO_INTERFACE, DefiningFile, Interface
 from ctxls.code.graph.resolution.linker import Edge, Target

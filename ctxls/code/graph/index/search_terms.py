@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import filterfalse
 from typing import NamedTuple
 
-from ctxls.code.files.roles import Role
-from ctxls.code.files.words import CJK
+from ctxls.code.files.file_roles import Role
+from ctxls.code.files.word_search import CJK
 from ctxls.code.languages import Definition
 
 CJK_LETTER = re.compile(f"[{CJK}]")

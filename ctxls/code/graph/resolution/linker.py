@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ctxls.base.errors import loggable
+from ctxls.base.errors import describe_for_log
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.evaluator import Evaluator
 from ctxls.code.graph.resolution.fact_source import FactSource
@@ -55,7 +55,7 @@ class Linker:
                     known = edges.get(edge)
                     edges[edge] = lines if known is None else sorted(known + lines)
             except (LookupError, TypeError, ValueError) as error:  # one odd expression must not stop the whole index
-                logging.getLogger(__name__).error("Cannot resolve %s:%d: %s", path, lines[0], loggable(error))
+                logging.getLogger(__name__).error("Cannot resolve %s:%d: %s", path, lines[0], describe_for_log(error))
                 evaluator.start(reads)
         return Links(edges, evaluator.take_reads())
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ctxls.code.files.changed_files import ChangedFile
-from ctxls.code.files.roles import Role, role_of
-from ctxls.code.files.text import shown_path
+from ctxls.code.files.file_roles import Role, role_of
+from ctxls.code.files.file_text import printable_path
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
@@ -45,7 +45,7 @@ def affected_sections(
     entries = [entry for at, each in enumerate(impacts) if (entry := _impact_entry(snapshot, each, at / len(impacts)))]
     unsearched = {path: why for each in impacts for path, why in each.others.unsearched.items()}
     symbols = [symbol for each in in_code if (symbol := each.current_symbol(snapshot.graph))]
-    paths = [each.path for each in files if each.path == shown_path(each.path)]
+    paths = [each.path for each in files if each.path == printable_path(each.path)]
     excess = len(non_tests) - len(impacts)
     not_followed = f"({pluralize(excess, 'more symbol')} were not followed to their callers and tests: {advice})"
     return [
@@ -66,7 +66,7 @@ def _is_test(snapshot: Snapshot, change: DefinitionChange) -> bool:
 def _deleted_files_section(snapshot: Snapshot, files: list[ChangedFile]) -> Section:
     """An import of a missing file looks like one of a library and has no edge, so it is found by its text."""
     graph, entries = snapshot.graph, []
-    gone = [old.path for each in files if (old := each.summary.old) and old.path == shown_path(old.path)]
+    gone = [old.path for each in files if (old := each.summary.old) and old.path == printable_path(old.path)]
     gone = [path for path in gone if language_of(path) and not graph.file(path) and not (snapshot.root / path).exists()]
     for path in gone[:_MAX_FOLLOWED]:
         module = other_occurrences.module_name(path)
@@ -85,7 +85,7 @@ def _deleted_files_section(snapshot: Snapshot, files: list[ChangedFile]) -> Sect
 
 
 def _join_sites(sites: list[Site], total: int, limit: int) -> str:
-    names = join_names((f"{shown_path(path)}:{line}" for path, line in sites[:limit]), limit)
+    names = join_names((f"{printable_path(path)}:{line}" for path, line in sites[:limit]), limit)
     return f"{names} and {total - limit:,} more" if total > limit else names
 
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ctxls.code.files.roles import Role
+from ctxls.code.files.file_roles import Role
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.queries import Graph, Symbol
@@ -43,7 +43,7 @@ def is_test_case(snapshot: Snapshot, symbol: Symbol) -> bool:
 
 def _is_runnable(snapshot: Snapshot, path: str) -> bool:
     file = snapshot.graph.file(path)
-    if file is None or not language_of(path) or file.role.foreign:
+    if file is None or not language_of(path) or file.role.is_foreign:
         return False
     if file.role == Role.TEST and _TEST_FILE.search(path):
         return True

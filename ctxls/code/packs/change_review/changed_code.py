@@ -4,10 +4,10 @@ from functools import partial
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.changed_files import ChangedFile, WorkingFiles, list_changed_files, resolve_commit
+from ctxls.code.files.file_roles import Role, role_of
+from ctxls.code.files.file_text import Text, Unreadable, printable_path
 from ctxls.code.files.git import why_no_repository
 from ctxls.code.files.line_diff import count_lines
-from ctxls.code.files.roles import Role, role_of
-from ctxls.code.files.text import Text, Unreadable, shown_path
 from ctxls.code.packs import layout
 from ctxls.code.packs.change_review.affected_callers import affected_sections
 from ctxls.code.packs.change_review.changed_definitions import DefinitionChange, changed_definitions
@@ -64,7 +64,7 @@ def _changed_files(snapshot: Snapshot, scope: ChangesScope) -> list[ChangedFile]
 
 def _is_shown(file: ChangedFile, scope: ChangesScope) -> bool:
     """A vendored or generated file is shown only if it is asked for by its path."""
-    return not file.why_unread and (not role_of(file.path).foreign or file.path == scope.within)
+    return not file.why_unread and (not role_of(file.path).is_foreign or file.path == scope.within)
 
 
 def _totals(files: list[ChangedFile], symbols: int) -> str:
@@ -84,7 +84,7 @@ def _file_heading(file: ChangedFile) -> str:
         marks.append("new" if new else "deleted")
     else:
         if old.path != new.path:
-            marks.append(f"was {shown_path(old.path)}")
+            marks.append(f"was {printable_path(old.path)}")
         if old.mode != new.mode:
             marks.append(f"mode {old.mode} to {new.mode}")
     if file.new and file.new.unsaved:
@@ -95,7 +95,7 @@ def _file_heading(file: ChangedFile) -> str:
         marks.append(str(counts))
     if guess := next((text.guessed_encoding for text in (file.new, file.old) if text and text.guessed_encoding), ""):
         marks.append(f"encoding guessed as {guess}")
-    return shown_path(file.path) + (f" ({', '.join(marks)})" if marks else "")
+    return printable_path(file.path) + (f" ({', '.join(marks)})" if marks else "")
 
 
 def _why_no_diff(file: ChangedFile, scope: ChangesScope) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ctxls.code.files.roles import Role
+from ctxls.code.files.file_roles import Role
 from ctxls.code.graph import calls
 from ctxls.code.graph.calls import Use
 from ctxls.code.graph.queries import Graph, Symbol

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from ctxls.code.files.roles import Role
-from ctxls.code.files.text import shown_path
+from ctxls.code.files.file_roles import Role
+from ctxls.code.files.file_text import printable_path
 from ctxls.code.graph.index.reader import IndexedFile
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.graph.ranking import RankedSymbol
@@ -44,7 +44,7 @@ def folder_sections(snapshot: Snapshot, folder: FolderScope, with_code: bool) ->
 def _title_entry(folder: FolderScope, files: list[IndexedFile]) -> Entry:
     title = f"# {folder.title}: {pluralize(len(files), 'file')}, {pluralize(sum(each.lines for each in files), 'line')}"
     inside = (file.path[len(folder.path) :].partition("/") for file in files)
-    counts = Counter(f"{shown_path(name)}/" for name, slash, _ in inside if slash)
+    counts = Counter(f"{printable_path(name)}/" for name, slash, _ in inside if slash)
     subfolders = join_names((f"{name} ({count})" for name, count in counts.most_common()), 30)
     return Entry([Form(REQUIRED, title), Form(1, f"{title}\nFolders: {subfolders}" if subfolders else title)])
 
@@ -53,9 +53,9 @@ def _file_entry(snapshot: Snapshot, file: IndexedFile, at: int, total: int) -> E
     """The more central a file is, the sooner it is shown in detail."""
     rank = at / total
     place = Place(file.path, file.path, 1, max(1, file.lines))
-    if file.skipped or file.role.foreign:
-        why = file.role if file.role.foreign else "not indexed"
-        return fixed_entry(8 + rank, f"{shown_path(file.path)} ({why})", place)
+    if file.skipped or file.role.is_foreign:
+        why = file.role if file.role.is_foreign else "not indexed"
+        return fixed_entry(8 + rank, f"{printable_path(file.path)} ({why})", place)
     definitions = snapshot.graph.definitions(file.path)
     outer = {at for at, each in enumerate(definitions) if each.kind in ("namespace", "module")} | {-1}
     top = [each for each in definitions if each.parent in outer and each.kind != "namespace"]

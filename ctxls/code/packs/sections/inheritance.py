@@ -1,6 +1,6 @@
 """Lists what extends, overrides or redefines the code that a pack is about."""
 
-from ctxls.code.files.roles import Role
+from ctxls.code.files.file_roles import Role
 from ctxls.code.graph.inheritance import find_base_methods, find_overrides, find_subclasses
 from ctxls.code.languages.facts import CLASSES
 from ctxls.code.packs.formatting import format_signature, place_of, pluralize

@@ -4,8 +4,8 @@ import heapq
 import posixpath
 from collections.abc import Iterable
 
-from ctxls.code.files.roles import Role, role_of
-from ctxls.code.files.text import shown_path
+from ctxls.code.files.file_roles import Role, role_of
+from ctxls.code.files.file_text import printable_path
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import is_constructor
 from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
@@ -90,7 +90,7 @@ def format_site(snapshot: Snapshot, site: Site, mark: str = "") -> str:
         mark += " (unsaved)"
     if not code.isascii() and snapshot.text(path).guessed_encoding:
         mark += " (encoding guessed)"
-    return f"{shown_path(path)}:{line}{mark}  {code}".rstrip()
+    return f"{printable_path(path)}:{line}{mark}  {code}".rstrip()
 
 
 def format_totals(others: Occurrences) -> str:
@@ -102,7 +102,7 @@ def format_totals(others: Occurrences) -> str:
 
 def format_unsearched(unsearched: dict[str, str], limit: int) -> str:
     """Return a line that names those files with their reasons, or an empty string if there are none."""
-    names = join_names((f"{shown_path(path)} ({reason})" for path, reason in sorted(unsearched.items())), limit)
+    names = join_names((f"{printable_path(path)} ({reason})" for path, reason in sorted(unsearched.items())), limit)
     return f"Not searched: {names}." if names else ""
 
 
@@ -116,7 +116,10 @@ def occurrence_sections(snapshot: Snapshot, others: Occurrences, near: str, scop
     entries = []
     for at, site in enumerate(likeliest_uses(snapshot.graph, others, near)):
         path, line = site
-        forms = [Form(4.1 + at / 100, f"{shown_path(path)}:{line}"), Form(5.2 + at / 100, format_site(snapshot, site))]
+        forms = [
+            Form(4.1 + at / 100, f"{printable_path(path)}:{line}"),
+            Form(5.2 + at / 100, format_site(snapshot, site)),
+        ]
         entries.append(Entry(forms, Place(others.name, path, line, line)))
     heading, advice = f"## Other occurrences of `{others.name}`: {format_totals(others)}", f"ask for {USES}:{scope}"
     section = Section("Other occurrences", entries, heading, more_line(advice), others.total)

@@ -23,7 +23,7 @@ _LINK = re.compile(r"\[([^\]]*)\][(\[][^)\]]*[)\]]")
 
 def overview_sections(snapshot: Snapshot, folder: FolderScope) -> list[Section]:
     files = snapshot.graph.files(folder.path)
-    own_paths = [file.path for file in files if not file.skipped and not file.role.foreign]
+    own_paths = [file.path for file in files if not file.skipped and not file.role.is_foreign]
     uncommitted = snapshot.history.changed_files(set(own_paths).__contains__) if snapshot.history else []
     return [
         _project(snapshot, folder, files, own_paths),

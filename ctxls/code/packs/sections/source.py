@@ -66,7 +66,7 @@ def _notes(snapshot: Snapshot, region: Region) -> list[str]:
         notes.append(f"The file has a syntax error near line {broken}: a bracket seems not to be closed.")
     elif region.contains(region.path, -broken):
         notes.append(f"Line {-broken} has a syntax error, or syntax that ctxls cannot parse.")
-    if file is not None and file.role.foreign:
+    if file is not None and file.role.is_foreign:
         notes.append(f"This file is {file.role}.")
     if region.namesakes:
         notes.append(f"Also of this name: {join_names((str(place_of(each)) for each in region.namesakes), 3)}")

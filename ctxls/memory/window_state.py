@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ctxls.activity.known_task import KnownTask
 from ctxls.memory.briefing.archive import Archive
-from ctxls.memory.messages import Format, Message, Role
+from ctxls.memory.message import Format, Message, Role
 
 
 @dataclass

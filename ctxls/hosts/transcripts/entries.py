@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 THINKING = "Thinking"  # the name of an assistant's item that is its reasoning
 
 # Items of these kinds outlast a compaction. A later one of the same name replaces one, or removes it if it has no text.
-STANDING = ("system", "definition", "instructions")
+LASTING_KINDS = ("system", "definition", "instructions")
 _MOST_TOKENS = 10**9
 _LATEST_SECONDS = 10**10
 
@@ -38,7 +38,7 @@ class ModelRequest(NamedTuple):
 
 
 class Compaction(NamedTuple):
-    """Every item so far has left the window, except those of the `STANDING` kinds. What was kept follows again."""
+    """Every item so far has left the window, except those of the `LASTING_KINDS` kinds. What was kept follows again."""
 
     time: float = 0
 
@@ -64,7 +64,7 @@ def _is_token_count(value: object) -> bool:
     return isinstance(value, int) and 0 <= value < _MOST_TOKENS
 
 
-def vetted(entry: Entry) -> Entry:
+def validate_entry(entry: Entry) -> Entry:
     """Return the entry with fields of the declared types, or a mark in its place. Readers copy fields unchecked."""
     if isinstance(entry, TranscriptMark):
         return entry

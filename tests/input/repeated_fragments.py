@@ -1,4 +1,4 @@
-"""`python -m tests.input.pumped PARSER` feeds a parser fragments, repeated until quadratic time would take minutes."""
+"""Feeds the parser that is named on the command line fragments, repeated until quadratic time would take minutes."""
 
 import sys
 from contextlib import suppress
@@ -31,13 +31,14 @@ def configs():
 
 def transcripts():
     from ctxls.base.agent_key import DRAFT
-    from ctxls.hosts import module_of
-    from ctxls.hosts.entries import TranscriptItem
+    from ctxls.hosts import import_host_module
+    from ctxls.hosts.transcripts.entries import TranscriptItem
 
     def read(host, records):
         (file := Path(f"{host}.jsonl")).write_bytes(written(records).encode())
         assert any(
-            isinstance(each, TranscriptItem) for each in module_of(host, "transcript").read_entries(file, DRAFT, {})
+            isinstance(each, TranscriptItem)
+            for each in import_host_module(host, "transcript").read_entries(file, DRAFT, {})
         )
 
     for text in _repeated(1_000_000, "_", " ", "--- Context from: a ---\n"):
@@ -49,7 +50,7 @@ def transcripts():
 
 
 def outputs():
-    from ctxls.base.config import Settings
+    from ctxls.base.settings import Settings
     from ctxls.outputs.store import OutputStore
     from ctxls.outputs.trimming import trim
 

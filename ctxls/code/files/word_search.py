@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.file_stamps import stamp_of
-from ctxls.code.files.text import Unreadable, decode, read_bytes
+from ctxls.code.files.file_text import Unreadable, decode, read_bytes
 
 CJK = "\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 ESCAPES = "nrt"  # after `\n` in a string or a notebook, a new word starts

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from ctxls.activity.holdings import Holdings
+from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.sessions import QueuedPack, Session, Sessions
 from ctxls.attach.prompt_intake import PromptIntake
 from ctxls.base.secrets import mask_secrets
@@ -68,7 +68,7 @@ class NoticeWriter:
         if any(not note.pinned for note in notes) and (session.needs_recap or session.known.phase != task.phase):
             subject = "\n".join([task.goal, task.current_step, session.title, event.prompt[:2_000]])
             recalled = list(map(str, self._recall().recall(subject, pinned_too=False)))
-        served = Holdings(sessions).all(self._agent_key) if session.needs_recap else []
+        served = HeldAnswers(sessions).all(self._agent_key) if session.needs_recap else []
         lost_packs = [each.label for each in served if each.state == "gone"]
         label = "The task's record, after a compaction" if session.needs_recap else "The task's record, on change"
         rules_before, facts = set(session.rule_times), [note.text for note in notes if note.pinned]
@@ -96,12 +96,12 @@ class NoticeWriter:
         if session.compacted_at:
             notice.add_list(task_text.UNCONFIRMED, news.unconfirmed, most_bytes)
         if news.progress is not None and not notice.add(news.progress or task_text.NO_PROGRESS):
-            notice.add(task_text.short(task.without_constraints()))
+            notice.add(task_text.short_text(task.without_constraints()))
             is_complete = False
         notice.add_list("Project facts:", news.facts, most_bytes)
         session.forget_rules(news.withdrawn)
         known = session.known.without_rules(news.unconfirmed).with_rules((), news.unconfirmed).with_facts(facts)
-        session.known = known._replace(progress=task_text.progress(task), phase=task.phase)
+        session.known = known._replace(progress=task_text.progress_text(task), phase=task.phase)
         # If the rest has taken most of the limit, the prompts go with the next hook.
         if (session.needs_prompts or session.unsent_prompts) and notice.free_bytes >= most_bytes / 2:
             ledger = _BoundedText(ledger_limit := int(most_bytes * _LEDGER_SHARE))
@@ -141,7 +141,7 @@ class NoticeWriter:
             answer = answer._replace(sections=[])  # it may go unread, so the agent is never told that it has it
             how = f"with read_ref or `{self._intake.outputs().program()} ref {ref} --all`"
             text = as_notice(f"The user sent {answer.label} with this prompt. Read it first, {how}.")
-        Holdings(sessions).add_injected(self._agent_key, answer, pack.scopes)
+        HeldAnswers(sessions).add_injected(self._agent_key, answer, pack.scopes)
         self._record_injection(answer.label, text, [])
         return text
 

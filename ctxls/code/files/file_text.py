@@ -9,21 +9,21 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.base.git_root import too_wide
+from ctxls.base.git_root import why_not_a_project
 from ctxls.base.secrets import is_secret, mask_file
+from ctxls.base.settings import Settings
 
 BINARY = "it is binary"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_too_wide = lru_cache(maxsize=16)(too_wide)  # It is called for every file.
+_too_wide = lru_cache(maxsize=16)(why_not_a_project)  # It is called for every file.
 
 
 class Unreadable(CtxlsError):
     """Raised for a file that ctxls does not serve."""
 
     def __init__(self, path: str, reason: str) -> None:
-        super().__init__(f"{shown_path(path)} is not served: {reason}.")
+        super().__init__(f"{printable_path(path)} is not served: {reason}.")
         self.reason = reason
 
 
@@ -89,7 +89,7 @@ def encoding_notice(texts: Iterable[Text]) -> str:
     return f"Note: the encoding of {named} is a guess, so text that is not ASCII may be wrong. Set `encoding`."
 
 
-def refusal(root: Path, path: str) -> str | None:
+def reason_to_refuse(root: Path, path: str) -> str | None:
     """Return why `path` must never be served, whatever it holds, or None. `root` must have its links resolved."""
     if reason := _too_wide(root):
         return reason
@@ -108,7 +108,7 @@ def read(root: Path, path: str, settings: Settings) -> Text:
 
 
 def read_bytes(root: Path, path: str, max_bytes: int) -> bytes:
-    if reason := refusal(root, path):
+    if reason := reason_to_refuse(root, path):
         raise Unreadable(path, reason)
     try:
         with open(os.path.join(root, path), "rb") as file:
@@ -124,7 +124,7 @@ def too_large(max_bytes: int) -> str:
     return f"it is larger than max_file_bytes ({max_bytes:,})"
 
 
-def shown_path(path: str) -> str:
+def printable_path(path: str) -> str:
     """Return the path as it is, or quoted and escaped if it cannot be written on one line as text."""
     return json.dumps(path) if _CONTROL.search(path) else path
 

@@ -23,7 +23,7 @@ def _failure_file(root: Path | None, host: str, event: str) -> Path:
     return state_home() / "failures" / f"{_workspace_prefix(root)}.{host}.{event}"
 
 
-def note_failure(root: Path | None, host: str, event: str, message: str) -> None:
+def record_failure(root: Path | None, host: str, event: str, message: str) -> None:
     """Record a failure, without ever raising an error. `root` is None if the hook failed before it found that."""
     with suppress(OSError):
         file = _failure_file(root, host, event)
@@ -33,12 +33,12 @@ def note_failure(root: Path | None, host: str, event: str, message: str) -> None
         file.write_text(message[:500], errors="replace", encoding="utf-8")
 
 
-def note_success(root: Path | None, host: str, event: str) -> None:
+def clear_failure(root: Path | None, host: str, event: str) -> None:
     with suppress(OSError):
         _failure_file(root, host, event).unlink()
 
 
-def failures(root: Path) -> list["HookFailure"]:
+def recent_failures(root: Path) -> list["HookFailure"]:
     """Return the failures in this workspace and those whose workspace is unknown, newest first."""
     from ctxls.protocol.setup_records import HookFailure  # every hook loads this module, and needs no records
 

@@ -13,8 +13,8 @@ from ctxls.activity.sessions import Sessions
 from ctxls.attach.history_views import HistoryCache, prune_history_caches
 from ctxls.attach.prompt_spool import PromptSpool
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
+from ctxls.base.settings import Settings
 from ctxls.budget.timeline import Timeline
 from ctxls.outputs.store import OutputStore
 from ctxls.task.notes import NoteStore

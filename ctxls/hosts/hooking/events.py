@@ -1,4 +1,4 @@
-"""Every host's hook events are translated into a `HookEvent`, and ctxls answers each with a `Reply`.
+"""Every host's hook events are translated into a `HookEvent`, and ctxls answers each with a `HookReply`.
 
 Every hook imports this module, so it imports nothing slow.
 """
@@ -8,12 +8,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from ctxls.activity.tool_calls import ToolCall
-from ctxls.hosts.fields import Json
+from ctxls.hosts.json_fields import Json
 
 if TYPE_CHECKING:
-    from ctxls.hosts.history import HostHistory, Kept
+    from ctxls.hosts.hooking.offered_history import HostHistory, KeptMessage
 
-Kind = Literal[
+EventKind = Literal[
     "start",  # a conversation was opened or resumed, or a sub-agent begins
     "prompt",
     "before_tool",  # this is needed only for ctxls's own tools: it tells the server who is about to call
@@ -38,7 +38,7 @@ class TodoList(NamedTuple):
     whole: bool = True  # it replaces the host's earlier list, instead of adding to it
 
 
-class ToolUse(NamedTuple):
+class ToolReport(NamedTuple):
     """This is what a hook reports of a tool call and its result."""
 
     name: str  # for one of ctxls's own tools, it is without the host's prefix
@@ -72,7 +72,7 @@ class PastPrompt(NamedTuple):
 
 
 class HookEvent(NamedTuple):
-    kind: Kind
+    kind: EventKind
     conversation: str
     agent: str = ""  # a sub-agent's id
     folder: str = ""  # where the agent works: the workspace is the git top level around it
@@ -91,7 +91,7 @@ class HookEvent(NamedTuple):
     # called only when the prompts are about to be repeated to the agent, or `rewound` is set.
     past_prompts: Callable[[], list[PastPrompt]] | None = None
     rewound: bool = False  # the user may have undone or edited a turn, or typed into a dialog, since the last event
-    tool: ToolUse | None = None
+    tool: ToolReport | None = None
     title: str = ""  # a sub-agent's type
     model: str = ""
     window: int | None = None
@@ -99,24 +99,24 @@ class HookEvent(NamedTuple):
     history: "HostHistory | None" = None
 
 
-class Reply(NamedTuple):
+class HookReply(NamedTuple):
     context: str = ""  # this is added to what the model gets
     output: str | None = None  # this replaces the tool's output
-    history: "list[Kept] | None" = None
+    history: "list[KeptMessage] | None" = None
     warning: str = ""  # this is for the user to read
 
 
-class Dialect(Protocol):
+class HookAdapter(Protocol):
     """A host's `hooks` module has these functions."""
 
     def read(self, payload: Json) -> HookEvent | None:
         """Translate the host's event. Return None for one that is unknown or of no use."""
 
-    def write(self, payload: Json, reply: Reply) -> Json | None:
+    def write(self, payload: Json, reply: HookReply) -> Json | None:
         """Return what to print, even for an empty reply. It never blocks a call, and never grants a permission."""
 
 
-def own_name(tool: str) -> str | None:
+def own_tool_name(tool: str) -> str | None:
     """Return the name of the MCP tool of ctxls's that a host means by `tool`, if it means one."""
     match = _OWN_TOOL.fullmatch(tool)
     return match[1] if match else None

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
-from ctxls.base.config import Settings
+from ctxls.base.settings import Settings
+from ctxls.code.files.file_text import Text, Unreadable, decode, read
 from ctxls.code.files.git import Commit, Repository
 from ctxls.code.files.line_diff import Hunk, diff_lines
-from ctxls.code.files.text import Text, Unreadable, decode, read
 
 _MAX_FILES_COMPARED = 100  # In a copied checkout, git suspects every file.
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from ctxls.hosts.events import PastPrompt
+from ctxls.hosts.hooking.events import PastPrompt
 from ctxls.task.prompt_record import Prompt, fingerprint
 
 

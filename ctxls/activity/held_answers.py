@@ -31,7 +31,7 @@ class ServedAnswer(NamedTuple):
     paths: list[str]
 
 
-class Holdings:
+class HeldAnswers:
     def __init__(self, sessions: Sessions) -> None:
         self._query, self._execute, self._writing = sessions.query, sessions.execute, sessions.writing
 

@@ -11,23 +11,23 @@ Json = dict[str, Any]
 SHAPE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
-def string(source: object, key: str) -> str:
+def get_str(source: object, key: str) -> str:
     value = source.get(key) if isinstance(source, dict) else None
     return value if isinstance(value, str) else ""
 
 
-def mapping(source: object, key: str) -> Json:
+def get_dict(source: object, key: str) -> Json:
     value = source.get(key) if isinstance(source, dict) else None
     return value if isinstance(value, dict) else {}
 
 
-def objects(source: object, key: str) -> list[Json]:
+def get_dicts(source: object, key: str) -> list[Json]:
     """Return the objects in the list at that key, without its other elements."""
     value = source.get(key) if isinstance(source, dict) else None
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def count(source: Json, key: str, default: int = 0) -> int:
+def get_count(source: Json, key: str, default: int = 0) -> int:
     value = source.get(key)
     return value if type(value) is int and value >= 0 else default
 
@@ -37,14 +37,14 @@ def text_of(content: object) -> str:
     if isinstance(content, dict):
         content = content.get("content")
     if isinstance(content, list):
-        return "\n".join(filter(None, (each if isinstance(each, str) else string(each, "text") for each in content)))
+        return "\n".join(filter(None, (each if isinstance(each, str) else get_str(each, "text") for each in content)))
     return content if isinstance(content, str) else ""
 
 
 def is_only_text(result: Json) -> bool:
     """Say whether an MCP result would lose nothing if plain text replaced it."""
     blocks = result.get("content")
-    is_text = isinstance(blocks, list) and all(string(each, "type") == "text" for each in blocks)
+    is_text = isinstance(blocks, list) and all(get_str(each, "type") == "text" for each in blocks)
     return is_text and not result.get("structuredContent")
 
 

@@ -7,13 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
 from ctxls.base.file_stamps import stamp_of
-from ctxls.base.git_root import too_wide
+from ctxls.base.git_root import why_not_a_project
 from ctxls.base.secrets import is_secret
+from ctxls.base.settings import Settings
+from ctxls.code.files.file_text import reason_to_refuse
 from ctxls.code.files.git import Repository
-from ctxls.code.files.text import refusal
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -50,7 +50,7 @@ def require_folder(root: Path) -> None:
 def require_project(root: Path) -> None:
     """Refuse a workspace that is gone, or whose files are never indexed or served."""
     require_folder(root)
-    if reason := too_wide(root):
+    if reason := why_not_a_project(root):
         raise CtxlsError(
             f"{reason}, so ctxls indexes and serves none of its files. Start in a project's folder, or name one with "
             "--root or PROJECT_ROOT. Tasks, notes and references work here."
@@ -61,7 +61,7 @@ def list_files(
     root: Path, repository: Repository | None, settings: Settings, within: Sequence[str] = ()
 ) -> dict[str, str]:
     """Return the stamp of each of the project's files, or only of those at or under the paths `within`."""
-    if too_wide(root):
+    if why_not_a_project(root):
         return {}
     passes = passes_settings(settings)
     stamps = {}
@@ -70,7 +70,7 @@ def list_files(
             continue
         file = f"{root}/{path}"
         stamp = stamp_of(file)
-        if stamp is not None and not (os.path.islink(file) and refusal(root, path)):
+        if stamp is not None and not (os.path.islink(file) and reason_to_refuse(root, path)):
             stamps[path] = stamp
     return stamps
 

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ctxls.base.config import Settings
 from ctxls.base.errors import CtxlsError
-from ctxls.base.storage import Damaged
+from ctxls.base.settings import Settings
+from ctxls.base.storage import DatabaseDamaged
 from ctxls.code.files.git import Repository
-from ctxls.code.files.listing import require_project
+from ctxls.code.files.project_files import require_project
 from ctxls.code.graph.index.index_watcher import IndexWatcher
 from ctxls.code.graph.index.indexer import Indexer
 from ctxls.code.graph.index.reader import IndexReader, IndexState, read_state
@@ -20,14 +20,14 @@ _POLL_SECONDS = 0.05
 _SMALL_PROJECT_FILES = 600  # Comparing so few with the disk is quicker than waiting for a late watch event.
 
 
-class Status(NamedTuple):
+class IndexStatus(NamedTuple):
     state: Literal["indexing", "ready", "failed"]
     done: int = 0
     total: int = 0
     message: str | None = None
 
 
-class Freshness:
+class IndexFreshness:
     def __init__(
         self, root: Path, folder: Path, repository: Repository | None, settings: Callable[[], Settings]
     ) -> None:
@@ -57,13 +57,13 @@ class Freshness:
             self._watcher.notice(state)
         return state
 
-    def status(self) -> Status:
+    def status(self) -> IndexStatus:
         if self._watcher is not None and self._watcher.failure:
-            return Status("failed", message=self._watcher.failure)
+            return IndexStatus("failed", message=self._watcher.failure)
         state = self.state()
-        return Status("ready") if state.ready else Status("indexing", state.done, state.total)
+        return IndexStatus("ready") if state.ready else IndexStatus("indexing", state.done, state.total)
 
-    def settle(self) -> None:
+    def catch_up(self) -> None:
         """Catch up before an answer. A command waits for as long as indexing takes, a server for a few seconds."""
         if self._watcher is None:
             self.update()
@@ -88,7 +88,7 @@ class Freshness:
         def reconcile() -> None:
             try:
                 self._indexer.reconcile(self._settings(), rebuild=rebuild)
-            except Damaged:  # The damaged index has been discarded.
+            except DatabaseDamaged:  # The damaged index has been discarded.
                 self._indexer.reconcile(self._settings())
 
         require_project(self._root)

@@ -14,7 +14,7 @@ class Role(StrEnum):
     GENERATED = "generated"
 
     @property
-    def foreign(self) -> bool:
+    def is_foreign(self) -> bool:
         """Return whether the project's authors did not write the file."""
         return self in (Role.VENDORED, Role.GENERATED)
 
