@@ -1,6 +1,6 @@
 """A context daemon for AI coding agents.
 
-Every door starts by importing this module, so it imports a public name only when that is asked for.
+Every entry point starts by importing this module, so it imports a public name only when that is asked for.
 """
 
 TYPE_CHECKING = False  # as type checkers read it, without the cost of importing `typing`

@@ -1,4 +1,4 @@
-"""The recipes of docs/contributing.md work, when followed in a copy of the package."""
+"""The recipes of the manual work, when followed in a copy of the package."""
 
 import json
 import shutil
@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.manual.pages import PAGES, blocks_of
+from tests.support.mcp_client import call, connect
 from tests.support.project import REPOSITORY
 
 RULE = "Never touch the billing tables."
@@ -31,6 +32,13 @@ def test_a_new_filter(package, shop):
     kept = ["160/160 Test #160: tax ..............***Failed    0.02 sec", "99% tests passed, 1 tests failed out of 160"]
     trimmed = shop.out("trim", input="\n".join([*CTEST, *kept]))
     assert trimmed.splitlines()[:-1] == ["[… lines 1-159]", *kept]
+
+
+async def test_a_new_tool(package, shop):
+    shop.out("notes", "add", "Tax is rounded once.")
+    async with connect(shop) as client:
+        assert await call(client, "count_notes") == "1"
+        assert await call(client, "count_notes", pinned=True) == "0"
 
 
 def test_a_new_host(package, shop):
