@@ -25,7 +25,6 @@ NOT_RUN = {  # how a line begins, and why it is left out
     r"(cd client-vscode|npm|npx|code|CTXLS_IMAGES_URL=\S+ npm) ": "It builds, installs or publishes the extension",
     r"(claude|codex|gemini|opencode)\b": "It is the host itself. tests/agents runs those",
     r"(tests/|\.venv/bin/pytest )": "It runs the tests",
-    r"python -m tests\.benchmarks\.": "It is a benchmark",
     r"ctxls state adopt ": "It needs a project that has moved. The tests of moves have one",
 }
 
