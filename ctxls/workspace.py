@@ -1,6 +1,7 @@
 """Builds the stores and services of one project folder, each when it is first needed.
 
 A hook starts on every tool call and uses few of them, so each is imported by the property that builds it.
+Building a store opens nothing. What is slow to import, or needs the state folder, is passed on as a function.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
+from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.git_root import common_folder, project_top
 from ctxls.base.storage.state_folders import folder_for
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from ctxls.code.files.editor_state import EditorWindows
     from ctxls.code.files.git import Repository
     from ctxls.code.service.code_service import CodeService
+    from ctxls.hosts.hooking.events import HookEvent, HookReply
     from ctxls.outputs.store import OutputStore
     from ctxls.setup.doctor import Doctor
     from ctxls.task.editor import TaskEditor
@@ -123,13 +126,13 @@ class Workspace:
     def tasks(self) -> TaskStore:
         from ctxls.task.store import TaskStore
 
-        return TaskStore(self.folder, self.project_folder)
+        return TaskStore(lambda: self.folder, lambda: self.project_folder)
 
     @part
     def notes(self) -> NoteStore:
         from ctxls.task.notes import NoteStore
 
-        return NoteStore(self.project_folder)
+        return NoteStore(lambda: self.project_folder)
 
     @part
     def note_service(self) -> NoteService:
@@ -148,13 +151,13 @@ class Workspace:
     def timeline(self) -> Timeline:
         from ctxls.budget.timeline import Timeline
 
-        return Timeline(self.folder)
+        return Timeline(lambda: self.folder)
 
     @part
     def sessions(self) -> Sessions:
         from ctxls.activity.sessions import Sessions
 
-        return Sessions(self.folder)
+        return Sessions(lambda: self.folder)
 
     @part
     def vocabulary(self) -> Vocabulary:
@@ -185,7 +188,7 @@ class Workspace:
     def task_editor(self) -> TaskEditor:
         from ctxls.task.editor import TaskEditor
 
-        return TaskEditor(lambda: self.tasks, self.settings, self.vocabulary)
+        return TaskEditor(self.tasks, self.settings, self.vocabulary)
 
     @part
     def accounting(self) -> Accounting:
@@ -203,33 +206,31 @@ class Workspace:
     def tools(self) -> ToolRunner:
         from ctxls.tools.calling.runner import ToolRunner
 
-        return ToolRunner(partial(getattr, self), lambda: self.sessions, self.follow_project)
+        return ToolRunner(partial(getattr, self), self.sessions, self.follow_project)
 
     @part
     def follower(self) -> TranscriptFollower:
         from ctxls.budget.transcript_tail import TranscriptFollower
 
-        return TranscriptFollower(self.root, self.vocabulary, lambda: self.sessions, lambda: self.timeline)
+        return TranscriptFollower(self.root, self.vocabulary, self.sessions, self.timeline)
 
     @part
     def conversations(self) -> Conversations:
         from ctxls.budget.conversations import Conversations
 
-        return Conversations(
-            self.settings, lambda: self.sessions, lambda: self.timeline, lambda: self.tasks, lambda: self.note_service
-        )
+        return Conversations(self.settings, self.sessions, self.timeline, self.tasks, self.note_service)
 
     @part
     def budgets(self) -> Budgets:
         from ctxls.budget.budgets import Budgets
 
-        return Budgets(self.root, self.settings, self.follower, lambda: self.sessions, lambda: self.accounting)
+        return Budgets(self.root, self.settings, self.follower, self.sessions, self.accounting)
 
     @part
     def timeline_search(self) -> TimelineSearch:
         from ctxls.budget.timeline_search import TimelineSearch
 
-        return TimelineSearch(self.root, self.follower, self.outputs, lambda: self.sessions, lambda: self.timeline)
+        return TimelineSearch(self.root, self.follower, self.outputs, self.sessions, self.timeline)
 
     @part
     def auditor(self) -> Auditor:
@@ -241,27 +242,40 @@ class Workspace:
     def doctor(self) -> Doctor:
         from ctxls.setup.doctor import Doctor
 
-        return Doctor(
-            self.root,
-            self.settings,
-            lambda: [self.folder, self.project_folder],
-            lambda: self.tasks,
-            lambda: self.sessions,
-        )
+        return Doctor(self.root, self.settings, lambda: [self.folder, self.project_folder], self.tasks, self.sessions)
 
     @part
     def managed_history(self) -> ManagedHistory:
         from ctxls.attach.managed_history import ManagedHistory
 
         notes, outputs = lambda: self.note_service, lambda: self.outputs
-        return ManagedHistory(self.folder, self.settings, self.tasks, self.sessions, self.timeline, notes, outputs)
+        return ManagedHistory(
+            lambda: self.folder, self.settings, self.tasks, self.sessions, self.timeline, notes, outputs
+        )
 
     @part
     def upkeep(self) -> Upkeep:
         from ctxls.attach.state_upkeep import Upkeep
 
-        stores = lambda: self.sessions, lambda: self.timeline, lambda: self.tasks, lambda: self.notes
-        return Upkeep(lambda: self.folder, self.settings, *stores, self.outputs)
+        stores = self.sessions, self.timeline, self.tasks, self.notes, self.outputs
+        return Upkeep(lambda: self.folder, self.settings, *stores)
+
+    def handle_hook(self, host: str, event: HookEvent, deliver: Callable[[HookReply], None]) -> None:
+        """Give a hook's event to its handler, which passes the reply to `deliver`."""
+        agent_key = AgentKey(host, event.conversation, event.agent)
+        if event.kind == "history":
+            from ctxls.hosts.hooking.events import HookReply
+
+            deliver(HookReply(history=self.managed_history.rewrite(agent_key, event)))
+            return
+        from ctxls.attach.hook_handler import HookHandler
+        from ctxls.attach.hook_notices import NoticeWriter
+        from ctxls.attach.prompt_intake import PromptIntake
+
+        outputs = cache(lambda: self.outputs.of(agent_key))
+        intake = PromptIntake(agent_key, event, lambda: self.folder, self.settings, self.tasks, outputs)
+        notices = NoticeWriter(intake, self.notes, lambda: self.note_service)
+        HookHandler(self.root, intake, notices, self.sessions, self.timeline).run(deliver)
 
     def watch(self) -> None:
         """Keep the index current from now on, and old state pruned, as a long-lived process should."""

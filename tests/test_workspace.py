@@ -1,4 +1,4 @@
-"""What `workspace` does for every door, at its edges."""
+"""Tests how the workspace's stores and services behave in unusual cases, whichever entry point uses them."""
 
 import os
 import sqlite3
@@ -10,7 +10,16 @@ import pytest
 from ctxls import ChatMemory
 from ctxls.attach.history_views import HistoryCache
 from ctxls.base.agent_key import AgentKey
+from ctxls.workspace import Workspace
 from tests.support.hooked import Hooked
+
+
+def test_building_the_stores_and_the_services_on_them_creates_no_state(tmp_path, monkeypatch):
+    monkeypatch.setenv("CTXLS_HOME", str(tmp_path / "state"))
+    with closing(Workspace(tmp_path)) as workspace:
+        for name in ("budgets", "conversations", "doctor", "managed_history", "repeats", "task_editor", "upkeep"):
+            getattr(workspace, name)
+    assert not (tmp_path / "state").exists()
 
 
 @pytest.mark.hook_fails

@@ -5,17 +5,16 @@ The database is disposable. Without it everything is sent again, which is the sa
 
 import json
 import time
-from collections.abc import Collection
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection
 from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ctxls.activity.known_task import KnownTask
 from ctxls.activity.repeated_answers import Answer
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.storage import open_disposable
+from ctxls.base.storage import Database
 
 _SCHEMA = (
     "CREATE TABLE sessions (agent_key TEXT PRIMARY KEY, seen REAL NOT NULL, attributes TEXT NOT NULL)",
@@ -124,21 +123,11 @@ def key_of(agent_key: AgentKey) -> str:
     return json.dumps(agent_key)
 
 
-class Sessions:
-    def __init__(self, folder: Path) -> None:
-        self.database = open_disposable(folder / "sessions-5.db", _SCHEMA, "synchronous = OFF")
+class Sessions(Database):
+    """Each hook runs in one `writing` transaction, so parallel hooks take turns and one that fails changes nothing."""
 
-    def writing(self) -> AbstractContextManager[object]:
-        """Return a transaction, in which an agent's parallel hooks take turns and one that fails changes nothing."""
-        return self.database.writing()
-
-    def query(self, statement: str, *values: object) -> list[Any]:
-        with self.database.reading() as db:
-            return db.execute(statement, values).fetchall()
-
-    def execute(self, statement: str, *values: object) -> None:
-        with self.database.writing() as db:
-            db.execute(statement, values)
+    def __init__(self, folder: Callable[[], Path]) -> None:
+        super().__init__(lambda: folder() / "sessions-5.db", [_SCHEMA], "synchronous = OFF", durable=False)
 
     def find(self, agent_key: AgentKey) -> Session | None:
         rows = self.query("SELECT * FROM sessions WHERE agent_key = ?", key_of(agent_key))
@@ -193,9 +182,3 @@ class Sessions:
 
     def save_tally(self, agent_key: AgentKey, tally: bytes) -> None:
         self.execute("REPLACE INTO tallies VALUES (?, ?)", key_of(agent_key), tally)
-
-    def version(self) -> object:
-        return self.database.version()
-
-    def close(self) -> None:
-        self.database.close()

@@ -1,7 +1,7 @@
 """Handles one event from an attached agent's hook: it updates the agent's session, and puts the reply together.
 
 Most hooks have nothing to say, and one runs on every tool call, so what only the others need is imported there.
-Stores are passed as functions that open them, as a hook must do what it can even if some cannot be opened.
+A hook must do what it can even if some of the stores cannot be opened.
 """
 
 import time
@@ -29,12 +29,7 @@ _SHORT_OUTPUT = 1_000  # characters: not worth loading the settings for
 
 class HookHandler:
     def __init__(
-        self,
-        root: Path,
-        intake: PromptIntake,
-        notices: NoticeWriter,
-        sessions: Callable[[], Sessions],
-        timeline: Callable[[], Timeline],
+        self, root: Path, intake: PromptIntake, notices: NoticeWriter, sessions: Sessions, timeline: Timeline
     ) -> None:
         self._intake, self._notices, self._agent_key, self._event = intake, notices, intake.agent_key, intake.event
         self._root, self._sessions, self._timeline = root, sessions, timeline
@@ -47,7 +42,7 @@ class HookHandler:
         output, ref = self._trim(event.tool) if event.tool and event.kind == "tool" else (None, None)
         with ExitStack() as transaction:
             try:
-                transaction.enter_context(self._sessions().writing())
+                transaction.enter_context(self._sessions.writing())
                 session = self._load_session()
             except CtxlsError:
                 deliver(self._reply_without_session()._replace(output=output))
@@ -56,25 +51,25 @@ class HookHandler:
             if missed_compaction:
                 self._on_compaction(session)
             self._apply_event(session, ref)
-            self._record_prompts(session, self._sessions())
+            self._record_prompts(session, self._sessions)
             try:
-                context = self._notices.write(self._sessions(), session) if event.can_inject else ""
+                context = self._notices.write(self._sessions, session) if event.can_inject else ""
             except CtxlsError as error:
                 self._problem, context = error, ""
             if context:
                 session.injected_at = time.time()
             deliver(HookReply(context, output, warning=self._intake.warning))
-            self._sessions().save(session)
+            self._sessions.save(session)
         if spool and missed_compaction:
             spool.drop_compaction()
         if events := self._events + self._notices.injections:
-            self._timeline().record_all(self._agent_key, events)
+            self._timeline.record_all(self._agent_key, events)
         if problem := self._problem or self._intake.problem:
             raise problem
 
     def _load_session(self) -> Session:
         event = self._event
-        session = self._sessions().find(self._agent_key) or Session(self._agent_key)
+        session = self._sessions.find(self._agent_key) or Session(self._agent_key)
         session.needs_prompts |= bool(event.agent) and not session.seen
         self._mark_losses(session)
         session.seen = time.time()
@@ -86,7 +81,7 @@ class HookHandler:
 
     def _mark_losses(self, session: Session) -> None:
         """Note what the agent may have lost since its last hook, other than by a compaction that was reported."""
-        event, holdings = self._event, HeldAnswers(self._sessions())
+        event, holdings = self._event, HeldAnswers(self._sessions)
         was_paused = 0 < session.seen < resumed_at() <= time.time()  # it may have compacted unseen
         has_other_transcript = bool(session.transcript) and event.transcript not in ("", session.transcript)
         if was_paused or has_other_transcript or event.kind == "pruned":
@@ -104,7 +99,7 @@ class HookHandler:
     def _apply_event(self, session: Session, ref: str | None) -> None:
         event = self._event
         if event.kind not in ("before_tool", "tool"):  # a call that was refused has no second event
-            HeldAnswers(self._sessions()).drop_claims(self._agent_key)
+            HeldAnswers(self._sessions).drop_claims(self._agent_key)
         if event.forked_from is not None and not session.prompts:
             session.forked_from = event.forked_from
         if event.compacted_at and session.has_missed(event.compacted_at):
@@ -122,7 +117,7 @@ class HookHandler:
     def _on_compaction(self, session: Session) -> None:
         from ctxls.activity.activity_log import record_compaction
 
-        if record_compaction(self._sessions(), session, self._root):
+        if record_compaction(self._sessions, session, self._root):
             self._events.append(TimelineEvent(time.time(), COMPACTION, "", 0, {}))
 
     def _reply_without_session(self) -> HookReply:
@@ -171,7 +166,7 @@ class HookHandler:
         return None, None
 
     def _on_tool(self, session: Session, tool: ToolReport, ref: str | None) -> None:
-        holdings = HeldAnswers(self._sessions())
+        holdings = HeldAnswers(self._sessions)
         if tool.schedules:
             session.scheduled_prompts = [*session.scheduled_prompts, fingerprint(tool.schedules)][-_MOST_SCHEDULED:]
         if self._event.kind == "before_tool":
@@ -187,14 +182,14 @@ class HookHandler:
         else:
             from ctxls.activity.activity_log import strip_for_log
 
-            self._sessions().add_call(self._agent_key, strip_for_log(tool.call), tool.failed, ref)
+            self._sessions.add_call(self._agent_key, strip_for_log(tool.call), tool.failed, ref)
 
     def _on_todo_list(self, session: Session, todos: TodoList) -> None:
         """Copy the list into the task. The agent knows its own list, so this change alone is not told to it."""
         from ctxls.attach.todo_lists import apply_todo_list
 
         was_up_to_date = session.known.progress == task_text.progress_text(self._intake.task())
-        tasks = self._intake.tasks()
+        tasks = self._intake.tasks
         task = tasks.change(self._agent_key, lambda task: apply_todo_list(task, todos, session.todo_steps), "agent")
         if was_up_to_date:
             session.known = session.known._replace(progress=task_text.progress_text(task))

@@ -14,13 +14,13 @@ from ctxls.base.secrets import mask_secrets
 from ctxls.budget.timeline import INJECT, TimelineEvent
 from ctxls.hosts import host_named
 from ctxls.task import task_text
+from ctxls.task.notes import NoteStore
 from ctxls.task.notice_mark import as_notice
 from ctxls.task.prompt_record import retired_rules
 from ctxls.task.state import TaskState
 
 if TYPE_CHECKING:
     from ctxls.task.note_service import NoteService
-    from ctxls.task.notes import NoteStore
 
 _RECAP = as_notice("The history was compacted. This is from the task's record, and is not a new request.")
 _RESERVED_BYTES = 400  # to say what was left out
@@ -54,7 +54,7 @@ class _BoundedText:
 
 
 class NoticeWriter:
-    def __init__(self, intake: PromptIntake, notes: "Callable[[], NoteStore]", recall: "Callable[[], NoteService]"):
+    def __init__(self, intake: PromptIntake, notes: NoteStore, recall: "Callable[[], NoteService]"):
         self._intake, self._agent_key, self._notes, self._recall = intake, intake.agent_key, notes, recall
         self._most_bytes = host_named(self._agent_key.host).context_bytes
         self.injections: list[TimelineEvent] = []
@@ -64,7 +64,7 @@ class NoticeWriter:
         event, recalled = self._intake.event, []
         if event.kind == "start" and not (session.prompts or event.agent):
             return ""  # its first prompt is in the same request
-        task, notes = self._intake.restore_lost_rules(session), self._notes().all()
+        task, notes = self._intake.restore_lost_rules(session), self._notes.all()
         if any(not note.pinned for note in notes) and (session.needs_recap or session.known.phase != task.phase):
             subject = "\n".join([task.goal, task.current_step, session.title, event.prompt[:2_000]])
             recalled = list(map(str, self._recall().recall(subject, pinned_too=False)))

@@ -30,9 +30,9 @@ _MOST_OVERHEAD = 0.5  # of the ceiling: more means that the provider counted ano
 
 
 class ManagedHistory(NamedTuple):
-    """The notes and the outputs are opened on demand, as a request between slides needs neither."""
+    """The notes and the outputs are slow to import, and a request between slides needs neither."""
 
-    folder: Path
+    folder: Callable[[], Path]
     settings: Callable[[], Settings]
     tasks: TaskStore
     sessions: Sessions
@@ -59,7 +59,7 @@ class ManagedHistory(NamedTuple):
             return None
         if (window := window_of(ModelInfo(event.model or None, event.window), settings).tokens) is None:
             return None
-        cache = HistoryCache(self.folder, agent_key)
+        cache = HistoryCache(self.folder(), agent_key)
         if history.compacting:
             tokens = sum(map(offered_tokens, history.messages))
             return self._slider(agent_key, cache, window).compact(history.messages, tokens)

@@ -14,12 +14,12 @@ from ctxls.base.errors import CtxlsError, describe_for_log
 from ctxls.hosts.hooking.events import HookEvent
 from ctxls.task.prompt_record import Prompt
 from ctxls.task.state import TaskState
+from ctxls.task.store import TaskStore
 
 if TYPE_CHECKING:
     from ctxls.attach.prompt_history_matching import PromptHistory
     from ctxls.base.settings import Settings
     from ctxls.outputs.store import OutputStore
-    from ctxls.task.store import TaskStore
 
 _LONGEST_QUOTE = 80
 _PROMPTS_TO_FIND_ORIGIN = 3
@@ -34,7 +34,7 @@ class PromptIntake:
         event: HookEvent,
         folder: Callable[[], Path],
         settings: "Callable[[], Settings]",
-        tasks: "Callable[[], TaskStore]",
+        tasks: TaskStore,
         outputs: "Callable[[], OutputStore]",
     ) -> None:
         self.agent_key, self.event, self.settings, self.tasks, self.outputs = agent_key, event, settings, tasks, outputs
@@ -83,7 +83,7 @@ class PromptIntake:
             session.mark_rules_sent(self._new.confirmed, self._new.suggested)
         try:
             if self.event.kind != "start":  # an agent that is opened and closed must not take the draft
-                self.tasks().adopt(self.agent_key)
+                self.tasks.adopt(self.agent_key)
             if sessions:
                 self._inherit_from_original(session, sessions)
             self._add_to_record(session, typed)
@@ -96,7 +96,7 @@ class PromptIntake:
             self.spool.drop()
 
     def _add_to_record(self, session: Session, typed: list[Prompt]) -> None:
-        tasks, agent_key = self.tasks(), self.agent_key
+        tasks, agent_key = self.tasks, self.agent_key
         earlier = [each for each in typed if each != self._new]
         if session.has_unrecorded_pause and any(each.kind != "gap" for each in tasks.prompts(agent_key)[-1:]):
             earlier.append(Prompt(kind="gap", time=time.time()))
@@ -110,7 +110,7 @@ class PromptIntake:
 
     def _follow_history(self, session: Session) -> None:
         """Drop undone turns from the record. The agent has lost them too, so is not told that their rules are gone."""
-        tasks, history = self.tasks(), self._history
+        tasks, history = self.tasks, self._history
         before = tasks.read(self.agent_key).constraints
         tasks.rewrite_prompts(self.agent_key, lambda record: history.update(record, self._parse))
         after = (*tasks.read(self.agent_key).constraints, *(self._new.rules if self._new else ()))
@@ -118,7 +118,7 @@ class PromptIntake:
 
     def _inherit_from_original(self, session: Session, sessions: Sessions) -> None:
         """Give a fork its original's prompts and constraints, which go before any of its own."""
-        tasks, event, main = self.tasks(), self.event, self.agent_key.main
+        tasks, event, main = self.tasks, self.event, self.agent_key.main
         fork = sessions.find(main) if self.agent_key.agent and event.kind == "start" else session
         if fork is None or fork.forked_from is None:
             return
@@ -139,14 +139,14 @@ class PromptIntake:
 
     def task(self) -> TaskState:
         """Return the task, with the rules of any prompts that could not be recorded."""
-        task = self.tasks().read(self.agent_key)
+        task = self.tasks.read(self.agent_key)
         for prompt in self._unrecorded:
             task = task.with_rules(prompt.confirmed, prompt.suggested)
         return task
 
     def restore_lost_rules(self, session: Session) -> TaskState:
         """Return the task, after putting back the rules that no one retired: their file was damaged or deleted."""
-        task, tasks = self.task(), self.tasks()
+        task, tasks = self.task(), self.tasks
         missing = {*session.known.rules, *session.known.suggested}.difference(task.constraints)
         if not missing or not (lost := missing - tasks.constraints_ever_given(self.agent_key)):
             return task
@@ -156,11 +156,11 @@ class PromptIntake:
         return tasks.change(self.agent_key, lambda task: task.with_rules(confirmed), "prompt")
 
     def prompts(self) -> list[Prompt]:
-        return [*self.tasks().prompts(self.agent_key), *self._unrecorded]
+        return [*self.tasks.prompts(self.agent_key), *self._unrecorded]
 
     def count_held(self) -> int:
         """Return how many of the newest prompts the agent still has."""
-        stored = [*self.tasks().prompts(self.agent_key, undone_too=True), *self._unrecorded]
+        stored = [*self.tasks.prompts(self.agent_key, undone_too=True), *self._unrecorded]
         kept = [each for each in stored if each.kind != "undone"]
         has_new = self._new and kept and kept[-1].time == self._new.time  # the host's history does not show it yet
         return self._history.count_held(stored[:-1]) + 1 if has_new else self._history.count_held(stored)

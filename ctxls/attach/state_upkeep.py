@@ -30,14 +30,12 @@ _DISPOSABLE = ("index-", "live-", "sessions-")
 
 @dataclass
 class Upkeep:
-    """The stores are opened on demand, so that `prune_if_due` cannot fail for want of a writable folder."""
-
     folder: Callable[[], Path]
     settings: Callable[[], Settings]
-    sessions: Callable[[], Sessions]
-    timeline: Callable[[], Timeline]
-    tasks: Callable[[], TaskStore]
-    notes: Callable[[], NoteStore]
+    sessions: Sessions
+    timeline: Timeline
+    tasks: TaskStore
+    notes: NoteStore
     outputs: OutputStore
     _next_check: float = 0
 
@@ -46,7 +44,7 @@ class Upkeep:
 
         Ages are counted back from the workspace's latest event, so that a clock that has jumped ahead expires nothing.
         """
-        settings, timeline, sessions = self.settings(), self.timeline(), self.sessions()
+        settings, timeline, sessions = self.settings(), self.timeline, self.sessions
         spans = timeline.spans()
         for each in sessions.all():
             first, last = spans.get(each.agent_key.main, (each.seen, each.seen))
@@ -55,7 +53,7 @@ class Upkeep:
         before, recent = now - settings.keep_days * _DAY, now - min(_LIVE_DAYS, settings.keep_days) * _DAY
         live = {agent_key for agent_key, (_, last) in spans.items() if last >= recent and agent_key.conversation}
         live_since = min((spans[each][0] - 60 for each in live), default=now - _HOUR)
-        refs_in_notes = [note.reference for note in self.notes().all() if note.reference.startswith("ref:")]
+        refs_in_notes = [note.reference for note in self.notes.all() if note.reference.startswith("ref:")]
         self.outputs.prune(before, settings.keep_megabytes * 1_000_000, live_since, refs_in_notes)
         timeline.thin(before, _MOST_EVENTS, live)
         prune_history_caches(self.folder(), min(before, live_since))
@@ -87,15 +85,15 @@ class Upkeep:
 
     def erase_conversation(self, agent_key: AgentKey) -> bool:
         """Erase a conversation with its sub-agents. Return False if nothing was known of it."""
-        main, sessions = agent_key.main, self.sessions()
+        main, sessions = agent_key.main, self.sessions
         attached = [each.agent_key for each in sessions.all() if each.agent_key.main == main]
         for each in attached:
             sessions.erase(each)
             HistoryCache(self.folder(), each).erase()
-        sessions.database.shrink()
+        sessions.shrink()
         self.outputs.of(main).erase()
         was_spooled = PromptSpool(self.folder(), main).erase()
-        return any([attached, was_spooled, self.timeline().erase(main), self.tasks().erase(main)])
+        return any([attached, was_spooled, self.timeline.erase(main), self.tasks.erase(main)])
 
 
 def _is_abandoned(file: Path, before: float) -> bool:

@@ -29,22 +29,20 @@ _COVERS_NOTHING = "The host has recorded no usage that ctxls can read for the la
 
 @dataclass(frozen=True)
 class Budgets:
-    """The stores are given as getters, so that reading a transcript file opens none."""
-
     root: Path
     settings: Callable[[], Settings]
     follower: TranscriptFollower
-    sessions: Callable[[], Sessions]
-    accounting: Callable[[], Accounting]
+    sessions: Sessions
+    accounting: Accounting
 
     def of(self, agent_key: AgentKey, staged_pack: "Pack | None" = None) -> Budget:
-        session, accounting = self.sessions().find(agent_key), self.accounting()
+        session = self.sessions.find(agent_key)
         if session is None:
-            return accounting.budget(agent_key, staged_pack)
-        own = accounting.budget(agent_key)
+            return self.accounting.budget(agent_key, staged_pack)
+        own = self.accounting.budget(agent_key)
         budget = own | self.of_transcript(session)
         budget.update({"conversation": own["conversation"], "saved": own["saved"], "items": own["items"]})
-        managed_request = next(accounting.timeline.latest(agent_key, REQUEST), None)
+        managed_request = next(self.accounting.timeline.latest(agent_key, REQUEST), None)
         if managed_request and budget["total"] and self.settings().manage_history:
             breakdown = break_down_managed(budget["total"], managed_request.detail)
             return {**budget, **breakdown, "turnsLeft": None, "marks": budget["marks"] + own.get("marks", [])}

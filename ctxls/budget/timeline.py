@@ -2,13 +2,13 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ctxls.base.agent_key import AgentKey
+from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.secrets import mask_secrets, mask_typed
-from ctxls.base.storage import open_durable
+from ctxls.base.storage import Database
 
 _SCHEMA = (
     """CREATE TABLE events (
@@ -43,27 +43,19 @@ class TimelineEvent(NamedTuple):
     detail: Mapping[str, Any]
 
 
-class Timeline:
-    def __init__(self, folder: Path) -> None:
-        self._database = open_durable(folder / "timeline.db", [_SCHEMA])
+class Timeline(Database):
+    def __init__(self, folder: Callable[[], Path]) -> None:
+        super().__init__(lambda: folder() / "timeline.db", [_SCHEMA])
 
     def record(self, agent_key: AgentKey, kind: str, label: str = "", tokens: int = 0, **detail: object) -> None:
         self.record_all(agent_key, [TimelineEvent(time.time(), kind, label, tokens, detail)])
 
     def record_all(self, agent_key: AgentKey, events: Iterable[TimelineEvent]) -> None:
-        rows = [
-            (
-                each.time,
-                *agent_key,
-                each.kind,
-                mask_typed(each.label.encode(errors="replace").decode()),
-                each.tokens,
-                mask_secrets(json.dumps(each.detail)),
-            )
-            for each in events
-        ]
-        with self._database.writing() as db:
-            db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        with self.writing() as db:
+            for at, kind, label, tokens, detail in events:
+                masked_label = mask_typed(label.encode(errors="replace").decode())
+                row = (at, *agent_key, kind, masked_label, tokens, mask_secrets(json.dumps(detail)))
+                db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def latest(self, agent_key: AgentKey, *kinds: str) -> Iterator[TimelineEvent]:
         return (event for _, event in self.newest_first(agent_key, kinds))
@@ -79,11 +71,7 @@ class Timeline:
             conditions.append(_kind_among(kinds))
         query = f"SELECT * FROM events WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT 100"
         before = 2**62
-        while True:
-            with self._database.reading() as db:
-                rows = db.execute(query, (before, *(agent_key or ()), *kinds)).fetchall()
-            if not rows:
-                return
+        while rows := self.query(query, before, *(agent_key or ()), *kinds):
             for _, at, host, conversation, agent, kind, label, tokens, detail in rows:
                 yield AgentKey(host, conversation, agent), TimelineEvent(at, kind, label, tokens, json.loads(detail))
             before = rows[-1][0]
@@ -91,52 +79,38 @@ class Timeline:
     def latest_times(self, kind: str, since: float) -> dict[AgentKey, float]:
         """Return, for each agent that had such an event since then, when it last did."""
         query = "SELECT host, conversation, agent, max(time) FROM events WHERE kind = ? AND time >= ? GROUP BY 1, 2, 3"
-        with self._database.reading() as db:
-            return {AgentKey(*row[:3]): row[3] for row in db.execute(query, (kind, since))}
+        return {AgentKey(*row[:3]): row[3] for row in self.query(query, kind, since)}
 
     def sizes(self, agent_key: AgentKey, *kinds: str) -> list[tuple[str, int]]:
         """Return the kind and the tokens of each such event, oldest first."""
         query = "SELECT kind, tokens FROM events WHERE host = ? AND conversation = ? AND agent = ?"
-        with self._database.reading() as db:
-            return db.execute(f"{query} AND {_kind_among(kinds)} ORDER BY id", (*agent_key, *kinds)).fetchall()
+        return self.query(f"{query} AND {_kind_among(kinds)} ORDER BY id", *agent_key, *kinds)
 
     def trimmed_for(self, ref: str) -> AgentKey:
         """Return the agent whose output was stored under that reference, or the draft if there is none."""
         query = "SELECT host, conversation, agent FROM events WHERE kind = ? AND instr(detail, ?) ORDER BY id DESC"
-        with self._database.reading() as db:
-            return AgentKey(*db.execute(query, (TRIM, ref.removeprefix("ref:"))).fetchone() or ())
+        rows = self.query(f"{query} LIMIT 1", TRIM, ref.removeprefix("ref:"))
+        return AgentKey(*rows[0]) if rows else DRAFT
 
     def spans(self) -> dict[AgentKey, tuple[float, float]]:
         """Return the times of each conversation's first and last events."""
-        with self._database.reading() as db:
-            rows = db.execute("SELECT host, conversation, min(time), max(time) FROM events GROUP BY 1, 2")
-            return {AgentKey(*row[:2]): row[2:] for row in rows}
+        rows = self.query("SELECT host, conversation, min(time), max(time) FROM events GROUP BY 1, 2")
+        return {AgentKey(*row[:2]): row[2:] for row in rows}
 
     def thin(self, before: float, most: int, spared: Iterable[AgentKey]) -> None:
         """Delete the events that are older than `before` or not among the latest `most`, except of `spared`."""
         names = json.dumps([f"{each.host}:{each.conversation}" for each in spared])
-        with self._database.writing() as db:
-            dropped = db.execute(
-                """DELETE FROM events
-                WHERE (time < ? OR id <= (SELECT id FROM events ORDER BY id DESC LIMIT 1 OFFSET ?))
-                AND host || ':' || conversation NOT IN (SELECT value FROM json_each(?))""",
-                (before, most, names),
-            ).rowcount
-        if dropped:
-            self._database.shrink()
+        statement = """DELETE FROM events
+            WHERE (time < ? OR id <= (SELECT id FROM events ORDER BY id DESC LIMIT 1 OFFSET ?))
+            AND host || ':' || conversation NOT IN (SELECT value FROM json_each(?))"""
+        if self.execute(statement, before, most, names):
+            self.shrink()
 
     def erase(self, agent_key: AgentKey) -> bool:
         """Delete the events of the agent's whole conversation, and say whether there were any."""
-        with self._database.writing() as db:
-            dropped = db.execute("DELETE FROM events WHERE host = ? AND conversation = ?", agent_key[:2]).rowcount
-        self._database.shrink()
+        dropped = self.execute("DELETE FROM events WHERE host = ? AND conversation = ?", *agent_key[:2])
+        self.shrink()
         return bool(dropped)
-
-    def version(self) -> object:
-        return self._database.version()
-
-    def close(self) -> None:
-        self._database.close()
 
 
 def _kind_among(kinds: Sequence[str]) -> str:

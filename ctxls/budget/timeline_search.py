@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -34,13 +34,11 @@ class TimelineQuery(NamedTuple):
 
 @dataclass(frozen=True)
 class TimelineSearch:
-    """The stores are given as getters, so that reading a transcript file opens none."""
-
     root: Path
     follower: TranscriptFollower
     outputs: OutputStore
-    sessions: Callable[[], Sessions]
-    timeline: Callable[[], Timeline]
+    sessions: Sessions
+    timeline: Timeline
 
     def events(self, query: TimelineQuery, transcript: Session | None = None) -> list[tuple[AgentKey, TimelineEvent]]:
         """Return the latest events, oldest first. A `transcript` is read instead of the workspace's conversations."""
@@ -56,20 +54,20 @@ class TimelineSearch:
         if transcript is None:
             stored = (
                 (agent_key, event)
-                for agent_key, event in self.timeline().newest_first(query.agent_key, query.kinds)
+                for agent_key, event in self.timeline.newest_first(query.agent_key, query.kinds)
                 if event.kind != MODEL and (agent_key, event.kind) not in covered and self._matches(event, query)
             )
             found += list(islice(stored, query.limit))[::-1]
         return sorted(found, key=lambda each: each[1].time)[-query.limit :]
 
     def item_text(self, agent_key: AgentKey, digest: int) -> str:
-        session = self.sessions().find(agent_key)
+        session = self.sessions.find(agent_key)
         return find_item_text(entries_of(session, {}) if session else (), digest)
 
     def _sessions_of(self, agent_key: AgentKey | None) -> list[Session]:
         if agent_key is None:
-            return self.sessions().since(0, _MOST_SESSIONS)
-        session = self.sessions().find(agent_key)
+            return self.sessions.since(0, _MOST_SESSIONS)
+        session = self.sessions.find(agent_key)
         return [session] if session else []
 
     def _transcript_events(self, session: Session, query: TimelineQuery) -> Iterator[TimelineEvent]:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -44,11 +44,7 @@ def session_of_file(file: Path, agent_key: AgentKey) -> Session:
 
 
 class TranscriptFollower:
-    """The stores are given as getters, so that reading a transcript file opens none."""
-
-    def __init__(
-        self, root: Path, vocabulary: Vocabulary, sessions: Callable[[], Sessions], timeline: Callable[[], Timeline]
-    ) -> None:
+    def __init__(self, root: Path, vocabulary: Vocabulary, sessions: Sessions, timeline: Timeline) -> None:
         self.lock = threading.RLock()  # hold it while reading a tally
         self._root, self._vocabulary, self._sessions, self._timeline = root, vocabulary, sessions, timeline
         self._revision = 0
@@ -73,7 +69,7 @@ class TranscriptFollower:
                 del self._tallies[oldest]
                 self._unsaved.pop(oldest[0], None)
             if session.seen and tally.cleared_at != cleared_at:
-                HeldAnswers(self._sessions()).mark_evicted(session.agent_key, tally.cleared_at)
+                HeldAnswers(self._sessions).mark_evicted(session.agent_key, tally.cleared_at)
             if session.seen and tally.compactions and session.has_missed(tally.compactions[-1].time):
                 self._record_compaction(session.agent_key, tally.compactions[-1].time)
             return tally
@@ -91,15 +87,15 @@ class TranscriptFollower:
             while self._unsaved:
                 agent_key, tally = self._unsaved.popitem()
                 if not tally.cursor.get(WAITING):  # that is the transcript's own text, unmasked
-                    self._sessions().save_tally(agent_key, tally.dump())
+                    self._sessions.save_tally(agent_key, tally.dump())
 
     def _load(self, session: Session) -> Tally:
-        data = self._sessions().tally(session.agent_key) if session.seen else None
+        data = self._sessions.tally(session.agent_key) if session.seen else None
         return Tally.load(data) if data else Tally()
 
     def _record_compaction(self, agent_key: AgentKey, at: float) -> None:
         """No hook reported this compaction, so mark the session for the next hook to send the recap."""
-        sessions = self._sessions()
+        sessions = self._sessions
         if is_paused():
             return
         with sessions.writing():
@@ -110,4 +106,4 @@ class TranscriptFollower:
             session.compacted_at, session.compaction_logged_by = max(session.compacted_at, at), 0
             sessions.save(session)
         if unrecorded:
-            self._timeline().record(agent_key, COMPACTION)
+            self._timeline.record(agent_key, COMPACTION)

@@ -7,18 +7,15 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 
-from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError, describe_for_log
 from ctxls.base.git_root import find_root
 from ctxls.base.pausing import is_paused
 from ctxls.base.storage import Database
 from ctxls.hosts import hosts_with, import_host_module
-from ctxls.hosts.hooking.events import HookAdapter, HookEvent, HookReply
+from ctxls.hosts.hooking.events import HookAdapter, HookReply
 from ctxls.hosts.hooking.failure_log import clear_failure, record_failure
 from ctxls.workspace import Workspace
 
@@ -57,26 +54,10 @@ def serve(host: str) -> None:
 
         Database.lock_timeout = _LOCK_SECONDS
         with closing(Workspace(root)) as workspace:
-            handle_event(workspace, host, event, deliver)
+            workspace.handle_hook(host, event, deliver)
         clear_failure(root, host, kind)
         clear_failure(None, host, kind)
     except Exception as error:
         record_failure(root, host if known else "unknown", kind, describe_for_log(error))
         if os.environ.get("CTXLS_DEBUG"):
             raise
-
-
-def handle_event(workspace: Workspace, host: str, event: HookEvent, deliver: Callable[[HookReply], None]) -> None:
-    """Give the event to its handler, with the stores that it uses. Each is opened only if the event needs it."""
-    agent_key, settings = AgentKey(host, event.conversation, event.agent), workspace.settings
-    if event.kind == "history":
-        deliver(HookReply(history=workspace.managed_history.rewrite(agent_key, event)))
-        return
-    from ctxls.attach.hook_handler import HookHandler
-    from ctxls.attach.hook_notices import NoticeWriter
-    from ctxls.attach.prompt_intake import PromptIntake
-
-    outputs = cache(lambda: workspace.outputs.of(agent_key))
-    intake = PromptIntake(agent_key, event, lambda: workspace.folder, settings, lambda: workspace.tasks, outputs)
-    notices = NoticeWriter(intake, lambda: workspace.notes, lambda: workspace.note_service)
-    HookHandler(workspace.root, intake, notices, lambda: workspace.sessions, lambda: workspace.timeline).run(deliver)

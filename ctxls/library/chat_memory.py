@@ -71,6 +71,8 @@ class ChatMemory:
         self._recorder: TimelineRecorder | None = None
         self._has_warned = False
         try:
+            for store in (self._workspace.tasks, self._workspace.notes, self._workspace.timeline):
+                store.version()  # this opens it, so that a store that cannot be used fails now and not in a turn
             self._task_source: TaskSource = StoredTaskSource(
                 self._workspace.tasks, self._workspace.note_service, self._agent_key
             )

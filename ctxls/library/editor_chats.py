@@ -1,7 +1,7 @@
 """Runs an editor's chats through ChatMemory. The editor keeps each history, and sends all of it with every prompt."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +22,7 @@ class _OpenChat(NamedTuple):
 
 
 class EditorChats:
-    def __init__(self, root: Path, tasks: Callable[[], TaskStore]) -> None:
+    def __init__(self, root: Path, tasks: TaskStore) -> None:
         self._root, self._tasks = root, tasks
         self._open: dict[str, _OpenChat] = {}
         self._lock = threading.Lock()
@@ -36,7 +36,7 @@ class EditorChats:
             if chat and (chat.window != window or list(history[: len(chat.history)]) != chat.history):
                 chat.memory.close()  # the user chose another model, or edited the history
                 chat = None
-            agent_key, tasks = AgentKey.parse(f"{HOST}:{name}"), self._tasks()
+            agent_key, tasks = AgentKey.parse(f"{HOST}:{name}"), self._tasks
             retired = tasks.constraints_ever_given(agent_key) - set(tasks.read(agent_key).constraints)
             if chat is None:  # the prompts are recorded again from the history, in which they may have been edited
                 tasks.rewrite_prompts(agent_key, lambda _: [])

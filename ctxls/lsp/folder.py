@@ -35,7 +35,7 @@ class WorkspaceFolder:
         self.root = base.resolve()
         self.workspace = Workspace(self.root, vocabulary)
         self.chosen: AgentKey | None = None  # the conversation that the panels show; by default the active one
-        self.chats = EditorChats(self.root, lambda: self.workspace.tasks)
+        self.chats = EditorChats(self.root, self.workspace.tasks)
         self._editor = editor
         self._view_lock = threading.Lock()
         self._shared_revision = -1

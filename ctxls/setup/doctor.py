@@ -35,13 +35,11 @@ _SQLITE_TRIALS = {"FTS5": "CREATE VIRTUAL TABLE trial USING fts5(text)", "JSON1"
 
 @dataclass
 class Doctor:
-    """It is given functions that open the stores, because a failure to open one is among the things that it reports."""
-
     root: Path
     settings: Callable[[], Settings]
     state_folders: Callable[[], list[Path]]  # the workspace's, then the project's
-    tasks: Callable[[], TaskStore]
-    sessions: Callable[[], Sessions]
+    tasks: TaskStore
+    sessions: Sessions
 
     def diagnose(self) -> Diagnosis:
         """Run every check. That takes a few seconds, because it starts a hook and a server."""
@@ -67,8 +65,8 @@ class Doctor:
             folders = self.state_folders()
             if failure := try_writing(folders[0]):
                 raise failure
-            self.tasks().read(DRAFT)
-            times = {each.agent_key.host: each.seen for each in reversed(self.sessions().since(0, _MAX_SESSIONS))}
+            self.tasks.read(DRAFT)
+            times = {each.agent_key.host: each.seen for each in reversed(self.sessions.since(0, _MAX_SESSIONS))}
         except CtxlsError as error:
             fix = f"Make {state_home()} writable, or set CTXLS_HOME and set up again."
             return _problem("state", str(error), fix), {}

@@ -12,22 +12,18 @@ from ctxls.task.store import TaskStore
 
 
 class TaskEditor:
-    """It opens the store only for an edit, so that `advice_on` works even where no state can be written."""
-
-    def __init__(
-        self, tasks: Callable[[], TaskStore], settings: Callable[[], Settings], vocabulary: Vocabulary
-    ) -> None:
+    def __init__(self, tasks: TaskStore, settings: Callable[[], Settings], vocabulary: Vocabulary) -> None:
         self._tasks, self._settings, self._vocabulary = tasks, settings, vocabulary
 
     def edit(self, action: str, text: str, detail: str, origin: str, agent_key: AgentKey = DRAFT) -> TaskState:
         if action == END:
-            return self._tasks().end(agent_key)
-        return self._tasks().change(agent_key, edit_named(action, text, detail), origin)
+            return self._tasks.end(agent_key)
+        return self._tasks.change(agent_key, edit_named(action, text, detail), origin)
 
     def update(self, update: TaskUpdate, agent_key: AgentKey = DRAFT) -> TaskState:
         if update == TaskUpdate():
-            return self._tasks().read(agent_key)
-        return self._tasks().change(agent_key, update.apply, "agent")
+            return self._tasks.read(agent_key)
+        return self._tasks.change(agent_key, update.apply, "agent")
 
     def advice_on(self, task: TaskState) -> str | None:
         """Return a warning for the user if the constraints have grown too long."""

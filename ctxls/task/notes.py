@@ -3,13 +3,14 @@
 import math
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import mask_typed
-from ctxls.base.storage import open_durable
+from ctxls.base.storage import Database
 
 LONGEST_NOTE = 1_000
 
@@ -70,23 +71,22 @@ def most_relevant(notes: list[Note], subject: str, limit: int, threshold: float)
     return sorted((each for each in scored if each[1] >= threshold), key=lambda each: (-each[1], -each[0].id))[:limit]
 
 
-class NoteStore:
-    def __init__(self, project_folder: Path) -> None:
-        self._database = open_durable(project_folder / "notes.db", [_SCHEMA])
+class NoteStore(Database):
+    def __init__(self, project_folder: Callable[[], Path]) -> None:
+        super().__init__(lambda: project_folder() / "notes.db", [_SCHEMA])
 
     def add(self, text: str, reference: str, anchor: Anchor, origin: str) -> int:
         """Store a note and return its number. The same text again renews the note that has it."""
         text = " ".join(mask_typed(text.encode(errors="replace").decode()).split())
         if not 0 < len(text) <= LONGEST_NOTE:
             raise CtxlsError(f"A note is a conclusion of 1 to {LONGEST_NOTE:,} characters, not {len(text):,}.")
-        with self._database.writing() as db:
+        with self.writing() as db:
             known = db.execute("SELECT id, pinned FROM notes WHERE text = ?", (text,)).fetchone() or (None, 0)
             row = (known[0], text, reference, *anchor, known[1], origin, time.time())
             return db.execute("REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
     def all(self, *, only_pinned: bool = False) -> list[Note]:
-        with self._database.reading() as db:
-            rows = db.execute("SELECT * FROM notes WHERE pinned >= ? ORDER BY id", (only_pinned,)).fetchall()
+        rows = self.query("SELECT * FROM notes WHERE pinned >= ? ORDER BY id", only_pinned)
         # An earlier version stored the text unmasked.
         return [Note(row[0], mask_typed(row[1]), row[2], Anchor(*row[3:7]), bool(row[7])) for row in rows]
 
@@ -97,12 +97,5 @@ class NoteStore:
         self._change("DELETE FROM notes WHERE id = ?", number)
 
     def _change(self, statement: str, number: int) -> None:
-        with self._database.writing() as db:
-            if not db.execute(statement, (str(number),)).rowcount:
-                raise CtxlsError(f"There is no note {number}. `ctxls notes` lists them.")
-
-    def version(self) -> object:
-        return self._database.version()
-
-    def close(self) -> None:
-        self._database.close()
+        if not self.execute(statement, str(number)):
+            raise CtxlsError(f"There is no note {number}. `ctxls notes` lists them.")

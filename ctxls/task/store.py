@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.base.storage import open_durable
+from ctxls.base.storage import Database
 from ctxls.task.prompt_record import Prompt
 from ctxls.task.schema import PROJECT_MIGRATIONS, TASK_MIGRATIONS
 from ctxls.task.state import Rejected, TaskState
@@ -26,9 +26,9 @@ class ConstraintOrigin(NamedTuple):
 
 
 class TaskStore:
-    def __init__(self, workspace_folder: Path, project_folder: Path) -> None:
-        self._tasks = open_durable(workspace_folder / "tasks.db", TASK_MIGRATIONS)
-        self._project = open_durable(project_folder / "project.db", PROJECT_MIGRATIONS)
+    def __init__(self, workspace_folder: Callable[[], Path], project_folder: Callable[[], Path]) -> None:
+        self._tasks = Database(lambda: workspace_folder() / "tasks.db", TASK_MIGRATIONS)
+        self._project = Database(lambda: project_folder() / "project.db", PROJECT_MIGRATIONS)
 
     def read(self, agent_key: AgentKey) -> TaskState:
         """Return the agent's task. A new conversation sees the draft, which it will take over."""
@@ -145,8 +145,7 @@ class TaskStore:
     def ended(self, agent_key: AgentKey) -> int:
         """Return how many of the agent's tasks have ended."""
         query = "SELECT count(ended) FROM tasks WHERE host = ? AND conversation = ? AND agent = ?"
-        with self._tasks.reading() as tasks:
-            return int(tasks.execute(query, agent_key).fetchone()[0])
+        return int(self._tasks.query(query, *agent_key)[0][0])
 
     def erase(self, agent_key: AgentKey) -> bool:
         """Delete every task of the conversation for good. Return False if there was none."""

@@ -204,7 +204,7 @@ def test_a_rule_typed_while_the_task_is_locked_is_recorded_later(agent, lock):
 @pytest.mark.hook_fails
 def test_while_the_sessions_are_locked_rules_are_still_recorded_and_told(agent):
     agent.prompt()
-    locker = sqlite3.connect(agent.project.workspace.sessions.database.file, isolation_level=None)
+    locker = sqlite3.connect(agent.project.workspace.sessions.file, isolation_level=None)
     locker.execute("BEGIN IMMEDIATE")
     assert agent.prompt(RULE) == ""
     assert f"] {RULE}" in agent.compact()
@@ -247,7 +247,7 @@ def test_a_read_of_some_lines_is_tracked_as_those_lines(agent):
 def _all_locked(workspace):
     workspace.tasks.read(DRAFT), workspace.sessions.all()  # which makes their files
     with ExitStack() as lockers:
-        for file in (workspace.folder / "tasks.db", workspace.sessions.database.file):
+        for file in (workspace.folder / "tasks.db", workspace.sessions.file):
             lockers.enter_context(closing(sqlite3.connect(file, isolation_level=None))).execute("BEGIN IMMEDIATE")
         yield
 

@@ -7,7 +7,6 @@ import pytest
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
-from ctxls.hooks import handle_event
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt
 from ctxls.task.task_text import RULES
 from tests.support.hooked import Hooked
@@ -110,7 +109,7 @@ def test_a_plan_that_drops_a_step_of_the_users_leaves_it(agent):
 def fire(project, kind, *past, host="codex", conversation="one", **fields):
     replies, history = [], [PastPrompt(*each) for each in past]
     event = HookEvent(kind, conversation, can_inject=True, past_prompts=lambda: history, **fields)
-    handle_event(project.workspace, host, event, replies.append)
+    project.workspace.handle_hook(host, event, replies.append)
     return replies[0].context
 
 
@@ -184,7 +183,7 @@ def test_a_history_that_cannot_be_read_is_reported_and_the_prompts_are_still_ret
     fire(project, "prompt", prompt=RULE)
     replies, event = [], HookEvent("compacted", "one", can_inject=True, past_prompts=lambda: {}["new format"])
     with pytest.raises(CtxlsError, match="history could not be read"):
-        handle_event(project.workspace, "codex", event, replies.append)
+        project.workspace.handle_hook("codex", event, replies.append)
     assert told_prompts(replies[0].context) == [RULE]
 
 

@@ -5,10 +5,16 @@ import pytest
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.git_root import why_not_a_project
-from ctxls.base.storage import open_durable
+from ctxls.base.storage import Database
 
 FIRST = ["CREATE TABLE t (a)", "INSERT INTO t VALUES (1)"]
 SECOND = ["ALTER TABLE t ADD b DEFAULT 2"]
+
+
+def open_durable(file, migrations):
+    database = Database(lambda: file, migrations)
+    database.version()
+    return database
 
 
 def test_an_older_format_is_migrated_and_a_newer_one_refused_untouched(tmp_path):

@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hooks import handle_event
 from ctxls.hosts.claude import hooks
 from ctxls.hosts.hooking.events import HookEvent
 from ctxls.workspace import Workspace
@@ -16,7 +15,7 @@ LONGEST = 400
 
 def context_for(workspace, event):
     replies = []
-    handle_event(workspace, "claude", event, replies.append)
+    workspace.handle_hook("claude", event, replies.append)
     return replies[0].context
 
 

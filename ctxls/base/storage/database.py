@@ -4,9 +4,10 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage.locks import Lock
@@ -28,21 +29,41 @@ class DatabaseBusy(CtxlsError):
 class Database:
     """Holds one connection, which threads share by running one transaction at a time.
 
+    Building it touches no file and cannot fail: `find_file` is called, and the file is opened, at the first use.
     A file that has been deleted or replaced is opened again, so nothing is written where no one will read it.
+
+    `migrations[n]` takes format n to n + 1; released ones never change, and the file is backed up before one runs.
+    A durable file keeps SQLite's rollback journal and full synchronisation: WAL has a rare race between writes and
+    checkpoints before SQLite 3.51.3, and needs a local disk. Any other can be rebuilt, and has its format in its name.
     """
 
     lock_timeout = 60.0  # seconds to wait for another process's write. A hook lowers it
 
-    def __init__(self, file: Path, migrations: Sequence[Sequence[str]], pragmas: Sequence[str], durable: bool) -> None:
-        self.file = file
+    def __init__(
+        self, find_file: Callable[[], Path], migrations: Sequence[Sequence[str]], *pragmas: str, durable: bool = True
+    ) -> None:
+        self._find_file = find_file
         self._migrations = migrations
-        self._pragmas = pragmas
+        self._pragmas = pragmas if durable else ("synchronous = NORMAL", "journal_size_limit = 8000000", *pragmas)
         self._durable = durable
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
         self._times_opened = 0
         self._closed = False
+
+    @property
+    def file(self) -> Path:
+        return self._find_file()
+
+    def query(self, statement: str, *values: object) -> list[Any]:
+        with self.reading() as connection:
+            return connection.execute(statement, values).fetchall()
+
+    def execute(self, statement: str, *values: object) -> int:
+        """Run a statement that writes, and return how many rows it changed."""
+        with self.writing() as connection:
+            return connection.execute(statement, values).rowcount
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         """Open a transaction in which all statements see the same data."""
@@ -56,40 +77,44 @@ class Database:
             yield connection
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._connected() as connection:
-            if connection.in_transaction:
-                yield connection
-                return
-            connection.execute(begin)
-            with connection:
-                yield connection
-
-    @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, begin: str | None) -> Iterator[sqlite3.Connection]:
+        """Join the transaction that this thread is in, or else start one with `begin`, if that is given."""
+        file = self.file  # before the lock, as finding the folder may wait for another
         with self._lock:
             if self._connection is not None and self._connection.in_transaction:
                 yield self._connection
                 return
-            try:
-                if self._connection is None or self._inode != _inode(self.file):
+            if self._connection is None and not self._durable:  # damage that is found now has interrupted nothing
+                with suppress(DatabaseDamaged), self._explaining_errors():
+                    self._open()
+            with self._explaining_errors():
+                if self._connection is None or self._inode != _inode(file):
                     self._open()
                 assert self._connection is not None
-                yield self._connection
-            except sqlite3.DatabaseError as error:
-                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                if code == sqlite3.SQLITE_BUSY:
-                    message = f"Another process has kept {self.file} locked for {self.lock_timeout:g} s."
-                    raise DatabaseBusy(message) from error
-                if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                    if self._durable and self._is_sound():
-                        raise  # the damaged file is another one, which was used inside this transaction
-                    raise self._discard_damaged_file() from error
-                if code in _DISK_ERRORS and (failure := try_writing(self.file.parent)):
-                    raise failure from error
-                if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
-                    raise CtxlsError(f"Cannot use {self.file}: {error}.") from error
-                raise
+                if begin:
+                    self._connection.execute(begin)
+                with self._connection:
+                    yield self._connection
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                raise DatabaseBusy(
+                    f"Another process has kept {self.file} locked for {self.lock_timeout:g} s."
+                ) from error
+            if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+                if self._durable and self._is_sound():
+                    raise  # the damaged file is another one, which was used inside this transaction
+                raise self._discard_damaged_file() from error
+            if code in _DISK_ERRORS and (failure := try_writing(self.file.parent)):
+                raise failure from error
+            if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
+                raise CtxlsError(f"Cannot use {self.file}: {error}.") from error
+            raise
 
     def _open(self) -> None:
         if self._closed:
@@ -171,12 +196,12 @@ class Database:
 
     def version(self) -> object:
         """Return a value that changes with every write, by any process."""
-        with self._connected() as connection:
+        with self._transaction(None) as connection:
             return self._times_opened, connection.execute("PRAGMA data_version").fetchone()[0], connection.total_changes
 
     def shrink(self) -> None:
         """Give the space of deleted rows back to the disk."""
-        with self._connected() as connection:
+        with self._transaction(None) as connection:
             connection.execute("VACUUM")
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -199,19 +224,7 @@ def _inode(file: Path) -> int | None:
 
 
 def open_disposable(file: Path, schema: Sequence[str], *pragmas: str) -> Database:
-    """Open a file whose content can be rebuilt. Its format version belongs in the file's name."""
-    database = Database(file, [schema], ("synchronous = NORMAL", "journal_size_limit = 8000000", *pragmas), False)
-    with suppress(DatabaseDamaged):
-        database.version()
-    return database
-
-
-def open_durable(file: Path, migrations: Sequence[Sequence[str]]) -> Database:
-    """Open a file that must last. `migrations[n]` takes format n to n + 1; released ones never change.
-
-    It keeps SQLite's rollback journal and full synchronisation: WAL has a rare race between writes and
-    checkpoints before SQLite 3.51.3, and needs a local disk. The file is backed up before a migration.
-    """
-    database = Database(file, migrations, (), True)
+    """Open at once a file whose content can be rebuilt."""
+    database = Database(lambda: file, [schema], *pragmas, durable=False)
     database.version()
     return database

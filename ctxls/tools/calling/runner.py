@@ -21,7 +21,7 @@ def services_of(tool: Tool) -> list[str]:
 
 class ToolRunner:
     def __init__(
-        self, service_named: Callable[[str], object], sessions: Callable[[], Sessions], before_call: Callable[[], None]
+        self, service_named: Callable[[str], object], sessions: Sessions, before_call: Callable[[], None]
     ) -> None:
         self._sessions = sessions
         self._service_named = service_named
@@ -38,7 +38,7 @@ class ToolRunner:
         """A connection does not say which agent calls, so look for the one whose hook announced this very call."""
         if not caller.host or caller.agent_key != DRAFT or is_paused():
             return caller
-        agents = HeldAnswers(self._sessions()).claimants(caller.host, ToolCall(name, arguments))
+        agents = HeldAnswers(self._sessions).claimants(caller.host, ToolCall(name, arguments))
         if len(agents) == 1:
             return caller._replace(agent_key=agents[0], has_hooks=True)
         if agents and name == "update_task":
