@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.hosts.codex.response_items import window_items
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, earlier_rollouts, find_base
 from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt
 from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_dict, get_dicts, get_str, text_of
+from ctxls.hosts.transcripts.response_items import window_items
 
 _KEYWORDS = ("user", "compacted", "thread_rolled_back", "request_user_input", "function_call_output")
 _NOTE_LABEL = "user_note: "

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.codex.response_items import BASE_INSTRUCTIONS, window_items
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, find_base
 from ctxls.hosts.hooking.bounded_reads import last_records
 from ctxls.hosts.json_fields import Json, get_dict, get_str, parse_time, text_of
@@ -20,6 +19,7 @@ from ctxls.hosts.transcripts.entries import (
     TranscriptMark,
 )
 from ctxls.hosts.transcripts.following import WAITING, Cursor, follow_lines
+from ctxls.hosts.transcripts.response_items import BASE_INSTRUCTIONS, window_items
 
 _MOST_RESULTS = 1_000
 _WINDOW_BYTES = 8_000_000

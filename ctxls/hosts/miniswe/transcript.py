@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.codex.response_items import window_items
 from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str, parse_object, text_of
 from ctxls.hosts.transcripts.entries import Entry, ModelRequest, TranscriptItem
 from ctxls.hosts.transcripts.following import Cursor, follow_document, read_messages
+from ctxls.hosts.transcripts.response_items import window_items
 
 _ROLES: Json = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "result"}
 

@@ -1,4 +1,4 @@
-"""This module lists what an item of the Responses API, as Codex records it, puts into the model's window."""
+"""This module lists what an item of OpenAI's Responses API puts into the model's window, with Codex's additions."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from ctxls.hosts.transcripts.entries import TranscriptItem
 
 BASE_INSTRUCTIONS = "model.base_instructions"
 
-_RESULT_BYTES = 48_000  # the rollout has all of a longer result, but the model gets only its two ends
+_RESULT_BYTES = 48_000  # Codex records all of a longer result, but its model gets only its two ends
 _OPENING_TAG = re.compile(r"\s*<([a-z_ ]{1,40})>")
 _SCRIPT_CALLS = re.compile(r"\btools\.\w+\(")
 _SCRIPT_COMMAND = re.compile(r"""\btools\.exec_command\(\s*\{\s*"?cmd"?\s*:\s*("(?:[^"\\\n]|\\.)*+")\s*[,}]""")
