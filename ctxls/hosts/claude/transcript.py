@@ -12,7 +12,7 @@ from ctxls.hosts.claude.window_items import window_items
 from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str, text_of
 from ctxls.hosts.transcripts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.file_encodings import open_lines
-from ctxls.hosts.transcripts.following import MOST_LINE_BYTES, Cursor, follow_lines
+from ctxls.hosts.transcripts.following import MOST_LINE_BYTES, Cursor, follow_lines, remember_results
 
 _TYPICAL_FIELDS = re.compile(
     r'"(?:parentUuid|leafUuid)": ?[n"]|"type": ?"(?:file-history-snapshot|queue-operation|api-request-route)"'
@@ -23,7 +23,7 @@ _USUAL_WINDOW, _LONG_WINDOW = 200_000, 1_000_000
 _LONG_ON_REQUEST = re.compile(r"claude-(?:opus|sonnet)-4-6")  # these get their long window only if it is asked for
 _LONGEST_UNCOMPACTED, _RESERVED_TOKENS = 400_000, 33_000
 _CLEARED_TEXT = "[Old tool result content cleared]"
-_MOST_IDS = 1_000  # in each of the cursor's lists
+_MOST_IDS = 1_000  # of the records since the last reply
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _NOT_INPUT = re.compile(r"output|total|cost|server_tool_use|iterations")
 
@@ -89,14 +89,17 @@ def _read_content(record: ClaudeRecord, file: Path, cursor: Cursor) -> Iterator[
     if went_back and cursor.get("results"):
         yield Cleared(tuple(cursor.pop("results")), record.time)
     if results := [each.id for each in items if each.kind == "result"]:
-        cursor["results"] = [*cursor.get("results", ()), *results][-_MOST_IDS:]
+        remember_results(cursor, results)
     yield from items
     if calls := _cleared_calls(record):
         yield Cleared(calls, record.time)
 
 
 def _track_rewind(record: ClaudeRecord, items: list[TranscriptItem], cursor: Cursor) -> bool:
-    """Say whether this is a prompt that undid some turns: it follows neither the last reply nor any record since."""
+    """Say whether this is a prompt that undid some turns: it follows neither the last reply nor any record since.
+
+    `past_prompts` finds rewinds from the whole file. This sees each record once, and keeps only a few ids.
+    """
     if record.kind in ("assistant", COMPACTION):
         cursor["ends"] = []
     since_reply, parent = cursor.get("ends"), record.parent_uuid

@@ -9,19 +9,10 @@ from ctxls.base.agent_key import AgentKey
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, find_base
 from ctxls.hosts.hooking.bounded_reads import last_records
 from ctxls.hosts.json_fields import Json, get_dict, get_str, parse_time, text_of
-from ctxls.hosts.transcripts.entries import (
-    LASTING_KINDS,
-    Cleared,
-    Compaction,
-    Entry,
-    ModelRequest,
-    TranscriptItem,
-    TranscriptMark,
-)
-from ctxls.hosts.transcripts.following import WAITING, Cursor, follow_lines
+from ctxls.hosts.transcripts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
+from ctxls.hosts.transcripts.following import WAITING, Cursor, follow_lines, release_waiting, remember_results
 from ctxls.hosts.transcripts.response_items import BASE_INSTRUCTIONS, window_items
 
-_MOST_RESULTS = 1_000
 _WINDOW_BYTES = 8_000_000
 
 
@@ -84,7 +75,7 @@ def _inherited_by_fork(parent_entries: Iterable[Entry]) -> list[Entry]:
 
 
 def _outlasts_compaction(entry: Entry) -> bool:
-    return entry is TranscriptMark.OPENING or (isinstance(entry, TranscriptItem) and entry.kind in LASTING_KINDS)
+    return entry is TranscriptMark.OPENING or (isinstance(entry, TranscriptItem) and entry.outlasts_compaction)
 
 
 def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
@@ -105,8 +96,8 @@ def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
                     cursor.setdefault(WAITING, []).append(list(item))
                 else:
                     if item.kind == "result":
-                        _remember_result(item.id, cursor)
-                    yield from _release_reply(cursor)
+                        remember_results(cursor, [item.id])
+                    yield from release_waiting(cursor)
                     yield item
         case "token_usage_record":
             cursor["has_records"] = True
@@ -115,7 +106,7 @@ def _read_record(record: Json, cursor: Cursor) -> Iterator[Entry]:
             yield from _read_event(payload, cursor, time)
         case "compacted":
             kept = [item for each in payload.get("replacement_history") or () for item in window_items(each)]
-            yield from _release_reply(cursor)
+            yield from release_waiting(cursor)
             yield Compaction(time)
             for item in kept or [TranscriptItem("summary", get_str(payload, "message"))]:
                 yield item._replace(time=time)
@@ -130,16 +121,11 @@ def _read_event(payload: Json, cursor: Cursor, time: float) -> Iterator[Entry]:
         so_far = get_dict(info, "total_token_usage").get("input_tokens")
         yield from _read_usage(str(so_far), {} if so_far is None else get_dict(info, "last_token_usage"), cursor, time)
     elif payload["type"] in ("task_complete", "turn_aborted"):
-        yield from _release_reply(cursor)
+        yield from release_waiting(cursor)
     elif payload["type"] == "task_started":
-        _remember_result(None, cursor)
+        remember_results(cursor, [None])  # this marks the start of a turn
     elif payload["type"] == "thread_rolled_back":  # this is how older versions go back
         yield Cleared(tuple(_pop_turns(cursor.get("results", []), payload["num_turns"])), time)
-
-
-def _remember_result(call: str | None, cursor: Cursor) -> None:
-    """Note a call whose result is in the window, in case the user goes back. None marks the start of a turn."""
-    cursor["results"] = [*cursor.get("results", ()), call][-_MOST_RESULTS:]
 
 
 def _pop_turns(results: list[str | None], turns: int) -> Iterator[str]:
@@ -156,8 +142,4 @@ def _read_usage(id: str, usage: Json, cursor: Cursor, time: float) -> Iterator[E
     elif total > 0:
         cached = usage.get("cached_input_tokens")
         yield ModelRequest(id, total, cached, cursor.get("model", ""), cursor.get("window"), time)
-    yield from _release_reply(cursor)
-
-
-def _release_reply(cursor: Cursor) -> list[TranscriptItem]:
-    return [TranscriptItem._make(each) for each in cursor.pop(WAITING, ())]
+    yield from release_waiting(cursor)

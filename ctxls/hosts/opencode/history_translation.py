@@ -1,6 +1,6 @@
 """This module translates OpenCode's history into Anthropic's format, and what ctxls keeps of it into edits.
 
-The edits name OpenCode's offered messages and parts by index, so that what a provider needs of them is never rebuilt.
+The edits name OpenCode's own messages and parts by index, so that what a provider needs of them is never rebuilt.
 """
 
 from itertools import groupby
@@ -11,7 +11,7 @@ from ctxls.hosts.opencode.message_parts import call_result, input_tokens, is_rep
 
 Blocks = list[tuple[int, Json]]  # each block comes with the index of its part
 
-_PLAIN_FILES = ("text/plain", "application/x-directory")  # their text follows as a part of its offered
+_PLAIN_FILES = ("text/plain", "application/x-directory")  # their text follows as a part of its own
 
 
 def _is_reminder(part: Json) -> bool:

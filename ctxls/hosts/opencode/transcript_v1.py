@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -51,32 +52,32 @@ def read_export(file: Path, messages: list[Json], cursor: Cursor) -> Iterator[En
             cursor["fault"] = table_cursor["fault"]
 
 
+@dataclass
 class OpenCodeSession:
-    def __init__(self, db: sqlite3.Connection, id: str, *, is_live: bool = True) -> None:
-        self._db = db
-        self._id = id
-        self._is_live = is_live
-        self._row = ""  # names the row that is being read, in case it is damaged
+    db: sqlite3.Connection
+    id: str
+    is_live: bool = True
+    _row: str = ""  # names the row that is being read, in case it is damaged
 
     def read_entries(self, file: Path, cursor: Cursor) -> Iterator[Entry]:
         query = "SELECT count(*) FROM message WHERE session_id = ? AND (time_created, id) <= (?, ?)"
-        if cursor and self._db.execute(query, (self._id, *cursor["after"])).fetchone()[0] != cursor["count"]:
+        if cursor and self.db.execute(query, (self.id, *cursor["after"])).fetchone()[0] != cursor["count"]:
             cursor.clear()  # the user has undone some messages
             yield TranscriptMark.RESTART
         cleared: list[tuple[int, str]] | None = None
         after = cursor.get("after", (-1, ""))
-        for created, id, data in self._db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self._id, *after)):
-            if self._is_live and self._is_unfinished(created, id, data):
+        for created, id, data in self.db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self.id, *after)):
+            if self.is_live and self._is_unfinished(created, id, data):
                 return
             if not cursor:
-                cursor.update(session=self._id, count=0, cleared=0)
+                cursor.update(session=self.id, count=0, cleared=0)
                 yield TranscriptMark.OPENING
             self._row = f"message {id}"
             found, cause = salvage_entries(partial(self._read_message, created, id, data))
             if cause:
                 cursor.setdefault("fault", f"{file}, {self._row}: {cause}")
             if cleared is None:
-                cleared = self._db.execute(_CLEARED, (self._id, cursor["cleared"])).fetchall()
+                cleared = self.db.execute(_CLEARED, (self.id, cursor["cleared"])).fetchall()
             due = []
             while cleared and cleared[-1][0] <= created:
                 due.append(cleared.pop())
@@ -93,13 +94,13 @@ class OpenCodeSession:
             completed = get_dict(info, "time").get("completed")
             if completed and (not info.get("summary") or time.time() * 1000 - completed > _SUMMARY_DELAY_MILLISECONDS):
                 return False
-            later = self._db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self._id, created, id))
+            later = self.db.execute(_MESSAGES.format("(time_created, id) > (?, ?)"), (self.id, created, id))
             return not any(info["role"] == "user" or '"assistant"' in data for _, _, data in later)
         return False
 
     def _parts(self, message: str) -> list[Json]:
         parts, whole = [], self._row
-        for id, data in self._db.execute("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", (message,)):
+        for id, data in self.db.execute("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", (message,)):
             self._row = f"part {id}"
             parts.append(json.loads(data))
         self._row = whole
@@ -115,7 +116,7 @@ class OpenCodeSession:
             yield TranscriptMark.UNCOUNTED
         elif (tokens := message_parts.input_tokens(info))[0]:
             # A reply's row is older than its request, and its first part is newer.
-            (begun,) = self._db.execute("SELECT min(time_created) FROM part WHERE message_id = ?", (id,)).fetchone()
+            (begun,) = self.db.execute("SELECT min(time_created) FROM part WHERE message_id = ?", (id,)).fetchone()
             at = max(at, (begun or 0) / 1000)
             yield ModelRequest(id, *tokens, info.get("modelID", ""), time=at)
         yield from _window_items(info, self._parts(id), at)
@@ -130,7 +131,7 @@ class OpenCodeSession:
         if first := message_parts.first_kept_id(self._parts(request)):
             position = "(SELECT time_created, id FROM message WHERE id = ?)"
             query = _MESSAGES.format(f"(time_created, id) >= {position} AND (time_created, id) < {position}")
-            for _, id, data in self._db.execute(query, (self._id, first, request)):
+            for _, id, data in self.db.execute(query, (self.id, first, request)):
                 yield from _window_items(json.loads(data), self._parts(id), at)
 
 

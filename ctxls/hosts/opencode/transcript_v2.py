@@ -70,10 +70,8 @@ def _read_message(message: Json, since: Callable[[str], Iterable[Json]]) -> Iter
         yield Compaction(time)
         yield TranscriptItem("summary", get_str(message, "summary"), time=time)
         # The latest turns are repeated after the summary, with their tools' results shortened.
-        kept = (
-            item for each in since(get_str(message.get("metadata"), "keepID")) for item in _window_items(each, time)
-        )
-        yield from (each for each in kept if each.kind in ("user", "assistant"))
+        kept = since(get_str(message.get("metadata"), "keepID"))
+        yield from (item for each in kept for item in _window_items(each, time) if item.kind in ("user", "assistant"))
     elif message["type"] == "assistant" and "tokens" in message:
         if not has_token_counts(message):
             yield TranscriptMark.UNCOUNTED

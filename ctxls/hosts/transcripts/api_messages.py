@@ -7,15 +7,7 @@ from typing import Any, NamedTuple
 
 from ctxls.hosts import Api
 from ctxls.hosts.json_fields import Json
-from ctxls.hosts.transcripts.entries import (
-    LASTING_KINDS,
-    THINKING,
-    Compaction,
-    Entry,
-    ModelRequest,
-    TranscriptItem,
-    TranscriptMark,
-)
+from ctxls.hosts.transcripts.entries import THINKING, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 
 
 class RecordedMessage(NamedTuple):
@@ -63,7 +55,7 @@ def _without_repeats(entries: Iterable[Entry]) -> Iterator[TranscriptItem | Mode
     for entry in entries:
         if isinstance(entry, Compaction):
             is_repeating, prompt = True, None
-        elif isinstance(entry, TranscriptItem) and (entry.kind in LASTING_KINDS or entry.name == THINKING):
+        elif isinstance(entry, TranscriptItem) and (entry.outlasts_compaction or entry.name == THINKING):
             continue
         elif isinstance(entry, TranscriptItem) and is_repeating and _identity(entry) in seen:
             prompt = entry if entry.kind == "user" else prompt

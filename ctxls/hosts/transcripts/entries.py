@@ -22,6 +22,10 @@ class TranscriptItem(NamedTuple):
     time: float = 0
     failed: bool = False  # only for a result
 
+    @property
+    def outlasts_compaction(self) -> bool:
+        return self.kind in LASTING_KINDS
+
 
 class ModelRequest(NamedTuple):
     """These are the provider's own figures for one request. One with the same `id` as the last corrects it.

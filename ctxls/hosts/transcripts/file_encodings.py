@@ -9,8 +9,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
-from itertools import islice
+from functools import lru_cache
 from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO
@@ -44,13 +43,10 @@ def _open_as_utf8(file: Path) -> BinaryIO:
 
 def open_lines(file: Path) -> BinaryIO:
     """Open a file of JSON records so that each stands on one line, the one on which it began."""
-    stream = _open_as_utf8(file)
-    first = stream.read(_FIRST_BYTES)
-    if not (_INDENTED.match(first) or _ARRAY.match(first)):
-        stream.seek(0)
-        return stream
-    stream.close()
-    return io.BytesIO(_convert_to_lines(file.absolute(), file_version(file)))
+    head = read_head(file, _FIRST_BYTES)
+    if _INDENTED.match(head) or _ARRAY.match(head):
+        return io.BytesIO(_convert_to_lines(file.absolute(), file_version(file)))
+    return _open_as_utf8(file)
 
 
 def read_head(file: Path, size: int) -> bytes:
@@ -65,9 +61,8 @@ def one_record_per_line(data: bytes) -> bytes:
     if not _INDENTED.match(data):
         return data
     *whole, last = _BETWEEN_RECORDS.split(data)
-    return b"".join(_LINE_BREAK.sub(b"", each) + b"\n" * each.count(b"\n") for each in whole) + _LINE_BREAK.sub(
-        b"", last
-    )
+    lines = (_LINE_BREAK.sub(b"", each) + b"\n" * each.count(b"\n") for each in whole)
+    return b"".join(lines) + _LINE_BREAK.sub(b"", last)
 
 
 def _array_as_lines(text: str) -> Iterator[str]:
@@ -95,14 +90,12 @@ def read_text(file: Path) -> str:
 
 def _read_all(stream: BinaryIO, file: Path) -> bytearray:
     """Read the whole stream, unless it is too large. A pipe has no size until it is read."""
-    too_large = CtxlsError(f"{file} is larger than {_MOST_BYTES // 1_000_000} MB, the most that a transcript may be.")
-    if file.stat().st_size > _MOST_BYTES:
-        raise too_large
-    data = bytearray()
-    for block in islice(iter(partial(stream.read, _BLOCK_BYTES), b""), _MOST_BYTES // _BLOCK_BYTES + 1):
+    data, size = bytearray(), file.stat().st_size
+    while size <= _MOST_BYTES and (block := stream.read(_BLOCK_BYTES)):
         data += block
-    if len(data) > _MOST_BYTES:
-        raise too_large
+        size = len(data)
+    if size > _MOST_BYTES:
+        raise CtxlsError(f"{file} is larger than {_MOST_BYTES // 1_000_000} MB, the most that a transcript may be.")
     return data
 
 

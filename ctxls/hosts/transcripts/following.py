@@ -14,7 +14,7 @@ from zlib import crc32
 
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts.json_fields import SHAPE_ERRORS
-from ctxls.hosts.transcripts.entries import Entry, TranscriptMark, validate_entry
+from ctxls.hosts.transcripts.entries import Entry, TranscriptItem, TranscriptMark, validate_entry
 from ctxls.hosts.transcripts.file_encodings import file_version, open_lines, read_text
 
 # A reader keeps its position and state here between calls. It starts empty, and must stay plain JSON as it is stored.
@@ -24,9 +24,19 @@ WAITING = "waiting"  # a cursor's key for the items that the reader holds back u
 ReadRecord = Callable[[Any], Iterable[Entry]]
 
 MOST_LINE_BYTES = 64_000_000
+_MOST_RESULTS = 1_000
 _BLOCK_BYTES = 1_000_000
 _CHECKSUM_BYTES = 512
 _UNKNOWN_SHAPE = "it is not a record as the host writes them"
+
+
+def remember_results(cursor: Cursor, results: Iterable[object]) -> None:
+    """Add to the cursor's list of the results in the window, some of which are cleared if the user goes back."""
+    cursor["results"] = [*cursor.get("results", ()), *results][-_MOST_RESULTS:]
+
+
+def release_waiting(cursor: Cursor) -> list[TranscriptItem]:
+    return [TranscriptItem._make(each) for each in cursor.pop(WAITING, ())]
 
 
 def follow_lines(file: Path, cursor: Cursor, read: ReadRecord, end: int | None = None) -> Iterator[Entry]:

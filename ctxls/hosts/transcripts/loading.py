@@ -14,9 +14,9 @@ from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.hosts import host_named
 from ctxls.hosts.transcripts.api_messages import RecordedMessage, build_messages
-from ctxls.hosts.transcripts.entries import TranscriptItem, TranscriptMark, validate_entry
+from ctxls.hosts.transcripts.entries import TranscriptMark, validate_entry
 from ctxls.hosts.transcripts.file_encodings import read_text
-from ctxls.hosts.transcripts.following import WAITING, Cursor, describe_error
+from ctxls.hosts.transcripts.following import Cursor, describe_error, release_waiting
 from ctxls.hosts.transcripts.reader_lookup import UnknownTranscript, host_of_transcript, host_titles, transcript_reader
 
 _MOST_UNREADABLE = 1_000  # lines before the first record
@@ -48,7 +48,7 @@ def _load_host_transcript(file: Path, agent_key: AgentKey) -> tuple[Transcript, 
         entries = list(map(validate_entry, transcript_reader(agent_key.host).read_entries(file, agent_key, cursor)))
     except OSError as error:
         raise CtxlsError(f"Cannot read {file}: {error.strerror}.") from None
-    entries += map(TranscriptItem._make, cursor.get(WAITING, ()))
+    entries += release_waiting(cursor)
     unreadable = entries.count(TranscriptMark.SKIPPED) + int(cursor.get("unfinished", False))
     messages = build_messages(entries, host_named(agent_key.host).api)
     return Transcript(messages, unreadable), cursor.get("fault", "") if unreadable else ""

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ctxls.base.agent_key import AgentKey
-from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str, parse_object
+from ctxls.hosts.json_fields import Json, get_count, get_dict, get_dicts, get_str, parse_object
 from ctxls.hosts.transcripts.entries import Cleared, Compaction, Entry, ModelRequest, TranscriptItem, TranscriptMark
 from ctxls.hosts.transcripts.file_encodings import read_head
 from ctxls.hosts.transcripts.following import Cursor, follow_document, follow_lines, read_or_skip
@@ -40,7 +40,7 @@ def compacts_at(window: int) -> int | None:
 
 def read_entries(file: Path, agent_key: AgentKey, cursor: Cursor) -> Iterator[Entry]:
     """Hooks name a log without figures, so the saved chat near it is read instead. A sub-agent has no saved chat."""
-    if file.parent.name == "transcripts" and (not file.exists() or not _is_saved_chat(file)):
+    if file.parent.name == "transcripts" and not _is_saved_chat(file):
         file = saved_chat_file(file)
     if agent_key.agent or not file.exists():
         return iter(())
@@ -55,7 +55,7 @@ def _read_start(file: Path) -> str:
 
 def _is_saved_chat(file: Path) -> bool:
     """A user may keep a copy of a saved chat in a folder of the same name as the hooks' log."""
-    head = "".join(_read_start(file).split())
+    head = "".join(_read_start(file).split()) if file.exists() else ""
     return bool(_LOG_START.match(head) or _DOCUMENT_START.match(head))
 
 
@@ -123,8 +123,8 @@ def _prompt_of(turn: Json) -> list[int] | None:
     A hook gets a prompt without the participant and the command that it starts with.
     """
     message = get_dict(turn, "message")
-    text, parts = get_str(message, "text"), message.get("parts")
-    for part in parts if isinstance(parts, list) else ():
+    text = get_str(message, "text")
+    for part in get_dicts(message, "parts"):
         if get_str(part, "kind") in ("agent", "subcommand"):
             if get_str(part, "text") == "/compact":
                 return None
