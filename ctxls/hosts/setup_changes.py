@@ -122,7 +122,7 @@ class Finding(NamedTuple):
 class Setup(Protocol):
     """A host's `setup` module has these members.
 
-    It may also have three more functions of a target. `findings` lists what in the host's own settings keeps ctxls
+    It may also have three more functions of a target. `findings` yields what in the host's own settings keeps ctxls
     from working, and `notes` what the user may have intended. `provided_by` names what makes set-up needless.
     """
 

@@ -8,20 +8,13 @@ from pathlib import Path
 from ctxls.base.formats.jsonc import read_json_config
 from ctxls.base.git_root import common_folder, top_level
 from ctxls.hosts.hooking.bounded_reads import MOST_OUTPUT_BYTES
+from ctxls.hosts.hooking.common_payloads import COMMON_EVENTS
 from ctxls.hosts.json_fields import get_dict
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, Finding, IgnoreRule, JsonValue, OwnFile, SetupTarget
 
 NEXT = "Start `claude`, or restart it, and trust the folder if it asks. Until then it loads no project's mod."
 
-_MATCHERS = {
-    "SessionStart": "",
-    "SubagentStart": "",
-    "UserPromptSubmit": "",
-    "PreToolUse": "mcp__ctxls__.*",
-    "PostToolUse": "",
-    "PostToolUseFailure": "",
-    "Stop": "",
-}
+_MATCHERS = dict.fromkeys((*COMMON_EVENTS, "PostToolUseFailure", "Stop"), "") | {"PreToolUse": "mcp__ctxls__.*"}
 _MOD = "ctxls@skills-dir"
 
 
@@ -85,7 +78,7 @@ def _mod_files(target: SetupTarget, folder: Path) -> Iterator[Change]:
     yield OwnFile(folder / "hooks/place.js", "".join(lines))
 
 
-def findings(target: SetupTarget) -> list[Finding]:
+def findings(target: SetupTarget) -> Iterator[Finding]:
     own = target.root / ".claude"
     files = (_user_folder(target) / "settings.json", own / "settings.json", own / "settings.local.json")
     hooks_off = mod_off = None
@@ -102,19 +95,15 @@ def findings(target: SetupTarget) -> list[Finding]:
         for each in (target.main_checkout(), target.root, *target.root.parents)
     )
     untrimmed = "so failing commands are not trimmed"
-    found = []
     if hooks_off:
-        found.append(Finding("Claude Code runs no hooks.", f"Remove disableAllHooks from {hooks_off}."))
+        yield Finding("Claude Code runs no hooks.", f"Remove disableAllHooks from {hooks_off}.")
     if isinstance(disabled, list) and "ctxls" in disabled:
-        found.append(Finding("Claude Code has ctxls's MCP server turned off here.", "Enable it there with /mcp."))
+        yield Finding("Claude Code has ctxls's MCP server turned off here.", "Enable it there with /mcp.")
     if mod_off:
-        found.append(
-            Finding(f"ctxls's mod is turned off in {mod_off}, {untrimmed}.", f"Run `claude plugin enable {_MOD}`.")
-        )
+        yield Finding(f"ctxls's mod is turned off in {mod_off}, {untrimmed}.", f"Run `claude plugin enable {_MOD}`.")
     elif target.scope == "project" and not trusted:
         problem = f"Claude Code does not trust this folder yet and loads no mod from it, {untrimmed}."
-        found.append(Finding(problem, "Start `claude` here and trust the folder, or run `ctxls setup claude --user`."))
-    return found
+        yield Finding(problem, "Start `claude` here and trust the folder, or run `ctxls setup claude --user`.")
 
 
 def instruction_files(target: SetupTarget) -> list[Path]:

@@ -8,19 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.hosts.codex.trust import hook_trust_levels, trusts_project
+from ctxls.hosts.hooking.common_payloads import COMMON_EVENTS
 from ctxls.hosts.json_fields import Json, get_dict
 from ctxls.hosts.setup_changes import Change, Finding, SetupTarget, TextBlock, TomlTable
 
 NEXT = "Start Codex, trust the project if it asks, then type /hooks and trust ctxls's. Until then Codex skips them."
 
-_MATCHERS = {
-    "SessionStart": "",
-    "SubagentStart": "",
-    "UserPromptSubmit": "",
-    "PreToolUse": "^mcp__ctxls__",
-    "PostToolUse": "",
-    "PostCompact": "",
-}
+_MATCHERS = dict.fromkeys((*COMMON_EVENTS, "PostCompact"), "") | {"PreToolUse": "^mcp__ctxls__"}
 # Codex passes a server only the variables that it names. With other values it would not find the hooks' state.
 _VARIABLES = (
     "CTXLS_HOME",
@@ -104,8 +98,7 @@ def _check_config(target: SetupTarget) -> Iterator[Finding]:
     found = list(hook_trust_levels(config, file, hooks, target.hook_command("codex")))
     for level, (problem, fix) in _TRUST_MESSAGES.items():
         if events := ", ".join(event for event, each in found if each == level):
-            yield Finding(
-                f"Codex {problem} ctxls's hooks ({events}), so it skips them.", f"In Codex, type /hooks and {fix}."
-            )
+            skipped = f"Codex {problem} ctxls's hooks ({events}), so it skips them."
+            yield Finding(skipped, f"In Codex, type /hooks and {fix}.")
     if (read := instruction_files(target)[0]) != _agents_file(target) and "ctxls" not in read.read_text("utf-8"):
         yield Finding(f"Codex reads {read} in place of AGENTS.md.", "Copy ctxls's lines from AGENTS.md into it.")

@@ -7,7 +7,7 @@ from ctxls.hosts.hooking.events import EventKind, HookEvent, HookReply, ToolRepo
 from ctxls.hosts.json_fields import Json, get_count, get_dict, get_dicts, get_str, is_only_text, parse_object, text_of
 from ctxls.protocol.tool_names import TOOL_NAMES
 
-_KINDS: dict[str, EventKind] = {
+KINDS: dict[str, EventKind] = {
     "beforeSubmitPrompt": "prompt",
     "preToolUse": "before_tool",
     "postToolUse": "tool",
@@ -21,11 +21,11 @@ _SIZE = re.compile(r"([1-9]\d{0,3})([km])")
 def read(payload: Json) -> HookEvent | None:
     name = get_str(payload, "hook_event_name")
     root = _workspace_root(payload)
-    if name not in _KINDS or not root:  # with no folder open, a user's hook runs in ~/.cursor
+    if name not in KINDS or not root:  # with no folder open, a user's hook runs in ~/.cursor
         return None
     return build_event(
         payload,
-        _KINDS[name],
+        KINDS[name],
         conversation=get_str(payload, "conversation_id"),
         root=root,
         transcript="",  # its format is not documented

@@ -2,18 +2,13 @@
 
 from pathlib import Path
 
+from ctxls.hosts.cursor.hooks import KINDS
 from ctxls.hosts.setup_changes import HOOK_SECONDS, Change, JsonDefault, JsonItem, JsonValue, OwnFile, SetupTarget
 from ctxls.protocol.tool_names import TOOL_NAMES
 
 NEXT = "Open a new chat, and enable the ctxls server in Cursor's MCP settings if it is off. This set-up is untested."
 
-_HOOKS: dict[str, dict[str, str]] = {
-    "beforeSubmitPrompt": {},
-    "preToolUse": {"matcher": f"MCP:({'|'.join(TOOL_NAMES)})"},
-    "postToolUse": {},
-    "postToolUseFailure": {},
-    "preCompact": {},
-}
+_MATCHERS = {"preToolUse": {"matcher": f"MCP:({'|'.join(TOOL_NAMES)})"}}
 
 
 def _folder(target: SetupTarget) -> Path:
@@ -25,17 +20,14 @@ def is_present(target: SetupTarget) -> bool:
 
 
 def changes(target: SetupTarget) -> list[Change]:
-    folder, command = _folder(target), target.hook_command("cursor")
+    folder, hook = _folder(target), {"command": target.hook_command("cursor"), "timeout": HOOK_SECONDS}
     # Cursor does not document the folder that a server starts in, so the server is told its workspace.
     root = "${workspaceFolder}" if target.scope == "user" else str(target.root)
     server = {"type": "stdio", "command": str(target.launcher), "args": ["mcp"], "env": {"PROJECT_ROOT": root}}
     declared: list[Change] = [
         JsonValue(folder / "mcp.json", ("mcpServers", "ctxls"), server),
         JsonDefault(folder / "hooks.json", ("version",), 1),
-        *(
-            JsonItem(folder / "hooks.json", ("hooks", event), {"command": command, "timeout": HOOK_SECONDS} | options)
-            for event, options in _HOOKS.items()
-        ),
+        *(JsonItem(folder / "hooks.json", ("hooks", event), hook | _MATCHERS.get(event, {})) for event in KINDS),
     ]
     if target.scope == "project":  # the user's own rules are not in a file
         rule = f"---\nalwaysApply: true\n---\n\n{target.instructions(trims=False)}\n"

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.base.formats.jsonc import read_json_config
@@ -59,13 +60,12 @@ def _is_trusted(target: SetupTarget) -> bool:
     return bool(rules) and rules[max(rules, key=len)] in ("TRUST_FOLDER", "TRUST_PARENT")
 
 
-def findings(target: SetupTarget) -> list[Finding]:
-    found, hooks = [], _setting(target, "hooksConfig")
+def findings(target: SetupTarget) -> Iterator[Finding]:
+    hooks = _setting(target, "hooksConfig")
     if not _is_trusted(target):
         problem = f"Gemini CLI does not trust {target.root}, so it runs no hook or MCP server there."
-        found.append(Finding(problem, "Start Gemini CLI there, and trust the folder with /permissions."))
+        yield Finding(problem, "Start Gemini CLI there, and trust the folder with /permissions.")
     if hooks.get("enabled") is False:
-        found.append(Finding("Hooks are turned off in Gemini CLI.", "Set hooksConfig.enabled in its settings.json."))
+        yield Finding("Hooks are turned off in Gemini CLI.", "Set hooksConfig.enabled in its settings.json.")
     if isinstance(disabled := hooks.get("disabled"), list) and target.hook_command("gemini") in disabled:
-        found.append(Finding("ctxls's hooks are disabled in Gemini CLI.", "Take them out of hooksConfig.disabled."))
-    return found
+        yield Finding("ctxls's hooks are disabled in Gemini CLI.", "Take them out of hooksConfig.disabled.")

@@ -6,6 +6,7 @@ from ctxls.hosts import import_host_module
 from ctxls.hosts.hooking.events import EventKind, HookEvent, HookReply, TodoItem, TodoList, ToolReport, own_tool_name
 from ctxls.hosts.json_fields import Json, get_count, get_dict, get_str
 
+COMMON_EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 _TODO_STATUSES: dict[str, Any] = {
     "in_progress": "active",
     "in-progress": "active",

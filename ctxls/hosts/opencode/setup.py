@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 from ctxls.base.formats.jsonc import read_json_config
@@ -97,19 +98,14 @@ def _major_version(target: SetupTarget) -> int:
     return int(found[1]) if (found := re.search(rb"(\d{1,4})\.\d+\.\d", done.stdout)) else 0
 
 
-def findings(target: SetupTarget) -> list[Finding]:
-    switches = {"OPENCODE_PURE": "loads no plugin"}
-    if target.scope == "project":
-        switches["OPENCODE_DISABLE_PROJECT_CONFIG"] = "does not read the project's config"
-    found = [
-        Finding(f"{name} is set, so OpenCode {effect}.", f"Unset {name}.")
-        for name, effect in switches.items()
-        if _is_set(name)
-    ]
+def findings(target: SetupTarget) -> Iterator[Finding]:
+    if _is_set("OPENCODE_PURE"):
+        yield Finding("OPENCODE_PURE is set, so OpenCode loads no plugin.", "Unset OPENCODE_PURE.")
+    if target.scope == "project" and _is_set(name := "OPENCODE_DISABLE_PROJECT_CONFIG"):
+        yield Finding(f"{name} is set, so OpenCode does not read the project's config.", f"Unset {name}.")
     if (major := _major_version(target)) > 1:
         problem = f"OpenCode {major} cannot run ctxls's plugin, so no rule is pinned and no output is trimmed."
-        found.append(Finding(problem, "Use OpenCode 1, the npm package opencode-ai."))
-    return found
+        yield Finding(problem, "Use OpenCode 1, the npm package opencode-ai.")
 
 
 def instruction_files(target: SetupTarget) -> list[Path]:

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ctxls.base.formats.jsonc import read_json_config
@@ -24,9 +26,8 @@ def _settings_folder(target: SetupTarget) -> Path:
         "darwin": target.home / "Library/Application Support",
         "win32": os.environ.get("APPDATA") or target.home / "AppData/Roaming",
     }
-    return Path(
-        by_platform.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or target.home / ".config", "Code/User"
-    )
+    folder = by_platform.get(sys.platform) or os.environ.get("XDG_CONFIG_HOME") or target.home / ".config"
+    return Path(folder, "Code/User")
 
 
 def _agent_folder(target: SetupTarget) -> Path:
@@ -34,10 +35,9 @@ def _agent_folder(target: SetupTarget) -> Path:
 
 
 def _text_of(file: Path) -> str:
-    try:
+    with suppress(OSError):
         return file.read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        return ""
+    return ""
 
 
 def provided_by(target: SetupTarget) -> str:
@@ -65,24 +65,19 @@ def changes(target: SetupTarget) -> list[Change]:
     ]
 
 
-def findings(target: SetupTarget) -> list[Finding]:
-    found = []
+def findings(target: SetupTarget) -> Iterator[Finding]:
     if read_json_config(settings := _settings_folder(target) / "settings.json").get("chat.useHooks") is False:
-        found.append(Finding("VS Code's hooks are turned off.", f"Remove chat.useHooks from {settings}."))
+        yield Finding("VS Code's hooks are turned off.", f"Remove chat.useHooks from {settings}.")
     if provided_by(target) and (_agent_folder(target) / "hooks/ctxls.json").exists():
         fix = f"Run ctxls setup vscode --remove{' --user' if target.scope == 'user' else ''}."
-        found.append(Finding("The extension and an earlier set-up both offer ctxls's tools and hooks.", fix))
-    return found
+        yield Finding("The extension and an earlier set-up both offer ctxls's tools and hooks.", fix)
 
 
-def notes(target: SetupTarget) -> list[Finding]:
-    """Return what may be just as the user wants it, but would surprise one who does not know."""
-    if not (
-        (target.home / ".copilot/session-state").is_dir() and (_agent_folder(target) / "hooks/ctxls.json").exists()
-    ):
-        return []
+def notes(target: SetupTarget) -> Iterator[Finding]:
+    """Yield what may be just as the user wants it, but would surprise one who does not know."""
     note = "Copilot CLI runs these hooks too, but ctxls does not attach to it: its model gets no task or constraints."
-    return [Finding(note, "Put the rules that Copilot CLI must keep in .github/copilot-instructions.md.")]
+    if (target.home / ".copilot/session-state").is_dir() and (_agent_folder(target) / "hooks/ctxls.json").exists():
+        yield Finding(note, "Put the rules that Copilot CLI must keep in .github/copilot-instructions.md.")
 
 
 def instruction_files(target: SetupTarget) -> list[Path]:

@@ -45,5 +45,5 @@ def test_doctor_names_a_version_that_cannot_run_the_plugin(project, home, monkey
     program.write_text(f"#!/bin/sh\necho {version}\n")
     program.chmod(0o700)
     monkeypatch.setenv("PATH", str(program.parent))
-    found = setup.findings(SetupTarget("user", project.root, home, home))
+    found = list(setup.findings(SetupTarget("user", project.root, home, home)))
     assert ["OpenCode 2 cannot run" in each.problem for each in found] == [True] * problems

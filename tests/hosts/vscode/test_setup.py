@@ -18,10 +18,10 @@ def test_set_up_registers_all_three_and_the_extension_makes_them_needless(shop, 
     assert "run -- COMMAND" in shop.read(".github/instructions/ctxls.instructions.md")
     place = SetupTarget("project", shop.root, home, home / "ctxls")
     assert shop.root / ".github/instructions/ctxls.instructions.md" in setup.instruction_files(place)
-    assert setup.findings(place) == []
+    assert list(setup.findings(place)) == []
 
     _install_extension(home)
-    assert "--remove" in setup.findings(place)[0].fix
+    assert "--remove" in next(setup.findings(place)).fix
     shop.out("setup", "vscode", "--remove")
     shop.out("setup", "vscode")
     assert shop.git("status", "--porcelain") == ""
@@ -30,6 +30,6 @@ def test_set_up_registers_all_three_and_the_extension_makes_them_needless(shop, 
 def test_hooks_that_are_turned_off_are_found(shop, home):
     place = SetupTarget("project", shop.root, home, home / "ctxls")
     shop.write(".vscode/settings.json", '{\n  // "chat.useHooks": false\n  /* "chat.useHooks": false */\n}')
-    assert setup.findings(place) == []
+    assert list(setup.findings(place)) == []
     shop.write(".vscode/settings.json", '{"chat.useHooks": false}')
-    assert "turned off" in setup.findings(place)[0].problem
+    assert "turned off" in next(setup.findings(place)).problem
