@@ -4,20 +4,29 @@ Each record names its parent. Going back writes nothing: the next record just na
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ctxls.hosts.claude.dialog_results import dialog_replies_in
 from ctxls.hosts.claude.record import COMPACTION, TURN_END, ClaudeRecord
 from ctxls.hosts.claude.typed_prompts import typed_text
+from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt
-from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_str, text_of
+from ctxls.hosts.json_fields import SHAPE_ERRORS, Json, get_dict, get_str, text_of
 
 _KEYWORDS = ("parentUuid", "queue-operation", "explicit")
 _TURN_BYTES = 1_000_000
 _LONG_AGO = 1.0
+# The first wording is the terminal's, and the second the editor extension's.
+_REFUSAL = re.compile(
+    r"The user doesn't want to proceed with this tool use\..{0,200}?"
+    r"(?:the user said:|the following reason for the rejection:)(.*?)(?:\n\nNote: The user's next message.*)?",
+    re.DOTALL,
+)
+_PLAN_APPROVED = "User has approved"
+_NO_ANSWER = ("[No preference]", "(notes only)")
 
 
 def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
@@ -25,7 +34,7 @@ def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
     tree = _RecordTree(_records_with_origin(event))
     if compacted := event.kind == "compacted" and not event.agent:
         tree.continue_from(os.getenv("CTXLS_LAST_MESSAGE", ""))  # the mod names the last message that was summarised
-    return tree.prompts(compacted=compacted)
+    return list(tree.prompts(compacted=compacted))
 
 
 def check_ending_turn(event: HookEvent) -> HookEvent:
@@ -104,7 +113,7 @@ class _RecordTree:
             blocks = record.blocks
             self._calls |= {get_str(each, "id"): each for each in blocks if get_str(each, "type") == "tool_use"}
             if blocks and get_str(blocks[0], "type") == "tool_result":
-                self._prompts += [(number, each) for each in dialog_replies_in(record, self._calls)]
+                self._prompts += [(number, each) for each in _dialog_replies_in(record, self._calls)]
             elif text := record.typed_prompt:
                 self._prompts.append((number, PastPrompt(text, "held")))
 
@@ -143,18 +152,61 @@ class _RecordTree:
             return 0
         return self._times.get(self._parents[resumed]) or _LONG_AGO
 
-    def prompts(self, *, compacted: bool = False) -> list[PastPrompt]:
+    def prompts(self, *, compacted: bool = False) -> Iterator[PastPrompt]:
         undone = self._undone_records()
         first_held = len(self._parents) if compacted else max(self._compactions, default=-1)
         last_sent = {each.text.strip(): at for at, (_, each) in enumerate(self._prompts) if each.state != "undone"}
-        found = []
         for at, (number, prompt) in enumerate(self._prompts):
             if prompt.state == "undone":
                 # Older versions run no hook for a queued prompt, so one that was sent after all is recorded once.
                 if last_sent.get(prompt.text.strip(), -1) < at:
-                    found.append(prompt)
+                    yield prompt
             elif number in undone:
-                found.append(prompt._replace(state="undone"))
+                yield prompt._replace(state="undone")
             else:
-                found.append(prompt._replace(state="gone") if number < first_held else prompt)
-        return found
+                yield prompt._replace(state="gone") if number < first_held else prompt
+
+
+def _dialog_replies_in(record: ClaudeRecord, calls: dict[str, Json]) -> list[PastPrompt]:
+    """Return what the user typed into a dialog. Only the record of the call's result has it all."""
+    result, *other_blocks = record.blocks
+    call = calls.get(get_str(result, "tool_use_id"), {})
+    tool, arguments = get_str(call, "name"), get_dict(call, "input")
+    if tool == "AskUserQuestion":  # Claude Code words a refusal of this one itself
+        return _answers(get_dict(record.fields, "toolUseResult"))
+    if words := _reason_for_refusal(record.fields, result, tool):
+        if tool == "ExitPlanMode":
+            return dialog_replies.for_plan_refusal(words)
+        return dialog_replies.for_tool_refusal(tool, arguments, words)
+    words = typed_text(text_of(other_blocks)) if _may_be_users_decision(record.fields) else ""
+    if tool == "ExitPlanMode" and text_of(result).startswith(_PLAN_APPROVED):
+        return dialog_replies.for_plan_approval(words)
+    return dialog_replies.for_tool_approval(tool, arguments, words)
+
+
+def _may_be_users_decision(fields: Json) -> bool:
+    """Older versions do not record who decided, and then it may have been the user."""
+    return "permissionDecision" not in fields or get_str(fields["permissionDecision"], "source").startswith("user")
+
+
+def _reason_for_refusal(fields: Json, result: Json, tool: str) -> str:
+    if not result.get("is_error") or not _may_be_users_decision(fields) or fields.get("feedbackTyped") is False:
+        return ""
+    if "userFeedback" in fields:
+        return get_str(fields, "userFeedback")
+    # A server chooses the whole text of its errors, so it could word one as a refusal.
+    if tool.startswith("mcp__") and get_str(fields.get("permissionDecision"), "decision") != "reject":
+        return ""
+    refusal = _REFUSAL.fullmatch(text_of(result))
+    return typed_text(refusal[1]) if refusal else ""
+
+
+def _answers(outcome: Json) -> list[PastPrompt]:
+    if "afkTimeoutMs" in outcome:  # the dialog closed by itself
+        return []
+    found = []
+    for question, chosen in get_dict(outcome, "answers").items():
+        remarks = get_dict(get_dict(outcome, "annotations"), question)
+        is_answer = isinstance(chosen, str) and chosen not in _NO_ANSWER and "unanswered" not in remarks
+        found += dialog_replies.for_answer(question, f"{chosen if is_answer else ''}\n{get_str(remarks, 'notes')}")
+    return found + dialog_replies.for_answer("", get_str(outcome, "response"))

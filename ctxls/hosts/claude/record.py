@@ -1,6 +1,6 @@
 """This module reads one record of Claude Code's transcript: its place, its content and who wrote that.
 
-The budget (`transcript`, `window_items`) and the hooks (`past_prompts`, `dialog_results`) both build on it.
+The budget (`transcript`, `window_items`) and the hooks (`past_prompts`) both build on it.
 """
 
 import re

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,17 +50,15 @@ def _prompts_in_text(text: str) -> list[PastPrompt]:
     return [PastPrompt(typed, "held")] if (typed := typed_text(text)).strip() else []
 
 
-def _answers_in(arguments: Json, output: str) -> list[PastPrompt]:
-    """Return the answers in the result of `request_user_input`, except those that were asked for as secrets."""
-    found = []
+def _answers_in(arguments: Json, output: str) -> Iterator[PastPrompt]:
+    """Yield the answers in the result of `request_user_input`, except those that were asked for as secrets."""
     with suppress(*SHAPE_ERRORS):
         answers = json.loads(output)["answers"]
         for question in get_dicts(arguments, "questions"):
             if not question.get("isSecret"):
                 chosen = get_dict(answers, get_str(question, "id")).get("answers", [])
                 lines = [each.removeprefix(_NOTE_LABEL) for each in chosen if each != _NO_OPTION or len(chosen) == 1]
-                found += dialog_replies.for_answer(get_str(question, "question"), "\n".join(lines))
-    return found
+                yield from dialog_replies.for_answer(get_str(question, "question"), "\n".join(lines))
 
 
 class _RolloutPrompts:
@@ -91,7 +89,7 @@ class _RolloutPrompts:
             file, end = base
         self.is_complete = False
 
-    def _read(self, record: Json) -> list[PastPrompt]:
+    def _read(self, record: Json) -> Iterable[PastPrompt]:
         item = record["payload"]
         if record["type"] == "compacted":
             kept = get_dicts(item, "replacement_history")

@@ -1,6 +1,7 @@
 """This module lists the user's prompts from Gemini CLI's record of a chat, and says which are undone, held or gone."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -38,22 +39,20 @@ def list_prompts(event: HookEvent, payload: Json) -> list[PastPrompt]:
         chat.mark("gone", chat.ids[: chat.turn_start if event.kind == "tool" else None])
     if not event.agent and event.kind == "tool" and event.tool:  # the record gets this result only after the hook
         output = text_of(get_dict(payload, "tool_response").get("llmContent"))
-        return chat.prompts + _dialog_replies_in(event.tool.name, event.tool.arguments, output)
+        chat.prompts += _dialog_replies_in(event.tool.name, event.tool.arguments, output)
     return chat.prompts
 
 
-def _dialog_replies_in(tool: str, arguments: Json, output: str) -> list[PastPrompt]:
-    """Return the user's words in the result of a tool that shows a dialog."""
-    found = []
+def _dialog_replies_in(tool: str, arguments: Json, output: str) -> Iterator[PastPrompt]:
+    """Yield the user's words in the result of a tool that shows a dialog."""
     if tool == "ask_user":
         with suppress(*SHAPE_ERRORS):
             for number, text in json.loads(output)["answers"].items():
-                found += dialog_replies.for_answer(arguments["questions"][int(number)]["question"], text)
+                yield from dialog_replies.for_answer(arguments["questions"][int(number)]["question"], text)
     elif tool == "exit_plan_mode" and output.startswith(_PLAN_REFUSED):
-        found += dialog_replies.for_plan_refusal(output.removeprefix(_PLAN_REFUSED).rpartition(_PLAN_FILE)[0])
+        yield from dialog_replies.for_plan_refusal(output.removeprefix(_PLAN_REFUSED).rpartition(_PLAN_FILE)[0])
     elif tool == "exit_plan_mode" and _PLAN_APPROVED in output:
-        found += dialog_replies.for_plan_approval()
-    return found
+        yield from dialog_replies.for_plan_approval()
 
 
 class _ChatPrompts:
@@ -110,7 +109,7 @@ class _ChatPrompts:
 
     def _prompts_in(self, message: Json) -> list[PastPrompt]:
         if results := tool_results(message):
-            found = []
+            found: list[PastPrompt] = []
             for each in results:
                 output = get_str(each.get("response"), "output").partition("\n\n<hook_context>")[0]
                 found += _dialog_replies_in(each["name"], self._call_arguments.get(each.get("id", ""), {}), output)
