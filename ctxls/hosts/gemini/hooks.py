@@ -5,15 +5,18 @@ counts as held, since old results are shortened without an event.
 """
 
 import re
+from pathlib import Path
 
-from ctxls.hosts.gemini.latest_request import LatestRequest, read_latest_request, recent_sub_agent_files
+from ctxls.hosts.gemini.latest_request import LatestRequest, read_latest_request
 from ctxls.hosts.gemini.user_settings import compacts_after
+from ctxls.hosts.hooking.bounded_reads import modified_files
 from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, with_past_prompts
 from ctxls.hosts.hooking.events import HookEvent, HookReply, ToolReport
 from ctxls.hosts.json_fields import Json, get_dict, get_str, text_of
 
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 _DIALOGS = ("ask_user", "exit_plan_mode")
+_MOST_AGENTS = 8
 _LONG_RESULT = 30_000  # characters. Gemini CLI has been seen to hang when a hook added to a long one
 
 
@@ -57,11 +60,11 @@ def _assign_to_caller(payload: Json, event: HookEvent) -> HookEvent | None:
     call, main = (get_str(payload, "tool_name"), get_dict(payload, "tool_input")), read_latest_request(event.transcript)
     if not any(each.get("name") == "invoke_agent" for each in main.running_calls):
         return _with_latest(event, main)
-    agents = {file: read_latest_request(file) for file in recent_sub_agent_files(event.transcript, event.conversation)}
+    folder = Path(event.transcript).parent / Path(event.conversation).name  # it has a file for each sub-agent
     callers = [
-        _with_latest(event._replace(agent=file.stem, transcript=str(file)), each)
-        for file, each in agents.items()
-        if each.is_calling(*call)
+        _with_latest(event._replace(agent=file.stem, transcript=str(file)), latest)
+        for file in modified_files(folder, "*.jsonl")[:_MOST_AGENTS]
+        if (latest := read_latest_request(file)).is_calling(*call)
     ]
     if call[0] == "invoke_agent" or main.is_calling(*call):
         callers.append(_with_latest(event, main))

@@ -1,6 +1,5 @@
 """Gemini CLI's hook events name no sub-agent, usage or loss of history, so hooks read those from a chat's record."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ from ctxls.hosts.hooking.bounded_reads import last_records
 from ctxls.hosts.json_fields import Json, get_count, get_dict, get_dicts, get_str
 
 _TAIL_BYTES = 1_000_000
-_MOST_AGENTS = 8
 
 
 class LatestRequest(NamedTuple):
@@ -38,10 +36,3 @@ def read_latest_request(file: str | Path) -> LatestRequest:
     tokens = get_count(get_dict(reply, "tokens"), "input")
     running = [each for each in get_dicts(reply, "toolCalls") if each.get("status") == "scheduled"]
     return LatestRequest(tokens, get_str(reply, "model"), running, shortened or rewound, rewound)
-
-
-def recent_sub_agent_files(file: str, session: str) -> list[Path]:
-    with suppress(OSError, ValueError):
-        files = Path(file).with_name(session).glob("*.jsonl")
-        return sorted(files, key=lambda each: -each.stat().st_mtime)[:_MOST_AGENTS]
-    return []

@@ -24,6 +24,16 @@ def read_saved_output(path: str) -> str | None:
     return None
 
 
+def modified_files(folder: Path, pattern: str, since: float = 0) -> list[Path]:
+    """Return the matching files that were modified after that time, newest first."""
+    times = {}
+    with suppress(OSError, ValueError):
+        for file in folder.glob(pattern):
+            with suppress(OSError):
+                times[file] = file.stat().st_mtime
+    return sorted((file for file in times if times[file] > since), key=lambda file: -times[file])
+
+
 def read_bytes(file: str | Path, size: int, start: int | None = None) -> bytes:
     """Return at most `size` bytes from the offset `start`, or else the last `size` bytes of the file."""
     with suppress(OSError, ValueError), open(file, "rb") as stream:

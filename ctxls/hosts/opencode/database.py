@@ -3,8 +3,10 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
+
+from ctxls.hosts.hooking.bounded_reads import modified_files
 
 
 def find_database() -> Path:
@@ -12,10 +14,8 @@ def find_database() -> Path:
     folder = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "opencode")
     if named := os.environ.get("OPENCODE_DB"):
         return folder / named
-    with suppress(OSError, ValueError):
-        logs = (folder / name for name in os.listdir(folder) if name.startswith("opencode") and name.endswith("db-wal"))
-        return max(logs, key=os.path.getmtime).with_suffix(".db")
-    return folder / "opencode.db"
+    logs = modified_files(folder, "opencode*db-wal")
+    return logs[0].with_suffix(".db") if logs else folder / "opencode.db"
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from typing import Any
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import state_home
-from ctxls.hosts.hooking.bounded_reads import all_records, last_records
+from ctxls.hosts.hooking.bounded_reads import all_records, last_records, modified_files
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt
 from ctxls.hosts.json_fields import get_str, parse_time
 from ctxls.hosts.vscode.hook_notes import short_hash
@@ -128,12 +128,7 @@ class ChatHistory:
         return True
 
     def _chats_saved_since(self, moment: float) -> list[Path]:
-        found = []
-        for file in self._saved.parent.glob("*.jsonl"):
-            with suppress(OSError):
-                if file.stat().st_mtime > moment:
-                    found.append(file)
-        return found
+        return modified_files(self._saved.parent, "*.jsonl", moment)
 
     def _has_fork_saved_since(self, moment: float) -> bool:
         """A fork is saved as a chat of its own, but its turns keep the original's id, and so do its hooks."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.hosts.hooking.bounded_reads import read_bytes
+from ctxls.hosts.hooking.bounded_reads import modified_files, read_bytes
 from ctxls.hosts.json_fields import parse_time
 
 _LOGS = (  # where a server and the desktop keep the log, within the folder of the user's data
@@ -37,19 +37,15 @@ def summaries_since(moment: float, transcript: Path) -> Iterator[LoggedSummary]:
     if len(transcript.parents) <= _DATA_FOLDER:
         return
     for pattern in _LOGS:
-        for log in transcript.parents[_DATA_FOLDER].glob(pattern):
+        for log in modified_files(transcript.parents[_DATA_FOLDER], pattern, moment):
+            found = [each for each in _summaries_in(log) if each.time > moment]
             with suppress(OSError):
-                found = _summaries_in(log, moment) if log.stat().st_mtime > moment else []
                 if found and transcript.stem.encode() in log.with_name(_HOOKS_LOG).read_bytes():
                     yield from found
 
 
-def _summaries_in(log: Path, moment: float) -> list[LoggedSummary]:
-    tail = read_bytes(log, _TAIL_BYTES)
-    if b"ConversationHistory" not in tail:
-        return []
-    found = []
-    for line in filter(None, map(_SUMMARY_LINE.match, tail.decode(errors="replace").split("\n"))):
-        if (time := parse_time(line["time"])) > moment:  # the log is in local time
-            found.append(LoggedSummary(time, time - int(line["milliseconds"]) / 1000 if line["milliseconds"] else None))
-    return found
+def _summaries_in(log: Path) -> Iterator[LoggedSummary]:
+    if b"ConversationHistory" in (tail := read_bytes(log, _TAIL_BYTES)):
+        for line in filter(None, map(_SUMMARY_LINE.match, tail.decode(errors="replace").split("\n"))):
+            time = parse_time(line["time"])  # the log is in local time
+            yield LoggedSummary(time, time - int(line["milliseconds"]) / 1000 if line["milliseconds"] else None)
