@@ -1,15 +1,19 @@
-"""Declares the set-up for Codex. The user must still tell Codex to trust the project and the hooks."""
+"""Declares the set-up for Codex, and checks whether the user trusts the project and the hooks.
 
+Codex records that trust in its `config.toml`. ctxls reads those records, and never writes them.
+"""
+
+import hashlib
 import json
 import os
+import re
 import shutil
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ctxls.hosts.codex.trust import hook_trust_levels, trusts_project
 from ctxls.hosts.hooking.common_payloads import COMMON_EVENTS
-from ctxls.hosts.json_fields import Json, get_dict
+from ctxls.hosts.json_fields import Json, get_dict, get_str
 from ctxls.hosts.setup_changes import Change, Finding, SetupTarget, TextBlock, TomlTable
 
 NEXT = "Start Codex, trust the project if it asks, then type /hooks and trust ctxls's. Until then Codex skips them."
@@ -31,6 +35,7 @@ _TRUST_MESSAGES = {
     "changed": ("trusts only an earlier form of", "trust them again"),
     "disabled": ("has been told to disable", "enable them"),
 }
+_DEFAULT_HOOK_SECONDS = 600
 
 
 def _codex_home(target: SetupTarget) -> Path:
@@ -85,7 +90,7 @@ def _read_config(folder: Path) -> Json:
 
 def _check_config(target: SetupTarget) -> Iterator[Finding]:
     config = _read_config(_codex_home(target))
-    if target.scope == "project" and not trusts_project(config, [target.root, target.main_checkout()]):
+    if target.scope == "project" and not _trusts_project(config, [target.root, target.main_checkout()]):
         yield Finding(
             f"Codex does not trust {target.root}, so it ignores the MCP server and the hooks in its .codex folder.",
             "Start Codex there and trust the project, or run `ctxls setup codex --user`.",
@@ -93,12 +98,41 @@ def _check_config(target: SetupTarget) -> Iterator[Finding]:
     features = get_dict(config, "features") | get_dict(_read_config(_folder(target)), "features")
     if features.get("hooks", features.get("codex_hooks")) is False:
         yield Finding("Hooks are turned off in Codex.", "Run `codex features enable hooks`.")
-    file = _hooks_file(target)
-    hooks = get_dict(json.loads(file.read_bytes()), "hooks") if file.exists() else {}
-    found = list(hook_trust_levels(config, file, hooks, target.hook_command("codex")))
+    found = list(_distrusted_hooks(config, _hooks_file(target), target.hook_command("codex")))
     for level, (problem, fix) in _TRUST_MESSAGES.items():
         if events := ", ".join(event for event, each in found if each == level):
             skipped = f"Codex {problem} ctxls's hooks ({events}), so it skips them."
             yield Finding(skipped, f"In Codex, type /hooks and {fix}.")
     if (read := instruction_files(target)[0]) != _agents_file(target) and "ctxls" not in read.read_text("utf-8"):
         yield Finding(f"Codex reads {read} in place of AGENTS.md.", "Copy ctxls's lines from AGENTS.md into it.")
+
+
+def _trusts_project(config: Json, folders: list[Path]) -> bool:
+    """Return whether the first of `folders` that has a record is trusted. A parent folder's record does not count."""
+    levels = (get_str(get_dict(config, "projects").get(str(each)), "trust_level") for each in folders)
+    return next(filter(None, levels), "") == "trusted"
+
+
+def _distrusted_hooks(config: Json, file: Path, command: str) -> Iterator[tuple[str, str]]:
+    """Yield the event of each hook in `file` that runs `command` and is skipped, with a key of `_TRUST_MESSAGES`."""
+    records = get_dict(get_dict(config, "hooks"), "state")
+    hooks = get_dict(json.loads(file.read_bytes()), "hooks") if file.exists() else {}
+    for event, groups in hooks.items():
+        label = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+        for at, group in enumerate(groups):
+            for index, hook in enumerate(group.get("hooks", ())):
+                if get_str(hook, "command") != command:
+                    continue
+                record = get_dict(records, f"{file}:{label}:{at}:{index}")
+                if record.get("enabled") is False:
+                    yield event, "disabled"
+                elif (trusted := get_str(record, "trusted_hash")) != _digest(label, get_str(group, "matcher"), hook):
+                    yield event, "changed" if trusted else "untrusted"
+
+
+def _digest(label: str, matcher: str, hook: Json) -> str:
+    """Hash a hook as Codex does when the user trusts it."""
+    identity: Json = {"event_name": label, "hooks": [{"async": False, "timeout": _DEFAULT_HOOK_SECONDS} | hook]}
+    identity |= {"matcher": matcher} if matcher else {}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"

@@ -7,7 +7,7 @@ counts as held, since old results are shortened without an event.
 import re
 from pathlib import Path
 
-from ctxls.hosts.gemini.latest_request import LatestRequest, read_latest_request
+from ctxls.hosts.gemini.chat_records import LatestRequest, read_latest_request
 from ctxls.hosts.gemini.user_settings import compacts_after
 from ctxls.hosts.hooking.bounded_reads import modified_files
 from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, with_past_prompts
