@@ -78,11 +78,9 @@ def _to_blocks(message: Json) -> list[Json]:
         {"type": "tool_use", "id": each["tool_use_id"], "name": each["tool"], "input": each["input"]}
         for each in message.get("toolUses") or ()
     ]
-    if message["text"].strip():
-        return [*results, _text_block(message["text"]), *calls]
-    if message["role"] == "user" and not results and not calls:
-        return [_text_block(_NO_TEXT)]
-    return [*results, *calls]
+    texts = [_text_block(message["text"])] if message["text"].strip() else []
+    blocks = [*results, *texts, *calls]
+    return [_text_block(_NO_TEXT)] if message["role"] == "user" and not blocks else blocks
 
 
 def replacement_messages(payload: Json, kept: list[KeptMessage]) -> list[Json]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 
 from ctxls.hosts.claude.record import ClaudeRecord
 from ctxls.hosts.json_fields import Json, get_dict, get_str, text_of
@@ -22,13 +21,12 @@ _TEXT_KEYS = {
 
 
 def window_items(record: ClaudeRecord) -> list[TranscriptItem]:
-    items: Iterable[TranscriptItem]
     if record.kind == "attachment":
         items = _attachment_items(record)
     elif record.kind == "local_command":
         items = [TranscriptItem("notice", get_str(record.fields, "content"), "local_command")]
     else:
-        items = (_block_item(record, block) for block in record.blocks)
+        items = [_block_item(record, block) for block in record.blocks]
     return [each._replace(time=record.time) for each in items if each.text or each.id]
 
 

@@ -3,6 +3,7 @@
 The edits name OpenCode's own messages and parts by index, so that what a provider needs of them is never rebuilt.
 """
 
+from collections import Counter
 from itertools import groupby
 
 from ctxls.hosts.hooking.offered_history import HostHistory, KeptMessage, OfferedMessage
@@ -80,7 +81,7 @@ class HistoryTranslation:
 
     def edits_for(self, view: list[KeptMessage]) -> list[int | Json]:
         """Return the kept messages as the entries that `rebuildMessage` in `plugin.js` takes."""
-        offered_counts = {at: len(list(group)) for at, group in groupby(at for at, _ in self._sources)}
+        offered_counts = Counter(at for at, _ in self._sources)
         found: list[tuple[int, int | Json]] = []
         for at, group in groupby(view, lambda each: -1 if each.origin is None else self._sources[each.origin][0]):
             kept = list(group)
