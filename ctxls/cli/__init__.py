@@ -4,14 +4,38 @@ import io
 import logging
 import os
 import sys
+from collections import UserDict
+from importlib import import_module
+from typing import Any
 
 import click
 
 from ctxls import __version__
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_secrets
-from ctxls.cli import budget, code, notes, outputs, replay, search, servers, setup, state, task, timeline
-from ctxls.cli.options import shared_options
+from ctxls.cli.options import CONVERSATION_OPTION, ROOT_OPTION, add_shared_options
+
+# A command is the function of that name in that module of this package.
+_COMMANDS_BY_MODULE = {
+    "budget": ["budget"],
+    "code": ["context", "index", "callers", "search"],
+    "notes": ["notes"],
+    "outputs": ["trim", "run", "ref"],
+    "replay": ["replay"],
+    "servers": ["lsp", "mcp", "hook"],
+    "setup": ["setup", "pause", "resume", "doctor"],
+    "state": ["state"],
+    "task": ["task"],
+    "timeline": ["timeline", "audit"],
+}
+
+
+class _LazyCommands(UserDict[str, Any]):
+    """Holds each command's module name, and imports it on a look-up, so that a command does not load the others."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        command: click.Command = getattr(import_module(f"ctxls.cli.{self.data[name]}"), name)
+        return command if name == "hook" else add_shared_options(command)  # a hook's event names its workspace
 
 
 class _MaskingGroup(click.Group):
@@ -27,9 +51,12 @@ class _MaskingGroup(click.Group):
             raise click.UsageError(masked, error.ctx) from None
 
 
-@click.group(cls=_MaskingGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_MaskingGroup,
+    commands=_LazyCommands({name: module for module, names in _COMMANDS_BY_MODULE.items() for name in names}),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(__version__, prog_name="ctxls")
-@shared_options
 def ctxls() -> None:
     """Scoped code context, task state and a token budget for AI coding agents.
 
@@ -41,27 +68,7 @@ def ctxls() -> None:
     """
 
 
-for command in (
-    code.context,
-    code.index,
-    code.callers,
-    search.search,
-    task.task,
-    outputs.trim,
-    outputs.run,
-    outputs.ref,
-    budget.budget,
-    notes.notes,
-    state.state,
-    replay.replay,
-    timeline.timeline,
-    timeline.audit,
-    *setup.COMMANDS,
-    servers.lsp,
-    servers.mcp,
-    servers.hook,
-):
-    ctxls.add_command(command)
+ctxls.params += [ROOT_OPTION, CONVERSATION_OPTION]
 
 
 def run() -> None:

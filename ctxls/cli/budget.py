@@ -4,21 +4,21 @@ import json
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from ctxls.activity.sessions import Session
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
+from ctxls.base.storage import Database, DatabaseBusy
+from ctxls.budget.transcript_tail import session_of_file
 from ctxls.cli.budget_text import UNKNOWN, report, status_line
 from ctxls.cli.exit_with_parent import exit_with_parent
-from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json
+from ctxls.hosts.hooking.common_payloads import window_size
 from ctxls.protocol import to_json
-
-if TYPE_CHECKING:
-    from ctxls.activity.sessions import Session
-    from ctxls.protocol.budget_records import Budget
-    from ctxls.workspace import Workspace
+from ctxls.protocol.budget_records import Budget
+from ctxls.workspace import Workspace
 
 _WATCH_SECONDS = 0.3
 _STATUS_LINE_SECONDS = 1.5  # to wait for locked state
@@ -31,29 +31,24 @@ _STATUS_LINE_SECONDS = 1.5  # to wait for locked state
 @click.option("--list", "listing", is_flag=True, help="List the recent conversations instead.")
 @click.option("--reset", is_flag=True, help="Count what ctxls has sent afresh, as for a new chat.")
 @json_option
-@shared_options
 def budget(transcript: Path | None, watch: bool, line: bool, listing: bool, reset: bool, as_json: bool) -> None:
     """Show what fills the window of the latest conversation, or of a host's TRANSCRIPT.
 
     With - for TRANSCRIPT, the conversation is that of the JSON which a host gives its status line on stdin.
     """
-    from ctxls.base.storage import Database, DatabaseBusy
-
     if listing:
         _list_conversations(as_json)
     elif line and not (watch or reset or as_json):
         Database.lock_timeout = _STATUS_LINE_SECONDS
         try:
-            _show(transcript, line=True)
+            _show(transcript, watch, line, reset, as_json)
         except DatabaseBusy:
             click.echo(UNKNOWN)
     else:
-        _show(transcript, watch=watch, line=line, reset=reset, as_json=as_json)
+        _show(transcript, watch, line, reset, as_json)
 
 
-def _show(
-    transcript: Path | None, *, line: bool, watch: bool = False, reset: bool = False, as_json: bool = False
-) -> None:
+def _show(transcript: Path | None, watch: bool, line: bool, reset: bool, as_json: bool) -> None:
     if watch:
         exit_with_parent()
     workspace = open_workspace(short_lived=not watch)
@@ -77,7 +72,7 @@ def _show(
     workspace.follower.save()
 
 
-def _budget_of(workspace: "Workspace", who: AgentKey, session: "Session | None") -> "Budget":
+def _budget_of(workspace: Workspace, who: AgentKey, session: Session | None) -> Budget:
     if session:
         return workspace.budgets.of(session.agent_key) if session.seen else workspace.budgets.of_transcript(session)
     shown = workspace.conversations.active() if who == DRAFT else who
@@ -85,11 +80,7 @@ def _budget_of(workspace: "Workspace", who: AgentKey, session: "Session | None")
     return workspace.budgets.of(shown, workspace.packs.stage(cursor.scope, wait=False).pack if cursor else None)
 
 
-def _session_of(workspace: "Workspace", transcript: Path) -> "Session":
-    from ctxls.activity.sessions import Session
-    from ctxls.budget.transcript_tail import session_of_file
-    from ctxls.hosts.hooking.common_payloads import window_size
-
+def _session_of(workspace: Workspace, transcript: Path) -> Session:
     if str(transcript) != "-":
         return session_of_file(transcript, agent_key())
     try:
@@ -111,7 +102,7 @@ def _session_of(workspace: "Workspace", transcript: Path) -> "Session":
 def _list_conversations(as_json: bool) -> None:
     conversations = open_workspace().conversations.summaries()
     if as_json:
-        print_json(to_json(conversations))
+        print_json(conversations)
         return
     for each in conversations:
         when, indent = time.strftime("%H:%M", time.localtime(each.seen)), "  " if each.agent else ""

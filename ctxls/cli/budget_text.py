@@ -1,9 +1,6 @@
 """Puts a budget into words: a report, or one line for a status line."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ctxls.protocol.budget_records import Budget
+from ctxls.protocol.budget_records import Budget
 
 UNKNOWN = "ctx unknown"
 
@@ -18,7 +15,7 @@ def _abbreviate(tokens: int) -> str:
     return f"{tokens / 1000:.0f}k" if tokens >= 10_000 else f"{tokens:,}"
 
 
-def status_line(budget: "Budget") -> str:
+def status_line(budget: Budget) -> str:
     total, window = budget["total"], budget["window"]
     if total is None or not (total or budget["conversation"]):
         return UNKNOWN
@@ -35,7 +32,7 @@ def status_line(budget: "Budget") -> str:
     return " · ".join(parts)
 
 
-def report(budget: "Budget") -> list[str]:
+def report(budget: Budget) -> list[str]:
     total, attached = budget["total"], "host" in budget
     if not (attached or budget["conversation"] or total):
         return _NO_AGENT_YET
@@ -68,7 +65,7 @@ def report(budget: "Budget") -> list[str]:
     return [*lines, budget["covers"]]
 
 
-def _against_ceiling(budget: "Budget", total: int) -> str:
+def _against_ceiling(budget: Budget, total: int) -> str:
     if not (ceiling := budget["ceiling"]):
         return ""
     if budget["windowIsGuess"]:
@@ -76,7 +73,7 @@ def _against_ceiling(budget: "Budget", total: int) -> str:
     return f" of a ceiling of {ceiling:,} ({total / ceiling:.0%})"
 
 
-def _window_line(budget: "Budget") -> str:
+def _window_line(budget: Budget) -> str:
     window, model, source = budget["window"], budget["model"], budget["windowSource"]
     if disproved := budget["windowDisproved"]:
         return f"Window: unknown. A request was larger than the {disproved:,} expected: check window_tokens."
@@ -88,7 +85,7 @@ def _window_line(budget: "Budget") -> str:
     return f"Window: assumed to be {window:,} ({why}). window_tokens in .ctxls.toml sets it."
 
 
-def _compaction_and_cache_lines(budget: "Budget") -> list[str]:
+def _compaction_and_cache_lines(budget: Budget) -> list[str]:
     limit, left, cached = budget["compactsAt"], budget["turnsLeft"], budget["cached"]
     when = (f"at about {limit:,}" if limit else "unknown") + (f", in about {left:,} turns" if left is not None else "")
     if limit and budget["windowIsGuess"]:

@@ -1,4 +1,7 @@
-"""Defines the commands about the code: `context`, `index` and `callers`."""
+"""Defines the commands about the code: `context`, `index`, `callers` and `search`.
+
+The code packages are slow to load, so each command imports them when it runs, and `--help` stays quick.
+"""
 
 import os
 import sys
@@ -9,11 +12,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ctxls.cli.options import agent_key, complete_as, json_option, open_workspace, print_json, shared_options
+from ctxls.cli.options import agent_key, complete_as, json_option, open_workspace, print_json
 from ctxls.cli.progress import indexing_progress
 
 if TYPE_CHECKING:
     from ctxls.code.packs.sections.use_list import UseList
+
+_HIT_FIELDS = ("path", "line", "symbol", "score")
 
 
 def _resolve_from_cwd(root: Path, scope: str) -> str:
@@ -32,7 +37,6 @@ def _resolve_from_cwd(root: Path, scope: str) -> str:
 @click.argument("scope", default="", shell_complete=complete_as("file"))
 @click.option("--max-tokens", type=int, metavar="N", help="The hard cap. Default: 1,500, 8,000 or 15,000, by mode.")
 @click.option("--refresh", is_flag=True, help="Bypass the cache, as the agent's tool can. A command always does.")
-@shared_options
 def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> None:
     """Print a pack, as an agent would get it.
 
@@ -59,7 +63,6 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
 @click.command()
 @click.option("--rebuild", is_flag=True, help="Discard the index first.")
 @json_option
-@shared_options
 def index(rebuild: bool, as_json: bool) -> None:
     """Build or update the index. Other commands do so when they need it."""
     workspace, started = open_workspace(), time.monotonic()
@@ -87,7 +90,6 @@ def index(rebuild: bool, as_json: bool) -> None:
     help="Also imports, annotations, subclasses, uses of members and every other line that holds the name.",
 )
 @json_option
-@shared_options
 def callers(scope: str, every_use: bool, as_json: bool) -> None:
     """List every call of SCOPE, and every place that passes it as a value.
 
@@ -101,7 +103,7 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
         uses, notices = find_uses(workspace.code, _resolve_from_cwd(workspace.root, scope), every_use=every_use)
     if as_json:
         others = [call for call, _ in uses.shown_others] if every_use else []
-        print_json([each._asdict() for each in (*uses.calls, *others)])
+        print_json([*uses.calls, *others])
     elif uses.calls:
         marks = {"resolved": "", "possible": " (possible)"}
         click.echo("\n".join(f"{each.path}:{each.line} {each.caller}{marks[each.certainty]}" for each in uses.calls))
@@ -127,3 +129,39 @@ def _print_others(uses: "UseList", as_results: bool) -> None:
     click.echo("\n".join(map(str.rstrip, lines)), err=not as_results)
     if left_out := uses.others.total - len(uses.shown_others):
         click.echo(f"({left_out:,} more: add --all.)", err=True)
+
+
+def _read_stdin() -> str:
+    """Decode UTF-16 too, which is what PowerShell writes."""
+    data = sys.stdin.buffer.read() if sys.stdin else b""
+    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", errors="replace")
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=int, metavar="N", help="The most hits to list. Default: 10.")
+@json_option
+def search(query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """Find the code that QUERY is about, best first.
+
+    QUERY is a name, a phrase, a traceback or a whole bug report. With `-` it is read from stdin. Put `--` before one
+    that starts with a dash.
+    """
+    from ctxls.code.packs.search_results import NO_HITS, format_hit
+    from ctxls.code.service import search as searching
+
+    workspace, agent = open_workspace(), agent_key()
+    text = _read_stdin() if query == ("-",) else " ".join(query)
+    with indexing_progress(workspace):
+        found = searching.search(workspace.code, text, searching.DEFAULT_LIMIT if limit is None else limit)
+    for notice in found.notices:
+        click.echo(notice, err=True)
+    if as_json:
+        print_json([{name: getattr(hit, name) for name in _HIT_FIELDS} for hit in found.hits])
+    elif not found.hits:
+        click.echo(NO_HITS, err=True)
+    else:
+        listing = "\n".join(map(format_hit, found.hits))
+        click.echo(listing)
+        if not sys.stdout.isatty():  # a program is reading
+            workspace.accounting.record_search(found.query, listing, "cli", agent)

@@ -1,16 +1,12 @@
 """`ctxls notes` lists, adds, recalls, pins and removes the project's long-term notes."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options
-
-if TYPE_CHECKING:
-    from ctxls.task.note_service import CheckedNote
+from ctxls.cli.options import json_option, open_workspace, print_json
+from ctxls.task.note_service import CheckedNote
 
 
-def _print(found: "list[CheckedNote]", as_json: bool) -> None:
+def _print(found: list[CheckedNote], as_json: bool) -> None:
     if as_json:
         print_json([each.as_json() for each in found])
     else:
@@ -20,17 +16,14 @@ def _print(found: "list[CheckedNote]", as_json: bool) -> None:
 
 @click.group(invoke_without_command=True)
 @json_option
-@shared_options
-@click.pass_context
-def notes(context: click.Context, as_json: bool) -> None:
+def notes(as_json: bool) -> None:
     """List, add and pin the project's long-term notes."""
-    if context.invoked_subcommand is None:
+    if (context := click.get_current_context()).invoked_subcommand is None:
         context.invoke(show, as_json=as_json)
 
 
 @notes.command("list")
 @json_option
-@shared_options
 def show(as_json: bool) -> None:
     """List them all."""
     _print(open_workspace().note_service.all(), as_json)
@@ -39,7 +32,6 @@ def show(as_json: bool) -> None:
 @notes.command()
 @click.argument("text")
 @click.option("--about", default="", metavar="SCOPE|REF", help="The code or stored output that it rests on.")
-@shared_options
 def add(text: str, about: str) -> None:
     """Record a conclusion. It is marked stale when the code that it is about changes."""
     click.echo(f"Added note {open_workspace().note_service.add(text, about, 'cli')}.")
@@ -48,7 +40,6 @@ def add(text: str, about: str) -> None:
 @notes.command()
 @click.argument("subject")
 @json_option
-@shared_options
 def recall(subject: str, as_json: bool) -> None:
     """Show the few that bear on SUBJECT, each with its score."""
     _print(open_workspace().note_service.recall(subject), as_json)
@@ -57,7 +48,6 @@ def recall(subject: str, as_json: bool) -> None:
 @notes.command(short_help="Make a note a project fact.")
 @click.argument("number", type=int)
 @click.option("--undo", is_flag=True, help="Make it an ordinary note again.")
-@shared_options
 def pin(number: int, undo: bool) -> None:
     """Make a note a project fact, which ChatMemory and brief packs always carry."""
     open_workspace().notes.pin(number, not undo)
@@ -65,7 +55,6 @@ def pin(number: int, undo: bool) -> None:
 
 @notes.command()
 @click.argument("number", type=int)
-@shared_options
 def remove(number: int) -> None:
     """Delete a note."""
     open_workspace().notes.remove(number)

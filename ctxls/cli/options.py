@@ -3,18 +3,16 @@
 import json
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Literal
 
 import click
 from click.shell_completion import CompletionItem
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-
-if TYPE_CHECKING:
-    from ctxls.workspace import Workspace
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+from ctxls.base.git_root import find_root
+from ctxls.base.tokens.counter import Vocabulary
+from ctxls.protocol import to_json
+from ctxls.workspace import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -29,33 +27,38 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
         context.meta[str(option.name)] = value
 
 
-def shared_options(command: Command) -> Command:
-    """Add `--root` and `--conversation`, which may stand before or after any command's name."""
-    option = partial(click.option, expose_value=False, callback=_remember)
-    conversation = option(
-        "--conversation", metavar="[HOST:]ID[/AGENT]", help="The conversation. Default: the workspace's draft."
-    )
-    root = option(
-        "--root",
-        metavar="FOLDER",
-        help="The workspace. Default: PROJECT_ROOT, the git top level, or the current folder.",
-        shell_complete=complete_as("dir"),
-    )
-    return root(conversation(command))
+ROOT_OPTION = click.Option(
+    ["--root"],
+    metavar="FOLDER",
+    help="The workspace. Default: PROJECT_ROOT, the git top level, or the current folder.",
+    shell_complete=complete_as("dir"),
+    expose_value=False,
+    callback=_remember,
+)
+CONVERSATION_OPTION = click.Option(
+    ["--conversation"],
+    metavar="[HOST:]ID[/AGENT]",
+    help="The conversation. Default: the workspace's draft.",
+    expose_value=False,
+    callback=_remember,
+)
+
+
+def add_shared_options(command: click.Command) -> click.Command:
+    """Give a command and its subcommands `--root` and `--conversation`, so they may stand before or after any name."""
+    command.params += [each for each in (ROOT_OPTION, CONVERSATION_OPTION) if each not in command.params]
+    for subcommand in getattr(command, "commands", {}).values():
+        add_shared_options(subcommand)
+    return command
 
 
 def given_root() -> str | None:
     return click.get_current_context().meta.get("root")
 
 
-def open_workspace(*, short_lived: bool = True) -> "Workspace":
-    from ctxls.base.git_root import find_root
-    from ctxls.base.tokens.counter import Vocabulary
-    from ctxls.workspace import Workspace
-
-    return click.get_current_context().with_resource(
-        closing(Workspace(find_root(given_root()), Vocabulary(short_lived=short_lived)))
-    )
+def open_workspace(*, short_lived: bool = True) -> Workspace:
+    workspace = Workspace(find_root(given_root()), Vocabulary(short_lived=short_lived))
+    return click.get_current_context().with_resource(closing(workspace))
 
 
 def agent_key() -> AgentKey:
@@ -64,4 +67,4 @@ def agent_key() -> AgentKey:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+    click.echo(json.dumps(to_json(value), ensure_ascii=False, indent=2))

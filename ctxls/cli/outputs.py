@@ -14,9 +14,11 @@ import click
 from ctxls.base.errors import CtxlsError
 from ctxls.base.pausing import is_paused
 from ctxls.base.secrets import is_secret, program_of
-from ctxls.cli.options import agent_key, open_workspace, shared_options
+from ctxls.cli.options import agent_key, open_workspace
 from ctxls.hosts import host_of_shell
+from ctxls.outputs.captured_command import CannotRun, CapturedCommand
 from ctxls.outputs.limits import NO_CAP, Cap, cap_for_host
+from ctxls.outputs.stream_trimming import pass_through, trim_stream
 
 _limit_option = click.option(
     "--max-characters",
@@ -46,8 +48,6 @@ def _cap(max_characters: int | None, exit_status: int | None) -> Cap:
 
 def _make_printer(max_characters: int | None) -> Callable[[Iterator[bytes], str, Callable[[], int | None]], object]:
     """Return the function that trims and prints. A mistake in the settings shows here, before any command has run."""
-    from ctxls.outputs.stream_trimming import pass_through, trim_stream
-
     if is_paused():
         return lambda blocks, command, status: pass_through(b"", blocks, sys.stdout.buffer)
     workspace, who = open_workspace(), agent_key()
@@ -71,7 +71,6 @@ def _make_printer(max_characters: int | None) -> Callable[[Iterator[bytes], str,
 @click.option("--command", default="", metavar="TEXT", help="What printed it, to tell logs, data and secrets.")
 @click.option("--exit-status", type=int, metavar="N", help="Its exit status, to be shown unless it is 0.")
 @_limit_option
-@shared_options
 def trim(command: str, exit_status: int | None, max_characters: int | None) -> None:
     """Trim a log on standard input to its failures and summary, and store the original. Data is cut only if very long.
 
@@ -90,14 +89,11 @@ def trim(command: str, exit_status: int | None, max_characters: int | None) -> N
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True)
 @_limit_option
-@shared_options
 def run(command: tuple[str, ...], max_characters: int | None) -> None:
     """Run COMMAND, print its output trimmed, and exit as it did.
 
     For example: ctxls run -- pytest -x. No shell is involved, and standard error joins standard output.
     """
-    from ctxls.outputs.captured_command import CannotRun, CapturedCommand
-
     print_trimmed = _make_printer(max_characters)
     try:
         process = CapturedCommand(command)
@@ -119,7 +115,6 @@ def run(command: tuple[str, ...], max_characters: int | None) -> None:
 @click.option("--limit", type=int, metavar="N", help="The most lines. Default: 200.")
 @click.option("--grep", "pattern", metavar="PATTERN", help="Only lines that match this regular expression, numbered.")
 @click.option("--all", "whole", is_flag=True, help="All of it, byte for byte but for masked secrets.")
-@shared_options
 def ref(reference: str, offset: int | None, limit: int | None, pattern: str | None, whole: bool) -> None:
     """Print a page of the original that was stored as REF."""
     workspace, who = open_workspace(), agent_key()

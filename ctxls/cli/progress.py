@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ctxls.workspace import Workspace
+
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-    from ctxls.workspace import Workspace
 
 _LINE_SECONDS = 5
 
 
 @contextmanager
-def indexing_progress(workspace: "Workspace") -> Iterator[None]:
+def indexing_progress(workspace: Workspace) -> Iterator[None]:
     bars: list[Progress] = []
     next_line = 0.0
 

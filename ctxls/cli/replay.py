@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ctxls.base.errors import CtxlsError
-from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json
 
 _DEFAULT_WINDOW = 48_000
 _ZONES = ("system", "requirements", "tools", "history")
@@ -30,7 +30,6 @@ _ZONES = ("system", "requirements", "tools", "history")
     "--without-message", "numbers", type=int, metavar="N", multiple=True, help="With --turn: leave out a message."
 )
 @json_option
-@shared_options
 def replay(
     transcript: Path,
     window: int | None,
@@ -60,7 +59,7 @@ def replay(
             figures = {"window": window, "ceiling": replaying.window.policy.ceiling, "source": counter.source}
             (print_json if as_json else _print_score)(figures | score.as_json())
         elif listing and as_json:
-            print_json([row._asdict() for row in replaying.list_messages(turn)])
+            print_json(replaying.list_messages(turn))
         elif listing:
             for row in replaying.list_messages(turn):
                 click.echo(f"{row.number or '-':>5} {row.role:<9} {row.zone:<12} {row.tokens:>6,}  {row.start}")

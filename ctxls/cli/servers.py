@@ -10,7 +10,8 @@ import click
 
 from ctxls.base.errors import CtxlsError
 from ctxls.cli.exit_with_parent import exit_with_parent, exit_with_process
-from ctxls.cli.options import agent_key, given_root, open_workspace, shared_options
+from ctxls.cli.options import agent_key, given_root, open_workspace
+from ctxls.setup.launcher_script import refresh_launcher
 
 _M_ARENA_MAX = -8
 
@@ -25,11 +26,9 @@ def _share_one_heap() -> None:
 
 @click.command()
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # LSP clients pass it by convention
-@shared_options
 def lsp() -> None:
     """Serve an editor over stdio, with the Language Server Protocol."""
-    from ctxls.lsp import serve
-    from ctxls.setup.launcher_script import refresh_launcher
+    from ctxls.lsp.server import serve
 
     _share_one_heap()
     refresh_launcher(create=True)  # the extension's hooks need it
@@ -46,7 +45,6 @@ def hook(host: str) -> None:
 
 
 @click.command()
-@shared_options
 def mcp() -> None:
     """Serve an agent over stdio, with the Model Context Protocol."""
     _share_one_heap()
@@ -56,8 +54,7 @@ def mcp() -> None:
         workspace.watch()
     except CtxlsError as error:  # a host shows no more than "failed" for a server that exits. Each call says why
         logging.getLogger(__name__).warning("%s", error)
-    from ctxls.mcp import serve
-    from ctxls.setup.launcher_script import refresh_launcher
+    from ctxls.mcp.server import serve
 
     refresh_launcher()
     serve(workspace, agent_key())

@@ -3,16 +3,12 @@
 import click
 
 from ctxls.base.pausing import is_paused, set_paused
-from ctxls.cli.options import json_option, open_workspace, print_json, shared_options
+from ctxls.cli.options import json_option, open_workspace, print_json
 from ctxls.hosts import hosts_with
 from ctxls.protocol.setup_records import Check, HostStatus, SetupResult
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _LEVEL_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
-
-
-def _complete_host(context: click.Context, argument: click.Parameter, typed: str) -> list[str]:
-    return [name for name in hosts_with("setup") if name.startswith(typed)]
 
 
 def _print_hosts(hosts: list[HostStatus]) -> None:
@@ -63,12 +59,11 @@ def _print_checks(checks: list[Check]) -> None:
     epilog=f"The hosts are: {', '.join(hosts_with('setup'))}.",
     short_help="Attach ctxls to an agent, or list the hosts.",
 )
-@click.argument("host", required=False, shell_complete=_complete_host)
+@click.argument("host", required=False, shell_complete=click.Choice(hosts_with("setup")).shell_complete)
 @click.option("--user/--project", help="For all your projects, or for this one (the default).")
 @click.option("--dry-run", is_flag=True, help="Show the change, and make none.")
 @click.option("--remove", is_flag=True, help="Take it back.")
 @json_option
-@shared_options
 def setup(host: str | None, user: bool, dry_run: bool, remove: bool, as_json: bool) -> None:
     """Attach ctxls to an agent: its MCP server, hooks and instructions. With no HOST, list the hosts."""
     from ctxls.setup.service import host_statuses, set_up
@@ -89,7 +84,6 @@ def setup(host: str | None, user: bool, dry_run: bool, remove: bool, as_json: bo
 
 
 @click.command(short_help="Turn every intervention off, everywhere.")
-@shared_options
 def pause() -> None:
     """Turn every intervention off, in all agents and workspaces at once."""
     set_paused(True)
@@ -97,7 +91,6 @@ def pause() -> None:
 
 
 @click.command()
-@shared_options
 def resume() -> None:
     """Undo `ctxls pause`."""
     was_paused = is_paused()
@@ -107,7 +100,6 @@ def resume() -> None:
 
 @click.command()
 @json_option
-@shared_options
 def doctor(as_json: bool) -> None:
     """Check the whole chain, and name the fix for each problem. It exits with 1 if there is one."""
     diagnosis = open_workspace().doctor.diagnose()
@@ -117,6 +109,3 @@ def doctor(as_json: bool) -> None:
         _print_checks(diagnosis["checks"])
     if not diagnosis["ok"]:
         raise SystemExit(1)
-
-
-COMMANDS = (setup, pause, resume, doctor)

@@ -7,20 +7,18 @@ import click
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.errors import CtxlsError
 from ctxls.base.storage import disk_use, state_folders
-from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
-from ctxls.protocol import to_json
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json
 
 
 @click.group(invoke_without_command=True, short_help="Show, export, prune or erase what ctxls holds.")
 @json_option
-@shared_options
 def state(as_json: bool) -> None:
     """Show the disk use of every workspace; export, prune or erase what ctxls holds."""
     if click.get_current_context().invoked_subcommand is not None:
         return
     uses = disk_use.usage()
     if as_json:
-        print_json([each._asdict() for each in uses])
+        print_json(uses)
         return
     for each in uses:
         parts = ", ".join(f"{name} {size / 1e6:.1f}" for name, size in each.bytes.items() if size >= 50_000)
@@ -35,7 +33,6 @@ def state(as_json: bool) -> None:
 
 
 @state.command(short_help="Print the task, prompts and notes as JSON.")
-@shared_options
 def export() -> None:
     """Print the task, with where each constraint came from, your prompts and the notes, as JSON."""
     workspace = open_workspace()
@@ -44,12 +41,11 @@ def export() -> None:
         {"turn": each.turn, "kind": each.kind, "time": each.time, "text": each.text, "reply_to": each.reply_to}
         for each in workspace.tasks.prompts(key, undone_too=True)
     ]
-    print_json(to_json(workspace.conversations.describe_task(key)) | {"prompts": prompts})
+    print_json({**workspace.conversations.describe_task(key), "prompts": prompts})
 
 
 @state.command(short_help="Take over the state of a folder that is gone.")
 @click.argument("earlier", type=click.Path(path_type=Path))
-@shared_options
 def adopt(earlier: Path) -> None:
     """Give this workspace the state that `ctxls state` lists as gone under the path EARLIER.
 
@@ -61,7 +57,6 @@ def adopt(earlier: Path) -> None:
 
 
 @state.command()
-@shared_options
 def prune() -> None:
     """Apply keep_days and keep_megabytes now. It is otherwise done once a day."""
     open_workspace().upkeep.prune()
@@ -72,7 +67,6 @@ def prune() -> None:
 @click.option("--project", is_flag=True, help="The same, and the notes and constraints that its worktrees share.")
 @click.option("--gone", is_flag=True, help="Everything about folders that were deleted or replaced.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-@shared_options
 def erase(whole: bool, project: bool, gone: bool, yes: bool) -> None:
     """Erase what ctxls holds about the --conversation, or more. It cannot be undone."""
     from ctxls.attach.state_upkeep import erase_folder

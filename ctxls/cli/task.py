@@ -1,18 +1,15 @@
 """`ctxls task` shows and edits the task state."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
 from ctxls.base.agent_key import DRAFT, AgentKey
-from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
+from ctxls.cli.options import CONVERSATION_OPTION, ROOT_OPTION, agent_key, json_option, open_workspace, print_json
 from ctxls.task import task_text
 from ctxls.task.edits import ACTIONS, END
 from ctxls.task.state import TaskState
-
-if TYPE_CHECKING:
-    from ctxls.workspace import Workspace
+from ctxls.workspace import Workspace
 
 
 def _print(state: TaskState, as_json: bool) -> None:
@@ -22,7 +19,7 @@ def _print(state: TaskState, as_json: bool) -> None:
         click.echo(task_text.numbered_text(state))
 
 
-def _chosen_agent(workspace: "Workspace", quietly: bool) -> AgentKey:
+def _chosen_agent(workspace: Workspace, quietly: bool) -> AgentKey:
     who = workspace.conversations.resolve(agent_key())
     if who == DRAFT and not quietly and (live := next(iter(workspace.conversations.recent_sessions()), None)):
         hint = f"For the one at work, add --conversation {live.agent_key.main}"
@@ -31,7 +28,6 @@ def _chosen_agent(workspace: "Workspace", quietly: bool) -> AgentKey:
 
 
 @click.group(invoke_without_command=True)
-@shared_options
 def task() -> None:
     """Show or edit the task: goal, steps and constraints.
 
@@ -43,7 +39,6 @@ def task() -> None:
 
 @task.command()
 @json_option
-@shared_options
 def show(as_json: bool) -> None:
     """Print the task state."""
     workspace = open_workspace()
@@ -59,16 +54,13 @@ def _edit(action: str, as_json: bool, text: str | None = None, detail: str | Non
 
 
 def _add_edit_command(action: str, arguments: tuple[str, ...], text: str) -> None:
-    command = click.Command(
-        action,
-        help=text,
-        callback=partial(_edit, action),
-        params=[
-            click.Argument([name], metavar=shown, required=not shown.startswith("["))
-            for name, shown in zip(("text", "detail"), arguments, strict=False)
-        ],
-    )
-    task.add_command(shared_options(json_option(command)))
+    params: list[click.Parameter] = [
+        click.Argument([name], metavar=shown, required=not shown.startswith("["))
+        for name, shown in zip(("text", "detail"), arguments, strict=False)
+    ]
+    command = json_option(click.Command(action, help=text, callback=partial(_edit, action), params=params))
+    command.params += [CONVERSATION_OPTION, ROOT_OPTION]
+    task.add_command(command)
 
 
 for name, each in ACTIONS.items():

@@ -2,17 +2,15 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ctxls.base.agent_key import DRAFT
+from ctxls.budget.audit import Audit
 from ctxls.budget.timeline import KINDS
-from ctxls.cli.options import agent_key, json_option, open_workspace, print_json, shared_options
-from ctxls.protocol import to_json
-
-if TYPE_CHECKING:
-    from ctxls.budget.audit import Audit
+from ctxls.budget.timeline_search import TimelineQuery
+from ctxls.budget.transcript_tail import session_of_file
+from ctxls.cli.options import agent_key, json_option, open_workspace, print_json
 
 _transcript = click.argument("transcript", required=False, type=click.Path(path_type=Path))
 
@@ -24,14 +22,10 @@ _transcript = click.argument("transcript", required=False, type=click.Path(path_
 @click.option("--file", metavar="PATH", help="When this file's text entered and left the window.")
 @click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="The latest so many.")
 @json_option
-@shared_options
 def timeline(
     transcript: Path | None, kinds: tuple[str, ...], phrase: str | None, file: str | None, limit: int, as_json: bool
 ) -> None:
     """Show requests, trims, injections, slides and compactions: of all conversations, of one, or of a TRANSCRIPT."""
-    from ctxls.budget.timeline_search import TimelineQuery
-    from ctxls.budget.transcript_tail import session_of_file
-
     if phrase is not None and file is not None:
         raise click.UsageError("Give --find or --file, not both.")
     workspace = open_workspace()
@@ -56,14 +50,11 @@ def timeline(
 @click.command(short_help="Weigh what every request pays for, and suggest cuts.")
 @_transcript
 @json_option
-@shared_options
 def audit(transcript: Path | None, as_json: bool) -> None:
     """Weigh what every request pays for, in the latest conversation or a TRANSCRIPT, and suggest cuts.
 
     It changes nothing.
     """
-    from ctxls.budget.transcript_tail import session_of_file
-
     workspace = open_workspace()
     who = workspace.conversations.resolve(agent_key())
     session = session_of_file(transcript, who) if transcript else workspace.sessions.find(who)
@@ -73,12 +64,12 @@ def audit(transcript: Path | None, as_json: bool) -> None:
         raise click.UsageError(f"No attached conversation is {who}. `ctxls budget --list` lists them.")
     found = workspace.auditor.audit(session)
     if as_json:
-        print_json(to_json(found))
+        print_json(found)
     else:
         _print_audit(found)
 
 
-def _print_audit(found: "Audit") -> None:
+def _print_audit(found: Audit) -> None:
     sizes = [
         (found.systemPrompt, "The system prompt"),
         (found.undivided, "The host's prompt and tools, which its transcript does not divide (estimated)"),

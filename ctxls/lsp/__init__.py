@@ -1,5 +1,1 @@
 """Serves editors over LSP, as docs/protocol.md describes. No other package knows pygls or LSP."""
-
-from ctxls.lsp.server import serve
-
-__all__ = ["serve"]

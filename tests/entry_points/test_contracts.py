@@ -18,6 +18,9 @@ def test_the_extension_offers_the_servers_tools():
 
 
 def test_slow_libraries_load_only_in_their_own_entry_points():
-    script = "import sys, ctxls.cli, ctxls.code.service.pack_cache; print(*sys.modules)"
+    script = (
+        "import sys, ctxls.cli, ctxls.code.service.pack_cache;"
+        "list(ctxls.cli.ctxls.commands.values()); print(*sys.modules)"
+    )
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert loaded.isdisjoint({"pygls", "mcp", "tiktoken", "tree_sitter", "watchdog", "rich", "jsonschema"})
