@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -69,11 +69,13 @@ class EditorView:
 
 
 class EditorTracker:
-    def __init__(self) -> None:
+    def __init__(self, on_change: Callable[[], None]) -> None:
         self.view = EditorView()
+        self._on_change = on_change
 
     def _update(self, **changes: Any) -> None:
         self.view = replace(self.view, revision=self.view.revision + 1, **changes)
+        self._on_change()
 
     def _put(self, file: Path, text: str, typed: bool) -> None:
         self._update(documents={**self.view.documents, file: Buffer(text, self.view.revision + 1, typed)})

@@ -4,16 +4,15 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import TypeVar
 
 from pygls.lsp.server import LanguageServer
 
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import describe_for_log
 from ctxls.code.service.index_freshness import IndexStatus
-from ctxls.lsp.editor_state import EditorTracker
 from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.lsp.panel_records import budget_result, context_result, conversations_result, held_result, status_result
 from ctxls.lsp.progress import Progress
 from ctxls.protocol import to_json
 from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
@@ -32,19 +31,10 @@ _IDLE_POLLS = 12  # after this many polls without a change, the slower pace hold
 _SETTLE_SECONDS = 0.01  # keys come in bursts
 
 
-class _Versions(NamedTuple):
-    """While these stay the same, so does all that the panels show."""
-
-    shown: AgentKey
-    stores: object
-    editor: int
-
-
 class PanelUpdater:
-    def __init__(self, server: LanguageServer, folder: WorkspaceFolder, editor: EditorTracker) -> None:
+    def __init__(self, server: LanguageServer, folder: WorkspaceFolder) -> None:
         self._server = server
         self._folder = folder
-        self._editor = editor
         self._woken = asyncio.Event()
         self._sent: dict[type, object] = {}
         self._progress: Progress | None = None
@@ -58,21 +48,22 @@ class PanelUpdater:
         self._end_progress()
 
     async def _run(self) -> None:
-        quiet_polls, last = 0, None
+        quiet_polls, pushed_versions, pushed_revision = 0, None, None
         while True:
             self._woken.clear()
             quiet_polls += 1
             try:
-                status, shown, stores = await self._folder.reading(self._poll)
+                status, shown, versions = await self._folder.reading(self._poll)
                 if status.state != "ready" or self._progress:
                     self._push_status(status)
                     quiet_polls = 0
-                if (now := _Versions(shown, stores, self._editor.view.revision)) != last:
-                    await self._push_panels(shown, editor_changed=last is not None and last.editor != now.editor)
-                    last, quiet_polls = now, 0
+                revision = self._folder.editor.view.revision
+                if (versions, revision) != (pushed_versions, pushed_revision):
+                    await self._push_panels(shown, editor_changed=pushed_revision not in (None, revision))
+                    quiet_polls, pushed_versions, pushed_revision = 0, versions, revision
                 self._push_status(status)
             except Exception as error:  # the panels must recover once the cause is mended
-                failed = status_result(self._folder, IndexStatus("failed", message=str(error)))
+                failed = self._folder.status(IndexStatus("failed", message=str(error)))
                 if self._sent.get(StatusResult) != failed:
                     log.warning("%s", describe_for_log(error))
                 self._push_status(failed)
@@ -83,9 +74,10 @@ class PanelUpdater:
                 await asyncio.sleep(_SETTLE_SECONDS)
 
     def _poll(self) -> tuple[StatusResult, AgentKey, object]:
-        """Return the status, the conversation that is shown, and a cheap value that changes when any store does."""
-        workspace, shown, status = self._folder.workspace, self._folder.agent_key(), status_result(self._folder)
+        """Return the status, the shown conversation, and a cheap value that changes when that or any store does."""
+        workspace, shown, status = self._folder.workspace, self._folder.agent_key(), self._folder.status()
         versions = (
+            shown,
             workspace.follower.catch_up(workspace.conversations.recent_sessions(), shown),
             workspace.settings(),
             workspace.vocabulary.counter().source,
@@ -99,25 +91,18 @@ class PanelUpdater:
 
     async def _push_panels(self, shown: AgentKey, editor_changed: bool) -> None:
         folder, read = self._folder, self._folder.reading
-
-        async def push_context() -> None:
-            context = await read(lambda: context_result(folder, folder.stage_cursor_pack(wait=False)))
-            self._push(ContextResult, context)
-
-        async def push_budget() -> None:
-            self._push(Budget, await read(lambda: budget_result(folder, shown)))
-
+        context, budget = partial(folder.context, wait=False), partial(folder.budget, shown)
         if editor_changed:  # the cursor is what the user is watching, so its pack goes first
-            await push_context()
+            self._push(ContextResult, await read(context))
         task = await folder.in_order(lambda: folder.workspace.conversations.describe_task(shown))
         self._push(TaskResult, task)
-        self._push(ConversationsResult, await read(lambda: conversations_result(folder, shown)))
+        self._push(ConversationsResult, await read(lambda: folder.conversations(shown)))
         if shown != DRAFT:  # only the draft's budget has to wait for the cursor's pack
-            await push_budget()
-        await push_context()
-        self._push(HeldResult, await read(lambda: held_result(folder, shown)))
+            self._push(Budget, await read(budget))
+        self._push(ContextResult, await read(context))
+        self._push(HeldResult, await read(lambda: folder.held(shown)))
         if shown == DRAFT:
-            await push_budget()
+            self._push(Budget, await read(budget))
 
     def _push(self, record: type[Record], value: Record) -> None:
         if self._sent.get(record) != value:

@@ -1,11 +1,14 @@
 """Builds the pygls server: its life cycle, document synchronisation and the routing of `ctxls/...` messages."""
 
 import asyncio
+import inspect
 import logging
 import os
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import closing
 from enum import EnumType
+from functools import partial
 from typing import Any
 
 from cattrs import Converter
@@ -22,7 +25,6 @@ from ctxls.budget.window_size import ModelInfo
 from ctxls.lsp.lifecycle import StrictProtocol
 from ctxls.lsp.params import read_params
 from ctxls.lsp.requests import REQUESTS
-from ctxls.lsp.requests.registry import Request
 from ctxls.lsp.session import EditorSession
 from ctxls.protocol import to_json
 from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, EditorsParams, ModelParams
@@ -42,18 +44,15 @@ class _Protocol(StrictProtocol):
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._server.session.editor.open(params.text_document.uri, params.text_document.text)
-        self._server.session.wake()
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
         self._server.session.editor.change(params.text_document.uri, params.content_changes, encoding)
-        self._server.session.wake()
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self._server.session.editor.close(params.text_document.uri)
-        self._server.session.wake()
 
     def on_missed(self, method: object, uri: object) -> None:
         """Drop our copy of the document, as later changes to it would land in the wrong places."""
@@ -62,7 +61,6 @@ class _Protocol(StrictProtocol):
                 self._server.session.editor.close(uri)
             else:
                 self._server.session.editor.close_all()
-            self._server.session.wake()
 
 
 def _converter() -> Converter:
@@ -90,12 +88,13 @@ class Server(LanguageServer):
             log.error("%s%s", "".join(trace), describe_for_log(error))
 
 
-def _make_handler(session: EditorSession, request: Request) -> Callable[[RawParams], Awaitable[Any]]:
+def _make_handler(session: EditorSession, handler: Callable[..., Any]) -> Callable[[RawParams], Awaitable[Any]]:
     async def answer(raw: RawParams) -> Any:
         try:
-            arguments = read_params(raw, request.handler)
+            arguments = read_params(raw, handler)
             folder = session.folder_for(raw or {})
-            result = await request.answer(folder, arguments)
+            work = partial(handler, folder, **arguments)
+            result = await (work() if inspect.iscoroutinefunction(handler) else folder.reading(work))
         except BadArguments as error:
             raise JsonRpcInvalidParams(mask_secrets(str(error))) from None
         except CtxlsError as error:
@@ -136,12 +135,10 @@ def create_server(root: str | None, end_with: EndWith) -> Server:
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def save(params: types.DidSaveTextDocumentParams) -> None:
         session.editor.save(params.text_document.uri)
-        session.wake()
 
     @server.feature(CLIENT_NOTIFICATIONS[EditorsParams])
     def change_editors(raw: RawParams) -> None:
         session.editor.show(EditorsParams(**read_params(raw, EditorsParams)))
-        session.wake()
 
     @server.feature(CLIENT_NOTIFICATIONS[ModelParams])
     def change_model(raw: RawParams) -> None:
@@ -151,8 +148,8 @@ def create_server(root: str | None, end_with: EndWith) -> Server:
     def shutdown(params: None) -> None:
         session.stop_pushing()
 
-    for method, request in REQUESTS.items():
-        server.feature(method)(_make_handler(session, request))
+    for method, handler in REQUESTS.items():
+        server.feature(method)(_make_handler(session, handler))
     return server
 
 
@@ -160,7 +157,5 @@ def serve(root: str | None, end_with: EndWith) -> None:
     """Serve until the client says exit, its process ends, or stdin closes."""
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a user's mistake with a traceback, and source
     server = create_server(root, end_with)
-    try:
+    with closing(server.session):
         sys.exit(asyncio.run(server.protocol.run(sys.stdin.buffer, sys.stdout.buffer)))
-    finally:
-        server.session.close()

@@ -18,7 +18,7 @@ from ctxls.lsp.panel_updates import PanelUpdater
 
 class EditorSession:
     def __init__(self, server: LanguageServer) -> None:
-        self.editor = EditorTracker()
+        self.editor = EditorTracker(on_change=self.wake)
         self.folders: dict[Path, WorkspaceFolder] = {}
         self._model: ModelInfo | None = None
         self._server = server
@@ -27,9 +27,8 @@ class EditorSession:
 
     def add(self, uri: str) -> None:
         if (base := path_of(uri)) and base.resolve() not in self.folders:
-            folder = self.folders[base.resolve()] = WorkspaceFolder(
-                uri, base, self.editor, self._vocabulary, self._warn
-            )
+            folder = WorkspaceFolder(uri, base, self.editor, self._vocabulary, self._warn)
+            self.folders[folder.root] = folder
             if self._model is not None:
                 folder.set_model(self._model)
 
@@ -42,7 +41,7 @@ class EditorSession:
     def start_pushing(self) -> None:
         for root, folder in self.folders.items():
             if root not in self._updaters:
-                self._updaters[root] = PanelUpdater(self._server, folder, self.editor)
+                self._updaters[root] = PanelUpdater(self._server, folder)
 
     def wake(self) -> None:
         for updater in self._updaters.values():

@@ -64,7 +64,7 @@ def _request(method, handler):
     return Request(method, " ".join(handler.__doc__.split()), params, get_type_hints(handler)["return"])
 
 
-REQUESTS = [_request(method, each.handler) for method, each in requests.REQUESTS.items()]
+REQUESTS = [_request(method, each) for method, each in requests.REQUESTS.items()]
 _PARAMETER_TYPES = [*CLIENT_NOTIFICATIONS, *(field.hint for each in REQUESTS for field in each.params.fields)]
 _FROM_CLIENT = {record for each in _PARAMETER_TYPES for record in _records_in(each)}
 # The server adds `folder` to each of these.

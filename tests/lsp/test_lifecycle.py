@@ -10,7 +10,6 @@ import pytest
 from ctxls.base.agent_key import DRAFT
 from ctxls.base.storage import Lock
 from ctxls.code.graph.index.schema import index_name
-from ctxls.lsp.editor_state import EditorTracker
 from ctxls.lsp.panel_updates import PanelUpdater
 from ctxls.protocol.setup_records import StatusResult
 from tests.support.project import CTXLS, PATIENCE
@@ -63,7 +62,7 @@ async def test_pushing_stops_though_it_has_just_been_woken(steps):
     answers = [(StatusResult("ready", 0, 0, None, False, []), DRAFT, 0), {}, {}, {}, {}]
     folder = Mock(reading=AsyncMock(side_effect=answers), in_order=AsyncMock(return_value={}))
     others = asyncio.all_tasks()
-    updater = PanelUpdater(Mock(), folder, EditorTracker())
+    updater = PanelUpdater(Mock(), folder)
     [pushing] = asyncio.all_tasks() - others
     for _ in range(3):  # after which it is waiting
         await asyncio.sleep(0)

@@ -137,7 +137,7 @@ def test_the_check_finds_a_missing_an_undeclared_and_a_mistyped_field():
 
 def test_parameters_are_converted_to_their_declared_types():
     raw = {"items": [{"scope": "Cart", "colour": "red"}], "maxTokens": 5.0, "conversation": None}
-    assert read_params(raw, REQUESTS["ctxls/basket"].handler) == {"items": [BasketItem("Cart")], "max_tokens": 5}
+    assert read_params(raw, REQUESTS["ctxls/basket"]) == {"items": [BasketItem("Cart")], "max_tokens": 5}
     cursor = {"uri": "file:///a", "position": {"line": 1.0, "character": 0}, "selection": None}
     assert repr(read_params({"cursor": cursor}, messages.EditorsParams)["cursor"].position.line) == "1"
 
@@ -155,5 +155,5 @@ def test_parameters_are_converted_to_their_declared_types():
 )
 def test_parameters_that_do_not_fit_their_types_are_refused(name, raw, error):
     with pytest.raises(BadArguments) as caught:
-        read_params(raw, REQUESTS[f"ctxls/{name}"].handler)
+        read_params(raw, REQUESTS[f"ctxls/{name}"])
     assert str(caught.value) == error

@@ -7,7 +7,7 @@ from typing import Literal, Union, get_args, get_origin, get_type_hints
 from ctxls.lsp.requests import REQUESTS
 from ctxls.protocol.messages import SERVER_NOTIFICATIONS
 
-RECORD_OF = {method: each.handler.__annotations__["return"] for method, each in REQUESTS.items()}
+RECORD_OF = {method: each.__annotations__["return"] for method, each in REQUESTS.items()}
 RECORD_OF |= {method: record for record, method in SERVER_NOTIFICATIONS.items()}
 _fields_of = cache(get_type_hints)
 _PYTHON_TYPES = {str: (str,), int: (int,), float: (int, float), bool: (bool,), NoneType: (NoneType,)}

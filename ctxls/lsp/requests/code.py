@@ -10,8 +10,7 @@ from ctxls.code.service.callers import find_calls
 from ctxls.code.service.code_lenses import lenses
 from ctxls.code.service.search import DEFAULT_LIMIT, search
 from ctxls.lsp.editor_state import file_of, lines_of
-from ctxls.lsp.folder import WorkspaceFolder
-from ctxls.lsp.panel_records import context_result, pack_summary
+from ctxls.lsp.folder import WorkspaceFolder, pack_summary
 from ctxls.lsp.requests.registry import request
 from ctxls.protocol import code_records as records
 from ctxls.protocol.messages import ANY_STRING, Count, DocumentId, TextPosition, TextRange, ToolAnswer, Via
@@ -91,7 +90,7 @@ def _search(
 @request("ctxls/context")
 def _context(folder: WorkspaceFolder) -> records.ContextResult:
     """List the files that are being worked on, with the cursor's pack."""
-    return context_result(folder, folder.stage_cursor_pack(wait=True))
+    return folder.context(wait=True)
 
 
 @request("ctxls/lenses")

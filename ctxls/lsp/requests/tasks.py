@@ -8,10 +8,10 @@ from ctxls.protocol.messages import ANY_STRING, Count
 from ctxls.protocol.task_records import TaskAction, TaskResult
 
 
-@request("ctxls/task", in_order=True)
-def _task(folder: WorkspaceFolder, conversation: str | None = None) -> TaskResult:
+@request("ctxls/task")
+async def _task(folder: WorkspaceFolder, conversation: str | None = None) -> TaskResult:
     """Get the task and the notes."""
-    return folder.workspace.conversations.describe_task(folder.agent_key(conversation))
+    return await folder.in_order(lambda: folder.workspace.conversations.describe_task(folder.agent_key(conversation)))
 
 
 @request("ctxls/editTask")
@@ -53,6 +53,6 @@ async def _edit_note(
             folder.workspace.notes.remove(id)
         else:
             folder.workspace.notes.pin(id, action == "pin")
-        return _task(folder, conversation)
+        return folder.workspace.conversations.describe_task(folder.agent_key(conversation))
 
     return await (folder.reading(edit) if about else folder.in_order(edit))  # finding a scope needs the index
