@@ -145,13 +145,12 @@ class SetupPlan:
         keyed = [each for each in self.declared.get(file, ()) if isinstance(each, kinds.KeyedChange)]
         if not keyed:
             return []
-        paths = dict.fromkeys(each.path[: depth + 1] for each in keyed for depth in range(len(each.path)))
+        paths = list(dict.fromkeys(each.path[: depth + 1] for each in keyed for depth in range(len(each.path))))
         undo = [each for each in ours if not isinstance(each, kinds.JsonDefault)]
         rest = self._edit(file, text, ConfigEdit(self._host, [], undo)).removeprefix(_BOM)
-        find_existing = (
-            toml_editor.existing_keys if isinstance(keyed[0], kinds.TomlTable) else json_editor.existing_keys
-        )
-        return find_existing(rest, list(paths))
+        if isinstance(keyed[0], kinds.TomlTable):
+            return toml_editor.existing_keys(rest, paths)
+        return json_editor.existing_keys(rest, paths)
 
     def _edit(self, file: Path, text: str, edit: ConfigEdit) -> str:
         """Call the editor for the file's format, which sees neither a byte order mark nor Windows line ends."""

@@ -3,8 +3,8 @@
 import os
 import secrets
 import stat
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,14 +37,14 @@ def missing_folders(file: Path) -> list[Path]:
     return [folder for folder in reversed(file.parents) if not os.path.exists(folder)]
 
 
-def _write_temporary(file: Path, content: bytes, mode: int, temporaries: list[Path]) -> Path:
-    """Write the content beside the file, with the file's mode and owner, and add its path to `temporaries`."""
+def _write_temporary(file: Path, content: bytes, mode: int, clean_up: ExitStack) -> Path:
+    """Write the content beside the file, with the file's mode and owner, and have `clean_up` delete it."""
     temporary = file.with_name(f".{file.name}.{secrets.token_hex(4)}.ctxls")
     existing = file.stat() if file.exists() else None
     if existing and not (existing.st_mode & 0o222 and os.access(file, os.W_OK)):
         raise PermissionError(0, "It is read-only")
     with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if existing else mode)) as stream:
-        temporaries.append(temporary)
+        clean_up.callback(temporary.unlink, missing_ok=True)
         stream.write(content)
         stream.flush()
         os.fsync(stream.fileno())
@@ -63,39 +63,30 @@ def _replace(file: Path, temporary: Path | None) -> None:
         temporary.replace(file)
 
 
+def _attempt(action: Callable[..., None], *arguments: object) -> None:
+    with suppress(OSError):
+        action(*arguments)
+
+
 def write_all(writes: Sequence[Write]) -> None:
     """Write both versions of each file to temporary files first, so that a full disk cannot stop a rollback."""
-    temporaries: list[Path] = []
-    folders: list[Path] = []
-    ready: list[tuple[Write, Path | None, Path | None]] = []
-    done: list[tuple[Path, Path | None]] = []
-    file = None
-    try:
-        for write in (each for each in writes if each.before != each.after):
-            for folder in missing_folders(file := write.file):
-                folder.mkdir()
-                folders.append(folder)
-            old, new = (
-                None if content is None else _write_temporary(file, content, write.mode, temporaries)
-                for content in (write.before, write.after)
-            )
-            ready.append((write, old, new))
-        for write, old, new in ready:
-            if read_content(file := write.file) != write.before:
-                raise CtxlsError(f"Another program changed {file} just now. Nothing was changed: try again.")
-            _replace(file, new)
-            done.append((file, old))
-        folders = []  # the new folders are now in use
-    except BaseException as error:
-        for each in reversed(done):
-            with suppress(OSError):
-                _replace(*each)
-        if isinstance(error, OSError):
-            raise CtxlsError(f"Cannot write {file}: {error.strerror}. Nothing was changed.") from None
-        raise
-    finally:
-        for temporary in temporaries:
-            temporary.unlink(missing_ok=True)
-        for folder in reversed(folders):
-            with suppress(OSError):
-                folder.rmdir()
+    ready = []
+    with ExitStack() as clean_up, ExitStack() as roll_back:
+        try:
+            for write in (each for each in writes if each.before != each.after):
+                for folder in missing_folders(write.file):
+                    folder.mkdir()
+                    clean_up.callback(_attempt, folder.rmdir)  # it stays if it then holds its file
+                old, new = (
+                    None if content is None else _write_temporary(write.file, content, write.mode, clean_up)
+                    for content in (write.before, write.after)
+                )
+                ready.append((write, old, new))
+            for write, old, new in ready:
+                if read_content(write.file) != write.before:
+                    raise CtxlsError(f"Another program changed {write.file} just now. Nothing was changed: try again.")
+                _replace(write.file, new)
+                roll_back.callback(_attempt, _replace, write.file, old)
+        except OSError as error:
+            raise CtxlsError(f"Cannot write {write.file}: {error.strerror}. Nothing was changed.") from None
+        roll_back.pop_all()

@@ -10,16 +10,9 @@ from ctxls.setup.configs.edits import ConfigEdit, KeyPath
 from ctxls.setup.configs.json_text import JsonText, Node
 
 
-def _find(document: JsonText, path: KeyPath) -> Node | None:
-    node: Node | None = document.top
-    for key in path:
-        node = node and node.get(key)
-    return node
-
-
 def existing_keys(text: str, paths: Sequence[KeyPath]) -> list[KeyPath]:
     document = JsonText(text)
-    return [path for path in paths if _find(document, path)]
+    return [path for path in paths if document.find(path)]
 
 
 def apply_edit(text: str, edit: ConfigEdit) -> str:
@@ -38,7 +31,7 @@ def apply_edit(text: str, edit: ConfigEdit) -> str:
         if isinstance(change, JsonValue) and not is_needed and _remove(document, change.path):
             emptied.append(change.path[:-1])
     for path in emptied:
-        while path and path not in edit.users_keys and _is_empty(document, _find(document, path)):
+        while path and path not in edit.users_keys and _is_empty(document, document.find(path)):
             _remove(document, path)
             path = path[:-1]
     if emptied and not needed:
@@ -66,7 +59,7 @@ def _is_empty(document: JsonText, node: Node | None) -> bool:
 
 def _remove(document: JsonText, path: KeyPath) -> bool:
     removed = False
-    while (parent := _find(document, path[:-1])) and (node := parent.get(path[-1])):
+    while (parent := document.find(path[:-1])) and (node := parent.get(path[-1])):
         document.remove(parent, node)
         removed = True
     return removed
@@ -77,23 +70,23 @@ def _check_shape(document: JsonText, change: KeyedChange) -> None:
     if isinstance(change, JsonItem):
         wanted.append((list, "a list"))
     for length, (kind, name) in enumerate(wanted, 1):
-        node = _find(document, change.path[:length])
+        node = document.find(change.path[:length])
         if node and not isinstance(node.value, kind):
             raise BadConfig(f"{'.'.join(change.path[:length])} must be {name}", document.text, node.start)
 
 
 def _set(document: JsonText, path: KeyPath, value: Any) -> None:
-    if node := _find(document, path):
+    if node := document.find(path):
         if node.value != value:
             document.replace(node, value)
-    elif parent := _find(document, path[:-1]):
+    elif parent := document.find(path[:-1]):
         document.append(parent, path[-1], value)
     else:
         _set(document, path[:-1], {path[-1]: value})
 
 
 def _make(document: JsonText, change: KeyedChange, earlier: list[Any]) -> None:
-    node = _find(document, change.path)
+    node = document.find(change.path)
     if node is None:
         _set(document, change.path, [change.value] if isinstance(change, JsonItem) else change.value)
     elif isinstance(change, JsonItem):
@@ -128,7 +121,7 @@ class _OwnListItems:
     def _lists(self) -> Iterator[tuple[KeyPath, Node]]:
         """Yield the lists that the changes name, and their siblings: another version may have used other events."""
         for parent_path in dict.fromkeys(each.path[:-1] for each in self._known):
-            parent = _find(self._document, parent_path)
+            parent = self._document.find(parent_path)
             for node in parent.children if parent else ():
                 if node.key is not None and isinstance(node.value, list):
                     yield (*parent_path, node.key), node

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cached_property
 from typing import Any
 
 from ctxls.base.errors import BadConfig
@@ -22,7 +23,6 @@ class Node:
         self.start = self.key_start = start  # they are equal for a value that has no key
         self.key: str | None = None
         self.comma: int | None = None  # the position of the comma after it
-        self._children: list[Node] | None = None
         self.value: Any
         try:
             self.value, self.end = _decode_value(standard_json, start)
@@ -31,11 +31,9 @@ class Node:
                 self._parse_members()  # this finds the mistake, and raises an error that names it
             raise
 
-    @property
+    @cached_property
     def children(self) -> list["Node"]:
-        if self._children is None:
-            self._children = self._parse_members() if isinstance(self.value, dict | list) else []
-        return self._children
+        return self._parse_members() if isinstance(self.value, dict | list) else []
 
     def get(self, key: str) -> "Node | None":
         """Return the child with that key. If the key is repeated the last one counts, as it does for hosts."""
@@ -132,6 +130,12 @@ class JsonText:
             return json.dumps(value, ensure_ascii=False)
         return json.dumps(value, ensure_ascii=False, indent=self._indent_step).replace("\n", "\n" + indent)
 
+    def find(self, path: tuple[str, ...]) -> Node | None:
+        node: Node | None = self.top
+        for key in path:
+            node = node and node.get(key)
+        return node
+
     def append(self, container: Node, key: str | None, value: Any) -> None:
         label = "" if key is None else f"{self._format(key, None)}: "
         if not container.children:
@@ -157,10 +161,8 @@ class JsonText:
             self._splice((at, at, member + ","))
 
     def replace(self, node: Node, value: Any) -> None:
-        is_multiline = "\n" in self.text[node.start : node.end]
-        self._splice(
-            (node.start, node.end, self._format(value, self._indent(node.key_start) if is_multiline else None))
-        )
+        indent = self._indent(node.key_start) if "\n" in self.text[node.start : node.end] else None
+        self._splice((node.start, node.end, self._format(value, indent)))
 
     def remove(self, container: Node, node: Node) -> None:
         """Remove the node from its container, and keep the comments around it."""
