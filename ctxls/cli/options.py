@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from typing import Literal
 
 import click
@@ -27,20 +28,15 @@ def _remember(context: click.Context, option: click.Parameter, value: str | None
         context.meta[str(option.name)] = value
 
 
-ROOT_OPTION = click.Option(
+_shared_option = partial(click.Option, expose_value=False, callback=_remember)
+ROOT_OPTION = _shared_option(
     ["--root"],
     metavar="FOLDER",
     help="The workspace. Default: PROJECT_ROOT, the git top level, or the current folder.",
     shell_complete=complete_as("dir"),
-    expose_value=False,
-    callback=_remember,
 )
-CONVERSATION_OPTION = click.Option(
-    ["--conversation"],
-    metavar="[HOST:]ID[/AGENT]",
-    help="The conversation. Default: the workspace's draft.",
-    expose_value=False,
-    callback=_remember,
+CONVERSATION_OPTION = _shared_option(
+    ["--conversation"], metavar="[HOST:]ID[/AGENT]", help="The conversation. Default: the workspace's draft."
 )
 
 
@@ -52,12 +48,12 @@ def add_shared_options(command: click.Command) -> click.Command:
     return command
 
 
-def given_root() -> str | None:
+def root_argument() -> str | None:
     return click.get_current_context().meta.get("root")
 
 
 def open_workspace(*, short_lived: bool = True) -> Workspace:
-    workspace = Workspace(find_root(given_root()), Vocabulary(short_lived=short_lived))
+    workspace = Workspace(find_root(root_argument()), Vocabulary(short_lived=short_lived))
     return click.get_current_context().with_resource(closing(workspace))
 
 

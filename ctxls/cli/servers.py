@@ -10,7 +10,7 @@ import click
 
 from ctxls.base.errors import CtxlsError
 from ctxls.cli.exit_with_parent import exit_with_parent, exit_with_process
-from ctxls.cli.options import agent_key, given_root, open_workspace
+from ctxls.cli.options import agent_key, open_workspace, root_argument
 from ctxls.setup.launcher_script import refresh_launcher
 
 _M_ARENA_MAX = -8
@@ -32,7 +32,7 @@ def lsp() -> None:
 
     _share_one_heap()
     refresh_launcher(create=True)  # the extension's hooks need it
-    serve(given_root(), exit_with_process)
+    serve(root_argument(), exit_with_process)
 
 
 @click.command()
