@@ -10,6 +10,7 @@ import logging
 import pkgutil
 import posixpath
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from ctxls.base.errors import describe_for_log
@@ -89,15 +90,12 @@ def _read_code(language: Language, path: str, source: bytes) -> Facts:
     reader: type[Reader] = pkgutil.resolve_name(language.reader)
     root = reader.parse(source).root_node
     facts = reader(path, source).read(root)
-    if root.has_error:
-        broken = first_error_line(root)
-        best = (len(facts.definitions), False)
-        for repaired in repaired_versions(source, reader.hash_comments, reader.line_ending, reader.string_pattern):
-            root = reader.parse(repaired).root_node
-            attempt = reader(path, repaired).read(root)
-            if not root.has_error or (len(attempt.definitions), True) > best:
-                facts, best = attempt, (len(attempt.definitions), True)
-            if not root.has_error:
-                break
-        facts.broken = -broken if root.has_error else broken
-    return facts
+    if not root.has_error:
+        return facts
+    broken, attempts = first_error_line(root), []
+    for repaired in repaired_versions(source, reader.hash_comments, reader.line_ending, reader.string_pattern):
+        root = reader.parse(repaired).root_node
+        attempts.append(reader(path, repaired).read(root))
+        if not root.has_error:
+            return replace(attempts[-1], broken=broken)
+    return replace(max([*attempts, facts], key=lambda each: len(each.definitions)), broken=-broken)

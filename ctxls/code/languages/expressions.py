@@ -5,6 +5,7 @@ them to hash and to store. Readers build them, and the graph evaluates them agai
 """
 
 import marshal
+from collections.abc import Sequence
 from typing import Any, Final
 
 Expr = tuple[Any, ...]
@@ -68,7 +69,7 @@ def derive(tag: int, source: Expr, *rest: object) -> Expr:
     return UNKNOWN if source is UNKNOWN else (tag, source, *rest)
 
 
-def chain_attributes(first: Expr, names: list[str]) -> Expr:
+def chain_attributes(first: Expr, names: Sequence[str]) -> Expr:
     for name in names:
         first = (ATTR, first, name)
     return first

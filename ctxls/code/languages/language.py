@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from posixpath import commonprefix
 from typing import Any, Protocol
 
 from ctxls.code.languages.expressions import OUTSIDE, Expr
@@ -112,12 +113,7 @@ def _starts_a_line(pattern: str, text: str) -> bool:
 
 def shared_path_depth(one: str, other: str) -> int:
     """Return how many leading components two paths share."""
-    shared = 0
-    for ours, theirs in zip(one.split("/"), other.split("/"), strict=False):
-        if ours != theirs:
-            break
-        shared += 1
-    return shared
+    return len(commonprefix([one.split("/"), other.split("/")]))
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from ctxls.code.languages.c.standard_library import BUILTINS, collection_member
-from ctxls.code.languages.common.include_paths import file_beside, nearest_file
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
+from ctxls.code.languages.common.include_paths import find_included, nearest_file
+from ctxls.code.languages.expressions import OUTSIDE, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
 
 
-def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
+def _find_header(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
     """Return the file that an `#include` means. The specifier starts with its quote or its angle bracket."""
     path = specifier[1:]
     if specifier[0] == '"':
-        return file_beside(layout, importer, path) or nearest_file(importer, layout.files_ending_with(path)) or UNKNOWN
+        return find_included(layout, importer, path)
     # A bare `<time.h>` is the system's, unless the project publishes one.
     return nearest_file(importer, layout.files_ending_with(path if "/" in path else f"include/{path}")) or OUTSIDE
 
@@ -22,7 +22,7 @@ C = Language(
     (".c",),
     reader=f"{__name__}.declarations:CReader",
     family="c",
-    find_module=_find_included,
+    find_module=_find_header,
     builtins=BUILTINS,
     loose_bodies=True,
     call_operator="operator()",

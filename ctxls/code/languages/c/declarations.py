@@ -113,8 +113,7 @@ class CReader(CFunctionReader):
     def _use_base(self, node: Node) -> Expr:
         words, last = self.split_name(node)
         self.template_arguments(last)
-        self.record_use(EXTENDS, what := self.resolve_name(words, tags.TYPE), node)
-        return derive(tags.INSTANCE, what)
+        return derive(tags.INSTANCE, self.record_use(EXTENDS, self.resolve_name(words, tags.TYPE), node))
 
     def on_enumerator(self, node: Node) -> None:
         name = node.child_by_field_name("name") or node
@@ -194,12 +193,10 @@ class CReader(CFunctionReader):
 
     def _define_variable(self, node: Node, found: Declarator, initial: Node | None) -> None:
         words, last = self.split_name(found.name)
-        if last is None or last.is_missing or not words[-1].isidentifier():
-            self.visit(initial)
-            return
         value = self.visit(initial)
-        external = self.has_specifier(node, "extern")
-        if not self.scope.in_class and not external:
+        if last is None or last.is_missing or not words[-1].isidentifier():
+            return
+        if not self.scope.in_class and not self.has_specifier(node, "extern"):
             self._use_implicit_constructor(found)
         key = self.possible_keys(words, private=self.has_specifier(node, "static"))[0]
         kind = "field" if self.scope.in_class or len(words) > 1 else "variable"

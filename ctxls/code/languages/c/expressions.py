@@ -46,9 +46,7 @@ class CExpressionReader(CTypeReader):
     def _use_name(self, node: Node, kind: str) -> Expr:
         words, last = self.split_name(node)
         self.template_arguments(last)
-        what = self.resolve_name(words)
-        self.record_use(kind, what, last or node)
-        return what
+        return self.record_use(kind, self.resolve_name(words), last or node)
 
     def on_field_expression(self, node: Node, kind: str = REFERS) -> Expr:
         owner = self.visit_field(node, "argument")
@@ -66,31 +64,26 @@ class CExpressionReader(CTypeReader):
 
     def on_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.children[0]
-        arguments = field_items(node, "arguments")
         words, last = self.split_name(function) if function.type.endswith(("identifier", "function")) else ([""], None)
-        if last is not None and last.type == "template_function":
-            result = self._template_call_result(words[-1], last)
-            if result is not None:
-                self.visit_field(node, "arguments")
-                return result
+        if last and last.type == "template_function" and (words[-1] in _FACTORIES or _CASTS.fullmatch(words[-1])):
+            return self._visit_cast_or_factory(node, words[-1], last)
         if function.type == "field_expression":
             callee = self.on_field_expression(function, CALLS)
         elif last is not None:
             callee = self._use_name(function, CALLS)
         else:
             callee = self.visit(function)
-        values = [self.visit(each) for each in arguments]
+        values = self.visit_all(field_items(node, "arguments"))
         if values and words[0] == "std" and words[-1] in _RETURN_ARGUMENT:
             return values[0]
         return derive(tags.CALL, callee)
 
-    def _template_call_result(self, name: str, template: Node) -> Expr | None:
-        """Return the result of a cast or of a factory such as `make_unique<T>`, or None for any other call."""
-        if name not in _FACTORIES and not _CASTS.fullmatch(name):
-            return None
+    def _visit_cast_or_factory(self, call: Node, name: str, template: Node) -> Expr:
+        """Read a call such as `static_cast<T>(a)` or `make_unique<T>(a)`, whose result has the type `T`."""
         value = next(iter(self.template_arguments(template)), UNKNOWN)
         if name.startswith("make_"):
             self.use_constructor(value, template)
+        self.visit_field(call, "arguments")
         return derive(tags.MANY, value) if name in _FACTORIES else value
 
     def use_constructor(self, value: Expr, at: Node) -> None:

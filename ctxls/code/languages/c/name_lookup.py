@@ -5,6 +5,7 @@ name that is private to a source file gets the same key without `ROOT` at its st
 """
 
 from dataclasses import replace
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -28,24 +29,20 @@ class CNameReader(Reader):
         self.scope = self.top_scope = Scope(prefix=f"{ROOT}.")
         self.is_source = path.lower().endswith(SOURCE_SUFFIXES)  # a header's names reach whoever includes it
         self.namespace = ROOT
-        self.in_unnamed_namespace = False  # within an unnamed namespace
+        self.in_unnamed_namespace = False
         self.used_namespaces: list[str] = []  # the keys that `using namespace` may have meant so far
         self.imported: dict[str, list[str]] = {}  # the full name of each name that a `using` has imported
-        self._contexts: dict[str, tuple[str | None, list[Expr]]] = {"": (None, [HERE, (tags.SPACE, ROOT)])}
+        # For each context, its own places and then those of each around it. A later `using` may add to any of them.
+        self._contexts: dict[str, list[list[Expr]]] = {"": [[HERE, (tags.SPACE, ROOT)]]}
 
     def finish(self) -> None:
-        for name in self._contexts:
-            places: list[Expr] = []
-            context: str | None = name
-            while context is not None:
-                context, own = self._contexts[context]
-                places += own
-            self.set_lookup_places(name, [*places, *self.wildcards])
+        for name, levels in self._contexts.items():
+            self.set_lookup_places(name, chain(*levels, self.wildcards))
 
     def context_with(self, places: list[Expr]) -> str:
         """Return a new context in which names are looked up in these places first."""
         name = str(len(self._contexts))
-        self._contexts[name] = (self.scope.context, places)
+        self._contexts[name] = [places, *self._contexts[self.scope.context]]
         return name
 
     def lookup(self, name: str, tag: int = tags.NAME) -> Expr:
@@ -82,11 +79,10 @@ class CNameReader(Reader):
             return self.lookup(first, tag)
         if first == "std" or words[:2] == ["", "std"]:
             return OUTSIDE
-        shared = chain_attributes(self.lookup(first, tags.TYPE) if first else (tags.SPACE, ROOT), rest)
         for namespace in self.namespaces():
             if (key := ".".join([namespace, *filter(None, words)]).removeprefix(f"{ROOT}.")) in self.facts.kinds:
                 return (tags.DEF, key)
-        return shared
+        return chain_attributes(self.lookup(first, tags.TYPE) if first else (tags.SPACE, ROOT), rest)
 
     def namespaces(self) -> list[str]:
         """Return the keys of the enclosing namespaces, innermost first."""
@@ -135,21 +131,16 @@ class CNameReader(Reader):
                 self.scope.context = self.context_with(spaces)
                 return
             self.used_namespaces += keys[: len(self.namespaces())]
-            self._contexts[self.scope.context][1].extend(spaces)
+            self._contexts[self.scope.context][0].extend(spaces)
             if spaces and not self.is_source:
                 self.add_key(f"{self.namespace}.*", ALIAS, (tags.TUPLE, *spaces))
         elif len(words) > 1 and not self.scope.in_class:
-            self.record_use(ANNOTATES, target := self.resolve_name(words), node)
-            self.add_alias(words[-1], target)
+            target = self.record_use(ANNOTATES, self.resolve_name(words), node)
+            self.add_alias(words[-1], target, self.key_for(words[-1], private=True))
             self.imported[words[-1]] = words
 
     def on_namespace_alias_definition(self, node: Node) -> None:
         words, _ = self.split_name(code_children(node)[-1])
         candidates = ((tags.DEF, key) for key in self._namespace_keys(words))
-        self.add_alias(self.field_text(node, "name"), (tags.FIRST, *candidates))
-
-    def add_alias(self, name: str, target: Expr) -> None:
-        if self.scope.in_function:
-            self.bind(name, target)
-        else:
-            self.add_key(self.key_for(name, private=True), ALIAS, target)
+        name = self.field_text(node, "name")
+        self.add_alias(name, (tags.FIRST, *candidates), self.key_for(name, private=True))

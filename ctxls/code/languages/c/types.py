@@ -46,8 +46,7 @@ class CTypeReader(CNameReader):
         words, last = self.split_name(node)
         if words[-1].endswith("iterator") and words[0] == "std":
             return self._iterator_value(node)
-        what = self.resolve_name(words, tags.TYPE)
-        self.record_use(ANNOTATES, what, node)
+        what = self.record_use(ANNOTATES, self.resolve_name(words, tags.TYPE), node)
         arguments = self.template_arguments(last)
         shape = OUTSIDE if what is OUTSIDE and not arguments else UNKNOWN
         if arguments and words[-1] in _CONTAINERS:
@@ -56,9 +55,8 @@ class CTypeReader(CNameReader):
             shape = (tags.MAP, *arguments[:2]) if words[-1] in _MAPS else (tags.TUPLE, *arguments)
         if what is OUTSIDE:
             return limit_size(shape)
-        return (
-            derive(tags.INSTANCE, what) if shape is UNKNOWN else limit_size((tags.FIRST, (tags.INSTANCE, what), shape))
-        )
+        value = derive(tags.INSTANCE, what)
+        return value if shape is UNKNOWN else limit_size((tags.FIRST, (tags.INSTANCE, what), shape))
 
     def _iterator_value(self, node: Node) -> Expr:
         """Read the type `std::vector<T>::iterator` or the like as the collection itself."""

@@ -102,9 +102,6 @@ def _is_past(bracket: _OpenBracket, indent: int, first: bytes) -> bool:
 def first_error_line(root: Node) -> int:
     """Return the line of the first syntax error, in a tree that has one."""
     node = root
-    while not (node.is_error or node.is_missing):
-        inner = next((child for child in node.children if child.has_error), None)
-        if inner is None:
-            break
+    while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
         node = inner
     return node.start_point[0] + 1

@@ -75,9 +75,8 @@ class JavaLikeReader(Reader):
     def type_named(self, names: Sequence[str]) -> Expr:
         """Return the type that a dotted name refers to, which may be a local class or a type parameter."""
         local = self.lookup(names[0] + TYPE_SIDE)
-        return chain_attributes(
-            (tags.TYPE, names[0], self.scope.context) if local[0] == tags.NAME else local, list(names[1:])
-        )
+        first = (tags.TYPE, names[0], self.scope.context) if local[0] == tags.NAME else local
+        return chain_attributes(first, names[1:])
 
     def use_type(self, names: Sequence[str], arguments: list[Expr], at: Node) -> Expr:
         """Record that a type is written at `at`, and return a value of that type."""
@@ -114,8 +113,7 @@ class JavaLikeReader(Reader):
 
     def record_base(self, named: Expr, at: Node) -> Expr:
         """Record that a class extends `named`, and return the base."""
-        self.record_use(EXTENDS, named, at)
-        return derive(tags.INSTANCE, named)
+        return derive(tags.INSTANCE, self.record_use(EXTENDS, named, at))
 
     # Definitions
 

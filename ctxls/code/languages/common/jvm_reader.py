@@ -37,7 +37,7 @@ class JvmReader(JavaLikeReader):
     def qualified_name(self, names: Sequence[str]) -> Expr:
         """Resolve a full name. Its first words in lower case are taken for a package, though one may be a function."""
         package = list(takewhile(lambda name: name[:1].islower(), names))
-        return chain_attributes((tags.SPACE, ".".join([self.root_key, *package])), list(names[len(package) :]))
+        return chain_attributes((tags.SPACE, ".".join([self.root_key, *package])), names[len(package) :])
 
     def type_named(self, names: Sequence[str]) -> Expr:
         return self.qualified_name(names) if len(names) > 1 and names[0][:1].islower() else super().type_named(names)
@@ -46,8 +46,7 @@ class JvmReader(JavaLikeReader):
         """Record an import. The name may be a class, a method, a field or an extension, so it stands for each."""
         *owners, name = names = self.dotted_names(path)
         if wildcard:
-            self.wildcards.append(self.qualified_name(names))
-            self.record_use(IMPORTS, self.wildcards[-1], at)
+            self.wildcards.append(self.record_use(IMPORTS, self.qualified_name(names), at))
             return
         owner = self.qualified_name(owners)
         for mark in ("", FIELD_MARK, EXTENSION_MARK, EXTENSION_MARK + FIELD_MARK):
@@ -60,12 +59,10 @@ class JvmReader(JavaLikeReader):
 
     def use_variable(self, name: str, at: Node) -> Expr:
         """Record and return a bare name that is not called: a local, a field or a class."""
-        what = self.lookup(name)
-        if not self.scope.scope_of(name):
-            field = (tags.NAME, FIELD_MARK + name, self.scope.context)
-            what = field if name[:1].islower() else (tags.FIRST, field, what)
-            self.record_use(REFERS, what, at)
-        return what
+        if local := self.scope.find(name):
+            return local
+        field, named = (tags.NAME, FIELD_MARK + name, self.scope.context), (tags.NAME, name, self.scope.context)
+        return self.record_use(REFERS, field if name[:1].islower() else (tags.FIRST, field, named), at)
 
     def use_capitalised_member(self, node: Node, owner: Expr, name: Node) -> Expr | None:
         """Record and return `owner.Name`, which may be a class or a field. Return None for a name in lower case."""
@@ -77,6 +74,4 @@ class JvmReader(JavaLikeReader):
         match = _QUALIFIED.fullmatch(self.source, node.start_byte, node.end_byte) if short else None
         if match and not self.scope.scope_of(match[1].decode()):
             named = self.qualified_name(self.dotted_names(node))
-        what = (tags.FIRST, declared_member(owner, FIELD_MARK + word), named)
-        self.record_use(REFERS, what, name)
-        return what
+        return self.record_use(REFERS, (tags.FIRST, declared_member(owner, FIELD_MARK + word), named), name)

@@ -171,7 +171,7 @@ class Reader:
 
     def element_value(self, nodes: Iterable[Node]) -> Expr:
         """Visit the elements of a list or map literal, and return a value that may be any of them."""
-        values = [self.visit(node) for node in nodes]
+        values = self.visit_all(nodes)
         return either(*values) if values else UNKNOWN
 
     def visit_block(self, node: Node) -> None:
@@ -207,19 +207,20 @@ class Reader:
             holder.names[name] = limit_size(either(holder.names[name], value))
         return holder is not None
 
-    def add_alias(self, name: str, target: Expr) -> None:
+    def add_alias(self, name: str, target: Expr, key: str = "") -> None:
         """Make `name` stand for `target`, as an import does: as a local in a function, and as a key elsewhere."""
         if self.scope.in_function:
             self.bind(name, target)
         else:
-            self.add_key(self.scope.prefix + name, ALIAS, target)
+            self.add_key(key or self.scope.prefix + name, ALIAS, target)
 
     # Uses
 
-    def record_use(self, kind: str, what: Expr, at: Node) -> None:
-        """Record that the line of `at` calls or names `what`, unless that is a constant such as UNKNOWN."""
-        if len(what) > 1:
+    def record_use(self, kind: str, what: Expr, at: Node) -> Expr:
+        """Record that `at` calls or names `what`, and return `what`. A constant, or an empty kind, is not recorded."""
+        if len(what) > 1 and kind:
             self.facts.uses.setdefault((kind, what), []).append(at.start_point[0] + 1)
+        return what
 
     def visit_name(self, node: Node) -> Expr:
         """Record a bare name that is read for its value, and return that value."""
@@ -286,22 +287,13 @@ class Reader:
         first_row = node.start_point[0]
         if self.doc_comments:
             first_row, doc = comment_block_above(node)
-        signature = self.source[head.start_byte : (body.start_byte if body else node.end_byte)].rstrip()
         last_row = node.end_point[0] if node.end_point[1] else node.end_point[0] - 1  # it may end with its line break
+        start, end = first_row + 1, max(first_row, last_row) + 1
+        line = (head if isinstance(name, str) else name).start_point[0] + 1
+        code = self.source[head.start_byte : (body.start_byte if body else node.end_byte)].rstrip()
+        signature = one_line(self._strip_comments(node, head.start_byte, code[:2000])).rstrip(" :;={")
         self.facts.definitions.append(
-            Definition(
-                short_name,
-                qualname,
-                key,
-                kind,
-                first_row + 1,
-                (head if isinstance(name, str) else name).start_point[0] + 1,
-                max(first_row, last_row) + 1,
-                scope.index,
-                one_line(self._strip_comments(node, head.start_byte, signature[:2000])).rstrip(" :;={"),
-                doc,
-                body is not None,
-            )
+            Definition(short_name, qualname, key, kind, start, line, end, scope.index, signature, doc, body is not None)
         )
         self.add_key(key, kind, meaning)
         if scope.in_function:

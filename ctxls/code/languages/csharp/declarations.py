@@ -149,10 +149,8 @@ class CSharpReader(CSharpExpressionReader):
         if declaration := find_child(node, "variable_declaration"):
             declared = self.declared_type(declaration)
             for each in code_children(declaration, "variable_declarator"):
-                value = self.initializer(each)
-                inner = self.declare(
-                    node, each.child_by_field_name("name"), "field", declared, body=if_multiline(value)
-                )
+                name, value = each.child_by_field_name("name"), self.initializer(each)
+                inner = self.declare(node, name, "field", declared, body=if_multiline(value))
                 self.read_body(inner, partial(self.visit_expecting, value, declared))
 
     on_event_field_declaration = on_field_declaration

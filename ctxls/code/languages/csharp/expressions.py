@@ -34,6 +34,7 @@ class CSharpExpressionReader(CSharpTypeReader):
     on_for_statement = on_using_statement = on_catch_clause = on_query_expression = Reader.visit_block
     on_interpolated_string_expression = Reader.outside_value
     on_conditional_expression = Reader.visit_ternary
+    on_element_access_expression = Reader.visit_subscript
 
     def on_identifier(self, node: Node, kind: str = REFERS) -> Expr:
         name = self.plain_name(node)
@@ -46,9 +47,7 @@ class CSharpExpressionReader(CSharpTypeReader):
     on_generic_name = on_identifier
 
     def on_qualified_name(self, node: Node) -> Expr:
-        named = self.class_named(node)
-        self.record_use(REFERS, named, node)
-        return named
+        return self.record_use(REFERS, self.class_named(node), node)
 
     on_alias_qualified_name = on_qualified_name
 
@@ -73,9 +72,7 @@ class CSharpExpressionReader(CSharpTypeReader):
         if kind == CALLS and not (owner[0] == tags.NAME and owner[1] in SYSTEM):
             return self.use_member_or_extension(owner, self.plain_name(name), kind, name)
         what = (tags.ATTR, owner, self.plain_name(name))
-        if owner is not UNKNOWN:
-            self.record_use(kind, what, name)
-        return what
+        return what if owner is UNKNOWN else self.record_use(kind, what, name)
 
     on_member_binding_expression = on_member_access_expression
 
@@ -89,11 +86,6 @@ class CSharpExpressionReader(CSharpTypeReader):
     def on_element_binding_expression(self, node: Node) -> Expr:
         collection = self._conditional_receiver()
         self.visit_children(node)
-        return derive(tags.INDEX, collection, None)
-
-    def on_element_access_expression(self, node: Node) -> Expr:
-        collection = self.visit_field(node, "expression")
-        self.visit_field(node, "subscript")
         return derive(tags.INDEX, collection, None)
 
     # Calls
@@ -184,9 +176,8 @@ class CSharpExpressionReader(CSharpTypeReader):
         self.visit_field(node, "left")
         return self.visit_type(node.child_by_field_name("right"))
 
-    def on_typeof_expression(self, node: Node) -> Expr:
+    def on_typeof_expression(self, node: Node) -> None:
         self.declared_type(node)
-        return UNKNOWN
 
     def on_binary_expression(self, node: Node) -> Expr:
         if self.field_text(node, "operator") == "??":

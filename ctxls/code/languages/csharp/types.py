@@ -41,9 +41,7 @@ class CSharpTypeReader(JavaLikeReader):
         return [self.visit_type(each) for each in list_items(name, "type_argument_list")]
 
     def type_named(self, names: Sequence[str]) -> Expr:
-        return (
-            chain_attributes((tags.SPACE, ROOT), list(names[1:])) if names[0] == GLOBAL else super().type_named(names)
-        )
+        return chain_attributes((tags.SPACE, ROOT), names[1:]) if names[0] == GLOBAL else super().type_named(names)
 
     def class_named(self, node: Node | None) -> Expr:
         return self.type_named(self.split_type(node)[0])

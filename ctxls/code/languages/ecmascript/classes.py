@@ -62,14 +62,11 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
             elif name is None or member.type == "index_signature":
                 self.visit(member)
             elif member.type.endswith(("method_definition", "method_signature")):
-                self._define_method(member, name)
+                self.visit_all(member.children_by_field_name("decorator"))
+                kind = "property" if find_child(member, "get", "set") else "method"
+                self.define_function(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
             else:
                 self._define_field(member, name)
-
-    def _define_method(self, member: Node, name: Node) -> None:
-        self.visit_all(member.children_by_field_name("decorator"))
-        kind = "property" if find_child(member, "get", "set") else "method"
-        self.define_function(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
 
     def _define_field(self, member: Node, name: Node) -> None:
         self.visit_all(member.children_by_field_name("decorator"))

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import one_line
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.common.syntax_tree import code_children, field_items
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, flatten_operands
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES, EcmaScriptFunctionReader
 from ctxls.code.languages.ecmascript.types import record, required_value, standard_generic
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
@@ -71,8 +71,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
             holder = self.scope.scope_of(self.text(node))
             if holder is not None and self.text(node) in holder.declared_types:
                 what = either(what, UNKNOWN)  # a variable of the type `typeof f` may hold any function like `f`
-        self.record_use(kind, what, node)
-        return what
+        return self.record_use(kind, what, node)
 
     def on_call_expression(self, node: Node) -> Expr:
         function, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
@@ -82,8 +81,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         argument_nodes = code_children(arguments)
         word = self.text(function) if function.type in ("identifier", "import") else ""
         if word in ("require", "import") and argument_nodes and argument_nodes[0].type == "string":
-            module = (tags.MODULE, self.text(argument_nodes[0])[1:-1])
-            self.record_use(IMPORTS, module, node)
+            module = self.record_use(IMPORTS, (tags.MODULE, self.text(argument_nodes[0])[1:-1]), node)
             return required_value(module) if word == "require" else module
         callee = self.use_callee(function)
         if self._define_test(node, function, argument_nodes):
@@ -139,11 +137,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
     def on_binary_expression(self, node: Node) -> Expr:
         operator = self.field_text(node, "operator")
         if operator not in ("??", "||", "&&"):
-            chain = []
-            while node.type == "binary_expression" and (left := node.child_by_field_name("left")):
-                chain.append(node.child_by_field_name("right"))
-                node = left
-            self.visit_all((node, *reversed(chain)))
+            self.visit_all(flatten_operands(node))
             return OUTSIDE
         first, second = self.visit_field(node, "left"), self.visit_field(node, "right")
         return second if operator == "&&" else limit_size(either(first, second))

@@ -88,8 +88,7 @@ class _ModuleReader(EcmaScriptVariableReader):
 
     def _import(self, name: Node | None, target: Expr) -> None:
         if name is not None:
-            self.add_key(self.scope.prefix + self.text(name), ALIAS, target)
-            self.record_use(IMPORTS, target, name)
+            self.add_key(self.scope.prefix + self.text(name), ALIAS, self.record_use(IMPORTS, target, name))
 
     def on_export_statement(self, node: Node) -> None:
         self.visit_all(node.children_by_field_name("decorator"))
@@ -101,8 +100,7 @@ class _ModuleReader(EcmaScriptVariableReader):
         elif clause := find_child(node, "export_clause"):
             for specifier in code_children(clause):
                 name = self.field_text(specifier, "name")
-                target = (tags.ATTR, module, name) if module else self.lookup(name)
-                self.record_use(IMPORTS, target, specifier)
+                target = self.record_use(IMPORTS, (tags.ATTR, module, name) if module else self.lookup(name), specifier)
                 self._export(self.field_text(specifier, "alias") or name, target)
         elif module is not None:
             self.record_use(IMPORTS, module, node)

@@ -22,9 +22,8 @@ _REST_POSITIONS = 4  # how many positions a rest parameter fills
 
 class EcmaScriptTypeReader(Reader):
     on_type_annotation = on_parenthesized_type = on_readonly_type = on_optional_type = Reader.first_value
-    on_constraint = on_default_type = Reader.first_value
+    on_constraint = on_default_type = on_type_query = Reader.first_value
     on_this_type = Reader.self_value
-    on_type_query = Reader.first_value
 
     def visit_type(self, node: Node | None) -> Expr:
         return limit_size(self.visit(node))
@@ -50,8 +49,7 @@ class EcmaScriptTypeReader(Reader):
         named = self.lookup(first, tags.TYPE)
         for name in rest:
             named = derive(tags.ATTR, named, name.strip())
-        self.record_use(kind, named, node)
-        return derive(tags.INSTANCE, named)
+        return derive(tags.INSTANCE, self.record_use(kind, named, node))
 
     on_type_identifier = on_nested_type_identifier = named_type
 

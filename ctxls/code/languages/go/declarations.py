@@ -87,10 +87,9 @@ class GoReader(GoExpressionReader):
             if kind in _KINDS.values():
                 embedded = [base for each in code_children(list_node) for base in self._read_member(each)]
                 self.add_meaning(inner.key, (tags.TUPLE, *embedded))
-            elif kind == "type":
-                self.add_meaning(inner.key, self.visit(type_node))
             else:
-                self.add_meaning(inner.key, (tags.TUPLE, self.visit(type_node)))
+                value = self.visit(type_node)
+                self.add_meaning(inner.key, value if kind == "type" else (tags.TUPLE, value))
 
     on_type_alias = on_type_spec
 

@@ -37,9 +37,7 @@ class GoExpressionReader(GoTypeReader):
             return self.on_selector_expression(node, CALLS)
         if node.type in ("identifier", *NAMED_TYPES):
             return self.use_named(node, CALLS)
-        what = self.visit(node)
-        self.record_use(CALLS, what, node)
-        return what
+        return self.record_use(CALLS, self.visit(node), node)
 
     def on_type_conversion_expression(self, node: Node) -> Expr:
         """Read a conversion, or a call `f[T](x)`, which the grammar takes for one."""

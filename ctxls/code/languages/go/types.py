@@ -33,9 +33,7 @@ class GoTypeReader(Reader):
         if node.type == "qualified_type":
             package = self.lookup(self.field_text(node, "package"))
             return self.use_member(package, node.child_by_field_name("name"), kind)
-        what = self.lookup(self.text(node))
-        self.record_use(kind, what, node)
-        return what
+        return self.record_use(kind, self.lookup(self.text(node)), node)
 
     def on_type_identifier(self, node: Node) -> Expr:
         name = self.text(node)

@@ -152,15 +152,13 @@ class JavaExpressionReader(JvmReader):
         owner, name = self.visit_field(node, "object"), node.child_by_field_name("field")
         if name is None or name.type == "this":
             return derive(tags.SELF, owner)
-        return self.use_capitalised_member(node, owner, name) or self.use_member(
-            limit_size(owner), name, mark=FIELD_MARK
-        )
+        capitalised = self.use_capitalised_member(node, owner, name)
+        return capitalised or self.use_member(limit_size(owner), name, mark=FIELD_MARK)
 
     def on_method_invocation(self, node: Node) -> Expr:
         target, name = node.child_by_field_name("object"), node.child_by_field_name("name")
         if target is None:
-            callee: Expr = (tags.NAME, self.text(name), self.scope.context)
-            self.record_use(CALLS, callee, name or node)
+            callee = self.record_use(CALLS, (tags.NAME, self.text(name), self.scope.context), name or node)
         else:
             callee = self.use_member(self.visit(target), name, CALLS)
         self.visit_field(node, "type_arguments")

@@ -21,7 +21,7 @@ class KotlinExpressionReader(KotlinTypeReader):
     literals = ("number_literal", "float_literal", "character_literal")
     skipped = ("block_comment", "label", "file_annotation")
 
-    on_parenthesized_expression = Reader.first_value
+    on_parenthesized_expression = on_function_body = Reader.first_value
     on_unary_expression = field_handler("argument")
     on_as_expression = field_handler("left", "right")
     on_do_while_statement = Reader.visit_block
@@ -90,8 +90,7 @@ class KotlinExpressionReader(KotlinTypeReader):
                 what = local
             elif standard_shape(local)[0] not in STANDARD_SHAPES:
                 what = either((tags.NAME, name, context), UNKNOWN)
-        self.record_use(CALLS, what, node)
-        return what
+        return self.record_use(CALLS, what, node)
 
     def on_call_expression(self, node: Node) -> Expr:
         trailing = find_child(find_child(node, "annotated_lambda"), "lambda_literal")
@@ -121,14 +120,10 @@ class KotlinExpressionReader(KotlinTypeReader):
             result = self._visit_lambda(trailing, derive(tags.PARAMETER, callee, 0), name)
             if name == "lazy":
                 return (tags.RECORD, (FIELD_MARK + "value", result))
-            if name in ("map", "mapNotNull"):
-                return self._map_result(callee, result)
+            if name in ("map", "mapNotNull"):  # the project's own `map` wins over the standard one
+                call = (tags.CALL, callee)
+                return call if result is UNKNOWN else limit_size((tags.FIRST, call, (tags.MANY, result)))
         return limit_size((tags.FIRST, (tags.CALL, callee), known)) if known else derive(tags.CALL, callee)
-
-    def _map_result(self, callee: Expr, element: Expr) -> Expr:
-        """Return what the project's own `map` is declared to return, or else the list that the standard one does."""
-        call = (tags.CALL, callee)
-        return call if element is UNKNOWN else limit_size((tags.FIRST, call, (tags.MANY, element)))
 
     def _standard_result(self, name: str, types: list[Expr], values: list[Expr]) -> Expr | None:
         if name in _LIST_BUILDERS:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import JvmReader
-from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, list_items
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, list_items
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive
 
 TYPE_NODES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
@@ -111,6 +111,3 @@ class KotlinTypeReader(JvmReader):
         while value is not None and value.is_extra:
             value = value.next_named_sibling
         return value
-
-    def on_function_body(self, node: Node) -> Expr:
-        return self.visit(first_child(node))

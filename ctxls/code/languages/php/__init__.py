@@ -1,18 +1,8 @@
 """Describes PHP."""
 
 from ctxls.code.languages.common.collection_methods import USUAL_NAMES
-from ctxls.code.languages.common.include_paths import file_beside, nearest_file
-from ctxls.code.languages.expressions import UNKNOWN, Expr
-from ctxls.code.languages.language import Language, ProjectLayout
-
-
-def _find_included(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
-    return (
-        file_beside(layout, importer, specifier)
-        or nearest_file(importer, layout.files_ending_with(specifier))
-        or UNKNOWN
-    )
-
+from ctxls.code.languages.common.include_paths import find_included
+from ctxls.code.languages.language import Language
 
 # An array has no methods. These are of the classes that a doc comment may describe as `Foo[]` or `iterable<Foo>`:
 # those of SPL, and the collections of Doctrine and Laravel.
@@ -28,7 +18,7 @@ PHP = Language(
     "php",
     (".php", ".phtml"),
     reader=f"{__name__}.declarations:PhpReader",
-    find_module=_find_included,
+    find_module=find_included,
     special_prefixes=("__",),
     constructors=("__construct",),
     call_operator="__invoke",

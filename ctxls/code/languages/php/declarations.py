@@ -114,7 +114,9 @@ class PhpReader(PhpExpressionReader):
         inner.names.update(self._parameters(node, doc_types))
 
         def read_body() -> None:
-            self._visit_body(body)
+            for statement in body.named_children if body else ():
+                self.unconditional_node = first_child(statement) if statement.type == "expression_statement" else None
+                self.visit(statement)
             result = declared if declared is not UNKNOWN or body is None else self.inferred_result()
             self.add_meaning(key, (tags.FUNCTION, result))
 
@@ -131,19 +133,11 @@ class PhpReader(PhpExpressionReader):
             head = self._visit_attributes(parameter)
             self.visit_field(parameter, "default_value")
             if parameter.type == "property_promotion_parameter" and name is not None and self.scope.in_class:
-                self._define_promoted(parameter, head, name, value)
+                # It also declares a property, as in `__construct(private Cart $cart)`.
+                documented = tagged_types(comments_above(parameter)).get("var")
+                self._define_property(parameter, head, name, self.type_of(None, documented) if documented else value)
             names[self.text(name)] = (tags.MANY, value) if parameter.type == "variadic_parameter" else value
         return names
-
-    def _define_promoted(self, parameter: Node, head: Node, name: Node, value: Expr) -> None:
-        """Define the property that a constructor's parameter declares, as in `__construct(private Cart $cart)`."""
-        documented = tagged_types(comments_above(parameter)).get("var")
-        self._define_property(parameter, head, name, self.type_of(None, documented) if documented else value)
-
-    def _visit_body(self, body: Node | None) -> None:
-        for statement in body.named_children if body else ():
-            self.unconditional_node = first_child(statement) if statement.type == "expression_statement" else None
-            self.visit(statement)
 
     def on_anonymous_function(self, node: Node) -> Expr:
         inner = self.scope.block()

@@ -28,9 +28,7 @@ class PhpExpressionReader(PhpNameReader):
     on_subscript_expression = Reader.visit_subscript
 
     def on_name(self, node: Node) -> Expr:
-        what = self.global_named(self.text(node), "const")
-        self.record_use(REFERS, what, node)
-        return what
+        return self.record_use(REFERS, self.global_named(self.text(node), "const"), node)
 
     on_qualified_name = on_relative_name = on_name
 
@@ -89,11 +87,8 @@ class PhpExpressionReader(PhpNameReader):
     def on_function_call_expression(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node
         if function.type not in NAME_NODES:
-            callee = self.visit_field(node, "function")
-            self.record_use(CALLS, callee, function)
-            return self._finish_call(callee, node)
-        callee = self.global_named(self.text(function), "function")
-        self.record_use(CALLS, callee, function)
+            return self._finish_call(self.record_use(CALLS, self.visit_field(node, "function"), function), node)
+        callee = self.record_use(CALLS, self.global_named(self.text(function), "function"), function)
         name, arguments = self.text(function).lstrip("\\"), field_items(node, "arguments")
         if _TAKE_CALLBACKS.match(name):
             for argument in arguments:
@@ -139,8 +134,7 @@ class PhpExpressionReader(PhpNameReader):
         values = [[self.visit(each) for each in element][-1] for element in elements if element]
         pair = [len(element) for element in elements] == [1, 1]
         if pair and values[0] is not OUTSIDE and (method := self._name_in_string(elements[1][0])):
-            self.record_use(REFERS, derive(tags.ATTR, values[0], method), elements[1][0])
-            return derive(tags.ATTR, values[0], method)
+            return self.record_use(REFERS, derive(tags.ATTR, values[0], method), elements[1][0])
         return limit_size((tags.MANY, either(*values) if values else UNKNOWN))
 
     def on_binary_expression(self, node: Node) -> Expr:

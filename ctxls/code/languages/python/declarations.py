@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
 from ctxls.code.languages.python.control_flow import PythonControlFlowReader
@@ -47,9 +47,7 @@ class PythonReader(PythonControlFlowReader):
     def _docstring(self, block: Node | None) -> str:
         if block is None or not _MAY_OPEN_WITH_STRING.match(self.source, block.start_byte):
             return ""
-        first = block.named_child(0) if block.named_child_count else None
-        while first is not None and first.is_extra:
-            first = first.next_named_sibling
+        first = first_child(block)
         if first is not None and first.type == "expression_statement":
             first = first.named_child(0)
         if first is None or first.type != "string":
@@ -70,14 +68,12 @@ class PythonReader(PythonControlFlowReader):
         specifier = "".join(self.field_text(node, "module_name").split())
         module = (tags.MODULE, specifier)
         if find_child(node, "wildcard_import"):
-            self.wildcards.append(module)
-            self.record_use(IMPORTS, module, node)
+            self.wildcards.append(self.record_use(IMPORTS, module, node))
         from_itself = specifier == "." and self.path.endswith("__init__.py") and not self.scope.in_function
         for each in node.children_by_field_name("name"):
             name = self.field_text(each, "name") or self.text(each)
             target = (tags.MODULE, f".{name}") if from_itself else (tags.ATTR, module, name)
-            self.record_use(IMPORTS, target, each)
-            self._bind_import(self.field_text(each, "alias") or name, target)
+            self._bind_import(self.field_text(each, "alias") or name, self.record_use(IMPORTS, target, each))
 
     def _bind_import(self, name: str, target: Expr) -> None:
         if self.scope.in_function or self.scope.in_class:

@@ -56,8 +56,7 @@ class PythonExpressionReader(Reader):
             what = derive(tags.CLASS_OF, owner)
         else:
             what = self.lookup(self.text(node)) if node.type == "identifier" else self.visit(node)
-        self.record_use(kind, what, node)
-        return what
+        return self.record_use(kind, what, node)
 
     def on_call(self, node: Node) -> Expr:
         callee = self.use_callee(node.child_by_field_name("function"))

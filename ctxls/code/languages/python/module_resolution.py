@@ -21,10 +21,8 @@ def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | E
         return ("__init__.py" if stem == "." else _module_file(layout, stem)) or UNKNOWN
     first = name.partition(".")[0]
     roots = _import_roots(layout, importer, first)
-    for root in roots:
-        if found := _module_file(layout, root + tail):
-            return found
-    return UNKNOWN if roots else OUTSIDE
+    files = filter(None, (_module_file(layout, root + tail) for root in roots))
+    return next(files, UNKNOWN if roots else OUTSIDE)
 
 
 def find_submodule(layout: ProjectLayout, package: str, name: str) -> str | None:

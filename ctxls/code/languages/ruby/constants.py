@@ -50,8 +50,7 @@ class RubyConstantReader(Reader):
         if node.type != "constant":
             return (tags.DEF, self.scope.context) if node.type == "self" and self.scope.in_class else self.visit(node)
         what = (tags.NAME, self.text(node), self.scope.context + _LEXICAL if lexical else self.scope.context)
-        self.record_use(kind, what, node)
-        return what
+        return self.record_use(kind, what, node)
 
     def on_constant(self, node: Node) -> Expr:
         what = self.use_constant(node)
@@ -99,10 +98,6 @@ class RubyConstantReader(Reader):
             self.add_key(f"{key}.{_CLASS}", ALIAS, (tags.DEF, key + CLASS_SIDE))
         inner.parent, inner.context, inner.owner = None, key, (tags.DEF, key + CLASS_SIDE)
         return inner
-
-    def record_use(self, kind: str, what: Expr, at: Node) -> None:
-        if kind:
-            super().record_use(kind, what, at)
 
     def inherit(self, key: str, base: Expr) -> None:
         """Give a class one more base. The one that is mixed in last is searched first."""

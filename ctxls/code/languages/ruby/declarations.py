@@ -120,9 +120,8 @@ class RubyReader(RubyExpressionReader):
             result = self.inferred_result()
             if returns := _RETURN.search(comments):
                 result = (tags.FIRST, self.documented_value(returns[1]), result)
-            self.add_meaning(
-                key, (tags.FUNCTION, result, limit_size(either(*inner.yields)) if inner.yields else UNKNOWN)
-            )
+            callback = limit_size(either(*inner.yields)) if inner.yields else UNKNOWN
+            self.add_meaning(key, (tags.FUNCTION, result, callback))
 
         self.defer(inner, read_body)
 
@@ -147,8 +146,7 @@ class RubyReader(RubyExpressionReader):
         key = self.scope.prefix + old
         inherited = (tags.ATTR, (tags.INSTANCE, (tags.DEF, self.scope.prefix[:-1])), old)
         target = (tags.DEF, key) if key in self.facts.kinds else inherited
-        self.record_use(REFERS, target, node)
-        self.add_key(self.scope.prefix + new, ALIAS, target)
+        self.add_key(self.scope.prefix + new, ALIAS, self.record_use(REFERS, target, node))
 
     # Calls that declare
 

@@ -62,8 +62,7 @@ class RubyExpressionReader(RubyConstantReader):
             what = (tags.FIRST, what, (tags.DEF, f"{ROOT}.{name}"))
         if name in _KERNEL_METHODS:
             what = (tags.FIRST, what, OUTSIDE)
-        self.record_use(kind, what, at)
-        return what
+        return self.record_use(kind, what, at)
 
     def _use_if_defined(self, owner: Expr, name: str, at: Node) -> None:
         """Record a call of an operator or of `new`, which is Ruby's own unless the project defines it."""
@@ -113,8 +112,7 @@ class RubyExpressionReader(RubyConstantReader):
     def _use_super(self, node: Node) -> Expr:
         method = self.scope.find(CURRENT_METHOD)
         what = (tags.ATTR, derive(tags.SUPER, self.scope.owner), method[-1]) if method else UNKNOWN
-        self.record_use(CALLS, what, node)
-        return what
+        return self.record_use(CALLS, what, node)
 
     def on_super(self, node: Node) -> Expr:
         return derive(tags.CALL, self._use_super(node))

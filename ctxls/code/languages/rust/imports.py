@@ -124,8 +124,7 @@ class RustImportReader(RustMacroReader):
             if name == "*":
                 self._import_all(owner, is_module=before[-1][:1].islower())
                 continue
-            self.record_use(IMPORTS, derive(tags.ATTR, owner, name), at)
-            self.add_alias(alias, derive(tags.ATTR, owner, name))
+            self.add_alias(alias, self.record_use(IMPORTS, derive(tags.ATTR, owner, name), at))
             if name[:1].islower():
                 self.add_alias(MACRO_MARK + alias, derive(tags.ATTR, owner, MACRO_MARK + name))
                 if [alias] != before[:1] and f"{self.scope.prefix}{MODULE_MARK}{alias}" not in self.facts.kinds:

@@ -67,8 +67,10 @@ def read_manifest(text: str) -> dict[str, Any]:
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> Expr:
     if specifier.startswith("/"):
-        paths = [f"{specifier[1:]}.rs", f"{specifier[1:]}/mod.rs"]
-        return _first_existing(layout, paths) or _beside_crate_root(layout, specifier)
+        # A crate's root keeps its modules beside it, whatever it is called, so the folder above is tried too.
+        folder, name = posixpath.split(specifier[1:])
+        stems = (specifier[1:], posixpath.join(posixpath.dirname(folder), name))
+        return _first_existing(layout, [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]) or UNKNOWN
     manifests = [(folder, cargo) for folder in folders_above(importer) if (cargo := _manifest_in(layout, folder))]
     if specifier == "crate":
         targets = [_join(at, path) for at, cargo in manifests for path in (cargo["library"], *cargo["programs"])]
@@ -89,10 +91,8 @@ def _find_crate(layout: ProjectLayout, manifests: list[tuple[str, Any]], name: s
                 return OUTSIDE
             name = package.replace("-", "_")
             break
-    folders = [folder for folder, _ in manifests] + [
-        path[: -len("Cargo.toml")] for path in layout.files_ending_with("Cargo.toml")
-    ]
-    for folder in folders:
+    anywhere = [path.removesuffix("Cargo.toml") for path in layout.files_ending_with("Cargo.toml")]
+    for folder in [folder for folder, _ in manifests] + anywhere:
         if (cargo := _manifest_in(layout, folder)) and cargo["name"] == name:
             return _library_root(layout, folder) or UNKNOWN
     # In the 2015 edition, a path starts at the crate's root.
@@ -107,13 +107,6 @@ def _manifest_in(layout: ProjectLayout, folder: str) -> Any:
 def _library_root(layout: ProjectLayout, folder: str) -> Expr | None:
     cargo = _manifest_in(layout, folder)
     return _first_existing(layout, [_join(folder, cargo["library"])]) if cargo else None
-
-
-def _beside_crate_root(layout: ProjectLayout, specifier: str) -> Expr:
-    """Find a module beside the file that declares it, as a crate's root keeps them there, whatever it is called."""
-    folder, name = posixpath.split(specifier[1:])
-    stem = posixpath.join(posixpath.dirname(folder), name)
-    return _first_existing(layout, [f"{stem}.rs", f"{stem}/mod.rs"]) or UNKNOWN
 
 
 def _join(folder: str, path: str, *last: str) -> str:

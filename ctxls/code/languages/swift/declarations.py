@@ -198,16 +198,14 @@ class SwiftReader(SwiftControlFlowReader):
             elif groups:
                 groups[-1].append(each)
         for pattern, *rest in groups:
-            declared = self.visit(next((each for each in rest if each.type == "type_annotation"), None))
-            accessors = next((each for each in rest if each.type in _ACCESSORS), None)
-            initial = next((each for each in rest if each.type != "type_annotation" and each != accessors), None)
-            self._define_variable(node, pattern, declared, initial, accessors)
+            self._define_variable(node, pattern, rest)
 
     on_protocol_property_declaration = on_property_declaration
 
-    def _define_variable(
-        self, node: Node, pattern: Node, declared: Expr, initial: Node | None, accessors: Node | None
-    ) -> None:
+    def _define_variable(self, node: Node, pattern: Node, rest: list[Node]) -> None:
+        declared = self.visit(next((each for each in rest if each.type == "type_annotation"), None))
+        accessors = next((each for each in rest if each.type in _ACCESSORS), None)
+        initial = next((each for each in rest if each.type != "type_annotation" and each != accessors), None)
         value = self.visit_expecting(initial, declared)
         value = limit_size(value if declared is UNKNOWN else declared)
         name = find_child(pattern, "simple_identifier")

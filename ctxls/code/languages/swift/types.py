@@ -37,8 +37,7 @@ class SwiftTypeReader(TypeExtensionReader):
         if not names:
             return UNKNOWN
         first, *rest = names
-        what = self.lookup(self.text(first), tags.TYPE)
-        self.record_use(ANNOTATES if rest else kind, what, first)
+        what = self.record_use(ANNOTATES if rest else kind, self.lookup(self.text(first), tags.TYPE), first)
         for name in rest:
             what = self.use_member(what, name, kind if name == rest[-1] else ANNOTATES)
         return what
