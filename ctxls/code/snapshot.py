@@ -1,9 +1,8 @@
 """Gives one consistent view of the code, the index with the editors' text over it, and records what was read."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +13,9 @@ from ctxls.code.files.file_text import Text, Unreadable
 from ctxls.code.files.git import Repository
 from ctxls.code.files.git_history import GitHistory
 from ctxls.code.graph.index.parse_and_link import load_text
-from ctxls.code.graph.index.reader import IndexedFile, IndexReader, IndexState
-from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, find_occurrences
-from ctxls.code.graph.queries import Graph, QueryLog
+from ctxls.code.graph.index.reader import IndexedFile, IndexReader, IndexState, cache_per_index
+from ctxls.code.graph.occurrences import Occurrences, find_occurrences
+from ctxls.code.graph.queries import Graph, QueryLog, gives_same_results, log_query
 from ctxls.code.graph.ranking import Ranking
 
 
@@ -44,32 +43,21 @@ def load_saved_or_empty(root: Path, path: str, settings: Settings) -> Text:
         return Text(path, "")
 
 
-_TextVersion = tuple[str, str, bool]  # the digests of the saved and of the shown text, and whether that is unsaved
+@cache_per_index
+def _rank(index: IndexReader) -> Ranking:
+    return Ranking(index)
+
+
+@cache_per_index
+def _not_checked_out(_: IndexReader, repository: Repository) -> dict[str, str]:
+    return dict.fromkeys(repository.not_checked_out(), "the sparse checkout leaves out all or part of it")
 
 
 class Dependencies(NamedTuple):
     """All that an answer read from a snapshot."""
 
-    graph_reads: QueryLog
-    texts: dict[str, _TextVersion]
-    occurrences: dict[OccurrenceQuery, Occurrences]
-    generation: int | None  # set if it used the ranking, which depends on every file
-
-
-@dataclass
-class IndexGeneration:
-    """One generation of the index, with what is worked out only once for it."""
-
-    reader: IndexReader
-    repository: Repository | None
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking(self.reader)
-
-    @cached_property
-    def not_checked_out(self) -> list[str]:
-        return self.repository.not_checked_out() if self.repository else []
+    of_graph: QueryLog
+    of_snapshot: QueryLog
 
 
 @dataclass
@@ -78,27 +66,19 @@ class Snapshot:
     settings: Settings
     state: IndexState
     graph: Graph
-    overlay_texts: Mapping[str, Text]  # used in place of the index: unsaved buffers, and files not yet indexed
     activity: EditorActivity
     history: GitHistory | None
-    index: IndexGeneration
-    _used_ranking: bool = False
-    _versions_read: dict[str, _TextVersion] = field(default_factory=dict)
-    _occurrences: dict[OccurrenceQuery, Occurrences] = field(default_factory=dict)
+    query_log: QueryLog = field(default_factory=dict)
     _saved: dict[str, Text] = field(default_factory=dict)
 
-    def dependencies(self) -> Dependencies:
-        generation = self.state.generation if self._used_ranking else None
-        return Dependencies(self.graph.query_log, self._versions_read, self._occurrences, generation)
+    def start_logs(self) -> Dependencies:
+        """Forget what was read so far, and return the logs that will hold all that is read from now on."""
+        self.graph.query_log, self.query_log = {}, {}
+        return Dependencies(self.graph.query_log, self.query_log)
 
     def agrees_with(self, earlier: Dependencies) -> bool:
         """Return whether all that an earlier answer read would be read the same now."""
-        return (
-            earlier.generation in (None, self.state.generation)
-            and self.graph.gives_same_results(earlier.graph_reads)
-            and all(self._version(path) == version for path, version in earlier.texts.items())
-            and all(self.occurrences(query) == found for query, found in earlier.occurrences.items())
-        )
+        return gives_same_results(self.graph, earlier.of_graph) and gives_same_results(self, earlier.of_snapshot)
 
     def indexing_notice(self, missing: str) -> str:
         """Return a warning that the answer lacks what `missing` names, or an empty string if the index is ready."""
@@ -109,29 +89,34 @@ class Snapshot:
 
     def text(self, path: str) -> Text:
         """Return the file as the user sees it, unsaved or not."""
-        self._versions_read[path] = self._version(path)
-        return self.overlay_texts.get(path) or self.saved_text(path)
+        self._log_version(path)
+        return self.graph.overlay_texts.get(path) or self.saved_text(path)
 
     def has_text(self, path: str) -> bool:
         return (file := self.graph.file(path)) is not None and not file.skipped
 
     def texts_read(self) -> list[Text]:
-        return [self.text(path) for path in self._versions_read]
+        return [self.text(*arguments) for question, arguments in self.query_log if question == "_log_version"]
 
     def ranking(self) -> Ranking:
-        self._used_ranking = True
-        return self.index.ranking
+        self._log_generation()  # The ranking depends on every file.
+        return _rank(self.graph.index)
 
-    def occurrences(self, query: OccurrenceQuery) -> Occurrences:
-        if query not in self._occurrences:
-            found = find_occurrences(self.root, self.graph.index, self.overlay_texts, query, self.settings.encoding)
-            absent = dict.fromkeys(self.index.not_checked_out, "the sparse checkout leaves out all or part of it")
-            self._occurrences[query] = found._replace(unsearched=found.unsearched | absent)
-        return self._occurrences[query]
+    @log_query
+    def occurrences(self, name: str, exhaustive: bool) -> Occurrences:
+        """Unless it is `exhaustive`, the search for a very common name may stop early."""
+        found = find_occurrences(self.root, self.graph, name, exhaustive, self.settings.encoding)
+        absent = _not_checked_out(self.graph.index, self.history.repository) if self.history else {}
+        return found._replace(unsearched=found.unsearched | absent)
 
-    def _version(self, path: str) -> _TextVersion:
+    @log_query
+    def _log_generation(self) -> int:
+        return self.state.generation
+
+    @log_query
+    def _log_version(self, path: str) -> tuple[str, str, bool]:
         saved = self.saved_text(path)
-        shown = self.overlay_texts.get(path, saved)
+        shown = self.graph.overlay_texts.get(path, saved)
         return saved.digest, shown.digest, shown.unsaved
 
     def saved_text(self, path: str) -> Text:
@@ -140,7 +125,7 @@ class Snapshot:
             text = self.graph.index.text(path) if file and self._has_indexed_stamp(file) else None
             if text is None:
                 text = load_saved_or_empty(self.root, path, self.settings)
-                if path not in self.overlay_texts and file and not file.skipped and file.digest != text.digest:
+                if path not in self.graph.overlay_texts and file and not file.skipped and file.digest != text.digest:
                     raise StaleFiles({path})
             self._saved[path] = text
         return self._saved[path]
@@ -150,14 +135,13 @@ class Snapshot:
 
     def raise_if_stale(self) -> None:
         """Watch events are only hints, so the files that the graph was asked about are compared with the disk."""
-        asked = {arguments[0] for question, arguments in self.graph.query_log if question in ("file", "definitions")}
-        asked.update(
-            each.path
-            for (question, _), found in self.graph.query_log.items()
-            if question == "definitions_of"
-            for each in found
-        )
-        if stale := {path for path in asked - self.overlay_texts.keys() if self._differs_from_index(path)}:
+        asked = set()
+        for (question, arguments), found in self.graph.query_log.items():
+            if question in ("file", "definitions"):
+                asked.add(arguments[0])
+            elif question == "definitions_of":
+                asked.update(each.path for each in found)
+        if stale := set(filter(self._differs_from_index, asked - self.graph.overlay_texts.keys())):
             raise StaleFiles(stale)
 
     def _differs_from_index(self, path: str) -> bool:

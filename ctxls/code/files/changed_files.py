@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import is_secret
 from ctxls.base.settings import Settings
 from ctxls.code.files.file_roles import role_of
 from ctxls.code.files.file_text import Text, Unreadable, decode, is_minified, printable_path, too_large
 from ctxls.code.files.git import Repository
-from ctxls.code.files.git_diff_summary import DiffSide, DiffSummary, summarise_diff
+from ctxls.code.files.git_diff_summary import ChangedFile, DiffSide, summarise_diff
 from ctxls.code.files.line_diff import count_lines, diff_lines
 from ctxls.code.files.project_files import TOOL_FOLDERS, is_within, passes_settings
 
@@ -17,24 +16,6 @@ _MAX_FILES_READ = 300
 
 _FILE_MODE = "100644"
 _REASONS_BY_MODE = {"120000": "it is a symbolic link", "160000": "it is a submodule"}
-
-
-class ChangedFile(NamedTuple):
-    summary: DiffSummary
-    old: Text | None = None
-    new: Text | None = None
-    why_unread: str = ""  # empty if the texts were read
-
-    @property
-    def path(self) -> str:
-        return self.summary.path
-
-
-def resolve_commit(repository: Repository, revision: str) -> str:
-    found = repository.commit_id(revision)
-    if found is None:
-        raise CtxlsError(f"The repository has no commit {revision[:100]!r}.")
-    return found
 
 
 class WorkingFiles(NamedTuple):
@@ -55,11 +36,12 @@ def list_changed_files(
     if within:
         found = [each for each in found if any(is_within(side.path, [within]) for side in each.sides)]
     found.sort(key=lambda each: (role_of(each.path).is_foreign, each.path))
-    unread = {each: reason for each in found if (reason := _reason_to_withhold(each, settings))}
-    readable = [each for each in found if each not in unread]
-    unread |= dict.fromkeys(readable[_MAX_FILES_READ:], f"it is past the first {_MAX_FILES_READ} files")
-    committed = (side for each in readable[:_MAX_FILES_READ] for side in (each.old, isinstance(new, str) and each.new))
-    contents = repository.contents({side.id for side in committed if side}, settings.max_file_bytes)
+    found = [each._replace(why_unread=_reason_to_withhold(each, settings)) for each in found]
+    readable = [at for at, each in enumerate(found) if not each.why_unread]
+    for at in readable[_MAX_FILES_READ:]:
+        found[at] = found[at]._replace(why_unread=f"it is past the first {_MAX_FILES_READ} files")
+    sides = (side for each in found if not each.why_unread for side in (each.old, isinstance(new, str) and each.new))
+    contents = repository.contents({side.id for side in sides if side}, settings.max_file_bytes)
 
     def committed_text(side: DiffSide) -> Text:
         if side.id not in contents:
@@ -69,23 +51,22 @@ def list_changed_files(
             raise Unreadable(side.path, "it is minified")
         return text
 
-    def read_texts(summary: DiffSummary) -> ChangedFile | None:
+    def read_texts(file: ChangedFile) -> ChangedFile | None:
         try:
-            after = summary.new and (committed_text(summary.new) if isinstance(new, str) else new.text(summary.path))
-            before = summary.old and committed_text(summary.old)
+            after = file.new and (committed_text(file.new) if isinstance(new, str) else new.text(file.path))
+            before = file.old and committed_text(file.old)
         except Unreadable as error:
-            return ChangedFile(summary, why_unread=error.reason)
+            return file._replace(why_unread=error.reason)
         if after and after.unsaved:
             if before and (before.path, before.lines) == (after.path, after.lines):
                 return None  # An unsaved edit has put the file back as it was.
-            summary = summary._replace(counts=count_lines(diff_lines(before.lines if before else [], after.lines)))
-        return ChangedFile(summary, before, after)
+            file = file._replace(counts=count_lines(diff_lines(before.lines if before else [], after.lines)))
+        return file._replace(old_text=before, new_text=after)
 
-    files = (ChangedFile(each, why_unread=unread[each]) if each in unread else read_texts(each) for each in found)
-    return [each for each in files if each]
+    return list(filter(None, (each if each.why_unread else read_texts(each) for each in found)))
 
 
-def _summaries(repository: Repository, old: str, new: str | WorkingFiles) -> list[DiffSummary]:
+def _summaries(repository: Repository, old: str, new: str | WorkingFiles) -> list[ChangedFile]:
     if isinstance(new, str):
         return summarise_diff(repository, old, new, ())
     untracked = [
@@ -97,13 +78,13 @@ def _summaries(repository: Repository, old: str, new: str | WorkingFiles) -> lis
     renamed = {each.old.path for each in found.values() if each.old and each.new}
     for path in only_unsaved:
         before = DiffSide(path, _FILE_MODE, blobs[path]) if path in blobs and path not in renamed else None
-        found[path] = DiffSummary(before, DiffSide(path, _FILE_MODE, ""))
+        found[path] = ChangedFile(before, DiffSide(path, _FILE_MODE, ""))
     return list(found.values())
 
 
-def _reason_to_withhold(summary: DiffSummary, settings: Settings) -> str:
+def _reason_to_withhold(file: ChangedFile, settings: Settings) -> str:
     """Return why the file's content must not be shown, or an empty string if it may be."""
-    for side in summary.sides:
+    for side in file.sides:
         if is_secret(side.path):
             return "it may hold secrets"
         if not passes_settings(settings)(side.path):
@@ -112,4 +93,4 @@ def _reason_to_withhold(summary: DiffSummary, settings: Settings) -> str:
             return "its name is not plain text"
         if side.mode in _REASONS_BY_MODE:
             return _REASONS_BY_MODE[side.mode]
-    return "its content is missing from this clone" if summary.missing else ""
+    return "its content is missing from this clone" if file.missing else ""

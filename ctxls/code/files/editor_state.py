@@ -59,24 +59,26 @@ class EditorWindows:
         self._database = open_disposable(folder / "live-2.db", _SCHEMA, "secure_delete = ON")
         self._id = uuid.uuid4().hex
         self._lock = Lock(self._lock_file(self._id))
-        self._published: Mapping[str, Text] = {}
+        self.published = EditorState()
 
     def _lock_file(self, window: str) -> Path:
         return self._folder / f"window-{window}.lock"
 
     def publish(self, state: EditorState) -> None:
-        """Replace the stored state of this process's window."""
+        """Replace the stored state of this process's window, if it has changed."""
+        if state == self.published:
+            return
         if not self._lock.held:
             self._lock.acquire()
         with self._database.writing() as db:
             activity = json.dumps(asdict(state.activity))
             db.execute("REPLACE INTO windows VALUES (?, ?)", (self._id, activity))
-            for path in self._published.keys() - state.unsaved.keys():
+            for path in self.published.unsaved.keys() - state.unsaved.keys():
                 db.execute("DELETE FROM buffers WHERE window = ? AND path = ?", (self._id, path))
             for path, text in state.unsaved.items():
-                if self._published.get(path) != text:
+                if self.published.unsaved.get(path) != text:
                     db.execute("REPLACE INTO buffers VALUES (?, ?, ?)", (self._id, path, text.content))
-        self._published = dict(state.unsaved)
+        self.published = state
 
     def merged(self) -> EditorState:
         """Return the states of all live windows as one. Where two differ, the window that was used last wins."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
+from ctxls.code.files.file_text import Text
 from ctxls.code.files.git import Repository
 from ctxls.code.files.line_diff import LineCounts
 
@@ -18,12 +19,17 @@ class DiffSide(NamedTuple):
     id: str  # the blob's id, which may be all zeros for a working file
 
 
-class DiffSummary(NamedTuple):
+class ChangedFile(NamedTuple):
+    """Git gives all but the last three fields, which `list_changed_files` fills in."""
+
     old: DiffSide | None
     new: DiffSide | None
     counts: LineCounts | None = None  # None if the lines could not be counted
     binary: bool = False
     missing: bool = False  # this clone lacks the content of a side
+    old_text: Text | None = None
+    new_text: Text | None = None
+    why_unread: str = ""  # empty if the texts were read
 
     @property
     def path(self) -> str:
@@ -34,7 +40,7 @@ class DiffSummary(NamedTuple):
         return [side for side in (self.old, self.new) if side]
 
 
-def summarise_diff(repository: Repository, old: str, new: str | None, untracked: Sequence[str]) -> list[DiffSummary]:
+def summarise_diff(repository: Repository, old: str, new: str | None, untracked: Sequence[str]) -> list[ChangedFile]:
     """Compare two commits. If `new` is None, compare `old` with the working files, `untracked` ones included."""
     if (fields := repository.diff(old, new, _WITH_LINE_COUNTS, untracked)) is not None:
         return _parse_counted(fields)
@@ -62,14 +68,14 @@ def summarise_diff(repository: Repository, old: str, new: str | None, untracked:
     return present + lacking
 
 
-def _parse_counted(fields: list[str]) -> list[DiffSummary]:
+def _parse_counted(fields: list[str]) -> list[ChangedFile]:
     """Leave out the files for which git gives no counts: they only looked changed."""
     return [each for each in _parse(fields) if each.counts is not None]
 
 
-def _parse(fields: list[str]) -> list[DiffSummary]:
+def _parse(fields: list[str]) -> list[ChangedFile]:
     """Read the output of `-z --raw`, followed by that of `--numstat` if it was asked for."""
-    found: dict[str, DiffSummary] = {}
+    found: dict[str, ChangedFile] = {}
     rest = iter(fields)
     for field in rest:
         if field.startswith(":"):
@@ -79,7 +85,7 @@ def _parse(fields: list[str]) -> list[DiffSummary]:
             old = DiffSide(old_path, old_mode, old_id) if int(old_mode) else None
             new = DiffSide(path, new_mode, new_id) if int(new_mode) else None
             if old or new:
-                found[path] = DiffSummary(old, new)
+                found[path] = ChangedFile(old, new)
         else:
             added, removed, path = field.split("\t", 2)
             if not path:  # a rename, whose two paths follow

@@ -1,13 +1,14 @@
 """Finds every line in which a name stands as a whole word, whatever the call graph makes of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.code.files.file_text import BINARY, Text
+from ctxls.code.files.file_text import BINARY
 from ctxls.code.files.word_search import ESCAPES, Lines, lines_with, search_on_disk
 from ctxls.code.graph.index.reader import IndexReader, cache_per_index
 from ctxls.code.graph.index.search_terms import ascii_words
+from ctxls.code.graph.queries import Graph
 from ctxls.code.languages import language_of
 
 Site = tuple[str, int]  # a path and a line
@@ -19,11 +20,6 @@ _FILES = "SELECT id, path FROM files WHERE skipped = '' AND {} ORDER BY role != 
 _WITH_WORD = """id IN (
     SELECT rowid FROM search WHERE search MATCH ?1
     UNION ALL SELECT rowid FROM generated_words WHERE generated_words MATCH ?1)"""
-
-
-class OccurrenceQuery(NamedTuple):
-    name: str
-    exhaustive: bool = False  # however common the name is
 
 
 class Occurrences(NamedTuple):
@@ -46,14 +42,12 @@ class Occurrences(NamedTuple):
         return self._replace(lines={path: found for path, found in lines.items() if found})
 
 
-def find_occurrences(
-    root: Path, index: IndexReader, overlaid: Mapping[str, Text], query: OccurrenceQuery, encoding: str | None
-) -> Occurrences:
+def find_occurrences(root: Path, graph: Graph, name: str, exhaustive: bool, encoding: str | None) -> Occurrences:
     """Search the indexed text, the text that overlays it, and on disk the files that the index skipped."""
-    indexed = _search_index(index, query)
-    found, unsearched = search_on_disk(root, (file.path for file in index.skipped), query.name, encoding, _MOST_BYTES)
+    indexed = _search_index(graph.index, name, exhaustive)
+    found, unsearched = search_on_disk(root, (file.path for file in graph.index.skipped), name, encoding, _MOST_BYTES)
     found |= indexed.lines
-    found |= {path: lines_with(query.name, text.content.encode()) for path, text in overlaid.items()}
+    found |= {path: lines_with(name, text.content.encode()) for path, text in graph.overlay_texts.items()}
     return indexed._replace(
         lines={path: lines for path, lines in found.items() if lines},
         unsearched={path: reason for path, reason in unsearched.items() if reason != BINARY or language_of(path)},
@@ -61,18 +55,18 @@ def find_occurrences(
 
 
 @cache_per_index
-def _search_index(index: IndexReader, query: OccurrenceQuery) -> Occurrences:
+def _search_index(index: IndexReader, name: str, exhaustive: bool) -> Occurrences:
     found: dict[str, Lines] = {}
     lines_found = bytes_read = 0
-    for file, path in _candidates(index, query.name):
-        if not query.exhaustive and lines_found >= _ENOUGH_LINES and bytes_read >= _ENOUGH_BYTES:
-            return Occurrences(query.name, found, {}, stopped=True)
+    for file, path in _candidates(index, name):
+        if not exhaustive and lines_found >= _ENOUGH_LINES and bytes_read >= _ENOUGH_BYTES:
+            return Occurrences(name, found, {}, stopped=True)
         (content,) = index.execute("SELECT content FROM texts WHERE file = ?", (file,)).fetchone()
         bytes_read += len(content)
-        if lines := lines_with(query.name, content):
+        if lines := lines_with(name, content):
             found[path] = lines
             lines_found += len(lines)
-    return Occurrences(query.name, found, {})
+    return Occurrences(name, found, {})
 
 
 def _candidates(index: IndexReader, name: str) -> list[tuple[int, str]]:

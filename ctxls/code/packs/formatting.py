@@ -1,7 +1,7 @@
 """Formats the counts, lists, signatures and code that sections are made of."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from ctxls.base.formats.markdown import in_fence
 from ctxls.code.graph.queries import Symbol
@@ -22,11 +22,6 @@ def join_names(names: Iterable[str], limit: int) -> str:
 
 def format_certainties(resolved: int, possible: int) -> str:
     return ", ".join(f"{count:,} {word}" for count, word in ((resolved, "resolved"), (possible, "possible")) if count)
-
-
-def more_line(advice: str = "raise max_tokens.", noun: str = "") -> Callable[[int], str]:
-    """Return a `Section.more` that gives a line such as "(3 more files: raise max_tokens.)"."""
-    return lambda number: f"({pluralize(number, f'more {noun}') if noun else f'{number:,} more'}: {advice})"
 
 
 def mark_if(condition: bool, word: str) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens.counter import TokenCounter
+from ctxls.code.packs.formatting import pluralize
 from ctxls.code.packs.pack import LineRange, PackBlock, Place, join_blocks
 
 Count = Callable[[str], int]
@@ -61,6 +62,11 @@ class Section:
     def footer(self, shown: Sequence[Entry]) -> str:
         hidden = self.count_hidden(shown)
         return f"{self.more(hidden) if self.more and hidden > 0 else ''} {self.caveat}".strip()
+
+
+def more_line(advice: str = "raise max_tokens.", noun: str = "") -> Callable[[int], str]:
+    """Return a `Section.more` that gives a line such as "(3 more files: raise max_tokens.)"."""
+    return lambda number: f"({pluralize(number, f'more {noun}') if noun else f'{number:,} more'}: {advice})"
 
 
 def note_section(name: str, priority: float, text: str) -> Section:

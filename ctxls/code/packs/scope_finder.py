@@ -93,7 +93,9 @@ class ScopeFinder:
         exact = (each for each in self._graph.definitions(file.path) if (each.start, each.end) == (start, end))
         if definition := next(exact, None):
             return Region(file.path, start, end, definition.qualname, Symbol(file.path, definition))
-        return Region(file.path, start, end, f"{file.path}:{start}-{end}")
+        return Region(
+            file.path, start, end, f"{file.path}:{start}-{end}", around=self._graph.symbol_at(file.path, start)
+        )
 
     def _symbol_region(self, symbol: Symbol, line: int | None = None, namesakes: tuple[Symbol, ...] = ()) -> Region:
         """Return the symbol's lines. Unless one line was asked for, add the overloads and accessors next to it."""

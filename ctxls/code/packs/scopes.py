@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ctxls.base.errors import CtxlsError
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import all_languages
+from ctxls.code.languages.facts import FUNCTIONS
 from ctxls.code.packs.pack import LineRange
 
 MAX_SCOPE_LENGTH = 2000
@@ -40,10 +41,18 @@ class Region(NamedTuple):
     whole_file: bool = False
     asked_line: int | None = None  # set if the scope named one line of the definition
     namesakes: tuple[Symbol, ...] = ()  # other definitions of the name, which were less likely meant
+    around: Symbol | None = None  # for a range of lines, the innermost definition at its start
 
     @property
     def lines(self) -> LineRange:
         return LineRange(self.path, self.start, self.end)
+
+    @property
+    def subject(self) -> Symbol | None:
+        """Return the one definition whose callers matter: the region itself, or the function that holds all of it."""
+        if self.around and self.around.definition.end >= self.end and self.around.definition.kind in FUNCTIONS:
+            return self.around
+        return self.symbol
 
     def contains(self, path: str, line: int) -> bool:
         return path == self.path and self.start <= line <= self.end

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 from ctxls.base.stems import prefix_of, stem_of
 from ctxls.code.files.file_roles import Role
-from ctxls.code.files.file_text import Text
 from ctxls.code.graph.index.reader import IndexReader, cache_per_index
 from ctxls.code.graph.index.search_terms import CJK_LETTER, OCCURRENCES, Document, make_searchable
 from ctxls.code.graph.queries import Graph
@@ -91,15 +90,15 @@ def half_saturation(length: int, usual_length: float) -> float:
 class Corpus:
     """Holds the searchable files, as one query sees them."""
 
-    def __init__(self, graph: Graph, overlaid: Mapping[str, Text], is_report: bool) -> None:
+    def __init__(self, graph: Graph, is_report: bool) -> None:
         self._index = graph.index
         self._entries = _read_entries(self._index)
         self._unsaved: dict[int, dict[str, set[str]]] = {}  # by a negative id
         self._unsaved_generated: dict[int, bytes] = {}
-        self._replaced = {file for file, each in self._entries.items() if each.path in overlaid}
-        if overlaid:
+        self._replaced = {file for file, each in self._entries.items() if each.path in graph.overlay_texts}
+        if graph.overlay_texts:
             self._entries = {file: each for file, each in self._entries.items() if file not in self._replaced}
-        for at, (path, text) in enumerate(overlaid.items(), 1):
+        for at, (path, text) in enumerate(graph.overlay_texts.items(), 1):
             if file := graph.file(path):
                 document, length, _ = make_searchable(path, file.role, text.content, graph.definitions(path))
                 if file.role is Role.GENERATED:

@@ -3,20 +3,19 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import Any, NamedTuple
 
 from ctxls.base.stems import prefix_of
-from ctxls.code.files.file_text import Text
 from ctxls.code.graph.index.search_terms import terms_in, words_of
-from ctxls.code.graph.queries import Graph
 from ctxls.code.languages import Definition
 from ctxls.code.search.file_scores import Corpus, half_saturation
 from ctxls.code.search.graph_evidence import WHOLE_FILE, GraphEvidence
 from ctxls.code.search.passages import NO_DEFINITION, Passage, passages_of
 from ctxls.code.search.query import SearchQuery
-from ctxls.code.search.similar_commits import PastCommit, vote_for_files
+from ctxls.code.search.similar_commits import vote_for_files
+from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import Hit
 
 _FILES_READ = 20  # the best files are cut into passages
@@ -64,22 +63,14 @@ class _PassageMatch(NamedTuple):
 
 
 class Searcher:
-    """Answers one query. `text` gives a file as the user sees it, and `overlaid` has the texts that the index lacks."""
-
-    def __init__(
-        self,
-        graph: Graph,
-        overlaid: Mapping[str, Text],
-        text: Callable[[str], Text],
-        query: SearchQuery,
-        commits: Iterable[PastCommit],
-    ) -> None:
-        self._graph, self._text, self._query = graph, text, query
-        self._corpus = corpus = Corpus(graph, overlaid, query.is_report)
+    def __init__(self, snapshot: Snapshot, query: SearchQuery) -> None:
+        self._graph, self._text, self._query = snapshot.graph, snapshot.text, query
+        self._corpus = corpus = Corpus(snapshot.graph, query.is_report)
         self._files = corpus.scores(query.terms)
         self._weights = {stem: weight * corpus.rarity.get(stem, 0) for stem, weight in query.terms.items()}
-        self._evidence = GraphEvidence(graph, corpus, query)
-        self._commit_votes = vote_for_files(commits, self._weight_of, corpus.priors)
+        self._evidence = GraphEvidence(snapshot.graph, corpus, query)
+        history = snapshot.history if query.is_report else None
+        self._commit_votes = vote_for_files(history.repository, self._weight_of, corpus.priors) if history else {}
 
     def hits(self, limit: int) -> list[Hit]:
         """Return the hits, best first. Their order does not depend on the order in which files were indexed."""

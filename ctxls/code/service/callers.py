@@ -20,7 +20,7 @@ def find_uses(code: CodeService, scope: str, *, every_use: bool) -> tuple[UseLis
         unsearched = uses.others.unsearched
         notices = [format_unsearched(unsearched, len(unsearched)), encoding_notice(snapshot.texts_read())]
         paths = {each.path for each in uses.calls} | uses.others.lines.keys()
-        if unsaved := sorted(paths & snapshot.overlay_texts.keys()):
+        if unsaved := sorted(paths & snapshot.graph.overlay_texts.keys()):
             notices.append(f"Unsaved in the editor, and numbered as it reads there: {', '.join(unsaved)}")
         return uses, [each for each in notices if each]
 

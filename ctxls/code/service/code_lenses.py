@@ -1,15 +1,11 @@
 """Finds the functions above which an editor can show a code lens."""
 
-from typing import TYPE_CHECKING
-
 from ctxls.code.languages.facts import CLASSES, FUNCTIONS
+from ctxls.code.service.code_service import CodeService
 from ctxls.protocol.code_records import Lens
 
-if TYPE_CHECKING:
-    from ctxls.code.service.code_service import CodeService
 
-
-def lenses(code: "CodeService", path: str) -> list[Lens]:
+def lenses(code: CodeService, path: str) -> list[Lens]:
     """Return a lens for each function and method of the file, except those inside a function."""
     definitions = code.answer(lambda snapshot: snapshot.graph.definitions(path), path, wait=False)
     return [

@@ -21,7 +21,7 @@ from ctxls.code.graph.index.schema import open_index
 from ctxls.code.graph.queries import Graph
 from ctxls.code.packs.scopes import UnknownScope, path_in
 from ctxls.code.service.index_freshness import IndexFreshness
-from ctxls.code.snapshot import IndexGeneration, Snapshot, StaleFiles, load_saved_or_empty
+from ctxls.code.snapshot import Snapshot, StaleFiles, load_saved_or_empty
 
 T = TypeVar("T")
 
@@ -40,9 +40,9 @@ class CodeService:
         self.freshness = IndexFreshness(self.root, self.state_folder, self.repository, self.settings)
         self._database = open_index(self.state_folder)
         self._lock = threading.Lock()
+        self._graph: Graph | None = None
         # Each of these is kept with the key for which it was made.
-        self._index: tuple[object, IndexGeneration] | None = None
-        self._graph: tuple[dict[str, Text], Graph] | None = None
+        self._index: tuple[object, IndexReader] | None = None
         self._history: tuple[object, GitHistory] | None = None
 
     def answer(self, question: Callable[[Snapshot], T], scope: str = "", *, wait: bool = True) -> T:
@@ -90,16 +90,14 @@ class CodeService:
         with self._lock, self._database.reading() as db:
             state = read_state(db)
             if self._index is None or self._index[0] != (db, state.generation):
-                self._index = (db, state.generation), IndexGeneration(IndexReader(db), self.repository)
-                self._graph = None
+                self._index = (db, state.generation), IndexReader(db)
             index = self._index[1]
             texts = {path: load_saved_or_empty(self.root, path, settings) for path in read_from_disk}
-            texts |= self._unsaved_texts(editors, index.reader, settings, read_from_disk)
-            if self._graph is None or self._graph[0] != texts:
-                self._graph = texts, Graph(index.reader, texts)
-            graph, history = self._graph[1], self.history(settings)
-            graph.query_log = {}
-            snapshot = Snapshot(self.root, settings, state, graph, texts, editors.activity, history, index)
+            texts |= self._unsaved_texts(editors, index, settings, read_from_disk)
+            if self._graph is None or (self._graph.index, self._graph.overlay_texts) != (index, texts):
+                self._graph = Graph(index, texts)
+            snapshot = Snapshot(self.root, settings, state, self._graph, editors.activity, self.history(settings))
+            snapshot.start_logs()
             try:
                 result = question(snapshot)
             except CtxlsError:

@@ -18,42 +18,34 @@ class Buffer(NamedTuple):
     typed: bool  # changed since it was opened
 
 
-class _ComparedBuffer(NamedTuple):
-    revision: int
-    unsaved: Text | None  # None if it reads as the file on disk does, or is not served
-
-
 class EditorWindow:
     def __init__(self, code: CodeService) -> None:
         self._code = code
-        self._compared: dict[str, _ComparedBuffer] = {}
+        self._compared_revisions: dict[str, int] = {}
         self._edited_revisions: dict[str, int] = {}
-        self._published = EditorState()
 
     def show(self, buffers: Mapping[str, Buffer], activity: EditorActivity) -> None:
         """Publish the window's state if it has changed."""
-        self._compared = {path: self._compare(path, buffer) for path, buffer in buffers.items()}
+        unsaved = {path: text for path, buffer in buffers.items() if (text := self._compare(path, buffer))}
         revisions = self._edited_revisions
         edited = sorted(revisions, key=revisions.__getitem__, reverse=True)[:_MAX_EDITED_FILES]
         self._edited_revisions = {path: revisions[path] for path in edited}
-        unsaved = {path: each.unsaved for path, each in self._compared.items() if each.unsaved}
-        state = EditorState(replace(activity, edited=tuple(edited)), unsaved)
-        if state != self._published:
-            self._code.windows.publish(state)
-            self._published = state
+        self._code.windows.publish(EditorState(replace(activity, edited=tuple(edited)), unsaved))
+        self._compared_revisions = {path: buffer.revision for path, buffer in buffers.items()}
 
-    def _compare(self, path: str, buffer: Buffer) -> _ComparedBuffer:
+    def _compare(self, path: str, buffer: Buffer) -> Text | None:
         """Only a changed buffer is compared with the disk: if the disk changes under a clean one, the disk is right."""
-        if (earlier := self._compared.get(path)) and earlier.revision == buffer.revision:
-            return earlier
+        if self._compared_revisions.get(path) == buffer.revision:
+            return self._code.windows.published.unsaved.get(path)
         unsaved = self._unsaved_text(path, buffer.text)
         if (unsaved or buffer.typed) and not reason_to_refuse(self._code.root, path):
             self._edited_revisions[path] = buffer.revision
             if unsaved is None:  # it has just been saved
                 self._code.freshness.hint(path)
-        return _ComparedBuffer(buffer.revision, unsaved)
+        return unsaved
 
     def _unsaved_text(self, path: str, raw: str) -> Text | None:
+        """Return None if the buffer reads as the file on disk does, or is not served."""
         root, settings = self._code.root, self._code.settings()
         if len(raw) > settings.max_file_bytes or reason_to_refuse(root, path):
             return None

@@ -31,10 +31,10 @@ class PackCache:
             if entry and not refresh and snapshot.state.ready and snapshot.agrees_with(entry[1]):
                 self._packs[key] = entry
                 return replace(entry[0], cached=True)
-            snapshot.graph.query_log = {}
+            dependencies = snapshot.start_logs()
             pack = build_pack(snapshot, request, counter)
             if pack.cacheable:
-                self._packs[key] = pack, snapshot.dependencies()
+                self._packs[key] = pack, dependencies
             if len(self._packs) > _MAX_PACKS:
                 del self._packs[next(iter(self._packs))]
             return pack

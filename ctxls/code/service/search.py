@@ -29,7 +29,6 @@ def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> Search
     from ctxls.code.files.file_text import encoding_notice
     from ctxls.code.search.query import LONGEST, parse_query
     from ctxls.code.search.searcher import Searcher
-    from ctxls.code.search.similar_commits import read_past_commits
 
     if limit < 1:
         raise CtxlsError(f"limit must be above 0, not {limit}.")
@@ -37,9 +36,7 @@ def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> Search
     query = parse_query(text)
 
     def ask(snapshot: "Snapshot") -> SearchAnswer:
-        precedents = read_past_commits(snapshot.history) if snapshot.history and query.is_report else []
-        searcher = Searcher(snapshot.graph, snapshot.overlay_texts, snapshot.text, query, precedents)
-        hits = searcher.hits(min(limit, MAX_HITS))
+        hits = Searcher(snapshot, query).hits(min(limit, MAX_HITS))
         notices = [snapshot.indexing_notice("hits")]
         if query.shortened:
             notices.append(f"Note: only the query's first and last {LONGEST // 2:,} characters were used.")

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from glob import glob
 
 # The code that indexing runs: masking, decoding and roles, the readers, the linker, the search terms and the schema.
 SOURCE_FOLDERS = ("base", "code/files", "code/languages", "code/graph/resolution", "code/graph/index")
@@ -13,19 +14,12 @@ _LIBRARIES = ("tree_sitter", "chardet")  # the starts of their names, which take
 def hash_format(package: str, search_path: Iterable[str]) -> str:
     """Hash the code in the folder `package` and the libraries' versions. Paths and times do not count."""
     digest = hashlib.sha1(usedforsecurity=False)
-    for path in sorted(path for folder in SOURCE_FOLDERS for path in _list_modules(package, folder)):
+    paths = (path for folder in SOURCE_FOLDERS for path in glob(f"{folder}/**/*.py", root_dir=package, recursive=True))
+    for path in sorted(paths):
         with open(f"{package}/{path}", "rb", buffering=0) as file:
             digest.update(b"%s\0%s\0" % (path.encode(), file.read().replace(b"\r", b"")))
     digest.update(" ".join(sorted(set(_list_versions(search_path)))).encode())
     return digest.hexdigest()[:12]
-
-
-def _list_modules(package: str, folder: str) -> Iterator[str]:
-    for entry in os.scandir(f"{package}/{folder}"):
-        if entry.is_dir() and entry.name != "__pycache__":
-            yield from _list_modules(package, f"{folder}/{entry.name}")
-        elif entry.name.endswith(".py") and not entry.name.startswith("."):
-            yield f"{folder}/{entry.name}"
 
 
 def _list_versions(search_path: Iterable[str]) -> Iterator[str]:

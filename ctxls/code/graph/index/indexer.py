@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.file_stamps import stamp_of
@@ -18,11 +19,7 @@ from ctxls.code.graph.index.reader import IndexedFile, IndexReader, read_state
 from ctxls.code.graph.index.schema import index_name, open_index
 from ctxls.code.graph.resolution.linker import Linker
 
-if TYPE_CHECKING:
-    from ctxls.code.graph.index.workers import Workers
-
 _FEW_FILES = 40  # this process handles so many sooner than it could start workers
-_FILES_PER_JOB = 24
 _FILES_PER_TRANSACTION = 800
 _PARSING_SHARE = 0.8  # of the time
 
@@ -115,7 +112,7 @@ class Indexer:
     def _update_on_all_cores(
         self, settings: Settings, files: list[tuple[str, IndexedFile | None]], removed: Collection[str]
     ) -> None:
-        from ctxls.code.graph.index.workers import Workers
+        from ctxls.code.graph.index.workers import Workers, link_in_worker
 
         total = max(len(files), _FEW_FILES)
         parsing = int(len(files) * _PARSING_SHARE)
@@ -124,7 +121,7 @@ class Indexer:
                 writer.report(db, 0, total)
                 writer.store_files(db, (), removed)
             done = 0
-            for batch in self._run_jobs(workers, ("parse", self._root, settings), files):
+            for batch in self._in_batches(workers.map(partial(parse_and_link.parse, self._root, settings), files)):
                 done += len(batch)
                 with self._database.writing() as db:
                     writer.store_files(db, batch, ())
@@ -132,19 +129,18 @@ class Indexer:
             with self._database.reading() as db:
                 paths = writer.unlinked(db)
             done = 0
-            for batch in self._run_jobs(workers, ("link", self._database.file), paths):
+            for batch in self._in_batches(workers.map(link_in_worker, [(self._database.file, path) for path in paths])):
                 done += len(batch)
                 with self._database.writing() as db:
                     writer.store_links(db, batch)
                     writer.report(db, parsing + (total - parsing) * done // len(paths), total)
 
-    def _run_jobs(self, workers: "Workers", task: tuple[Any, ...], files: list[Any]) -> Iterator[list[Any]]:
-        """Have the workers do a task on each file, and yield the results in batches, one for each transaction."""
-        jobs = [(*task, files[at : at + _FILES_PER_JOB]) for at in range(0, len(files), _FILES_PER_JOB)]
-        batch: list[Any] = []
-        for result in workers.map(jobs):
+    def _in_batches(self, results: Iterator[Any]) -> Iterator[list[Any]]:
+        """Yield the results in batches, one for each transaction."""
+        batch = []
+        for result in results:
             self._stop_if_closing()
-            batch += result
+            batch.append(result)
             if len(batch) >= _FILES_PER_TRANSACTION:
                 yield batch
                 batch = []

@@ -12,8 +12,10 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import threading
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +24,7 @@ from ctxls.code.graph.index import parse_and_link
 from ctxls.code.graph.index.reader import IndexReader
 from ctxls.code.graph.resolution.linker import Linker
 
-_Jobs = queue.SimpleQueue[tuple[Any, ...] | None]  # None says that no more will come
-_Results = queue.SimpleQueue[list[Any] | None]  # None says that a worker died
-
+_FILES_PER_JOB = 24
 _MOST_WORKERS = 16
 _RESULTS_WAITING = 64
 
@@ -37,68 +37,61 @@ class Workers:
             subprocess.Popen([sys.executable, "-I", "-S", "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             for _ in range(min(cores, _MOST_WORKERS))
         ]
-
-    def map(self, jobs: Sequence[tuple[Any, ...]]) -> Iterator[list[Any]]:
-        """Yield the result of each job, in the order in which they finish."""
-        waiting, results = _Jobs(), _Results()
-        for job in jobs[:_RESULTS_WAITING]:
-            waiting.put(job)
+        self._threads = ThreadPoolExecutor(len(self._processes))
+        self._idle = queue.SimpleQueue[subprocess.Popen[bytes]]()
         for process in self._processes:
-            threading.Thread(target=_feed, args=(process, waiting, results), daemon=True).start()
+            self._idle.put(process)
+
+    def map(self, function: Callable[..., Any], files: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
+        """Yield the function's result for the arguments of each file, in order."""
+        jobs = deque[Future[list[Any]]]()
+        for at in range(0, len(files), _FILES_PER_JOB):
+            jobs.append(self._threads.submit(self._run_job, function, files[at : at + _FILES_PER_JOB]))
+            if len(jobs) > _RESULTS_WAITING:
+                yield from jobs.popleft().result()
+        while jobs:
+            yield from jobs.popleft().result()
+
+    def _run_job(self, function: Callable[..., Any], files: Sequence[tuple[Any, ...]]) -> list[Any]:
+        process = self._idle.get()
+        assert process.stdin and process.stdout
         try:
-            for at in range(len(jobs)):
-                result = results.get()
-                if result is None:
-                    raise CtxlsError("An indexing process ended unexpectedly. Run `ctxls index` to go on.")
-                if at + _RESULTS_WAITING < len(jobs):
-                    waiting.put(jobs[at + _RESULTS_WAITING])
-                yield result
+            pickle.dump((function, files), process.stdin)
+            process.stdin.flush()
+            return list(pickle.load(process.stdout))
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            raise CtxlsError("An indexing process ended unexpectedly. Run `ctxls index` to go on.") from None
         finally:
-            for _ in self._processes:
-                waiting.put(None)
+            self._idle.put(process)
 
     def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
         for process in self._processes:
             process.kill()
             process.wait()
 
 
-def _feed(process: subprocess.Popen[bytes], waiting: _Jobs, results: _Results) -> None:
-    """Give one worker its jobs, and pass on its results."""
-    assert process.stdin and process.stdout
-    try:
-        while (job := waiting.get()) is not None:
-            pickle.dump(job, process.stdin)
-            process.stdin.flush()
-            results.put(pickle.load(process.stdout))
-    except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-        results.put(None)
-
-
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers an interrupt
     gc.set_threshold(1_000_000, 50, 1000)  # what is made here lives long, or holds no cycles
-    linking: tuple[IndexReader, Linker] | None = None
     while True:
         try:
-            task, *arguments = pickle.load(sys.stdin.buffer)
+            function, files = pickle.load(sys.stdin.buffer)
         except (EOFError, pickle.UnpicklingError):
             return
-        result: list[Any]
-        if task == "parse":
-            root, settings, files = arguments
-            result = [parse_and_link.parse(root, settings, path, known) for path, known in files]
-        else:
-            index, paths = arguments
-            linking = linking or _open(index)
-            result = [parse_and_link.link(*linking, path) for path in paths]
+        results = [function(*arguments) for arguments in files]
         try:
-            sys.stdout.buffer.write(pickle.dumps(result))
+            sys.stdout.buffer.write(pickle.dumps(results))
             sys.stdout.buffer.flush()
         except OSError:
             os._exit(0)
 
 
+def link_in_worker(index: Path, path: str) -> parse_and_link.LinkedFile:
+    return parse_and_link.link(*_open(index), path)
+
+
+@cache
 def _open(index: Path) -> tuple[IndexReader, Linker]:
     """Open the index for linking. No facts change while files are being linked, so what is cached stays true."""
     reader = IndexReader(sqlite3.connect(index, timeout=60, isolation_level=None))

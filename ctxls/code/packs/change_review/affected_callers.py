@@ -2,20 +2,20 @@
 
 from typing import NamedTuple
 
-from ctxls.code.files.changed_files import ChangedFile
 from ctxls.code.files.file_roles import Role, role_of
 from ctxls.code.files.file_text import printable_path
+from ctxls.code.files.git_diff_summary import ChangedFile
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
-from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
+from ctxls.code.graph.occurrences import Occurrences, Site
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME
 from ctxls.code.languages import language_of, rules_for, same_family
 from ctxls.code.languages.facts import CLASSES, IMPORTS
 from ctxls.code.packs.change_review.affected_tests import is_test_case, tests_to_run_section
 from ctxls.code.packs.change_review.changed_definitions import DefinitionChange
-from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, more_line, place_of, pluralize
-from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, note_section
+from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, place_of, pluralize
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line, note_section
 from ctxls.code.packs.scopes import USES
 from ctxls.code.packs.sections import other_occurrences
 from ctxls.code.packs.sections.other_occurrences import code_at, format_site, likeliest_uses, sites_of, sites_within
@@ -66,12 +66,12 @@ def _is_test(snapshot: Snapshot, change: DefinitionChange) -> bool:
 def _deleted_files_section(snapshot: Snapshot, files: list[ChangedFile]) -> Section:
     """An import of a missing file looks like one of a library and has no edge, so it is found by its text."""
     graph, entries = snapshot.graph, []
-    gone = [old.path for each in files if (old := each.summary.old) and old.path == printable_path(old.path)]
+    gone = [old.path for each in files if (old := each.old) and old.path == printable_path(old.path)]
     gone = [path for path in gone if language_of(path) and not graph.file(path) and not (snapshot.root / path).exists()]
     for path in gone[:_MAX_FOLLOWED]:
         module = other_occurrences.module_name(path)
         imports = [site for site in graph.dangling_imports(module) if same_family(site[0], path)]
-        others = snapshot.occurrences(OccurrenceQuery(module, exhaustive=True)).without(imports)
+        others = snapshot.occurrences(module, True).without(imports)
         parts = []
         if imports:
             parts.append(f"may still be imported at {_join_sites(imports, len(imports), _MAX_IMPORTS_SHOWN)}")
@@ -101,8 +101,7 @@ def _impact_of(snapshot: Snapshot, change: DefinitionChange) -> _Impact:
         known = sites_of(each for each in uses if each.role != Role.TEST)
     if not name:
         return _Impact(change, uses, other_occurrences.NO_OCCURRENCES)
-    query = OccurrenceQuery(name, exhaustive=change.kind in _BREAKING_KINDS)
-    return _Impact(change, uses, snapshot.occurrences(query).without(known))
+    return _Impact(change, uses, snapshot.occurrences(name, change.kind in _BREAKING_KINDS).without(known))
 
 
 def _calls_of_removed(graph: Graph, change: DefinitionChange) -> list[IncomingUses]:

@@ -11,8 +11,8 @@ from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages import language_of, rules_for
 from ctxls.code.languages.facts import CALLS, FUNCTIONS
-from ctxls.code.packs.formatting import join_names, mark_if, more_line, place_of
-from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, note_section
+from ctxls.code.packs.formatting import join_names, mark_if, place_of
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line, note_section
 from ctxls.code.snapshot import Snapshot
 
 _MAX_FILES_IN_DETAIL = 15

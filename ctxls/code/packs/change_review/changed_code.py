@@ -3,16 +3,17 @@
 from functools import partial
 
 from ctxls.base.errors import CtxlsError
-from ctxls.code.files.changed_files import ChangedFile, WorkingFiles, list_changed_files, resolve_commit
+from ctxls.code.files.changed_files import WorkingFiles, list_changed_files
 from ctxls.code.files.file_roles import Role, role_of
 from ctxls.code.files.file_text import Text, Unreadable, printable_path
 from ctxls.code.files.git import why_no_repository
+from ctxls.code.files.git_diff_summary import ChangedFile
 from ctxls.code.files.line_diff import count_lines
 from ctxls.code.packs import layout
 from ctxls.code.packs.change_review.affected_callers import affected_sections
 from ctxls.code.packs.change_review.changed_definitions import DefinitionChange, changed_definitions
-from ctxls.code.packs.formatting import fence_diff, more_line, pluralize
-from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, fixed_entry
+from ctxls.code.packs.formatting import fence_diff, pluralize
+from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, fixed_entry, more_line
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import ChangesScope
 from ctxls.code.snapshot import Snapshot
@@ -28,7 +29,7 @@ def review_sections(snapshot: Snapshot, scope: ChangesScope) -> list[Section]:
     lines = [f"# {scope.title}: {_totals(files, len(symbols)) if files else 'none'}"]
     if unread := sum(1 for each in files if each.why_unread):
         lines.append(f"Not shown: {pluralize(unread, 'file')}, for the reason that stands beside each.")
-    if any(each.summary.missing for each in files):
+    if any(each.missing for each in files):
         lines.append("This clone is partial, and ctxls never fetches. `git diff` does: run it, then ask again.")
     if not scope.new and snapshot.graph.file(".gitmodules"):
         lines.append("What is uncommitted inside a submodule is not compared.")
@@ -45,9 +46,15 @@ def review_sections(snapshot: Snapshot, scope: ChangesScope) -> list[Section]:
 def _changed_files(snapshot: Snapshot, scope: ChangesScope) -> list[ChangedFile]:
     if snapshot.history is None:
         raise CtxlsError(f"There are no changes to show: {why_no_repository(snapshot.root)}.")
-    repository, settings = snapshot.history.repository, snapshot.history.settings
-    old = resolve_commit(repository, scope.old) if scope.old else repository.commit_id("HEAD")
-    new = resolve_commit(repository, scope.new or "HEAD") if scope.new or scope.from_merge_base else None
+    repository = snapshot.history.repository
+
+    def resolve(revision: str) -> str:
+        if found := repository.commit_id(revision):
+            return found
+        raise CtxlsError(f"The repository has no commit {revision[:100]!r}.")
+
+    old = resolve(scope.old) if scope.old else repository.commit_id("HEAD")
+    new = resolve(scope.new or "HEAD") if scope.new or scope.from_merge_base else None
     if scope.from_merge_base and old and new and (old := repository.merge_base(old, new)) is None:
         raise CtxlsError(f"{scope.old} and {scope.new or 'HEAD'} have no commit in common.")
 
@@ -59,7 +66,7 @@ def _changed_files(snapshot: Snapshot, scope: ChangesScope) -> list[ChangedFile]
 
     unsaved = [path for path in snapshot.activity.edited if snapshot.has_text(path) and snapshot.text(path).unsaved]
     new_state = new if scope.new and new else WorkingFiles(current_text, unsaved)
-    return list_changed_files(repository, settings, old, new_state, scope.within)
+    return list_changed_files(repository, snapshot.settings, old, new_state, scope.within)
 
 
 def _is_shown(file: ChangedFile, scope: ChangesScope) -> bool:
@@ -68,7 +75,7 @@ def _is_shown(file: ChangedFile, scope: ChangesScope) -> bool:
 
 
 def _totals(files: list[ChangedFile], symbols: int) -> str:
-    counts = [each.summary.counts for each in files if each.summary.counts is not None]
+    counts = [each.counts for each in files if each.counts is not None]
     if not counts:
         return f"{pluralize(len(files), 'file')}, lines not counted"
     lines = f"+{sum(each.added for each in counts):,} -{sum(each.removed for each in counts):,}"
@@ -78,7 +85,7 @@ def _totals(files: list[ChangedFile], symbols: int) -> str:
 
 
 def _file_heading(file: ChangedFile) -> str:
-    old, new, counts, binary, _ = file.summary
+    old, new, counts = file.old, file.new, file.counts
     marks = []
     if old is None or new is None:
         marks.append("new" if new else "deleted")
@@ -87,24 +94,23 @@ def _file_heading(file: ChangedFile) -> str:
             marks.append(f"was {printable_path(old.path)}")
         if old.mode != new.mode:
             marks.append(f"mode {old.mode} to {new.mode}")
-    if file.new and file.new.unsaved:
+    if file.new_text and file.new_text.unsaved:
         marks.append("unsaved")
-    elif binary:
+    elif file.binary:
         marks.append("binary to git")
-    if counts is not None and (any(counts) or not binary):
+    if counts is not None and (any(counts) or not file.binary):
         marks.append(str(counts))
-    if guess := next((text.guessed_encoding for text in (file.new, file.old) if text and text.guessed_encoding), ""):
-        marks.append(f"encoding guessed as {guess}")
+    if guessed := [text for text in (file.new_text, file.old_text) if text and text.guessed_encoding]:
+        marks.append(f"encoding guessed as {guessed[0].guessed_encoding}")
     return printable_path(file.path) + (f" ({', '.join(marks)})" if marks else "")
 
 
 def _why_no_diff(file: ChangedFile, scope: ChangesScope) -> str:
-    old, new, counts, binary, _ = file.summary
     if file.why_unread:
         return f": not shown, as {file.why_unread}"
     if not _is_shown(file, scope):
         return f": {role_of(file.path)}, so ask for `{scope.revisions} -- {file.path}` to see it"
-    if old and new and counts and (any(counts) or binary):
+    if file.old and file.new and file.counts and (any(file.counts) or file.binary):
         return ": only line ends, the encoding or masked secrets differ"
     return ""
 
@@ -128,8 +134,8 @@ def _diff_section(
 
 def _definition_entry(change: DefinitionChange, heading: str, file: ChangedFile, priority: float) -> Entry:
     kind = change.kind
-    if file.old is None or file.new is None:
-        kind = "added" if file.new else "removed"
+    if file.old_text is None or file.new_text is None:
+        kind = "added" if file.new_text else "removed"
     place = None if kind == "removed" else Place(change.label, change.path, *change.span)
     line = f"  {place or change.label}: {kind}"
     if not (diff := change.format_diff()):

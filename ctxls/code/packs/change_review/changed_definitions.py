@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
-from ctxls.code.files.changed_files import ChangedFile
 from ctxls.code.files.file_text import Text
+from ctxls.code.files.git_diff_summary import ChangedFile
 from ctxls.code.files.line_diff import Hunk, diff_lines
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages import Definition, extract
@@ -157,7 +157,7 @@ def _moved_keys(old: _SplitFile, new: _SplitFile) -> set[str]:
 
 def changed_definitions(file: ChangedFile) -> list[DefinitionChange]:
     """Return the changes in the order of the file, with the removed definitions last."""
-    old, new = _SplitFile(file.path, file.old), _SplitFile(file.path, file.new)
+    old, new = _SplitFile(file.path, file.old_text), _SplitFile(file.path, file.new_text)
     moved, changes = _moved_keys(old, new), []
     for key in dict.fromkeys([_TOP_LEVEL, *new.definitions, *old.definitions]):
         lines = new.lines.get(key, [])

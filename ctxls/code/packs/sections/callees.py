@@ -9,8 +9,8 @@ from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER
 from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS
-from ctxls.code.packs.formatting import format_signature, join_names, mark_if, more_line, place_of
-from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
+from ctxls.code.packs.formatting import format_signature, join_names, mark_if, place_of
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import Region
 from ctxls.code.snapshot import Snapshot

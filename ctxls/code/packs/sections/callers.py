@@ -14,8 +14,8 @@ from ctxls.code.graph.occurrences import Occurrences
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, IMPORTS
 from ctxls.code.languages.language import shared_path_depth
-from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, more_line, place_of, quote_line
-from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, note_section
+from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, place_of, quote_line
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line, note_section
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.packs.sections import other_occurrences
@@ -46,17 +46,9 @@ class _CallingCode(NamedTuple):
         return Place(label, self.path, self.lines[0], self.lines[0])
 
 
-def subject_of(graph: Graph, region: Region) -> Symbol | None:
-    """Return the one definition whose callers matter: the region itself, or the function that holds all of it."""
-    if region.symbol is not None or region.whole_file:
-        return region.symbol
-    around = graph.symbol_at(region.path, region.start)
-    return around if around and around.definition.end >= region.end and around.definition.kind in FUNCTIONS else None
-
-
 def uses_of(graph: Graph, region: Region) -> list[IncomingUses]:
     """Return the uses of a region. For a class or a file, those are the uses from outside of anything that it holds."""
-    subject = subject_of(graph, region)
+    subject = region.subject
     uses = calls.uses_of(graph, subject) if subject else []
     if subject is not None and subject.definition.kind not in CLASSES:
         return [each for each in uses if each.kind != IMPORTS]
@@ -74,20 +66,22 @@ def uses_of(graph: Graph, region: Region) -> list[IncomingUses]:
 
 def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
     graph = snapshot.graph
-    uses, subject = uses_of(graph, region), subject_of(graph, region)
+    uses, subject = uses_of(graph, region), region.subject
     others = other_occurrences.NO_OCCURRENCES
     if subject is not None or region.whole_file:
-        others = find_other_occurrences(snapshot, region.path, subject, sites_of(uses) | sites_within(*region.lines))
-    occurrences = other_occurrences.occurrence_sections(snapshot, others, region.path, _scope_of(region, subject))
+        others = find_other_occurrences(
+            snapshot, region, sites_of(uses) | sites_within(*region.lines), exhaustive=False
+        )
+    occurrences = other_occurrences.occurrence_sections(snapshot, others, region.path, _scope_of(region))
     tests = [each for each in uses if each.role == Role.TEST]
     if_none = _say_none(others, " outside tests" if tests else "")
     line = subject.definition.line if subject else region.start
     if graph.is_test(region.path, 0 if region.whole_file else line):  # A test's helper has callers, not tests.
-        return [_callers(snapshot, region, subject, uses, if_none), *occurrences]
+        return [_callers(snapshot, region, uses, if_none), *occurrences]
     callers = [each for each in uses if each.role != Role.TEST]
     return [
-        _callers(snapshot, region, subject, callers, if_none),
-        _tests(graph, region, subject, tests) if tests else _tests_of_callers(graph, callers),
+        _callers(snapshot, region, callers, if_none),
+        _tests(graph, region, tests) if tests else _tests_of_callers(graph, callers),
         *occurrences,
     ]
 
@@ -99,23 +93,21 @@ def _say_none(others: Occurrences, where: str) -> str:
     return f"none{where} in the files that were searched." if others.unsearched else f"none found{where}."
 
 
-def _scope_of(region: Region, subject: Symbol | None) -> str:
-    if subject is not None:
+def _scope_of(region: Region) -> str:
+    if subject := region.subject:
         return f"{subject.path}:{subject.definition.line}"
     return region.path if region.whole_file else str(region.lines)
 
 
-def _section_of_uses(
-    name: str, title: str, entries: list[Entry], uses: list[IncomingUses], region: Region, subject: Symbol | None
-) -> Section:
+def _section_of_uses(name: str, title: str, entries: list[Entry], uses: list[IncomingUses], region: Region) -> Section:
     """Add a heading that counts the uses, and a last line with the scope and the command that list them all."""
     resolved = len(sites_of(each for each in uses if each.certain))
     possible = len(sites_of(each for each in uses if not each.certain))
     heading = f"## {title}: {format_certainties(resolved, possible)}"
     if (files := len({each.path for each in uses})) > 1:
         heading += f", in {files:,} files"
-    scope = _scope_of(region, subject)
-    option = " --all" if subject is not None and subject.definition.kind not in FUNCTIONS else ""
+    scope = _scope_of(region)
+    option = " --all" if region.subject and region.subject.definition.kind not in FUNCTIONS else ""
     advice = f"ask for {USES}:{scope} or run `ctxls callers {shlex.quote(scope)}{option}`"
     return Section(name, entries, heading, more_line(advice), resolved + possible)
 
@@ -138,10 +130,8 @@ def _take_in_turn(files: Iterable[Iterator[_CallingCode]], limit: int) -> list[_
     return list(chosen.values())
 
 
-def _callers(
-    snapshot: Snapshot, region: Region, subject: Symbol | None, uses: list[IncomingUses], if_none: str
-) -> Section:
-    graph, working_set = snapshot.graph, snapshot.activity.paths
+def _callers(snapshot: Snapshot, region: Region, uses: list[IncomingUses], if_none: str) -> Section:
+    graph, subject, working_set = snapshot.graph, region.subject, snapshot.activity.paths
     name = "Callers" if subject and subject.definition.kind in FUNCTIONS else "Used by"
     if not uses:
         own = subject.definition if subject else None
@@ -169,7 +159,7 @@ def _callers(
             by_file[each.path] += len(each.lines)
         busiest = ", ".join(f"{path} ({count})" for path, count in by_file.most_common(_MAX_FILES) if count)
         entries.append(fixed_entry(6, f"Most in: {busiest}", weight=0))
-    return _section_of_uses(name, name, entries, uses, region, subject)
+    return _section_of_uses(name, name, entries, uses, region)
 
 
 def _caller_entry(snapshot: Snapshot, region: Region, caller: _CallingCode, at: int) -> Entry:
@@ -209,10 +199,10 @@ def _mentions(text: str, name: str) -> bool:
     return re.sub(r"[^a-z0-9]", "", name.lower()) in re.sub(r"[^a-z0-9]", "", text.lower())
 
 
-def _tests(graph: Graph, region: Region, subject: Symbol | None, uses: list[IncomingUses]) -> Section:
+def _tests(graph: Graph, region: Region, uses: list[IncomingUses]) -> Section:
     """Test files and test functions that are named after the code come first."""
     stem = posixpath.splitext(posixpath.basename(region.path))[0]
-    name = subject.definition.name if subject else stem
+    name = region.subject.definition.name if region.subject else stem
 
     def file_order(use: IncomingUses) -> tuple[bool, bool, bool, bool, int]:
         lacks_name, lacks_stem = not _mentions(use.path, name), not _mentions(use.path, stem)
@@ -226,7 +216,7 @@ def _tests(graph: Graph, region: Region, subject: Symbol | None, uses: list[Inco
     for at, test in enumerate(_take_in_turn(map(tests_in, sorted(uses, key=file_order)[:_MAX_TESTS]), _MAX_TESTS)):
         line = f"{test.place}{mark_if(not test.certain, 'possible')}"
         entries.append(fixed_entry(2.2 if at == 0 else 4.5, line, test.place, len(test.lines)))
-    return _section_of_uses("Tests", "Uses in tests", entries, uses, region, subject)
+    return _section_of_uses("Tests", "Uses in tests", entries, uses, region)
 
 
 def _tests_of_callers(graph: Graph, uses: list[IncomingUses]) -> Section:

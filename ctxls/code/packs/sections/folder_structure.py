@@ -9,8 +9,8 @@ from ctxls.code.graph.queries import Symbol
 from ctxls.code.graph.ranking import RankedSymbol
 from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.facts import CLASSES, CONTAINERS, FUNCTIONS
-from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, more_line, pluralize
-from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fixed_entry
+from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, pluralize
+from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fixed_entry, more_line
 from ctxls.code.packs.pack import LineRange, Place
 from ctxls.code.packs.scopes import FolderScope
 from ctxls.code.snapshot import Snapshot

@@ -8,14 +8,14 @@ from ctxls.code.files.file_roles import Role, role_of
 from ctxls.code.files.file_text import printable_path
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import is_constructor
-from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
+from ctxls.code.graph.occurrences import Occurrences, Site
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages import language_of, rules_for
 from ctxls.code.languages.language import shared_path_depth
-from ctxls.code.packs.formatting import join_names, more_line, pluralize, quote_line
-from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
+from ctxls.code.packs.formatting import join_names, pluralize, quote_line
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line
 from ctxls.code.packs.pack import Place
-from ctxls.code.packs.scopes import USES
+from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.snapshot import Snapshot
 
 NO_OCCURRENCES = Occurrences("", {}, {})
@@ -48,14 +48,13 @@ def sites_within(path: str, start: int, end: int) -> set[Site]:
     return {(path, line) for line in range(start, end + 1)}
 
 
-def find_other_occurrences(
-    snapshot: Snapshot, path: str, subject: Symbol | None, known: set[Site], *, exhaustive: bool = False
-) -> Occurrences:
+def find_other_occurrences(snapshot: Snapshot, region: Region, known: set[Site], *, exhaustive: bool) -> Occurrences:
     """Return the name's occurrences, less its definition and the `known` sites. A rename needs overloads: they stay."""
-    if not (name := name_in_uses(snapshot.graph, path, subject)):
+    subject = region.subject
+    if not (name := name_in_uses(snapshot.graph, region.path, subject)):
         return NO_OCCURRENCES
     definition = {(subject.path, subject.definition.line)} if subject else set()
-    return snapshot.occurrences(OccurrenceQuery(name, exhaustive)).without(known | definition)
+    return snapshot.occurrences(name, exhaustive).without(known | definition)
 
 
 def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int = 4) -> list[Site]:

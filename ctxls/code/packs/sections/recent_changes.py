@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ctxls.code.files.file_text import Text
 from ctxls.code.files.git_history import GitHistory
 from ctxls.code.files.line_diff import Hunk, count_lines, diff_lines, span_before
-from ctxls.code.packs.formatting import fence_code, fence_diff, more_line, pluralize
-from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry
+from ctxls.code.packs.formatting import fence_code, fence_diff, pluralize
+from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line
 from ctxls.code.packs.scopes import Region
 from ctxls.code.snapshot import Snapshot
 

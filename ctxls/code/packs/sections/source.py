@@ -7,16 +7,8 @@ from functools import partial
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import rules_for
 from ctxls.code.languages.facts import FUNCTIONS
-from ctxls.code.packs.formatting import (
-    fence_code,
-    format_signature,
-    join_names,
-    mark_if,
-    more_line,
-    place_of,
-    pluralize,
-)
-from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, longest_that_fits
+from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, place_of, pluralize
+from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, Section, longest_that_fits, more_line
 from ctxls.code.packs.pack import LineRange, Place
 from ctxls.code.packs.scopes import Region
 from ctxls.code.snapshot import Snapshot
@@ -52,9 +44,7 @@ def source_sections(snapshot: Snapshot, region: Region, may_be_whole: Callable[[
 
 def _notes(snapshot: Snapshot, region: Region) -> list[str]:
     notes = []
-    around = snapshot.graph.parent(region.symbol) if region.symbol else None
-    if region.symbol is None and not region.whole_file:
-        around = snapshot.graph.symbol_at(region.path, region.start)
+    around = snapshot.graph.parent(region.symbol) if region.symbol else region.around
     if around is not None and around.definition.end >= region.end:
         notes.append(f"In {around.place} {format_signature(around)}")
     file, content = snapshot.graph.file(region.path), snapshot.text(region.path).content

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.graph import calls
-from ctxls.code.graph.occurrences import OccurrenceQuery, Occurrences, Site
+from ctxls.code.graph.occurrences import Occurrences, Site
 from ctxls.code.graph.queries import Graph
 from ctxls.code.languages.facts import CALLS, CLASSES
 from ctxls.code.packs.formatting import format_certainties, pluralize
@@ -13,7 +13,7 @@ from ctxls.code.packs.layout import REQUIRED, Count, ElasticForm, Entry, Form, S
 from ctxls.code.packs.scope_finder import ScopeFinder
 from ctxls.code.packs.scopes import USES, FolderScope, Region, UsesScope
 from ctxls.code.packs.sections import other_occurrences
-from ctxls.code.packs.sections.callers import subject_of, uses_of
+from ctxls.code.packs.sections.callers import uses_of
 from ctxls.code.packs.sections.other_occurrences import code_at, find_other_occurrences, format_site, likeliest_uses
 from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import CallSite
@@ -45,7 +45,7 @@ def _call_site(graph: Graph, site: Site, is_certain: bool, kind: str) -> CallSit
 
 def list_calls(graph: Graph, region: Region, *, every_use: bool = False) -> list[CallSite]:
     """For a file, or with `every_use` for a class, this lists the uses of all that it holds."""
-    subject = subject_of(graph, region)
+    subject = region.subject
     if subject is None or (every_use and subject.definition.kind in CLASSES):
         uses = uses_of(graph, region)
     else:
@@ -58,15 +58,13 @@ def list_calls(graph: Graph, region: Region, *, every_use: bool = False) -> list
     return sorted(by_site.values())
 
 
-def _calls_and_others(snapshot: Snapshot, region: Region, every_use: bool) -> tuple[list[CallSite], Occurrences]:
-    found = list_calls(snapshot.graph, region, every_use=every_use)
-    known = {(each.path, each.line) for each in found}
-    subject = subject_of(snapshot.graph, region)
-    return found, find_other_occurrences(snapshot, region.path, subject, known, exhaustive=True)
-
-
 def _all_sites(others: Occurrences) -> list[Site]:
     return [(path, line) for path in sorted(others.lines) for line in others.lines[path]]
+
+
+def _calls_and_others(snapshot: Snapshot, region: Region, every_use: bool) -> tuple[list[CallSite], Occurrences]:
+    found = list_calls(snapshot.graph, region, every_use=every_use)
+    return found, find_other_occurrences(snapshot, region, {(each.path, each.line) for each in found}, exhaustive=True)
 
 
 def list_uses(snapshot: Snapshot, scope: str, every_use: bool) -> UseList:
@@ -85,11 +83,11 @@ def _marked_sites(snapshot: Snapshot, scope: str) -> tuple[list[tuple[Site, str]
     except CtxlsError:  # A name that was removed, or that several definitions have, can still be found as a word.
         if not (word := _LAST_WORD.fullmatch(scope)):
             raise
-        others = snapshot.occurrences(OccurrenceQuery(word[1], exhaustive=True))
+        others = snapshot.occurrences(word[1], True)
         totals = f"no one definition has this name, and `{others.name}` stands in {pluralize(others.total, 'line')}"
         return [(site, "") for site in _all_sites(others)], totals, others
     found, others = _calls_and_others(snapshot, region, every_use=True)
-    subject = subject_of(snapshot.graph, region)
+    subject = region.subject
     marked = [((subject.path, subject.definition.line), " (definition)")] if subject else []
     marked += (((each.path, each.line), f" ({each.certainty})") for each in found)
     marked += ((site, " (other)") for site in _all_sites(others))
