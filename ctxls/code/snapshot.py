@@ -13,7 +13,7 @@ from ctxls.code.files.file_text import Text, Unreadable
 from ctxls.code.files.git import Repository
 from ctxls.code.files.git_history import GitHistory
 from ctxls.code.graph.index.parse_and_link import load_text
-from ctxls.code.graph.index.reader import IndexedFile, IndexReader, IndexState, cache_per_index
+from ctxls.code.graph.index.reader import IndexedFile, IndexReader, IndexState
 from ctxls.code.graph.occurrences import Occurrences, find_occurrences
 from ctxls.code.graph.queries import Graph, QueryLog, gives_same_results, log_query
 from ctxls.code.graph.ranking import Ranking
@@ -43,12 +43,12 @@ def load_saved_or_empty(root: Path, path: str, settings: Settings) -> Text:
         return Text(path, "")
 
 
-@cache_per_index
+@log_query
 def _rank(index: IndexReader) -> Ranking:
     return Ranking(index)
 
 
-@cache_per_index
+@log_query
 def _not_checked_out(_: IndexReader, repository: Repository) -> dict[str, str]:
     return dict.fromkeys(repository.not_checked_out(), "the sparse checkout leaves out all or part of it")
 

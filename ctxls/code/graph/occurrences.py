@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ctxls.code.files.file_text import BINARY
 from ctxls.code.files.word_search import ESCAPES, Lines, lines_with, search_on_disk
-from ctxls.code.graph.index.reader import IndexReader, cache_per_index
+from ctxls.code.graph.index.reader import IndexReader
 from ctxls.code.graph.index.search_terms import ascii_words
-from ctxls.code.graph.queries import Graph
+from ctxls.code.graph.queries import Graph, log_query
 from ctxls.code.languages import language_of
 
 Site = tuple[str, int]  # a path and a line
@@ -54,7 +54,7 @@ def find_occurrences(root: Path, graph: Graph, name: str, exhaustive: bool, enco
     )
 
 
-@cache_per_index
+@log_query
 def _search_index(index: IndexReader, name: str, exhaustive: bool) -> Occurrences:
     found: dict[str, Lines] = {}
     lines_found = bytes_read = 0

@@ -41,7 +41,7 @@ class Symbol(NamedTuple):
 
 
 def log_query(query: Query) -> Query:
-    """Make a method keep its results in its object's `query_log`, and reuse them."""
+    """Make a function or method keep its results in the `query_log` of its first argument, and reuse them."""
 
     @functools.wraps(query)
     def run(self: Any, *arguments: Any) -> Any:
@@ -112,7 +112,7 @@ class Graph:
         for path in self._new:
             reads.update(reads_changed_by_path(path, set(folders_above(path)) - self.index.folders(path) - {""}))
         paths = dict.fromkeys([*self.index.dependents(reads), *self._facts])
-        return {path: self._linker.link(path, self._uses(path)).edges for path in paths}
+        return {path: self._linker.link(path, self._uses(path)) for path in paths}
 
     @functools.cached_property
     def _relinked_by_target(self) -> dict[Target, list[IncomingUses]]:

@@ -1,8 +1,8 @@
 """Formats the hits of a search as text, whole or under a cap."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from ctxls.base.tokens.counter import TokenCounter
 from ctxls.code.packs.formatting import pluralize
@@ -12,6 +12,7 @@ from ctxls.protocol.code_records import Hit
 
 CAP = 2_000
 NO_HITS = "Nothing matches. Try other words, or a part of the name."
+_ADVICE = "`ctxls search` has no cap."
 _MAX_BYTES_PER_TOKEN = 4  # With this, the text also fits the least that any host shows inline.
 
 
@@ -23,15 +24,21 @@ def format_hit(hit: Hit) -> str:
     return f"{_heading(hit)}\n  {hit.line}: {hit.text}" if hit.text else _heading(hit)
 
 
-def format_under_cap(hits: Sequence[Hit], notices: Sequence[str], counter: TokenCounter) -> str:
-    """If not everything fits, the last hits lose their quoted lines first, and are then left out."""
+class SearchAnswer(NamedTuple):
+    query: str
+    hits: list[Hit]
+    notices: list[str]  # why the hits may be fewer, or other, than they should be
 
-    def count(text: str) -> int:
-        return max(counter.count(text), math.ceil(len(text.encode()) / _MAX_BYTES_PER_TOKEN))
+    def capped_text(self, counter: TokenCounter) -> str:
+        """If not everything fits, the last hits lose their quoted lines first, and are then left out."""
 
-    entries = [Entry([Form(1, _heading(hit)), Form(2, format_hit(hit))]) for hit in hits]
-    sections = [
-        Section("Notice", [fixed_entry(REQUIRED, each) for each in (notices if hits else [*notices, NO_HITS])]),
-        Section("Hits", entries, more=lambda n: f"({pluralize(n, 'more hit')} left out: `ctxls search` has no cap.)"),
-    ]
-    return join_blocks(fit(sections, CAP, replace(counter, count=count)))
+        def count(text: str) -> int:
+            return max(counter.count(text), math.ceil(len(text.encode()) / _MAX_BYTES_PER_TOKEN))
+
+        entries = [Entry([Form(1, _heading(hit)), Form(2, format_hit(hit))]) for hit in self.hits]
+        notices = self.notices if self.hits else [*self.notices, NO_HITS]
+        sections = [
+            Section("Notice", [fixed_entry(REQUIRED, each) for each in notices]),
+            Section("Hits", entries, more=lambda n: f"({pluralize(n, 'more hit')} left out: {_ADVICE})"),
+        ]
+        return join_blocks(fit(sections, CAP, replace(counter, count=count)))

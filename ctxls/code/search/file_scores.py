@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from ctxls.base.stems import prefix_of, stem_of
 from ctxls.code.files.file_roles import Role
-from ctxls.code.graph.index.reader import IndexReader, cache_per_index
+from ctxls.code.graph.index.reader import IndexReader
 from ctxls.code.graph.index.search_terms import CJK_LETTER, OCCURRENCES, Document, make_searchable
-from ctxls.code.graph.queries import Graph
+from ctxls.code.graph.queries import Graph, log_query
 from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.facts import FUNCTIONS
 
@@ -52,13 +52,13 @@ def _make_entry(path: str, role: Role, length: int, definitions: Callable[[str],
     return CorpusFile(path, _PRIORS[role] if is_code else min(_PRIORS[role], _PROSE_PRIOR), length)
 
 
-@cache_per_index
+@log_query
 def _read_entries(index: IndexReader) -> dict[int, CorpusFile]:
     rows = index.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
     return {file: _make_entry(path, Role(role), words, index.definitions) for file, path, role, words in rows}
 
 
-@cache_per_index
+@log_query
 def _read_postings(index: IndexReader, stem: str) -> tuple[list[str], list[list[int]]]:
     """Return the forms of a stem that the index holds, and the files that hold any of them, by field."""
     rows = index.execute("SELECT term FROM vocabulary WHERE term >= ? AND term <= ?", _range_of_forms(stem))

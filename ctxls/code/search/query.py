@@ -15,7 +15,7 @@ from ctxls.code.search.query_locations import QueryLocation, split_locations
 LONGEST = 20_000  # characters
 MOST_TERMS = 64
 _MOST_NAMES = 150
-_SENTENCE_WORDS = 25  # words
+_SENTENCE_WORDS = 25
 _TITLE_WEIGHT = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
 _PART_WEIGHT = 0.2  # what the parts of a name count, when the name is all of the query
 _PROSE_WEIGHT = 0.3  # what a name counts that may be an ordinary word

@@ -70,7 +70,8 @@ def _match_files(graph: Graph, written: str) -> tuple[list[str], float]:
     library = _LIBRARY.match(f"/{written}")
     parts = [part for part in written[library.end() - 1 if library else 0 :].split("/") if part not in ("", ".", "..")]
     if not graph.files_ending_with(parts[-1]):
-        return _match_after_prose(graph, parts)
+        name = re.split(r"[^\x00-\x7f]", parts[-1])[-1]  # Chinese sets no space between prose and a name.
+        return (graph.files_ending_with(name), 1) if name != parts[-1] and name else ([], 0)
     for at in range(max(0, len(parts) - 20), len(parts)):
         tail = "/".join(parts[at:])
         if paths := graph.files_ending_with(tail):
@@ -80,9 +81,3 @@ def _match_files(graph: Graph, written: str) -> tuple[list[str], float]:
                 return [tail], 1
             return paths, 1 if at == 0 or at < len(parts) - 1 else 0.5
     return [], 0
-
-
-def _match_after_prose(graph: Graph, parts: list[str]) -> tuple[list[str], float]:
-    """Return the files whose name follows the last non-ASCII character. Chinese sets no space before a name."""
-    name = re.split(r"[^\x00-\x7f]", parts[-1])[-1]
-    return (graph.files_ending_with(name), 1) if name != parts[-1] and name else ([], 0)

@@ -16,6 +16,7 @@ from ctxls.code.files.file_text import Text, reason_to_refuse
 from ctxls.code.files.git import Repository
 from ctxls.code.files.git_history import GitHistory
 from ctxls.code.files.project_files import list_files, passes_settings, require_project
+from ctxls.code.graph.index.indexer import Indexer
 from ctxls.code.graph.index.reader import IndexReader, read_state
 from ctxls.code.graph.index.schema import open_index
 from ctxls.code.graph.queries import Graph
@@ -25,6 +26,7 @@ from ctxls.code.snapshot import Snapshot, StaleFiles, load_saved_or_empty
 
 T = TypeVar("T")
 
+_MAX_INDEX_QUERIES_KEPT = 2000
 _MAX_TRIES = 5  # for any one file. After a branch switch, each try may find another stale file.
 
 
@@ -37,7 +39,7 @@ class CodeService:
     windows: EditorWindows
 
     def __post_init__(self) -> None:
-        self.freshness = IndexFreshness(self.root, self.state_folder, self.repository, self.settings)
+        self.freshness = IndexFreshness(Indexer(self.root, self.state_folder, self.repository, self.settings))
         self._database = open_index(self.state_folder)
         self._lock = threading.Lock()
         self._graph: Graph | None = None
@@ -73,7 +75,7 @@ class CodeService:
             except StaleFiles as stale:
                 times_stale.update(stale.paths)
                 if ready:
-                    self.freshness.refresh(stale.paths)
+                    self.freshness.indexer.refresh(stale.paths)
                 else:
                     read_from_disk |= stale.paths
             except UnknownScope as error:
@@ -92,6 +94,8 @@ class CodeService:
             if self._index is None or self._index[0] != (db, state.generation):
                 self._index = (db, state.generation), IndexReader(db)
             index = self._index[1]
+            if len(index.query_log) > _MAX_INDEX_QUERIES_KEPT:
+                index.query_log.clear()
             texts = {path: load_saved_or_empty(self.root, path, settings) for path in read_from_disk}
             texts |= self._unsaved_texts(editors, index, settings, read_from_disk)
             if self._graph is None or (self._graph.index, self._graph.overlay_texts) != (index, texts):

@@ -1,15 +1,12 @@
 """Keeps the index up to date: on demand in a command, continuously in a server."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.settings import Settings
 from ctxls.base.storage import DatabaseDamaged
-from ctxls.code.files.git import Repository
 from ctxls.code.files.project_files import require_project
 from ctxls.code.graph.index.index_watcher import IndexWatcher
 from ctxls.code.graph.index.indexer import Indexer
@@ -28,19 +25,14 @@ class IndexStatus(NamedTuple):
 
 
 class IndexFreshness:
-    def __init__(
-        self, root: Path, folder: Path, repository: Repository | None, settings: Callable[[], Settings]
-    ) -> None:
+    def __init__(self, indexer: Indexer) -> None:
+        self.indexer = indexer
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
-        self._root = root
-        self._folder = folder
-        self._settings = settings
-        self._indexer = Indexer(root, folder, repository)
-        self._database = open_index(folder)
+        self._database = open_index(indexer.state_folder)
         self._watcher: IndexWatcher | None = None
 
     def watch(self) -> None:
-        self._watcher = self._watcher or IndexWatcher(self._root, self._folder, self._indexer, self._settings)
+        self._watcher = self._watcher or IndexWatcher(self.indexer)
 
     @property
     def watching(self) -> bool:
@@ -68,11 +60,11 @@ class IndexFreshness:
         if self._watcher is None:
             self.update()
             return
-        deadline = time.monotonic() + self._settings().first_index_wait_seconds
+        deadline = time.monotonic() + self.indexer.settings().first_index_wait_seconds
         with self._database.reading() as db:
             is_small = not IndexReader(db).has_more_files_than(_SMALL_PROJECT_FILES)
         if is_small and self.state().ready:
-            self._indexer.reconcile(self._settings())
+            self.indexer.reconcile()
             return
         self._watcher.catch_up(deadline - time.monotonic())
         while not self.state().ready:
@@ -87,11 +79,11 @@ class IndexFreshness:
 
         def reconcile() -> None:
             try:
-                self._indexer.reconcile(self._settings(), rebuild=rebuild)
+                self.indexer.reconcile(rebuild=rebuild)
             except DatabaseDamaged:  # The damaged index has been discarded.
-                self._indexer.reconcile(self._settings())
+                self.indexer.reconcile()
 
-        require_project(self._root)
+        require_project(self.indexer.root)
         pool = ThreadPoolExecutor(1)
         work = pool.submit(reconcile)
         pool.shutdown(wait=False)
@@ -100,9 +92,6 @@ class IndexFreshness:
                 self.on_progress(state.done, state.total)
         work.result()
 
-    def refresh(self, paths: Collection[str]) -> None:
-        self._indexer.refresh(self._settings(), paths)
-
     def close(self) -> None:
-        (self._watcher or self._indexer).close()
+        (self._watcher or self.indexer).close()
         self._database.close()

@@ -1,32 +1,21 @@
 """Runs a search of the code, for every entry point. The slow imports wait for the first search."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.tokens.counter import TokenCounter
 
 if TYPE_CHECKING:
+    from ctxls.code.packs.search_results import SearchAnswer
     from ctxls.code.service.code_service import CodeService
     from ctxls.code.snapshot import Snapshot
-    from ctxls.protocol.code_records import Hit
 
 DEFAULT_LIMIT = 10
 MAX_HITS = 500
 
 
-class SearchAnswer(NamedTuple):
-    query: str
-    hits: "list[Hit]"
-    notices: list[str]  # why the hits may be fewer, or other, than they should be
-
-    def capped_text(self, counter: TokenCounter) -> str:
-        from ctxls.code.packs.search_results import format_under_cap
-
-        return format_under_cap(self.hits, self.notices, counter)
-
-
-def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> SearchAnswer:
+def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> "SearchAnswer":
     from ctxls.code.files.file_text import encoding_notice
+    from ctxls.code.packs.search_results import SearchAnswer
     from ctxls.code.search.query import LONGEST, parse_query
     from ctxls.code.search.searcher import Searcher
 

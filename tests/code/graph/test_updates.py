@@ -157,7 +157,7 @@ def test_an_updated_index_equals_a_rebuilt_one(tmp_path):
                     if action == "rename":
                         project.write(other, data)
                 if by_events:
-                    freshness.refresh({path, other} if action == "rename" else {path})
+                    freshness.indexer.refresh({path, other} if action == "rename" else {path})
                 else:
                     freshness.update()
             updated = contents(project.workspace)

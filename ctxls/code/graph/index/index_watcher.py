@@ -7,13 +7,11 @@ import logging
 import posixpath
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ctxls.base.errors import CtxlsError, describe_for_log
-from ctxls.base.settings import WORKSPACE_FILE, Settings
+from ctxls.base.settings import WORKSPACE_FILE
 from ctxls.base.storage import DatabaseDamaged, Lock
 from ctxls.code.graph.index.indexer import Indexer, Interrupted
 from ctxls.code.graph.index.reader import IndexState
@@ -35,12 +33,10 @@ _RULE_FILES = (".gitignore", ".gitmodules", WORKSPACE_FILE)  # they decide which
 
 
 class IndexWatcher:
-    def __init__(self, root: Path, folder: Path, indexer: Indexer, settings: Callable[[], Settings]) -> None:
+    def __init__(self, indexer: Indexer) -> None:
         self.failure: str | None = None
-        self._root = root
         self._indexer = indexer
-        self._settings = settings
-        self._leader = Lock(folder / f"{index_name()}.leader")
+        self._leader = Lock(indexer.state_folder / f"{index_name()}.leader")
         self._changed = threading.Condition()
         self._paths: set[str | None] = {None}  # None stands for all of them
         self._events = 0
@@ -83,7 +79,7 @@ class IndexWatcher:
 
         if self._watcher is not None:
             self._watcher.stop()
-        self._watcher = Watcher(self._root, self.hint)
+        self._watcher = Watcher(self._indexer.root, self.hint)
         self._watching = self._watcher.start()
 
     def _try_to_lead(self) -> bool:
@@ -111,11 +107,10 @@ class IndexWatcher:
                 if self._is_losing_events():
                     self._start_watcher()
                     paths = {None}
-                settings = self._settings()
                 if not paths or None in paths or len(paths) > _MOST_PATHS:
-                    due = self._scan(settings)
+                    due = self._scan()
                 else:
-                    self._ignored |= self._indexer.refresh(settings, {path for path in paths if path})
+                    self._ignored |= self._indexer.refresh({path for path in paths if path})
                 self.failure = None
             except Interrupted:
                 return
@@ -127,11 +122,11 @@ class IndexWatcher:
                 self.failure = failure
                 due = time.monotonic() + 5 * _SCAN_SECONDS
 
-    def _scan(self, settings: Settings) -> float:
+    def _scan(self) -> float:
         """Compare every file with the index, and return when to do so next."""
         self._ignored = set()
-        started = time.monotonic()
-        self._indexer.reconcile(settings)
+        settings, started = self._indexer.settings(), time.monotonic()
+        self._indexer.reconcile()
         pause = min(_PAUSE_FACTOR * (time.monotonic() - started), _LONGEST_PAUSE_SECONDS)
         return time.monotonic() + (settings.reconcile_seconds if self._watching else max(_SCAN_SECONDS, pause))
 

@@ -1,8 +1,9 @@
 """Brings the index up to date with the disk. Any process may do so, one at a time."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -28,24 +29,30 @@ class Interrupted(CtxlsError):
     """The process is closing. What was done is kept, and the next update does the rest."""
 
 
+@dataclass(eq=False)
 class Indexer:
-    def __init__(self, root: Path, folder: Path, repository: Repository | None) -> None:
-        self._root = root
-        self._repository = repository
-        self._database = open_index(folder)
-        self._process_lock = Lock(folder / f"{index_name()}.lock")
+    root: Path
+    state_folder: Path
+    repository: Repository | None
+    settings: Callable[[], Settings]
+
+    def __post_init__(self) -> None:
+        self._database = open_index(self.state_folder)
+        self._process_lock = Lock(self.state_folder / f"{index_name()}.lock")
         self._thread_lock = threading.Lock()
         self._closing = threading.Event()
 
     @contextmanager
-    def _exclusive(self) -> Iterator[None]:
+    def _exclusive(self) -> Iterator[Settings]:
+        """Wait until no other thread or process is indexing, and give the settings to index by."""
+        settings = self.settings()
         with self._thread_lock:
             self._stop_if_closing()
             while not self._process_lock.acquire(0.1):
                 self._stop_if_closing()
             try:
-                require_folder(self._root)
-                yield
+                require_folder(self.root)
+                yield settings
             finally:
                 self._process_lock.release()
 
@@ -53,35 +60,34 @@ class Indexer:
         if self._closing.is_set():
             raise Interrupted("ctxls is closing.")
 
-    def reconcile(self, settings: Settings, *, rebuild: bool = False) -> None:
+    def reconcile(self, *, rebuild: bool = False) -> None:
         """Compare every file with the index, and update it."""
-        with self._exclusive():
-            stamps = list_files(self._root, self._repository, settings)
+        with self._exclusive() as settings:
+            stamps = list_files(self.root, self.repository, settings)
             read_settings = repr((settings.encoding, settings.max_file_bytes))
             with self._database.reading() as db:
                 rebuild |= db.execute("SELECT settings FROM state").fetchone()[0] != read_settings
+                known = {} if rebuild else dict(db.execute("SELECT path, stamp FROM files"))
             if rebuild:
                 with self._database.writing() as db:
                     writer.clear(db, read_settings)
-            with self._database.reading() as db:
-                known = dict(db.execute("SELECT path, stamp FROM files"))
             self._update(settings, stamps, known, complete=True)
 
-    def refresh(self, settings: Settings, paths: Collection[str]) -> set[str]:
+    def refresh(self, paths: Collection[str]) -> set[str]:
         """Compare only these files and folders with the index. Return the files among them that are ignored."""
-        with self._exclusive():
+        with self._exclusive() as settings:
             with self._database.reading() as db:
                 query = "SELECT path, stamp FROM files WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
                 known = dict(row for path in paths for row in db.execute(query, (path,)))
             stamps = {}
             for path in known.keys() & paths:  # it counted a moment ago, so git need not be asked
-                if (stamp := stamp_of(f"{self._root}/{path}")) is not None and not reason_to_refuse(self._root, path):
+                if (stamp := stamp_of(f"{self.root}/{path}")) is not None and not reason_to_refuse(self.root, path):
                     stamps[path] = stamp
-            new = [path for path in paths if path not in stamps and (self._root / path).exists()]
+            new = [path for path in paths if path not in stamps and (self.root / path).exists()]
             if new:
-                stamps |= list_files(self._root, self._repository, settings, new)
+                stamps |= list_files(self.root, self.repository, settings, new)
             self._update(settings, stamps, known, complete=False)
-            return {path for path in new if path not in stamps and (self._root / path).is_file()}
+            return {path for path in new if path not in stamps and (self.root / path).is_file()}
 
     def _update(self, settings: Settings, stamps: dict[str, str], known: dict[str, str], complete: bool) -> None:
         stale = sorted(path for path, stamp in stamps.items() if not stamp or known.get(path) != stamp)
@@ -92,7 +98,7 @@ class Indexer:
             if not files and not removed and read_state(db).ready and not writer.unlinked(db):
                 return
         if len(files) <= _FEW_FILES:
-            parsed = [parse_and_link.parse(self._root, settings, path, file) for path, file in files]
+            parsed = [parse_and_link.parse(self.root, settings, path, file) for path, file in files]
             # This is one transaction, so that no answer is made from a file whose edges are missing.
             with self._database.writing() as db:
                 writer.store_files(db, parsed, removed)
@@ -121,7 +127,7 @@ class Indexer:
                 writer.report(db, 0, total)
                 writer.store_files(db, (), removed)
             done = 0
-            for batch in self._in_batches(workers.map(partial(parse_and_link.parse, self._root, settings), files)):
+            for batch in self._in_batches(workers.map(partial(parse_and_link.parse, self.root, settings), files)):
                 done += len(batch)
                 with self._database.writing() as db:
                     writer.store_files(db, batch, ())

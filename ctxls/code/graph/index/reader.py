@@ -4,9 +4,9 @@ import marshal
 import sqlite3
 import weakref
 from array import array
-from collections.abc import Callable, Collection, Iterator
-from functools import cached_property, lru_cache, partial, wraps
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Collection, Iterator
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple
 
 from ctxls.code.files.file_roles import Role
 from ctxls.code.files.file_text import BINARY, Text
@@ -18,9 +18,6 @@ from ctxls.code.languages import Definition, language_of
 from ctxls.code.languages.expressions import Expr
 from ctxls.code.languages.language import folders_above
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_MOST_CACHED = 2000
 _FEW_GROUPS = 24  # of reads: for more, testing every file's reads is quicker
 _FILE_COLUMNS = "path, stamp, digest, role, lines, doc, broken, skipped"
 
@@ -72,7 +69,7 @@ class IndexReader:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.execute = connection.execute
-        self.cached: dict[object, Any] = {}  # see `cache_per_index`
+        self.query_log: dict[Any, Any] = {}  # what the functions marked `log_query` have worked out from this reader
         proxy = weakref.proxy(self)  # with no cycle, a past generation is freed at once
         self.interface = lru_cache(maxsize=3000)(partial(IndexReader._interface, proxy))
         self.definitions = lru_cache(maxsize=500)(partial(IndexReader._definitions, proxy))
@@ -179,18 +176,3 @@ class IndexReader:
             rows = self.execute(query)
         wanted = set(reads)
         return [path for path, found in rows if not wanted.isdisjoint(memoryview(found).cast("I"))]
-
-
-def cache_per_index(function: Function) -> Function:
-    """Cache the results of a function of a `IndexReader` and further arguments, for as long as that index lives."""
-
-    @wraps(function)
-    def call_or_reuse(index: IndexReader, *arguments: object) -> Any:
-        key = (function, arguments)
-        if key not in index.cached:
-            if len(index.cached) >= _MOST_CACHED:
-                index.cached.clear()
-            index.cached[key] = function(index, *arguments)
-        return index.cached[key]
-
-    return cast(Function, call_or_reuse)

@@ -2,8 +2,8 @@
 
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.fact_source import home_of
-from ctxls.code.graph.resolution.memoization import memoize
 from ctxls.code.graph.resolution.name_lookup import NameLookup
+from ctxls.code.graph.resolution.recorded_reads import memoize
 from ctxls.code.graph.resolution.values import Value, Values, distinct
 from ctxls.code.languages import expressions as x
 from ctxls.code.languages import rules_for

@@ -3,13 +3,12 @@
 import logging
 import sys
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from ctxls.base.errors import describe_for_log
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.evaluator import Evaluator
 from ctxls.code.graph.resolution.fact_source import FactSource
-from ctxls.code.graph.resolution.memoization import Reads
+from ctxls.code.graph.resolution.recorded_reads import Reads
 from ctxls.code.graph.resolution.values import Values
 from ctxls.code.languages import rules_for
 from ctxls.code.languages.expressions import ATTR, EITHER, Expr
@@ -30,11 +29,6 @@ _MOST_CACHED = 150_000
 _STACK = 6000  # frames: evaluation recurses, to a bounded depth
 
 
-class Links(NamedTuple):
-    edges: dict[Edge, list[int]]  # with their lines
-    reads: set[int]
-
-
 class Linker:
     """It caches what it works out, so it may be used only while the facts stay the same."""
 
@@ -42,7 +36,8 @@ class Linker:
         self.evaluator = Evaluator(source)
         sys.setrecursionlimit(max(_STACK, sys.getrecursionlimit()))
 
-    def link(self, path: str, uses: Mapping[tuple[str, Expr], list[int]]) -> Links:
+    def link(self, path: str, uses: Mapping[tuple[str, Expr], list[int]]) -> dict[Edge, list[int]]:
+        """Return the edges with their lines. `evaluator.take_reads` then gives what they depend on."""
         evaluator = self.evaluator
         if len(evaluator.cache) > _MOST_CACHED:
             evaluator.cache.clear()
@@ -57,7 +52,7 @@ class Linker:
             except (LookupError, TypeError, ValueError) as error:  # one odd expression must not stop the whole index
                 logging.getLogger(__name__).error("Cannot resolve %s:%d: %s", path, lines[0], describe_for_log(error))
                 evaluator.start(reads)
-        return Links(edges, evaluator.take_reads())
+        return edges
 
     def _edges(self, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
         targets = _targets(references)

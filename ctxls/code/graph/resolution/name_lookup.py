@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.fact_source import home_of
-from ctxls.code.graph.resolution.memoization import memoize
-from ctxls.code.graph.resolution.recorded_reads import RecordingLookups
+from ctxls.code.graph.resolution.recorded_reads import RecordingLookups, memoize
 from ctxls.code.graph.resolution.values import Value, Values, distinct
 from ctxls.code.languages import facts, rules_for
 from ctxls.code.languages.expressions import ALL, FUNCTION, HERE, RECORD, TUPLE, Expr

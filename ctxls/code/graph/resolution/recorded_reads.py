@@ -2,26 +2,56 @@
 
 Each lookup is recorded as a small hash, a *read*. A collision only costs a needless relinking. The reads of one
 file's keys share their upper half, the *group*, so the files that depend on it are found without testing every read.
+
+Results are cached, each with the reads that it depends on. Definitions refer to each other in cycles. Instead of
+detecting those, resolution recurses to a limited depth. A result then depends only on the call and on the depth that
+was left. So it is the same in whatever order files are resolved, and an updated index equals a rebuilt one.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar, cast
 from zlib import crc32
 
 from ctxls.code.graph.resolution.fact_source import FactSource, Interface
-from ctxls.code.graph.resolution.memoization import Memoizer
 from ctxls.code.languages.expressions import Expr
 from ctxls.code.languages.facts import MANIFEST, SHARED, kind_precedence
 
 _MOST_MEANINGS = 16  # of one shared key
+_DEPTH = 48
+_TOO_DEEP = _DEPTH + 1
+
+Reads = list[Any]  # reads, and the `Reads` of the cached results that were used
+Method = TypeVar("Method", bound=Callable[..., tuple[Any, ...]])
 
 
-class RecordingLookups(Memoizer):
+class RecordingLookups:
     """Looks facts up and records each lookup. It is also the `ProjectLayout` that a language's module rules get."""
 
     def __init__(self, source: FactSource) -> None:
-        super().__init__()
         self._source = source
+        self.reads: Reads = []
+        self.cache: dict[object, tuple[tuple[Any, ...], int, Reads]] = {}  # a result, the depth it needed, its reads
+        self._depth_left = _DEPTH
+        self._depth_needed = 0
+
+    def start(self, reads: Reads) -> None:
+        """Start again at the full depth, even if the last call ended in an error, and record into `reads`."""
+        self.reads, self._depth_left, self._depth_needed = reads, _DEPTH, 0
+
+    def take_reads(self) -> set[int]:
+        """Return every read that was recorded since `start`, and forget them."""
+        found: set[int] = set()
+        seen: set[int] = set()
+        waiting, self.reads = [self.reads], []
+        while waiting:
+            for read in waiting.pop():
+                if type(read) is int:
+                    found.add(read)
+                elif id(read) not in seen:
+                    seen.add(id(read))
+                    waiting.append(read)
+        return found
 
     def kind(self, path: str, key: str) -> str | None:
         self.reads.append(_kind_read(path, key))
@@ -52,6 +82,30 @@ class RecordingLookups(Memoizer):
 
     def manifest(self, path: str) -> Any:
         return next((meaning[0] for _, meaning in self.meanings(path, MANIFEST)), None)
+
+
+def memoize(method: Method) -> Method:
+    """Cache a method of `RecordingLookups` that returns a tuple. Past the greatest depth, its result is empty."""
+
+    @functools.wraps(method)
+    def call_or_reuse(self: RecordingLookups, *arguments: object) -> tuple[Any, ...]:
+        call = (method, arguments)
+        left = self._depth_left
+        cached = self.cache.get(call)
+        if cached is None or cached[1] > left:  # a result that was cut short holds only for the same depth
+            cached = self.cache.get((left, call)) if left else ((), _TOO_DEEP, [])
+        if cached is None:
+            reads, needed = self.reads, self._depth_needed
+            self.reads, self._depth_needed, self._depth_left = [], 0, left - 1
+            cached = (method(self, *arguments), self._depth_needed + 1, self.reads)
+            self.reads, self._depth_needed, self._depth_left = reads, needed, left
+            self.cache[call if cached[1] <= left else (left, call)] = cached
+        self.reads.append(cached[2])
+        if cached[1] > self._depth_needed:
+            self._depth_needed = cached[1]
+        return cached[0]
+
+    return cast(Method, call_or_reuse)
 
 
 def _kind_read(path: str, key: str) -> int:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ctxls.code.files.changed_files import ChangedFile
 from ctxls.code.files.file_roles import Role, role_of
 from ctxls.code.files.file_text import printable_path
-from ctxls.code.files.git_diff_summary import ChangedFile
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.occurrences import Occurrences, Site

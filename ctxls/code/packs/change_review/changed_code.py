@@ -3,11 +3,10 @@
 from functools import partial
 
 from ctxls.base.errors import CtxlsError
-from ctxls.code.files.changed_files import WorkingFiles, list_changed_files
+from ctxls.code.files.changed_files import ChangedFile, WorkingFiles, list_changed_files
 from ctxls.code.files.file_roles import Role, role_of
 from ctxls.code.files.file_text import Text, Unreadable, printable_path
 from ctxls.code.files.git import why_no_repository
-from ctxls.code.files.git_diff_summary import ChangedFile
 from ctxls.code.files.line_diff import count_lines
 from ctxls.code.packs import layout
 from ctxls.code.packs.change_review.affected_callers import affected_sections

@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
+from ctxls.code.files.changed_files import ChangedFile
 from ctxls.code.files.file_text import Text
-from ctxls.code.files.git_diff_summary import ChangedFile
 from ctxls.code.files.line_diff import Hunk, diff_lines
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages import Definition, extract
