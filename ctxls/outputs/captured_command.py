@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from ctxls.base.errors import CtxlsError
 from ctxls.base.secrets import mask_typed
@@ -32,14 +32,11 @@ class CapturedCommand:
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._guard: subprocess.Popen[bytes] | None = None
+        self._cleanup = ExitStack()  # it dismisses the guard, and restores the signals' handlers
         self._early: list[int] = []  # signals that came before the command had started
-        numbers = [getattr(signal, name) for name in _FORWARDED_SIGNALS if hasattr(signal, name)]
-        self._handlers = {
-            number: signal.signal(number, self._forward_signal)
-            for number in numbers
-            if signal.getsignal(number) is not signal.SIG_IGN  # as under nohup: the command inherits that
-        }
+        for number in (getattr(signal, name) for name in _FORWARDED_SIGNALS if hasattr(signal, name)):
+            if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup: the command inherits that
+                self._cleanup.callback(signal.signal, number, signal.signal(number, self._forward_signal))
         if sys.platform == "win32":  # which by itself finds no `npm.cmd` for `npm`
             arguments = [shutil.which(arguments[0]) or arguments[0], *arguments[1:]]
         try:
@@ -53,13 +50,14 @@ class CapturedCommand:
             raise CannotRun(f"{shown}: command not found.{hint}", 127) from None
         if sys.platform != "win32":  # where anyone may make a `\bin\sh.exe`
             with suppress(OSError):
-                self._guard = subprocess.Popen(
+                guard = subprocess.Popen(
                     [*_GUARD, str(self._process.pid)],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     start_new_session=True,  # out of reach of Ctrl-C
                 )
+                self._cleanup.callback(guard.communicate, b"\n")
         for number in self._early:
             self._process.send_signal(number)
 
@@ -83,21 +81,14 @@ class CapturedCommand:
         """Wait for the command to end, and return its exit status: 128 + N if signal N killed it."""
         assert self._process
         code = self._process.wait()
-        self._restore_signals()
+        self._cleanup.close()
         return code if code >= 0 else 128 - code
 
     def close(self) -> None:
         if self._process and self._process.stdout:
             self._process.stdout.close()
             self._process.wait()
-        self._restore_signals()
-
-    def _restore_signals(self) -> None:
-        if self._guard is not None:
-            self._guard.communicate(b"\n")
-            self._guard = None
-        while self._handlers:
-            signal.signal(*self._handlers.popitem())
+        self._cleanup.close()
 
     def _forward_signal(self, number: int, _: object) -> None:
         if self._process is None:

@@ -8,7 +8,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ctxls.base.lazy_patterns import lazy
 
@@ -40,8 +40,6 @@ _STDERR_REDIRECT = lazy(r"(?<!\S)(?:\d?>&\d|2> ?[^\s;&|)]++)")
 _LONGEST = 10_000  # characters, without here-documents; a longer command is a script that may print anything
 _DEEPEST = 3  # shells within shells
 
-_StepOutput = Literal["log", "data", "silent"]
-
 
 class CommandKind(NamedTuple):
     """With no command given, both are false, and only the output itself can tell."""
@@ -52,6 +50,7 @@ class CommandKind(NamedTuple):
 
 
 PRINTS_DATA = CommandKind(prints_data=True)  # the result of a tool that is not a shell
+_SILENT_STEP, _WRITES_LOG = CommandKind(), CommandKind(writes_log=True)
 
 
 def classify_command(command: str, depth: int = 0) -> CommandKind:
@@ -89,16 +88,15 @@ def _split_steps(command: str) -> Iterator[tuple[list[str], bool]]:
 def _classify_step(words: list[str], piped: bool, depth: int) -> CommandKind:
     start = next((at for at, word in enumerate(words) if not _ASSIGNMENT.match(word)), None)
     if start is None:
-        return CommandKind()
+        return _SILENT_STEP
     program = _program_name(words[start])
     if _WRAPPERS.match(program):
         has_shell = any(_program_name(word).endswith(("sh", "shell")) for word in words)
         for option, line in pairwise(words[start:]):
             if option.lower() in ("-c", "-lc", "-ec", "-command") and has_shell:
                 return classify_command(line, depth + 1)
-    prints = _output_of_step(words[start:], piped)
-    if prints != "log":
-        return CommandKind(prints_data=prints == "data")
+    if not (kind := _output_of_step(words[start:], piped)).writes_log:
+        return kind
     flags = set(words)
     for word in filter(_SHORT_FLAGS.match, words):
         flags.update(f"-{letter}" for letter in word[1:])
@@ -109,23 +107,23 @@ def _classify_step(words: list[str], piped: bool, depth: int) -> CommandKind:
     return CommandKind(writes_log=True, prints_data=bool(flags & _LISTING_FLAGS), flags=frozenset(flags))
 
 
-def _output_of_step(words: list[str], piped: bool) -> _StepOutput:
+def _output_of_step(words: list[str], piped: bool) -> CommandKind:
     program = _program_name(words[0])
     if program in _SILENT and "/" not in words[0]:
-        return "data" if any("$(" in word or "`" in word for word in words) else "silent"
+        return PRINTS_DATA if any("$(" in word or "`" in word for word in words) else _SILENT_STEP
     if piped and program in _PASS_THROUGH:
-        return "silent"
+        return _SILENT_STEP
     if _LOGGERS.match(program) or _SCRIPT.match(program):
-        return "log"
+        return _WRITES_LOG
     if not _WRAPPERS.match(program):
-        return "silent" if any(word.startswith(">") for word in words) and program in _READERS else "data"
+        return _SILENT_STEP if any(word.startswith(">") for word in words) and program in _READERS else PRINTS_DATA
     for word in words[1:]:
         name = _program_name(word)
         if name in _READERS:
             break
         if _LOGGERS.match(name) or name in _BUILD_SUBCOMMANDS or (_SCRIPT.match(name) and "." in word):
-            return "log"
-    return "data"
+            return _WRITES_LOG
+    return PRINTS_DATA
 
 
 def _program_name(word: str) -> str:

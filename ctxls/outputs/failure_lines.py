@@ -10,7 +10,7 @@ from ctxls.outputs.ranking.sampling import sample_of
 
 
 def failure_lines(text: str, limit: int) -> list[str]:
-    """Return at limit `limit` lines: each failure's message, name and location, in that order.
+    """Return at most `limit` lines: each failure's message, name and location, in that order.
 
     There are none for passing output, source code and search hits, which seldom get as far as the filters.
     """

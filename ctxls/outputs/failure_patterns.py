@@ -9,11 +9,12 @@ from ctxls.base.secrets import mask_secrets
 
 # Searching for each of these is many times faster than one regular expression, so they come first. Every line
 # that `FAILURE_LINE` or `_REPORT_LINE` matches holds one, once in lower case.
-FAILURE_KEYWORDS = (
+_FAILURE_WORDS = (
     *("err", "fail", "exception", "fatal", "panic", "fault", "abort", "assert", "traceback", "critical", "killed"),
     *("not ", "no such", "denied", "undefined", "e   ", "--> ", "●", "✖", "✕", "×"),
 )
-WEAK_KEYWORDS = ("cannot", "can't", "unable", "refused", "timed out", "timeout", "invalid", "expected", "错误", "失败")
+_WEAK_WORDS = ("cannot", "can't", "unable", "refused", "timed out", "timeout", "invalid", "expected", "错误", "失败")
+HINT_WORDS = (*_FAILURE_WORDS, *_WEAK_WORDS)  # a line with one of these is worth a search for `FAILURE_HINT`
 _LOCATION = lazy(r"\.[a-z]{1,4}:\d++:\d++: \S")  # a linter's line needs no word
 
 # What task runners, Compose, BuildKit and CI put before another program's lines.
@@ -79,7 +80,7 @@ def clip_line(line: str, width: int) -> str:
     return f"{line[:head]}…{line[len(line) - tail :]}"
 
 
-def lines_with_keywords(text: str, keywords: Iterable[str] = FAILURE_KEYWORDS) -> Iterator[tuple[int, str]]:
+def lines_with_keywords(text: str, keywords: Iterable[str] = _FAILURE_WORDS) -> Iterator[tuple[int, str]]:
     """Yield, in order and with its index, each line that holds a keyword or a location."""
     lower = text.lower()
     if len(lower) != len(text):  # only İ grows

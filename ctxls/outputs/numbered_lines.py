@@ -20,9 +20,9 @@ class Chunk(NamedTuple):
     size: int  # in lines
     data: bytes
 
-    def lines(self) -> list[str]:
-        """Return the lines without their line feeds."""
-        return to_text(self.data).split("\n")[: self.size]
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Return the lines with their numbers, and without their line feeds."""
+        return enumerate(to_text(self.data).split("\n")[: self.size], self.first)
 
 
 def to_bytes(data: bytes | str) -> bytes:

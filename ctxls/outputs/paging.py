@@ -1,13 +1,11 @@
 """Writes one page of a stored output, with the command that gives the next page."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from ctxls.base.errors import CtxlsError
 from ctxls.outputs.numbered_lines import LONGEST_LINE, chunks, escape_controls, strip_colour
-
-Search = Callable[[str], tuple[int, int] | None]
 
 _SECONDS_A_LINE = 1
 PAGE_CHARACTERS = 20_000
@@ -28,7 +26,7 @@ def render_page(
     total = sum(chunk.size for chunk in chunks(file))
     if offset > max(total, 1):
         raise CtxlsError(f"{ref} has {total:,} lines, so there is none at offset {offset}.")
-    lines = _matches(file, offset, _compile_search(pattern)) if pattern else _lines(file, offset)
+    lines = _matches(file, offset, pattern) if pattern else _lines(file, offset)
     shown: list[str] = []
     left, next_offset = max_characters or PAGE_CHARACTERS, None
     for number, line in lines:
@@ -52,10 +50,17 @@ def render_page(
 
 
 def has_match(file: BinaryIO, pattern: str) -> bool:
-    return any(_matches(file, 1, _compile_search(pattern)))
+    return any(_matches(file, 1, pattern))
 
 
-def _compile_search(pattern: str) -> Search:
+def _lines(file: BinaryIO, offset: int) -> Iterator[tuple[int, str]]:
+    for chunk in chunks(file):
+        if chunk.first + chunk.size > offset:
+            ending = "\n" if chunk.data.endswith(b"\n") else ""
+            yield from ((number, escape_controls(line) + ending) for number, line in chunk.lines() if number >= offset)
+
+
+def _matches(file: BinaryIO, offset: int, pattern: str) -> Iterator[tuple[int, str]]:
     """A pattern that is not a regular expression, such as `total(`, is searched for as plain text."""
     import regex  # unlike `re`, it can be given a time limit
 
@@ -63,37 +68,19 @@ def _compile_search(pattern: str) -> Search:
         compiled = regex.compile(pattern, regex.MULTILINE)
     except (regex.error, OverflowError, RecursionError):
         compiled = regex.compile(regex.escape(pattern))
-
-    def search(line: str) -> tuple[int, int] | None:
-        try:
-            found = compiled.search(line, timeout=_SECONDS_A_LINE)
-        except TimeoutError:
-            raise CtxlsError("That pattern takes too long to match. Give a simpler one.") from None
-        return found.span() if found else None
-
-    return search
-
-
-def _lines(file: BinaryIO, offset: int) -> Iterator[tuple[int, str]]:
-    for chunk in chunks(file):
-        if chunk.first + chunk.size > offset:
-            ending = "\n" if chunk.data.endswith(b"\n") else ""
-            for number, line in enumerate(chunk.lines(), chunk.first):
-                if number >= offset:
-                    yield number, escape_controls(line) + ending
-
-
-def _matches(file: BinaryIO, offset: int, search: Search) -> Iterator[tuple[int, str]]:
     carried = ""  # the end of the previous piece of the same line
     for chunk in chunks(file):
         whole = chunk.data.endswith(b"\n")
         if chunk.first + chunk.size < offset:
             continue
-        for number, line in enumerate(chunk.lines(), chunk.first):
+        for number, line in chunk.lines():
             line = carried + strip_colour(line).removesuffix("\r")
-            found = search(line)
-            carried = "" if whole else line[max(found[1] if found else 0, len(line) - _OVERLAP) :]
+            try:
+                found = compiled.search(line, timeout=_SECONDS_A_LINE)
+            except TimeoutError:
+                raise CtxlsError("That pattern takes too long to match. Give a simpler one.") from None
+            carried = "" if whole else line[max(found.end() if found else 0, len(line) - _OVERLAP) :]
             if found and number >= offset:
-                start = max(0, min(found[0] - _HIT_WIDTH // 4, len(line) - _HIT_WIDTH))
+                start = max(0, min(found.start() - _HIT_WIDTH // 4, len(line) - _HIT_WIDTH))
                 before, after = "…" if start else "", "…" if start + _HIT_WIDTH < len(line) else ""
                 yield number, f"{number}:{before}{escape_controls(line[start : start + _HIT_WIDTH])}{after}\n"

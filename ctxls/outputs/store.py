@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
@@ -33,27 +33,22 @@ class PartialOutput:
     def __init__(self, folder: Path, owner: str) -> None:
         self._folder = folder
         self._owner = owner
-        self._size = 0
-        self.file = tempfile.TemporaryFile(dir=folder, prefix="draft-", buffering=0)  # noqa: SIM115 (closed by `close`)
+        self.file = tempfile.TemporaryFile(dir=folder, prefix="draft-", buffering=0)  # noqa: SIM115 (its user closes it)
 
     def write(self, data: bytes) -> None:
         """All or nothing: after an OSError, `file` holds exactly what earlier calls wrote."""
+        size, rest = self.file.tell(), memoryview(data)
         try:
-            rest = memoryview(data)
             while rest:
                 rest = rest[self.file.write(rest) :]
         except OSError:
-            self.file.truncate(self._size)
+            self.file.truncate(size)
             raise
-        self._size += len(data)
 
     def finish(self) -> str:
         """Store a masked copy, and return its reference. After an OSError, `file` is still whole."""
         self.file.seek(0)
         return _write_masked(iter(partial(self.file.read, _BLOCK), b""), self._folder, self._owner)
-
-    def close(self) -> None:
-        self.file.close()
 
 
 def _write_masked(blocks: Iterable[bytes], folder: Path, owner: str) -> str:
@@ -84,28 +79,20 @@ def _is_masked(file: BinaryIO) -> bool:
         return False
 
 
-class OutputStore:
-    """`folder` gives the workspace's state folder, or raises CtxlsError if there can be none.
-
-    `program` gives what an agent must type in place of `ctxls` to open a reference.
-    """
-
-    def __init__(self, folder: Callable[[], Path], program: Callable[[], str] = lambda: "ctxls") -> None:
-        self.program = program
-        self._folder = folder
-        self._owner = ""
+class OutputStore(NamedTuple):
+    state_folder: Callable[[], Path]  # the workspace's. It raises CtxlsError if there can be none
+    program: Callable[[], str] = lambda: "ctxls"  # what an agent must type in place of `ctxls` to open a reference
+    owner: str = ""
 
     def of(self, agent_key: AgentKey) -> "OutputStore":
         """Return the same store, which records that conversation as the owner of what it is given."""
-        store = OutputStore(self._folder, self.program)
-        store._owner = str(agent_key.main)
-        return store
+        return self._replace(owner=str(agent_key.main))
 
     def put(self, data: bytes | str) -> str | None:
         """Store the data and return its reference. None means that nothing is writable, so nothing may be cut."""
         for folder in self._own_folders(make=True):
             with suppress(OSError):
-                return _write_masked([to_bytes(data)], folder, self._owner)
+                return _write_masked([to_bytes(data)], folder, self.owner)
         return None
 
     def start_partial(self) -> PartialOutput | None:
@@ -117,7 +104,7 @@ class OutputStore:
                         left.unlink()
         for folder in self._own_folders(make=True):
             with suppress(OSError):
-                return PartialOutput(folder, self._owner)
+                return PartialOutput(folder, self.owner)
         return None
 
     def get(self, ref: str) -> bytes:
@@ -163,30 +150,25 @@ class OutputStore:
         """Delete what this store's conversation stored."""
         try:
             for folder in self._own_folders(make=False):
-                retention.erase_owned(folder, self._owner)
+                retention.erase_owned(folder, self.owner)
         except OSError as error:
             raise CtxlsError(f"Cannot erase {error.filename}: {error.strerror}.") from None
 
     def _own_folders(self, *, make: bool) -> Iterator[Path]:
         """Yield the folders in which this workspace stores outputs, best first."""
-        for find in (self._in_state_folder, _in_temporary_folder):
-            try:
-                folder = find(make)
-            except (CtxlsError, OSError):
-                continue
+        with suppress(CtxlsError, OSError):
+            folder = self.state_folder() / _FOLDER
+            if make and not folder.is_dir():
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             yield folder
-
-    def _in_state_folder(self, make: bool) -> Path:
-        folder = self._folder() / _FOLDER
-        if make and not folder.is_dir():
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return folder
+        with suppress(OSError):
+            yield _in_temporary_folder(make)
 
     def _readable_folders(self) -> Iterator[Path]:
         """An agent changes folder between commands, so a reference may belong to any of the user's workspaces."""
         yield from self._own_folders(make=False)
         with suppress(CtxlsError, OSError):
-            parent = self._folder().parent
+            parent = self.state_folder().parent
             if parent.name == "workspaces":  # the neighbours of any other folder may be anyone's
                 yield from (workspace / _FOLDER for workspace in parent.iterdir())
 

@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
@@ -57,7 +57,7 @@ def trim_stream(
     if stored is None:
         return pass_through(bytes(start), blocks, out)
     blocks = _limit_size(blocks, settings.keep_megabytes * 1_000_000 - len(start))
-    with closing(stored):
+    with stored.file:
         unwritten, ref = _write_until_full(stored, chain([bytes(start)], blocks)), None
         with suppress(OSError):
             ref = None if unwritten else stored.finish()

@@ -25,11 +25,8 @@ def summarise_failures(output: RankedOutput, limit: int, limit_for_all: int = 0)
         by_message[failure.message.text or index].append(failure)
     groups = list(by_message.values())
     by_file = _count_by_file(failures, limit // 8) if limit > _MIN_LIMIT_FOR_FILES else []
-    attempts = [
-        (len(failures), limit),
-        (len(failures), limit_for_all),
-        *((max_listed, limit) for max_listed in _MAX_LISTED),
-    ]
+    attempts = [(len(failures), limit), (len(failures), limit_for_all)]
+    attempts += [(max_listed, limit) for max_listed in _MAX_LISTED]
     for (max_listed, allowed), width in product(attempts, _WIDTHS):
         listed = sum(_listed_count(group, max_listed) for group in groups)
         if listed * 4 < allowed:

@@ -1,6 +1,6 @@
 """Holds the lines chosen from an output, and writes them in order with a mark at every gap."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
@@ -67,7 +67,7 @@ class LineSelection:
         """Return all that stands between two chosen lines, with the line feeds."""
         output = self._output
         left_out = range(above + 1, below)
-        is_sampled = output.segment_of(above) == output.segment_of(below)  # the sample has every line between them
+        is_sampled = output.is_sampled_between(above, below)
         if is_sampled and not left_out:
             return "" if below in output.continuations else "\n"
         cuts_above, cuts_below = above + 1 in output.continuations, below in output.continuations
@@ -81,15 +81,10 @@ class LineSelection:
         return f"\n[… lines {first}-{last}]\n" if last - first + 1 >= _NAMED_GAP else "\n[…]\n"
 
 
-def lines_that_fit(lines: Iterable[str], limit: int) -> list[str]:
+def lines_that_fit(lines: list[str], limit: int) -> list[str]:
     """Return the first of the lines, as many as fit in `limit` with their line feeds."""
-    taken = []
-    for line in lines:
-        limit -= len(line) + 1
-        if limit < 0:
-            break
-        taken.append(line)
-    return taken
+    ends = list(accumulate(len(line) + 1 for line in lines))
+    return lines[: bisect_right(ends, limit)]
 
 
 def joined_length(lines: Iterable[str]) -> int:

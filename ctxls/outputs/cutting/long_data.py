@@ -48,9 +48,8 @@ def cut_data(output: RankedOutput, limit: int, *, without_noise: bool) -> str:
 def _add_notable(output: RankedOutput, chosen: LineSelection, limit: int) -> None:
     shapes = [line_shape(failure.message.text) for failure in output.failures]
     # Many repeats of one failure must not crowd out the others, so only the first few are taken.
-    failures = [
-        at for index in rarest_first(shapes)[: len(set(shapes)) * 3 + 20] for at in output.failures[index].lines
-    ]
+    first_few = rarest_first(shapes)[: len(set(shapes)) * 3 + 20]
+    failures = [at for index in first_few for at in output.failures[index].lines]
     warnings = [at for at in output.lines_ranked(Rank.WARNING) if not output.order.get(at)]
     if len(output.source_code) * 4 > len(output.lines):  # source code speaks of errors all the time
         warnings = []

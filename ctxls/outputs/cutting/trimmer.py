@@ -23,15 +23,12 @@ class Trimmer:
         total = sum(map(len, output.display_lines))
         log_share = 1 - sum(len(output.display_lines[at]) for at in output.data) / max(1, total)
         self._is_binary = _is_binary(output)
-        # With no command to go by, a filter must be sure of the program, and limit of the output must be its log.
+        # With no command to go by, a filter must be sure of the program, and most of the output must be its log.
         looks_like_log = not command.prints_data and output.has_known_program and log_share > 0.5
         self._holds_log = (command.writes_log or looks_like_log) and bool(output.kinds)
         self.kind = "binary" if self._is_binary else "+".join(output.kinds[:3]) if self._holds_log else "text"
-
-    @property
-    def is_data(self) -> bool:
-        """Say whether the output arrives whole up to the limit for data."""
-        return not self._is_binary and (not self._holds_log or self._output.command.prints_data)
+        # Data arrives whole up to the limit for data.
+        self.is_data = not self._is_binary and (not self._holds_log or command.prints_data)
 
     def text(self, footer: str) -> str:
         """Return what is kept, followed by `footer`, within the limits."""

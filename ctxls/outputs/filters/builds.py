@@ -15,8 +15,6 @@ _ASKING_FOR_COMMANDS = frozenset("-n --just-print --recon -t -v --verbose --trac
 def mark(output: RankedOutput) -> None:
     if output.command.flags & _ASKING_FOR_COMMANDS or not output.contains_any(*_KEYWORDS):
         return
-    steps = [at for at, _ in output.unclaimed_matches(_NOISE)]
-    if steps:
+    if steps := output.mark_all(_NOISE, Rank.NOISE):
         output.add_kind("build")
-        output.mark(steps, Rank.NOISE)
         output.mark(steps[-1], Rank.DETAIL)  # it shows how far the build came

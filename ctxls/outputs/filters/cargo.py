@@ -26,13 +26,11 @@ def mark(output: RankedOutput) -> None:
     if not output.contains_any("test result: ", " Compiling ", " Checking ", "panicked at", "\nrunning "):
         return
     lines, reported = output.lines, set()
-    for at, _ in output.unclaimed_matches(
-        _SUCCESSES
-    ):  # --show-output gives what passing tests printed, and then their names
+    # --show-output gives what passing tests printed, and then their names.
+    for at, _ in output.unclaimed_matches(_SUCCESSES):
         block = output.lines_until(at + 1, _AFTER_SUCCESSES)
         output.mark([at, *block], Rank.DATA if any(_TITLE.match(lines[line]) for line in block) else Rank.NOISE)
-    for at, ignored in output.unclaimed_matches(_IGNORED):
-        output.mark_skipped([at], ignored[1])
+    output.mark_all_skipped(_IGNORED)
     for at, panic in output.unclaimed_matches(_PANIC):
         words = output.lines_until(at + 1, _MESSAGE_END, 40)
         output.mark(words, Rank.CONTEXT)

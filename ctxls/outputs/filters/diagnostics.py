@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.failure_patterns import line_shape
 from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY_PATH
-from ctxls.outputs.ranking.ranked_output import FailurePart, Rank, RankedOutput
+from ctxls.outputs.ranking.ranked_output import UNKNOWN, FailurePart, Rank, RankedOutput
 
 _PATH = r"(?:[A-Za-z]:)?[^\s:(][^:(]{0,300}?\.\w{1,8}"
 _REMARK = "(?:optimized|missed|remark): "  # an optimiser's report, which only a flag brings
@@ -82,19 +82,20 @@ def _mark_located(output: RankedOutput) -> None:
             revealed = place
             output.mark(message_lines, Rank.DATA)
             output.mark(excerpt, Rank.NOISE)
-            continue
-        if level == "note":
+        elif level == "note":
             in_library = LIBRARY_PATH.search(place)
             output.mark(message_lines, Rank.CONTEXT if in_library or not is_error else Rank.DETAIL)
             output.mark(excerpt, Rank.CONTEXT if is_error and not in_library else Rank.NOISE)
-            continue
-        is_error = level == "error"
-        output.mark(message_lines, Rank.WARNING)
-        output.mark(excerpt, Rank.CONTEXT if is_error else Rank.NOISE)
-        if is_error:
+        elif level == "error":
+            is_error = True
+            output.mark(message_lines, Rank.WARNING)
+            output.mark(excerpt, Rank.CONTEXT)
             text = " ".join([message, *(output.lines[line] for line in message_lines[1:])])
             output.add_failure(_instantiation(output, at), FailurePart(text, tuple(message_lines)), FailurePart(place))
         else:
+            is_error = False
+            output.mark(message_lines, Rank.WARNING)
+            output.mark(excerpt, Rank.NOISE)
             output.warnings.append(at)
             if at and _LEAD_IN.match(output.lines[at - 1]):
                 output.mark(at - 1, Rank.NOISE)
@@ -102,7 +103,7 @@ def _mark_located(output: RankedOutput) -> None:
 
 def _instantiation(output: RankedOutput, at: int) -> FailurePart:
     """Return the project's line that instantiated the library template in which the error at `at` arose."""
-    found = FailurePart()
+    found = UNKNOWN
     for line in range(at - 1, max(at - 30, -1), -1):
         if not (required := _REQUIRED.match(output.lines[line])):
             break

@@ -32,8 +32,7 @@ def mark(output: RankedOutput) -> None:
     if not output.contains_any(*_KEYWORDS):
         return
     known = output.mark_all(_SUMMARY, Rank.SUMMARY) + output.mark_all(_NOISE, Rank.NOISE)
-    satisfied = [at for at, _ in output.unclaimed_matches(_SATISFIED)]
-    output.mark(satisfied, Rank.NOISE)
+    satisfied = output.mark_all(_SATISFIED, Rank.NOISE)
     output.mark([at for at in satisfied if "(from " not in output.lines[at]], Rank.CONTEXT)  # named by the user
     deprecated = [at for at, _ in output.unclaimed_matches(_DEPRECATED)]
     output.mark(deprecated, Rank.WARNING)

@@ -30,9 +30,8 @@ def mark(output: RankedOutput) -> None:
     vitest = output.contains_any(" Test Files  ", " RUN  v", "⎯⎯⎯")
     if not vitest and not output.contains_any("Test Suites: ", "\nTests: ", "  ● ", "\nPASS ", " PASS  "):
         return
-    if not output.mark_all(_SUMMARY, Rank.SUMMARY) and not (
-        output.contains_any(" RUN  v") or _SUITE_FAILED.search(output.text)
-    ):
+    has_summary = output.mark_all(_SUMMARY, Rank.SUMMARY)
+    if not has_summary and not output.contains_any(" RUN  v") and not _SUITE_FAILED.search(output.text):
         return  # many a script prints PASS or a tick before its lines
     output.add_kind("vitest" if vitest else "jest")
     before = len(output.failures)
@@ -41,17 +40,14 @@ def mark(output: RankedOutput) -> None:
         for at, found in output.unclaimed_matches(title):
             block = output.lines_until(at + 1, end)
             message, place = mark_report(output, block)
-            if not output.add_failure(
-                output.failure_part(at, text=found[1]), message, place
-            ):  # Jest's summary repeats them
+            name = output.failure_part(at, text=found[1])
+            if not output.add_failure(name, message, place):  # Jest's summary repeats them
                 output.mark([at, *(line for line in block if output.lines[line].startswith(" "))], Rank.NOISE)
             steps = re.split(" [›>] ", found[1])
             names |= {" > ".join(steps[start:]) for start in range(len(steps))}
     for at, found in output.unclaimed_matches(_FAILED_IN_PROGRESS):
-        reason = output.lines_while(at + 1, _REASON)
-        if found[1] in names or not output.add_failure(
-            output.failure_part(at, text=found[1]), output.failure_part(*reason)
-        ):
+        name, reason = output.failure_part(at, text=found[1]), output.lines_while(at + 1, _REASON)
+        if name.text in names or not output.add_failure(name, output.failure_part(*reason)):
             output.mark([at, *reason], Rank.NOISE)
     if len(output.failures) > before:
         output.mark_all(_FILE, Rank.DETAIL)
@@ -64,6 +60,5 @@ def mark(output: RankedOutput) -> None:
         output.mark([at, *words], Rank.CONTEXT)
         output.mark(words[:1], Rank.WARNING)
         output.warnings += words[:1]
-    for at, skipped in output.unclaimed_matches(_SKIPPED):
-        output.mark_skipped([at], skipped[1] or "")
+    output.mark_all_skipped(_SKIPPED)
     output.mark_all(_NOISE, Rank.NOISE)

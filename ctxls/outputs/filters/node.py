@@ -33,8 +33,7 @@ def mark(output: RankedOutput) -> None:
             _mark_spec_failure(output, at, title, recapped)
     if (tap or spec) and (output.mark_all(_SUMMARY, Rank.SUMMARY) or len(output.failures) > before):
         output.add_kind("node:test")
-        for at, skipped in output.unclaimed_matches(_SPEC_SKIPPED):
-            output.mark_skipped([at], skipped[1])
+        output.mark_all_skipped(_SPEC_SKIPPED)
         output.mark_all(_NOISE, Rank.NOISE)
 
 

@@ -5,14 +5,7 @@ from functools import partial
 from itertools import takewhile
 
 from ctxls.base.lazy_patterns import lazy
-from ctxls.outputs.failure_patterns import (
-    FAILURE_HINT,
-    FAILURE_KEYWORDS,
-    FAILURE_LINE,
-    WEAK_KEYWORDS,
-    line_shape,
-    lines_with_keywords,
-)
+from ctxls.outputs.failure_patterns import FAILURE_HINT, FAILURE_LINE, HINT_WORDS, line_shape, lines_with_keywords
 from ctxls.outputs.ranking.ranked_output import Rank, RankedOutput
 
 _ROUTINE = lazy(r"(?:time=|\{\"time\":)?[\[\"]?\d[\d/:.,TZ +-]{7,40}.{0,40}?\b(?:INFO|DEBUG|TRACE)\b")
@@ -33,10 +26,8 @@ def mark_routine(output: RankedOutput) -> None:
     """What the code under test logs as it runs belongs to the log, unless a flag asked for it."""
     command = output.command
     if command.writes_log and not command.prints_data and not any(map(_asks_for_prints, command.flags)):
-        routine = [
-            at for at, line in enumerate(output.display_lines) if output.is_unclaimed(at) and _ROUTINE.match(line)
-        ]
-        output.mark(reversed(routine), Rank.CONTEXT)
+        routine = [at for at, line in enumerate(output.display_lines) if _ROUTINE.match(line)]
+        output.mark(filter(output.is_unclaimed, reversed(routine)), Rank.CONTEXT)
 
 
 def _asks_for_prints(flag: str) -> bool:
@@ -47,7 +38,7 @@ def mark(output: RankedOutput) -> None:
     output.mark_all(_SUMMARY, Rank.SUMMARY)
     failures: dict[str, list[int]] = defaultdict(list)
     hints = []
-    for at, line in lines_with_keywords("\n".join(output.display_lines), (*FAILURE_KEYWORDS, *WEAK_KEYWORDS)):
+    for at, line in lines_with_keywords("\n".join(output.display_lines), HINT_WORDS):
         if output.ranks[at] not in (Rank.PLAIN, Rank.CONTEXT):
             continue
         if at in output.source_code and (output.ranks[at] is not Rank.PLAIN or line[:1].isspace()):

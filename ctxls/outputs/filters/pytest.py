@@ -8,6 +8,7 @@ from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.filters.stack_traces import CARETS, LIBRARY_PATH, TRACEBACK, mark_traceback
 from ctxls.outputs.ranking.ranked_output import UNKNOWN, FailurePart, Rank, RankedOutput
 
+_KEYWORDS = ("test session starts", " passed", " failed", " error in ", " errors in ", "%]", "= FAILURES =")
 _TOTALS = (
     r"(?:=++ )?(?:\d++ (?:passed|failed|skipped|deselected|errors?|xfailed|xpassed|warnings?)\b.*|no tests ran) in \d"
 )
@@ -38,13 +39,10 @@ _STAGE = lazy(r"ERROR at \w++ of ")
 
 
 def mark(output: RankedOutput) -> None:
-    if not output.contains_any(
-        "test session starts", " passed", " failed", " error in ", " errors in ", "%]", "= FAILURES ="
-    ):
+    if not output.contains_any(*_KEYWORDS):
         return
-    if not output.mark_all(_SUMMARY, Rank.SUMMARY) and not output.contains_any(
-        "session starts =", "= FAILURES =", ".py::"
-    ):
+    has_summary = output.mark_all(_SUMMARY, Rank.SUMMARY)
+    if not has_summary and not output.contains_any("session starts =", "= FAILURES =", ".py::"):
         return
     output.add_kind("pytest")
     _mark_sections(output)
@@ -68,8 +66,7 @@ def mark(output: RankedOutput) -> None:
         for at, found in entries:
             output.add_failure(output.failure_part(at, text=found[1]), FailurePart(found[2] or ""))
     output.add_unreported_failures(_FAILED_IN_PROGRESS, reported)
-    for at, skipped in output.unclaimed_matches(_SKIPPED):
-        output.mark_skipped([at], skipped[1] or "")
+    output.mark_all_skipped(_SKIPPED)
     output.mark_all(_NOISE, Rank.NOISE)
     if output.contains_any("[gw0] "):
         output.mark_all(_STARTED, Rank.NOISE)
@@ -111,8 +108,7 @@ def _mark_report(output: RankedOutput, block: range) -> tuple[FailurePart, Failu
             output.mark(at, Rank.CONTEXT if under_place or at in leading_up else Rank.NOISE)
         else:
             output.mark(at, Rank.CONTEXT)
-    for frame in _library_frames(output, body):
-        output.mark(frame, Rank.NOISE)
+    output.mark(_library_frames(output, body), Rank.NOISE)
     errors = [at for at in errors if lines[at] != "E"]
     output.mark([*raising[-1:], *errors[:15], *raising[:1]], Rank.DETAIL)
     # Of chained exceptions the last is the failure. A syntax error's message comes after its excerpt.
@@ -122,7 +118,7 @@ def _mark_report(output: RankedOutput, block: range) -> tuple[FailurePart, Failu
     return output.failure_part(*last, text=" ".join(lines[at][1:].strip() for at in last)), _mark_places(output, body)
 
 
-def _library_frames(output: RankedOutput, body: range) -> Iterator[list[int]]:
+def _library_frames(output: RankedOutput, body: range) -> Iterator[int]:
     """Yield the lines of library frames that were only passed through, and the source of one that raised."""
     start = body.start
     for at in body:
@@ -131,9 +127,9 @@ def _library_frames(output: RankedOutput, body: range) -> Iterator[list[int]]:
             start = at
         elif _PLACE.match(line):
             if LIBRARY_PATH.search(line) and ": in " in line:
-                yield [at]
+                yield at
             elif LIBRARY_PATH.search(line):
-                yield [each for each in range(start, at) if output.lines[each].startswith(("    ", "self = "))]
+                yield from (each for each in range(start, at) if output.lines[each].startswith(("    ", "self = ")))
             start = at + 1
 
 

@@ -1,7 +1,7 @@
 """Recognises source code in an output, so that a failure which the code only quotes is not taken for a real one."""
 
 from bisect import bisect
-from collections.abc import Iterator
+from itertools import zip_longest
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.ranking.ranked_output import Failure, Rank, RankedOutput
@@ -42,8 +42,7 @@ def mark_source_code(output: RankedOutput) -> list[int]:
             data.append(at)
         elif not _AMBIGUOUS.match(line):
             other += 1
-    for run in _runs_of_code(output, code):
-        output.source_code.update(run)
+    _mark_runs_of_code(output, code)
     return sorted(code + data) if len(code) > other and len(code + data) * 12 >= len(output.lines) else []
 
 
@@ -61,11 +60,10 @@ def is_quoted_by_code(code: list[int], output: RankedOutput, failure: Failure) -
     return 0 < after < len(code) and code[after] - code[after - 1] < 4 * _GAP
 
 
-def _runs_of_code(output: RankedOutput, code: list[int]) -> Iterator[range]:
+def _mark_runs_of_code(output: RankedOutput, code: list[int]) -> None:
     first = 0
-    for index, at in enumerate(code):
-        following = code[index + 1] if index + 1 < len(code) else None
+    for index, (at, following) in enumerate(zip_longest(code, code[1:])):
         if following is None or following - at > _GAP or set(output.ranks[at:following]) != {Rank.PLAIN}:
             if index - first >= 2:
-                yield range(code[first], at + 1)
+                output.source_code.update(range(code[first], at + 1))
             first = index + 1

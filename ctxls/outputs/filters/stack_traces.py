@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.failure_patterns import EXCEPTION, FAILURE_LINE
@@ -56,8 +56,7 @@ def mark_traceback(output: RankedOutput, start: int) -> tuple[int, FailurePart, 
         at += 1
     output.mark(start, Rank.DETAIL)
     own = [frame for frame in frames if not LIBRARY_PATH.search(lines[frame[0]])]
-    for frame in frames:
-        output.mark(frame, Rank.NOISE)
+    output.mark(chain(*frames), Rank.NOISE)
     for depth, frame in enumerate(reversed(own if own and own[-1] is frames[-1] else own + frames[-1:])):
         for line in frame:
             if not CARETS.match(lines[line]):

@@ -28,8 +28,7 @@ def mark(output: RankedOutput) -> None:
         output.mark(rest[:40], Rank.CONTEXT)
         output.add_failure(output.failure_part(at, text=title[1]), message, place)
     output.add_unreported_failures(_FAILED_IN_PROGRESS, reported)
-    for at, skipped in output.unclaimed_matches(_SKIPPED):
-        output.mark_skipped([at], skipped[1])
+    output.mark_all_skipped(_SKIPPED)
     if output.mark_all(_SUMMARY, Rank.SUMMARY) + output.mark_all(_PASSED, Rank.NOISE) or reported:
         output.add_kind("unittest")
         output.mark_all(_DIVIDER, Rank.NOISE)

@@ -51,7 +51,7 @@ class Failure(NamedTuple):
 
     @property
     def lines(self) -> tuple[int, ...]:
-        """Return its lines, the max_lines informative first."""
+        """Return its lines, the most informative first."""
         return (*self.message.at[:1], *self.name.at, *self.place.at, *self.message.at[1:])
 
 
@@ -81,9 +81,9 @@ class RankedOutput:
         self._seen_failures: set[tuple[str, ...]] = set()
         self._skips: Counter[str] = Counter()
 
-    def segment_of(self, at: int) -> int:
-        """Return a number that two lines share if the sample lacks none between them."""
-        return bisect_right(self._segment_starts, at)
+    def is_sampled_between(self, above: int, below: int) -> bool:
+        """Say whether the sample has every line between these two."""
+        return bisect_right(self._segment_starts, above) == bisect_right(self._segment_starts, below)
 
     def numbers_between(self, above: int, below: int) -> tuple[int, int]:
         """Return the original's numbers of the first and the last line between these two."""
@@ -139,17 +139,22 @@ class RankedOutput:
                 self.ranks[at] = rank if self.lines[at] or rank is Rank.DATA else Rank.NOISE
                 self.order[at] = position
 
-    def mark_all(self, pattern: re.Pattern[str], rank: Rank) -> int:
-        """Rank the unclaimed lines that start with `pattern`, and return how many there were."""
+    def mark_all(self, pattern: re.Pattern[str], rank: Rank) -> list[int]:
+        """Rank the unclaimed lines that start with `pattern`, and return them."""
         found = [at for at, _ in self.unclaimed_matches(pattern)]
         for at in found:
             self.ranks[at] = rank
-        return len(found)
+        return found
 
     def mark_skipped(self, lines: Iterable[int], reason: str) -> None:
         """Mark the lines that say why a test was skipped. Only the first few for each reason are shown."""
         self._skips[line_shape(reason)] += 1
         self.mark(lines, Rank.DATA if self._skips[line_shape(reason)] <= _SKIPS_SHOWN else Rank.NOISE)
+
+    def mark_all_skipped(self, pattern: re.Pattern[str]) -> None:
+        """Mark the lines that name a skipped test. The first group of `pattern` is the reason."""
+        for at, found in self.unclaimed_matches(pattern):
+            self.mark_skipped([at], found[1] or "")
 
     def failure_part(self, *lines: int, text: str | None = None) -> FailurePart:
         return FailurePart(" ".join(" ".join(self.lines[at].split()) for at in lines) if text is None else text, lines)

@@ -1,8 +1,8 @@
 """Finds the lines that are unlike the rest. In repetitive data, those matter most, whatever their words."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import groupby
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.outputs.failure_patterns import line_shape
@@ -58,10 +58,5 @@ def _rarest(counts: list[int]) -> list[tuple[int, int]]:
     """Return the count and index of the lines with the lowest counts, for as long as those lines are few."""
     most_alike, most = max(_ALIKE, len(counts) * _ALIKE_SHARE), max(_FEW, len(counts) * _FEW_SHARE)
     candidates = sorted((count, at) for at, count in enumerate(counts) if count <= most_alike)
-    found: list[tuple[int, int]] = []
-    for _, group in groupby(candidates, lambda candidate: candidate[0]):
-        equally_rare = list(group)
-        if len(found) + len(equally_rare) > most:
-            break
-        found += equally_rare
-    return found
+    too_common = candidates[int(most)][0] if len(candidates) > most else math.inf  # equally rare lines go together
+    return [(count, at) for count, at in candidates if count < too_common]

@@ -6,14 +6,7 @@ That part is the head, the tail, and the surroundings of whatever looks like a f
 from collections import Counter, deque
 from collections.abc import Iterable
 
-from ctxls.outputs.failure_patterns import (
-    FAILURE_HINT,
-    FAILURE_KEYWORDS,
-    WEAK_KEYWORDS,
-    line_shape,
-    lines_with_keywords,
-    looks_like_failure,
-)
+from ctxls.outputs.failure_patterns import FAILURE_HINT, HINT_WORDS, line_shape, lines_with_keywords, looks_like_failure
 from ctxls.outputs.numbered_lines import Chunk, strip_colour, to_bytes, to_text
 
 _END_WEIGHT = 1_000_000  # the most memory that the head may take, and the tail
@@ -22,7 +15,7 @@ _BEFORE, _AFTER = 12, 30  # lines around a failure
 _HEADING_DISTANCE = 300  # how far above an indented line its heading is looked for
 _ALIKE = 20  # lines of one shape, after which a failure is taken without its surroundings
 _MOST_ALIKE = 500
-_KEYWORDS = (*FAILURE_KEYWORDS, *WEAK_KEYWORDS, "___ ", ".go:")
+_KEYWORDS = (*HINT_WORDS, "___ ", ".go:")
 
 
 class Sample:
@@ -50,7 +43,7 @@ def sample_of(chunks: Iterable[Chunk]) -> Sample:
             sample.unfinished.add(chunk.first)
         if head_weight < _END_WEIGHT:
             head_weight += _weight(chunk)
-            sample.lines.update(enumerate(chunk.lines(), chunk.first))
+            sample.lines.update(chunk.lines())
             continue
         tail.append(chunk)
         tail_weight += _weight(chunk)
@@ -58,7 +51,7 @@ def sample_of(chunks: Iterable[Chunk]) -> Sample:
             tail_weight -= _weight(tail[0])
             middle.search(tail.popleft(), tail[0])
     for chunk in tail:
-        sample.lines.update(enumerate(chunk.lines(), chunk.first))
+        sample.lines.update(chunk.lines())
     return sample
 
 
@@ -104,7 +97,7 @@ class _MiddleSampler:
             if self._seen[form] <= _ALIKE and self._left[allowance] > 0:
                 if not near:
                     for each in filter(None, (previous, chunk, following)):
-                        near.update(enumerate(each.lines(), each.first))
+                        near.update(each.lines())
                 above = range(number, number - _HEADING_DISTANCE, -1)
                 heading = next((other for other in above if strip_colour(near.get(other, ""))[:1].strip()), number)
                 for other in (heading, *range(number - before, number + after + 1)):
