@@ -24,7 +24,6 @@ from ctxls.memory.task_source import TaskSource
 from ctxls.memory.token_correction import correct_counts
 from ctxls.memory.window_state import WindowState
 from ctxls.outputs.failure_lines import failure_lines
-from ctxls.outputs.store import OutputStore
 from ctxls.task.notice_mark import as_notice, is_notice
 from ctxls.task.prompts.from_message import prompt_from
 
@@ -51,7 +50,6 @@ class Appender:
     state: WindowState
     policy: WindowPolicy
     compressor: Compressor
-    store: OutputStore
     task_source: TaskSource
     server_calls: ServerCallRepairs
 
@@ -101,7 +99,7 @@ class Appender:
 
     def _parse(self, raw: object, usage: object) -> ParsedMessage:
         message, api, _ = parsed = parse_message(raw, usage)
-        if not self.state.accepts(api):
+        if api and self.state.api not in (None, api) and not self.state.api_is_guessed:
             raise Malformed(f"it is in {api}'s format, and the conversation is in {self.state.api}'s")
         calls, waiting = [call.id for call in message.calls], self._open_calls()
         if len(set(calls)) < len(calls) or not waiting.keys().isdisjoint(calls):
@@ -136,7 +134,7 @@ class Appender:
         return not interrupts and all(each.level != Level.PREVIEW and each.position >= 0 for each in unsent)
 
     def _record_prompt(self, message: Message) -> None:
-        if prompt := prompt_from(message.text, message.turn, self.store.put):
+        if prompt := prompt_from(message.text, message.turn, self.compressor.store.put):
             message.from_user, message.fingerprint, message.rules = True, prompt.fingerprint, list(prompt.rules)
             self.task_source.add_prompts([prompt])
             self.state.rule_turns |= dict.fromkeys(prompt.rules, message.turn)
@@ -169,11 +167,11 @@ class Appender:
         if message.tokens <= long or message.role == "system":
             return
         if self.compressor.is_longer(message.text, long):
-            message.ref = self.store.put(message.text)
+            message.ref = self.compressor.store.put(message.text)
         is_all_one_result = len(message.results) == 1 and not message.text and not message.attachments
         for result in message.results:
             if not result.secret and (is_all_one_result or self.compressor.is_longer(result.text, long)):
-                result.ref = self.store.put(result.text)
+                result.ref = self.compressor.store.put(result.text)
 
     def _add_to_archive(self, message: Message) -> None:
         state, calls = self.state, self._open_calls()

@@ -12,7 +12,8 @@ from ctxls.activity.shown_lines import shown_lines
 from ctxls.activity.tool_results import ToolResult
 from ctxls.base.secrets import mask_secrets, mask_typed
 from ctxls.base.settings import Settings
-from ctxls.memory.briefing.code_excerpts import Interest, choose_excerpts, format_excerpts, outline
+from ctxls.memory.briefing.code_excerpts import choose_excerpts, format_excerpts, outline
+from ctxls.memory.briefing.name_usage import Interest
 from ctxls.memory.message import Json, Level, Message
 from ctxls.memory.providers.attachment_costs import MEDIA, attachment_tokens, load_of
 from ctxls.memory.providers.message_building import rewrite_message

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Literal
 
+from ctxls.activity.file_actions import strings_in
 from ctxls.activity.tool_calls import ToolCall
 from ctxls.activity.tool_results import ToolResult
 from ctxls.base.errors import CtxlsError
@@ -86,6 +87,11 @@ class Message:
     @property
     def priority(self) -> int:
         return _PRIORITIES[self.kind]
+
+    @property
+    def texts(self) -> list[str]:
+        """Return its own text, the texts of its results, and the strings in the arguments of its calls."""
+        return [self.text, *(each.text for each in self.results), *strings_in([each.arguments for each in self.calls])]
 
     @property
     def zone(self) -> str:

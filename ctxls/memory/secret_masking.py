@@ -50,9 +50,8 @@ def _mask_value(value: Any, mask: Mask) -> Any:
             mask = mask_typed
         elif isinstance(value, Message) and value.role == "tool":
             mask = mask_output
-        return replace(
-            value, **{each.name: _mask_field(each.name, getattr(value, each.name), mask) for each in fields(value)}
-        )
+        masked = {each.name: _mask_field(each.name, getattr(value, each.name), mask) for each in fields(value)}
+        return replace(value, **masked)
     return value
 
 

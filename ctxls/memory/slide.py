@@ -9,7 +9,6 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ctxls.activity.file_actions import strings_in
 from ctxls.activity.window_policy import SlideForecast, WindowPolicy
 from ctxls.memory import task_notices
 from ctxls.memory.briefing.dialogue_summaries import Period, summary_line
@@ -160,9 +159,8 @@ class Slider:
         task_text = task_notices.state_text(state, task)
         varying = self._as_messages(f"{state.archive.references_text()} {self.store.program()}\n{task_text}", "state")
         tokens = overhead + size_of(system + rules + varying) + _NOTICE_TOKENS
-        prompt_tokens = min(
-            self.prompts.tokens_needed(task), int(max(0, self.policy.ceiling - tokens) * _PROMPTS_SHARE)
-        )
+        most_for_prompts = int(max(0, self.policy.ceiling - tokens) * _PROMPTS_SHARE)
+        prompt_tokens = min(self.prompts.tokens_needed(task), most_for_prompts)
         return _Protected(rules, task_text, prompt_tokens, tokens + prompt_tokens)
 
     def _essential_tokens(self, history: _History, phase: str) -> int:
@@ -277,7 +275,7 @@ class Slider:
     def _briefing(self, head: list[Message], kept: list[Message], tokens: int, phase: str) -> list[Message]:
         """Write the briefing again and again, each time smaller, until it fits. Its essential parts shrink last."""
         state, tokens = self.state, max(0, tokens)
-        elsewhere = "\n".join(text for each in head + kept for text in _texts_in(each))
+        elsewhere = "\n".join(text for each in head + kept for text in each.texts)
         first_kept = kept[0].turn if kept else state.turn
         scale, essential_scale = min(1.0, 1.3 * tokens / max(1, sum(self.policy.briefing_sizes(phase, 1)))), 1.0
         while state.archive.periods and essential_scale > 0.02:
@@ -293,9 +291,3 @@ class Slider:
             else:
                 essential_scale *= shrink
         return []
-
-
-def _texts_in(message: Message) -> list[str]:
-    return strings_in(
-        [message.text, [each.text for each in message.results], [each.arguments for each in message.calls]]
-    )

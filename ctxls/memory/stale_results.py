@@ -26,9 +26,8 @@ def expand_pointers(messages: list[Message], compressor: Compressor) -> list[Mes
     for message in messages:
         pointers = {each.id: call_in_pointer(each.text) for each in message.results}
         if targets := {at: results[target] for at, target in pointers.items() if target and target in results}:
-            message = compressor.with_size(
-                rewrite_message(message, results={at: each.text for at, each in targets.items()})
-            )
+            texts = {at: each.text for at, each in targets.items()}
+            message = compressor.with_size(rewrite_message(message, results=texts))
             message.results = [replace(targets.get(each.id, each), id=each.id) for each in message.results]
         found.append(message)
     return found

@@ -15,12 +15,17 @@ class TaskSource:
     was_known = False  # it held this conversation's task before the window was opened
     is_sub_agents = False  # the window is a sub-agent's, so the prompts are the main agent's
 
-    def __init__(self, task: TaskState | None = None) -> None:
-        self._task = task or TaskState()
+    def __init__(self) -> None:
+        self._task = TaskState()
         self._ended = 0
         self._prompts: list[Prompt] = []
+        self._notes: NoteService | None = None
+
+    def _catch_up(self) -> None:
+        """Read what others have changed. Only a stored task can be changed by others."""
 
     def task(self) -> TaskState:
+        self._catch_up()
         return self._task
 
     def change(self, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None) -> TaskState:
@@ -28,6 +33,7 @@ class TaskSource:
         return self._task
 
     def prompts(self) -> Sequence[Prompt]:
+        self._catch_up()
         return self._prompts
 
     def add_prompts(self, prompts: Sequence[Prompt]) -> None:
@@ -45,34 +51,28 @@ class TaskSource:
         self._ended += 1
 
     def tasks_ended(self) -> int:
+        self._catch_up()
         return self._ended
 
     def facts(self) -> list[str]:
         """Return the notes that the user has pinned."""
-        return []
+        return list(map(str, self._notes.all(only_pinned=True))) if self._notes else []
 
     def recall(self, subject: str) -> list[str]:
         """Return the other notes that bear on the subject."""
-        return []
+        return list(map(str, self._notes.recall(subject, pinned_too=False))) if self._notes else []
 
 
 class ReadOnlyTaskSource(TaskSource):
     """Reads the stored task once, for a window over a history that the hooks have seen already."""
 
     def __init__(self, tasks: TaskStore, notes: NoteService, agent_key: AgentKey) -> None:
-        super().__init__(tasks.read(agent_key))
-        self._notes = notes
-        self._prompts = tasks.prompts(agent_key)
+        super().__init__()
+        self._task, self._prompts, self._notes = tasks.read(agent_key), tasks.prompts(agent_key), notes
         self.is_sub_agents = bool(agent_key.agent)
 
     def add_prompts(self, prompts: Sequence[Prompt]) -> None:
         """Ignore the prompts, as the hooks have recorded them already."""
-
-    def facts(self) -> list[str]:
-        return list(map(str, self._notes.all(only_pinned=True)))
-
-    def recall(self, subject: str) -> list[str]:
-        return list(map(str, self._notes.recall(subject, pinned_too=False)))
 
 
 class StoredTaskSource(ReadOnlyTaskSource):
@@ -85,14 +85,6 @@ class StoredTaskSource(ReadOnlyTaskSource):
         self.was_known = tasks.knows(agent_key)
         tasks.adopt(agent_key)
 
-    def task(self) -> TaskState:
-        self._catch_up()
-        return self._task
-
-    def tasks_ended(self) -> int:
-        self._catch_up()
-        return self._ended
-
     def _catch_up(self) -> None:
         tasks = self._tasks
         if (version := tasks.version()) != self._version:
@@ -100,10 +92,6 @@ class StoredTaskSource(ReadOnlyTaskSource):
             if ended != self._ended or self.is_sub_agents:  # otherwise only this object adds to the record
                 self._prompts = tasks.prompts(self._agent_key)
             self._task, self._ended, self._version = tasks.read(self._agent_key), ended, version
-
-    def prompts(self) -> Sequence[Prompt]:
-        self._catch_up()
-        return self._prompts
 
     def add_prompts(self, prompts: Sequence[Prompt]) -> None:
         self._catch_up()

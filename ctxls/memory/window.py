@@ -1,7 +1,11 @@
 """The window of a conversation, which takes its messages and builds each request under the ceiling."""
 
+import hashlib
+import json
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ctxls.activity.known_task import KnownTask
 from ctxls.activity.window_policy import WindowPolicy
@@ -15,9 +19,8 @@ from ctxls.memory.message import LAYERS, ZONES, DoesNotFit, Json, Level, Message
 from ctxls.memory.prompt_retelling import PromptReteller
 from ctxls.memory.providers import server_tools
 from ctxls.memory.providers.attachment_costs import provider_limits, total_load
-from ctxls.memory.providers.cache_breakpoints import add_breakpoint, keep_last_breakpoint
+from ctxls.memory.providers.cache_breakpoints import add_breakpoint, keep_last_breakpoint, remove_breakpoints
 from ctxls.memory.providers.message_building import blocks_of, deep_copy, for_anthropic, notice_message
-from ctxls.memory.providers.tool_definitions import OwnTools, Toolset, tools_digest
 from ctxls.memory.slide import Slide, Slider
 from ctxls.memory.summariser import BackgroundSummariser, Summariser
 from ctxls.memory.task_source import TaskSource
@@ -26,6 +29,8 @@ from ctxls.outputs.store import OutputStore
 from ctxls.task.state import TaskState
 
 log = logging.getLogger("ctxls")
+
+ToolsByPhase = Callable[[str], list[Json]]  # returns the tool definitions for a phase of the task
 
 
 @dataclass(frozen=True)
@@ -60,10 +65,11 @@ class Window:
         self.policy = policy = WindowPolicy(settings, settings.ceiling(state.window_tokens))
         self._counter = counter
         self._tasks_ended = task_source.tasks_ended()
-        self._tools = Toolset(counter.count)
+        self._tools: ToolsByPhase | None = None  # until it is set, the caller sends any tools without telling us
+        self._count_tools = lru_cache(4)(counter.count)
         self._compressor = compressor = Compressor(store, settings, counter.count)
-        self._server_calls = ServerCallRepairs(state, compressor, store)
-        self._appender = Appender(state, policy, compressor, store, task_source, self._server_calls)
+        self._server_calls = ServerCallRepairs(state, compressor)
+        self._appender = Appender(state, policy, compressor, task_source, self._server_calls)
         prompt_tokens = policy.share(settings.requirements_share)
         self._prompts = PromptReteller(state, prompt_tokens, task_source, store, counter.count)
         background = BackgroundSummariser(summariser) if summariser else None
@@ -90,22 +96,22 @@ class Window:
         """Return the user's prompts for a reader who holds none of them."""
         return self._prompts.retell(self.task_source.task(), [], [], tokens)
 
-    def offer_tools(self, tools: list[Json], own: OwnTools | None = None) -> None:
+    def offer_tools(self, tools: list[Json], own: ToolsByPhase | None = None) -> None:
         """Set the tool definitions that go with each request from now on, and count against the ceiling."""
-        self._tools.offer(tools, own)
+        self._tools = lambda phase: [*tools, *(own(phase) if own else ())]
 
     def tools(self) -> list[Json]:
         """Return the definitions for the request that was prepared last."""
-        tools: list[Json] = deep_copy(self._tools.definitions)
+        tools: list[Json] = deep_copy(self._tools(self.state.tools_phase)) if self._tools else []
         keep_last_breakpoint(tools, for_an_hour=bool(self.state.hour_cached))
         return tools
 
-    def own_tool_definitions(self, own: OwnTools) -> list[Json]:
+    def own_tool_definitions(self, own: ToolsByPhase) -> list[Json]:
         """Return ctxls's own definitions, to a caller who may put them into the request itself."""
         state = self.state
         tools = own(state.tools_phase or self.task_source.task().phase)
-        digest = tools_digest(tools)
-        if state.own_tools_digest not in ("", digest) and not self._tools.offered:
+        digest = _tools_digest(tools)
+        if state.own_tools_digest not in ("", digest) and self._tools is None:
             drop_bound_thinking(state, 0, self._compressor.with_size)
         state.own_tools_digest = digest
         return tools
@@ -140,16 +146,20 @@ class Window:
         return slide
 
     def _choose_tools(self, phase: str) -> None:
-        state, tools = self.state, self._tools
+        state = self.state
         state.tools_phase = phase
-        tools.choose(phase)
-        if tools.offered and tools.digest != state.tools_digest and state.sent:
+        if self._tools is None:
+            return
+        tools = self._tools(phase)
+        if (digest := _tools_digest(tools)) != state.tools_digest and state.sent:
             drop_bound_thinking(state, 0, self._compressor.with_size)
             calls = server_tools.open_calls(state.messages)
-            self._server_calls.abandon([c["id"] for c in calls if not server_tools.is_offered(c, tools.definitions)])
+            self._server_calls.abandon([call["id"] for call in calls if not server_tools.is_offered(call, tools)])
             self._server_calls.before_request()
-        if tools.offered:
-            state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
+        state.tools_digest, state.tools_tokens = digest, self._tokens_of(tools)
+
+    def _tokens_of(self, tools: list[Json]) -> int:
+        return self._count_tools(json.dumps(tools, ensure_ascii=False)) if tools else 0
 
     def _add_news(self, task: TaskState, facts: list[str], is_new_phase: bool, with_news: bool) -> None:
         state, recalled = self.state, []
@@ -179,11 +189,9 @@ class Window:
         return reason or ("size" if self._slider.is_too_large() else None)
 
     def _slide(self, reason: str, task: TaskState, facts: list[str]) -> Slide | None:
-        state, tools = self.state, self._tools
-        tools.choose(task.phase)
-        slide = self._slider.slide(reason, task, facts, (tools.tokens or state.tools_tokens) + state.overhead)
+        state, tools = self.state, self._tools(task.phase) if self._tools else []
+        slide = self._slider.slide(reason, task, facts, (self._tokens_of(tools) or state.tools_tokens) + state.overhead)
         if slide is None:
-            tools.choose(state.tools_phase)
             sendable = provider_limits(state.api, state.window_tokens).allow(total_load(state.messages))
             if self._total() > self.policy.ceiling or not sendable:
                 raise DoesNotFit(
@@ -193,8 +201,8 @@ class Window:
             return None
         drop_bound_thinking(state, len(state.messages), self._compressor.with_size)
         state.tools_phase, state.known = task.phase, KnownTask.of(task, facts)
-        if tools.offered:
-            state.tools_digest, state.tools_tokens = tools.digest, tools.tokens
+        if self._tools:
+            state.tools_digest, state.tools_tokens = _tools_digest(tools), self._tokens_of(tools)
         return slide
 
     def usage(self) -> Usage:
@@ -209,9 +217,8 @@ class Window:
 
     def _is_counted_by_provider(self) -> bool:
         """Say whether the provider has counted the request that the last reply answered, and all that still stands."""
-        messages = self.state.messages
-        replies = [at for at, each in enumerate(messages) if each.role == "assistant"]
-        request = messages[: replies[-1]] if replies else messages
+        messages, end = self.state.messages, self.state.after_last_reply
+        request = messages[: end - 1] if end else messages
         return bool(request) and all(each.measured for each in request)
 
     def wires(
@@ -235,6 +242,13 @@ class Window:
             add_breakpoint(wires[leading:end], for_an_hour=bool(state.hour_cached - {"system"}))
         apart = leading if system_apart and is_anthropic else 0
         return [block for wire in wires[:apart] for block in wire["content"]], wires[apart:]
+
+
+def _tools_digest(tools: list[Json]) -> str:
+    """Return a digest that changes whenever the tools would invalidate signed thinking. It is empty for no tools."""
+    unmarked = deep_copy(tools)
+    remove_breakpoints(unmarked)
+    return hashlib.sha256(json.dumps(unmarked, sort_keys=True).encode()).hexdigest()[:16] if tools else ""
 
 
 def _for_anthropic_request(message: Message) -> Json:

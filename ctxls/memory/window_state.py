@@ -43,15 +43,17 @@ class WindowState:
         """Return the turn of the request that would be built now."""
         return self.replies + 1
 
+    @property
+    def after_last_reply(self) -> int:
+        """Return the index that follows the last reply in `messages`, or 0 if there is no reply."""
+        return max((at for at, each in enumerate(self.messages, 1) if each.role == "assistant"), default=0)
+
     def note_breakpoints(self, message: Message) -> None:
         self.cached |= message.cached
         if message.cached and self.api is None:
             self.api, self.api_is_guessed = "anthropic", True
         if message.hour_cached:
             self.hour_cached.add(message.role)
-
-    def accepts(self, api: Format | None) -> bool:
-        return api is None or self.api in (None, api) or self.api_is_guessed
 
     def settle_api(self, api: Format | None) -> None:
         if api and (self.api is None or self.api_is_guessed):

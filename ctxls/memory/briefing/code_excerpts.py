@@ -1,14 +1,11 @@
 """Splits a file's lines into short excerpts, chooses among them, and writes them out."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from ctxls.activity.shown_lines import Lines
 from ctxls.base.formats.markdown import in_fence
-from ctxls.memory.briefing.name_usage import identifiers_in
-
-Interest = Callable[[str], float]  # says how much an identifier matters to the work in hand
+from ctxls.memory.briefing.name_usage import Interest, identifiers_in
 
 _SHORTEST, _LONGEST = 4, 12  # lines in an excerpt
 _LONGEST_LINE = 400

@@ -85,7 +85,7 @@ def summary_line(message: Message) -> SummaryLine | None:
         said = [each for each in _sentences(message.text) if not _ANNOUNCEMENT.match(each)]
         text = _join_up_to(said, _LONGEST_REMARK if message.calls else _LONGEST_REPORT)
         return SummaryLine(message.turn, 2 if message.calls else 1, f"You: {text}{ref}") if text else None
-    if message.kind == "state" or not message.text.strip():
+    if not message.text.strip():
         return None
     if message.from_user or message.kind == "instruction":
         text = f"{message.text[:_LONGEST_REQUEST].rstrip()} …" if ref else message.text

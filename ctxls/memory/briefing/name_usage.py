@@ -1,13 +1,15 @@
 """Finds the paths and identifiers in a text, and scores how much each has been used lately."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+
+Interest = Callable[[str], float]  # says how much an identifier matters to the work in hand
 
 _WORD = re.compile(r"[A-Za-z_][\w./-]{4,200}", re.ASCII)
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,100}", re.ASCII)
 _NOT_PROSE = re.compile(r"[_/]|\w[.-]\w|[a-z\d][A-Z]")
-_HALF_LIFE = 30  # turns
+HALF_LIFE = 30  # turns
 _MOST_KEYS = 3000
 
 
@@ -28,7 +30,7 @@ class UsageScores:
 
     def score(self, key: str, turn: int) -> float:
         known = self.uses.get(key)
-        return known[0] * 0.5 ** ((turn - known[1]) / _HALF_LIFE) if known else 0.0
+        return known[0] * 0.5 ** ((turn - known[1]) / HALF_LIFE) if known else 0.0
 
     def add(self, keys: Iterable[str], turn: int, weight: float = 1) -> None:
         uses, new = self.uses, (weight, turn)

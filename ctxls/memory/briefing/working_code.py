@@ -10,16 +10,9 @@ from dataclasses import dataclass, field
 
 from ctxls.activity.file_actions import FileAction
 from ctxls.activity.shown_lines import Lines, shown_lines
-from ctxls.memory.briefing.code_excerpts import (
-    Excerpt,
-    Interest,
-    format_excerpts,
-    significant_lines,
-    split_into_excerpts,
-)
-from ctxls.memory.briefing.name_usage import UsageScores, identifiers_in
+from ctxls.memory.briefing.code_excerpts import Excerpt, format_excerpts, significant_lines, split_into_excerpts
+from ctxls.memory.briefing.name_usage import HALF_LIFE, Interest, UsageScores, identifiers_in
 
-_HALF_LIFE = 30  # turns
 _NARROW = 60  # lines: a read of no more than this was aimed at them
 _NEAR = 6  # lines around an edit
 _EDIT_WEIGHT = 1.5
@@ -74,12 +67,12 @@ class WorkingCode:
         shown, kept = set(significant_lines(list(lines.values()) if older else [])), list[Excerpt]()
         for each in older:
             numbered = dict(enumerate(each.lines, each.start))
-            moved = (differs or not each.start) and not shown.isdisjoint(significant_lines(each.lines))
-            if not moved and each.start and not lines.keys().isdisjoint(numbered):
-                kept += split_into_excerpts(
-                    {at: line for at, line in numbered.items() if at not in lines}, each.turn, each.weight
-                )
-            elif not moved:
+            if (differs or not each.start) and not shown.isdisjoint(significant_lines(each.lines)):
+                continue  # its lines have moved, and are among the new ones
+            if each.start and not lines.keys().isdisjoint(numbered):
+                rest = {at: line for at, line in numbered.items() if at not in lines}
+                kept += split_into_excerpts(rest, each.turn, each.weight)
+            else:
                 kept.append(each)
         focus = weight * min(1, (_NARROW / max(1, len(lines))) ** 0.5)
         self.files[path] = kept + split_into_excerpts(dict(list(lines.items())[:_MOST_LINES_READ]), turn, focus)
@@ -106,7 +99,7 @@ class WorkingCode:
         if excerpt.names is None:
             excerpt.names = identifiers_in("\n".join(excerpt.lines))
         lines = significant_lines(excerpt.lines)
-        fresh = 0.5 ** ((turn - excerpt.turn) / _HALF_LIFE) + 0.5 * 0.5 ** ((turn - file_turn) / _HALF_LIFE)
+        fresh = 0.5 ** ((turn - excerpt.turn) / HALF_LIFE) + 0.5 * 0.5 ** ((turn - file_turn) / HALF_LIFE)
         typed = sum(self.typed.score(line, turn) for line in lines) / max(1, len(lines))
         named = min(2, sum(map(interest, excerpt.names)))
         density = sum(map(len, lines)) / (20 + sum(len(line) + 1 for line in excerpt.lines))

@@ -89,14 +89,10 @@ def load_of(message: Message) -> Load:
 
 def total_load(messages: Iterable[Message], *, assume_large: bool = False) -> Load:
     """Add up the messages' loads. `assume_large` counts an image of unknown size as a large one."""
-    total = Load()
-    for message in messages:
-        load = message.load
-        total.bytes += load.bytes
-        total.images += load.images
-        total.unmeasured |= load.unmeasured
-        total.large |= load.large or (assume_large and load.unmeasured)
-    return total
+    loads = [message.load for message in messages]
+    unmeasured = any(each.unmeasured for each in loads)
+    large = any(each.large for each in loads) or (assume_large and unmeasured)
+    return Load(sum(each.bytes for each in loads), sum(each.images for each in loads), large, unmeasured)
 
 
 def attachment_tokens(message: Message, count: Callable[[str], int]) -> int:

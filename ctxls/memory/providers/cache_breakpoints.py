@@ -16,9 +16,8 @@ def remove_breakpoints(value: object) -> list[object]:
     if not isinstance(value, dict):
         return []
     mark = value.pop("cache_control", None)
-    return ([mark] if mark else []) + remove_breakpoints(
-        [value.get(name) for name in ("content", "source", "tool_calls")]
-    )
+    inner = remove_breakpoints([value.get(name) for name in ("content", "source", "tool_calls")])
+    return [mark, *inner] if mark else inner
 
 
 def _breakpoint(for_an_hour: bool) -> Json:

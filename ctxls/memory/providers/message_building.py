@@ -42,25 +42,24 @@ def for_anthropic(message: Message) -> Message:
 
 def merge_messages(first: Message, second: Message) -> Message:
     """Join two pieces of one Anthropic message."""
-    return for_anthropic(
-        replace(
-            first,
-            wire=first.wire | {"content": blocks_of(first.wire) + blocks_of(second.wire)},
-            text="\n".join(filter(None, (first.text, second.text))),
-            thinking=first.thinking + second.thinking,
-            calls=first.calls + second.calls,
-            results=first.results + second.results,
-            attachments=first.attachments + second.attachments,
-            rules=first.rules + second.rules,
-            tokens=first.tokens + second.tokens,
-            thinking_tokens=max(first.thinking_tokens or 0, second.thinking_tokens or 0) or None,
-            load=total_load([first, second]),
-            kind=min(first, second, key=lambda each: each.priority).kind,
-            level=max(first.level, second.level),
-            from_user=first.from_user or second.from_user,
-            fingerprint=second.fingerprint or first.fingerprint,
-        )
+    merged = replace(
+        first,
+        wire=first.wire | {"content": blocks_of(first.wire) + blocks_of(second.wire)},
+        text="\n".join(filter(None, (first.text, second.text))),
+        thinking=first.thinking + second.thinking,
+        calls=first.calls + second.calls,
+        results=first.results + second.results,
+        attachments=first.attachments + second.attachments,
+        rules=first.rules + second.rules,
+        tokens=first.tokens + second.tokens,
+        thinking_tokens=max(first.thinking_tokens or 0, second.thinking_tokens or 0) or None,
+        load=total_load([first, second]),
+        kind=min(first, second, key=lambda each: each.priority).kind,
+        level=max(first.level, second.level),
+        from_user=first.from_user or second.from_user,
+        fingerprint=second.fingerprint or first.fingerprint,
     )
+    return for_anthropic(merged)
 
 
 def _with_text(content: Any, text: str, keep_attachments: bool) -> Any:
@@ -70,10 +69,8 @@ def _with_text(content: Any, text: str, keep_attachments: bool) -> Any:
     own = ("tool_use", "tool_result", *THINKING)
     others = [b for b in content if b["type"] in own or (b["type"] != "text" and keep_attachments)]
     done = {server_call_id(block) for block in others if "tool_use_id" in block}
-    open_calls = (
-        at for at, block in enumerate(others) if block["type"].endswith("tool_use") and block["id"] not in done
-    )
-    at = next(open_calls, len(others))
+    is_open_call = [block["type"].endswith("tool_use") and block["id"] not in done for block in others]
+    at = is_open_call.index(True) if any(is_open_call) else len(others)
     return [*others[:at], *([{"type": "text", "text": text}] if text else []), *others[at:]]
 
 

@@ -1,4 +1,4 @@
-"""Checks and parses OpenAI chat and Anthropic messages, source as dictionaries or as the SDKs' objects."""
+"""Checks and parses OpenAI chat and Anthropic messages, given as dictionaries or as the SDKs' objects."""
 
 import json
 from collections.abc import Callable, Mapping

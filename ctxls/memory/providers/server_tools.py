@@ -29,15 +29,13 @@ def broken_calls(messages: list[Message]) -> set[str]:
     for message in messages:
         if message.role in ("user", "system"):
             broken |= waiting
-        for block in message.attachments:
-            if not (identifier := server_call_id(block)):
-                continue
+        for block in filter(server_call_id, message.attachments):
             if "tool_use_id" not in block:
-                waiting.add(identifier)
-            elif identifier in waiting:
-                waiting.remove(identifier)
+                waiting.add(block["id"])
+            elif block["tool_use_id"] in waiting:
+                waiting.remove(block["tool_use_id"])
             else:
-                broken.add(identifier)
+                broken.add(block["tool_use_id"])
     return broken
 
 

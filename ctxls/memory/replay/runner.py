@@ -42,7 +42,7 @@ class Replay:
         self._transcript = transcript
         self._numbers: dict[int, int] = {}  # each message's number in the transcript, by its position in the window
 
-    def _steps(self, on_append: Callable[[object], None]) -> Iterator[tuple[int, Message]]:
+    def _steps(self, on_append: Callable[[Message], None]) -> Iterator[tuple[int, Message]]:
         """Yield each reply with its number, at the moment when the window holds the request that it answered."""
         window = self.window
         for number, (raw, from_user) in enumerate(self._transcript.messages, 1):
@@ -56,7 +56,7 @@ class Replay:
                 self.skipped += 1
             else:
                 self._numbers[window.state.appended - 1] = number
-                on_append(raw)
+                on_append(message)
 
     def score(self, count: Callable[[str], int], on_progress: Callable[[int], object] = lambda done: None) -> Score:
         window = self.window
@@ -70,7 +70,7 @@ class Replay:
     def _request_at(self, turn: int) -> list[tuple[int | None, Message]]:
         """Return that turn's request: each message with its number in the transcript, unless ctxls wrote it."""
         turns = 0
-        for turns, _ in enumerate(self._steps(lambda raw: None), 1):
+        for turns, _ in enumerate(self._steps(lambda message: None), 1):
             if turns == turn:
                 return [(self._numbers.get(each.position), each) for each in self.window.state.messages]
         raise CtxlsError(f"The transcript has {turns:,} turns, counted from 1, and no turn {turn:,}.")
@@ -85,8 +85,7 @@ class Replay:
         kept = [each for group in groups if unwanted.isdisjoint(map(id, group)) for each in group]
         system, messages = self.window.wires(kept, system_apart=True)
         secret = {result.id for each in kept for result in each.results if result.secret}
-        exported: Json = _redact(({"system": system} if system else {}) | {"messages": messages}, secret)
-        return exported
+        return dict(_redact(({"system": system} if system else {}) | {"messages": messages}, secret))
 
     def list_messages(self, turn: int) -> list[MessageRow]:
         """Return a row for each message in the request of that turn, with the start of its text."""

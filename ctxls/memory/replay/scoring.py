@@ -59,10 +59,6 @@ def _cost(tokens: int, cached: int) -> float:
     return _CACHED_PRICE * cached + _UNCACHED_PRICE * (tokens - cached)
 
 
-def _arguments(message: Message) -> list[str]:
-    return strings_in([call.arguments for call in message.calls])
-
-
 def _names_and_lines(texts: list[str]) -> tuple[frozenset[str], frozenset[str]]:
     text = "\n".join(texts)
     lines = (_LINE_NUMBER.sub("", line).strip() for line in text.split("\n"))
@@ -76,8 +72,6 @@ class _SentMessage(NamedTuple):
     wire: Json
     text: str
     tokens: int
-    names: frozenset[str]
-    lines: frozenset[str]
 
 
 class Scorer:
@@ -91,19 +85,14 @@ class Scorer:
         self._all_tokens = self._all_tokens_before = 0
 
     def _measure(self, message: Message) -> _SentMessage:
-        texts = [message.text, *_arguments(message), *(result.text for result in message.results)]
-        return _SentMessage(
-            message.wire,
-            "\n".join(texts),
-            tokens_of(replace(message, thinking=""), self.count),
-            *_names_and_lines(texts),
-        )
+        tokens = tokens_of(replace(message, thinking=""), self.count)
+        return _SentMessage(message.wire, "\n".join(message.texts), tokens)
 
-    def add_message(self, raw: object) -> None:
-        sent = self._measure(parse_message(raw)[0])
-        self._all_tokens += sent.tokens
-        self._names |= sent.names
-        self._lines |= sent.lines
+    def add_message(self, message: Message) -> None:
+        names, lines = _names_and_lines(message.texts)
+        self._all_tokens += self._measure(message).tokens
+        self._names |= names
+        self._lines |= lines
 
     def add_request(self, request: list[Json], reply: Message, constraints: list[str]) -> None:
         score, messages = self.score, [parse_message(wire)[0] for wire in request]
@@ -118,18 +107,18 @@ class Scorer:
         score.all_tokens += self._all_tokens
         score.all_cost += _cost(self._all_tokens, self._all_tokens_before)
         self._all_tokens_before = self._all_tokens
-        names, lines = _names_and_lines(_arguments(reply))
+        names, lines = _names_and_lines(strings_in([call.arguments for call in reply.calls]))
         names, lines = names & self._names, lines & self._lines
         score.names_needed += len(names)
         score.names_kept += sum(any(name in each.text for each in sent) for name in names)
         score.lines_needed += len(lines)
         score.lines_kept += sum(any(line in each.text for each in sent) for line in lines)
         score.over_ceiling += 1 if total > self.ceiling else 0
-        score.broken_pairs += 0 if is_paired(messages) else 1
+        score.broken_pairs += 0 if _is_paired(messages) else 1
         score.constraints_lost += sum(not any(rule in each.text for each in sent) for rule in constraints)
 
 
-def is_paired(messages: list[Message]) -> bool:
+def _is_paired(messages: list[Message]) -> bool:
     """Say whether every call is answered at once, and every result has its call."""
     waiting: set[str] = set()
     for message in messages:
