@@ -83,12 +83,12 @@ def _complete_step(state: TaskState, text: str) -> TaskState:
     if not text and not state.current_step:
         raise CtxlsError("No step is current. Name the step that is done.")
     step = _pick(text, state.steps, "step") if text else state.current_step
-    if step in state.completed:
-        return state
-    after = _without_step(state, step)._replace(completed=(*state.completed, step))
-    if step == state.current_step and after.pending:
-        return after._replace(current_step=after.pending[0], pending=after.pending[1:])
-    return after
+    after = _as_completed(state, step)
+    return _as_current(after, after.pending[0]) if step == state.current_step and after.pending else after
+
+
+def _as_completed(state: TaskState, step: str) -> TaskState:
+    return state if step in state.completed else _without_step(state, step)._replace(completed=(*state.completed, step))
 
 
 def _reopen_step(state: TaskState, text: str) -> TaskState:
@@ -240,9 +240,8 @@ class TaskUpdate:
         before = state
         if self.task and not state.was_written_by_user(state.goal):
             state = _set_goal(state, self.task)
-        for step in (_check_line(each, "a step") for each in self.completed):
-            if step not in state.completed:
-                state = _without_step(state, step)._replace(completed=(*state.completed, step))
+        for step in self.completed:
+            state = _as_completed(state, _check_line(step, "a step"))
         if self.current_step:
             state = _as_current(state, _check_line(self.current_step, "a step"))
         if self.pending is not None:

@@ -19,7 +19,7 @@ _PASTE_OPENING = 160
 _LONGEST_KEPT = 8_000
 _LONGEST_READ = 400_000  # of a longer message only the ends are read: nobody types so much
 _LONGEST_TYPED = 3_000  # a longer text is probably a pasted document, whose rules are not the user's
-_LONGEST_ASIDE = 200  # in such a text, a paragraph of one short line may still be the user's typed
+_LONGEST_ASIDE = 200  # in such a text, a paragraph of one short line may still be the user's own
 
 # A line that ends in a comma goes on in the next, and one that ends in a colon in the list below it.
 _RULE_LINE = lazy(
@@ -59,14 +59,12 @@ def _suggestions(typed: str, pastes: list[Span]) -> list[str]:
     """Return the lasting rules in `typed`. A document, and a line between two pastes, are somebody else's words."""
     if document := any(mark in typed for mark in "#:：") and _DOCUMENT.search(typed):
         typed = typed[: document.start()]
-    gaps = ((end, start) for (_, end), (start, _) in pairwise(pastes))
-    typed = blank_spans(
-        typed, [(start, end) for start, end in gaps if "\n\n" not in typed[start:end].replace("\r", "")]
-    )
+    gaps = ((start, end) for (_, start), (end, _) in pairwise(pastes))
+    within_paragraphs = [(start, end) for start, end in gaps if "\n\n" not in typed[start:end].replace("\r", "")]
+    typed = blank_spans(typed, within_paragraphs)
     if len("".join(typed.split())) > _LONGEST_TYPED:
-        typed = "\n".join(
-            each for each in _PARAGRAPH_END.split(typed) if len(each) <= _LONGEST_ASIDE and "\n" not in each
-        )
+        paragraphs = _PARAGRAPH_END.split(typed)
+        typed = "\n".join(each for each in paragraphs if len(each) <= _LONGEST_ASIDE and "\n" not in each)
     return lasting_rules(typed)
 
 

@@ -47,14 +47,14 @@ _NEVER_TYPED = ("system-reminder", "task-notification", "local-command-", "bash-
 _IN_PLACE_OF_A_PACK = "[A pack from ctxls stood here]\n"
 
 
-class _Elements(NamedTuple):
+class TagElements(NamedTuple):
     added: list[Span]  # a host's own, and the bare tags with which it wraps the user's words
     quoted: list[Span]  # those that a host may have made, or the user pasted
 
 
-def _find_elements(text: str) -> _Elements:
+def find_elements(text: str) -> TagElements:
     """Find the XML-like elements. A tag in mid-sentence is only a mention, and starts none."""
-    found = _Elements([], [])
+    found = TagElements([], [])
     opened: dict[str, list[Span]] = {}
     for tag in _TAG.finditer(text) if "<" in text else ():
         closes, name = tag.groups()
@@ -85,20 +85,16 @@ def _is_hosts_message(text: str) -> bool:
     return any(word in text for word in _WHOLE_MESSAGE_KEYWORDS) and _WHOLE_MESSAGE.match(text) is not None
 
 
-def quoted_elements(text: str) -> list[Span]:
-    return _find_elements(text).quoted
-
-
 def typed_in(message: str) -> str:
     """Return the message without what a host or ctxls added. It is empty if the user typed none of it."""
     text = message.removeprefix("\ufeff").strip()
     text = _INTERRUPTION.sub("", text).strip() if text.startswith("[Request") else text
     if not _is_hosts_message(text):
-        text = replace_spans(text, _find_elements(text).added, lambda _: "").strip()
+        text = replace_spans(text, find_elements(text).added, lambda _: "").strip()
     if _is_hosts_message(text):
         lead_in = _USER_WORDS_FOLLOW.search(text)
         return text[lead_in.end() :].strip() if lead_in else ""
     packs = find_packs(text, notice_starts(text) + task_text_starts(text))
-    if not blank_spans(text, packs + quoted_elements(text)).strip():
+    if not blank_spans(text, packs + find_elements(text).quoted).strip():
         return ""
     return replace_spans(text, packs, lambda _: _IN_PLACE_OF_A_PACK).strip()

@@ -4,7 +4,7 @@ import re
 
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.spans import Span, merge_spans
-from ctxls.task.prompts.host_text import quoted_elements
+from ctxls.task.prompts.host_text import find_elements
 
 _FENCED = lazy(r'(```|~~~|""")(?<![`~]{4})[`~]*+(?:.*?\1[`~]*+|(?<!")(?=[\w+-]*+\r?\n).*)', re.DOTALL)
 _DIFF = lazy(r"^(?:diff --git |@@ -\d|--- a/).*(?:\n(?:[-+ @\\]|index |diff |new file).*)*+", re.MULTILINE)
@@ -45,8 +45,9 @@ def _machine_lines(text: str) -> list[Span]:
 
 
 def pastes_in(text: str) -> list[Span]:
+    quoted = find_elements(text).quoted
     if "\n" not in text:
-        return quoted_elements(text)
+        return quoted
     fenced = [fence.span() for fence in _FENCED.finditer(text) if "\n" in fence[0]]
     diffs = [diff.span() for diff in _DIFF.finditer(text)]
-    return merge_spans([*fenced, *diffs, *quoted_elements(text), *_machine_lines(text)])
+    return merge_spans([*fenced, *diffs, *quoted, *_machine_lines(text)])

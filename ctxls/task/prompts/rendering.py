@@ -111,9 +111,8 @@ def render_prompts(
     for length in _LENGTHS if limit > _SMALL_LIMIT else (*_LENGTHS, _TINY_LENGTH):
         entries = _entries(prompts, current, length, limit // 8)
         if _size(*entries) <= limit:
-            return PromptsText(
-                "\n".join([f"{CUT} marks a cut in a long prompt. {pointer}", _HEADING, *entries, *ending])
-            )
+            warning = f"{CUT} marks a cut in a long prompt. {pointer}"
+            return PromptsText("\n".join([warning, _HEADING, *entries, *ending]))
     if limit < _size(CUT):
         return PromptsText()
     kept = _select(record, entries, limit, held)
