@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol, get_args
 
 from ctxls.base.launcher import launcher_file, quote_for_shell
 from ctxls.protocol.setup_records import SetupScope
+from ctxls.task.notice_mark import NOTICE_MARK
 
 SCOPES: tuple[SetupScope, ...] = get_args(SetupScope)
 
@@ -54,7 +55,8 @@ class SetupTarget(NamedTuple):
         program = quote_for_shell(self.launcher)
         lines = [
             "Before you read or change code, call ctxls's get_project_context; find things with search_code.",
-            "A note that a hook adds under [ctxls] retells the user's prompts and constraints, and the task's state.",
+            f"A note that a hook adds under {NOTICE_MARK} retells the user's prompts and constraints, "
+            "and the task's state.",
             f"Open a `ref:` with read_ref, or with `{program} ref REF`.",
         ]
         if not trims:
