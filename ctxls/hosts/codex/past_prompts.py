@@ -70,24 +70,19 @@ class _RolloutPrompts:
         self.ends_compacted = False
         self._questions: dict[str, Json] = {}  # by the ids of their calls
         self._turn_starts: list[int] = []  # how many of the prompts came before each message of the user's
-        for each, end in reversed(list(self._chain(file))):
-            for number, record in enumerate(all_records(each, *_KEYWORDS, end=end)):
-                with suppress(*SHAPE_ERRORS):
-                    self.prompts |= {(each.name, number, at): prompt for at, prompt in enumerate(self._read(record))}
+        self._read_rollout(file)
 
-    def _chain(self, file: Path) -> Iterator[tuple[Path, int | None]]:
-        """Yield the rollouts from the newest back, each with the offset at which the next leaves it."""
-        end = None
-        for _ in range(LONGEST_CHAIN):
-            yield file, end
-            if (meta := next(all_records(file, "session_meta"), None)) is None:
-                break
-            if not (history_base := get_dict(meta.get("payload"), "history_base")):
-                return
-            if not (base := find_base(file, history_base)):
-                break
-            file, end = base
-        self.is_complete = False
+    def _read_rollout(self, file: Path, end: int | None = None, depth: int = 1) -> None:
+        """Read the rollouts that this one continues, and then this one up to the offset `end`."""
+        meta = next(all_records(file, "session_meta"), {})
+        history_base = get_dict(meta.get("payload"), "history_base")
+        if depth < LONGEST_CHAIN and (base := find_base(file, history_base)):
+            self._read_rollout(*base, depth + 1)
+        elif history_base or not meta:
+            self.is_complete = False
+        for number, record in enumerate(all_records(file, *_KEYWORDS, end=end)):
+            with suppress(*SHAPE_ERRORS):
+                self.prompts |= {(file.name, number, at): prompt for at, prompt in enumerate(self._read(record))}
 
     def _read(self, record: Json) -> Iterable[PastPrompt]:
         item = record["payload"]
