@@ -15,8 +15,8 @@ def compaction_size(limit: Json, config: Json) -> int | None:
     if config.get("auto") is False:
         return 0
     reserve = min(get_count(limit, "output"), OUTPUT_RESERVE) or OUTPUT_RESERVE
-    if get_count(limit, "input"):
-        return max(0, get_count(limit, "input") - get_count(config, "reserved", min(_INPUT_RESERVE, reserve)))
+    if input_limit := get_count(limit, "input"):
+        return max(0, input_limit - get_count(config, "reserved", min(_INPUT_RESERVE, reserve)))
     return max(0, get_count(limit, "context") - reserve)
 
 

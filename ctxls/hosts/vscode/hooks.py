@@ -138,9 +138,9 @@ def _call_id(payload: Json) -> str:
 def _tool(payload: Json) -> ToolReport:
     name, arguments = get_str(payload, "tool_name"), get_dict(payload, "tool_input")
     output = get_str(payload, "tool_response")
-    tool = (
-        ToolReport(name, arguments, "own") if name in EDITOR_TOOL_NAMES else classify_tool(name, arguments, _SHELL_TOOL)
-    )
+    if name in EDITOR_TOOL_NAMES:
+        return ToolReport(name, arguments, "own", output)
+    tool = classify_tool(name, arguments, _SHELL_TOOL)
     if tool.kind == "own":
         return tool._replace(output=output)
     if tool.kind == "shell":
