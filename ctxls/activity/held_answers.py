@@ -5,7 +5,6 @@ looks up to find the caller.
 """
 
 import json
-import math
 import os
 import time
 from collections.abc import Callable
@@ -115,7 +114,7 @@ class HeldAnswers:
     def mark_all_evicted(self, agent_key: AgentKey) -> None:
         """Mark everything as gone, and forget what was gone already."""
         self._execute("DELETE FROM served WHERE agent_key = ? AND state = 'gone'", key_of(agent_key))
-        self.mark_evicted(agent_key, math.inf)
+        self.mark_evicted(agent_key, float("inf"))
 
     def forget_since(self, agent_key: AgentKey, since: float) -> None:
         """Forget what was served in turns that the user has undone, of which the agent remembers nothing."""

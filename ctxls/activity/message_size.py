@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ctxls.activity.tool_calls import ToolCall
 
+CHARACTERS_PER_TOKEN = 4  # for a rough size: trimming does not wait for the vocabulary
 UNMEASURED_IMAGE_TOKENS = 1_600
 _FRAME_TOKENS = 4  # what a provider puts around each message, call and result
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from zlib import crc32
 
 from ctxls.activity.held_answers import HeldAnswers
-from ctxls.attach.history_views import Blocks, HistoryCache, HistoryView
+from ctxls.attach.history_views import Blocks, HistoryCache, HistoryView, blocks_in
 from ctxls.base.agent_key import AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.settings import Settings
@@ -16,7 +16,6 @@ from ctxls.hosts.hooking.events import own_tool_name
 from ctxls.hosts.hooking.offered_history import KeptMessage, OfferedMessage
 from ctxls.memory import saving
 from ctxls.memory.message import Json, Level, Message
-from ctxls.memory.providers.message_building import blocks_of
 from ctxls.memory.providers.message_parsing import parse_message
 from ctxls.memory.secret_masking import masked_copy
 from ctxls.memory.slide import Slide
@@ -142,10 +141,10 @@ def _without_system(state: WindowState) -> list[Message]:
 
 def _changed_blocks(message: Message, messages: list[OfferedMessage]) -> Blocks | None:
     """Return the message's blocks for a view, or None if it is as the host offered it."""
-    blocks = blocks_of(message.wire)
+    blocks = blocks_in(message.wire)
     if message.position < 0:
         return list(blocks)
-    original = blocks_of(parse_message(messages[message.position].message)[0].wire)
+    original = blocks_in(parse_message(messages[message.position].message)[0].wire)
     if blocks == original:
         return None
     return [original.index(block) if block in original else masked_copy(block) for block in blocks]
@@ -153,7 +152,7 @@ def _changed_blocks(message: Message, messages: list[OfferedMessage]) -> Blocks 
 
 def _signature(message: Json) -> str:
     """Return a key by which a message is recognised after a host has stored it in its own way."""
-    blocks = blocks_of(message)
+    blocks = blocks_in(message)
     ids = [block.get("tool_use_id") or block["id"] for block in blocks if block["type"] in ("tool_use", "tool_result")]
     words = "".join("".join(block.get("text", "").split()) for block in blocks)
     return f"{message['role']} {ids[-1] if ids else crc32(words.encode(errors='replace'))}"
@@ -161,7 +160,7 @@ def _signature(message: Json) -> str:
 
 def _end_of_last_compaction(view: HistoryView, messages: list[OfferedMessage]) -> int:
     """Return the index of the first message after what the last compaction left, or 0 if that is not among them."""
-    texts = (block.get("text", "") for each in messages[:10] for block in blocks_of(each.message))
+    texts = (block.get("text", "") for each in messages[:10] for block in blocks_in(each.message))
     if not view.compaction_ref or not any(view.compaction_ref in text for text in texts):
         return 0
     signature, times = view.last_kept

@@ -83,11 +83,9 @@ class HistoryView:
         content = original if blocks is None else [original[each] if isinstance(each, int) else each for each in blocks]
         if index < self.strip_thinking_before:
             content = [block for block in content if not block["type"].endswith("thinking")]
-        return (
-            KeptMessage(message, index, True)
-            if content == original
-            else KeptMessage(message | {"content": content}, index)
-        )
+        if content == original:
+            return KeptMessage(message, index, whole=True)
+        return KeptMessage(message | {"content": content}, index)
 
 
 def blocks_in(holder: Json) -> list[Json]:

@@ -33,6 +33,7 @@ class HookHandler:
     ) -> None:
         self._intake, self._notices, self._agent_key, self._event = intake, notices, intake.agent_key, intake.event
         self._root, self._sessions, self._timeline = root, sessions, timeline
+        self._held = HeldAnswers(sessions)
         self._events: list[TimelineEvent] = []
         self._problem: CtxlsError | None = None  # one that does not stop the hook, and is raised at its end
 
@@ -81,16 +82,16 @@ class HookHandler:
 
     def _mark_losses(self, session: Session) -> None:
         """Note what the agent may have lost since its last hook, other than by a compaction that was reported."""
-        event, holdings = self._event, HeldAnswers(self._sessions)
+        event = self._event
         was_paused = 0 < session.seen < resumed_at() <= time.time()  # it may have compacted unseen
         has_other_transcript = bool(session.transcript) and event.transcript not in ("", session.transcript)
         if was_paused or has_other_transcript or event.kind == "pruned":
             session.mark_task_uncertain()
-            holdings.mark_all_evicted(self._agent_key)
+            self._held.mark_all_evicted(self._agent_key)
         session.needs_prompts |= was_paused or has_other_transcript
         session.has_unrecorded_pause |= was_paused and not event.agent
         if event.undone_since:
-            holdings.forget_since(self._agent_key, event.undone_since)
+            self._held.forget_since(self._agent_key, event.undone_since)
         if event.context_lost or 0 < event.undone_since <= session.injected_at:
             session.mark_task_uncertain()
             session.needs_recap = bool(session.compacted_at)
@@ -99,7 +100,7 @@ class HookHandler:
     def _apply_event(self, session: Session, ref: str | None) -> None:
         event = self._event
         if event.kind not in ("before_tool", "tool"):  # a call that was refused has no second event
-            HeldAnswers(self._sessions).drop_claims(self._agent_key)
+            self._held.drop_claims(self._agent_key)
         if event.forked_from is not None and not session.prompts:
             session.forked_from = event.forked_from
         if event.compacted_at and session.has_missed(event.compacted_at):
@@ -166,14 +167,13 @@ class HookHandler:
         return None, None
 
     def _on_tool(self, session: Session, tool: ToolReport, ref: str | None) -> None:
-        holdings = HeldAnswers(self._sessions)
         if tool.schedules:
             session.scheduled_prompts = [*session.scheduled_prompts, fingerprint(tool.schedules)][-_MOST_SCHEDULED:]
         if self._event.kind == "before_tool":
             if tool.kind == "own":
-                holdings.claim(self._agent_key, tool.call)
+                self._held.claim(self._agent_key, tool.call)
         elif tool.kind == "own":
-            holdings.confirm_by_output(self._agent_key, tool.call, tool.output)
+            self._held.confirm_by_output(self._agent_key, tool.call, tool.output)
             if tool.name == "update_task" and (text := task_text.progress_text(self._intake.task())) in tool.output:
                 session.known = session.known._replace(progress=text)
         elif tool.plan:

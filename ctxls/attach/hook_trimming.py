@@ -3,9 +3,10 @@
 import re
 import time
 
+from ctxls.activity.message_size import CHARACTERS_PER_TOKEN
 from ctxls.base.secrets import program_of, secret_named_in
 from ctxls.base.settings import Settings
-from ctxls.budget.timeline import CHARACTERS_PER_TOKEN, TRIM, TimelineEvent
+from ctxls.budget.timeline import TRIM, TimelineEvent
 from ctxls.hosts import host_named
 from ctxls.hosts.hooking.events import ToolReport
 from ctxls.outputs.footers import stored_footer

@@ -21,7 +21,7 @@ class PromptHistory:
         return {block.a + step: block.b + step for block in blocks for step in range(block.size)}
 
     def update(self, record: Sequence[Prompt], parse: Callable[[str, str], Prompt | None]) -> list[Prompt]:
-        """Return the record without the words of undone turns, and with those that were prompt into dialogs."""
+        """Return the record without the words of undone turns, and with those that were typed into dialogs."""
         matches = self._matches(record)
         matched = set(matches.values())
 
@@ -49,10 +49,9 @@ class PromptHistory:
         """Return how many of the newest entries that are not undone the agent still has."""
         matches, count = self._matches(record), 0
         for index, prompt in enumerate(record):
-            if index in matches and self._past[matches[index]].state == "held":
-                count += prompt.kind != "undone"
-            elif prompt.kind != "undone":
-                count = count + 1 if count and prompt.kind == "gap" else 0
+            if prompt.kind != "undone":
+                is_held = index in matches and self._past[matches[index]].state == "held"
+                count = count + 1 if is_held or (count and prompt.kind == "gap") else 0
         return count
 
     def shared_part(self, record: Sequence[Prompt]) -> list[Prompt]:

@@ -44,9 +44,8 @@ class Upkeep:
 
         Ages are counted back from the workspace's latest event, so that a clock that has jumped ahead expires nothing.
         """
-        settings, timeline, sessions = self.settings(), self.timeline, self.sessions
-        spans = timeline.spans()
-        for each in sessions.all():
+        settings, spans = self.settings(), self.timeline.spans()
+        for each in self.sessions.all():
             first, last = spans.get(each.agent_key.main, (each.seen, each.seen))
             spans[each.agent_key.main] = min(first, each.seen), max(last, each.seen)
         now = min(time.time(), max((last for _, last in spans.values()), default=time.time()))
@@ -55,11 +54,11 @@ class Upkeep:
         live_since = min((spans[each][0] - 60 for each in live), default=now - _HOUR)
         refs_in_notes = [note.reference for note in self.notes.all() if note.reference.startswith("ref:")]
         self.outputs.prune(before, settings.keep_megabytes * 1_000_000, live_since, refs_in_notes)
-        timeline.thin(before, _MOST_EVENTS, live)
+        self.timeline.thin(before, _MOST_EVENTS, live)
         prune_history_caches(self.folder(), min(before, live_since))
-        for each in sessions.all():  # read again, as a conversation may have begun or resumed meanwhile
+        for each in self.sessions.all():  # read again, as a conversation may have begun or resumed meanwhile
             if max((each.seen, *spans.get(each.agent_key.main, ()))) < before:
-                sessions.erase(each.agent_key)
+                self.sessions.erase(each.agent_key)
         for file in self.folder().iterdir():
             with suppress(OSError):
                 if file.name.startswith(_DISPOSABLE) and _is_abandoned(file, before):
@@ -85,12 +84,12 @@ class Upkeep:
 
     def erase_conversation(self, agent_key: AgentKey) -> bool:
         """Erase a conversation with its sub-agents. Return False if nothing was known of it."""
-        main, sessions = agent_key.main, self.sessions
-        attached = [each.agent_key for each in sessions.all() if each.agent_key.main == main]
+        main = agent_key.main
+        attached = [each.agent_key for each in self.sessions.all() if each.agent_key.main == main]
         for each in attached:
-            sessions.erase(each)
+            self.sessions.erase(each)
             HistoryCache(self.folder(), each).erase()
-        sessions.shrink()
+        self.sessions.shrink()
         self.outputs.of(main).erase()
         was_spooled = PromptSpool(self.folder(), main).erase()
         return any([attached, was_spooled, self.timeline.erase(main), self.tasks.erase(main)])

@@ -6,23 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from ctxls.activity.message_size import CHARACTERS_PER_TOKEN
 from ctxls.base.agent_key import DRAFT, AgentKey
 from ctxls.base.errors import CtxlsError
 from ctxls.base.settings import Settings
 from ctxls.base.tokens.counter import Source, Vocabulary
-from ctxls.budget.timeline import (
-    CHARACTERS_PER_TOKEN,
-    FETCH,
-    INJECT,
-    MODEL,
-    REQUEST,
-    RESET,
-    SENT,
-    SLIDE,
-    SPARED,
-    TRIM,
-    Timeline,
-)
+from ctxls.budget.timeline import FETCH, INJECT, MODEL, REQUEST, RESET, SENT, SLIDE, SPARED, TRIM, Timeline
 from ctxls.budget.window_size import ModelInfo, window_of
 from ctxls.outputs.store import OutputStore
 from ctxls.protocol.budget_records import Budget, BudgetMark, RequestUsage, SentItem

@@ -32,8 +32,6 @@ COMPACTION = "compaction"  # the host compacted its history
 ENTER, LEAVE = "enter", "leave"  # a phrase or a file did so; these are worked out from a transcript, and never stored
 KINDS = (REQUEST, SENT, INJECT, TRIM, FETCH, SPARED, SLIDE, COMPACTION, RESET, ENTER, LEAVE)
 
-CHARACTERS_PER_TOKEN = 4  # trimming does not wait for the vocabulary
-
 
 class TimelineEvent(NamedTuple):
     time: float

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -78,9 +78,9 @@ class TimelineSearch:
         with self.follower.lock:
             tally = self.follower.tally(session)
             requests, compactions = list(tally.requests), list(tally.compactions)
-        for turn, (at, tokens, cached) in list(enumerate(requests, 1))[-query.limit :]:
-            yield TimelineEvent(at, REQUEST, f"turn {turn}", tokens, {"turn": turn, "cached": cached})
-        for at, turn in compactions:
+        for turn, each in list(enumerate(requests, 1))[-query.limit :]:
+            yield TimelineEvent(each.time, REQUEST, f"turn {turn}", each.tokens, {"turn": turn, "cached": each.cached})
+        for at, turn in map(astuple, compactions):
             freed = requests[turn - 1].tokens - requests[turn].tokens if 0 < turn < len(requests) else 0
             yield TimelineEvent(at, COMPACTION, f"after turn {turn}", max(0, freed), {"turn": turn})
 

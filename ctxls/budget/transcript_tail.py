@@ -95,15 +95,14 @@ class TranscriptFollower:
 
     def _record_compaction(self, agent_key: AgentKey, at: float) -> None:
         """No hook reported this compaction, so mark the session for the next hook to send the recap."""
-        sessions = self._sessions
         if is_paused():
             return
-        with sessions.writing():
-            session = sessions.find(agent_key)
+        with self._sessions.writing():
+            session = self._sessions.find(agent_key)
             if session is None or not session.has_missed(at):
                 return
-            unrecorded = record_compaction(sessions, session, self._root)
+            unrecorded = record_compaction(self._sessions, session, self._root)
             session.compacted_at, session.compaction_logged_by = max(session.compacted_at, at), 0
-            sessions.save(session)
+            self._sessions.save(session)
         if unrecorded:
             self._timeline.record(agent_key, COMPACTION)

@@ -46,23 +46,17 @@ class WindowSize(NamedTuple):
         }  # fmt: skip
 
 
-def stated_window(model: ModelInfo, settings: Settings) -> WindowSize:
-    """Return the host's window, else the setting's. It imports nothing slow, so a hook may ask."""
+def window_of(model: ModelInfo, settings: Settings) -> WindowSize:
+    """Return the host's window, else the setting's, else the model's published one, else the one the editor assumes."""
     known = ModelInfo() if model.assumed else model
     if known.window:
         return WindowSize(known.window, "host", known.name)
-    source: WindowSource | None = "setting" if settings.window_tokens else None
-    return WindowSize(settings.window_tokens or None, source, known.name or settings.model)
-
-
-def window_of(model: ModelInfo, settings: Settings) -> WindowSize:
-    """Return the stated window, else the model's published one, else the one that the editor assumes."""
-    stated = stated_window(model, settings)
-    if stated.tokens:
-        return stated
-    if stated.model:
+    name = known.name or settings.model
+    if settings.window_tokens:
+        return WindowSize(settings.window_tokens, "setting", name)
+    if name:
         from ctxls.budget.model_table import published_window
 
-        if tokens := published_window(stated.model):
-            return WindowSize(tokens, "table", stated.model)
-    return WindowSize(model.window, "assumed", model.name) if model.window else stated
+        if tokens := published_window(name):
+            return WindowSize(tokens, "table", name)
+    return WindowSize(model.window, "assumed", model.name) if model.window else WindowSize(None, None, name)

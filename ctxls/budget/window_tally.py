@@ -3,14 +3,13 @@
 import marshal
 import time
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, field
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field
 from zlib import crc32
 
 from ctxls.activity.file_actions import LABEL_SOURCE_LENGTH, masked_action
+from ctxls.activity.message_size import CHARACTERS_PER_TOKEN
 from ctxls.base.secrets import mask_typed
 from ctxls.base.tokens.counter import TokenCounter
-from ctxls.budget.timeline import CHARACTERS_PER_TOKEN
 from ctxls.hosts.transcripts.entries import (
     LASTING_KINDS,
     Cleared,
@@ -51,13 +50,15 @@ class WindowItem:
         return self.from_shell and not (self.ref or self.path) and self.tokens > _NOISY_TOKENS
 
 
-class RequestSize(NamedTuple):
+@dataclass
+class RequestSize:
     time: float
     tokens: int
     cached: int | None
 
 
-class CompactionTime(NamedTuple):
+@dataclass
+class CompactionTime:
     time: float
     turn: int  # the number of requests before it
 
@@ -119,24 +120,17 @@ class Tally:
         return max(0, (limit - sizes[-1]) * (len(sizes) - 1) // (sizes[-1] - sizes[0]))
 
     def dump(self) -> bytes:
-        as_tuples = {
-            "fixed": {name: astuple(item) for name, item in self.fixed.items()},
-            "history": list(map(astuple, self.history)),
-            "before_compaction": None if self.before_compaction is None else list(map(astuple, self.before_compaction)),
-            "requests": list(map(tuple, self.requests)),
-            "compactions": list(map(tuple, self.compactions)),
-        }
-        return marshal.dumps(vars(self) | as_tuples)
+        return marshal.dumps(asdict(self))
 
     @classmethod
     def load(cls, data: bytes) -> "Tally":
         """Return the dumped tally, or an empty one if a version with other fields wrote it."""
         try:
             fields = marshal.loads(data)
-            fields["fixed"] = {name: WindowItem(*row) for name, row in fields["fixed"].items()}
+            fields["fixed"] = {name: WindowItem(**row) for name, row in fields["fixed"].items()}
             rows = {"history": WindowItem, "before_compaction": WindowItem}
             for name, kind in (rows | {"requests": RequestSize, "compactions": CompactionTime}).items():
-                fields[name] = fields[name] and [kind(*row) for row in fields[name]]
+                fields[name] = fields[name] and [kind(**row) for row in fields[name]]
             return cls(**fields)
         except (ValueError, EOFError, TypeError, KeyError):
             return cls()

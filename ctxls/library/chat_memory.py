@@ -38,8 +38,6 @@ from ctxls.workspace import Workspace
 log = logging.getLogger("ctxls")
 
 HOST = "chat"
-# Hooks load these only when they need them. Here that would slow a turn, so they are loaded at the start.
-_LOADED_ON_DEMAND = ("ctxls.outputs.cutting.trimmer",)
 
 
 class ChatMemory:
@@ -81,20 +79,13 @@ class ChatMemory:
             log.warning("%s This conversation's task is kept in memory only.", error)
             self._task_source = TaskSource()
         self._open(WindowState(window, format))
-        for module in _LOADED_ON_DEMAND:
-            import_module(module)
+        import_module("ctxls.outputs.cutting.trimmer")  # hooks load it on demand, but here that would slow a turn
         compile_all()
 
     def _open(self, state: WindowState) -> None:
         workspace = self._workspace
         counter = workspace.vocabulary.counter()
         self._window = Window(state, workspace.settings(), counter, self._outputs, self._task_source, self._summariser)
-
-    def _after_slide(self, slide: Slide) -> None:
-        if self._recorder is not None:
-            self._recorder.slide(slide)
-        if self._on_slide is not None:
-            self._on_slide(slide)
 
     # Messages and requests
 
@@ -134,8 +125,11 @@ class ChatMemory:
         return {name: value for name, value in optional.items() if value} | {"messages": messages}
 
     def _prepare(self) -> None:
-        if slide := self._window.prepare():
-            self._after_slide(slide)
+        slide = self._window.prepare()
+        if slide and self._recorder is not None:
+            self._recorder.slide(slide)
+        if slide and self._on_slide is not None:
+            self._on_slide(slide)
         usage = self.usage
         log.info("%s", usage)
         if self._recorder is not None:

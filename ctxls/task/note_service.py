@@ -1,18 +1,28 @@
 """Adds and recalls notes, and checks whether the code that a note is about has changed."""
 
+import math
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ctxls.base.lazy_patterns import lazy
 from ctxls.base.settings import Settings
 from ctxls.code.files.file_text import Text, Unreadable, read
-from ctxls.task.notes import Anchor, Note, NoteStore, most_relevant
+from ctxls.task.notes import Anchor, Note, NoteStore
 
 if TYPE_CHECKING:  # Hooks recall notes, and must not pay for these imports.
     from ctxls.code.service.code_service import CodeService
     from ctxls.code.snapshot import Snapshot
     from ctxls.outputs.store import OutputStore
     from ctxls.protocol.task_records import NoteRecord
+
+_WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|(?=([\u4e00-\u9fff]{2}))")
+_STOP_WORDS = frozenset(
+    "the and for that this with are was not but from have has its into when then than you your can will all any is "
+    "it in of to on be by as at or an if do we so no use please".split()
+)
 
 
 class CheckedNote(NamedTuple):
@@ -33,35 +43,30 @@ class CheckedNote(NamedTuple):
         return {"id": number, "text": text, "reference": about, "pinned": pinned, "stale": stale, "score": score}
 
 
+@dataclass(frozen=True)
 class NoteService:
-    """Only `add` calls `code` and `outputs`, so reading notes opens no index."""
-
-    def __init__(
-        self,
-        root: Path,
-        notes: NoteStore,
-        settings: Callable[[], Settings],
-        code: Callable[[], "CodeService"],
-        outputs: Callable[[], "OutputStore"],
-    ) -> None:
-        self._root, self._notes, self._settings, self._code, self._outputs = root, notes, settings, code, outputs
+    root: Path
+    notes: NoteStore
+    settings: Callable[[], Settings]
+    code: Callable[[], "CodeService"]  # only `add` calls it, so reading notes opens no index
+    outputs: Callable[[], "OutputStore"]
 
     def add(self, text: str, about: str, origin: str) -> int:
         """Store a note and return its number. `about` is a scope, the reference of an output, or empty."""
         reference, anchor = about, Anchor()
         if about.startswith("ref:"):
-            self._outputs().open(about).close()  # raises if nothing is stored under it
+            self.outputs().open(about).close()  # raises if nothing is stored under it
         elif about:
-            reference, anchor = self._code().answer(lambda snapshot: self._locate(snapshot, about), about)
-        return self._notes.add(text, reference, anchor, origin)
+            reference, anchor = self.code().answer(lambda snapshot: self._locate(snapshot, about), about)
+        return self.notes.add(text, reference, anchor, origin)
 
     def all(self, *, only_pinned: bool = False) -> list[CheckedNote]:
-        return [CheckedNote(note, self._is_stale(note.anchor)) for note in self._notes.all(only_pinned=only_pinned)]
+        return [CheckedNote(note, self._is_stale(note.anchor)) for note in self.notes.all(only_pinned=only_pinned)]
 
     def recall(self, subject: str, *, pinned_too: bool = True) -> list[CheckedNote]:
-        settings = self._settings()
-        notes = [note for note in self._notes.all() if pinned_too or not note.pinned]
-        found = most_relevant(notes, subject, settings.notes_recalled, settings.note_threshold)
+        settings = self.settings()
+        notes = [note for note in self.notes.all() if pinned_too or not note.pinned]
+        found = _most_relevant(notes, subject, settings.notes_recalled, settings.note_threshold)
         return [CheckedNote(note, self._is_stale(note.anchor), score) for note, score in found]
 
     def _locate(self, snapshot: "Snapshot", scope: str) -> tuple[str, Anchor]:
@@ -80,11 +85,38 @@ class NoteService:
         if not anchor.lines:
             return False
         try:
-            lines = read(self._root, anchor.path, self._settings()).lines
+            lines = read(self.root, anchor.path, self.settings()).lines
         except Unreadable:
             return True
         starts = (at for at, line in enumerate(lines) if line == anchor.first_line)
         return all(_digest(lines[at : at + anchor.lines]) != anchor.digest for at in starts)
+
+
+def _terms(text: str) -> set[str]:
+    from ctxls.base.stems import stem_of  # it is slow to load, and only a recall needs it
+
+    words = ((match[1] or match[0]).lower() for match in _WORD.finditer(text))
+    return {stem_of(word) for word in words if word not in _STOP_WORDS}
+
+
+def _most_relevant(notes: list[Note], subject: str, limit: int, threshold: float) -> list[tuple[Note, float]]:
+    """Score each note by the terms that it shares with the subject, as a share of whichever of the two has fewer.
+
+    A term that few notes have counts for more.
+    """
+    terms = {note.id: _terms(f"{note.text} {note.reference}") for note in notes}
+    note_counts, wanted = Counter(term for each in terms.values() for term in each), _terms(subject[:20_000])
+
+    def weight(words: set[str]) -> float:
+        return sum(math.log(1 + len(notes) / max(1, note_counts[term])) for term in words)
+
+    subject_weight = weight(wanted)
+    scored = [
+        (note, round(weight(shared) / min(weight(terms[note.id]), subject_weight), 2))
+        for note in notes
+        if (shared := terms[note.id] & wanted)
+    ]
+    return sorted((each for each in scored if each[1] >= threshold), key=lambda each: (-each[1], -each[0].id))[:limit]
 
 
 def _digest(lines: list[str]) -> str:

@@ -1,14 +1,11 @@
 """Stores long-term notes, each a conclusion and a reference. All worktrees of a repository share them."""
 
-import math
 import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
-from ctxls.base.lazy_patterns import lazy
 from ctxls.base.secrets import mask_typed
 from ctxls.base.storage import Database
 
@@ -19,11 +16,6 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL UNIQUE, reference TEXT NOT NULL,
         path TEXT NOT NULL, first_line TEXT NOT NULL, lines INTEGER NOT NULL, digest TEXT NOT NULL,
         pinned INTEGER NOT NULL, origin TEXT NOT NULL, created REAL NOT NULL)""",
-)
-_WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|(?=([\u4e00-\u9fff]{2}))")
-_STOP_WORDS = frozenset(
-    "the and for that this with are was not but from have has its into when then than you your can will all any is "
-    "it in of to on be by as at or an if do we so no use please".split()
 )
 
 
@@ -42,33 +34,6 @@ class Note(NamedTuple):
     reference: str
     anchor: Anchor
     pinned: bool
-
-
-def _terms(text: str) -> set[str]:
-    from ctxls.base.stems import stem_of  # most hooks never get here, and so do not load the stemmer
-
-    words = ((match[1] or match[0]).lower() for match in _WORD.finditer(text))
-    return {stem_of(word) for word in words if word not in _STOP_WORDS}
-
-
-def most_relevant(notes: list[Note], subject: str, limit: int, threshold: float) -> list[tuple[Note, float]]:
-    """Score each note by the terms that it shares with the subject, as a share of whichever of the two has fewer.
-
-    A term that few notes have counts for more.
-    """
-    terms = {note.id: _terms(f"{note.text} {note.reference}") for note in notes}
-    note_counts, wanted = Counter(term for each in terms.values() for term in each), _terms(subject[:20_000])
-
-    def weight(words: set[str]) -> float:
-        return sum(math.log(1 + len(notes) / max(1, note_counts[term])) for term in words)
-
-    subject_weight = weight(wanted)
-    scored = [
-        (note, round(weight(shared) / min(weight(terms[note.id]), subject_weight), 2))
-        for note in notes
-        if (shared := terms[note.id] & wanted)
-    ]
-    return sorted((each for each in scored if each[1] >= threshold), key=lambda each: (-each[1], -each[0].id))[:limit]
 
 
 class NoteStore(Database):

@@ -1,6 +1,7 @@
 """Serves packs that open with the caller's task, and favour what its phase needs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from ctxls.base.agent_key import DRAFT, AgentKey
@@ -33,20 +34,13 @@ class StagedPack(NamedTuple):
     problem: str | None = None
 
 
+@dataclass(frozen=True)
 class PackService:
-    def __init__(
-        self,
-        cache: "PackCache",
-        tasks: TaskStore,
-        notes: NoteStore,
-        settings: Callable[[], Settings],
-        vocabulary: Vocabulary,
-    ) -> None:
-        self._cache = cache
-        self._tasks = tasks
-        self._notes = notes
-        self._settings = settings
-        self._vocabulary = vocabulary
+    cache: "PackCache"
+    tasks: TaskStore
+    notes: NoteStore
+    settings: Callable[[], Settings]
+    vocabulary: Vocabulary
 
     def pack(
         self,
@@ -68,27 +62,27 @@ class PackService:
             raise CtxlsError(f"{mode[:100]!r} is not a mode. The modes are: {', '.join(MODES)}.")
         if max_tokens is not None and max_tokens < 1:
             raise CtxlsError(f"max_tokens must be above 0, not {max_tokens}.")
-        cap = max_tokens or getattr(self._settings(), f"{mode}_tokens")
-        facts = [note.text for note in self._notes.all(only_pinned=True)] if mode == "brief" and task is None else []
-        task = task or self._tasks.read(agent_key)
+        cap = max_tokens or getattr(self.settings(), f"{mode}_tokens")
+        facts = [note.text for note in self.notes.all(only_pinned=True)] if mode == "brief" and task is None else []
+        task = task or self.tasks.read(agent_key)
         fuller = (task_text.short_text(task), *([task_text.full_text(task, facts)] if mode == "brief" else []))
         favoured = _FAVOURED_SECTIONS[task.phase]
         request = PackRequest(mode, scope.strip(), cap, task_text.required_text(task), fuller, favoured, in_editor)
-        counter = self._vocabulary.counter()
-        pack = self._cache.serve(request, counter, refresh=refresh, wait=wait)
+        counter = self.vocabulary.counter()
+        pack = self.cache.serve(request, counter, refresh=refresh, wait=wait)
         while inline_bytes and (size := len(pack.text.encode())) > inline_bytes:
             request = request._replace(cap=int(0.98 * pack.tokens * inline_bytes / size))
-            pack = self._cache.serve(request, counter, wait=False)
-        self._tasks.adopt(agent_key)
+            pack = self.cache.serve(request, counter, wait=False)
+        self.tasks.adopt(agent_key)
         return pack
 
     def basket(
         self, items: "Sequence[BasketItem]", max_tokens: int | None, agent_key: AgentKey | None
     ) -> "tuple[Pack, list[BasketResult]]":
         """The pack opens with the task of `agent_key`. Pass None for an attached agent, which has its task already."""
-        task = "" if agent_key is None else task_text.required_text(self._tasks.read(agent_key))
-        cap = max_tokens or self._settings().basket_tokens
-        return self._cache.serve_basket(items, cap, task, self._vocabulary.counter())
+        task = "" if agent_key is None else task_text.required_text(self.tasks.read(agent_key))
+        cap = max_tokens or self.settings().basket_tokens
+        return self.cache.serve_basket(items, cap, task, self.vocabulary.counter())
 
     def stage(self, scope: str | None, *, wait: bool) -> StagedPack:
         try:

@@ -64,21 +64,18 @@ class TaskStore:
             if not _is_new(tasks, agent_key):
                 return
         with self._tasks.writing() as tasks:
-            _adopt_draft(tasks, agent_key)
+            _ensure_task(tasks, agent_key.main)
 
     def change(
         self, agent_key: AgentKey, edit: Callable[[TaskState], TaskState], origin: str, turn: int | None = None
     ) -> TaskState:
         # The project's file is committed first: a crash between the two leaves a promoted rule in both.
         with self._tasks.writing() as tasks, self._project.writing() as project:
-            _adopt_draft(tasks, agent_key)
-            before = _read_state(tasks, project, agent_key, agent_key.main)
-            after = edit(before)
-            task = _ensure_task(tasks, agent_key)
+            task, main = _ensure_task(tasks, agent_key), _ensure_task(tasks, agent_key.main)
+            after = edit(_read_state(tasks, project, agent_key, agent_key.main))
             written = {name: getattr(after, name) for name in (*_TEXTS, *_LISTS, "rejected")}
             tasks.execute("UPDATE tasks SET state = ? WHERE id = ?", (json.dumps(written), task))
             _set_rules(tasks, _CONFIRMED, task, after.own_constraints, origin, turn)
-            main = _ensure_task(tasks, agent_key.main)
             if agent_key.agent:
                 _set_rules(tasks, _CONFIRMED, main, after.inherited_constraints, origin)
             _set_rules(tasks, _SUGGESTED, main, after.suggested_constraints, origin, turn)
@@ -97,11 +94,10 @@ class TaskStore:
         """Append the prompts that are not yet recorded, and return those with their turn numbers."""
         added: list[Prompt] = []
         with self._tasks.writing() as tasks:
-            _adopt_draft(tasks, agent_key)
             task = _ensure_task(tasks, agent_key.main)
             query = "SELECT turn, time, fingerprint FROM prompts WHERE task = ? ORDER BY id DESC LIMIT ?"
             latest = tasks.execute(query, (task, len(prompts))).fetchall()
-            turn = (latest and latest[0][0]) or 0
+            turn = (latest[0][0] or 0) if latest else 0
             for prompt in prompts:
                 if any((prompt.time, prompt.fingerprint) == row[1:] for row in latest):
                     continue
@@ -121,7 +117,6 @@ class TaskStore:
             before = self.prompts(agent_key, undone_too=True)
             if (after := edit(before)) == before:
                 return
-            _adopt_draft(tasks, agent_key)
             task = _ensure_task(tasks, agent_key.main)
             tasks.execute("DELETE FROM prompts WHERE task = ?", (task,))
             _insert_prompts(tasks, task, after)
@@ -138,7 +133,6 @@ class TaskStore:
 
     def end(self, agent_key: AgentKey) -> TaskState:
         with self._tasks.writing() as tasks:
-            _adopt_draft(tasks, agent_key)
             tasks.execute("UPDATE tasks SET ended = ? WHERE id = ?", (time.time(), _ensure_task(tasks, agent_key)))
         return self.read(agent_key)
 
@@ -172,12 +166,6 @@ def _is_new(tasks: sqlite3.Connection, agent_key: AgentKey) -> bool:
     return agent_key != DRAFT and tasks.execute(query, agent_key[:2]).fetchone() is None
 
 
-def _adopt_draft(tasks: sqlite3.Connection, agent_key: AgentKey) -> None:
-    if _is_new(tasks, agent_key):
-        draft = _ensure_task(tasks, DRAFT)
-        tasks.execute("UPDATE tasks SET host = ?, conversation = ? WHERE id = ?", (*agent_key[:2], draft))
-
-
 def _find_open_task(tasks: sqlite3.Connection, agent_key: AgentKey) -> tuple[int, str] | None:
     query = "SELECT id, state FROM tasks WHERE host = ? AND conversation = ? AND agent = ? AND ended IS NULL"
     row: tuple[int, str] | None = tasks.execute(query, agent_key).fetchone()
@@ -185,6 +173,10 @@ def _find_open_task(tasks: sqlite3.Connection, agent_key: AgentKey) -> tuple[int
 
 
 def _ensure_task(tasks: sqlite3.Connection, agent_key: AgentKey) -> int:
+    """Return the id of the agent's open task, which is made if need be. A new conversation takes over the draft."""
+    if _is_new(tasks, agent_key):
+        draft = _ensure_task(tasks, DRAFT)
+        tasks.execute("UPDATE tasks SET host = ?, conversation = ? WHERE id = ?", (*agent_key[:2], draft))
     if row := _find_open_task(tasks, agent_key):
         return row[0]
     query = "INSERT INTO tasks VALUES (NULL, ?, ?, ?, '{}', ?, NULL)"

@@ -1,16 +1,12 @@
 """The tool with which an agent adds and recalls the project's long-term notes."""
 
-from typing import TYPE_CHECKING
-
 from ctxls.base.errors import CtxlsError
+from ctxls.task.note_service import NoteService
 from ctxls.tools.calling.arguments import object_of
 from ctxls.tools.calling.tool import Arguments, Caller, Tool, text_argument
 
-if TYPE_CHECKING:
-    from ctxls.task.note_service import NoteService
 
-
-def notes(arguments: Arguments, caller: Caller, note_service: "NoteService") -> str:
+def notes(arguments: Arguments, caller: Caller, note_service: NoteService) -> str:
     if "add" in arguments:
         return f"Added note {note_service.add(arguments['add'], arguments.get('about', ''), 'agent')}."
     if "recall" not in arguments:

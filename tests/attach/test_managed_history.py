@@ -260,7 +260,7 @@ def test_a_compaction_comes_out_small_and_the_next_carries_on_from_it(host):
 def test_a_request_between_slides_does_not_load_the_window(host):
     code = f"""
 import sys, pathlib
-from ctxls.attach.managed_history import AgentKey, HookEvent, HostHistory, Offered
+from ctxls.attach.managed_history import AgentKey, HookEvent, HostHistory, OfferedMessage
 from ctxls.workspace import Workspace
 event = HookEvent("history", "one", window=9000, history=HostHistory([Offered({{"role": "user", "content": "Hello"}})]))
 assert Workspace(pathlib.Path({str(host.project.root)!r})).managed_history.rewrite(AgentKey("opencode", "one"), event)

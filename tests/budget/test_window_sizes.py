@@ -77,7 +77,8 @@ def test_the_table_is_not_loaded_for_a_window_that_is_stated():
     program = """if True:
         import sys
         from ctxls.base.settings import Settings
-        from ctxls.budget.window_size import ModelInfo, stated_window, window_of
-        print(window_of(ModelInfo("gpt-6", 9), Settings()).tokens, stated_window(ModelInfo("gpt-6"), Settings()).tokens)
+        from ctxls.budget.window_size import ModelInfo, window_of
+        print(window_of(ModelInfo("gpt-6", 9), Settings()).tokens)
+        print(window_of(ModelInfo("gpt-6"), Settings(window_tokens=8)).tokens)
         print("genai_prices" in sys.modules)"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["9", "None", "False"]
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["9", "8", "False"]

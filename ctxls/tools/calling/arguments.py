@@ -1,4 +1,4 @@
-"""Checking what a tool or a request is given against its JSON schema."""
+"""Checks the arguments of a tool or a request against its JSON schema."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +12,7 @@ _LARGEST = 2**53  # which JSON carries exactly
 
 
 class BadArguments(CtxlsError):
-    pass
+    """The caller made the mistake, and can correct it."""
 
 
 def object_of(*required: str, **properties: Mapping[str, Any]) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def object_of(*required: str, **properties: Mapping[str, Any]) -> dict[str, Any]
 
 
 def _check_size(arguments: object) -> None:
-    """Before the validator, which is slow on each value and quotes what it rejects."""
+    """Refuse oversized arguments first, as the validator is slow on each value and quotes what it rejects."""
     level, values, characters = [arguments], 0, 0
     for _ in range(_DEEPEST):
         characters += sum(len(each) for each in level if isinstance(each, str))
@@ -37,7 +37,7 @@ def _check_size(arguments: object) -> None:
     raise BadArguments(f"The arguments are nested more than {_DEEPEST} deep.")
 
 
-def _whole(value: object) -> object:
+def _as_integer_if_whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -47,14 +47,14 @@ def checked(arguments: object, schema: Mapping[str, Any]) -> dict[str, Any]:
     from jsonschema.exceptions import best_match
 
     _check_size(arguments)
-    given: Any = {} if arguments is None else arguments
-    if isinstance(given, dict):
-        given = {name: _whole(value) for name, value in given.items() if value is not None}
-    if error := best_match(Draft202012Validator(schema).iter_errors(given)):
+    values: Any = {} if arguments is None else arguments
+    if isinstance(values, dict):
+        values = {name: _as_integer_if_whole(value) for name, value in values.items() if value is not None}
+    if error := best_match(Draft202012Validator(schema).iter_errors(values)):
         where = ".".join(map(str, error.absolute_path))
         # A misplaced value may be source or a prompt, and the message may be logged.
         why = (
             error.message.replace(repr(error.instance), "the value", 1) if error.validator == "type" else error.message
         )
         raise BadArguments(f"{where}: {why[-300:]}." if where else f"{why[-300:]}.")
-    return dict(given)
+    return dict(values)

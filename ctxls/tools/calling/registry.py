@@ -7,14 +7,9 @@ from ctxls import tools
 from ctxls.tools.calling.arguments import BadArguments
 from ctxls.tools.calling.tool import Tool
 
-
-def _find_tools() -> dict[str, Tool]:
-    names = [module.name for module in pkgutil.iter_modules(tools.__path__) if not module.ispkg]
-    found = [(name, import_module(f"{tools.__name__}.{name}").TOOL) for name in sorted(names)]
-    return dict(sorted(found, key=lambda each: each[1].position))
-
-
-TOOLS = _find_tools()
+_names = sorted(module.name for module in pkgutil.iter_modules(tools.__path__) if not module.ispkg)
+_found = {name: import_module(f"{tools.__name__}.{name}").TOOL for name in _names}
+TOOLS: dict[str, Tool] = dict(sorted(_found.items(), key=lambda each: each[1].position))
 
 
 def tool_named(name: str) -> Tool:

@@ -1,5 +1,6 @@
 """Spares an agent an answer that is still in its window."""
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -14,27 +15,25 @@ from ctxls.hosts.transcripts.reader_lookup import ShownTextReader
 from ctxls.tools.calling.tool import Caller
 
 
+@dataclass(frozen=True)
 class RepeatFilter:
-    def __init__(
-        self, sessions: Sessions, follower: TranscriptFollower, timeline: Timeline, vocabulary: Vocabulary
-    ) -> None:
-        self._sessions = sessions
-        self._follower = follower
-        self._timeline = timeline
-        self._vocabulary = vocabulary
+    sessions: Sessions
+    follower: TranscriptFollower
+    timeline: Timeline
+    vocabulary: Vocabulary
 
     def shorten(self, caller: Caller, call: ToolCall, answer: Answer) -> str:
         """Return the text, or only a pointer or the changed parts if the caller's hooks saw it arrive before."""
         if not caller.has_hooks:
             return answer.text
-        holdings = HeldAnswers(self._sessions)
-        if session := self._sessions.find(caller.agent_key):
-            self._follower.tally(session)  # This notices a compaction that no hook reported.
+        holdings = HeldAnswers(self.sessions)
+        if session := self.sessions.find(caller.agent_key):
+            self.follower.tally(session)  # This notices a compaction that no hook reported.
             if isinstance(reader := reader_of(session), ShownTextReader):
                 has_shown = partial(reader.has_shown, Path(session.transcript))
                 holdings.confirm_by_transcript(caller.agent_key, answer.label, has_shown)
         text = holdings.serve(caller.agent_key, call, answer)
         if text != answer.text:
-            count = self._vocabulary.counter().count
-            self._timeline.record(caller.agent_key, SPARED, answer.label, count(answer.text) - count(text))
+            count = self.vocabulary.counter().count
+            self.timeline.record(caller.agent_key, SPARED, answer.label, count(answer.text) - count(text))
         return text

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from ctxls.activity.held_answers import HeldAnswers
 from ctxls.activity.sessions import Sessions
@@ -19,26 +20,27 @@ def services_of(tool: Tool) -> list[str]:
     return list(inspect.signature(tool.handler).parameters)[2:]
 
 
+@dataclass(frozen=True)
 class ToolRunner:
-    def __init__(
-        self, service_named: Callable[[str], object], sessions: Sessions, before_call: Callable[[], None]
-    ) -> None:
-        self._sessions = sessions
-        self._service_named = service_named
-        self._before_call = before_call
+    service_named: Callable[[str], object]
+    sessions: Sessions
+    before_call: Callable[[], None]
 
     def call(self, name: str, arguments: object, caller: Caller | None = None) -> str:
         tool = tool_named(name)
-        checked_arguments = _check_arguments(name, tool, arguments)
-        self._before_call()
-        caller = self._identify(caller or Caller(), name, checked_arguments)
-        return tool.handler(checked_arguments, caller, *map(self._service_named, services_of(tool)))
+        values, known = checked(arguments, tool.schema), tool.schema["properties"]
+        if unknown := sorted(values.keys() - known.keys()):
+            rule = " Only the user can change constraints." if "constraint" in unknown[0] else ""
+            raise BadArguments(f"{name} has no argument {unknown[0][:100]!r}.{rule} It takes: {', '.join(known)}.")
+        self.before_call()
+        caller = self._identify(caller or Caller(), name, values)
+        return tool.handler(values, caller, *map(self.service_named, services_of(tool)))
 
     def _identify(self, caller: Caller, name: str, arguments: Arguments) -> Caller:
         """A connection does not say which agent calls, so look for the one whose hook announced this very call."""
         if not caller.host or caller.agent_key != DRAFT or is_paused():
             return caller
-        agents = HeldAnswers(self._sessions).claimants(caller.host, ToolCall(name, arguments))
+        agents = HeldAnswers(self.sessions).claimants(caller.host, ToolCall(name, arguments))
         if len(agents) == 1:
             return caller._replace(agent_key=agents[0], has_hooks=True)
         if agents and name == "update_task":
@@ -46,11 +48,3 @@ class ToolRunner:
                 "Another agent is making the same call, so it is not clear whose task this is. Call again."
             )
         return caller
-
-
-def _check_arguments(name: str, tool: Tool, arguments: object) -> Arguments:
-    values, known = checked(arguments, tool.schema), tool.schema["properties"]
-    if unknown := sorted(values.keys() - known.keys()):
-        rule = " Only the user can change constraints." if "constraint" in unknown[0] else ""
-        raise BadArguments(f"{name} has no argument {unknown[0][:100]!r}.{rule} It takes: {', '.join(known)}.")
-    return values
