@@ -6,7 +6,7 @@ Building a store opens nothing. What is slow to import, or needs the state folde
 
 from __future__ import annotations
 
-import threading
+from _thread import RLock  # it is `threading.RLock`, without a module that every hook would have to load
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from functools import cache, partial
@@ -75,7 +75,7 @@ class Workspace:
         self.root = root
         self._vocabulary = vocabulary
         self._overrides = overrides or {}
-        self._lock = threading.RLock()
+        self._lock = RLock()
         self._parts = ExitStack()
         self._closed = False
         self._settings: tuple[object, Settings] | None = None

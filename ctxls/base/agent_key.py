@@ -1,11 +1,11 @@
 """Identifies an agent by its host, its conversation and its own id. All state of a conversation has this key."""
 
-import re
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
+from ctxls.base.lazy_patterns import lazy
 
-_SYNTAX = re.compile(r"(?:([\w-]{1,50}):)?([^/\s]{1,200})(?:/(\S{1,200}))?")
+_SYNTAX = lazy(r"(?:([\w-]{1,50}):)?([^/\s]{1,200})(?:/(\S{1,200}))?")
 
 
 class AgentKey(NamedTuple):

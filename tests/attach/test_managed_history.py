@@ -262,7 +262,8 @@ def test_a_request_between_slides_does_not_load_the_window(host):
 import sys, pathlib
 from ctxls.attach.managed_history import AgentKey, HookEvent, HostHistory, OfferedMessage
 from ctxls.workspace import Workspace
-event = HookEvent("history", "one", window=9000, history=HostHistory([Offered({{"role": "user", "content": "Hello"}})]))
+history = HostHistory([OfferedMessage({{"role": "user", "content": "Hello"}})])
+event = HookEvent("history", "one", window=9000, history=history)
 assert Workspace(pathlib.Path({str(host.project.root)!r})).managed_history.rewrite(AgentKey("opencode", "one"), event)
 print([name for name in sys.modules if name.startswith("ctxls.memory")])"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

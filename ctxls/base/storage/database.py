@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-import threading
 import time
+from _thread import RLock  # it is `threading.RLock`, without a module that every hook would have to load
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
@@ -46,7 +46,8 @@ class Database:
         self._migrations = migrations
         self._pragmas = pragmas if durable else ("synchronous = NORMAL", "journal_size_limit = 8000000", *pragmas)
         self._durable = durable
-        self._lock = threading.RLock()
+        self._file: Path | None = None
+        self._lock = RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
         self._times_opened = 0
@@ -54,7 +55,8 @@ class Database:
 
     @property
     def file(self) -> Path:
-        return self._find_file()
+        self._file = self._file or self._find_file()
+        return self._file
 
     def query(self, statement: str, *values: object) -> list[Any]:
         with self.reading() as connection:
