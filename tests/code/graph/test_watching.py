@@ -53,7 +53,7 @@ def test_a_branch_switch_of_thousands_of_files(watched):
     watched.git("checkout", "-q", "main")
     eventually(lambda: names(watched.workspace) == before)
     watched.git("checkout", "-q", "big")
-    eventually(lambda: len(find_calls(watched.code, "add_tax")) == 2001)
+    eventually(lambda: len(find_calls(watched.workspace.code, "add_tax")) == 2001)
 
 
 def test_with_no_watches_left_it_scans(shop, monkeypatch):
