@@ -105,6 +105,8 @@ class Snapshot:
     @log_query
     def occurrences(self, name: str, exhaustive: bool) -> Occurrences:
         """Unless it is `exhaustive`, the search for a very common name may stop early."""
+        if not name:
+            return Occurrences("", {}, {})
         found = find_occurrences(self.root, self.graph, name, exhaustive, self.settings.encoding)
         absent = _not_checked_out(self.graph.index, self.history.repository) if self.history else {}
         return found._replace(unsearched=found.unsearched | absent)

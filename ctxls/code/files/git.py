@@ -26,7 +26,6 @@ _OPTIONS = (
 # Git sets these for its hooks. They would point a question about the workspace at another repository.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _EMPTY_VARIABLE = "CTXLS_NOTHING"  # `--config-env` takes a value only from a variable
-_NO_PROGRAMS = ("--no-ext-diff", "--no-textconv")
 
 
 class Commit(NamedTuple):
@@ -145,7 +144,7 @@ class Repository:
         Without `new`, the working files are compared, as if the `untracked` ones had been added. That is done in a
         copy of the index, so the repository is not written to.
         """
-        report = ("-z", "--relative", "--ignore-submodules=dirty", *_NO_PROGRAMS, *options)
+        report = ("-z", "--relative", "--ignore-submodules=dirty", "--no-ext-diff", "--no-textconv", *options)
         if new is not None:
             output = _git(self.root, "diff-tree", "-r", *report, old, new, "--", *paths)
             return None if output is None else _split_fields(output)

@@ -11,6 +11,7 @@ from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS, SHARED
 from ctxls.code.languages.language import shared_path_depth
 
+MEMBER_KINDS = ("method", "property", "field")
 _NOT_CALLERS = frozenset({"field"})  # a call in the initial value of a field is its class's
 
 
@@ -79,16 +80,18 @@ def _possible_calls(graph: Graph, symbol: Symbol) -> Iterator[IncomingUses]:
     yield from find_dispatched_calls(graph, symbol)
     if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
         return  # no other file can name it
-    if definition.kind == "constructor" or rules.is_special(definition.name):
-        names = [(home, parent.definition.name) for home in (ANY_NAME, ANY_MEMBER) if parent and is_constructor(symbol)]
-    elif definition.kind in ("method", "property", "field"):
-        names = [(ANY_MEMBER, definition.name)]
-    else:
-        names = [(ANY_NAME, definition.name), (ANY_MEMBER, definition.name)]
+    if definition.kind != "constructor" and not rules.is_special(definition.name):
+        yield from calls_by_name(graph, symbol.path, definition.name, definition.kind in MEMBER_KINDS)
+    elif parent and is_constructor(symbol):
+        yield from calls_by_name(graph, symbol.path, parent.definition.name, is_member=False)
     if rules.calls_constructors_by_name if is_constructor(symbol) else rules.is_special(definition.name):
-        names.append((ANY_MEMBER, definition.name))
-    for name in names:
-        yield from (each for each in graph.incoming(name) if same_family(each.path, symbol.path))
+        yield from calls_by_name(graph, symbol.path, definition.name, is_member=True)
+
+
+def calls_by_name(graph: Graph, path: str, name: str, is_member: bool) -> list[IncomingUses]:
+    """Return the unresolved calls of that name, in the languages that could reach the file."""
+    homes = (ANY_MEMBER,) if is_member else (ANY_NAME, ANY_MEMBER)
+    return [each for home in homes for each in graph.incoming((home, name)) if same_family(each.path, path)]
 
 
 def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:

@@ -200,19 +200,19 @@ class Graph:
     @log_query
     def ancestors(self, target: Target) -> list[Target]:
         """Return the bases of a class, nearest first."""
-        return [each[1:] for each in self._linker.evaluator.ancestry(*target)[1:] if each[0] == CLASS]
+        return [each[1:] for each in self._linker.ancestry(*target)[1:] if each[0] == CLASS]
 
     @log_query
     def member(self, target: Target, name: str) -> list[Target]:
         """Return a class's member of that name, its own or inherited."""
-        return _targets(self._linker.evaluator.member((CLASS, *target), name))
+        return _targets(self._linker.member((CLASS, *target), name))
 
     @log_query
     def resolve_dotted_name(self, names: tuple[str, ...]) -> list[Target]:
         """Return what a dotted path of modules and members means, in the languages that import by such paths."""
         expr = chain_attributes((MODULE, names[0]), list(names[1:]))
         importers = (f"_{each.suffixes[0]}" for each in all_languages() if each.dotted_imports)
-        return [target for path in importers for target in _targets(self._linker.evaluator.resolve(path, expr))]
+        return [target for path in importers for target in _targets(self._linker.resolve(path, expr))]
 
     def dangling_imports(self, module: str) -> list[tuple[str, int]]:
         """Return the saved lines that import a module of that name, or from one, and reach nothing in the workspace."""

@@ -14,6 +14,7 @@ _GAP_LINES = 30  # the most in a passage that is in no definition
 
 class Passage(NamedTuple):
     position: int  # of its definition
+    definition: Definition | None
     spans: list[tuple[int, int]]  # first and last lines
     words: bytes  # in order, in lower case, between spaces
     length: int
@@ -39,14 +40,12 @@ def passages_of(text: Text, definitions: tuple[Definition, ...]) -> list[Passage
             owned[owner].append((start, end - 1))
         start = end
     passages = [
-        _make_passage(text, at, owned[at] or [(each.start, each.start)], each.qualname)
-        for at, each in enumerate(definitions)
+        _make_passage(text, at, each, owned[at] or [(each.start, each.start)]) for at, each in enumerate(definitions)
     ]
-    return passages + [gap for span in gaps if (gap := _make_passage(text, NO_DEFINITION, [span], "")).length]
+    return passages + [gap for span in gaps if (gap := _make_passage(text, NO_DEFINITION, None, [span])).length]
 
 
-def _make_passage(text: Text, position: int, spans: list[tuple[int, int]], name: str) -> Passage:
+def _make_passage(text: Text, position: int, definition: Definition | None, spans: list[tuple[int, int]]) -> Passage:
     words = words_of(" ".join([" ".join(text.between(*span)) for span in spans]))
-    return Passage(
-        position, spans, b" ".join(words).lower(), len(words), terms_of(set(words)), terms_of(words_of(name))
-    )
+    name = terms_of(words_of(definition.qualname if definition else ""))
+    return Passage(position, definition, spans, b" ".join(words).lower(), len(words), terms_of(set(words)), name)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from ctxls.base.stems import prefix_of
 from ctxls.code.graph.index.search_terms import terms_in, words_of
-from ctxls.code.languages import Definition
 from ctxls.code.search.file_scores import Corpus, half_saturation
 from ctxls.code.search.graph_evidence import WHOLE_FILE, GraphEvidence
 from ctxls.code.search.passages import NO_DEFINITION, Passage, passages_of
@@ -181,7 +180,7 @@ class Searcher:
         is_short = len(self._query.phrases) <= _FEW_PHRASES
         found += others if is_short else heapq.nlargest(_PASSAGES_KEPT, others, lambda match: match.terms)
         if not found:  # its path is all that matches
-            return [_PassageMatch(path, Passage(NO_DEFINITION, [(1, 1)], b"", 0, b"", b""), 0)]
+            return [_PassageMatch(path, Passage(NO_DEFINITION, None, [(1, 1)], b"", 0, b"", b""), 0)]
         uses = evidence.lines_using_named(path) if self._query.is_name else []
         return [
             match._replace(phrases=self._phrases(match.passage.words), use=next(filter(match.passage.holds, uses), 0))
@@ -196,13 +195,9 @@ class Searcher:
         runs = zip(*(words[at:] for at in range(len(next(iter(phrases))))), strict=False)
         return self._weight_of(chain.from_iterable(phrases.intersection(runs)))
 
-    def _definition(self, match: _PassageMatch) -> Definition | None:
-        at = match.passage.position
-        return None if at == NO_DEFINITION else self._graph.definitions(match.path)[at]
-
     def _best_line(self, match: _PassageMatch) -> int:
         """Return the line that shows best why a passage was found. Of equals, return the first."""
-        path, passage, definition = match.path, match.passage, self._definition(match)
+        path, passage, definition = match.path, match.passage, match.passage.definition
         first = definition.line if definition else passage.spans[0][0]
         if line := self._pointed(path, passage)[0] or (first if self._is_the_name(match) else match.use):
             return line
@@ -212,7 +207,7 @@ class Searcher:
 
     def _make_hit(self, match: _PassageMatch, score: float) -> Hit:
         path, lines = match.path, self._text(match.path).lines
-        definition, line = self._definition(match), self._best_line(match)
+        definition, line = match.passage.definition, self._best_line(match)
         symbol, start, end = (definition.qualname, definition.start, definition.end) if definition else ("", line, line)
         return Hit(path, line, symbol, round(score, 4), start, end, self._excerpt("".join(lines[line - 1 : line])))
 

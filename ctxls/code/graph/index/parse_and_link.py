@@ -86,7 +86,7 @@ def parse(root: Path, settings: Settings, path: str, known: IndexedFile | None) 
 
 def link(index: IndexReader, linker: Linker, path: str) -> LinkedFile:
     edges = linker.link(path, index.uses(path))
-    reads = linker.evaluator.take_reads()
+    reads = linker.take_reads()
     incoming = [(hash_name(*target), marshal.dumps(uses)) for target, uses in by_target(edges).items()]
     groups = array("H", groups_of(reads)).tobytes()
     return LinkedFile(path, array("I", reads).tobytes(), groups, marshal.dumps(edges), incoming)

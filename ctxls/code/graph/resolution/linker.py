@@ -29,29 +29,28 @@ _MOST_CACHED = 150_000
 _STACK = 6000  # frames: evaluation recurses, to a bounded depth
 
 
-class Linker:
+class Linker(Evaluator):
     """It caches what it works out, so it may be used only while the facts stay the same."""
 
     def __init__(self, source: FactSource) -> None:
-        self.evaluator = Evaluator(source)
+        super().__init__(source)
         sys.setrecursionlimit(max(_STACK, sys.getrecursionlimit()))
 
     def link(self, path: str, uses: Mapping[tuple[str, Expr], list[int]]) -> dict[Edge, list[int]]:
-        """Return the edges with their lines. `evaluator.take_reads` then gives what they depend on."""
-        evaluator = self.evaluator
-        if len(evaluator.cache) > _MOST_CACHED:
-            evaluator.cache.clear()
+        """Return the edges with their lines. `take_reads` then gives what they depend on."""
+        if len(self.cache) > _MOST_CACHED:
+            self.cache.clear()
         reads: Reads = []
-        evaluator.start(reads)
+        self.start(reads)
         edges: dict[Edge, list[int]] = {}
         for (kind, expr), lines in uses.items():
             try:
-                for edge in self._edges(kind, evaluator.resolve(path, expr), expr):
+                for edge in self._edges(kind, self.resolve(path, expr), expr):
                     known = edges.get(edge)
                     edges[edge] = lines if known is None else sorted(known + lines)
             except (LookupError, TypeError, ValueError) as error:  # one odd expression must not stop the whole index
                 logging.getLogger(__name__).error("Cannot resolve %s:%d: %s", path, lines[0], describe_for_log(error))
-                evaluator.start(reads)
+                self.start(reads)
         return edges
 
     def _edges(self, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
@@ -75,10 +74,10 @@ class Linker:
         if references and references[0][0] == v.CALLABLE and len(references) == 1:
             return
         # What the call runs: the function in a variable, a class's constructor, an object's call operator.
-        values = self.evaluator.dereference(references)
+        values = self.dereference(references)
         certain = len(values) == 1
         for value in values:
-            methods = self.evaluator.operators(value) if value[0] in v.CLASSES_AND_INSTANCES else ()
+            methods = self.operators(value) if value[0] in v.CLASSES_AND_INSTANCES else ()
             for target in self._with_bodies([each for each in _targets((value, *methods)) if each not in targets]):
                 yield (*target, kind, certain)
 
@@ -87,7 +86,7 @@ class Linker:
         found = targets
         for path, key in targets:
             if key[:1] == SHARED and rules_for(path).loose_bodies:
-                found = found + _targets(self.evaluator.look_up_key(path, key + BODY))
+                found = found + _targets(self.look_up_key(path, key + BODY))
         return found
 
 

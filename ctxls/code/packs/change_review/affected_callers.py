@@ -8,8 +8,7 @@ from ctxls.code.files.file_text import printable_path
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.occurrences import Occurrences, Site
-from ctxls.code.graph.queries import Graph, Symbol
-from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME
+from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import language_of, rules_for, same_family
 from ctxls.code.languages.facts import CLASSES, IMPORTS
 from ctxls.code.packs.change_review.affected_tests import is_test_case, tests_to_run_section
@@ -90,27 +89,17 @@ def _join_sites(sites: list[Site], total: int, limit: int) -> str:
 
 
 def _impact_of(snapshot: Snapshot, change: DefinitionChange) -> _Impact:
-    graph = snapshot.graph
+    graph, path = snapshot.graph, change.path
     if symbol := change.current_symbol(graph):
         uses = [each for each in calls.uses_of(graph, symbol) if each.kind != IMPORTS]
-        name = other_occurrences.name_in_uses(graph, change.path, symbol)
-        known = sites_of(uses) | sites_within(symbol.path, symbol.definition.start, symbol.definition.end)
-    else:  # The uses of a removed name in tests are shown among its other occurrences.
-        uses = _calls_of_removed(graph, change)
-        name = change.definition.name if change.definition else ""
+        name = other_occurrences.name_in_uses(graph, path, symbol)
+        known = sites_of(uses) | sites_within(path, symbol.definition.start, symbol.definition.end)
+    else:  # A call of a removed definition resolves to nothing. Those in tests are shown among the other occurrences.
+        name, uses = change.definition.name if change.definition else "", []
+        if change.old and not change.new and not rules_for(path).is_special(name):
+            uses = calls.calls_by_name(graph, path, name, change.old.kind in calls.MEMBER_KINDS)
         known = sites_of(each for each in uses if each.role != Role.TEST)
-    if not name:
-        return _Impact(change, uses, other_occurrences.NO_OCCURRENCES)
     return _Impact(change, uses, snapshot.occurrences(name, change.kind in _BREAKING_KINDS).without(known))
-
-
-def _calls_of_removed(graph: Graph, change: DefinitionChange) -> list[IncomingUses]:
-    """A call of a removed definition resolves to nothing, so it is found by its name."""
-    if change.new or not change.old or rules_for(change.path).is_special(change.old.name):
-        return []
-    homes = (ANY_MEMBER,) if change.old.kind in ("method", "property", "field") else (ANY_NAME, ANY_MEMBER)
-    uses = (each for home in homes for each in graph.incoming((home, change.old.name)))
-    return [each for each in uses if same_family(each.path, change.path)]
 
 
 def _format_callers(snapshot: Snapshot, sites: list[Site], certain: set[Site]) -> tuple[list[str], list[str]]:

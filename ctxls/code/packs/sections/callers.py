@@ -67,7 +67,7 @@ def uses_of(graph: Graph, region: Region) -> list[IncomingUses]:
 def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
     graph = snapshot.graph
     uses, subject = uses_of(graph, region), region.subject
-    others = other_occurrences.NO_OCCURRENCES
+    others = Occurrences("", {}, {})
     if subject is not None or region.whole_file:
         others = find_other_occurrences(
             snapshot, region, sites_of(uses) | sites_within(*region.lines), exhaustive=False

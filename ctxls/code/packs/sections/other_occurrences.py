@@ -18,8 +18,6 @@ from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.snapshot import Snapshot
 
-NO_OCCURRENCES = Occurrences("", {}, {})
-
 _MAX_FILES_COMPARED = 8
 _PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".txt", ".adoc")
 
@@ -51,8 +49,7 @@ def sites_within(path: str, start: int, end: int) -> set[Site]:
 def find_other_occurrences(snapshot: Snapshot, region: Region, known: set[Site], *, exhaustive: bool) -> Occurrences:
     """Return the name's occurrences, less its definition and the `known` sites. A rename needs overloads: they stay."""
     subject = region.subject
-    if not (name := name_in_uses(snapshot.graph, region.path, subject)):
-        return NO_OCCURRENCES
+    name = name_in_uses(snapshot.graph, region.path, subject)
     definition = {(subject.path, subject.definition.line)} if subject else set()
     return snapshot.occurrences(name, exhaustive).without(known | definition)
 
