@@ -14,6 +14,7 @@ from ctxls.code.languages.c.functions import CFunctionReader
 from ctxls.code.languages.c.name_lookup import ROOT
 from ctxls.code.languages.c.preprocessor import prepare_for_parser
 from ctxls.code.languages.c.types import TYPE_NAME_NODES, Declarator
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SHARED
@@ -49,6 +50,7 @@ class CReader(CFunctionReader):
 
     # Macros
 
+    @also_handles("preproc_function_def")
     def on_preproc_def(self, node: Node) -> None:
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         parameters = node.child_by_field_name("parameters")
@@ -68,8 +70,6 @@ class CReader(CFunctionReader):
             own_names = {word, *map(self.text, code_children(parameters))}
             self.scan_text(value.start_byte, value.end_byte, value.start_point[0], own_names)
 
-    on_preproc_function_def = on_preproc_def
-
     def _open_macro_namespace(self, text: str) -> None:
         """Make a namespace that a macro opens re-export the global names, since its contents are read as global."""
         key = ROOT
@@ -80,6 +80,7 @@ class CReader(CFunctionReader):
 
     # Types
 
+    @also_handles("class_specifier", "union_specifier", "enum_specifier")
     def on_struct_specifier(self, node: Node, whole: Node | None = None, alias: Node | None = None) -> Expr:
         name, body = node.child_by_field_name("name") or alias, node.child_by_field_name("body")
         if body is None:
@@ -107,8 +108,6 @@ class CReader(CFunctionReader):
                 if word := self.field_text(each, "name"):
                     self.add_key(self.key_for(word, private=True), ALIAS, (tags.DEF, inner.prefix + word))
         return (tags.INSTANCE, inner.owner)
-
-    on_class_specifier = on_union_specifier = on_enum_specifier = on_struct_specifier
 
     def _use_base(self, node: Node) -> Expr:
         words, last = self.split_name(node)
@@ -164,6 +163,7 @@ class CReader(CFunctionReader):
 
     # Variables
 
+    @also_handles("field_declaration")
     def on_declaration(self, node: Node) -> None:
         type_node, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
         base = self.type_of(type_node)
@@ -181,8 +181,6 @@ class CReader(CFunctionReader):
                 self.bind_local(found, self.visit(initial))
             else:
                 self._define_variable(node, found, initial)
-
-    on_field_declaration = on_declaration
 
     def _use_implicit_constructor(self, found: Declarator) -> None:
         if found.function is not None:

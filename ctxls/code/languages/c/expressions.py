@@ -8,7 +8,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.preprocessor import mask_comments_and_strings
 from ctxls.code.languages.c.types import CTypeReader, Declarator
-from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
@@ -38,10 +38,9 @@ class CExpressionReader(CTypeReader):
     def on_this(self, node: Node) -> Expr:
         return derive(tags.MANY, derive(tags.SELF, self.scope.owner))
 
+    @also_handles("template_function")
     def on_qualified_identifier(self, node: Node) -> Expr:
         return self._use_name(node, REFERS)
-
-    on_template_function = on_qualified_identifier
 
     def _use_name(self, node: Node, kind: str) -> Expr:
         words, last = self.split_name(node)

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser, Tree
@@ -22,6 +22,7 @@ from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Ex
 from ctxls.code.languages.facts import ALIAS, CALLS, CLASSES, PLACES, REFERS, SLOT, Definition, Facts, kind_precedence
 
 Handler = Callable[[Any, Node], Expr | None]
+Method = TypeVar("Method")
 
 
 class Reader:
@@ -338,6 +339,16 @@ class _ScopeSwitch:
         self._reader.scope = self._outer
 
 
+def also_handles(*node_types: str) -> Callable[[Method], Method]:
+    """Return a decorator that gives a handler these node types, besides the one in its name."""
+
+    def decorate(handler: Method) -> Method:
+        vars(handler)["node_types"] = node_types
+        return handler
+
+    return decorate
+
+
 def field_handler(*names: str) -> Handler:
     """Return a handler that visits these fields in order, and whose value is that of the last."""
 
@@ -375,7 +386,10 @@ def _handlers(reader: Any) -> dict[int, Handler]:
     by_type: dict[str, Handler] = {}
     for types, value in ((reader.literals, OUTSIDE), (reader.nulls, NOTHING), (reader.skipped, UNKNOWN)):
         by_type |= dict.fromkeys(types, _constant_handler(value))
-    by_type |= {name[3:]: getattr(reader, name) for name in dir(reader) if name.startswith("on_")}
+    for base in reversed(reader.__mro__):
+        for name, handler in vars(base).items():
+            if name.startswith("on_"):
+                by_type |= dict.fromkeys((name[3:], *getattr(handler, "node_types", ())), handler)
     grammar = _load_grammar(reader.grammar)
     named = (kind_id for kind_id in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind_id))
     return {kind_id: by_type[name] for kind_id in named if (name := grammar.node_kind_for_id(kind_id)) in by_type}

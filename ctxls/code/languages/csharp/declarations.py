@@ -10,6 +10,7 @@ from tree_sitter import Node, Tree
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline
 from ctxls.code.languages.csharp.expressions import CSharpExpressionReader
 from ctxls.code.languages.csharp.global_usings import ROOT, global_key
@@ -68,6 +69,7 @@ class CSharpReader(CSharpExpressionReader):
         self.record_use(IMPORTS, target, node)
         return (tags.RECORD, (self.plain_name(first_child(node)), target)) if find_child(node, "=") else target
 
+    @also_handles("file_scoped_namespace_declaration")
     def on_namespace_declaration(self, node: Node) -> None:
         name, inner = node.child_by_field_name("name"), Scope(self.scope, self.scope.prefix, context=self.scope.context)
         spaces = []
@@ -82,14 +84,13 @@ class CSharpReader(CSharpExpressionReader):
                 self.look_first_in(inner, spaces[-1], (tags.ALL, *usings))
             self.visit_all(members)
 
-    on_file_scoped_namespace_declaration = on_namespace_declaration
-
     def on_global_statement(self, node: Node) -> None:
         with self.in_scope(self._script):
             self.visit_children(node)
 
     # Types
 
+    @also_handles("interface_declaration", "struct_declaration", "enum_declaration", "record_declaration")
     def on_class_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
         inner = self.declare_class(node, node.child_by_field_name("name"), _KINDS.get(node.type, "class"), body)
@@ -106,9 +107,6 @@ class CSharpReader(CSharpExpressionReader):
             if call and find_child(call, "argument_list"):
                 self.visit_arguments(call, self.chain_constructor((tags.SUPER, inner.owner), call))
             self.visit(body)
-
-    on_interface_declaration = on_struct_declaration = on_enum_declaration = on_class_declaration
-    on_record_declaration = on_class_declaration
 
     def _declare_primary_constructor(self, node: Node, parameter_list: Node, body: Node | None) -> None:
         """Read `class Cart(int size)`. A parameter is visible throughout a class, and is a property of a record."""
@@ -144,6 +142,7 @@ class CSharpReader(CSharpExpressionReader):
 
     # Members
 
+    @also_handles("event_field_declaration")
     def on_field_declaration(self, node: Node) -> None:
         self.visit_attributes(node)
         if declaration := find_child(node, "variable_declaration"):
@@ -153,8 +152,7 @@ class CSharpReader(CSharpExpressionReader):
                 inner = self.declare(node, name, "field", declared, body=if_multiline(value))
                 self.read_body(inner, partial(self.visit_expecting, value, declared))
 
-    on_event_field_declaration = on_field_declaration
-
+    @also_handles("indexer_declaration", "event_declaration")
     def on_property_declaration(self, node: Node) -> None:
         accessors, value = node.child_by_field_name("accessors"), node.child_by_field_name("value")
         name, declared = _IMPLICIT_NAMES.get(node.type) or node.child_by_field_name("name"), self.declared_type(node)
@@ -172,8 +170,13 @@ class CSharpReader(CSharpExpressionReader):
 
         self.read_body(inner, read)
 
-    on_indexer_declaration = on_event_declaration = on_property_declaration
-
+    @also_handles(
+        "constructor_declaration",
+        "destructor_declaration",
+        "local_function_statement",
+        "operator_declaration",
+        "conversion_operator_declaration",
+    )
     def on_method_declaration(self, node: Node) -> None:
         body, parameter_list = node.child_by_field_name("body"), node.child_by_field_name("parameters")
         name = _IMPLICIT_NAMES.get(node.type) or node.child_by_field_name("name")
@@ -190,9 +193,6 @@ class CSharpReader(CSharpExpressionReader):
         if extends or kind == "method":
             self._mark_as_extension(parameters[0] if extends else self._extended)
         self.read_body(inner, lambda: self.visit_all([find_child(node, "constructor_initializer"), body]))
-
-    on_constructor_declaration = on_destructor_declaration = on_local_function_statement = on_method_declaration
-    on_operator_declaration = on_conversion_operator_declaration = on_method_declaration
 
     def _mark_as_extension(self, receiver: Expr | None) -> None:
         """Make the latest definition an extension of `receiver`, visible wherever its class's namespace is."""

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import standard_shape
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands, list_items
 from ctxls.code.languages.csharp import SYSTEM
 from ctxls.code.languages.csharp.types import AWAITED, CSharpTypeReader
@@ -36,6 +36,7 @@ class CSharpExpressionReader(CSharpTypeReader):
     on_conditional_expression = Reader.visit_ternary
     on_element_access_expression = Reader.visit_subscript
 
+    @also_handles("generic_name")
     def on_identifier(self, node: Node, kind: str = REFERS) -> Expr:
         name = self.plain_name(node)
         self.type_arguments(node)
@@ -44,12 +45,9 @@ class CSharpExpressionReader(CSharpTypeReader):
             self.record_use(kind, what, node)
         return what
 
-    on_generic_name = on_identifier
-
+    @also_handles("alias_qualified_name")
     def on_qualified_name(self, node: Node) -> Expr:
         return self.record_use(REFERS, self.class_named(node), node)
-
-    on_alias_qualified_name = on_qualified_name
 
     def visit_expecting(self, node: Node | None, expected: Expr = UNKNOWN) -> Expr:
         """Visit an expression whose type is known, as `new()` needs, or one of the tokens `this` and `base`."""
@@ -63,6 +61,7 @@ class CSharpExpressionReader(CSharpTypeReader):
             return self._visit_creation(node, (tags.FIRST, UNKNOWN, derive(tags.CLASS_OF, expected)), expected)
         return self.visit(node)
 
+    @also_handles("member_binding_expression")
     def on_member_access_expression(self, node: Node, kind: str = REFERS) -> Expr:
         target, name = node.child_by_field_name("expression"), node.child_by_field_name("name")
         if name is None or (target is not None and target.type == "predefined_type"):
@@ -73,8 +72,6 @@ class CSharpExpressionReader(CSharpTypeReader):
             return self.use_member_or_extension(owner, self.plain_name(name), kind, name)
         what = (tags.ATTR, owner, self.plain_name(name))
         return what if owner is UNKNOWN else self.record_use(kind, what, name)
-
-    on_member_binding_expression = on_member_access_expression
 
     def _conditional_receiver(self) -> Expr:
         return self.scope.names.get(_CONDITIONAL_RECEIVER, UNKNOWN)
@@ -116,11 +113,11 @@ class CSharpExpressionReader(CSharpTypeReader):
             else:
                 self.visit(each)
 
+    @also_handles("attribute_argument", "with_initializer", "labeled_statement")
     def on_argument(self, node: Node) -> Expr:
         return self.visit_expecting(node.children[-1])
 
-    on_attribute_argument = on_with_initializer = on_labeled_statement = on_argument
-
+    @also_handles("anonymous_method_expression")
     def on_lambda_expression(self, node: Node, callback: Expr = UNKNOWN) -> None:
         parameters, inner = node.child_by_field_name("parameters"), self.scope.block()
         inner.return_type = UNKNOWN
@@ -130,8 +127,6 @@ class CSharpExpressionReader(CSharpTypeReader):
             for position, each in enumerate(code_children(parameters)):
                 self.on_declaration_expression(each, self.lambda_parameter(callback, position))
             self.visit(node.children[-1])
-
-    on_anonymous_method_expression = on_lambda_expression
 
     def on_object_creation_expression(self, node: Node) -> Expr:
         names, arguments = self.split_type(node.child_by_field_name("type"))
@@ -222,8 +217,7 @@ class CSharpExpressionReader(CSharpTypeReader):
     def on_let_clause(self, node: Node) -> None:
         self.bind_names(node, self.visit(node.children[-1]))
 
+    @also_handles("arrow_expression_clause")
     def on_return_statement(self, node: Node) -> None:
         shape = standard_shape(self.scope.return_type)  # a `Task<T>` is a RECORD, and its method returns the `T`
         self.visit_expecting(first_child(node), shape[1][1] if shape[0] == tags.RECORD else self.scope.return_type)
-
-    on_arrow_expression_clause = on_return_statement

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import JavaLikeReader
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, list_items
 from ctxls.code.languages.csharp.global_usings import ROOT
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, chain_attributes, derive
@@ -97,12 +98,11 @@ class CSharpTypeReader(JavaLikeReader):
         elif name := node.child_by_field_name("name"):
             self.bind(self.plain_name(name), value)
 
+    @also_handles("declaration_pattern", "var_pattern", "catch_declaration")
     def on_declaration_expression(self, node: Node, value: Expr = UNKNOWN) -> Expr:
         value = self.declared_type(node, value)
         self.bind_names(node, value)
         return value
-
-    on_declaration_pattern = on_var_pattern = on_catch_declaration = on_declaration_expression
 
     def on_recursive_pattern(self, node: Node) -> None:
         self.on_declaration_expression(node)

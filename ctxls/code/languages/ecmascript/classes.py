@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands, list_items
 from ctxls.code.languages.ecmascript import GLOBALS
 from ctxls.code.languages.ecmascript.expressions import EcmaScriptExpressionReader
@@ -20,6 +21,7 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
             node = node.parent
         return node
 
+    @also_handles("abstract_class_declaration")
     def on_class_declaration(self, node: Node, whole: Node | None = None, name: Node | str | None = None) -> Expr:
         name = name or node.child_by_field_name("name") or "default"
         self.visit_all(node.children_by_field_name("decorator"))
@@ -32,8 +34,6 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
             self.add_meaning(key, (tags.TUPLE, *bases))
             self._read_members(body)
         return (tags.DEF, key)
-
-    on_abstract_class_declaration = on_class_declaration
 
     def on_class(self, node: Node) -> Expr:
         with self.in_block():
@@ -125,6 +125,7 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
         self.define(self.with_export(node), node.child_by_field_name("name") or node, "enum", body=body)
         self.visit(body)
 
+    @also_handles("module")
     def on_internal_module(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name is None or body is None:
@@ -135,5 +136,3 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
         self.set_lookup_places(inner.context, [(tags.DEF, inner.key), *outer[1:]])
         with self.in_scope(inner):
             self.visit_statements(body)
-
-    on_module = on_internal_module

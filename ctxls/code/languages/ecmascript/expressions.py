@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import one_line
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, flatten_operands
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES, EcmaScriptFunctionReader
 from ctxls.code.languages.ecmascript.types import record, required_value, standard_generic
@@ -126,13 +126,12 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
             else:
                 self.use_callee(each)
 
+    @also_handles("satisfies_expression")
     def on_as_expression(self, node: Node) -> Expr:
         value, *rest = code_children(node)
         stated = self.visit_type(rest[0]) if rest else UNKNOWN
         found = self.visit_expecting(value, stated)
         return found if node.type == "satisfies_expression" or not rest else stated
-
-    on_satisfies_expression = on_as_expression
 
     def on_binary_expression(self, node: Node) -> Expr:
         operator = self.field_text(node, "operator")
@@ -178,6 +177,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         members.names.clear()  # a member is not a local name
         return defined
 
+    @also_handles("jsx_self_closing_element")
     def on_jsx_opening_element(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         tag_name = self.text(name)
@@ -190,8 +190,6 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
                     self.visit_expecting(each, prop_type)
             else:
                 self.visit(attribute)
-
-    on_jsx_self_closing_element = on_jsx_opening_element
 
 
 def _standard_result(callee: Expr, name: str, arguments: list[Expr]) -> Expr | None:

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import field_items
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.classes import EcmaScriptClassReader
@@ -53,11 +53,10 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
             self.bind_pattern(node.child_by_field_name("parameter"), UNKNOWN)
             self.visit_field(node, "body")
 
+    @also_handles("generator_function_declaration", "function_signature")
     def on_function_declaration(self, node: Node) -> Expr:
         name = node.child_by_field_name("name") or "default"
         return self.define_function(node, self.with_export(node), name, "function")
-
-    on_generator_function_declaration = on_function_signature = on_function_declaration
 
     def on_variable_declarator(self, node: Node) -> None:
         name, initial = node.child_by_field_name("name"), node.child_by_field_name("value")
@@ -115,6 +114,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
 
     # Assignments
 
+    @also_handles("augmented_assignment_expression")
     def on_assignment_expression(self, node: Node) -> Expr:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left is None or right is None:
@@ -131,8 +131,6 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
         if left.type == "identifier" and not self.reassign(left_text, value):
             self._assign_key(left_text, value)
         return value
-
-    on_augmented_assignment_expression = on_assignment_expression
 
     def _assign_key(self, key: str, value: Expr) -> None:
         if key not in self.top_scope.declared_types and self.facts.kinds.get(key) in ("variable", "field", SLOT):

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import comment_block_above
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
@@ -75,6 +76,7 @@ class GoReader(GoExpressionReader):
 
     # Types
 
+    @also_handles("type_alias")
     def on_type_spec(self, node: Node) -> None:
         name, type_node = node.child_by_field_name("name"), node.child_by_field_name("type")
         if name is None or type_node is None:
@@ -90,8 +92,6 @@ class GoReader(GoExpressionReader):
             else:
                 value = self.visit(type_node)
                 self.add_meaning(inner.key, value if kind == "type" else (tags.TUPLE, value))
-
-    on_type_alias = on_type_spec
 
     def _read_member(self, node: Node) -> list[Expr]:
         """Read a line of a struct or an interface, and return the type that it embeds, if any."""

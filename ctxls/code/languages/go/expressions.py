@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
@@ -99,11 +99,10 @@ class GoExpressionReader(GoTypeReader):
             return [derive(tags.INDEX, limit_size(values[0]), position) for position in range(count)]
         return values + [OUTSIDE] * (count - len(values))
 
+    @also_handles("receive_statement")
     def on_short_var_declaration(self, node: Node) -> None:
         names = field_items(node, "left")
         self._bind_left_side(node, self.assigned_values(node.child_by_field_name("right"), len(names)))
-
-    on_receive_statement = on_short_var_declaration
 
     def on_range_clause(self, node: Node) -> None:
         pair = derive(tags.ITEM, self.visit_field(node, "right"))

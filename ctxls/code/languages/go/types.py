@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ANNOTATES
@@ -41,26 +41,23 @@ class GoTypeReader(Reader):
             return OUTSIDE
         return self.scope.find(f"[{name}]") or derive(tags.INSTANCE, self.use_named(node))
 
+    @also_handles("generic_type")
     def on_qualified_type(self, node: Node) -> Expr:
         return derive(tags.INSTANCE, self.use_named(node))
-
-    on_generic_type = on_qualified_type
 
     def on_pointer_type(self, node: Node) -> Expr:
         return concrete(self.first_value(node))
 
+    @also_handles("type_constraint")
     def on_type_elem(self, node: Node) -> Expr:
         options = self.visit_all(code_children(node))
         return options[0] if len(options) == 1 else UNKNOWN
 
-    on_type_constraint = on_type_elem
-
+    @also_handles("array_type", "implicit_length_array_type")
     def on_slice_type(self, node: Node) -> Expr:
         """Read a slice as a map from positions to elements, since `range` gives both."""
         self.visit_field(node, "length")
         return (tags.MAP, OUTSIDE, self.visit_field(node, "element"))
-
-    on_array_type = on_implicit_length_array_type = on_slice_type
 
     def on_map_type(self, node: Node) -> Expr:
         return (tags.MAP, self.visit_field(node, "key"), self.visit_field(node, "value"))
@@ -72,10 +69,9 @@ class GoTypeReader(Reader):
         fields = (each for list_node in code_children(node) for each in self.declared_names(list_node))
         return (tags.RECORD, *fields)
 
+    @also_handles("method_elem")
     def on_function_type(self, node: Node) -> Expr:
         return self.signature(node)[0]
-
-    on_method_elem = on_function_type
 
     def declared_names(self, list_node: Node | None) -> list[tuple[str, Expr]]:
         """Return the names and the values in a list of parameters or fields."""

@@ -10,6 +10,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import field_items, find_child, first_child, if_multiline, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, CALLS
@@ -31,6 +32,7 @@ class JavaReader(JavaExpressionReader):
 
     # Classes
 
+    @also_handles("interface_declaration", "enum_declaration", "record_declaration", "annotation_type_declaration")
     def on_class_declaration(self, node: Node) -> None:
         body = node.child_by_field_name("body")
         inner = self.declare_class(node, node.child_by_field_name("name"), _KINDS.get(node.type, "class"), body)
@@ -43,9 +45,6 @@ class JavaReader(JavaExpressionReader):
             for component in field_items(node, "parameters"):
                 self._declare_component(component)
             self.visit(body)
-
-    on_interface_declaration = on_enum_declaration = on_class_declaration
-    on_record_declaration = on_annotation_type_declaration = on_class_declaration
 
     def _declare_component(self, node: Node) -> None:
         """Declare a record's component, which is both a field and the method that returns it."""
@@ -88,6 +87,7 @@ class JavaReader(JavaExpressionReader):
 
     # Members
 
+    @also_handles("constant_declaration")
     def on_field_declaration(self, node: Node) -> None:
         self.visit_child(node, "modifiers")
         for each in node.children_by_field_name("declarator"):
@@ -96,8 +96,7 @@ class JavaReader(JavaExpressionReader):
             inner = self.declare(node, name, "field", declared, key=key, body=if_multiline(value))
             self.read_body(inner, partial(self.visit, value))
 
-    on_constant_declaration = on_field_declaration
-
+    @also_handles("constructor_declaration", "compact_constructor_declaration", "annotation_type_element_declaration")
     def on_method_declaration(self, node: Node) -> None:
         body, name = node.child_by_field_name("body"), self.field_text(node, "name")
         if "constructor" in node.type:
@@ -116,9 +115,6 @@ class JavaReader(JavaExpressionReader):
             parameters = self.visit_all(field_items(node, "parameters"))
             self.add_meaning(inner.key, self.signature(result, parameters))
         self.read_body(inner, lambda: self.visit(body))
-
-    on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
-    on_annotation_type_element_declaration = on_method_declaration
 
     def on_static_initializer(self, node: Node) -> None:
         self.read_body(self.scope.block(), lambda: self.visit_children(node))

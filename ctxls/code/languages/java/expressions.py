@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK, JvmReader
-from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS
@@ -48,10 +48,9 @@ class JavaExpressionReader(JvmReader):
     def class_named(self, node: Node | None) -> Expr:
         return self.type_named(self.split_type(node)[0])
 
+    @also_handles("scoped_type_identifier", "generic_type")
     def on_type_identifier(self, node: Node) -> Expr:
         return self.use_type(*self.split_type(node), node)
-
-    on_scoped_type_identifier = on_generic_type = on_type_identifier
 
     def standard_generic(self, name: str, arguments: list[Expr]) -> Expr | None:
         if name in _CONSUMER_TYPES:
@@ -69,10 +68,9 @@ class JavaExpressionReader(JvmReader):
             value = (tags.MANY, value)
         return value
 
+    @also_handles("annotated_type")
     def on_wildcard(self, node: Node) -> Expr:
         return [UNKNOWN, *map(self.visit, code_children(node))][-1]
-
-    on_annotated_type = on_wildcard
 
     def on_type_parameter(self, node: Node) -> None:
         name = find_child(node, "type_identifier")
@@ -80,11 +78,10 @@ class JavaExpressionReader(JvmReader):
         if bounds := [self.class_named(each) for each in list_items(node, "type_bound")]:
             self.bind_type_parameter(name, bounds[0])
 
+    @also_handles("marker_annotation")
     def on_annotation(self, node: Node) -> None:
         self.record_annotation(self.class_named(node.child_by_field_name("name")), node)
         self.visit_field(node, "arguments")
-
-    on_marker_annotation = on_annotation
 
     # Locals
 
@@ -127,10 +124,9 @@ class JavaExpressionReader(JvmReader):
         self.visit_field(node, "pattern")
         self.bind(self.field_text(node, "name"), self.visit_field(node, "right"))
 
+    @also_handles("record_pattern_component")
     def on_type_pattern(self, node: Node) -> None:
         self.bind(self.text(find_child(node, "identifier")), self.visit(first_child(node)))
-
-    on_record_pattern_component = on_type_pattern
 
     def on_lambda_expression(self, node: Node, callback: Expr = UNKNOWN) -> None:
         parameters = node.child_by_field_name("parameters")

@@ -11,6 +11,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, SHARED, TYPE_SIDE
@@ -66,6 +67,7 @@ class KotlinReader(KotlinExpressionReader):
         name = node.child_by_field_name("name")
         self._read_class(node, self.declare_class(node, name, kind, find_child(node, *_BODIES)))
 
+    @also_handles("companion_object")
     def on_object_declaration(self, node: Node) -> None:
         name = node.child_by_field_name("name") or "Companion"
         inner = self.declare_class(node, name, "object", find_child(node, *_BODIES))
@@ -74,8 +76,6 @@ class KotlinReader(KotlinExpressionReader):
         else:
             self.add_key(f"{inner.prefix}{FIELD_MARK}INSTANCE", ALIAS, (tags.INSTANCE, inner.owner))
         self._read_class(node, inner)
-
-    on_companion_object = on_object_declaration
 
     def on_object_literal(self, node: Node) -> Expr:
         bases = self._bases(node)

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import STANDARD_SHAPES, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
-from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, list_items
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
@@ -228,12 +228,11 @@ class KotlinExpressionReader(KotlinTypeReader):
             self.visit(left)
         self.visit_field(node, "right")
 
+    @also_handles("throw_expression")
     def on_return_expression(self, node: Node) -> Expr:
         children = code_children(node)
         self.visit_all(children[1:] if node.child_by_field_name("label") else children)
         return NOTHING
-
-    on_throw_expression = on_return_expression
 
     def on_for_statement(self, node: Node) -> None:
         with self.in_block():

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import JvmReader
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, list_items
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive
 
@@ -47,10 +48,9 @@ class KotlinTypeReader(JvmReader):
     def type_arguments(self, node: Node) -> list[Expr]:
         return self.visit_all(list_items(node, "type_arguments"))
 
+    @also_handles("type_projection", "parenthesized_type", "non_nullable_type")
     def on_nullable_type(self, node: Node) -> Expr:
         return self.visit_child(node, *TYPE_NODES)
-
-    on_type_projection = on_parenthesized_type = on_non_nullable_type = on_nullable_type
 
     def on_function_type(self, node: Node) -> Expr:
         listed = list_items(node, "function_type_parameters")
@@ -59,13 +59,12 @@ class KotlinTypeReader(JvmReader):
         result = self.visit(node.children[-1])
         return (tags.FUNCTION, result, *parameters[:RECEIVER_POSITION], self.visit(receiver) if receiver else NOTHING)
 
+    @also_handles("type_constraint")
     def on_type_parameter(self, node: Node) -> None:
         name, bound = find_child(node, "identifier"), find_child(node, "user_type")
         self.bind_type_parameter(name)
         if bound and self.text(bound) != "Any":
             self.bind_type_parameter(name, self.class_named(bound))
-
-    on_type_constraint = on_type_parameter
 
     def on_annotation(self, node: Node) -> None:
         for each in code_children(node):

@@ -6,7 +6,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS
@@ -36,6 +36,7 @@ class PhpReader(PhpExpressionReader):
 
     # Classes
 
+    @also_handles("interface_declaration", "trait_declaration", "enum_declaration", "anonymous_class")
     def on_class_declaration(self, node: Node) -> Expr:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         kind = node.type.partition("_")[0] if name else "class"
@@ -53,8 +54,6 @@ class PhpReader(PhpExpressionReader):
                 self.add_meaning(key, (tags.TUPLE, *(derive(tags.INSTANCE, base) for base in bases)))
             self.visit_all(each for each in code_children(body) if each.type != "use_declaration")
         return inner.owner
-
-    on_interface_declaration = on_trait_declaration = on_enum_declaration = on_anonymous_class = on_class_declaration
 
     def _bases(self, clause: Node | None) -> list[Expr]:
         return [self.use_class(name, EXTENDS) for name in code_children(clause) if name.type in NAME_NODES]
@@ -102,6 +101,7 @@ class PhpReader(PhpExpressionReader):
 
     # Functions
 
+    @also_handles("method_declaration")
     def on_function_definition(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
         doc_types = tagged_types(comments_above(node))
@@ -122,8 +122,6 @@ class PhpReader(PhpExpressionReader):
 
         self.defer(inner, read_body)
 
-    on_method_declaration = on_function_definition
-
     def _parameters(self, function: Node, doc_types: dict[str, str]) -> dict[str, Expr]:
         names = {}
         for parameter in field_items(function, "parameters"):
@@ -139,6 +137,7 @@ class PhpReader(PhpExpressionReader):
             names[self.text(name)] = (tags.MANY, value) if parameter.type == "variadic_parameter" else value
         return names
 
+    @also_handles("arrow_function")
     def on_anonymous_function(self, node: Node) -> Expr:
         inner = self.scope.block()
         inner.results = []
@@ -151,8 +150,6 @@ class PhpReader(PhpExpressionReader):
         with self.in_scope(inner):
             value = self.visit_field(node, "body")
         return limit_size((tags.FUNCTION, value if declared is UNKNOWN else declared))
-
-    on_arrow_function = on_anonymous_function
 
     # Flow of control
 

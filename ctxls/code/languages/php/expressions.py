@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS, IMPORTS, REFERS, SLOT
@@ -27,10 +27,9 @@ class PhpExpressionReader(PhpNameReader):
     on_parenthesized_expression = on_clone_expression = on_by_ref = Reader.first_value
     on_subscript_expression = Reader.visit_subscript
 
+    @also_handles("qualified_name", "relative_name")
     def on_name(self, node: Node) -> Expr:
         return self.record_use(REFERS, self.global_named(self.text(node), "const"), node)
-
-    on_qualified_name = on_relative_name = on_name
 
     def on_variable_name(self, node: Node) -> Expr:
         name = self.text(node)
@@ -57,10 +56,9 @@ class PhpExpressionReader(PhpNameReader):
         self.visit(name)
         return UNKNOWN
 
+    @also_handles("nullsafe_member_access_expression")
     def on_member_access_expression(self, node: Node) -> Expr:
         return self._use_named_member(self.visit_field(node, "object"), node, REFERS, "$")
-
-    on_nullsafe_member_access_expression = on_member_access_expression
 
     def on_scoped_property_access_expression(self, node: Node) -> Expr:
         return self.use_member(self.use_class(node.child_by_field_name("scope")), node.child_by_field_name("name"))
@@ -72,12 +70,11 @@ class PhpExpressionReader(PhpNameReader):
 
     # Calls
 
+    @also_handles("nullsafe_member_call_expression", "scoped_call_expression")
     def on_member_call_expression(self, node: Node) -> Expr:
         scope = node.child_by_field_name("scope")
         owner = self.use_class(scope) if scope else self.visit_field(node, "object")
         return self._finish_call(self._use_named_member(owner, node, CALLS), node)
-
-    on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
 
     def _finish_call(self, callee: Expr, node: Node) -> Expr:
         arguments = node.child_by_field_name("arguments")
@@ -114,13 +111,12 @@ class PhpExpressionReader(PhpNameReader):
         self.use_class(first_child(node), CALLS)
         self.visit_field(node, "parameters")
 
+    @also_handles("include_once_expression", "require_expression", "require_once_expression")
     def on_include_expression(self, node: Node) -> None:
         self.visit_children(node)
         if match := _INCLUDED.fullmatch(self.text(first_child(node))):
             base = "" if not match[1] else ".." if match[1] == "dirname(__DIR__)" else "."
             self.record_use(IMPORTS, (tags.MODULE, base + match[2]), node)
-
-    on_include_once_expression = on_require_expression = on_require_once_expression = on_include_expression
 
     # Other values
 
@@ -159,13 +155,12 @@ class PhpExpressionReader(PhpNameReader):
 
     # Assignment
 
+    @also_handles("reference_assignment_expression")
     def on_assignment_expression(self, node: Node) -> Expr:
         always_runs = node == self.unconditional_node
         value = self.visit_field(node, "right")
         self.assign(node.child_by_field_name("left"), value, always_runs=always_runs)
         return value
-
-    on_reference_assignment_expression = on_assignment_expression
 
     def on_augmented_assignment_expression(self, node: Node) -> Expr:
         if self.field_text(node, "operator") != "??=":

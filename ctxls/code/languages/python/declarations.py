@@ -9,6 +9,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
@@ -207,7 +208,6 @@ class PythonReader(PythonControlFlowReader):
         name = self.field_text(node, "left").partition("[")[0]
         self.define(node, name, "type", self.visit_annotation(node.child_by_field_name("right")))
 
+    @also_handles("nonlocal_statement")
     def on_global_statement(self, node: Node) -> None:
         self.scope.nonlocals += tuple(self.text(name) for name in code_children(node))
-
-    on_nonlocal_statement = on_global_statement

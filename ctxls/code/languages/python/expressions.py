@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS, SLOT
@@ -91,17 +91,15 @@ class PythonExpressionReader(Reader):
         position = self.text(indices[0]) if indices and indices[0].type == "integer" else ""
         return derive(tags.INDEX, collection, int(position) if position.isdecimal() and len(position) < 3 else None)
 
+    @also_handles("set", "dictionary")
     def on_list(self, node: Node) -> Expr:
         element = self.element_value(code_children(node))
         return (tags.MAP, UNKNOWN, element) if node.type == "dictionary" else (tags.MANY, element)
 
-    on_set = on_dictionary = on_list
-
+    @also_handles("expression_list")
     def on_tuple(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))
         return (tags.TUPLE, *values) if len(values) <= _LONGEST_TUPLE else (tags.MANY, either(*values))
-
-    on_expression_list = on_tuple
 
     def on_conditional_expression(self, node: Node) -> Expr:
         values = self.visit_all(code_children(node))
@@ -111,6 +109,7 @@ class PythonExpressionReader(Reader):
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
         return limit_size(either(left, right)) if self.field_text(node, "operator") == "or" else right
 
+    @also_handles("set_comprehension", "dictionary_comprehension", "generator_expression")
     def on_list_comprehension(self, node: Node) -> Expr:
         body, *clauses = code_children(node)
         with self.in_block():
@@ -121,8 +120,6 @@ class PythonExpressionReader(Reader):
                     self.visit(clause)
             element = self.visit(body)
         return (tags.MAP, UNKNOWN, element) if body.type == "pair" else (tags.MANY, element)
-
-    on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
     def bind_loop_target(self, loop: Node) -> None:
         self.assign(loop.child_by_field_name("left"), derive(tags.ITEM, self.visit_field(loop, "right")))

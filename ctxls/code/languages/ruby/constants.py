@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import documented_type
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, chain_attributes, derive
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, EXTENDS, PREPENDED, REFERS
 
@@ -52,11 +52,10 @@ class RubyConstantReader(Reader):
         what = (tags.NAME, self.text(node), self.scope.context + _LEXICAL if lexical else self.scope.context)
         return self.record_use(kind, what, node)
 
+    @also_handles("scope_resolution")
     def on_constant(self, node: Node) -> Expr:
         what = self.use_constant(node)
         return UNKNOWN if what is UNKNOWN else (tags.FIRST, singleton(what), what)
-
-    on_scope_resolution = on_constant
 
     def documented_value(self, text: str) -> Expr:
         return documented_type(text, self._instance)

@@ -10,6 +10,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comment_types import comments_above
 from ctxls.code.languages.common.doc_comments import comment_summary, one_line
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import field_items, first_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ALIAS, CLASS_SIDE, IMPORTS, REFERS, Facts
@@ -47,6 +48,7 @@ class RubyReader(RubyExpressionReader):
 
     # Classes and constants
 
+    @also_handles("module")
     def on_class(self, node: Node) -> None:
         name, superclass = node.child_by_field_name("name"), node.child_by_field_name("superclass")
         if name is None:
@@ -56,8 +58,6 @@ class RubyReader(RubyExpressionReader):
         with self.in_scope(inner):
             self.visit_field(node, "body")
         return None
-
-    on_module = on_class
 
     def on_singleton_class(self, node: Node) -> None:
         key = self._singleton_key(node.child_by_field_name("value"))
@@ -97,6 +97,7 @@ class RubyReader(RubyExpressionReader):
 
     # Methods
 
+    @also_handles("singleton_method")
     def on_method(self, node: Node, whole: Node | None = None) -> None:
         name_node = node.child_by_field_name("name") or node
         name, body = self.text(name_node), node.child_by_field_name("body")
@@ -124,8 +125,6 @@ class RubyReader(RubyExpressionReader):
             self.add_meaning(key, (tags.FUNCTION, result, callback))
 
         self.defer(inner, read_body)
-
-    on_singleton_method = on_method
 
     def _define_attributes(self, macro: str, node: Node, arguments: list[Node]) -> None:
         """Define the methods of `attr_accessor` or the like. A reader and its writer are one definition."""

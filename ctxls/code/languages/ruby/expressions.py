@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS, SLOT
@@ -33,11 +34,10 @@ class RubyExpressionReader(RubyConstantReader):
 
     unconditional_node: Node | None = None  # the statement being read, if it is in no branch or loop
 
+    @also_handles("simple_symbol", "integer", "float")
     def on_string(self, node: Node) -> Expr:
         self.visit_children(node)
         return core_instance(_CORE_CLASSES[node.type])
-
-    on_simple_symbol = on_integer = on_float = on_string
 
     def on_identifier(self, node: Node) -> Expr:
         name = self.text(node)
@@ -184,12 +184,11 @@ class RubyExpressionReader(RubyConstantReader):
 
     on_body_statement = on_block_body = on_then = on_else = on_begin = on_parenthesized_statements = visit_statements
 
+    @also_handles("unless", "elsif", "conditional", "if_modifier", "unless_modifier")
     def on_if(self, node: Node) -> Expr:
         self.visit_field(node, "condition")
         branches = (node.child_by_field_name(name) for name in ("consequence", "body", "alternative"))
         return limit_size(either(*(self.visit(branch) for branch in branches if branch)))
-
-    on_unless = on_elsif = on_conditional = on_if_modifier = on_unless_modifier = on_if
 
     def on_binary(self, node: Node) -> Expr:
         left, right = self.visit_field(node, "left"), self.visit_field(node, "right")
@@ -202,11 +201,10 @@ class RubyExpressionReader(RubyConstantReader):
             self._use_if_defined(left, operator, node)
         return UNKNOWN
 
+    @also_handles("hash")
     def on_array(self, node: Node) -> Expr:
         element = self.element_value(code_children(node))
         return limit_size((tags.MAP, UNKNOWN, element) if node.type == "hash" else (tags.MANY, element))
-
-    on_hash = on_array
 
     def on_return(self, node: Node) -> Expr:
         values = self.visit_all(list_items(node, "argument_list"))
@@ -252,6 +250,7 @@ class RubyExpressionReader(RubyConstantReader):
         self.assign(first_child(node.child_by_field_name("variable")), caught, always_runs=True)
         return self.visit_field(node, "body")
 
+    @also_handles("match_pattern", "test_pattern")
     def on_in_clause(self, node: Node) -> None:
         pattern = node.child_by_field_name("pattern")
         for child in code_children(node):
@@ -259,5 +258,3 @@ class RubyExpressionReader(RubyConstantReader):
                 self._bind_all(child)
             else:
                 self.visit(child)
-
-    on_match_pattern = on_test_pattern = on_in_clause

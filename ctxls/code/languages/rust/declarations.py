@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
@@ -48,6 +49,7 @@ class RustReader(RustImportReader):
             self.bind_type_parameters(node)
         return inner
 
+    @also_handles("function_signature_item")
     def on_function_item(self, node: Node) -> None:
         inner = self._define(node, "method" if self.scope.in_class else "function")
         with self.in_scope(inner):
@@ -60,15 +62,12 @@ class RustReader(RustImportReader):
             self.add_meaning(inner.key, (tags.FUNCTION, self.return_type(node), *callbacks))
         self.defer(inner, partial(self.visit_field, node, "body"))
 
-    on_function_signature_item = on_function_item
-
+    @also_handles("static_item")
     def on_const_item(self, node: Node) -> None:
         if self.field_text(node, "name") != "_":
             value, name = node.child_by_field_name("value"), node.child_by_field_name("name") or node
             self.define(node, name, "variable", limit_size(self.visit_field(node, "type")), body=if_multiline(value))
         self.visit_field(node, "value")
-
-    on_static_item = on_const_item
 
     def on_macro_definition(self, node: Node) -> None:
         name = self.field_text(node, "name")
@@ -100,19 +99,17 @@ class RustReader(RustImportReader):
 
     # Types
 
+    @also_handles("associated_type")
     def on_type_item(self, node: Node) -> None:
         with self.in_scope(self._define(node, "type")):
             field = "bounds" if node.type == "associated_type" else "type"
             self.add_meaning(self.scope.key, limit_size(self.visit_field(node, field)))
 
-    on_associated_type = on_type_item
-
+    @also_handles("union_item", "enum_item")
     def on_struct_item(self, node: Node) -> None:
         with self.in_scope(self._define(node, "enum" if node.type == "enum_item" else "struct")):
             self._structs[self.scope.key] = node
             self.visit_field(node, "body")
-
-    on_union_item = on_enum_item = on_struct_item
 
     def on_enum_variant(self, node: Node) -> None:
         """A variant with fields is read as a struct that has its enumeration's methods."""

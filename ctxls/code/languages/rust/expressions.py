@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
@@ -128,13 +128,12 @@ class RustExpressionReader(RustTypeReader):
         last = statements[-1] if statements else node
         return NOTHING if last.type in _JUMP_NODES or find_child(last, *_JUMP_NODES) else value
 
+    @also_handles("let_condition")
     def on_let_declaration(self, node: Node) -> None:
         value, declared = self.visit_field(node, "value"), self.visit_field(node, "type")
         self.visit_field(node, "alternative")
         open_ended = self.field_text(node, "type").endswith("<_>")
         self.bind_pattern(node.child_by_field_name("pattern"), value if declared is UNKNOWN or open_ended else declared)
-
-    on_let_condition = on_let_declaration
 
     def on_if_expression(self, node: Node) -> Expr:
         with self.in_block():

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader, field_handler
+from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, list_items
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
@@ -88,6 +88,7 @@ class RustTypeReader(TypeExtensionReader):
 
     # Types
 
+    @also_handles("scoped_type_identifier")
     def on_type_identifier(self, node: Node) -> Expr:
         """Return a value of the type. A library's type is final here: only `dyn` and `impl` can hide the project's."""
         name = self.text(node)
@@ -97,8 +98,6 @@ class RustTypeReader(TypeExtensionReader):
         if name == "Result" or name.endswith("::Result"):
             return (tags.MANY, UNKNOWN)
         return what if len(what) == 1 else (tags.FIRST, (tags.INSTANCE, what), what)
-
-    on_scoped_type_identifier = on_type_identifier
 
     def on_generic_type(self, node: Node) -> Expr:
         path = node.named_child(0) or node
@@ -139,11 +138,10 @@ class RustTypeReader(TypeExtensionReader):
         own = self.visit_field(node, "type")
         return (tags.FIRST, own, self._visit_bound(node.child_by_field_name("alias") or node.children[0]))
 
+    @also_handles("bounded_type", "dynamic_type", "abstract_type")
     def on_trait_bounds(self, node: Node) -> Expr:
         bounds = (each for each in code_children(node) if each.type != "lifetime")
         return _intersection([self._visit_bound(each) for each in bounds if self.text(each) not in MARKER_TRAITS])
-
-    on_bounded_type = on_dynamic_type = on_abstract_type = on_trait_bounds
 
     def _visit_bound(self, node: Node) -> Expr:
         if node.type in ("type_identifier", "scoped_type_identifier"):

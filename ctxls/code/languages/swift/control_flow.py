@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import REFERS
@@ -27,14 +27,13 @@ class SwiftControlFlowReader(SwiftExpressionReader):
     def on_assignment(self, node: Node) -> None:
         self.visit_expecting(node.child_by_field_name("result"), self.visit_field(node, "target"))
 
+    @also_handles("while_statement")
     def on_if_statement(self, node: Node) -> None:
         with self.in_block():
             rest = self._visit_conditions(node)
             otherwise = next((at for at, each in enumerate(rest) if each.type == "else"), len(rest))
             self.visit_all(rest[:otherwise])
         self.visit_all(rest[otherwise:])
-
-    on_while_statement = on_if_statement
 
     def on_guard_statement(self, node: Node) -> None:
         self.visit_child(node, "statements")

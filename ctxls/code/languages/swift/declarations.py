@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline, list_items
 from ctxls.code.languages.expressions import HERE, NOTHING, UNKNOWN, Expr, chain_attributes, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
@@ -84,6 +85,7 @@ class SwiftReader(SwiftControlFlowReader):
 
     # Types
 
+    @also_handles("protocol_declaration")
     def on_class_declaration(self, node: Node) -> None:
         keyword, name = self.field_text(node, "declaration_kind"), node.child_by_field_name("name")
         if name is None:
@@ -95,8 +97,6 @@ class SwiftReader(SwiftControlFlowReader):
             inner = self._define(node, name, _KINDS.get(keyword, "class"), node.child_by_field_name("body"))
             self.append_meaning(inner.key, *bases)
             self._read_members(node, inner, [(tags.SELF, inner.owner)])
-
-    on_protocol_declaration = on_class_declaration
 
     def _bases(self, node: Node) -> list[Expr]:
         types = (each for clause in code_children(node, "inheritance_specifier") for each in types_in(clause))
@@ -123,11 +123,10 @@ class SwiftReader(SwiftControlFlowReader):
         self._read_members(node, inner, [(tags.SELF, inner.owner), (tags.SPACE, key), *outer])
         self.publish_extension(inner, (tags.INSTANCE, owner), bases, may_be_outside=True)
 
+    @also_handles("associatedtype_declaration")
     def on_typealias_declaration(self, node: Node) -> None:
         with self.in_scope(self._define(node, find_child(node, "type_identifier") or "_", "type")):
             self.add_meaning(self.scope.key, self.type_in(node))
-
-    on_associatedtype_declaration = on_typealias_declaration
 
     def on_enum_entry(self, node: Node) -> None:
         """Define each case as a value of its enumeration, and keep the types of its associated values for patterns."""
@@ -141,6 +140,7 @@ class SwiftReader(SwiftControlFlowReader):
 
     # Functions
 
+    @also_handles("protocol_function_declaration", "init_declaration", "deinit_declaration", "subscript_declaration")
     def on_function_declaration(self, node: Node) -> None:
         keyword = find_child(node, "init", "deinit", "subscript")
         body = find_child(node, "function_body", "computed_property")
@@ -165,9 +165,6 @@ class SwiftReader(SwiftControlFlowReader):
                 self._alias_in_outer_modules(extra_key)
         self.defer(inner, partial(self._visit_body, body))
 
-    on_protocol_function_declaration = on_init_declaration = on_function_declaration
-    on_deinit_declaration = on_subscript_declaration = on_function_declaration
-
     def _first_labels(self, function: Node) -> list[str]:
         """Return the labels that a call can start with. That of `_`, a trailing closure or no argument is empty."""
         labels = []
@@ -190,6 +187,7 @@ class SwiftReader(SwiftControlFlowReader):
 
     # Variables
 
+    @also_handles("protocol_property_declaration")
     def on_property_declaration(self, node: Node) -> None:
         groups: list[list[Node]] = []
         for each in code_children(node):
@@ -199,8 +197,6 @@ class SwiftReader(SwiftControlFlowReader):
                 groups[-1].append(each)
         for pattern, *rest in groups:
             self._define_variable(node, pattern, rest)
-
-    on_protocol_property_declaration = on_property_declaration
 
     def _define_variable(self, node: Node, pattern: Node, rest: list[Node]) -> None:
         declared = self.visit(next((each for each in rest if each.type == "type_annotation"), None))
@@ -223,12 +219,11 @@ class SwiftReader(SwiftControlFlowReader):
             inner.names.update(newValue=value, oldValue=value)
             self.defer(inner, partial(self._visit_body, accessors))
 
+    @also_handles("willset_clause", "didset_clause")
     def on_computed_setter(self, node: Node) -> None:
         with self.in_block():
             self.bind(self.text(find_child(node, "simple_identifier")), self.scope.return_type)
             self.visit_child(node, "statements")
-
-    on_willset_clause = on_didset_clause = on_computed_setter
 
 
 def _signature_start(node: Node) -> Node:
