@@ -11,10 +11,10 @@ from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
-from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT, TESTS
+from ctxls.code.languages.facts import ALIAS, CALLS, EXTENDS, REFERS, SLOT, TESTS
 from ctxls.code.languages.rust.imports import RustImportReader
-from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
-from ctxls.code.languages.rust.types import OWN_TYPE
+from ctxls.code.languages.rust.module_resolution import macros_key
+from ctxls.code.languages.rust.types import FIELD_MARK, MACRO_MARK, OWN_TYPE, SCOPED_NODES
 
 _MOST_FIELDS = 64  # a limit, as each `impl` reads the fields again
 _NAMED_TYPES = ("type_identifier", "scoped_type_identifier", "generic_type")
@@ -84,7 +84,13 @@ class RustReader(RustImportReader):
                 self.scan_tokens(expansion, parsing=False)
 
     def on_attribute(self, node: Node) -> None:
-        super().on_attribute(node)
+        """Record an attribute or a derive, which may be a procedural macro of the workspace, or may mark tests."""
+        path = node.named_child(0)
+        if self.text(path) == "derive":
+            for name in field_items(node, "arguments"):
+                self.record_use(REFERS, self.lookup(self.text(name)), name)
+        elif path is not None and (path.type in SCOPED_NODES or self.text(path) in self.imported):
+            self.use_path(path, CALLS)
         if _TEST_ATTRIBUTE.match(self.text(node)):
             item = node.parent
             while item is not None and (item.is_extra or item.type == "attribute_item"):

@@ -7,9 +7,8 @@ from ctxls.code.languages.common.reader import Reader, also_handles, field_handl
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
-from ctxls.code.languages.rust.module_resolution import FIELD_MARK
 from ctxls.code.languages.rust.standard_library import CONTAINERS, POINTERS, SELF_RETURNING
-from ctxls.code.languages.rust.types import GENERIC_NODES, SCOPED_NODES, RustTypeReader
+from ctxls.code.languages.rust.types import FIELD_MARK, GENERIC_NODES, SCOPED_NODES, RustTypeReader
 
 _JUMP_NODES = ("return_expression", "break_expression", "continue_expression")
 

@@ -13,16 +13,8 @@ from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, IMPORTS, PLACES
 from ctxls.code.languages.rust.macros import RustMacroReader
-from ctxls.code.languages.rust.module_resolution import (
-    MACRO_MARK,
-    MODULE_MARK,
-    STANDARD_CRATES,
-    children_folder,
-    macros_key,
-    module_key,
-    parent_key,
-)
-from ctxls.code.languages.rust.types import CRATE
+from ctxls.code.languages.rust.module_resolution import MODULE_MARK, children_folder, macros_key, module_key, parent_key
+from ctxls.code.languages.rust.types import CRATE, MACRO_MARK, STANDARD_CRATES
 
 _MOST_PLACES = 32
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)\.rs"')
@@ -36,6 +28,7 @@ class RustImportReader(RustMacroReader):
         key, parent = module_key(self.path), (tags.DEF, parent_key(self.path))
         self.top_scope.prefix, self.top_scope.context = f"{key}.", key
         self._folder = children_folder(self.path)
+        self.imported: set[str] = set()  # the names that any `use` has imported so far
         self._open_module((tags.FIRST, parent, (tags.MODULE, "crate")))
         self.add_key(f"{key}.{CRATE}", ALIAS, (tags.FIRST, (tags.ATTR, parent, CRATE), (tags.MODULE, "crate")))
         self.add_key(macros_key(self.path), "namespace")

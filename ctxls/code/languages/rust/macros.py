@@ -3,13 +3,13 @@
 from tree_sitter import Node, Range
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.common.syntax_tree import code_children, find_child
+from ctxls.code.languages.common.syntax_tree import find_child
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
 from ctxls.code.languages.rust.expressions import RustExpressionReader
-from ctxls.code.languages.rust.module_resolution import FIELD_MARK, MACRO_MARK, macros_key
+from ctxls.code.languages.rust.module_resolution import macros_key
 from ctxls.code.languages.rust.standard_library import MACROS
-from ctxls.code.languages.rust.types import SCOPED_NODES
+from ctxls.code.languages.rust.types import FIELD_MARK, MACRO_MARK, SCOPED_NODES
 
 _DEEPEST = 6  # each level parses its text once more
 _QUOTING = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})
@@ -22,7 +22,6 @@ _KEYWORDS = frozenset({"in", "else", "move", "dyn", "ref"})  # among tokens, the
 class RustMacroReader(RustExpressionReader):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
-        self.imported: set[str] = set()  # the names that any `use` has imported so far
         self._parser = self.new_parser()
         self._depth = 0
 
@@ -113,14 +112,3 @@ class RustMacroReader(RustExpressionReader):
         if kind == CALLS or name[:1].isupper():
             self.record_use(kind, what, token)
         return what
-
-    def on_attribute(self, node: Node) -> None:
-        """Record an attribute or a derive, which may be a procedural macro of the workspace."""
-        path, arguments = node.named_child(0), node.child_by_field_name("arguments")
-        if path is not None and path.type in SCOPED_NODES:
-            self.use_path(path, CALLS)
-        elif self.text(path) == "derive":
-            for name in code_children(arguments):
-                self.record_use(REFERS, self.lookup(self.text(name)), name)
-        elif path is not None and self.text(path) in self.imported:
-            self.use_path(path, CALLS)

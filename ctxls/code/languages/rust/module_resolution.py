@@ -8,12 +8,8 @@ from typing import Any
 from ctxls.code.languages.expressions import ATTR, OUTSIDE, SPACE, UNKNOWN, Expr
 from ctxls.code.languages.language import ProjectLayout, folders_above
 
-# These go before a name in a key, as a module, a field or a macro may be named like a type or a function.
-MODULE_MARK = ":"
-FIELD_MARK = "$"
-MACRO_MARK = "!"
+MODULE_MARK = ":"  # goes before a module's name in a key, as a type or a function may have the same name
 
-STANDARD_CRATES = frozenset({"std", "core", "alloc"})
 _OWNS_FOLDER = re.compile(r"(^|/)(lib|main|mod|build|(tests|examples|benches|bin)/[^/]+)\.rs$")
 _TARGET_FOLDER = re.compile(r"(.*/|)(src|tests|examples|benches)/")
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")

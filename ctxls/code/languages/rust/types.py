@@ -8,13 +8,16 @@ from ctxls.code.languages.common.syntax_tree import code_children, field_items, 
 from ctxls.code.languages.common.type_extensions import TypeExtensionReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS
-from ctxls.code.languages.rust.module_resolution import MODULE_MARK, STANDARD_CRATES, module_key
+from ctxls.code.languages.rust.module_resolution import MODULE_MARK, module_key
 from ctxls.code.languages.rust.standard_library import CONTAINERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
 
+FIELD_MARK = "$"  # goes before a field's name in a key, as a method may have the same name
+MACRO_MARK = "!"  # likewise, for a macro
 CRATE = "<crate>"  # the member of a file's module that stands for its crate's root
 OWN_TYPE = "<self>"  # the local name of what `self` and `Self` stand for
 SCOPED_NODES = ("scoped_identifier", "scoped_type_identifier")
 GENERIC_NODES = ("generic_type", "generic_type_with_turbofish", "generic_function")
+STANDARD_CRATES = frozenset({"std", "core", "alloc"})
 _TYPE_PARAMETER = "<>"  # goes before a type parameter's local name, whose value meets its bounds
 
 
