@@ -2,10 +2,27 @@
 
 from dataclasses import replace
 
-from ctxls.code.languages.c.standard_library import BUILTINS, collection_member
 from ctxls.code.languages.common.include_paths import find_included, nearest_file
-from ctxls.code.languages.expressions import OUTSIDE, Expr
+from ctxls.code.languages.expressions import FUNCTION, OUTSIDE, TUPLE, UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
+
+_BUILTINS = frozenset(
+    "abort abs assert atoi calloc close exit fclose fflush fgets fopen fprintf fputs fread free fwrite getenv malloc "
+    "memcmp memcpy memmove memset offsetof open perror printf puts qsort read realloc snprintf sprintf sscanf strchr "
+    "strcmp strcpy strdup strerror strlen strncmp strncpy strstr strtol va_arg va_end va_start vsnprintf write".split()
+)
+
+_RETURN_ELEMENT = frozenset({"at", "front", "back", "top", "value", "value_or"})
+_RETURN_POINTER = frozenset("get release lock data begin cbegin rbegin end find lower_bound upper_bound".split())
+
+
+def _collection_member(shape: Expr, name: str) -> Expr | None:
+    """Return a member of a collection or a smart pointer. An iterator or a raw pointer stands for what gave it."""
+    if shape[0] == TUPLE:
+        return {"first": shape[1], "second": shape[-1]}.get(name)
+    if name in _RETURN_ELEMENT:
+        return (FUNCTION, shape[-1])
+    return (FUNCTION, shape if name in _RETURN_POINTER else UNKNOWN)
 
 
 def _find_header(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
@@ -23,10 +40,10 @@ C = Language(
     reader=f"{__name__}.declarations:CReader",
     family="c",
     find_module=_find_header,
-    builtins=BUILTINS,
+    builtins=_BUILTINS,
     loose_bodies=True,
     call_operator="operator()",
-    collection_member=collection_member,
+    collection_member=_collection_member,
     test_name_pattern=r"test|Test(?![a-z])|TEST(_[FP])?$",
     test_path_pattern=r"(^|/)test(/.*|[-_][^/]*)\.(c|cc|cpp)$",
 )

@@ -12,9 +12,8 @@ from ctxls.code.languages.common.java_like_reader import INIT, statement_end
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline
-from ctxls.code.languages.csharp.expressions import CSharpExpressionReader
+from ctxls.code.languages.csharp.expressions import GLOBAL, CSharpExpressionReader
 from ctxls.code.languages.csharp.global_usings import ROOT, global_key
-from ctxls.code.languages.csharp.types import GLOBAL
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, IMPORTS
 

@@ -12,9 +12,8 @@ from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
-from ctxls.code.languages.go.expressions import GoExpressionReader
+from ctxls.code.languages.go.expressions import NAMED_TYPES, GoExpressionReader
 from ctxls.code.languages.go.module_resolution import package_key, usual_name
-from ctxls.code.languages.go.types import NAMED_TYPES
 
 _OWN_NAME = "<name>"  # in each package, a namespace that holds the package under its declared name
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}

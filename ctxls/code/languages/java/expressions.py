@@ -24,9 +24,6 @@ class JavaExpressionReader(JvmReader):
 
     on_element_value_pair = field_handler("value")
     on_this = JvmReader.this_value
-
-    # Types
-
     on_parenthesized_expression = Reader.first_value
     on_block = on_constructor_body = on_for_statement = on_catch_clause = Reader.visit_block
     on_try_with_resources_statement = on_switch_block = on_switch_rule = Reader.visit_block
@@ -34,6 +31,8 @@ class JavaExpressionReader(JvmReader):
     on_cast_expression = field_handler("value", "type")
     on_ternary_expression = Reader.visit_ternary
     on_class_literal = Reader.outside_value
+
+    # Types
 
     def split_type(self, node: Node | None) -> tuple[list[str], list[Expr]]:
         """Return the words of a class's dotted name, and its type arguments."""

@@ -15,9 +15,8 @@ from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, SHARED, TYPE_SIDE
-from ctxls.code.languages.kotlin.expressions import KotlinExpressionReader
+from ctxls.code.languages.kotlin.expressions import TYPE_NODES, KotlinExpressionReader
 from ctxls.code.languages.kotlin.grammar_workarounds import parse_leniently
-from ctxls.code.languages.kotlin.types import TYPE_NODES
 
 _JVM_NAME = re.compile(rb'@file:\s*JvmName\("(\w+)"\)')
 _BODIES = ("class_body", "enum_class_body")

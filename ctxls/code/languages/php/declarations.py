@@ -10,8 +10,7 @@ from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS
-from ctxls.code.languages.php.expressions import PhpExpressionReader
-from ctxls.code.languages.php.names_and_types import NAME_NODES, key_of, tagged_types
+from ctxls.code.languages.php.expressions import NAME_NODES, PhpExpressionReader, key_of, tagged_types
 
 
 class PhpReader(PhpExpressionReader):

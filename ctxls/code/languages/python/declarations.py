@@ -13,7 +13,7 @@ from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, EXTENDS, IMPORTS, PUBLIC, SLOT
-from ctxls.code.languages.python.control_flow import PythonControlFlowReader
+from ctxls.code.languages.python.expressions import PythonExpressionReader
 from ctxls.code.languages.python.module_resolution import FIXTURES
 from ctxls.code.languages.python.type_annotations import context_manager
 
@@ -22,7 +22,7 @@ _MAY_OPEN_WITH_STRING = re.compile(rb"\w{0,2}[\"']|[^\w@]")
 _ACCESSORS = ("setter", "deleter", "getter")
 
 
-class PythonReader(PythonControlFlowReader):
+class PythonReader(PythonExpressionReader):
     grammar = tree_sitter_python.language
     doc_comments = False
     hash_comments = True

@@ -240,6 +240,5 @@ class RubyReader(RubyExpressionReader):
         key = f"class@{block.start_byte}"
         bases = [derive(tags.INSTANCE, self.use_constant(each)) for each in arguments]
         self.add_key(key, "class", (tags.TUPLE, *bases))
-        inner = replace(self.scope.block(), prefix=f"{key}.", owner=UNKNOWN)
-        self.read_block(block, inner, UNKNOWN)
+        self.read_block(block, replace(self.scope.block(), prefix=f"{key}.", owner=UNKNOWN), UNKNOWN)
         return UNKNOWN

@@ -11,17 +11,16 @@ from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline, list_items
 from ctxls.code.languages.expressions import HERE, NOTHING, UNKNOWN, Expr, chain_attributes, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, MANIFEST, SHARED, SLOT
-from ctxls.code.languages.swift.control_flow import SwiftControlFlowReader, payload_name
+from ctxls.code.languages.swift.expressions import SwiftExpressionReader, payload_name, types_in
 from ctxls.code.languages.swift.module_resolution import ANYWHERE, OWN_TARGET, PACKAGE, module_keys
 from ctxls.code.languages.swift.standard_library import label_key, overload_key, property_key
-from ctxls.code.languages.swift.types import types_in
 
 _KINDS = {"protocol": "interface", "struct": "struct", "enum": "enum"}
 _ACCESSORS = ("computed_property", "willset_didset_block", "protocol_property_requirements")
 _TARGETS = (".target", ".testTarget", ".executableTarget", ".macro")
 
 
-class SwiftReader(SwiftControlFlowReader):
+class SwiftReader(SwiftExpressionReader):
     grammar = tree_sitter_swift.language
 
     @staticmethod
