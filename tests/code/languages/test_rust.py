@@ -179,3 +179,26 @@ def test_an_item_with_a_test_attribute_is_a_test_in_any_file(project):
     assert "## Callers: 1 resolved" in project.pack("helper")
     project.replace("src/lib.rs", "helper() }", "helper(); }")
     assert "## Tests to run\nsrc/lib.rs: checks.it_parses" in project.pack("@changes")
+
+
+def test_an_exported_macro_is_found_at_the_root_of_its_crate(project):
+    check_marks(
+        project.add("""
+        --- store/Cargo.toml
+        package.name = "store"
+        --- store/src/lib.rs
+        mod macros;
+        --- store/src/macros.rs
+        #[macro_export]
+        macro_rules! twice { () => {} }
+        --- app/Cargo.toml
+        package.name = "app"
+        dependencies = { store = { path = "../store" } }
+        --- app/src/main.rs
+        use store::twice;
+        fn main() {
+            twice!(); // @calls twice
+            store::twice!(); // @calls twice
+        }
+    """)
+    )

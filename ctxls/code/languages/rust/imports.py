@@ -33,8 +33,7 @@ class RustImportReader(RustMacroReader):
         self.add_key(f"{key}.{CRATE}", ALIAS, (tags.FIRST, (tags.ATTR, parent, CRATE), (tags.MODULE, "crate")))
         self.add_key(macros_key(self.path), "namespace")
         if self.path.endswith("lib.rs"):  # other crates find exported macros at the root
-            self.facts.meanings[f"{key}.*"] = (tags.TUPLE, (tags.SPACE, macros_key(self.path)))
-            self.add_key(f"{key}.*", ALIAS)
+            self.add_key(f"{key}.*", ALIAS, (tags.TUPLE, (tags.SPACE, macros_key(self.path))))
         if doc := _INNER_DOC.search(self.source[:3000]):
             self.facts.doc = comment_summary(doc[0].decode(errors="replace").partition("*/")[0])
 
