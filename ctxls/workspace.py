@@ -4,8 +4,6 @@ A hook starts on every tool call and uses few of them, so each is imported by th
 Building a store opens nothing. What is slow to import, or needs the state folder, is passed on as a function.
 """
 
-from __future__ import annotations
-
 from _thread import RLock  # it is `threading.RLock`, without a module that every hook would have to load
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
@@ -52,10 +50,10 @@ T = TypeVar("T")
 class part(Generic[T]):
     """A `cached_property` that is built once however many threads ask for it, and is closed with the workspace."""
 
-    def __init__(self, build: Callable[[Workspace], T]) -> None:
+    def __init__(self, build: Callable[["Workspace"], T]) -> None:
         self._build = build
 
-    def __get__(self, workspace: Workspace, _: type) -> T:
+    def __get__(self, workspace: "Workspace", _: type) -> T:
         name = self._build.__name__
         with workspace._lock:
             if name not in vars(workspace):
@@ -69,7 +67,7 @@ class part(Generic[T]):
 
 class Workspace:
     def __init__(
-        self, root: Path, vocabulary: Vocabulary | None = None, overrides: Mapping[str, Any] | None = None
+        self, root: Path, vocabulary: "Vocabulary | None" = None, overrides: Mapping[str, Any] | None = None
     ) -> None:
         """`overrides` are settings that win over those in the files."""
         self.root = root
@@ -80,7 +78,7 @@ class Workspace:
         self._closed = False
         self._settings: tuple[object, Settings] | None = None
 
-    def settings(self) -> Settings:
+    def settings(self) -> "Settings":
         from ctxls.base.file_stamps import stamp_of
         from ctxls.base.settings import load_settings, setting_files
 
@@ -95,7 +93,7 @@ class Workspace:
         return folder_for("workspaces", self.root)
 
     @part
-    def repository(self) -> Repository | None:
+    def repository(self) -> "Repository | None":
         from ctxls.code.files.git import Repository
 
         return Repository.around(self.root)
@@ -123,129 +121,129 @@ class Workspace:
                 folder_for("projects", self.project_path)
 
     @part
-    def tasks(self) -> TaskStore:
+    def tasks(self) -> "TaskStore":
         from ctxls.task.store import TaskStore
 
         return TaskStore(lambda: self.folder, lambda: self.project_folder)
 
     @part
-    def notes(self) -> NoteStore:
+    def notes(self) -> "NoteStore":
         from ctxls.task.notes import NoteStore
 
         return NoteStore(lambda: self.project_folder)
 
     @part
-    def note_service(self) -> NoteService:
+    def note_service(self) -> "NoteService":
         from ctxls.task.note_service import NoteService
 
         return NoteService(self.root, self.notes, self.settings, lambda: self.code, lambda: self.outputs)
 
     @part
-    def outputs(self) -> OutputStore:
+    def outputs(self) -> "OutputStore":
         from ctxls.base.launcher import program_name
         from ctxls.outputs.store import OutputStore
 
         return OutputStore(lambda: self.folder, cache(program_name))
 
     @part
-    def timeline(self) -> Timeline:
+    def timeline(self) -> "Timeline":
         from ctxls.budget.timeline import Timeline
 
         return Timeline(lambda: self.folder)
 
     @part
-    def sessions(self) -> Sessions:
+    def sessions(self) -> "Sessions":
         from ctxls.activity.sessions import Sessions
 
         return Sessions(lambda: self.folder)
 
     @part
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> "Vocabulary":
         from ctxls.base.tokens.counter import Vocabulary
 
         return self._vocabulary or Vocabulary()
 
     @part
-    def windows(self) -> EditorWindows:
+    def windows(self) -> "EditorWindows":
         from ctxls.code.files.editor_state import EditorWindows
 
         return EditorWindows(self.folder)
 
     @part
-    def code(self) -> CodeService:
+    def code(self) -> "CodeService":
         from ctxls.code.service.code_service import CodeService
 
         return CodeService(self.root, self.folder, self.repository, self.settings, self.windows)
 
     @part
-    def packs(self) -> PackService:
+    def packs(self) -> "PackService":
         from ctxls.code.service.pack_cache import PackCache
         from ctxls.task.pack_service import PackService
 
         return PackService(PackCache(self.code), self.tasks, self.notes, self.settings, self.vocabulary)
 
     @part
-    def task_editor(self) -> TaskEditor:
+    def task_editor(self) -> "TaskEditor":
         from ctxls.task.editor import TaskEditor
 
         return TaskEditor(self.tasks, self.settings, self.vocabulary)
 
     @part
-    def accounting(self) -> Accounting:
+    def accounting(self) -> "Accounting":
         from ctxls.budget.accounting import Accounting
 
         return Accounting(self.timeline, self.tasks, self.outputs, self.settings, self.vocabulary)
 
     @part
-    def repeats(self) -> RepeatFilter:
+    def repeats(self) -> "RepeatFilter":
         from ctxls.tools.calling.repeats import RepeatFilter
 
         return RepeatFilter(self.sessions, self.follower, self.timeline, self.vocabulary)
 
     @part
-    def tools(self) -> ToolRunner:
+    def tools(self) -> "ToolRunner":
         from ctxls.tools.calling.runner import ToolRunner
 
         return ToolRunner(partial(getattr, self), self.sessions, self.follow_project)
 
     @part
-    def follower(self) -> TranscriptFollower:
+    def follower(self) -> "TranscriptFollower":
         from ctxls.budget.transcript_tail import TranscriptFollower
 
         return TranscriptFollower(self.root, self.vocabulary, self.sessions, self.timeline)
 
     @part
-    def conversations(self) -> Conversations:
+    def conversations(self) -> "Conversations":
         from ctxls.budget.conversations import Conversations
 
         return Conversations(self.settings, self.sessions, self.timeline, self.tasks, self.note_service)
 
     @part
-    def budgets(self) -> Budgets:
+    def budgets(self) -> "Budgets":
         from ctxls.budget.budgets import Budgets
 
         return Budgets(self.root, self.settings, self.follower, self.sessions, self.accounting)
 
     @part
-    def timeline_search(self) -> TimelineSearch:
+    def timeline_search(self) -> "TimelineSearch":
         from ctxls.budget.timeline_search import TimelineSearch
 
         return TimelineSearch(self.root, self.follower, self.outputs, self.sessions, self.timeline)
 
     @part
-    def auditor(self) -> Auditor:
+    def auditor(self) -> "Auditor":
         from ctxls.budget.audit import Auditor
 
         return Auditor(self.root, self.settings, self.vocabulary, self.follower)
 
     @part
-    def doctor(self) -> Doctor:
+    def doctor(self) -> "Doctor":
         from ctxls.setup.doctor import Doctor
 
         return Doctor(self.root, self.settings, lambda: [self.folder, self.project_folder], self.tasks, self.sessions)
 
     @part
-    def managed_history(self) -> ManagedHistory:
+    def managed_history(self) -> "ManagedHistory":
         from ctxls.attach.managed_history import ManagedHistory
 
         notes, outputs = lambda: self.note_service, lambda: self.outputs
@@ -254,13 +252,13 @@ class Workspace:
         )
 
     @part
-    def upkeep(self) -> Upkeep:
+    def upkeep(self) -> "Upkeep":
         from ctxls.attach.state_upkeep import Upkeep
 
         stores = self.sessions, self.timeline, self.tasks, self.notes, self.outputs
         return Upkeep(lambda: self.folder, self.settings, *stores)
 
-    def handle_hook(self, host: str, event: HookEvent, deliver: Callable[[HookReply], None]) -> None:
+    def handle_hook(self, host: str, event: "HookEvent", deliver: Callable[["HookReply"], None]) -> None:
         """Give a hook's event to its handler, which passes the reply to `deliver`."""
         agent_key = AgentKey(host, event.conversation, event.agent)
         if event.kind == "history":

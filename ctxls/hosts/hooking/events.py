@@ -3,11 +3,11 @@
 Every hook imports this module, so it imports nothing slow.
 """
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from ctxls.activity.tool_calls import ToolCall
+from ctxls.base.lazy_patterns import lazy
 from ctxls.hosts.json_fields import Json
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ EventKind = Literal[
     "history",  # the host offers its history to be managed
 ]
 
-_OWN_TOOL = re.compile(r"(?:mcp[_:]+)?ctxls[_.:/]+(\w+)", re.IGNORECASE)
+_OWN_TOOL = lazy(r"(?i)(?:mcp[_:]+)?ctxls[_.:/]+(\w+)")
 
 
 class TodoItem(NamedTuple):
@@ -118,5 +118,5 @@ class HookAdapter(Protocol):
 
 def own_tool_name(tool: str) -> str | None:
     """Return the name of the MCP tool of ctxls's that a host means by `tool`, if it means one."""
-    match = _OWN_TOOL.fullmatch(tool)
+    match = _OWN_TOOL.fullmatch(tool) if "ctxls" in tool.lower() else None  # most hooks need not compile it
     return match[1] if match else None
