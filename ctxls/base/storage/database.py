@@ -14,6 +14,7 @@ from ctxls.base.storage.locks import Lock
 from ctxls.base.storage.state_paths import try_writing, unwritable_error
 
 DAMAGED_SUFFIX = "corrupt"  # this word is added to the name of a damaged durable file
+_BEGIN_WRITING = "BEGIN IMMEDIATE"
 # SQLite says "disk I/O error" or "unable to open database file" for a disk that is full or read-only.
 _DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 
@@ -71,12 +72,9 @@ class Database:
         """Open a transaction in which all statements see the same data."""
         return self._transaction("BEGIN")
 
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
         """Open an all-or-nothing transaction. It takes the write lock first, so what is read inside stays true."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            self._check_format(connection)  # a newer ctxls may have migrated it since it was opened
-            yield connection
+        return self._transaction(_BEGIN_WRITING)
 
     @contextmanager
     def _transaction(self, begin: str | None) -> Iterator[sqlite3.Connection]:
@@ -96,6 +94,8 @@ class Database:
                 if begin:
                     self._connection.execute(begin)
                 with self._connection:
+                    if begin == _BEGIN_WRITING:  # a newer ctxls may have migrated the file since it was opened
+                        self._check_format(self._connection)
                     yield self._connection
 
     @contextmanager
@@ -155,7 +155,7 @@ class Database:
         if not self._durable:
             with self._setup_lock():  # switching to WAL does not wait for a busy file
                 connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("BEGIN IMMEDIATE")
+        connection.execute(_BEGIN_WRITING)
         with connection:
             found = self._check_format(connection)
             if 0 < found < len(self._migrations):

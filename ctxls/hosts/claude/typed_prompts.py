@@ -14,6 +14,7 @@ _HOST_MESSAGE = (
     r"|<(\w+-[\w-]+) \w+=.*</\2>\s*$|\[Request interrupted[^\]]*\]\s*$|Implement the following plan:\s*\n"
     r"|The \S+ plugin sent a message[^.\n]{0,60}:?\.?\n"
 )
+_HOST_MESSAGE_STARTS = ("<", "[", "Implement", "The ")  # without one, the pattern need not be compiled
 _PLAN = "Implement the following plan:"
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _HOST_OPENINGS = ("This session is being continued from", "Another Claude session sent")
@@ -22,7 +23,8 @@ _HOST_OPENINGS = ("This session is being continued from", "Another Claude sessio
 def looks_typed(text: str) -> bool:
     """Say whether the text looks like the user's, and not like the host's or ctxls's."""
     text = text.lstrip()
-    return not text.startswith(_HOST_OPENINGS) and not is_notice(text) and not re.match(_HOST_MESSAGE, text)
+    is_hosts = text.startswith(_HOST_MESSAGE_STARTS) and re.match(_HOST_MESSAGE, text)
+    return not (is_hosts or text.startswith(_HOST_OPENINGS) or is_notice(text))
 
 
 def is_automatic(payload: Json) -> bool:
