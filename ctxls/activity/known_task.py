@@ -1,4 +1,4 @@
-"""What an agent has been told of its task, so that only the changes need to be sent.
+"""Records what an agent has been told of its task, so that only the changes need to be sent.
 
 Every hook imports this module, so it imports nothing slow.
 """

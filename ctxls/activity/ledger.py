@@ -1,4 +1,4 @@
-"""The ledger of what an agent has done: the files it changed, the calls it made, and the errors that are still open."""
+"""Keeps the ledger of what an agent has done: the files it changed, the calls it made, and the errors still open."""
 
 from collections import Counter
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The formula for a message's size in tokens, which ChatMemory and managed history share."""
+"""Works out a message's size in tokens, in the same way for ChatMemory and for managed history."""
 
 import json
 from collections.abc import Callable, Sequence

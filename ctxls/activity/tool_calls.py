@@ -1,4 +1,4 @@
-"""A tool call, in the one form that both a host's hook and a ChatMemory message are read into.
+"""Defines a tool call, in the one form that both a host's hook and a ChatMemory message are read into.
 
 Every hook imports this module, so it imports nothing slow.
 """

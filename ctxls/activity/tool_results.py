@@ -1,4 +1,4 @@
-"""The result of a tool call, and whether the call failed."""
+"""Holds the result of a tool call, and says whether the call failed."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The arithmetic of a managed window: how large each part may be, and when a slide is worth its cost.
+"""Works out how large each part of a managed window may be, and when a slide is worth its cost.
 
 ChatMemory and managed history share it. A hook consults it on each request, without loading the window.
 """

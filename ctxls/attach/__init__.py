@@ -1,1 +1,1 @@
-"""What ctxls does for an attached agent: it answers the agent's hooks, and keeps the state that they need."""
+"""Answers an attached agent's hooks, and keeps the state that they need."""

@@ -14,7 +14,7 @@ _MOST_ITEMS = 200
 
 
 def held_items(root: Path, sessions: Sessions, agent_key: AgentKey) -> list[HeldItem]:
-    """Return them, the latest first. A file counts as changed if it was written since, whoever wrote it."""
+    """Return the items, the latest first. A file counts as changed if it was written since, whoever wrote it."""
     session = sessions.find(agent_key)
     if session is None:
         return []

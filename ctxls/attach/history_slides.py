@@ -40,7 +40,7 @@ class HistorySlider:
     tasks: TaskStore
     notes: NoteService
     outputs: OutputStore
-    holdings: HeldAnswers
+    held_answers: HeldAnswers
     timeline: Timeline
 
     def update_view(self, view: HistoryView, messages: list[OfferedMessage]) -> None:
@@ -72,7 +72,7 @@ class HistorySlider:
             view.strip_thinking_before = len(messages)
         own_calls = {call.id for each in state.messages for call in each.calls if own_tool_name(call.name)}
         if any(result.id in own_calls for each in cut for result in each.results):
-            self.holdings.mark_all_evicted(self.agent_key)
+            self.held_answers.mark_all_evicted(self.agent_key)
 
     def compact(self, messages: list[OfferedMessage], tokens: int) -> list[KeptMessage] | None:
         """Return what should replace a history of that many tokens, or None if too little would be freed."""
@@ -129,7 +129,7 @@ class HistorySlider:
     def _save(self, state: WindowState, slide: Slide | None) -> None:
         recorder = TimelineRecorder(self.timeline, self.agent_key)
         if slide:
-            self.holdings.mark_all_evicted(self.agent_key)
+            self.held_answers.mark_all_evicted(self.agent_key)
             recorder.slide(slide)
         saving.save(self.cache.window_file, saving.Saved(*self.agent_key[1:], {}, TaskState(), state))
         recorder.flush()

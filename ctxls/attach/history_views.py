@@ -1,4 +1,4 @@
-"""The view of a host's history that ctxls has it send, and the files in which that is kept between hooks.
+"""Describes the view of a host's history that ctxls has it send, and keeps that view in files between hooks.
 
 A request between slides loads only the view, not the window. A view refers to the host's messages instead of copying
 them, and so holds nothing that a secret file showed.

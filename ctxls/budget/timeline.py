@@ -29,7 +29,7 @@ FETCH = "fetch"  # the agent read a stored original
 INJECT = "inject"  # a hook added context
 SPARED = "spared"  # ctxls did not repeat an answer that the agent held; the tokens are those freed
 COMPACTION = "compaction"  # the host compacted its history
-ENTER, LEAVE = "enter", "leave"  # a phrase or a file did so; these are worked out from a transcript, and never stored
+ENTER, LEAVE = "enter", "leave"  # of a phrase or a file, in the window; worked out from a transcript, never stored
 KINDS = (REQUEST, SENT, INJECT, TRIM, FETCH, SPARED, SLIDE, COMPACTION, RESET, ENTER, LEAVE)
 
 

@@ -1,1 +1,1 @@
-"""What all tools share: how one is declared, how its arguments are checked, and how it is run."""
+"""Holds what all tools share: how one is declared, how its arguments are checked, and how it is run."""

@@ -1,4 +1,4 @@
-"""The arguments and limits that the tools which read by the page have in common."""
+"""Defines the arguments and limits that the tools which read by the page have in common."""
 
 from ctxls.base.settings import Settings
 from ctxls.outputs.paging import PAGE_CHARACTERS, check_page

@@ -1,4 +1,4 @@
-"""The declaration of a tool, and of the agent that calls it."""
+"""Defines the records that describe a tool and the agent that calls it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
