@@ -87,6 +87,12 @@ class ChatMemory:
         counter = workspace.vocabulary.counter()
         self._window = Window(state, workspace.settings(), counter, self._outputs, self._task_source, self._summariser)
 
+    def _after_slide(self, slide: Slide) -> None:
+        if self._recorder is not None:
+            self._recorder.slide(slide)
+        if self._on_slide is not None:
+            self._on_slide(slide)
+
     # Messages and requests
 
     def append(self, message: object, *, from_user: bool = True, usage: object = None) -> None:
@@ -125,11 +131,8 @@ class ChatMemory:
         return {name: value for name, value in optional.items() if value} | {"messages": messages}
 
     def _prepare(self) -> None:
-        slide = self._window.prepare()
-        if slide and self._recorder is not None:
-            self._recorder.slide(slide)
-        if slide and self._on_slide is not None:
-            self._on_slide(slide)
+        if slide := self._window.prepare():
+            self._after_slide(slide)
         usage = self.usage
         log.info("%s", usage)
         if self._recorder is not None:
