@@ -46,7 +46,7 @@ class PromptHistory:
         return updated
 
     def count_held(self, record: Sequence[Prompt]) -> int:
-        """Return how many of the newest entries that are not undone the agent still has."""
+        """Return how many prompts at the end of the record are still in the agent's window, skipping undone ones."""
         matches, count = self._matches(record), 0
         for index, prompt in enumerate(record):
             if prompt.kind != "undone":

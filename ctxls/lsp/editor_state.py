@@ -11,7 +11,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from ctxls.code.service.editor_window import Buffer
-from ctxls.protocol.messages import EditorsParams, TextPosition, TextRange
+from ctxls.protocol.lsp_records import EditorsParams, TextPosition, TextRange
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LOCAL = re.compile(r"file:(?://localhost(?=/))?", re.IGNORECASE)

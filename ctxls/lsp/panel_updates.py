@@ -17,7 +17,7 @@ from ctxls.lsp.progress import Progress
 from ctxls.protocol import to_json
 from ctxls.protocol.budget_records import Budget, ConversationsResult, HeldResult
 from ctxls.protocol.code_records import ContextResult
-from ctxls.protocol.messages import SERVER_NOTIFICATIONS
+from ctxls.protocol.lsp_records import SERVER_NOTIFICATIONS
 from ctxls.protocol.setup_records import StatusResult
 from ctxls.protocol.task_records import TaskResult
 

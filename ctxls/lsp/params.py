@@ -7,7 +7,7 @@ from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, is_typeddict
 
-from ctxls.protocol.messages import ANY_STRING
+from ctxls.protocol.lsp_records import ANY_STRING
 from ctxls.tools.calling.arguments import checked, object_of
 
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", dict: "object"}

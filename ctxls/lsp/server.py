@@ -27,7 +27,7 @@ from ctxls.lsp.params import read_params
 from ctxls.lsp.requests import REQUESTS
 from ctxls.lsp.session import EditorSession
 from ctxls.protocol import to_json
-from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, EditorsParams, ModelParams
+from ctxls.protocol.lsp_records import CLIENT_NOTIFICATIONS, EditorsParams, ModelParams
 from ctxls.tools.calling.arguments import BadArguments
 
 log = logging.getLogger(__name__)

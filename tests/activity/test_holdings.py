@@ -1,12 +1,9 @@
 """Tests which answers an agent is known to hold, with its hooks and a real MCP connection together."""
 
-import json
-
 import pytest
 
 from ctxls.attach.held_items import held_items
 from ctxls.base.agent_key import AgentKey
-from ctxls.base.tokens.counter import Vocabulary
 from tests.support.hooked import Hooked
 from tests.support.mcp_client import call, connect
 
@@ -76,13 +73,6 @@ async def test_the_tool_edits_the_callers_own_task(agent):
         assert "Never round twice." in await ask(agent, client, "update_task", task="Discounts")
     assert (agent.task()["task"], agent.project.json("task", "show")["task"]) == ("Discounts", "")
     assert agent.prompt() == ""
-
-
-async def test_the_tools_cost_at_most_a_thousand_tokens(shop):
-    async with connect(shop) as client:
-        tools = (await client.list_tools()).tools
-    sent = [{"name": each.name, "description": each.description, "input_schema": each.input_schema} for each in tools]
-    assert Vocabulary().counter().count(json.dumps(sent, separators=(",", ":"))) <= 1_000
 
 
 async def test_a_refused_call_leaves_no_claim_that_misleads(agent):

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args, get_origin, get_type_hints
 from ctxls import protocol
 from ctxls.lsp import requests
 from ctxls.lsp.params import parameters_of
-from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
+from ctxls.protocol.lsp_records import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 
 MODULES = [import_module(f"ctxls.protocol.{each.name}") for each in pkgutil.iter_modules(protocol.__path__)]
 # The name of each set of choices, such as `Mode`.

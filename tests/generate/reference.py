@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from string import Template
 
-from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
+from ctxls.protocol.lsp_records import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 from ctxls.tools.calling.registry import TOOLS
 from tests.generate import COMMAND
 from tests.generate.records import CHOICES, RECORDS, REQUESTS
@@ -82,5 +82,5 @@ def page():
         ),
         choices="\n".join(["```ts", *(f"type {name} = {choices_of(hint)};" for hint, name in CHOICES.items()), "```"]),
         **{name: _types(name) for name in ("code_records", "budget_records", "task_records", "setup_records")},
-        other_records=_types("messages"),
+        other_records=_types("lsp_records"),
     )

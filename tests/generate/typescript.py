@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin
 
-from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
+from ctxls.protocol.lsp_records import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 from ctxls.tools.calling.registry import TOOLS
 from tests.generate import COMMAND
 from tests.generate.records import CHOICES, RECORDS, REQUESTS, RESULTS

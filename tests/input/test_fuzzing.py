@@ -188,21 +188,28 @@ def test_search_queries(shop):
     survives(lambda text: shop.workspace.tools.call("search_code", {"query": text}, caller), texts(50, 12))
 
 
-def test_tool_arguments(shop):
+@pytest.mark.parametrize("name", TOOLS)
+def test_tool_arguments(shop, name):
     ref, caller = shop.workspace.outputs.put("line\n" * 9), Caller.through_mcp(DRAFT, "")
     usual = {"path": "shop/cart.py", "ref": ref, "mode": "scoped", "phase": "plan", "offset": 1}
-    of_type = {"string": "Cart", "integer": 500, "boolean": True, "array": ["a"]}
-    for name, tool in TOOLS.items():
-        sample = {key: usual.get(key, of_type[each["type"]]) for key, each in tool.schema["properties"].items()}
-        call = partial(shop.workspace.tools.call, name, caller=caller)
-        survives(call, [sample, *damaged(sample, 15)], 0)  # the schema refuses nearly all of these
+    of_type = {"string": "Cart", "integer": 500, "number": 1, "boolean": True, "array": ["a"], "object": {}}
+    schema, call = TOOLS[name].schema, partial(shop.workspace.tools.call, name, caller=caller)
+    sample = {
+        key: usual.get(key, each["enum"][0] if "enum" in each else of_type[each["type"]])
+        for key, each in schema["properties"].items()
+    }
+    survives(call, [sample, *damaged(sample, 15)], 0)  # the schema refuses nearly all of these
+    if sample.keys() - set(schema.get("required", ())):
         survives(call, _well_typed(sample, 20), 0.3)
+    elif sample:  # each copy spoils a required argument, so all may be rightly refused
+        survives(call, [sample, *_well_typed(sample, 20)], 0)
 
 
 def _well_typed(sample, count):
     """Copies in which one value is odd but of its own type, so that the schema lets it through to the tool."""
     chance, words = random.Random(0), list(texts(count))
     odd = {str: words, int: [1, 2, 99, 10**6, 2**53], bool: [False], list: [[], *([each, each] for each in words)]}
+    odd[dict] = [{each: each} for each in words]
     for key in chance.choices(list(sample), k=count * ROUNDS):
         yield sample | {key: chance.choice(odd[type(sample[key])])}
 

@@ -12,7 +12,7 @@ from ctxls import cli
 from ctxls.base.settings import Settings
 from ctxls.hosts import hosts_with
 from ctxls.lsp.requests import REQUESTS
-from ctxls.protocol.messages import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
+from ctxls.protocol.lsp_records import CLIENT_NOTIFICATIONS, SERVER_NOTIFICATIONS
 from ctxls.task.edits import ACTIONS, END
 from ctxls.tools.calling.registry import TOOLS
 from tests.manual.pages import PAGES, blocks_of, first_column, prose_of, text_of

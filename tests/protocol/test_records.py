@@ -9,7 +9,7 @@ from ctxls.budget.timeline import KINDS
 from ctxls.lsp.params import read_params
 from ctxls.lsp.requests import REQUESTS
 from ctxls.memory.message import LAYERS, ZONES
-from ctxls.protocol import budget_records, messages, to_json
+from ctxls.protocol import budget_records, lsp_records, to_json
 from ctxls.protocol.budget_records import Budget, BudgetMark, ConversationSummary
 from ctxls.protocol.code_records import BasketItem, CallSite
 from ctxls.protocol.setup_records import HostStatus
@@ -139,7 +139,7 @@ def test_parameters_are_converted_to_their_declared_types():
     raw = {"items": [{"scope": "Cart", "colour": "red"}], "maxTokens": 5.0, "conversation": None}
     assert read_params(raw, REQUESTS["ctxls/basket"]) == {"items": [BasketItem("Cart")], "max_tokens": 5}
     cursor = {"uri": "file:///a", "position": {"line": 1.0, "character": 0}, "selection": None}
-    assert repr(read_params({"cursor": cursor}, messages.EditorsParams)["cursor"].position.line) == "1"
+    assert repr(read_params({"cursor": cursor}, lsp_records.EditorsParams)["cursor"].position.line) == "1"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin, get_type_hints
 
 from ctxls.lsp.requests import REQUESTS
-from ctxls.protocol.messages import SERVER_NOTIFICATIONS
+from ctxls.protocol.lsp_records import SERVER_NOTIFICATIONS
 
 RECORD_OF = {method: each.__annotations__["return"] for method, each in REQUESTS.items()}
 RECORD_OF |= {method: record for record, method in SERVER_NOTIFICATIONS.items()}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ctxls.hosts.claude.typed_prompts import typed_text as typed_in_claude
+from ctxls.hosts.claude.user_words import typed_text as typed_in_claude
 from ctxls.task.prompts.from_message import prompt_from
 
 PACKS = [

@@ -1,12 +1,21 @@
 """Every tool, a new one included, is declared in a way that the runner can call."""
 
 import inspect
+import json
 
 import pytest
 from jsonschema import Draft202012Validator
 
+from ctxls.base.tokens.counter import Vocabulary
 from ctxls.tools.calling.registry import TOOLS
 from ctxls.tools.calling.runner import services_of
+
+
+def test_the_tools_cost_at_most_a_thousand_tokens():
+    sent = [
+        {"name": name, "description": each.description, "input_schema": each.schema} for name, each in TOOLS.items()
+    ]
+    assert Vocabulary().counter().count(json.dumps(sent, separators=(",", ":"))) <= 1_000
 
 
 @pytest.mark.parametrize("name", TOOLS)

@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from ctxls.hosts.claude import shell_output, typed_prompts
+from ctxls.hosts.claude import shell_output, user_words
 from ctxls.hosts.hooking import common_payloads
 from ctxls.hosts.hooking.bounded_reads import last_records
 from ctxls.hosts.hooking.common_payloads import build_event, reply_json, todo_list
@@ -47,10 +47,10 @@ def _read_event(payload: Json) -> HookEvent | None:
     match get_str(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":
             return build_event(payload, "compacted" if payload.get("source") == "compact" else "start", can_inject=True)
-        case "UserPromptSubmit" if typed_prompts.is_automatic(payload):
+        case "UserPromptSubmit" if user_words.is_automatic(payload):
             return build_event(payload, "request", can_inject=True)
         case "UserPromptSubmit":
-            typed = typed_prompts.typed_text(get_str(payload, "prompt"))
+            typed = user_words.typed_text(get_str(payload, "prompt"))
             return build_event(payload, "prompt", can_inject=True, prompt=typed)
         case "PreToolUse":
             return build_event(payload, "before_tool", tool=_call(payload))

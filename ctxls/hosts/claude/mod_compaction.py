@@ -7,7 +7,7 @@ host has it. They lack some of what the model was sent, which is taken from `sen
 import re
 from collections.abc import Iterator
 
-from ctxls.hosts.claude.typed_prompts import looks_typed
+from ctxls.hosts.claude.user_words import looks_typed
 from ctxls.hosts.hooking.offered_history import HostHistory, KeptMessage, OfferedMessage
 from ctxls.hosts.json_fields import Json, get_str, text_of
 

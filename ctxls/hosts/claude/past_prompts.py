@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls.hosts.claude.record import COMPACTION, TURN_END, ClaudeRecord
-from ctxls.hosts.claude.typed_prompts import typed_text
+from ctxls.hosts.claude.user_words import typed_text
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt

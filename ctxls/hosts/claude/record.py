@@ -5,7 +5,7 @@ The budget (`transcript`, `window_items`) and the hooks (`past_prompts`) both bu
 
 import re
 
-from ctxls.hosts.claude.typed_prompts import typed_text
+from ctxls.hosts.claude.user_words import typed_text
 from ctxls.hosts.json_fields import Json, get_dict, get_str, parse_time, text_of
 
 COMPACTION = "compact_boundary"

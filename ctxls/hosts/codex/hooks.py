@@ -8,7 +8,7 @@ import os
 import re
 
 from ctxls.hosts.codex import HOST
-from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
+from ctxls.hosts.codex.user_words import ANSWERS_TAG, PLAN_APPROVALS, typed_text
 from ctxls.hosts.hooking.bounded_reads import last_records, read_bytes
 from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, reply_json, todo_list, with_past_prompts
 from ctxls.hosts.hooking.events import HookEvent, HookReply, ToolReport

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctxls.hosts.codex.rollout_chain import LONGEST_CHAIN, earlier_rollouts, find_base
-from ctxls.hosts.codex.typed_prompts import ANSWERS_TAG, PLAN_APPROVALS, typed_text
+from ctxls.hosts.codex.user_words import ANSWERS_TAG, PLAN_APPROVALS, typed_text
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt

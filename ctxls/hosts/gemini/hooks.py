@@ -30,7 +30,7 @@ def read(payload: Json) -> HookEvent | None:
 def _read_event(payload: Json) -> HookEvent | None:
     match get_str(payload, "hook_event_name"):
         case "BeforeAgent":
-            from ctxls.hosts.gemini.typed_prompts import CustomCommands, logged_command, typed_text
+            from ctxls.hosts.gemini.user_words import CustomCommands, logged_command, typed_text
 
             event = build_event(payload, "prompt", can_inject=True)
             command = logged_command(event.transcript, event.conversation)

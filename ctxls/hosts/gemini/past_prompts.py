@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal
 
 from ctxls.hosts.gemini.chat_records import REPLY_TO_SUMMARY, SUMMARY_TAG, parts_of, tool_results
-from ctxls.hosts.gemini.typed_prompts import CustomCommands, steering_text, typed_text
+from ctxls.hosts.gemini.user_words import CustomCommands, steering_text, typed_text
 from ctxls.hosts.hooking import dialog_replies
 from ctxls.hosts.hooking.bounded_reads import all_records
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt

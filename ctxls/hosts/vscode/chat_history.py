@@ -16,8 +16,8 @@ from ctxls.base.storage import state_home
 from ctxls.hosts.hooking.bounded_reads import all_records, last_records, modified_files
 from ctxls.hosts.hooking.events import HookEvent, PastPrompt
 from ctxls.hosts.json_fields import get_str, parse_time
-from ctxls.hosts.vscode.hook_notes import short_hash
 from ctxls.hosts.vscode.output_log import LoggedSummary, summaries_since
+from ctxls.hosts.vscode.turn_markers import short_hash
 from ctxls.hosts.vscode.undone_turns import TurnState, fingerprint, saved_chat_file, turn_states
 
 _ABANDONED_SECONDS = 30 * 86_400

@@ -14,7 +14,7 @@ from ctxls.hosts.hooking.common_payloads import build_event, classify_tool, repl
 from ctxls.hosts.hooking.events import EventKind, HookEvent, HookReply, ToolReport
 from ctxls.hosts.json_fields import Json, get_dict, get_dicts, get_str, parse_object
 from ctxls.hosts.vscode.chat_history import ChatHistory
-from ctxls.hosts.vscode.hook_notes import HookNotes
+from ctxls.hosts.vscode.turn_markers import TurnMarkers
 from ctxls.protocol.tool_names import EDITOR_TOOL_NAMES
 
 EVENTS = ("UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "SubagentStart", "SubagentStop")
@@ -39,23 +39,23 @@ def read(payload: Json) -> HookEvent | None:
     # names the chat's transcript in every event. Copilot CLI names none, or its own `events.jsonl`.
     if os.path.basename(get_str(payload, "transcript_path")) in ("", "events.jsonl"):
         return None
-    notes, agent = HookNotes(payload["session_id"]), get_str(payload, "agent_id")
+    markers, agent = TurnMarkers(payload["session_id"]), get_str(payload, "agent_id")
     match get_str(payload, "hook_event_name"):
         case "UserPromptSubmit":
-            return _on_prompt(payload, notes)
+            return _on_prompt(payload, markers)
         case "PreToolUse":
-            return _before_tool(payload, notes)
+            return _before_tool(payload, markers)
         case "PostToolUse":
-            return _after_tool(payload, notes)
+            return _after_tool(payload, markers)
         case "PreCompact":
-            running = notes.all("running")
+            running = markers.all("running")
             return _event(payload, "compacted", agent=running[-1].id if running else "")
         case "SubagentStart" if agent:
-            notes.put("running", agent)
-            notes.put("unprompted", agent)
+            markers.put("running", agent)
+            markers.put("unprompted", agent)
             return _event(payload, "start", can_inject=True)
         case "SubagentStop":
-            notes.take("running", agent)
+            markers.take("running", agent)
     return None
 
 
@@ -65,7 +65,7 @@ def write(payload: Json, reply: HookReply) -> Json | None:
             logged = os.stat(get_str(payload, "transcript_path")).st_size
         except (OSError, ValueError):
             logged = 0
-        HookNotes(payload["session_id"]).put("injected", _call_id(payload), logged)
+        TurnMarkers(payload["session_id"]).put("injected", _call_id(payload), logged)
     return reply_json(payload, reply)
 
 
@@ -73,33 +73,33 @@ def _event(payload: Json, kind: EventKind, **fields: object) -> HookEvent:
     return build_event(payload, kind, root=payload["cwd"], **fields)
 
 
-def _on_prompt(payload: Json, notes: HookNotes) -> HookEvent | None:
-    for note in notes.all("unprompted"):
-        if notes.take("unprompted", note.id) and time.time() - note.time < _PROMPT_SECONDS:
+def _on_prompt(payload: Json, markers: TurnMarkers) -> HookEvent | None:
+    for marker in markers.all("unprompted"):
+        if markers.take("unprompted", marker.id) and time.time() - marker.time < _PROMPT_SECONDS:
             return None
-    is_lost = _lost_context(payload, notes, turn_is_over=True)
-    notes.clear()
+    is_lost = _lost_context(payload, markers, turn_is_over=True)
+    markers.clear()
     prompt = get_str(payload, "prompt")
     typed = "" if _HOST_PROMPT.match(prompt) else prompt
     event = _event(payload, "prompt", can_inject=True, context_lost=is_lost, prompt=typed)
     return ChatHistory(event.conversation, event.transcript).add_changes(event, prompt)
 
 
-def _before_tool(payload: Json, notes: HookNotes) -> HookEvent:
-    name, agents = get_str(payload, "tool_name"), _agents_that_may_call(payload, notes)
+def _before_tool(payload: Json, markers: TurnMarkers) -> HookEvent:
+    name, agents = get_str(payload, "tool_name"), _agents_that_may_call(payload, markers)
     if name in _UNANNOUNCED:
-        notes.put("running", _call_id(payload))
+        markers.put("running", _call_id(payload))
     certain = len(agents) <= 1
-    is_lost = certain and _lost_context(payload, notes, in_sub_agent=bool(agents))
+    is_lost = certain and _lost_context(payload, markers, in_sub_agent=bool(agents))
     agent = agents[-1] if agents else ""
     event = _event(payload, "before_tool", agent=agent, can_inject=certain, context_lost=is_lost, tool=_tool(payload))
     return event if agents else ChatHistory(event.conversation, event.transcript).add_changes(event)
 
 
-def _after_tool(payload: Json, notes: HookNotes) -> HookEvent:
-    notes.take("injected", _call_id(payload))
-    notes.take("running", _call_id(payload))
-    agents = _agents_that_may_call(payload, notes)
+def _after_tool(payload: Json, markers: TurnMarkers) -> HookEvent:
+    markers.take("injected", _call_id(payload))
+    markers.take("running", _call_id(payload))
+    agents = _agents_that_may_call(payload, markers)
     # The parent's other calls of that round run beside a sub-agent, so nothing is known to have reached either.
     tool = _tool(payload)._replace(output="") if agents else _tool(payload)
     event = _event(payload, "tool", agent=agents[-1] if agents else "", tool=tool)
@@ -123,11 +123,11 @@ def _typed_answers(payload: Json) -> dict[str, str]:
     return typed
 
 
-def _agents_that_may_call(payload: Json, notes: HookNotes) -> list[str]:
+def _agents_that_may_call(payload: Json, markers: TurnMarkers) -> list[str]:
     """Return the sub-agents that may have made the call, and none if it is the parent's."""
     if get_str(payload, "tool_name") in (_PLAN_TOOL, _DELEGATING_TOOL, *_UNANNOUNCED):
         return []
-    return [each.id for each in notes.all("running")]
+    return [each.id for each in markers.all("running")]
 
 
 def _call_id(payload: Json) -> str:
@@ -151,16 +151,18 @@ def _tool(payload: Json) -> ToolReport:
     return tool._replace(plan=todo_list(arguments.get("todoList"), "title") if name == _PLAN_TOOL else None)
 
 
-def _lost_context(payload: Json, notes: HookNotes, *, turn_is_over: bool = False, in_sub_agent: bool = False) -> bool:
+def _lost_context(
+    payload: Json, markers: TurnMarkers, *, turn_is_over: bool = False, in_sub_agent: bool = False
+) -> bool:
     """Say whether a call that carried context has failed. No hook says so, but the lines logged since the call do."""
     is_lost = False
-    starts = [each.time for each in notes.all("running")] if in_sub_agent else []
-    for note in notes.all("injected"):
-        if starts and note.time < starts[0]:  # that call is the parent's
+    starts = [each.time for each in markers.all("running")] if in_sub_agent else []
+    for marker in markers.all("injected"):
+        if starts and marker.time < starts[0]:  # that call is the parent's
             continue
-        ending = rf'"toolCallId":"{re.escape(note.id)}","success":(true|false)'
-        log = read_bytes(get_str(payload, "transcript_path"), _MOST_LOG_BYTES, start=note.log_offset)
+        ending = rf'"toolCallId":"{re.escape(marker.id)}","success":(true|false)'
+        log = read_bytes(get_str(payload, "transcript_path"), _MOST_LOG_BYTES, start=marker.log_offset)
         outcome = re.search(ending, log.decode(errors="replace"))
-        if (outcome or turn_is_over) and notes.take("injected", note.id):
+        if (outcome or turn_is_over) and markers.take("injected", marker.id):
             is_lost |= not outcome or outcome[1] == "false"
     return is_lost

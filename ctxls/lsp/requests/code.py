@@ -13,7 +13,7 @@ from ctxls.lsp.editor_state import file_of, lines_of
 from ctxls.lsp.folder import WorkspaceFolder, pack_summary
 from ctxls.lsp.requests.registry import request
 from ctxls.protocol import code_records as records
-from ctxls.protocol.messages import ANY_STRING, Count, DocumentId, TextPosition, TextRange, ToolAnswer, Via
+from ctxls.protocol.lsp_records import ANY_STRING, Count, DocumentId, TextPosition, TextRange, ToolAnswer, Via
 from ctxls.task.state import TaskState
 from ctxls.tools.calling.tool import Caller
 

@@ -8,7 +8,7 @@ from ctxls.budget.timeline_search import TimelineQuery
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.registry import request
 from ctxls.protocol import budget_records as records
-from ctxls.protocol.messages import ANY_STRING, ChatMessage, ChatResult, Count, PostResult, StoredText, Via
+from ctxls.protocol.lsp_records import ANY_STRING, ChatMessage, ChatResult, Count, PostResult, StoredText, Via
 
 _MOST_BYTES = 10_000_000
 

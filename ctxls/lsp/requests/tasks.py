@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from ctxls.lsp.folder import WorkspaceFolder
 from ctxls.lsp.requests.registry import request
-from ctxls.protocol.messages import ANY_STRING, Count
+from ctxls.protocol.lsp_records import ANY_STRING, Count
 from ctxls.protocol.task_records import TaskAction, TaskResult
 
 

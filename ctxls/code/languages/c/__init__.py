@@ -17,7 +17,7 @@ _RETURN_POINTER = frozenset("get release lock data begin cbegin rbegin end find 
 
 
 def _collection_member(shape: Expr, name: str) -> Expr | None:
-    """Return a member of a collection or a smart pointer. An iterator or a raw pointer stands for what gave it."""
+    """Return a member of a collection or a smart pointer. An iterator is treated as the collection itself."""
     if shape[0] == TUPLE:
         return {"first": shape[1], "second": shape[-1]}.get(name)
     if name in _RETURN_ELEMENT:

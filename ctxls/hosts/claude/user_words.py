@@ -28,7 +28,7 @@ def looks_typed(text: str) -> bool:
 
 
 def is_automatic(payload: Json) -> bool:
-    """Say whether a prompt is a notification, a schedule's or another agent's. Few say so, but the mod marks all."""
+    """Say whether a program sent the prompt. Our plugin, the mod, marks them all; without it only some show it."""
     text, marked = get_str(payload, "prompt"), os.getenv("CTXLS_DELIVERED")
     return (
         payload.get("source", "user") not in ("user", "sdk")
