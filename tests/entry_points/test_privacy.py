@@ -136,6 +136,7 @@ def test_spools_and_all_that_hooks_keep_are_the_owners_alone_whatever_the_umask(
     assert [file for file in kept if file.stat().st_mode & 0o077] == []
 
 
+@pytest.mark.hook_fails
 def test_logs_and_health_files_quote_no_source_or_prompt(shop, home):
     def send(command, text):
         return shop.run(*command.split(), input=text).stderr

@@ -57,8 +57,8 @@ def test_a_slide_does_not_come_sooner_where_it_would_free_little(new_chat, fille
 
 
 def test_a_long_notice_counts_against_the_ceiling(new_chat, monkeypatch):
+    monkeypatch.setattr("ctxls.base.launcher.program_name", lambda: "/a/long/way" * 40)
     chat = new_chat(4_000)
-    monkeypatch.setattr(chat.memory._outputs, "program", lambda: "/a/long/way" * 40)
     chat.memory.append({"role": "system", "content": prose(2000)})
     chat.user("Start.")
     for words in range(200, 400, 40):

@@ -26,7 +26,7 @@ class ProcessGuard:
 
     def _audit(self, event, arguments):
         if event == "subprocess.Popen" and self.is_on and Path(os.fsdecode(arguments[0])).stem != "git":
-            self.has_refused = True
+            self.is_on, self.has_refused = False, True  # The test may need a process to clean up.
             pytest.skip("it starts a process")
 
     @pytest.hookimpl(wrapper=True)
@@ -39,7 +39,7 @@ class ProcessGuard:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item):
-        """A thread or a task group may have turned the skip into another error."""
+        """Report the skip even if a thread or a task group has turned it into another error."""
         report = yield
         if report.failed and self.has_refused:
             report.outcome, report.longrepr = "skipped", (str(item.path), 0, "Skipped: it starts a process")
@@ -58,3 +58,4 @@ def pytest_configure(config):
     _is_quick = config.getoption("quick")
     if _is_quick:
         config.pluginmanager.register(ProcessGuard())
+        config.addinivalue_line("filterwarnings", "ignore:(?s).*it starts a process")

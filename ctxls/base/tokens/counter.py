@@ -10,6 +10,7 @@ import time
 from binascii import a2b_base64
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -66,6 +67,16 @@ def vocabulary_folder() -> Path:
     return Path(os.environ.get("TIKTOKEN_CACHE_DIR") or lasting_cache)
 
 
+@cache
+def _load_encoder(file: Path) -> Callable[[str], list[int]]:
+    """Load the vocabulary, once in a process. `tiktoken.get_encoding` takes twice as long."""
+    import tiktoken
+
+    tokens = map(a2b_base64, file.read_bytes().split()[::2])  # a line holds a token and the line's number
+    ranks = {token: rank for rank, token in enumerate(tokens)}
+    return tiktoken.Encoding("o200k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={}).encode_ordinary
+
+
 class Vocabulary:
     """Provides the best counter that needs no waiting on the network."""
 
@@ -74,7 +85,6 @@ class Vocabulary:
         self._load_lazily = short_lived
         self._file = vocabulary_folder() / _CACHE_NAME
         self._counter = ESTIMATOR
-        self._encode: Callable[[str], list[int]] | None = None
         self._damaged_at: int | None = None  # the modification time of a file that failed its check
         self._lock = threading.Lock()
 
@@ -83,8 +93,10 @@ class Vocabulary:
             if self._counter is ESTIMATOR:
                 if self._is_intact():
                     if not self._load_lazily:
-                        self._load()
-                    self._counter = TokenCounter(self._count, "counted", lambda: self._encode is not None)
+                        _load_encoder(self._file)
+                    self._counter = TokenCounter(
+                        self._count, "counted", lambda: _load_encoder.cache_info().currsize > 0
+                    )
                 elif os.environ.get("CTXLS_OFFLINE", "0") in ("", "0"):
                     self._start_download()
             return self._counter
@@ -103,18 +115,8 @@ class Vocabulary:
         log.warning("The vocabulary in %s is damaged; token counts are estimates.", self._file)
         return False
 
-    def _load(self) -> Callable[[str], list[int]]:
-        if self._encode is None:
-            import tiktoken
-
-            tokens = map(a2b_base64, self._file.read_bytes().split()[::2])  # a line holds a token and the line's number
-            ranks = {token: rank for rank, token in enumerate(tokens)}  # `get_encoding` takes twice as long over this
-            encoding = tiktoken.Encoding("o200k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})
-            self._encode = encoding.encode_ordinary
-        return self._encode
-
     def _count(self, text: str) -> int:
-        return len(self._load()(text)) if text else 0
+        return len(_load_encoder(self._file)(text)) if text else 0
 
     def _start_download(self) -> None:
         """Download in another process, so that a short command neither waits for the download nor cuts it off."""

@@ -19,8 +19,8 @@ _FORK_BYTES = 8_000_000  # this much of a transcript's end holds all that a firs
 
 
 def read(payload: Json) -> HookEvent | None:
-    is_own_session = payload.get("session_id") == os.getenv("CLAUDE_CODE_SESSION_ID")
-    if not is_own_session and any(key in payload for key in _OTHER_HOSTS_KEYS):
+    has_other_hosts_keys = any(key in payload for key in _OTHER_HOSTS_KEYS)
+    if has_other_hosts_keys and payload.get("session_id") != os.getenv("CLAUDE_CODE_SESSION_ID"):
         return None
     if (event := _read_event(payload)) is None:
         return None
