@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,8 @@ from tests.support.project import SHARED, SHOP, Project, scratch_environment
 pytest.register_assert_rewrite("tests.support.marks", "tests.support.chat")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+gc.set_threshold(50_000, 20, 20)  # as the `ctxls` program does
 
 IN_CI = bool(os.environ.get("CI"))
 

@@ -1,11 +1,10 @@
 """The pytest plugin behind `tests/run quick`.
 
 With `--quick`, a test is skipped as soon as it starts any program but git, unless it is marked `smoke`. So a new test
-needs no mark to land on the right side. Property tests try fewer examples.
+needs no mark to land on the right side. Tests marked `bulky` are skipped too, and property tests try fewer examples.
 """
 
-import os
-import sys
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -19,23 +18,28 @@ def examples(count):
 
 
 class ProcessGuard:
-    def __init__(self):
-        self.is_on = False
-        self.has_refused = False
-        sys.addaudithook(self._audit)
-
-    def _audit(self, event, arguments):
-        if event == "subprocess.Popen" and self.is_on and Path(os.fsdecode(arguments[0])).stem != "git":
-            self.is_on, self.has_refused = False, True  # The test may need a process to clean up.
-            pytest.skip("it starts a process")
+    has_refused = False
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item):
-        self.is_on, self.has_refused = not item.get_closest_marker("smoke"), False
-        try:
+        start = subprocess.Popen.__init__
+
+        def start_only_git(process, args, *more, **options):
+            may_be_cleaning_up = self.has_refused
+            if Path(args[0]).stem != "git" and not may_be_cleaning_up:
+                self.has_refused = True
+                pytest.skip("it starts a process")
+            start(process, args, *more, **options)
+
+        self.has_refused = False
+        with pytest.MonkeyPatch.context() as patch:
+            if not item.get_closest_marker("smoke"):
+                patch.setattr(subprocess.Popen, "__init__", start_only_git)
             return (yield)
-        finally:
-            self.is_on = False
+
+    def pytest_runtest_setup(self, item):
+        if item.get_closest_marker("bulky"):
+            pytest.skip("it works on many megabytes")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item):

@@ -82,7 +82,7 @@ class Vocabulary:
 
     def __init__(self, *, short_lived: bool = False) -> None:
         """With `short_lived`, for a process that will soon end, tiktoken is not loaded until a text must be counted."""
-        self._load_lazily = short_lived
+        self._is_loaded = not short_lived  # or it will be, before the first count
         self._file = vocabulary_folder() / _CACHE_NAME
         self._counter = ESTIMATOR
         self._damaged_at: int | None = None  # the modification time of a file that failed its check
@@ -92,11 +92,9 @@ class Vocabulary:
         with self._lock:
             if self._counter is ESTIMATOR:
                 if self._is_intact():
-                    if not self._load_lazily:
+                    if self._is_loaded:
                         _load_encoder(self._file)
-                    self._counter = TokenCounter(
-                        self._count, "counted", lambda: _load_encoder.cache_info().currsize > 0
-                    )
+                    self._counter = TokenCounter(self._count, "counted", lambda: self._is_loaded)
                 elif os.environ.get("CTXLS_OFFLINE", "0") in ("", "0"):
                     self._start_download()
             return self._counter
@@ -116,6 +114,7 @@ class Vocabulary:
         return False
 
     def _count(self, text: str) -> int:
+        self._is_loaded = self._is_loaded or bool(text)
         return len(_load_encoder(self._file)(text)) if text else 0
 
     def _start_download(self) -> None:

@@ -44,6 +44,7 @@ def test_the_endpoint_refuses_what_is_over_a_limit(sent, count, how, reason):
         sent.post(request, {"role": "assistant", "content": "Done."})
 
 
+@pytest.mark.bulky
 def test_screenshots_bring_a_slide_by_their_bytes(new_chat):
     chat = new_chat(1_000_000)
     chat.user([{"type": "text", "text": "Make it look like this."}, picture(chat.api, 4 * MB)])
@@ -67,6 +68,7 @@ def test_screenshots_bring_a_slide_by_their_number(new_sent_chat, width, most):
 
 @anthropic_only
 @pytest.mark.parametrize(("count", "how", "kept"), [(4, {"characters": 9 * MB}, 3), (23, {"width": 2_001}, 20)])
+@pytest.mark.bulky
 def test_a_turn_that_is_too_large_by_itself_loses_its_earliest_images_and_says_so(sent, caplog, count, how, kept):
     pictures = [picture("anthropic", height=100 + number, **how) for number in range(count)]
     show(sent, *pictures)
@@ -85,6 +87,7 @@ def test_a_turn_that_is_too_large_by_itself_loses_its_earliest_images_and_says_s
         ("openai", {"characters": 28 * MB}, "over 20 MB"),
     ],
 )
+@pytest.mark.bulky
 def test_an_image_that_no_request_may_hold_is_stored_and_named(sent, how, words):
     show(sent, picture(sent.api, **how), small := picture(sent.api))
     assert images_in(sent.build()) == 1
