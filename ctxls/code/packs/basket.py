@@ -199,7 +199,8 @@ class _Basket:
         for start, end in zip(starts, ends, strict=True):
             lines = LineRange(path, start, end)
             title = f"# {lines}{names.get((start, end), '')}{mark_if(text.unsaved, 'unsaved')}"
-            blocks.append(PackBlock(f"{title}\n{fence_code(path, text.between(start, end))}", source_ranges=[lines]))
+            code = fence_code(path, text.between(start, end), start)
+            blocks.append(PackBlock(f"{title}\n{code}", source_ranges=[lines]))
         outlined = (definitions[at] for at in sorted(selection.outlined) if definitions[at].line not in selection.lines)
         if rows := [f"{each.start}-{each.end} {format_signature(Symbol(path, each))}" for each in outlined]:
             blocks.append(PackBlock("\n".join([f"# Outline of {path}", *rows])))

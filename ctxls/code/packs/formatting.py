@@ -28,8 +28,13 @@ def mark_if(condition: bool, word: str) -> str:
     return f" ({word})" if condition else ""
 
 
-def fence_code(path: str, lines: Sequence[str]) -> str:
-    return in_fence("\n".join(lines), rules_for(path).name)
+def fence_code(path: str, lines: Sequence[str], first: int) -> str:
+    """Return the lines as a block of code, each after its number and a tab, as `cat -n` and agents' own tools do.
+
+    The numbers are not padded and an empty line has none, since either would cost tokens and tell nothing.
+    """
+    numbered = (f"{number}\t{line}" if line else "" for number, line in enumerate(lines, first))
+    return in_fence("\n".join(numbered), rules_for(path).name)
 
 
 def fence_diff(lines: Sequence[str]) -> str:

@@ -25,6 +25,7 @@ _PLAIN_PATH = lazy(r"[^\s:]*")
 _PARAGRAPH = lazy(r"(?:^(`{3,}+).*\n(?:(?!\1).*\n)*+.*\n?|^[^\S\n]*+\S.*\n?)+", re.MULTILINE)
 _PARAGRAPH_OF_PACK = lazy(r"#|```|\(|\s|[^\s:]+:\d")
 _FENCE = lazy(r"(`{3,})(\w*)")
+_NUMBERED_LINE = lazy(r"(?s)(\d{1,9})\t(.*)")
 _LOCATION = lazy(r"(?:# )?(\S.{0,299}?):(\d{1,9})-\d{1,9}(?: .*)?")
 _LOCATION_OF_PART = lazy(r"Part of it, (.{1,300}):(\d{1,9})-\d{1,9}:")
 
@@ -38,7 +39,7 @@ def parse_source(text: str) -> dict[str, dict[int, str]]:
         if fence := _FENCE.fullmatch(row):
             code = _read_code_block(fence[1], rows)
             if code and fence[2] != "diff" and (location := _location_of_code(above)):
-                source.setdefault(location[1], {}).update(enumerate(code, int(location[2])))
+                source.setdefault(location[1], {}).update(_lines_by_number(code, int(location[2])))
         if fence or not row:
             above = []
         else:
@@ -54,6 +55,25 @@ def _read_code_block(fence: str, rows: Iterator[str]) -> list[str]:
             return code
         code.append(row)
     return []
+
+
+def _lines_by_number(rows: list[str], first: int) -> dict[int, str]:
+    """Return the lines of a block of code. A pack from an earlier version, in an old history, has no numbers."""
+    number, row = next(((number, row) for number, row in enumerate(rows, first) if row), (first, ""))
+    if not row.startswith(f"{number}\t"):
+        return dict(enumerate(rows, first))
+    lines: dict[int, str] = {}
+    expected: int | None = first  # None after a row that is not source, such as a host's mark of what it cut
+    for row in rows:
+        if numbered := _NUMBERED_LINE.fullmatch(row):
+            lines[int(numbered[1])] = numbered[2]
+            expected = int(numbered[1]) + 1
+        elif not row and expected is not None:
+            lines[expected] = ""
+            expected += 1
+        else:
+            expected = None
+    return lines
 
 
 def _location_of_code(above: list[str]) -> re.Match[str] | None:

@@ -41,4 +41,4 @@ def test_markdown_is_scoped_by_heading(project, scope, place):
 
 def test_any_other_text_is_scoped_by_lines(project):
     project.write("Makefile", "".join(f"line{number}\n" for number in range(1, 100)))
-    assert project.pack("Makefile:4-5") == "# Makefile:4-5\n```\nline4\nline5\n```"
+    assert project.pack("Makefile:4-5") == "# Makefile:4-5\n```\n4\tline4\n5\tline5\n```"

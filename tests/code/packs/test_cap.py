@@ -50,7 +50,7 @@ def test_every_pack_keeps_its_cap_its_constraints_and_whole_lines(project, reque
         assert pack.tokens == count(pack.text) <= cap
         assert RULE in pack.text
         for _, code in re.findall(r"^(`{3,})(?:python|typescript)\n(.*?)\n\1$", pack.text, re.MULTILINE | re.DOTALL):
-            assert lines.issuperset(code.split("\n"))
+            assert lines.issuperset(row.partition("\t")[2] for row in code.split("\n"))
 
     check()
 
@@ -58,7 +58,7 @@ def test_every_pack_keeps_its_cap_its_constraints_and_whole_lines(project, reque
 def test_it_shrinks_from_body_to_signature_and_says_how_to_get_the_rest(project):
     body = "".join(f"    total += weight * {number}\n" for number in range(200))
     project.write("a.py", f"def price(weight):\n{body}")
-    assert body in project.pack("price")
+    assert body in re.sub(r"(?m)^\d+\t", "", project.pack("price"))
     left_out = re.search(r"Left out: (\S+)\. ", project.pack("price", cap=300))[1]
     assert "weight * 199" in project.pack(left_out)
     assert "def price(weight)\n(Body left out" in project.pack("price", cap=50)

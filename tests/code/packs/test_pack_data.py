@@ -86,3 +86,21 @@ def test_a_pack_whose_bytes_fit_the_cap_is_the_same_without_the_vocabulary(varie
     assert pack.with_cheapest_counter().source == "estimated"
     assert not lazy.is_loaded()
     assert (pack.tokens, pack.source) == (loaded.count(pack.text), "counted")
+
+
+def test_each_line_of_source_follows_its_number_and_a_tab(project):
+    project.write("a.go", "package a\n\nfunc Pay() {\n\tone()\n\n\t \n7\ttwo()\n}\n")
+    text = project.pack("a.go:2-8")
+    assert "```go\n\n3\tfunc Pay() {\n4\t\tone()\n\n6\t\t \n7\t7\ttwo()\n8\t}\n```" in text
+    assert parse_source(text) == {"a.go": dict(enumerate(project.read("a.go").split("\n")[1:8], 2))}
+
+
+def test_a_pack_without_line_numbers_is_still_read():
+    text = "# a.py:7-9 pay\n```python\ndef pay():\n\n    return 1\n```"
+    assert is_pack(text)
+    assert parse_source(text) == {"a.py": {7: "def pay():", 8: "", 9: "    return 1"}}
+
+
+def test_lines_keep_their_numbers_when_a_host_cuts_out_the_middle():
+    text = "# a.py:7-90 pay\n```python\n7\tdef pay():\n[82 lines cut]\n\n90\t    return 1\n```"
+    assert parse_source(text) == {"a.py": {7: "def pay():", 90: "    return 1"}}

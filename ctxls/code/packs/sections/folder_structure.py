@@ -108,7 +108,7 @@ def _key_code(snapshot: Snapshot, ranked: list[RankedSymbol]) -> Section:
             continue
         shown.append(LineRange(path, start, end))
         text, place = snapshot.text(path), Place(definition.qualname, path, start, end)
-        code = f"{place}{mark_if(text.unsaved, 'unsaved')}\n{fence_code(path, text.between(start, end))}"
+        code = f"{place}{mark_if(text.unsaved, 'unsaved')}\n{fence_code(path, text.between(start, end), start)}"
         entries.append(Entry([Form(3.9 if at < 4 else 5 + at / 5, code, shown[-1])], place))
         if len(entries) == _MAX_KEY_FUNCTIONS:
             break

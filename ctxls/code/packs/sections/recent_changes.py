@@ -35,7 +35,8 @@ def on_disk_section(snapshot: Snapshot, region: Region, in_editor: bool) -> Sect
         if each.old:
             saved = f"{region.path}:{each.old_start}-{each.old_start + len(each.old) - 1}"
             lead = f"In place of {shown}" if each.new else f"Before line {each.new_start} above"
-            entries.append(fixed_entry(1.5, f"{lead}, {saved} reads:\n{fence_code(region.path, each.old)}"))
+            code = fence_code(region.path, each.old, each.old_start)
+            entries.append(fixed_entry(1.5, f"{lead}, {saved} reads:\n{code}"))
         else:
             entries.append(fixed_entry(1.5, f"It does not have {shown}."))
     return Section("On disk", entries, "## On disk", more_line("read the file."))

@@ -25,7 +25,7 @@ def source_sections(snapshot: Snapshot, region: Region, may_be_whole: Callable[[
     lines = text.between(region.start, region.end)
     title = f"# {region.lines}{f' {region.title}' if symbol else ''}{mark_if(text.unsaved, 'unsaved')}"
     header = "\n".join([title, *_notes(snapshot, region)])
-    whole = f"{header}\n{fence_code(region.path, lines) if lines else 'The file is empty.'}"
+    whole = f"{header}\n{fence_code(region.path, lines, region.start) if lines else 'The file is empty.'}"
     forms: list[Form | ElasticForm] = [Form(REQUIRED, f"{title}\n(Source left out: raise max_tokens.)", is_cut=True)]
     source = Section("Source", [Entry(forms, Place(region.title, *region.lines))])
     depths = _member_depths(snapshot, region)
@@ -73,7 +73,7 @@ def _partial_source(region: Region, header: str, lines: list[str], max_tokens: i
             LineRange(region.path, shown.end + 1, region.end),
         ]
         left_out = " and ".join(str(gap) for gap in gaps if gap.start <= gap.end)
-        code = fence_code(region.path, lines[first : first + size])
+        code = fence_code(region.path, lines[first : first + size], shown.start)
         text = f"{header}\nPart of it, {shown}:\n{code}\n(Left out: {left_out}. Ask for that scope.)"
         return Form(_PARTIAL, text, shown, is_cut=True)
 
@@ -123,7 +123,7 @@ def _outline(snapshot: Snapshot, region: Region, depths: dict[Symbol, int]) -> S
         ]
         if definition.has_body and definition.kind in FUNCTIONS and rank_by_use[member] < 0.1:
             lines = LineRange(region.path, definition.start, definition.end)
-            body = fence_code(region.path, text.between(lines.start, lines.end))
+            body = fence_code(region.path, text.between(lines.start, lines.end), lines.start)
             forms.append(Form(_BODIES + rank_by_use[member], f"{lines}\n{body}", lines))
         entries[member] = Entry(forms, place_of(member))
     in_file_order = [entries[each] for each in depths if each in entries]
