@@ -20,7 +20,7 @@ def test_a_basket_keeps_its_cap_and_shows_no_line_twice(shop):
         for scopes in (EVERYTHING, EVERYTHING[::-1]):
             pack, items = shop.workspace.packs.basket([BasketItem(each) for each in scopes], cap, None)
             assert count(pack.text) == pack.tokens <= cap
-            code = Counter(line for line in pack.text.split("\n") if line.startswith("    "))
+            code = Counter(line for line in pack.text.split("\n") if "\t    " in line)
             assert set(code.values()) <= {1}
             assert all(each.scope in pack.text for each in items if each.shown in ("name", "part"))
             seen.update(each.shown for each in items)
@@ -32,7 +32,7 @@ def test_a_pinned_item_gets_its_tokens_first(shop):
     for name in "ab":
         shop.write(f"{name}.py", "".join(f"def {name}{n}():\n    return {n} * 1234567\n" for n in range(30)))
     for pinned, shown in ((False, ["source", "outline"]), (True, ["outline", "source"])):
-        _, items = shop.workspace.packs.basket([BasketItem("a.py"), BasketItem("b.py", pinned=pinned)], 800, None)
+        _, items = shop.workspace.packs.basket([BasketItem("a.py"), BasketItem("b.py", pinned=pinned)], 950, None)
         assert [each.shown for each in items] == shown
 
 
