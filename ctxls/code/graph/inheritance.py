@@ -1,15 +1,22 @@
 """Finds subclasses and overriding methods, and the calls that may reach a method through dispatch."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from ctxls.code.graph import method_sets
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import BY_RECEIVER, Target
 from ctxls.code.languages import rules_for, same_family
-from ctxls.code.languages.facts import CALLS, CLASS_SIDE, CONTAINERS, EXTENDS, FUNCTIONS, VARIABLES
+from ctxls.code.languages.facts import CALLS, CLASS_SIDE, CONTAINERS, EXTENDS, FUNCTIONS, VARIABLES, MethodSignature
 
 _MOST_OVERRIDES = 200
 _MOST_SAME_NAMED = 200
+
+
+class Implementer(NamedTuple):
+    symbol: Symbol
+    certain: bool  # False if the answer depends on the methods of a library's type
 
 
 def is_constructor(symbol: Symbol) -> bool:
@@ -39,7 +46,15 @@ def _is_class(graph: Graph, target: Target) -> bool:
 
 def _interfaces(graph: Graph, symbol: Symbol) -> Iterator[Target]:
     """Yield the interface methods of the same name, in a language whose types need not name their interfaces."""
-    if not (rules_for(symbol.path).structural and _split_member(symbol)):
+    if not rules_for(symbol.path).structural:
+        return
+    if signature := method_sets.signature_of(graph, symbol):
+        for owner in method_sets.types_declaring(graph, symbol.path, signature):
+            target = (owner.target[0], f"{owner.target[1]}.{signature.name}")
+            if owner.definition.kind == "interface" and target != symbol.target:
+                yield target
+        return
+    if not _split_member(symbol):
         return
     for path, at, _ in graph.definitions_named(symbol.definition.name)[:_MOST_SAME_NAMED]:
         other = graph.symbol(path, at)
@@ -60,13 +75,57 @@ def find_subclasses(graph: Graph, target: Target) -> list[Symbol]:
     return list(dict.fromkeys(each for each in found if each is not None))
 
 
+def _with_subclasses(graph: Graph, classes: list[Symbol]) -> list[Symbol]:
+    found, seen = list(classes), set(classes)
+    for each in found:
+        new = [subclass for subclass in find_subclasses(graph, each.target) if subclass not in seen]
+        seen.update(new)
+        found += new
+    return found
+
+
+def find_implementers(graph: Graph, interface: Symbol) -> list[Implementer]:
+    """Return the types that have all the methods of an interface, where a type need not name its interfaces.
+
+    An interface with no methods has none listed, as every type would do.
+    """
+    if interface.definition.kind != "interface" or not rules_for(interface.path).structural:
+        return []
+    required = method_sets.required_methods(graph, interface.target)
+    declared = (owners for each in required if (owners := method_sets.types_declaring(graph, interface.path, each)))
+    # The rest of a type's methods may come from a library's type that it embeds, so any one method makes a candidate.
+    candidates = _with_subclasses(graph, list(dict.fromkeys(owner for owners in declared for owner in owners)))
+    is_fully_known = not graph.has_foreign_base(interface.target)
+    found = []
+    for candidate in sorted(each for each in candidates if each.definition.kind != "interface"):
+        matches = [_has_method(graph, candidate.target, each) for each in required]
+        if False not in matches and matches.count(True) >= matches.count(None):
+            found.append(Implementer(candidate, is_fully_known and None not in matches))
+    return found
+
+
+def _has_method(graph: Graph, owner: Target, wanted: MethodSignature) -> bool | None:
+    """Say whether the type has such a method, or return None if a library's type may give it one."""
+    if method := method_sets.find_method(graph, owner, wanted.name):
+        return method_sets.is_same_signature(graph, method.signature, wanted)
+    return None if graph.has_foreign_base(owner) and not wanted.package else False
+
+
+def _implementing_methods(graph: Graph, interface: Symbol, name: str) -> list[Symbol]:
+    methods = (method_sets.find_method(graph, each.symbol.target, name) for each in find_implementers(graph, interface))
+    targets = dict.fromkeys(each.target for each in methods if each)
+    return [each for target in targets for each in graph.definitions_of(target) if each.definition.has_body]
+
+
 def find_overrides(graph: Graph, symbol: Symbol) -> list[Symbol]:
-    """Return the methods that override this one."""
+    """Return the methods that override or implement this one."""
     if _split_member(symbol) is None:
         return []
+    parent = graph.parent(symbol)
+    if parent and method_sets.signature_of(graph, symbol):
+        return _implementing_methods(graph, parent, symbol.definition.name)
     rows = graph.definitions_named(symbol.definition.name)
     if len(rows) > _MOST_SAME_NAMED:  # a common name: going down from the class is cheaper
-        parent = graph.parent(symbol)
         near = {each.path for each in graph.incoming(parent.target) if each.kind == EXTENDS} if parent else set()
         rows = [row for row in rows if row[0] in near][:_MOST_OVERRIDES]
     candidates = (graph.symbol(path, at) for path, at, _ in rows)

@@ -203,6 +203,16 @@ class Graph:
         return [each[1:] for each in self._linker.ancestry(*target)[1:] if each[0] == CLASS]
 
     @log_query
+    def has_foreign_base(self, target: Target) -> bool:
+        """Say whether a class inherits from a library's type, or from one that is unknown."""
+        return bool(self._linker.foreign_bases(*target))
+
+    @log_query
+    def meaning(self, path: str, key: str) -> Expr:
+        """Return what that file says of a key, which is empty if it says nothing."""
+        return self.interface(path).meanings.get(key, ())
+
+    @log_query
     def member(self, target: Target, name: str) -> list[Target]:
         """Return a class's member of that name, its own or inherited."""
         return _targets(self._linker.member((CLASS, *target), name))

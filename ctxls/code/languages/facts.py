@@ -33,6 +33,8 @@ BODY: Final = "<body>"  # ends a declaration's key: an alias of a body that coul
 PREPENDED: Final = "<prepended>"  # ends a class's key: a TUPLE of the modules whose members go before its own
 LABEL: Final = "("  # in a member's name, before the label of a call's first argument
 CLASS_SIDE: Final = ".<self>"  # ends the key of the class of a class's own methods
+SIGNATURES: Final = "<signatures>"  # before a type's key: the `MethodSignature`s that the file gives it, as tuples
+ANY_TYPE: Final = "?"  # in a `MethodSignature`, stands for a type parameter
 
 _RANKS = dict.fromkeys(CLASSES, 4) | dict.fromkeys(FUNCTIONS, 3) | {"property": 3, ALIAS: 2, "type": 2}
 
@@ -45,6 +47,15 @@ def kind_precedence(kind: str) -> int:
 def extension_key(family: str, type_name: str, member: str) -> str:
     """Return the key whose meaning is a TUPLE of pairs: a type of that name, and the key of a member added to it."""
     return f"{family}:+{type_name}.{member}"
+
+
+class MethodSignature(NamedTuple):
+    """What decides whether a method is the one that an interface asks for."""
+
+    name: str
+    parameters: tuple[str, ...]  # their types
+    results: tuple[str, ...]
+    package: str = ""  # set if the method is private to it
 
 
 class Definition(NamedTuple):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ctxls.code.graph.inheritance import find_implementers, find_overrides
 from ctxls.code.languages import extract
 from tests.support.marks import check_marks
 
@@ -142,3 +143,75 @@ def test_a_definition_has_its_signature_summary_and_lines():
 def test_an_unclosed_bracket_keeps_what_is_below(typed):
     text = f"package a\n\nfunc above() {{\n\t{typed}\n}}\n\ntype T struct{{}}\n\nfunc (T) below() {{}}\n"
     assert [each.qualname for each in extract("a.go", text).definitions] == ["above", "T", "T.below"]
+
+
+QUEUES = """
+    --- go.mod
+    module jobs
+    --- queue.go
+    package jobs
+    import ("io"; "net")
+    type Job struct{}
+    type Task = Job
+    type Pusher interface { Push(first, second *Job, done func(err error)) error }
+    type Queue interface { Pusher; io.Closer; Size() int }
+    type Remote interface { net.Conn; Size() int }
+    type Source[T any] interface { Next() (T, bool) }
+    type sealed interface { seal() }
+    type Anything interface{}
+    type Local struct{}
+    func (Local) seal() {}
+    func (Local) Push(a *Task, b *Task, f func(error)) (err error) {}
+    func drain(q Queue) { q.Size() } // @may Ring.Size @not Wide.Size
+    --- ring/ring.go
+    package ring
+    import ("io"; "net"; "jobs")
+    type Ring struct{}
+    type Logged struct{ *Ring }
+    type Traced struct{ Logged }
+    type Piped struct{ jobs.Local; io.ReadCloser }
+    type Dialled struct{ jobs.Local; net.Conn }
+    type Wide struct{ Ring }
+    func (r *Ring) Push(a, b *jobs.Job, _ func(error)) error {}
+    --- ring/more.go
+    package ring
+    func (r *Ring) Size() int {}
+    func (r *Ring) Close() error {}
+    func (r *Ring) Next() (string, bool) {}
+    func (r *Ring) seal() {}
+    func (Piped) Size() int {}
+    func (Dialled) Size() int {}
+    func (Wide) Size() int64 {}
+"""
+
+
+def ask(project, query, qualname):
+    def answer(snapshot):
+        named = snapshot.graph.symbols_named(qualname.rpartition(".")[2])
+        return query(snapshot.graph, next(each for each in named if each.definition.qualname == qualname))
+
+    return project.workspace.code.answer(answer, "")
+
+
+@pytest.mark.parametrize(
+    ("interface", "expected"),
+    [
+        ("Queue", "Ring Logged Traced Piped Dialled?"),
+        ("Pusher", "Local Ring Logged Traced Piped Dialled Wide"),
+        ("Remote", "Ring? Logged? Traced? Piped? Dialled?"),
+        ("Source", "Ring Logged Traced Wide"),
+        ("sealed", "Local Piped Dialled"),
+        ("Anything", ""),
+        ("Ring", ""),
+    ],
+)
+def test_an_interface_is_implemented_by_the_types_that_have_its_methods(project, interface, expected):
+    found = ask(project.add(QUEUES), find_implementers, interface)
+    assert {each.symbol.definition.name + ("" if each.certain else "?") for each in found} == set(expected.split())
+
+
+def test_a_method_of_an_interface_leads_to_those_that_implement_it(project):
+    found = ask(project.add(QUEUES), find_overrides, "Queue.Size")
+    assert {each.definition.qualname for each in found} == {"Ring.Size", "Piped.Size", "Dialled.Size"}
+    assert "Piped.Size" in project.pack("Queue.Size")
+    check_marks(project)

@@ -1,6 +1,7 @@
 """Looks a name up in a file, in a namespace, or in a class and its bases."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.fact_source import home_of
@@ -149,16 +150,26 @@ class NameLookup(RecordingLookups, ABC):
     def ancestry(self, path: str, key: str) -> Values:
         """Return the class and its bases in the order of lookup: depth first, a shared base after its subclasses."""
         order: list[Value] = []
+        for base in self._direct_bases(path, key):
+            if base[0] == v.OBJECT and base[1:] != (path, key):
+                order += self.ancestry(base[1], base[2])
+            elif base[0] == v.SHAPE:
+                order.append(base)
+        last_places = reversed(dict.fromkeys(reversed(order)))
+        return ((v.CLASS, path, key), *last_places)[:_MOST_ANCESTORS]
+
+    def _direct_bases(self, path: str, key: str) -> Iterator[Value]:
         sources = dict.fromkeys([(path, key), *self._extension_keys((v.CLASS, path, key), facts.BASES)])
         for at, bases in (each for source in sources for each in self.meanings(*source)):
             for expr in bases[1:] if bases[0] == TUPLE else ():  # files may disagree on what a shared key is
-                for base in self.evaluate(at, expr):
-                    if base[0] == v.OBJECT and base[1:] != (path, key):
-                        order += self.ancestry(base[1], base[2])
-                    elif base[0] == v.SHAPE:
-                        order.append(base)
-        last_places = reversed(dict.fromkeys(reversed(order)))
-        return ((v.CLASS, path, key), *last_places)[:_MOST_ANCESTORS]
+                yield from self.evaluate(at, expr)
+
+    @memoize
+    def foreign_bases(self, path: str, key: str) -> Values:
+        """Return the bases, direct or not, whose members are not known."""
+        classes = (each for each in self.ancestry(path, key) if each[0] == v.CLASS)
+        bases = (base for each in classes for base in self._direct_bases(each[1], each[2]))
+        return distinct(tuple(base for base in bases if base[0] not in (v.OBJECT, v.SHAPE)))
 
     @memoize
     def _class_member(self, path: str, key: str, name: str, bases_only: bool) -> Values:

@@ -11,9 +11,11 @@ from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
-from ctxls.code.languages.facts import ALIAS, EXTENDS, SLOT
+from ctxls.code.languages.facts import ALIAS, EXTENDS, SIGNATURES, SLOT, MethodSignature
 from ctxls.code.languages.go.expressions import NAMED_TYPES, GoExpressionReader
 from ctxls.code.languages.go.module_resolution import package_key, usual_name
+from ctxls.code.languages.go.signatures import SignatureWriter
+from ctxls.code.languages.go.standard_library import interface_methods
 
 _OWN_NAME = "<name>"  # in each package, a namespace that holds the package under its declared name
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
@@ -58,7 +60,16 @@ class GoReader(GoExpressionReader):
         inner.names.update((f"[{each.strip()}]", UNKNOWN) for each in arguments.split(","))
         if receiver is not None:
             inner.names[self.field_text(receiver, "name")] = (tags.INSTANCE, (tags.DEF, key))
+        self._read_method(node, key, inner)
+
+    def _read_method(self, node: Node, owner: str, inner: Scope) -> None:
+        writer = SignatureWriter(self.text, lambda name: inner.scope_of(f"[{name}]") is not None)
+        self._add_signature(owner, writer.method(node, self.top_scope.prefix))
         self._read_function(node, inner)
+
+    def _add_signature(self, owner: str, signature: MethodSignature) -> None:
+        key = SIGNATURES + owner
+        self.facts.meanings[key] = (*self.facts.meanings.get(key, ()), tuple(signature))
 
     def _define(self, node: Node, kind: str, key: str | None = None, qualifier: str | None = None) -> Scope:
         name, body = node.child_by_field_name("name") or "", node.child_by_field_name("body")
@@ -95,7 +106,7 @@ class GoReader(GoExpressionReader):
     def _read_member(self, node: Node) -> list[Expr]:
         """Read a line of a struct or an interface, and return the type that it embeds, if any."""
         if node.type == "method_elem":
-            self._read_function(node, self._define(node, "method"))
+            self._read_method(node, self.scope.key, self._define(node, "method"))
             return []
         if names := node.children_by_field_name("name"):
             value = limit_size(self.visit_field(node, "type"))
@@ -104,10 +115,14 @@ class GoReader(GoExpressionReader):
             return []
         type_node = find_child(node, *NAMED_TYPES)
         if type_node is None or find_child(node, "|"):
-            return []
+            return [UNKNOWN] if node.type == "type_elem" else []  # a constraint asks for more than methods
         embedded = derive(tags.INSTANCE, self.use_named(type_node, EXTENDS))
         if node.type == "field_declaration":
             self.add_key(self.scope.prefix + self.text(type_node).partition("[")[0].rpartition(".")[2], SLOT, embedded)
+        if methods := interface_methods(self.full_type_name(type_node)):
+            for each in methods:
+                self._add_signature(self.scope.key, each)
+            return [(tags.RECORD, *((each.name, (tags.ATTR, UNKNOWN, each.name)) for each in methods))]
         return [embedded]
 
     # Variables

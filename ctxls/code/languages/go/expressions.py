@@ -45,6 +45,13 @@ class GoExpressionReader(Reader):
             return self.use_member(package, node.child_by_field_name("name"), kind)
         return self.record_use(kind, self.lookup(self.text(node)), node)
 
+    def full_type_name(self, node: Node) -> str:
+        """Return a type's name after the path of its package, as in `net/http.Handler`, if it is an imported one."""
+        if node.type == "generic_type":
+            node = node.child_by_field_name("type") or node
+        package = self.lookup(self.field_text(node, "package"))
+        return f"{package[1]}.{self.field_text(node, 'name')}" if package[0] == tags.MODULE else self.text(node)
+
     def on_type_identifier(self, node: Node) -> Expr:
         name = self.text(node)
         if name in _PRIMITIVE:
