@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ctxls.code.graph.bodies import nearest_bodies, uses_of_body
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import find_dispatched_calls, is_constructor
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
 from ctxls.code.languages import rules_for, same_family
-from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS, SHARED
-from ctxls.code.languages.language import shared_path_depth
+from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS
 
 MEMBER_KINDS = ("method", "property", "field")
 _NOT_CALLERS = frozenset({"field"})  # a call in the initial value of a field is its class's
@@ -31,7 +31,7 @@ def caller_at(graph: Graph, path: str, line: int) -> Symbol | None:
 
 def uses_of(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
     """Return the symbol's uses of every kind. A line that is certain is not also listed as possible."""
-    direct = _resolved_uses(graph, symbol)
+    direct = uses_of_body(graph, symbol)
     seen = {(each.path, line) for each in direct if each.kind == CALLS for line in each.lines}
     found = list(direct)
     for each in _possible_calls(graph, symbol):
@@ -46,32 +46,6 @@ def callers_of(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
     """Return the symbol's calls and, unless it is a class, the places that take it as a value."""
     kinds = (CALLS,) if symbol.definition.kind in CLASSES else (CALLS, REFERS)
     return [each for each in uses_of(graph, symbol) if each.kind in kinds]
-
-
-def _resolved_uses(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
-    found = graph.incoming(symbol.target)
-    bodies = _files_with_bodies(graph, symbol.target)
-    if len(bodies) < 2 or symbol.path not in bodies:
-        return found
-    # Separate programs in one workspace can define the same full name. Each use belongs to the nearest.
-    nearest = {each.path: _nearest(bodies, each.path) for each in found}
-    return [
-        each._replace(certain=each.certain and len(nearest[each.path]) == 1)
-        for each in found
-        if symbol.path in nearest[each.path]
-    ]
-
-
-def _files_with_bodies(graph: Graph, target: Target) -> set[str]:
-    """Return the files that each have their own function of this full name."""
-    if target[1][:1] != SHARED or rules_for(target[0]).extensions:  # with extensions, those are overloads
-        return set()
-    return {path for path, each in graph.definitions_of(target) if each.has_body and each.kind in FUNCTIONS}
-
-
-def _nearest(paths: set[str], user: str) -> set[str]:
-    best = max(shared_path_depth(path, user) for path in paths)
-    return {path for path in paths if shared_path_depth(path, user) == best}
 
 
 def _possible_calls(graph: Graph, symbol: Symbol) -> Iterator[IncomingUses]:
@@ -103,10 +77,8 @@ def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
         if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):
             continue
         symbols = [] if home in (ANY_MEMBER, ANY_NAME) else graph.definitions_of((home, key))
-        if bodies := _files_with_bodies(graph, (home, key)):
-            nearest = _nearest(bodies, path)
-            symbols = [each for each in symbols if each.path in nearest]
-            certain = certain and len(nearest) == 1
+        symbols, is_one_function = nearest_bodies(graph, symbols, path)
+        certain = certain and is_one_function
         if symbols or home in (ANY_MEMBER, ANY_NAME):
             symbols = sorted(symbols, key=lambda each: not each.definition.has_body)  # a copy, as the list is logged
             name = symbols[0].definition.name if symbols else key

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.file_roles import Role
 from ctxls.code.files.file_text import Unreadable, reason_to_refuse
+from ctxls.code.graph.bodies import EveryBody, is_one_function
 from ctxls.code.graph.index.reader import IndexedFile
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import Definition, all_languages, rules_for
@@ -193,6 +194,9 @@ class ScopeFinder:
         )
         first, *others = ordered
         rivals = [each for each in others if each.target != first.target or each.definition.kind not in _REOPENABLE]
+        if any(each.target == first.target for each in rivals) and is_one_function(self._graph, first.target):
+            rivals = [each for each in rivals if each.target != first.target]
+            first = EveryBody(*first)
         if rivals and all(prefer(first) == prefer(rivals[0]) for prefer in preferences):
             raise _ambiguity_error(scope, [f"{each.place} {format_signature(each)[:100]}" for each in ordered])
         return self._symbol_region(first, namesakes=tuple(filter(preferences[0], others)))

@@ -11,6 +11,7 @@ from ctxls.code.graph.resolution.fact_source import FactSource
 from ctxls.code.graph.resolution.recorded_reads import Reads
 from ctxls.code.graph.resolution.values import Values
 from ctxls.code.languages import rules_for
+from ctxls.code.languages.build_variants import CONDITIONAL
 from ctxls.code.languages.expressions import ATTR, EITHER, Expr
 from ctxls.code.languages.facts import BODY, CALLS, SHARED, SLOT
 
@@ -55,7 +56,8 @@ class Linker(Evaluator):
 
     def _edges(self, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
         targets = _targets(references)
-        certain = len(targets) == 1 and not any(each[0] == v.UNRESOLVED for each in references)
+        is_one = len(targets) == 1 or self._are_build_variants(targets)
+        certain = is_one and not any(each[0] == v.UNRESOLVED for each in references)
         if expr[0] == EITHER:  # a variable that may also hold something that has no definition
             certain = certain and all(_targets((each,)) for each in references)
         for target in self._with_bodies(targets):
@@ -80,6 +82,19 @@ class Linker(Evaluator):
             methods = self.operators(value) if value[0] in v.CLASSES_AND_INSTANCES else ()
             for target in self._with_bodies([each for each in _targets((value, *methods)) if each not in targets]):
                 yield (*target, kind, certain)
+
+    def _are_build_variants(self, targets: list[Target]) -> bool:
+        """Say whether these are namesakes of which each build takes one, so that a use is certain to reach it."""
+        names = {key.rpartition(".")[2] for _, key in targets}
+        return len(names) == 1 and all(self._is_conditional(*each) for each in targets)
+
+    def _is_conditional(self, home: str, key: str) -> bool:
+        paths = [path for path, _ in self.meanings(home, key)] if key[:1] == SHARED else [home]
+        if paths and all(self.kind(path, CONDITIONAL) for path in paths):
+            return True
+        while key and not self.kind(home, key + CONDITIONAL):
+            key = key.rpartition(".")[0]
+        return bool(key)
 
     def _with_bodies(self, targets: list[Target]) -> list[Target]:
         """Add the bodies that stand outside the namespace of their declaration."""

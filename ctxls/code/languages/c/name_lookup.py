@@ -37,7 +37,8 @@ class CNameReader(Reader):
 
     def finish(self) -> None:
         for name, levels in self._contexts.items():
-            self.set_lookup_places(name, chain(*levels, self.wildcards))
+            # An included source file is part of this one, so its private names hide the global ones.
+            self.set_lookup_places(name, chain(*levels[:-1], [HERE, *self.wildcards], levels[-1]))
 
     def context_with(self, places: list[Expr]) -> str:
         """Return a new context in which names are looked up in these places first."""
