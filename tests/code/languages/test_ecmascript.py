@@ -10,6 +10,8 @@ def test_calls_resolve_through_modules_barrels_and_manifests(project):
         { // comments and trailing commas are allowed
           "compilerOptions": { "baseUrl": ".", "paths": { "@/*": ["src/*"], }, },
         }
+        --- package.json
+        { "dependencies": { "lodash": "4" } }
         --- packages/kit/package.json
         { "name": "@shop/kit", "main": "src/index.ts" }
         --- packages/kit/src/index.ts

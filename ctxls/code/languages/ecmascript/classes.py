@@ -13,8 +13,6 @@ from ctxls.code.languages.facts import EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
 
 
 class EcmaScriptClassReader(EcmaScriptExpressionReader):
-    value_names: frozenset[str] = frozenset()  # the names of the top-level variables and functions
-
     def with_export(self, node: Node) -> Node:
         """Return a declaration together with the `export` or `declare` before it."""
         while node.parent is not None and node.parent.type in ("export_statement", "ambient_declaration"):

@@ -1,18 +1,26 @@
 """Reads the expressions of JavaScript and TypeScript: calls, members, object literals and JSX."""
 
+import re
+
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import one_line
 from ctxls.code.languages.common.reader import Reader, also_handles
-from ctxls.code.languages.common.syntax_tree import code_children, field_items, flatten_operands
-from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES, EcmaScriptFunctionReader
-from ctxls.code.languages.ecmascript.types import record, required_value, standard_generic
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, first_child, flatten_operands
+from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES, EcmaScriptFunctionReader, only_result
+from ctxls.code.languages.ecmascript.types import default_export, record, required_value, standard_generic
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
-from ctxls.code.languages.facts import CALLS, IMPORTS
+from ctxls.code.languages.facts import CALLS, IMPORTS, REFERS
 
+# The callback in `.then(m => m.Page)` or `.then(m => ({ default: m.Page }))`.
+_PICKED_EXPORT = re.compile(r"^\(\s*\(?(\w+)\)?\s*=>\s*(?:\(\{\s*default:\s*)?\1\.([\w$]+)[\s,})]*$")
 _TEST_FUNCTIONS = frozenset({"describe", "it", "test", "suite", "context", "specify", "bench"})
+_AROUND_CALLEE = ("non_null_expression", "await_expression", "parenthesized_expression", "sequence_expression")
 _STANDARD_CLASSES = ((tags.NAME, "Object"), (tags.NAME, "Array"), (tags.NAME, "Promise"))
+_LAZY_LOADERS = frozenset({"lazy", "dynamic", "loadable", "defineAsyncComponent"})
+# Compilers wrap `require` in these, which give a CommonJS module a `default`.
+_INTEROP = frozenset("__importDefault __importStar __toESM _interopRequireDefault _interopRequireWildcard".split())
 _RETURN_ARGUMENT = frozenset({"freeze", "resolve", "structuredClone", "all", "assign"})
 
 
@@ -37,6 +45,31 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         what = self.visit_name(node)
         return (tags.INSTANCE, (tags.TYPE, "Window", "")) if what[:2] == (tags.NAME, "window") else what
 
+    def on_sequence_expression(self, node: Node) -> Expr:
+        return self.visit_all(flatten_operands(node))[-1]
+
+    def _imported_module(self, call: Node) -> Expr | None:
+        """Return the module that a call of `require` or `import` names, if it is written out."""
+        if self.field_text(call, "function") not in ("require", "import"):
+            return None
+        for name in field_items(call, "arguments")[:1]:
+            if name.type == "string" or (name.type == "template_string" and "${" not in self.text(name)):
+                return (tags.MODULE, self.text(name)[1:-1])
+        return None
+
+    def _lazy_component(self, loader: Node) -> Expr | None:
+        """Return what `() => import("./Page")` loads, also when `.then` picks a named export."""
+        result = only_result(loader) if loader.type in FUNCTION_NODES else None
+        if result is None:
+            return None
+        if module := self._imported_module(result):
+            return default_export(module)
+        callee = result.child_by_field_name("function")
+        imported = callee.child_by_field_name("object") if callee else None
+        module = self._imported_module(imported) if imported else None
+        picked = _PICKED_EXPORT.search(self.field_text(result, "arguments"))
+        return (tags.ATTR, module, picked[2]) if module and picked else None
+
     def on_this(self, node: Node) -> Expr:
         return self.scope.find("this") or self.self_value(node)
 
@@ -54,8 +87,9 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         return derive(tags.INDEX, owner, int(literal) if literal.isdecimal() and len(literal) < 3 else None)
 
     def use_callee(self, node: Node | None, kind: str = CALLS) -> Expr:
-        while node is not None and node.type in ("non_null_expression", "await_expression"):
-            node = node.named_child(0)
+        while node is not None and node.type in _AROUND_CALLEE:
+            *before, node = code_children(node) or (None,)
+            self.visit_all(before)
         if node is None:
             return UNKNOWN
         if node.type == "member_expression":
@@ -80,9 +114,13 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
             return derive(tags.CALL, self.use_callee(function))
         argument_nodes = code_children(arguments)
         word = self.text(function) if function.type in ("identifier", "import") else ""
-        if word in ("require", "import") and argument_nodes and argument_nodes[0].type == "string":
-            module = self.record_use(IMPORTS, (tags.MODULE, self.text(argument_nodes[0])[1:-1]), node)
+        if word in ("require", "import") and (module := self._imported_module(node)):
+            self.record_use(IMPORTS, module, node)
+            if word == "import" and node.parent is not None and node.parent.type == "arrow_function":
+                self.record_use(REFERS, (tags.ATTR, module, "default"), node)  # as a router or a loader takes it
             return required_value(module) if word == "require" else module
+        if invoked := self._function_invoked(function):
+            return self._invoke(invoked, argument_nodes, function.type == "member_expression")
         callee = self.use_callee(function)
         if self._define_test(node, function, argument_nodes):
             return UNKNOWN
@@ -91,7 +129,30 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         signature = (tags.FUNCTION, UNKNOWN, (tags.FUNCTION, UNKNOWN, callee[1])) if is_then else callee
         values = self._visit_arguments(argument_nodes, signature)
         known = standard_generic(name, self.type_arguments(node)) or _standard_result(callee, name, values)
+        if values and name in _INTEROP:
+            default = (tags.FIRST, (tags.ATTR, values[0], "default"), values[0])
+            return (tags.ALL, record([("default", default)]), values[0])
+        if values and name in _LAZY_LOADERS:
+            known = self._lazy_component(argument_nodes[0])
         return derive(tags.CALL, callee) if known is None else (tags.FIRST, (tags.CALL, callee), known)
+
+    def _function_invoked(self, callee: Node) -> Node | None:
+        """Return the function that is called where it is written, directly or through `.call`."""
+        inner: Node | None = callee
+        if callee.type == "member_expression" and self.source.endswith(b".call", 0, callee.end_byte):
+            inner = callee.child_by_field_name("object")
+        if inner is not None and inner.type == "parenthesized_expression":
+            inner = first_child(inner)
+        return inner if inner is not None and inner.type in FUNCTION_NODES else None
+
+    def _invoke(self, function: Node, arguments: list[Node], has_receiver: bool) -> Expr:
+        """Read a function that is called at once, as a module's wrapper is, and return its result."""
+        values = [
+            self.visit_with_result(each) if each.type in FUNCTION_NODES else limit_size(self.visit(each))
+            for each in arguments
+        ]
+        passed = values[1:] if has_receiver else values
+        return (tags.CALL, self.visit_with_result(function, (tags.FUNCTION, UNKNOWN, *passed)))
 
     def _visit_arguments(self, arguments: list[Node], callee: Expr) -> list[Expr]:
         return [self.visit_expecting(each, derive(tags.PARAMETER, callee, at)) for at, each in enumerate(arguments)]
@@ -104,6 +165,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         word = self.text(function).partition("(")[0].removeprefix("Deno.").partition(".")[0]
         if body is None or word not in _TEST_FUNCTIONS:
             return False
+        self.visit_all(each for each in arguments if each != body)
         title = one_line(self.text(arguments[0])[1:-1], 80)
         with self.in_block():
             key = self.fresh_key(f"test@{title}")  # a title may read like a name, or like a shared key
@@ -161,10 +223,14 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
             else:
                 if name is not None and name.type == "computed_property_name":
                     self.visit(name)
-                is_method = value.type == "method_definition"
-                found = self.visit_anonymous_function(value) if is_method else self.visit_expecting(value, field_type)
-                fields.append((word, limit_size(found)))
+                fields.append((word, limit_size(self.visit_object_value(word, value, each, field_type))))
         return (tags.ALL, record(fields), *reversed(spread)) if spread else record(fields)
+
+    def visit_object_value(self, name: str, value: Node, whole: Node, expected: Expr) -> Expr:
+        """Visit the value of an object literal's member that is not a named function."""
+        if value.type == "method_definition":
+            return self.visit_anonymous_function(value)
+        return self.visit_expecting(value, expected)
 
     def _define_object_method(self, function: Node, whole: Node, name: str, expected: Expr) -> Expr:
         outer = self.scope

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
+from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.types import EcmaScriptTypeReader
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
@@ -21,6 +21,7 @@ _ASSIGNS_TO_THIS = re.compile(r"\bthis\.[\w$]+ = ")  # as a constructor function
 
 class EcmaScriptFunctionReader(EcmaScriptTypeReader):
     typed: ClassVar[bool] = False  # True for TypeScript, and False for JavaScript
+    value_names: frozenset[str] = frozenset()  # the names of the top-level variables and functions
 
     def visit_expecting(self, node: Node | None, expected: Expr) -> Expr:
         """Visit an expression whose surroundings say what type it has."""
@@ -36,19 +37,32 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
         """Return a key that is not taken. Two blocks or callbacks in one function may define the same name."""
         key = unique = self.scope.prefix + name
         count = 1
-        while self.scope.in_function and unique in self.facts.kinds:
+        while self.scope.in_function and (unique in self.facts.kinds or unique in self.value_names):
             count += 1
             unique = f"{key}~{count}"
         return unique
 
-    def visit_anonymous_function(self, node: Node, expected: Expr = UNKNOWN) -> Expr:
+    def visit_anonymous_function(self, node: Node, expected: Expr = UNKNOWN, key: str | None = None) -> Expr:
         inner = self.scope.block()
         inner.results, inner.yields = [], []
         if name := self.field_text(node, "name"):
             inner.names[name] = UNKNOWN
-        return self.read_function(node, inner, None, expected, {})
+        return self.read_function(node, inner, key, expected, {})
 
     on_arrow_function = on_function_expression = on_generator_function = visit_anonymous_function
+
+    def visit_with_result(self, function: Node, expected: Expr = UNKNOWN) -> Expr:
+        """Visit an anonymous function whose result matters. A key stands for it, because its body is read later."""
+        key = self.new_slot("<function>")
+        self.visit_anonymous_function(function, expected, key)
+        return (tags.DEF, key)
+
+    def new_slot(self, name: str) -> str:
+        """Return a new key for a value that has no definition to show."""
+        with self.in_block():
+            key = self.fresh_key(name)
+        self.add_key(key, SLOT)
+        return key
 
     def define_function(
         self, node: Node, whole: Node, name: Node | str, kind: str, expected: Expr = UNKNOWN, key: str = ""
@@ -147,6 +161,8 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
             self.bind_pattern(pattern.child_by_field_name("left"), value)
         elif kind == "rest_pattern" and pattern.named_child_count:
             self.bind_pattern(pattern.named_child(0), value)
+        elif kind in ("member_expression", "subscript_expression"):
+            self.visit(pattern)
 
     def bind_name(self, name: Node, value: Expr, declared: bool) -> None:
         if self.scope.in_function:
@@ -161,3 +177,20 @@ class EcmaScriptFunctionReader(EcmaScriptTypeReader):
     def on_yield_expression(self, node: Node) -> None:
         value = self.first_value(node)
         self.scope.yields.append(derive(tags.ITEM, value) if find_child(node, "*") else value)
+
+
+def only_result(function: Node) -> Node | None:
+    """Return the expression that a function returns, if it does nothing else."""
+    body = function.child_by_field_name("body")
+    if body is None or body.type != "statement_block":
+        return body
+    statements = code_children(body)
+    return first_child(statements[0]) if [each.type for each in statements] == ["return_statement"] else None
+
+
+def wraps_function(node: Node) -> bool:
+    """Say whether this is a plain call that is given a function, as in `guard(async () => {...})`."""
+    callee = node.child_by_field_name("function") if node.type == "call_expression" else None
+    if callee is None or callee.type != "identifier":
+        return False
+    return any(each.type in FUNCTION_NODES or wraps_function(each) for each in field_items(node, "arguments"))

@@ -1,6 +1,4 @@
-"""Reads imports and exports, in ES modules and in CommonJS, and the declarations that all files see."""
-
-import re
+"""Reads imports and exports, in ES modules, and the declarations that all files see."""
 
 import tree_sitter_javascript
 import tree_sitter_typescript
@@ -8,30 +6,29 @@ from tree_sitter import Node, Tree
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
+from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
 from ctxls.code.languages.ecmascript import EXPORTS
-from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
+from ctxls.code.languages.ecmascript.bundler_aliases import is_bundler_config, read_aliases
+from ctxls.code.languages.ecmascript.commonjs import CommonJsReader
 from ctxls.code.languages.ecmascript.grammar_workarounds import rewrite_for_grammar
 from ctxls.code.languages.ecmascript.module_resolution import DECLARATIONS
-from ctxls.code.languages.ecmascript.variables import WRAPPERS, EcmaScriptVariableReader, statement_of
-from ctxls.code.languages.expressions import UNKNOWN, Expr, limit_size
-from ctxls.code.languages.facts import ALIAS, IMPORTS, SHARED
+from ctxls.code.languages.ecmascript.types import default_export, or_by_name
+from ctxls.code.languages.expressions import UNKNOWN, Expr
+from ctxls.code.languages.facts import ALIAS, IMPORTS, MANIFEST, SHARED
 
 _GLOBAL = f"{SHARED}ts:global"
-_EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 
 
-class _ModuleReader(EcmaScriptVariableReader):
+class _ModuleReader(CommonJsReader):
     def begin(self, root: Node) -> None:
         super().begin(root)
         self.wildcards.append((tags.SPACE, _GLOBAL))
-        self._star_exports: list[Expr] = []
+        if is_bundler_config(self.path):
+            self.facts.meanings[MANIFEST] = (read_aliases(root),)
         if self.path.endswith(".d.ts") and not find_child(root, "import_statement", "export_statement"):
             self.scope = Scope(prefix=f"{_GLOBAL}.")
 
     def finish(self) -> None:
-        if self._star_exports:
-            self.add_key(f"{EXPORTS}*", ALIAS, (tags.TUPLE, *self._star_exports))
         if not self.typed:
             self._take_declared_results()
         super().finish()
@@ -51,22 +48,6 @@ class _ModuleReader(EcmaScriptVariableReader):
         with self.in_scope(Scope(prefix=f"{_GLOBAL}.") if body else self.scope):
             self.visit_children(body or node)
 
-    def on_assignment_expression(self, node: Node) -> Expr:
-        left_text, right = self.field_text(node, "left"), node.child_by_field_name("right")
-        if right is not None and left_text == "module.exports":
-            name, value = "=", self._define_default_export(right, node)
-        elif right is not None and (exported := _EXPORTED.fullmatch(left_text)):
-            name = exported[1]
-            with self.in_block():
-                if right.type in FUNCTION_NODES:
-                    value = self.define_function(right, statement_of(node), name, "function")
-                else:
-                    value = limit_size(self.visit(right))
-        else:
-            return super().on_assignment_expression(node)
-        self.add_key(EXPORTS + name, ALIAS, value)
-        return value
-
     def _source_module(self, node: Node) -> Expr | None:
         source = node.child_by_field_name("source")
         return (tags.MODULE, self.text(source)[1:-1]) if source else None
@@ -78,7 +59,7 @@ class _ModuleReader(EcmaScriptVariableReader):
             self.record_use(IMPORTS, module, node)
         for each in code_children(clause):
             if each.type == "identifier":
-                self._import(each, (tags.FIRST, (tags.ATTR, module, "default"), (tags.ATTR, module, "="), module))
+                self._import(each, or_by_name(default_export(module), self.text(each)))
             elif each.type == "namespace_import":
                 self.add_key(self.text(each.named_child(0)), ALIAS, module)
             elif each.type == "named_imports":
@@ -107,31 +88,13 @@ class _ModuleReader(EcmaScriptVariableReader):
             if namespace := find_child(node, "namespace_export"):
                 self._export(self.text(namespace).split()[-1], module)
             else:
-                self._star_exports.append(module)
+                self.star_exports.append(module)
         elif exported_node := node.child_by_field_name("value") or first_child(node):
-            self._export("=" if find_child(node, "=") else "default", self._define_default_export(exported_node, node))
+            self._export("=" if find_child(node, "=") else "default", self.define_default_export(exported_node, node))
 
     def _export(self, name: str, target: Expr) -> None:
         if self.scope is self.top_scope:
             self.add_key(EXPORTS + name, ALIAS, target)
-
-    def _define_default_export(self, exported: Node, whole: Node) -> Expr:
-        """Read a default export. A function or a class with no name of its own is named after its file."""
-        *folders, file = self.path.split("/")
-        stem = file.partition(".")[0]
-        name = folders[-1] if stem == "index" and folders else stem
-        with self.in_block():
-            if function := self.function_in(exported):
-                return self.define_function(function, whole, function.child_by_field_name("name") or name, "function")
-            if exported.type == "class":
-                return self.on_class_declaration(exported, whole, exported.child_by_field_name("name") or name)
-            export_name = "default" if whole.type == "export_statement" else "="
-            self.scope.literal_owner = (tags.ATTR, (tags.MODULE, f"./{file}"), export_name)
-            value = self.visit(exported)
-        if exported.type == "call_expression" and WRAPPERS.fullmatch(self.field_text(exported, "function")):
-            wrapped = field_items(exported, "arguments")
-            return self.lookup(self.text(wrapped[0])) if wrapped else value
-        return value
 
     def _declared_names(self, declaration: Node) -> list[str]:
         if name := declaration.child_by_field_name("name"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from ctxls.code.languages import expressions as tags
-from ctxls.code.languages.ecmascript.types import required_value, standard_generic
+from ctxls.code.languages.ecmascript.types import default_export, required_value, standard_generic
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, chain_attributes, either
 
 RESULT = "@returns"
@@ -12,6 +12,8 @@ VALUE = "@type"
 
 _TAG = re.compile(r"@(param|returns?|type)[ \t]+\{([^{}\n]{1,200})\}(?:[ \t]+\[?([\w$.]+))?")
 _ALIAS = re.compile(r"@typedef[ \t]+\{([^{}\n]{1,200})\}[ \t]+([\w$]+)")
+_IMPORT = re.compile(r"@import\s+([^@'\"]{1,500}?)\s+from\s+['\"]([^'\"\n]+)['\"]")
+_IMPORTED_NAME = re.compile(r"([\w$]+)(?:\s+as\s+([\w$]+))?")
 _NAMED = re.compile(r"(?:import\(['\"]([^'\"]+)['\"]\)\.?)?([\w$.]*?)(?:\.?<(.*)>)?")
 _PRIMITIVE = frozenset({"string", "number", "boolean", "symbol", "bigint"})
 _LONGEST = 5000  # bytes of a comment
@@ -32,6 +34,13 @@ def stated_types(source: bytes, start: int, lookup: Lookup) -> dict[str, Expr]:
 def aliases(source: bytes, lookup: Lookup) -> Iterator[tuple[str, Expr]]:
     for text, name in _ALIAS.findall(source.decode(errors="replace")) if b"@typedef" in source else ():
         yield name, _parse_type(text, lookup)
+    for clause, specifier in _IMPORT.findall(source.decode(errors="replace")) if b"@import" in source else ():
+        module = (tags.MODULE, specifier)
+        default, _, named = clause.partition("{")
+        if match := _IMPORTED_NAME.match(default):
+            yield match[1], (tags.INSTANCE, default_export(module))
+        for name, alias in _IMPORTED_NAME.findall(named):
+            yield alias or name, (tags.INSTANCE, (tags.ATTR, module, name))
 
 
 def _parse_type(text: str, lookup: Lookup) -> Expr:

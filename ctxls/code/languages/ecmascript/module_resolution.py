@@ -1,10 +1,11 @@
-"""Finds the file that an import means, by relative paths, `tsconfig` paths and the packages of a workspace."""
+"""Finds the file that an import means, by relative paths, `tsconfig` paths, a workspace's packages and aliases."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ctxls.code.languages.ecmascript.bundler_aliases import alias_tables, apply_aliases
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import ProjectLayout, folders_above
 
@@ -13,6 +14,13 @@ _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.t
 _SOURCE_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|types|src))*/")
 _DEEPEST_EXTENDS = 8
+_PROVIDED = re.compile(r"[a-z]+:|\$(app|env)/")  # as in `node:fs`, a URL, and SvelteKit's own modules
+_NODE_MODULES = frozenset(
+    "assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel "
+    "dns dns/promises domain events fs fs/promises http http2 https inspector module net os path path/posix path/win32 "
+    "perf_hooks process punycode querystring readline readline/promises repl stream stream/consumers stream/promises "
+    "stream/web string_decoder timers timers/promises tls tty url util util/types v8 vm worker_threads zlib".split()
+)
 
 
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
@@ -28,8 +36,27 @@ def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | E
         if found := _module_file(layout, folder, target):
             return found
         claimed |= certain
-    # No package is called `@/x` or `~/x`: that is an alias which a bundler's config defines.
-    return UNKNOWN if claimed or specifier.startswith(("@/", "~", "#", "$", "/", "src/")) else OUTSIDE
+    packages = {folder: layout.manifest(f"{folder}package.json") for folder in folders_above(importer)}
+    if not claimed and _is_known_package(specifier, filter(None, packages.values())):
+        return OUTSIDE
+    for root, package in packages.items():
+        for folder, aliases in alias_tables(layout, root, package) if package or not root else ():
+            for target in apply_aliases(aliases, specifier):
+                if found := _module_file(layout, folder, target):
+                    return found
+    return UNKNOWN  # it may be an alias that only running a config would tell
+
+
+def _package_name(specifier: str) -> str:
+    return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+
+
+def _is_known_package(specifier: str, packages: Iterable[dict[str, Any]]) -> bool:
+    """Say whether the runtime provides the module, or one of these `package.json` files depends on it."""
+    name = _package_name(specifier)
+    if specifier in _NODE_MODULES or _PROVIDED.match(specifier):
+        return True
+    return any(name in package["dependencies"] for package in packages)
 
 
 def _module_file(layout: ProjectLayout, folder: str, target: str) -> str | None:
@@ -63,7 +90,7 @@ def _candidates(layout: ProjectLayout, importer: str, specifier: str) -> Iterato
             imports = (layout.manifest(f"{folder}package.json") or {}).get("imports", {})
             yield from ((folder, target, True) for target in _with_source_paths(_apply_patterns(imports, specifier)))
         return
-    name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+    name = _package_name(specifier)
     subpath = "." + specifier[len(name) :]
     for path in sorted(layout.files_ending_with("package.json"), key=len):
         package = layout.manifest(path)

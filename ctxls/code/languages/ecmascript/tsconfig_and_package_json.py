@@ -51,7 +51,14 @@ def _read_package_json(text: str) -> dict[str, Any]:
         exports = {".": list(_strings(package.get("exports")))}
     entries = [package.get(name) for name in ("source", "types", "module", "main")]
     exports["."] = [*exports.get(".", []), *_strings(entries)]
-    return {"name": package.get("name"), "exports": exports, "imports": _mapping(package.get("imports"))}
+    lists = (_table(listed) for field, listed in package.items() if field.lower().endswith("dependencies"))
+    return {
+        "name": package.get("name"),
+        "exports": exports,
+        "imports": _mapping(package.get("imports")),
+        "dependencies": {name.removeprefix("@types/"): True for listed in lists for name in listed},
+        "aliases": _mapping(package.get("_moduleAliases")) | _mapping(package.get("alias")),
+    }
 
 
 MANIFESTS = {"[tj]sconfig*.json": _read_tsconfig, "package.json": _read_package_json}

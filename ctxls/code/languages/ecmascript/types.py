@@ -137,6 +137,16 @@ def required_value(module: Expr) -> Expr:
     return (tags.FIRST, (tags.ATTR, module, "="), module)
 
 
+def default_export(module: Expr) -> Expr:
+    """Return what a default import gives, from an ES module or from CommonJS."""
+    return (tags.FIRST, (tags.ATTR, module, "default"), (tags.ATTR, module, "="), module)
+
+
+def or_by_name(imported: Expr, name: str) -> Expr:
+    """Return what is imported. If its module is not found, it may be anything of the name that the importer gave it."""
+    return (tags.FIRST, (tags.ATTR, UNKNOWN, name), imported)
+
+
 def standard_generic(name: str, arguments: list[Expr]) -> Expr | None:
     """Return what a generic type of TypeScript or React means, or None for any other type."""
     if not arguments:

@@ -1,6 +1,7 @@
 """Reads the blocks and variables of JavaScript and TypeScript, and the assignments that define something."""
 
 import re
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -10,13 +11,14 @@ from ctxls.code.languages.common.syntax_tree import field_items
 from ctxls.code.languages.ecmascript import jsdoc
 from ctxls.code.languages.ecmascript.classes import EcmaScriptClassReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
-from ctxls.code.languages.ecmascript.types import record
+from ctxls.code.languages.ecmascript.types import or_by_name, record
 from ctxls.code.languages.expressions import NOTHING, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, SLOT
 
 # Calling what one of these returns calls the function that it was given.
 WRAPPERS = re.compile(r"(\w+\.)?(useCallback|memo|forwardRef|observer|debounce|throttle|memoize|once|cache)")
 _MEMBER_TARGET = re.compile(r"([\w$]+)(\.prototype)?\.(?!prototype$)([\w$]+)")
+_LATE_IMPORT = re.compile(rb"(?m)^[ \t;]*(?:\(\{([^{}]{1,500})\}|([\w$]+)) = (?:require|\(?await import)\(")
 _VALUE_NAMES = re.compile(rb"^(?:export )?(?:declare )?(?:const|let|var|(?:async )?function) ([\w$]+)", re.MULTILINE)
 
 
@@ -26,13 +28,15 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
     def begin(self, root: Node) -> None:
         super().begin(root)
         self.value_names = frozenset(name.decode() for name in _VALUE_NAMES.findall(self.source))
-        self._assigned_members: dict[str, list[tuple[str, Expr]]] = {}  # by the key of the variable that gets them
+        self.assigned_members: dict[str, list[tuple[str, Expr]]] = {}  # by the key of the variable that gets them
+        self._stated_types: dict[str, Expr] = {}  # by the key of a field, the type that its JSDoc comment gives
+        self._late_slots: set[str] = set()
 
     def finish(self) -> None:
         for name, meaning in () if self.typed else jsdoc.aliases(self.source, self.lookup):
             if name not in self.facts.kinds:
                 self.add_key(name, "type", meaning)
-        for key, fields in self._assigned_members.items():
+        for key, fields in self.assigned_members.items():
             if self.facts.kinds.get(key) == "variable":
                 self.facts.meanings[key] = (tags.ALL, record(fields), self.facts.meanings.get(key, UNKNOWN))
         super().finish()
@@ -71,11 +75,23 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
             self.define_function(function, whole, name, "function", declared)
         elif initial is not None and initial.type == "class":
             self.on_class_declaration(initial, whole, name)
+        elif self.scope.in_function and initial is None and not annotated and self.text(name) in self._imported_late:
+            key = self.new_slot(f"<{self.text(name)}>")  # functions that use it may be read before the assignment
+            self._late_slots.add(key)
+            self.bind(self.text(name), (tags.DEF, key))
         elif self.scope.in_function or self.text(initial).startswith("require("):
             found = self.with_jsdoc_type(whole, self.visit_expecting(initial, declared) if initial else NOTHING)
+            if found[0] == tags.FIRST and found[-1][0] == tags.MODULE:
+                found = or_by_name(found, self.text(name))
             self.bind_name(name, declared if annotated and declared is not UNKNOWN else found, annotated)
         else:
-            self._define_variable(whole, name, initial, declared)
+            self.define_variable(whole, name, initial, declared, self.scope.prefix + self.text(name))
+
+    @cached_property
+    def _imported_late(self) -> set[str]:
+        """The variables that are declared first and get a module later, as in a test's `beforeEach`."""
+        targets = b" ".join(pattern or name for pattern, name in _LATE_IMPORT.findall(self.source))
+        return set(re.findall(r"[\w$]+", targets.decode(errors="replace")))
 
     def function_in(self, node: Node | None) -> Node | None:
         """Return the function that a value is or wraps, as in `memo(() => {...})`."""
@@ -89,16 +105,16 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
                 return function
         return None
 
-    def _define_variable(self, whole: Node, name: Node, initial: Node | None, declared: Expr) -> None:
-        key = self.scope.prefix + self.text(name)
+    def define_variable(self, whole: Node, name: Node | str, initial: Node | None, declared: Expr, key: str) -> Expr:
         literal = initial if initial is not None and initial.type == "object" else None
-        inner = self.define(whole, name, "variable", body=literal)
+        inner = self.define(whole, name, "variable", body=literal, key=key)
         inner.literal_owner = (tags.DEF, key)
         with self.in_scope(inner):
             found = self.with_jsdoc_type(whole, self.visit_expecting(initial, declared) if initial else NOTHING)
         if declared is not UNKNOWN:
             self.top_scope.declared_types[key] = declared
         self.add_meaning(key, declared if declared is not UNKNOWN else found if literal else limit_size(found))
+        return (tags.DEF, key)
 
     def on_if_statement(self, node: Node) -> None:
         condition = node.child_by_field_name("condition")
@@ -127,10 +143,25 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
         is_prototype = owner != left_text and owner.isidentifier()
         if is_prototype and right.type == "object" and self.lookup(owner)[0] in (tags.NAME, tags.DEF):
             return self._assign_prototype(owner, right)
+        if left.type in ("object_pattern", "array_pattern"):
+            value = self.visit(right)
+            with self.in_block():
+                self.bind_pattern(left, value)
+                assigned = self.scope.names
+            for name, part in assigned.items():
+                self._assign_name(name, part)
+            return value
         value = self.visit_expecting(right, self.visit(left))
-        if left.type == "identifier" and not self.reassign(left_text, value):
-            self._assign_key(left_text, value)
+        if left.type == "identifier":
+            self._assign_name(left_text, value)
         return value
+
+    def _assign_name(self, name: str, value: Expr) -> None:
+        held = self.lookup(name)
+        if held[0] == tags.DEF and held[1] in self._late_slots:
+            self._assign_key(held[1], value)
+        elif not self.reassign(name, value):
+            self._assign_key(name, value)
 
     def _assign_key(self, key: str, value: Expr) -> None:
         if key not in self.top_scope.declared_types and self.facts.kinds.get(key) in ("variable", "field", SLOT):
@@ -147,7 +178,9 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
                 value = self.visit_expecting(right, self.use_member(holder, left.child_by_field_name("property")))
                 if key not in self.facts.kinds:
                     self.add_key(key, SLOT)
-                self._assign_key(key, self.with_jsdoc_type(node, value))
+                if stated := self.jsdoc_types(node).get(jsdoc.VALUE) or self._stated_types.get(key):
+                    self._stated_types[key] = stated
+                self._assign_key(key, (tags.FIRST, stated, value) if stated else value)
                 return value
             holder = holder[1]
         elif holder[0] != tags.DEF and not (holder[0] == tags.NAME and (prototype or self.scope.index < 0)):
@@ -165,7 +198,7 @@ class EcmaScriptVariableReader(EcmaScriptClassReader):
             self.add_key(key, ALIAS, value)
         else:
             return None
-        self._assigned_members.setdefault(holder[1], []).append((name, value))
+        self.assigned_members.setdefault(holder[1], []).append((name, value))
         return value
 
     def _assign_prototype(self, owner: str, initial: Node) -> Expr:
