@@ -23,13 +23,19 @@ _HIT_FIELDS = ("path", "line", "symbol", "score")
 
 def _resolve_from_cwd(root: Path, scope: str) -> str:
     """Make a path absolute if it is relative to the current subfolder, as one that the shell completed is."""
-    here = Path(os.path.realpath("."))
+    if "," not in scope.partition(":")[0] or not os.path.exists(scope.partition(":")[0]):
+        return ",".join(_resolve_one_from_cwd(root, each) for each in scope.split(","))
+    return _resolve_one_from_cwd(root, scope)
+
+
+def _resolve_one_from_cwd(root: Path, written: str) -> str:
+    here, scope = Path(os.path.realpath(".")), written.strip()
     path = scope if os.path.exists(scope) else scope.partition(":")[0]
     inside = here != root and here.is_relative_to(root)
     explicit = path in (".", "..") or path.startswith(("./", "../"))
     if inside and path and os.path.exists(path) and (explicit or not os.path.exists(root / path)):
         return os.path.join(here, scope)
-    return scope
+    return written
 
 
 @click.command()
@@ -47,7 +53,7 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
 
     SCOPE is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end or
     file.md#heading; or @changes for what is uncommitted, @changes:main for a branch's work, A..B for commits;
-    or @uses:NAME for every line that uses or holds a name.
+    or @uses:NAME for every line that uses or holds a name. "A, B, C" gives several scopes under one cap.
     """
     workspace, agent = open_workspace(), agent_key()
     scope = _resolve_from_cwd(workspace.root, scope)

@@ -56,6 +56,7 @@ class PackService:
         wait: bool = True,
     ) -> "Pack":
         """`inline_bytes` is the most that the host shows its model. `task` is used in place of the agent's own."""
+        from ctxls.code.packs.basket import NOT_GIVEN
         from ctxls.code.packs.builder import MODES, PackRequest
 
         if mode not in MODES:
@@ -70,6 +71,8 @@ class PackService:
         request = PackRequest(mode, scope.strip(), cap, task_text.required_text(task), fuller, favoured, in_editor)
         counter = self.vocabulary.counter()
         pack = self.cache.serve(request, counter, refresh=refresh, wait=wait)
+        if wait and not refresh and any(block.name == NOT_GIVEN for block in pack.blocks):
+            pack = self.cache.serve(request, counter, refresh=True)  # The watcher may have missed a new file.
         while inline_bytes and (size := len(pack.text.encode())) > inline_bytes:
             request = request._replace(cap=int(0.98 * pack.tokens * inline_bytes / size))
             pack = self.cache.serve(request, counter, wait=False)

@@ -7,11 +7,12 @@ from typing import NamedTuple, get_args
 from ctxls.base.errors import CtxlsError
 from ctxls.base.tokens.counter import TokenCounter
 from ctxls.code.files.file_text import encoding_notice
-from ctxls.code.packs.change_review.changed_code import review_sections
+from ctxls.code.packs.basket import AgentReader, build_basket
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, is_far_too_long, note_section
 from ctxls.code.packs.pack import Pack
-from ctxls.code.packs.scope_finder import find_scope
-from ctxls.code.packs.scopes import SCOPE_HELP, ChangesScope, FolderScope, Region, UsesScope
+from ctxls.code.packs.reports import ReportScope, find_code_or_report, report_sections
+from ctxls.code.packs.scope_lists import split_scopes
+from ctxls.code.packs.scopes import SCOPE_HELP, ChangesScope, FolderScope, Region
 from ctxls.code.packs.sections.callees import callee_sections
 from ctxls.code.packs.sections.callers import caller_sections
 from ctxls.code.packs.sections.folder_structure import folder_sections
@@ -19,9 +20,8 @@ from ctxls.code.packs.sections.inheritance import inheritance_section
 from ctxls.code.packs.sections.project_overview import overview_sections
 from ctxls.code.packs.sections.recent_changes import on_disk_section, recent_changes_section
 from ctxls.code.packs.sections.source import source_sections
-from ctxls.code.packs.sections.use_list import use_list_sections
 from ctxls.code.snapshot import Snapshot
-from ctxls.protocol.code_records import Mode
+from ctxls.protocol.code_records import BasketItem, Mode
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 _MAX_SOURCE_SHARE = 0.85  # A class or a file that needs more of the cap than this is shown as an outline.
@@ -41,12 +41,13 @@ def build_pack(snapshot: Snapshot, request: PackRequest, counter: TokenCounter) 
     if request.mode == "scoped" and not request.scope:
         raise CtxlsError(f"A scoped pack needs a scope. {SCOPE_HELP} For an overview, use mode brief.")
     counter = replace(counter, count=cache(counter.count))  # The pack's figures then reuse the layout's counts.
-    scope = UsesScope.parse(request.scope) or find_scope(snapshot, request.scope or ".")
+    written = split_scopes(snapshot, request.scope or ".")
+    if len(written) > 1:
+        return _pack_of_several(snapshot, written, request, counter)
+    scope = find_code_or_report(snapshot, written[0])
     title = scope.title
-    if isinstance(scope, UsesScope):
-        sections = use_list_sections(snapshot, scope)
-    elif isinstance(scope, ChangesScope):
-        sections = review_sections(snapshot, scope)
+    if isinstance(scope, ReportScope):
+        sections = report_sections(snapshot, scope)
     elif request.mode == "brief":
         folder = FolderScope(scope.path[: scope.path.rfind("/") + 1])
         title, sections = folder.path or snapshot.root.name, overview_sections(snapshot, folder)
@@ -66,6 +67,14 @@ def build_pack(snapshot: Snapshot, request: PackRequest, counter: TokenCounter) 
     blocks = fit([*leading, *sections], request.cap, counter)
     cacheable = snapshot.state.ready and not isinstance(scope, ChangesScope)
     return Pack(request.mode, title, blocks, request.cap, counter, not snapshot.state.ready, cacheable)
+
+
+def _pack_of_several(snapshot: Snapshot, scopes: list[str], request: PackRequest, counter: TokenCounter) -> Pack:
+    items = [BasketItem(each, "outline" if request.mode == "brief" else "source") for each in scopes]
+    affordable = [each for each in request.fuller_preambles if counter.upper_bound(each) <= request.cap // 4]
+    preamble = next(filter(None, reversed(affordable)), request.preamble)
+    pack, _ = build_basket(snapshot, items, request.cap, preamble, counter, AgentReader(request.in_editor))
+    return replace(pack, mode=request.mode)
 
 
 def _region_sections(snapshot: Snapshot, region: Region, request: PackRequest, counter: TokenCounter) -> list[Section]:

@@ -15,7 +15,8 @@ from ctxls.code.packs.pack import LineRange
 MAX_SCOPE_LENGTH = 2000
 SCOPE_HELP = (
     "A scope is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end, "
-    "file.md#heading, @uses:NAME, @changes (uncommitted) or a revision range (A..B)."
+    "file.md#heading, @uses:NAME, @changes (uncommitted) or a revision range (A..B). "
+    "Give several as `A, B, C`."
 )
 USES = "@uses"
 PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d+)?")
@@ -122,6 +123,14 @@ class ChangesScope(NamedTuple):
         if self.new is None:
             return f"Changes{where} since {self.old}" if self.old else f"Uncommitted changes{where}"
         return f"Changes{where} in {self.revisions}"
+
+
+def without_report_prefix(scope: str) -> str:
+    """Return the name in `@uses:NAME`, the path in `A..B -- PATH`, or else the scope itself."""
+    if (uses := _USES_SCOPE.fullmatch(scope)) and uses[2]:
+        return uses[2].strip()
+    revisions, _, path = scope.partition(" -- ")
+    return path.strip() if path and "," not in revisions else scope
 
 
 def without_surrogates(text: str) -> str:
