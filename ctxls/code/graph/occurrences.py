@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ctxls.code.files.file_text import BINARY
 from ctxls.code.files.word_search import ESCAPES, Lines, lines_with, search_on_disk
 from ctxls.code.graph.index.reader import IndexReader
-from ctxls.code.graph.index.search_terms import ascii_words
+from ctxls.code.graph.index.search_terms import required_terms
 from ctxls.code.graph.queries import Graph, log_query
 from ctxls.code.languages import language_of
 
@@ -44,14 +44,19 @@ class Occurrences(NamedTuple):
 
 def find_occurrences(root: Path, graph: Graph, name: str, exhaustive: bool, encoding: str | None) -> Occurrences:
     """Search the indexed text, the text that overlays it, and on disk the files that the index skipped."""
-    indexed = _search_index(graph.index, name, exhaustive)
+    indexed = search_indexed_files(graph, name, exhaustive)
     found, unsearched = search_on_disk(root, (file.path for file in graph.index.skipped), name, encoding, _MOST_BYTES)
-    found |= indexed.lines
-    found |= {path: lines_with(name, text.content.encode()) for path, text in graph.overlay_texts.items()}
     return indexed._replace(
-        lines={path: lines for path, lines in found.items() if lines},
+        lines={path: lines for path, lines in found.items() if path not in graph.overlay_texts} | indexed.lines,
         unsearched={path: reason for path, reason in unsearched.items() if reason != BINARY or language_of(path)},
     )
+
+
+def search_indexed_files(graph: Graph, name: str, exhaustive: bool) -> Occurrences:
+    """Search the indexed text and the text that overlays it. The name may be any string of one line."""
+    indexed = _search_index(graph.index, name, exhaustive)
+    overlaid = {path: lines_with(name, text.content.encode()) for path, text in graph.overlay_texts.items()}
+    return indexed._replace(lines={path: lines for path, lines in (indexed.lines | overlaid).items() if lines})
 
 
 @log_query
@@ -70,8 +75,10 @@ def _search_index(index: IndexReader, name: str, exhaustive: bool) -> Occurrence
 
 
 def _candidates(index: IndexReader, name: str) -> list[tuple[int, str]]:
-    """Return the ids and paths of the files that may hold it. The search tables know no whole words but ASCII ones."""
-    if not name.isascii() or not (words := ascii_words(name)):
+    """Return the ids and paths of the files that may hold it. Of generated files, only ASCII words are indexed."""
+    if not (terms := required_terms(name)):
         return index.execute(_FILES.format("TRUE")).fetchall()
-    spellings = " OR ".join(f'"{escape}{words[0].decode()}"' for escape in ("", *ESCAPES))
-    return index.execute(_FILES.format(_WITH_WORD), (spellings,)).fetchall()
+    spellings = " OR ".join(f'"{escape}{terms[0]}"' for escape in ("", *ESCAPES))
+    expression = " AND ".join([f"({spellings})", *(f'"{term}"' for term in terms[1:])])
+    condition = _WITH_WORD if name.isascii() else f"(role = 'generated' OR {_WITH_WORD})"
+    return index.execute(_FILES.format(condition), (expression,)).fetchall()

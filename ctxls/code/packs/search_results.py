@@ -1,10 +1,12 @@
 """Formats the hits of a search as text, whole or under a cap."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from ctxls.base.tokens.counter import TokenCounter
+from ctxls.code.files.word_search import Lines
 from ctxls.code.packs.formatting import pluralize
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, fixed_entry
 from ctxls.code.packs.pack import join_blocks
@@ -22,6 +24,19 @@ def _heading(hit: Hit) -> str:
 
 def format_hit(hit: Hit) -> str:
     return f"{_heading(hit)}\n  {hit.line}: {hit.text}" if hit.text else _heading(hit)
+
+
+def exact_string_notice(exact_lines: Mapping[str, Lines], hits: list[Hit]) -> str:
+    """Return how many lines hold the exact string, or an empty string if each of them is a hit."""
+    total = sum(map(len, exact_lines.values()))
+    shown = {(hit.path, hit.line) for hit in hits}
+    missing = sum(1 for path, lines in exact_lines.items() for line in lines if (path, line) not in shown)
+    if not missing:
+        return ""
+    return (
+        f"Note: the exact string is on {pluralize(total, 'line')} in {pluralize(len(exact_lines), 'indexed file')}. "
+        f"Raise the limit for the {missing:,} not listed."
+    )
 
 
 class SearchAnswer(NamedTuple):

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ctxls.base.stems import stem_of
 from ctxls.code.graph.queries import Graph
@@ -26,6 +27,13 @@ Weights = dict[str, dict[int, float]]  # by path, then by the position of a defi
 Seed = tuple[float, str, int]  # a weight, a path and a position
 
 
+class _NamedDefinition(NamedTuple):
+    path: str
+    position: int
+    weight: float
+    is_whole_name: bool  # it fits the name's qualifier too, if there is one
+
+
 def _no_weights() -> Weights:
     return defaultdict(lambda: defaultdict(float))
 
@@ -39,8 +47,9 @@ class GraphEvidence:
         self.used = _no_weights()  # what those use
         self.reached: dict[str, float] = defaultdict(float)  # files further down a report's calls, on no set scale
         self.lines: dict[str, list[tuple[int, float]]] = defaultdict(list)  # those pointed at, weightiest first
-        self._locations = find_locations(graph, query.locations)
-        for path, location in self._locations:
+        self.is_defined = False  # a definition has the whole of a name in the query, with its qualifier
+        self.locations = find_locations(graph, query.locations)
+        for path, location in self.locations:
             self._weigh_location(path, location)
         self._weigh_names(query)
         seeds = self._weigh_callees()
@@ -54,7 +63,7 @@ class GraphEvidence:
 
     @cached_property
     def _wanted(self) -> set[Target]:
-        if self._locations:  # `cart.py` asks for the file, not for what uses a `cart`
+        if self.locations:  # `cart.py` asks for the file, not for what uses a `cart`
             return set()
         symbols = [self._graph.symbol(path, at) for path, inside in self.named.items() for at in inside]
         by_name = {(home, each.definition.name) for each in symbols for home in (ANY_MEMBER, ANY_NAME)}
@@ -80,7 +89,8 @@ class GraphEvidence:
                 if query.is_name and best:  # the name's owners were not asked for
                     break
                 share = 1 if end == len(names) else 0.5
-                for path, at, score in self._definitions(names[:end], query.is_name):
+                for path, at, score, is_whole_name in self._definitions(names[:end], query.is_name):
+                    self.is_defined |= is_whole_name and end == len(names)
                     best[path, at] = max(best.get((path, at), 0), share * weight * score)
                 modules = self._corpus.modules(names[:end]) if end > 1 else []
                 for path in modules:
@@ -90,7 +100,7 @@ class GraphEvidence:
         for (path, at), weight in best.items():
             self.named[path][at] = weight / top
 
-    def _definitions(self, names: tuple[str, ...], is_whole_query: bool) -> Iterator[tuple[str, int, float]]:
+    def _definitions(self, names: tuple[str, ...], is_whole_query: bool) -> Iterator[_NamedDefinition]:
         """Yield the name's definitions, each with a weight that falls with the files that define or use the name."""
         *owners, name = names
         priors = self._corpus.priors
@@ -110,7 +120,8 @@ class GraphEvidence:
         for path, at, qualname in qualified or found:
             # A bare name is seldom a member's, and a qualified one is seldom at the top level.
             fits = qualified or is_whole_query or bool(owners) != (qualname == name)
-            yield path, at, priors[path] * rare / math.sqrt(source_count) * (1 if fits else 0.5)
+            weight = priors[path] * rare / math.sqrt(source_count) * (1 if fits else 0.5)
+            yield _NamedDefinition(path, at, weight, bool(qualified) or not owners)
 
     def _weigh_callees(self) -> list[Seed]:
         """Weigh what the strongest definitions use, as a fault is often in something that the named code calls."""

@@ -45,6 +45,11 @@ def passages_of(text: Text, definitions: tuple[Definition, ...]) -> list[Passage
     return passages + [gap for span in gaps if (gap := _make_passage(text, NO_DEFINITION, None, [span])).length]
 
 
+def passage_at(line: int) -> Passage:
+    """Return a passage without words, for a hit that is not found by the words of its line."""
+    return Passage(NO_DEFINITION, None, [(line, line)], b"", 0, b"", b"")
+
+
 def _make_passage(text: Text, position: int, definition: Definition | None, spans: list[tuple[int, int]]) -> Passage:
     words = words_of(" ".join([" ".join(text.between(*span)) for span in spans]))
     name = terms_of(words_of(definition.qualname if definition else ""))

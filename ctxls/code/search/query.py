@@ -1,4 +1,4 @@
-"""Parses a search query, before the index is asked anything. A query has no syntax: all of it is text."""
+"""Parses a search query, before the index is asked anything. A query has no operators: all of it is text."""
 
 import math
 import re
@@ -14,6 +14,7 @@ from ctxls.code.search.query_locations import QueryLocation, split_locations
 
 LONGEST = 20_000  # characters
 MOST_TERMS = 64
+_LONGEST_EXACT = 1_000  # characters
 _MOST_NAMES = 150
 _SENTENCE_WORDS = 25
 _TITLE_WEIGHT = 3.0  # what a word gains by standing in the first line, where one in the body counts 1
@@ -25,6 +26,9 @@ _LETTER = rf"(?:[^\W{CJK}]|\$)"
 _NAME = re.compile(rf"{_LETTER}++(?:(?:\.|::|#|->){_LETTER}++)*+")
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _CODE_LIKE = re.compile(r"[_$.:#>]|.[A-Z]|[A-Za-z]\d")
+_QUOTED = re.compile(r"""(["'`])((?:(?!\1).)+)\1""")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*")
+_TOPIC = re.compile(r"(?:[a-z]+|[A-Z]+) [a-z]+")
 # This matches the comments of an issue template, links, and lists of installed packages.
 _NOISE = re.compile(
     r"<!--[^<]*?-->|https?://\S+|(?:\n[ -]*+[\w.-]++[ :=@]++(?:v?\d++\.\d.*+|None)(?=\n|$)){3,}",
@@ -47,6 +51,8 @@ class SearchQuery(NamedTuple):
     is_name: bool  # it is one name and nothing else
     is_report: bool  # it is longer than a sentence, as a bug report is
     shortened: bool
+    exact: str  # the string to look for as it is written, or empty
+    may_be_topic: bool  # it is two plain words, which may be a message or only what the code is about
 
 
 def parse_query(written: str) -> SearchQuery:
@@ -59,15 +65,28 @@ def parse_query(written: str) -> SearchQuery:
     locations, rest = split_locations(text)
     rest = _NOISE.sub(" ", rest).strip()
     title = "" if rest.startswith(_TRACEBACK_HEADINGS) else rest.partition("\n")[0]
-    if not (terms := _weigh_terms(title, rest) or _weigh_terms("", text)):
-        raise CtxlsError("The query has no word to look for. Punctuation is not searched.")
+    terms, exact = _weigh_terms(title, rest) or _weigh_terms("", text), _exact_string(text, is_name)
+    if not (terms or exact):
+        raise CtxlsError("The query has no word to look for. Punctuation alone is searched only as one short line.")
     if is_name:
         whole = {stem_of(word.decode()) for word in words_of(rest.lower())}
         terms = {stem: weight if stem in whole else weight * _PART_WEIGHT for stem, weight in terms.items()}
     words = words_of(rest.lower())
     phrases = frozenset([tuple(words)] if len(words) == 2 else zip(words, words[1:], words[2:], strict=False))
     names = _weigh_names(title, text if is_name else rest)
-    return SearchQuery(terms, names, locations, phrases, is_name, len(words) > _SENTENCE_WORDS, shortened)
+    is_report, may_be_topic = len(words) > _SENTENCE_WORDS, _TOPIC.fullmatch(text) is not None
+    return SearchQuery(terms, names, locations, phrases, is_name, is_report, shortened, exact, may_be_topic)
+
+
+def _exact_string(text: str, is_name: bool) -> str:
+    """Return the query as a string to look for. One plain word names a topic instead, unless it is quoted."""
+    if "\n" in text or len(text) > _LONGEST_EXACT:
+        return ""
+    quoted = _QUOTED.fullmatch(text)
+    string = quoted[2] if quoted else text
+    if is_name:
+        string = string.removesuffix("()")
+    return string if quoted or not _PLAIN_WORD.fullmatch(string) else ""
 
 
 def _count_stems(text: str) -> Counter[str]:

@@ -8,10 +8,12 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ctxls.base.stems import prefix_of
+from ctxls.code.files.word_search import Lines
 from ctxls.code.graph.index.search_terms import terms_in, words_of
+from ctxls.code.search.exact_string import find_exact_lines, share_out_lines
 from ctxls.code.search.file_scores import Corpus, half_saturation
 from ctxls.code.search.graph_evidence import WHOLE_FILE, GraphEvidence
-from ctxls.code.search.passages import NO_DEFINITION, Passage, passages_of
+from ctxls.code.search.passages import Passage, passage_at, passages_of
 from ctxls.code.search.query import SearchQuery
 from ctxls.code.search.similar_commits import vote_for_files
 from ctxls.code.snapshot import Snapshot
@@ -22,8 +24,9 @@ _PASSAGES_KEPT = 8  # of a file, unless the query has few phrases and so may be 
 _FEW_PHRASES = 16
 _LEAST_PHRASE = 0.25  # of the query's weight: a chance run of words does not count in full for being the only one
 _IN_NAME = 0.25  # the share of a term's weight that a definition gains by having it in its name
-# When the query is a name, its definitions come first and then its uses. A step between tiers is more than any total.
-_DEFINITION_TIER, _USE_TIER = 6, 3
+# When the query is a name, its definitions come first and then its uses. Next is one line of each passage that holds
+# the exact string, and then their other such lines. A step between tiers is more than any total.
+_DEFINITION_TIER, _USE_TIER, _EXACT_TIER, _REPEAT_TIER = 40, 30, 20, 10
 _IMPORT = 0.2  # the share of its score that a bare import of that name keeps
 _EXCERPT = 160  # characters
 _USUAL_PASSAGE = 300  # words
@@ -42,6 +45,7 @@ class Signals(NamedTuple):
     pointed: float = 0  # a stack frame or a link points at it
     pointed_file: float = 0
     used: float = 0  # a definition that is named or pointed at uses it
+    exact: float = 0  # its file holds the exact string
 
     @property
     def total(self) -> float:
@@ -49,7 +53,7 @@ class Signals(NamedTuple):
 
 
 _SIGNAL_WEIGHTS = Signals(
-    file=1, passage=0.5, phrase=0.25, named=0.1, named_file=0.1, pointed=0.25, pointed_file=0.5, used=0.1
+    file=1, passage=0.5, phrase=0.25, named=0.1, named_file=0.1, pointed=0.25, pointed_file=0.5, used=0.1, exact=0.5
 )
 
 
@@ -59,6 +63,8 @@ class _PassageMatch(NamedTuple):
     terms: float  # the weight of the query's terms that it holds
     phrases: float = 0  # the weight of those that stand in the query's order
     use: int = 0  # its first line that uses the name that is the query
+    exact: Lines = ()  # its lines that hold the exact string
+    repeat: int = 0  # one of those, if this match stands for that line and another for the passage
 
 
 class Searcher:
@@ -70,6 +76,9 @@ class Searcher:
         self._evidence = GraphEvidence(snapshot.graph, corpus, query)
         history = snapshot.history if query.is_report else None
         self._commit_votes = vote_for_files(history.repository, self._weight_of, corpus.priors) if history else {}
+        self.exact_lines = find_exact_lines(snapshot.graph, query)
+        # Where `db.pool.size` is written out, it does not ask for the definitions of some other `size`.
+        self._seeks_definition = query.is_name and (self._evidence.is_defined or not self.exact_lines)
 
     def hits(self, limit: int) -> list[Hit]:
         """Return the hits, best first. Their order does not depend on the order in which files were indexed."""
@@ -78,24 +87,38 @@ class Searcher:
         hints = self._hints(files)
         scored = self._score_passages(files, hints, limit)
         direct = sorted(((each.total * self._import_penalty(match), match) for match, each in scored), key=_sort_key)
+        of_file = next((match for _, match in direct if self._is_the_file(match.path)), None)
         # Hints say where else to look if the best match is wrong, so they never displace it.
         totals = [
-            (total + (hints[match.path] if at else max(hints.values())), self._tier(match), match)
+            (total + (hints[match.path] if at else max(hints.values())), self._tier(match, match is of_file), match)
             for at, (total, match) in enumerate(direct)
         ]
         for total, tier, match in sorted(totals, key=lambda each: (-each[1], *_sort_key(each))):
             share = 1 if tier == _DEFINITION_TIER else _NEXT_IN_FILE ** seen[match.path]
             ranked.append((tier + total * share, match))
+            ranked += [(_REPEAT_TIER + total * share, each) for each in self._repeats(match)]
             seen[match.path] += 1
         return [self._make_hit(match, score) for score, match in sorted(ranked, key=_sort_key)[:limit]]
 
     def _is_the_name(self, match: _PassageMatch) -> bool:
-        return self._query.is_name and match.passage.position in self._evidence.named.get(match.path, ())
+        return self._seeks_definition and match.passage.position in self._evidence.named.get(match.path, ())
 
-    def _tier(self, match: _PassageMatch) -> int:
-        if self._is_the_name(match):
+    def _is_the_file(self, path: str) -> bool:
+        """Say whether the query is this file's path, which other files may hold as a string."""
+        is_ambiguous = bool(self.exact_lines) and " " not in self._query.exact
+        return is_ambiguous and any(path == each for each, _ in self._evidence.locations)
+
+    def _tier(self, match: _PassageMatch, stands_for_file: bool) -> int:
+        if self._is_the_name(match) or stands_for_file:
             return _DEFINITION_TIER
-        return _USE_TIER if match.use else 0
+        if match.use:
+            return _USE_TIER
+        return _EXACT_TIER if match.exact else 0
+
+    def _repeats(self, match: _PassageMatch) -> list[_PassageMatch]:
+        """Return a match for each line with the exact string that the passage's own hit does not show."""
+        shown = self._best_line(match) if match.exact else 0
+        return [match._replace(repeat=line) for line in match.exact if line != shown]
 
     def _import_penalty(self, match: _PassageMatch) -> float:
         imports = self._imports(match.path)
@@ -108,13 +131,25 @@ class Searcher:
     def _candidates(self, limit: int) -> dict[str, Signals]:
         evidence, priors = self._evidence, self._corpus.priors
         best = max((priors[path] * score for path, score in self._files.items()), default=1)
-        likeliest = heapq.nsmallest(_FILES_READ + limit, self._files, lambda p: (-priors[p] * self._files[p], p))
-        paths = {*likeliest, *evidence.named, *evidence.pointed, *evidence.used} & priors.keys()
+
+        def likeliest(paths: Iterable[str]) -> list[str]:
+            return heapq.nsmallest(
+                _FILES_READ + limit, paths, lambda path: (-priors[path] * self._files.get(path, 0), path)
+            )
+
+        paths = {
+            *likeliest(self._files),
+            *likeliest(self.exact_lines.keys() & priors.keys()),
+            *evidence.named,
+            *evidence.pointed,
+            *evidence.used,
+        } & priors.keys()
         return {
             path: Signals(
                 file=priors[path] * self._files.get(path, 0) / best,
                 named_file=max(evidence.named.get(path, {}).values(), default=0),
                 pointed_file=priors[path] * evidence.pointed.get(path, {}).get(WHOLE_FILE, 0),
+                exact=priors[path] if path in self.exact_lines else 0,
             )
             for path in paths
         }
@@ -132,15 +167,19 @@ class Searcher:
         self, files: dict[str, Signals], hints: dict[str, float], limit: int
     ) -> list[tuple[_PassageMatch, Signals]]:
         evidence, priors = self._evidence, self._corpus.priors
-        defining = evidence.named if self._query.is_name else ()
-        order = sorted(files, key=lambda path: (path not in defining, -files[path].total - hints[path], path))
+        defining = {*(evidence.named if self._seeks_definition else ()), *filter(self._is_the_file, evidence.pointed)}
+        exact = self.exact_lines
+        order = sorted(files, key=lambda p: (p not in defining, p not in exact, -files[p].total - hints[p], p))
         matches = [each for path in order[:_FILES_READ] for each in self._matches(path)]
         best_terms = max((priors[each.path] * each.terms for each in matches), default=0) or 1
         least = _LEAST_PHRASE * math.fsum(self._weights.values()) or 1
         best_phrases = max([least, *(priors[each.path] * each.phrases for each in matches)])
+        exact_count = sum(1 for each in matches if each.exact)
         for path in order[_FILES_READ:limit]:
-            if len(matches) < limit or path in defining:
-                matches += self._matches(path)
+            if path in defining or (exact_count if path in exact else len(matches)) < limit:
+                more = self._matches(path)
+                matches += more
+                exact_count += sum(1 for each in more if each.exact)
 
         def signals(match: _PassageMatch) -> Signals:
             path, at, prior = match.path, match.passage.position, priors[match.path]
@@ -169,19 +208,20 @@ class Searcher:
         evidence = self._evidence
         chosen = {*evidence.named.get(path, ()), *evidence.used.get(path, ())}
         found, others = [], []
-        for passage in passages_of(self._text(path), tuple(self._graph.definitions(path))):
+        passages = passages_of(self._text(path), tuple(self._graph.definitions(path)))
+        for passage, exact in share_out_lines(self.exact_lines.get(path, ()), passages):
             score = self._weight_of(passage.terms.split()) / (1 + half_saturation(passage.length, _USUAL_PASSAGE))
             if score:
                 score += _IN_NAME * self._weight_of(passage.name.split())
-            if passage.position in chosen or (path in evidence.pointed and self._pointed(path, passage)[1]):
-                found.append(_PassageMatch(path, passage, score))
+            if exact or passage.position in chosen or (path in evidence.pointed and self._pointed(path, passage)[1]):
+                found.append(_PassageMatch(path, passage, score, exact=exact))
             elif score:
                 others.append(_PassageMatch(path, passage, score))
         is_short = len(self._query.phrases) <= _FEW_PHRASES
         found += others if is_short else heapq.nlargest(_PASSAGES_KEPT, others, lambda match: match.terms)
         if not found:  # its path is all that matches
-            return [_PassageMatch(path, Passage(NO_DEFINITION, None, [(1, 1)], b"", 0, b"", b""), 0)]
-        uses = evidence.lines_using_named(path) if self._query.is_name else []
+            return [_PassageMatch(path, passage_at(1), 0)]
+        uses = evidence.lines_using_named(path) if self._seeks_definition else []
         return [
             match._replace(phrases=self._phrases(match.passage.words), use=next(filter(match.passage.holds, uses), 0))
             for match in found
@@ -199,9 +239,15 @@ class Searcher:
         """Return the line that shows best why a passage was found. Of equals, return the first."""
         path, passage, definition = match.path, match.passage, match.passage.definition
         first = definition.line if definition else passage.spans[0][0]
-        if line := self._pointed(path, passage)[0] or (first if self._is_the_name(match) else match.use):
+        if (
+            line := match.repeat
+            or self._pointed(path, passage)[0]
+            or (first if self._is_the_name(match) else match.use)
+        ):
             return line
         lines, imports = self._text(path).lines, self._imports(path)
+        if match.exact:
+            return min(match.exact, key=imports.__contains__)
         numbers = chain([first], *(range(start, end + 1) for start, end in passage.spans))
         return max(numbers, key=lambda n: (self._line_weight("".join(lines[n - 1 : n])), n not in imports))
 
@@ -216,14 +262,16 @@ class Searcher:
         return weight and weight + self._phrases(b" ".join(words_of(line)).lower())
 
     def _excerpt(self, line: str) -> str:
-        """Return the line or, if it is long, the part around its weightiest term."""
+        """Return the line or, if it is long, the part around the exact string or else its weightiest term."""
         line = line.strip()
         if len(line) <= _EXCERPT:
             return line
         lowered = line.lower()
         present = (stem for stem in self._weights if prefix_of(stem) in lowered)
         stem = max(present, key=self._weights.__getitem__, default="")
-        start = max(0, min(lowered.find(prefix_of(stem)) - _EXCERPT // 4, len(line) - _EXCERPT))
+        exact = self._query.exact
+        at = line.find(exact) if exact and exact in line else lowered.find(prefix_of(stem))
+        start = max(0, min(at - _EXCERPT // 4, len(line) - _EXCERPT))
         end = start + _EXCERPT
         return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
 

@@ -15,7 +15,7 @@ MAX_HITS = 500
 
 def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> "SearchAnswer":
     from ctxls.code.files.file_text import encoding_notice
-    from ctxls.code.packs.search_results import SearchAnswer
+    from ctxls.code.packs.search_results import SearchAnswer, exact_string_notice
     from ctxls.code.search.query import LONGEST, parse_query
     from ctxls.code.search.searcher import Searcher
 
@@ -25,12 +25,14 @@ def search(code: "CodeService", text: str, limit: int = DEFAULT_LIMIT) -> "Searc
     query = parse_query(text)
 
     def ask(snapshot: "Snapshot") -> SearchAnswer:
-        hits = Searcher(snapshot, query).hits(min(limit, MAX_HITS))
-        notices = [snapshot.indexing_notice("hits")]
+        searcher = Searcher(snapshot, query)
+        most = MAX_HITS + sum(map(len, searcher.exact_lines.values()))
+        hits = searcher.hits(min(limit, most))
+        notices = [snapshot.indexing_notice("hits"), exact_string_notice(searcher.exact_lines, hits)]
         if query.shortened:
             notices.append(f"Note: only the query's first and last {LONGEST // 2:,} characters were used.")
-        if limit > MAX_HITS == len(hits):
-            notices.append(f"Note: a search gives at most {MAX_HITS} hits.")
+        if limit > most == len(hits):
+            notices.append(f"Note: a search gives at most {MAX_HITS} hits, besides those of the exact string.")
         if unsaved := sorted({hit.path for hit in hits if snapshot.text(hit.path).unsaved}):
             notices.append(f"Unsaved in the editor, and searched as it reads there: {', '.join(unsaved[:10])}")
         notices.append(encoding_notice(snapshot.text(hit.path) for hit in hits))

@@ -30,7 +30,9 @@ def test_words_are_split(text, terms):
     assert terms_in(text) == set(terms.encode().split())
 
 
-@pytest.mark.parametrize("words", ["parse parser parsing", "query queries", "map maps mapped", "class classes"])
+@pytest.mark.parametrize(
+    "words", ["parse parser parsing", "query queries", "map maps mapped", "class classes", "validate validation"]
+)
 def test_a_word_finds_its_other_forms(project, words):
     for number, word in enumerate(words.split()):
         project.write(f"{number}.txt", f"{word}\n")
@@ -67,7 +69,8 @@ def test_a_name_gives_its_definition_then_its_uses_and_a_bare_import_last(projec
     """)
     found = [hit[:2] for hit in hits(project, "is_debug")]
     assert found[:4] == [("app/flags.py", 1), ("app/server.py", 5), ("tests/test_flags.py", 3), ("app/server.py", 8)]
-    assert set(found[4:]) == {("app/__init__.py", 1), ("app/server.py", 1)}
+    assert set(found[4:6]) == {("app/__init__.py", 1), ("app/server.py", 1)}
+    assert found[6:] == [("app/server.py", 4), ("tests/test_flags.py", 2)]  # further lines of passages already shown
 
 
 def test_a_name_from_a_library_is_shown_where_it_is_used_before_where_it_is_imported(project):
@@ -205,7 +208,9 @@ def test_a_query_has_no_syntax(shop, query):
     assert first(shop, query)[1] == "add_tax"
 
 
-@pytest.mark.parametrize(("query", "limit", "message"), [(" \n", 1, "empty"), ("*()", 1, "no word"), ("a", 0, "limit")])
+@pytest.mark.parametrize(
+    ("query", "limit", "message"), [(" \n", 1, "empty"), ("*\n()", 1, "no word"), ("a", 0, "limit")]
+)
 def test_a_mistake_is_explained(shop, query, limit, message):
     with pytest.raises(CtxlsError, match=message):
         hits(shop, query, limit)

@@ -70,6 +70,12 @@ def terms_in(text: str) -> set[bytes]:
     return set(terms_of(set(words_of(text))).split())
 
 
+def required_terms(string: str) -> list[str]:
+    """Return terms that every text has in which the string stands between word boundaries. ASCII words come first."""
+    pairs = [pair for pair in _PAIRS.findall(string) if len(pair) == 2]
+    return [*filter(str.isascii, _SPACED.findall(string)), *pairs]
+
+
 def make_searchable(path: str, role: Role, content: str, definitions: Iterable[Definition]) -> Searchable:
     """Return what search stores of a file. Words are counted only in the project's own source, where order matters."""
     names = terms_of(set(words_of(" ".join([each.name for each in definitions]))))
