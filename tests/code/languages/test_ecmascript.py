@@ -253,3 +253,25 @@ def test_calls_resolve_through_types_in_comments_and_plain_classes(project):
     """)
     )
     assert "async total() {" in project.pack("Order.total")
+
+
+def test_a_static_method_is_not_its_namesake_on_instances(project):
+    check_marks(
+        project.add("""
+        --- parser.js
+        export class Parser {
+          static parse() {
+            new this().parse()  // @calls parser.js:5 @not parser.js:2
+          }
+          parse() {}
+          static load() { this.parse() }  // @calls parser.js:2 @not parser.js:5
+          again() { this.parse() }  // @calls parser.js:5 @not parser.js:2
+        }
+        --- use.js
+        import { Parser } from './parser'
+        class Strict extends Parser {}
+        Strict.parse()  // @calls parser.js:2 @not parser.js:5
+        Parser.load()  // @calls load
+        new Strict().parse()  // @calls parser.js:5 @not parser.js:2
+    """)
+    )

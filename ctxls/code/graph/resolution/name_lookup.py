@@ -75,6 +75,8 @@ class NameLookup(RecordingLookups, ABC):
         tag = owner[0]
         if tag in v.WITH_CLASS:
             found = self._class_member(owner[1], owner[2], name, tag == v.SUPER)
+            if found and tag in v.CLASSES and rules_for(owner[1]).function_members:
+                found = self._static_namesake(found[0], name) or found
             return tuple((*each[:3], owner, *each[4:]) if each[0] in v.WITH_RECEIVER else each for each in found)
         if tag == v.FILE:
             return self._module_member(owner, name, False)
@@ -85,6 +87,12 @@ class NameLookup(RecordingLookups, ABC):
         if tag == v.CALLABLE:
             return self.look_up_key(owner[1], f"{owner[2]}.{name}") if rules_for(owner[1]).function_members else ()
         return v.EXTERNAL if owner is v.EXTERNAL[0] else ()
+
+    def _static_namesake(self, member: Value, name: str) -> Values:
+        """Return the static member that a class has beside its instances' member of the same name."""
+        if member[0] not in v.WITH_RECEIVER:
+            return ()
+        return self.look_up_key(member[1], f"{member[2].rpartition('.')[0]}{facts.CLASS_SIDE}.{name}")
 
     @memoize
     def _shape_member(self, path: str, shape: Expr, name: str) -> Values:

@@ -1,15 +1,18 @@
 """Reads the classes, interfaces, type aliases, enums and namespaces of JavaScript and TypeScript."""
 
+from dataclasses import replace
+
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands, list_items
 from ctxls.code.languages.ecmascript import GLOBALS
 from ctxls.code.languages.ecmascript.expressions import EcmaScriptExpressionReader
 from ctxls.code.languages.ecmascript.functions import FUNCTION_NODES
 from ctxls.code.languages.expressions import HERE, UNKNOWN, Expr, derive, limit_size
-from ctxls.code.languages.facts import EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
+from ctxls.code.languages.facts import CLASS_SIDE, EXTENDS, PLACES, SHARED, SLOT, TYPE_SIDE
 
 
 class EcmaScriptClassReader(EcmaScriptExpressionReader):
@@ -53,18 +56,37 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
         return derive(tags.INSTANCE, found) if node.type.endswith("expression") else found
 
     def _read_members(self, body: Node | None) -> None:
-        for member in code_children(body):
-            name = member.child_by_field_name("name") or member.child_by_field_name("property")
-            if member.type == "call_signature":
-                self.add_key(self.scope.prefix + "()", SLOT, self.on_function_type(member))
-            elif name is None or member.type == "index_signature":
-                self.visit(member)
-            elif member.type.endswith(("method_definition", "method_signature")):
-                self.visit_all(member.children_by_field_name("decorator"))
-                kind = "property" if find_child(member, "get", "set") else "method"
-                self.define_function(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
+        members = code_children(body)
+        statics = [each for each in members if find_child(each, "static")]
+        namesakes: set[str] = set()  # of a static member and an instance's. Only then do static keys differ.
+        if statics:
+            instance_names = {self.text(_member_name(each)) for each in set(members) - set(statics)}
+            namesakes = instance_names.intersection(self.text(_member_name(each)) for each in statics) - {""}
+        for member in members:
+            if namesakes and member in statics:
+                with self.in_scope(self._static_scope(self.text(_member_name(member)) in namesakes)):
+                    self._read_member(member)
             else:
-                self._define_field(member, name)
+                self._read_member(member)
+
+    def _static_scope(self, has_namesake: bool) -> Scope:
+        """Return the scope of a static member, in which `this` is the class."""
+        outer = self.scope
+        prefix = f"{outer.key}{CLASS_SIDE}." if has_namesake else outer.prefix
+        return replace(outer, parent=outer, prefix=prefix, names={"this": (tags.CLASS_OF, (tags.SELF, outer.owner))})
+
+    def _read_member(self, member: Node) -> None:
+        name = _member_name(member)
+        if member.type == "call_signature":
+            self.add_key(self.scope.prefix + "()", SLOT, self.on_function_type(member))
+        elif name is None or member.type == "index_signature":
+            self.visit(member)
+        elif member.type.endswith(("method_definition", "method_signature")):
+            self.visit_all(member.children_by_field_name("decorator"))
+            kind = "property" if find_child(member, "get", "set") else "method"
+            self.define_function(member, member, name, "constructor" if self.text(name) == "constructor" else kind)
+        else:
+            self._define_field(member, name)
 
     def _define_field(self, member: Node, name: Node) -> None:
         self.visit_all(member.children_by_field_name("decorator"))
@@ -134,3 +156,7 @@ class EcmaScriptClassReader(EcmaScriptExpressionReader):
         self.set_lookup_places(inner.context, [(tags.DEF, inner.key), *outer[1:]])
         with self.in_scope(inner):
             self.visit_statements(body)
+
+
+def _member_name(member: Node) -> Node | None:
+    return member.child_by_field_name("name") or member.child_by_field_name("property")
