@@ -67,7 +67,7 @@ def extract(path: str, text: str) -> Facts:
     language = language_of(path)
     if language is not None:
         try:
-            return _read_code(language, path, text.encode())
+            return _read_code(language, path, text)
         except Exception as error:  # a tree that a reader did not foresee must not stop the whole index
             logging.getLogger(__name__).error("Cannot read the definitions of %s: %s", path, describe_for_log(error))
             return Facts(broken=-1)
@@ -82,12 +82,13 @@ def extract(path: str, text: str) -> Facts:
     return Facts()
 
 
-def _read_code(language: Language, path: str, source: bytes) -> Facts:
+def _read_code(language: Language, path: str, text: str) -> Facts:
     """Read the source. If it has syntax errors, read each repair of it too, and keep the best reading."""
     from ctxls.code.languages.common.bracket_repair import first_error_line, repaired_versions
     from ctxls.code.languages.common.reader import Reader
 
     reader: type[Reader] = pkgutil.resolve_name(language.reader)
+    source = reader.code_in(text).encode()
     root = reader.parse(source).root_node
     facts = reader(path, source).read(root)
     if not root.has_error:

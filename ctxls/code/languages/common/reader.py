@@ -53,6 +53,11 @@ class Reader:
         return cls.new_parser().parse(source)
 
     @staticmethod
+    def code_in(text: str) -> str:
+        """Return the code to parse. If the file wraps it in something else, each part of it must keep its line."""
+        return text
+
+    @staticmethod
     def line_ending(line: bytes) -> bytes:
         """Return what a half-typed line needs after its brackets are closed to be a statement, such as `;`."""
         return b""
