@@ -38,6 +38,7 @@ def test_only_commits_that_touched_the_code_are_shown(shop):
     assert "Start the sum at zero (+1 -1)" in text
     assert "-        return sum(self.prices)\n" in text
     assert "Import more" not in text
+    assert text.count(" (+") == 1  # The commit that added it is older.
 
 
 def test_a_class_that_is_too_long_becomes_an_outline(project):

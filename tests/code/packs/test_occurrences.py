@@ -72,9 +72,9 @@ def test_an_agent_with_only_the_tool_gets_every_line_page_by_page(project):
     project.write("my code/helpers.py", HELPERS + "tidy_up('')\n")
     project.write("table.txt", "row: tidy_up\n" * 120)
     text = project.workspace.tools.call("get_project_context", {"scope_name": "tidy_up"})
-    assert "(116 more: ask for" in text
+    assert "120 lines in 1 file\n(For all of them, ask for" in text
     seen, pages = [], 0
-    while more := re.search(r"more: ask for (@uses.*)\)", text):
+    while more := re.search(r"ask for (@uses.*)\)", text):
         text = project.workspace.tools.call("get_project_context", {"scope_name": more[1], "max_tokens": 500})
         seen += re.findall(r"^([^#(]+:\d+) \((\w+)\)", text, re.MULTILINE)
         pages += 1

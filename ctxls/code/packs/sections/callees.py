@@ -8,7 +8,7 @@ from ctxls.code.graph.calls import Use
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER
 from ctxls.code.languages import rules_for, same_family
-from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS
+from ctxls.code.languages.facts import CALLS, FUNCTIONS
 from ctxls.code.packs.formatting import format_signature, join_names, mark_if, place_of
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line
 from ctxls.code.packs.pack import Place
@@ -16,7 +16,8 @@ from ctxls.code.packs.scopes import Region
 from ctxls.code.snapshot import Snapshot
 
 _MAX_DETAILED = 24  # More uses than this are listed by file.
-_MAX_WITH_DOC = 10
+_MAX_FIELDS = 5  # More fields than this are replaced by the types that have them.
+_MAX_VALUE_CHARACTERS = 80
 _MAX_FILES = 30
 _MAX_GUESSES = 2  # for one call
 # Standard strings and collections have these methods, so a match by name alone says nothing.
@@ -37,44 +38,45 @@ def callee_sections(snapshot: Snapshot, region: Region) -> list[Section]:
     is_function = region.symbol is not None and region.symbol.definition.kind in FUNCTIONS
     if region.whole_file or (len(known) > _MAX_DETAILED and not (is_function and len(called) <= 2 * _MAX_DETAILED)):
         return [_dependencies_by_file(graph, region, known)]
-    # If a class is called, its doc sentence is shown, and those of its members are not.
-    classes = {use.symbols[0] for use in called if use.symbols[0].definition.kind in CLASSES}
-    entries = [_entry(graph, use, at, 2, graph.parent(use.symbols[0]) not in classes) for at, use in enumerate(called)]
+    entries = [_entry(use, at, 2) for at, use in enumerate(called)]
     known_names = {use.name for use in known}
     entries += _guesses(graph, region, [use for use in uses if not use.symbols and use.name not in known_names])
     callees = Section("Callees", entries, "## Calls", more_line())
-    if len(known) > _MAX_DETAILED:
+    other = _fold_fields(graph, other, owner)
+    if len(other) > _MAX_DETAILED:
         return [callees, _dependencies_by_file(graph, region, other)]
-    dependencies = [_entry(graph, use, at, 4, True) for at, use in enumerate(other)]
+    dependencies = [_entry(use, at, 4) for at, use in enumerate(other)]
     return [callees, Section("Depends on", dependencies, "## Depends on", more_line())]
 
 
-def _entry(graph: Graph, use: Use, at: int, priority: float, with_doc: bool) -> Entry:
+def _fold_fields(graph: Graph, uses: list[Use], owner: Symbol | None) -> list[Use]:
+    """If many fields are used, name each one's type once in their place. The code's own type is known already."""
+    if sum(use.symbols[0].definition.kind == "field" for use in uses) <= _MAX_FIELDS:
+        return uses
+    folded: dict[Symbol, Use] = {}
+    for use in uses:
+        symbol = use.symbols[0]
+        if symbol.definition.kind == "field" and (parent := graph.parent(symbol)):
+            folded.setdefault(parent, use._replace(symbols=(parent,)))
+        else:
+            folded[symbol] = use
+    return [use for symbol, use in folded.items() if symbol != owner]
+
+
+def _entry(use: Use, at: int, priority: float) -> Entry:
+    """Say where the thing is. A short variable is also shown, since its value or type is all that there is to read."""
     symbol, marks = use.symbols[0], mark_if(not use.certain, "possible")
     is_function = symbol.definition.kind in FUNCTIONS
     if is_function and len(use.symbols) > 1 and all(each.path == symbol.path for each in use.symbols):
         marks += f" ({len(use.symbols)} overloads)"
-    forms = [
-        Form(priority + (0 if at < 3 else 2) + at / 100, f"{place_of(symbol)}{marks}"),
-        Form(priority + 3 + at / 100, f"{symbol.place} {format_signature(symbol)}{marks}"),
-    ]
-    if at < _MAX_WITH_DOC and with_doc:
-        forms.append(Form(priority + 5 + at / 100, f"{symbol.place} {format_signature(symbol, with_doc=True)}{marks}"))
-    if at < 4 and is_function and use.kind == CALLS and use.certain and (names := _names_of_callees(graph, symbol)):
-        forms.append(Form(8, f"{forms[-1].text}\n  → calls {names}"))
+    forms = [Form(priority + (0 if at < 3 else 2) + at / 100, f"{place_of(symbol)}{marks}")]
+    if symbol.definition.kind in ("variable", "field") and len(symbol.definition.signature) <= _MAX_VALUE_CHARACTERS:
+        forms.append(Form(priority + 3 + at / 100, f"{symbol.place} {format_signature(symbol)}{marks}"))
     return Entry(forms, place_of(symbol))
 
 
 def _is_special(symbol: Symbol) -> bool:
     return rules_for(symbol.path).is_special(symbol.definition.name)
-
-
-def _names_of_callees(graph: Graph, symbol: Symbol) -> str:
-    """Name a few of the functions that this one calls, other than itself and those inside it."""
-    uses = calls.uses_within(graph, symbol.path, symbol.definition.start, symbol.definition.end)
-    callees = (use.symbols[0] for use in uses if use.certain and use.kind == CALLS and not _is_special(use.symbols[0]))
-    names = (each.definition.qualname for each in callees if each.definition.kind in ("function", "method"))
-    return join_names((name for name in names if not f"{name}.".startswith(f"{symbol.definition.qualname}.")), 3)
 
 
 def _guesses(graph: Graph, region: Region, unresolved: list[Use]) -> Iterator[Entry]:
@@ -94,8 +96,7 @@ def _guesses(graph: Graph, region: Region, unresolved: list[Use]) -> Iterator[En
             continue
         for symbol in (graph.symbol(path, at) for path, at, _ in rows):
             if not region.contains(symbol.path, symbol.definition.line):
-                short, long = f"{place_of(symbol)} (possible)", f"{symbol.place} {format_signature(symbol)} (possible)"
-                yield Entry([Form(4.8, short), Form(7, long)], place_of(symbol))
+                yield fixed_entry(4.8, f"{place_of(symbol)} (possible)", place_of(symbol))
     if vague:
         yield fixed_entry(6.5, f"Not resolved, and possibly the project's: {join_names(vague, 12)}")
 

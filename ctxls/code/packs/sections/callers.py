@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,11 +9,12 @@ from typing import NamedTuple
 from ctxls.code.files.file_roles import Role
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
-from ctxls.code.graph.occurrences import Occurrences
+from ctxls.code.graph.inheritance import find_dispatched_calls
+from ctxls.code.graph.occurrences import Occurrences, Site
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, IMPORTS
 from ctxls.code.languages.language import shared_path_depth
-from ctxls.code.packs.formatting import format_certainties, join_names, mark_if, place_of, quote_line
+from ctxls.code.packs.formatting import format_certainties, mark_if, place_of, quote_line
 from ctxls.code.packs.layout import Entry, Form, Section, fixed_entry, more_line, note_section
 from ctxls.code.packs.pack import Place
 from ctxls.code.packs.scopes import USES, Region
@@ -22,10 +22,17 @@ from ctxls.code.packs.sections import other_occurrences
 from ctxls.code.packs.sections.other_occurrences import find_other_occurrences, sites_of, sites_within
 from ctxls.code.snapshot import Snapshot
 
-_MAX_CALLERS = 8
-_MAX_POSSIBLE_CALLERS = 4
-_MAX_TESTS = 4
+# Up to this many uses are all quoted. Of more, the first few are, and the rest are listed by file and line.
+_MAX_QUOTED_CALLS, _FIRST_QUOTED_CALLS = 40, 10
+_MAX_QUOTED_USES, _FIRST_QUOTED_USES = 12, 4  # the same for a type or a file, whose uses say less
+_MAX_LISTED_FILES = 300
+_MAX_GUESSES_ALONE = 30  # Calls that match by name alone are folded above this, if there are no better ones,
+_MAX_GUESSES_BESIDE = 8  # and else above this, if they are also most of the calls.
+_GUESSES_QUOTED_IF_FOLDED = 2
 _MAX_FILES = 6
+_MAX_CALLERS_FOLLOWED = 8
+_MAX_TESTS = 4
+_MAX_INDIRECT_TESTS = 2
 _MAX_MEMBERS = 400
 
 
@@ -72,9 +79,12 @@ def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
         others = find_other_occurrences(
             snapshot, region, sites_of(uses) | sites_within(*region.lines), exhaustive=False
         )
-    occurrences = other_occurrences.occurrence_sections(snapshot, others, region.path, _scope_of(region))
+    extending = _extending_uses(graph, region)
+    uses = [each for each in uses if each not in extending]
     tests = [each for each in uses if each.role == Role.TEST]
-    if_none = _say_none(others, " outside tests" if tests else "")
+    is_used = len(uses) > len(tests)
+    occurrences = other_occurrences.occurrence_sections(snapshot, others, region.path, _scope_of(region), is_used)
+    if_none = _say_none(others, (" outside tests" if tests else "") + (" besides its subtypes" if extending else ""))
     line = subject.definition.line if subject else region.start
     if graph.is_test(region.path, 0 if region.whole_file else line):  # A test's helper has callers, not tests.
         return [_callers(snapshot, region, uses, if_none), *occurrences]
@@ -84,6 +94,13 @@ def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
         _tests(graph, region, tests) if tests else _tests_of_callers(graph, callers),
         *occurrences,
     ]
+
+
+def _extending_uses(graph: Graph, region: Region) -> list[IncomingUses]:
+    """Return the uses of a type as a base, which the section on inheritance lists."""
+    if region.symbol is None or region.symbol.definition.kind not in CLASSES:
+        return []
+    return [each for each in graph.incoming(region.symbol.target) if each.kind == EXTENDS and each.certain]
 
 
 def _say_none(others: Occurrences, where: str) -> str:
@@ -100,16 +117,13 @@ def _scope_of(region: Region) -> str:
 
 
 def _section_of_uses(name: str, title: str, entries: list[Entry], uses: list[IncomingUses], region: Region) -> Section:
-    """Add a heading that counts the uses, and a last line with the scope and the command that list them all."""
+    """Add a heading that counts the uses, and a last line with the scope that lists them all."""
     resolved = len(sites_of(each for each in uses if each.certain))
-    possible = len(sites_of(each for each in uses if not each.certain))
+    possible = len(sites_of(uses)) - resolved
     heading = f"## {title}: {format_certainties(resolved, possible)}"
     if (files := len({each.path for each in uses})) > 1:
         heading += f", in {files:,} files"
-    scope = _scope_of(region)
-    option = " --all" if region.subject and region.subject.definition.kind not in FUNCTIONS else ""
-    advice = f"ask for {USES}:{scope} or run `ctxls callers {shlex.quote(scope)}{option}`"
-    return Section(name, entries, heading, more_line(advice), resolved + possible)
+    return Section(name, entries, heading, more_line(f"ask for {USES}:{_scope_of(region)}"), resolved + possible)
 
 
 def _group_by_caller(graph: Graph, use: IncomingUses) -> Iterator[_CallingCode]:
@@ -138,7 +152,7 @@ def _callers(snapshot: Snapshot, region: Region, uses: list[IncomingUses], if_no
         expects_callers = own and own.kind not in ("test", "heading") and not own.name.startswith("test")
         return note_section(name, 4, f"## {name}: {if_none}" if expects_callers and snapshot.state.ready else "")
     ordered = sorted(
-        (each for each in uses if each.kind != EXTENDS or subject is None),
+        uses,
         key=lambda each: (
             each.role != Role.SOURCE,
             each.kind == IMPORTS,
@@ -148,50 +162,77 @@ def _callers(snapshot: Snapshot, region: Region, uses: list[IncomingUses], if_no
             -len(each.lines),
         ),
     )
-    chosen = _take_in_turn((_group_by_caller(graph, each) for each in ordered if each.certain), _MAX_CALLERS)
-    max_possible = min(_MAX_POSSIBLE_CALLERS, max(1, _MAX_CALLERS - len(chosen)))
-    chosen += _take_in_turn((_group_by_caller(graph, each) for each in ordered if not each.certain), max_possible)
-    chosen.sort(key=lambda each: (not each.certain, each.place.label.startswith("(")))
-    entries = [_caller_entry(snapshot, region, each, at) for at, each in enumerate(chosen)]
-    if len({each.path for each in uses} - {each.path for each in chosen}) > 1:
-        by_file = Counter(dict.fromkeys((each.path for each in uses), 0))
-        for each in [each for each in uses if each.certain] or uses:
-            by_file[each.path] += len(each.lines)
-        busiest = ", ".join(f"{path} ({count})" for path, count in by_file.most_common(_MAX_FILES) if count)
-        entries.append(fixed_entry(6, f"Most in: {busiest}", weight=0))
+    resolved = _by_file((each for each in ordered if each.certain), set())
+    possible = _by_file((each for each in ordered if not each.certain), sites_of(resolved))
+    dispatched = sites_of(find_dispatched_calls(graph, subject)) if subject and possible else set()
+    guesses = _by_file(possible, dispatched)
+    listed = [*resolved, *_by_file(possible, sites_of(guesses))]
+    if not _swamps(len(sites_of(guesses)), len(sites_of(listed))):
+        return _section_of_uses(name, name, _entries(snapshot, region, [*listed, *guesses]), uses, region)
+    nearest = _take_in_turn((_group_by_caller(graph, each) for each in guesses), _GUESSES_QUOTED_IF_FOLDED)
+    entries = _entries(snapshot, region, listed)
+    entries += [_caller_entry(snapshot, region, each, at) for at, each in enumerate(nearest, len(entries))]
+    busiest = Counter({each.path: len(each.lines) for each in guesses}).most_common(_MAX_FILES)
+    files = ", ".join(f"{path} ({count})" for path, count in busiest)
+    entries.append(fixed_entry(6, f"Calls that match by name alone are mostly in: {files}", weight=0))
     return _section_of_uses(name, name, entries, uses, region)
 
 
+def _by_file(uses: Iterable[IncomingUses], without: set[Site]) -> list[IncomingUses]:
+    """Merge the uses in each file, so that each line stands once. The lines in `without` are left out."""
+    merged: dict[str, IncomingUses] = {}
+    for each in uses:
+        if lines := {line for line in each.lines if (each.path, line) not in without}:
+            known = merged.get(each.path, each._replace(lines=[]))
+            merged[each.path] = known._replace(lines=sorted(lines.union(known.lines)))
+    return list(merged.values())
+
+
+def _swamps(guesses: int, better: int) -> bool:
+    """Return whether that many calls that match by name alone would bury the others, or be too many to check."""
+    return guesses > (max(_MAX_GUESSES_BESIDE, better) if better else _MAX_GUESSES_ALONE)
+
+
+def _entries(snapshot: Snapshot, region: Region, uses: list[IncomingUses]) -> list[Entry]:
+    """List every one of these uses: with its code if they are few, else most of them by file and line alone."""
+    is_function = region.subject is not None and region.subject.definition.kind in FUNCTIONS
+    most, first = (_MAX_QUOTED_CALLS, _FIRST_QUOTED_CALLS) if is_function else (_MAX_QUOTED_USES, _FIRST_QUOTED_USES)
+    if sum(len(each.lines) for each in uses) <= most:
+        quoted = [caller for each in uses for caller in _group_by_caller(snapshot.graph, each)]
+    else:
+        first_lines = (each._replace(lines=each.lines[:1]) for each in uses[:first])
+        quoted = [caller for each in first_lines for caller in _group_by_caller(snapshot.graph, each)]
+    quoted.sort(key=lambda each: (not each.certain, each.place.label.startswith("(")))
+    entries = [_caller_entry(snapshot, region, each, at) for at, each in enumerate(quoted)]
+    shown = {(each.path, line) for each in quoted for line in each.lines}
+    for at, each in enumerate(uses[:_MAX_LISTED_FILES]):
+        if lines := [line for line in each.lines if (each.path, line) not in shown]:
+            row = f"{each.path}:{', '.join(map(str, lines))}{mark_if(not each.certain, 'possible')}"
+            row += mark_if(each.path in snapshot.graph.overlay_texts and snapshot.text(each.path).unsaved, "unsaved")
+            place = Place(posixpath.basename(each.path), each.path, lines[0], lines[0])
+            entries.append(fixed_entry(5.6 + at / _MAX_LISTED_FILES, row, place, len(lines)))
+    return entries
+
+
 def _caller_entry(snapshot: Snapshot, region: Region, caller: _CallingCode, at: int) -> Entry:
-    text, (line, *other_lines) = snapshot.text(caller.path), caller.lines
+    text = snapshot.text(caller.path)
     short = f"{caller.place}{mark_if(not caller.certain, 'possible')}{mark_if(text.unsaved, 'unsaved')}"
-    if region.contains(caller.path, line):
+    if region.contains(caller.path, caller.lines[0]):
         return fixed_entry(4, f"{short} (recursive)", caller.place, len(caller.lines))
-    forms = [Form((2 if at < 3 else 4) + at / 100, short)]
-    if call := "\n".join(_quote_call(text.between(line, line + 3), line)):
-        also = f" (also line {join_names(map(str, other_lines), 3)})" if other_lines else ""
-        forms.append(Form(5 + at / 100, f"{short}{also}\n{call}"))
-    if at < 3 and caller.certain and caller.symbol and (names := _names_of_callers(snapshot.graph, caller.symbol)):
-        forms.append(Form(7.5, f"{forms[-1].text}\n  ← called by {names}"))
+    quoted = (row for line in caller.lines for row in _quote_call(text.between(line, line + 3), line))
+    with_calls = "\n".join([short, *dict.fromkeys(quoted)])
+    forms = [Form((2 if at < 3 else 4) + at / 100, short), Form(5 + at / 100, with_calls)]
     return Entry(forms, caller.place, weight=len(caller.lines))
 
 
 def _quote_call(lines: list[str], first: int) -> Iterator[str]:
     """Yield the line of a call, and the next few if its arguments start there."""
     for at, code in enumerate(map(quote_line, lines)):
-        if not code or (at and code[0] in ")]}"):
+        if at and (not code or code[0] in ")]}"):
             return
-        yield f"  {first + at}: {code}"
+        yield f"  {first + at}: {code or '(a long line)'}"
         if not code.endswith("(" if at == 0 else ","):
             return
-
-
-def _names_of_callers(graph: Graph, symbol: Symbol) -> str:
-    incoming = graph.incoming(symbol.target) if symbol.definition.kind in FUNCTIONS else []
-    uses = [each for each in incoming if each.certain and each.kind == CALLS and each.role != Role.TEST]
-    callers = (calls.caller_at(graph, each.path, line) for each in uses[:4] for line in each.lines[:4])
-    names = list(dict.fromkeys(each.definition.qualname for each in callers if each and each != symbol))
-    return ", ".join(names[:3]) + (" and more" if len(names) > 3 or len(uses) > 4 else "")
 
 
 def _mentions(text: str, name: str) -> bool:
@@ -221,12 +262,12 @@ def _tests(graph: Graph, region: Region, uses: list[IncomingUses]) -> Section:
 
 def _tests_of_callers(graph: Graph, uses: list[IncomingUses]) -> Section:
     """For code that no test uses directly, list the tests of its callers."""
-    callers = _take_in_turn((_group_by_caller(graph, each) for each in uses if each.certain), _MAX_CALLERS)
+    callers = _take_in_turn((_group_by_caller(graph, each) for each in uses if each.certain), _MAX_CALLERS_FOLLOWED)
     entries: dict[Symbol, Entry] = {}
     for caller in (each.symbol for each in callers if each.symbol):
         in_tests = (each for each in graph.incoming(caller.target) if each.role == Role.TEST)
         for each in [each for each in in_tests if each.certain and each.kind == CALLS][:2]:
-            if (test := calls.caller_at(graph, each.path, each.lines[0])) and len(entries) < _MAX_TESTS:
+            if (test := calls.caller_at(graph, each.path, each.lines[0])) and len(entries) < _MAX_INDIRECT_TESTS:
                 line = f"{place_of(test)}, through {caller.definition.qualname}"
                 entries.setdefault(test, fixed_entry(4.5, line, place_of(test)))
     return Section("Tests", list(entries.values()), "## Tests: none uses it directly")

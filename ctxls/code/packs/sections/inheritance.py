@@ -1,33 +1,80 @@
 """Lists what extends, overrides or redefines the code that a pack is about."""
 
-from ctxls.code.files.file_roles import Role
+from itertools import islice
+from typing import NamedTuple
+
 from ctxls.code.graph.inheritance import find_base_methods, find_overrides, find_subclasses
+from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages.facts import CLASSES
-from ctxls.code.packs.formatting import format_signature, place_of, pluralize
-from ctxls.code.packs.layout import Section, fixed_entry
-from ctxls.code.packs.scopes import Region
+from ctxls.code.packs.formatting import format_signature, place_of
+from ctxls.code.packs.layout import Entry, Section, fixed_entry
+from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.snapshot import Snapshot
 
-_MAX_OF_EACH_KIND = 4
+_MAX_IN_TESTS = 3  # Those outside tests are all listed.
+_MAX_LISTED = 400
+_MAX_SUBTYPES_FOLLOWED = 40
 _REDEFINED = "Also defined at"
+_INTERFACES = ("interface", "trait")
+
+
+class _Relative(NamedTuple):
+    label: str
+    symbol: Symbol
+    remark: str = ""
 
 
 def inheritance_section(snapshot: Snapshot, region: Region) -> Section:
     graph, symbol = snapshot.graph, region.symbol
     if symbol is None:
         return Section("Related", [])
+    caveat = ""
     if symbol.definition.kind in CLASSES:
-        groups = {"Extended by": find_subclasses(graph, symbol.target)}
+        relatives, is_complete = _subtypes(graph, symbol)
+        caveat = "" if is_complete else "(Some of these may have subtypes that are not listed.)"
     else:
-        overridden = [each for target in find_base_methods(graph, symbol) for each in graph.definitions_of(target)]
-        groups = {"Overrides": overridden, "Overridden by": find_overrides(graph, symbol)}
-    definitions = graph.definitions_of(symbol.target)
-    groups[_REDEFINED] = [each for each in definitions if not region.contains(each.path, each.definition.line)]
-    entries = []
-    for label, symbols in groups.items():
-        symbols.sort(key=lambda each: (file := graph.file(each.path)) is None or file.role != Role.SOURCE)
-        for each in symbols[:_MAX_OF_EACH_KIND]:
-            name = format_signature(each) if label == _REDEFINED else each.definition.qualname
-            entries.append(fixed_entry(4.2, f"{label} {each.place} {name}", place_of(each)))
-    total = sum(map(len, groups.values()))
-    return Section("Related", entries, "## Related", lambda n: f"({pluralize(n, 'other')}.)", total)
+        overridden = (each for target in find_base_methods(graph, symbol) for each in graph.definitions_of(target))
+        relatives = [_Relative("Overrides", each) for each in overridden]
+        relatives += (_Relative("Overridden by", each) for each in find_overrides(graph, symbol))
+    for each in graph.definitions_of(symbol.target):
+        if not region.contains(each.path, each.definition.line):
+            relatives.append(_Relative(_REDEFINED, each))
+    outside_tests = [each for each in relatives if not _is_test(graph, each.symbol)]
+    in_tests = [each for each in relatives if _is_test(graph, each.symbol)]
+    if not _is_test(graph, symbol) and len(in_tests) > _MAX_IN_TESTS + 1:
+        del in_tests[_MAX_IN_TESTS:]
+    entries = [_entry(each, at) for at, each in enumerate([*outside_tests, *in_tests][:_MAX_LISTED])]
+    hidden_tests = len(relatives) - len(outside_tests) - len(in_tests)
+
+    def more(hidden: int) -> str:
+        where = " in tests" if hidden == hidden_tests else ""
+        return f"({hidden:,} more{where}: ask for {USES}:{symbol.path}:{symbol.definition.line})"
+
+    return Section("Related", entries, "## Related", more, len(relatives), caveat)
+
+
+def _is_test(graph: Graph, symbol: Symbol) -> bool:
+    return graph.is_test(symbol.path, symbol.definition.line)
+
+
+def _subtypes(graph: Graph, symbol: Symbol) -> tuple[list[_Relative], bool]:
+    """Return the types that extend or implement this one, the direct ones first, and whether those are all."""
+
+    def relative(subtype: Symbol, remark: str) -> _Relative:
+        implements = symbol.definition.kind in _INTERFACES and subtype.definition.kind not in _INTERFACES
+        return _Relative("Implemented by" if implements else "Extended by", subtype, remark)
+
+    found = {each: relative(each, "") for each in find_subclasses(graph, symbol.target)}
+    bases = [each for each in found if not _is_test(graph, each)]
+    for base in islice(bases, _MAX_SUBTYPES_FOLLOWED):  # The list grows as it is read.
+        for each in find_subclasses(graph, base.target) if base.definition.kind in CLASSES else ():
+            if each not in found and each != symbol and not _is_test(graph, each):
+                found[each] = relative(each, f", through {base.definition.name}")
+                bases.append(each)
+    return list(found.values()), len(bases) <= _MAX_SUBTYPES_FOLLOWED
+
+
+def _entry(relative: _Relative, at: int) -> Entry:
+    label, symbol, remark = relative
+    name = format_signature(symbol) if label == _REDEFINED else symbol.definition.qualname
+    return fixed_entry(4.2 if at < 8 else 5.5, f"{label} {symbol.place} {name}{remark}", place_of(symbol))

@@ -19,6 +19,10 @@ from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.snapshot import Snapshot
 
 _MAX_FILES_COMPARED = 8
+_MAX_CODE_FILES_CHECKED = 24
+_MAX_UNEXPLAINED = 16  # If more lines of code than this hold the name, it is a common word, and only a few are shown.
+_FEW = 3
+_COMMENT_STARTS = ("# ", "#: ", "//", "/*", "* ")
 _PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".txt", ".adoc")
 
 
@@ -107,10 +111,45 @@ def unsearched_section(unsearched: dict[str, str], limit: int = 3) -> Section:
     return Section("Not searched", entries, more=lambda _: f"({pluralize(len(unsearched), 'file')} not searched.)")
 
 
-def occurrence_sections(snapshot: Snapshot, others: Occurrences, near: str, scope: str) -> list[Section]:
-    """`scope` is that of the code whose name occurs, for the advice on how to list the rest."""
+def _explained_lines(graph: Graph, path: str, name: str) -> set[int]:
+    """Return the lines that only import the name, or that define or certainly use something else of that name."""
+    lines = graph.import_lines(path) | {each.line for each in graph.definitions(path) if each.name == name}
+    for (_, key, _, certain), used_at in graph.outgoing(path).items():
+        if certain and key.rpartition(".")[2] == name:
+            lines.update(used_at)
+    return lines
+
+
+def _possibly_missed_uses(snapshot: Snapshot, others: Occurrences, near: str) -> list[Site]:
+    """Return the occurrences that may be uses: those in code outside tests, and a few in templates and configs."""
+    paths = [path for path in others.lines if role_of(path) == Role.SOURCE and not path.endswith(_PROSE_SUFFIXES)]
+    paths.sort(key=lambda path: (-shared_path_depth(path, near), path))
+    in_code: list[Site] = []
+    for path in [path for path in paths if language_of(path)][:_MAX_CODE_FILES_CHECKED]:
+        explained = _explained_lines(snapshot.graph, path, others.name)
+        sites = ((path, line) for line in others.lines[path] if line not in explained)
+        sites = (site for site in sites if not code_at(snapshot, site).startswith(_COMMENT_STARTS))
+        in_code += (site for site in sites if not snapshot.graph.is_test(*site))
+        if len(in_code) > _MAX_UNEXPLAINED:
+            del in_code[_FEW:]
+            break
+    # A hidden file configures some tool, and seldom names the project's code.
+    templates = [path for path in paths if not language_of(path) and "/." not in f"/{path}"]
+    return [*((path, others.lines[path][0]) for path in templates[:_FEW]), *in_code]
+
+
+def occurrence_sections(
+    snapshot: Snapshot, others: Occurrences, near: str, scope: str, has_known_uses: bool
+) -> list[Section]:
+    """`scope` is that of the code whose name occurs, for the advice on how to list the rest.
+
+    If the graph knows no use outside tests, even a mention in prose or in a test is worth showing.
+    """
+    sites = _possibly_missed_uses(snapshot, others, near)
+    if not has_known_uses:
+        sites = list(dict.fromkeys([*likeliest_uses(snapshot.graph, others, near), *sites]))
     entries = []
-    for at, site in enumerate(likeliest_uses(snapshot.graph, others, near)):
+    for at, site in enumerate(sites):
         path, line = site
         forms = [
             Form(4.1 + at / 100, f"{printable_path(path)}:{line}"),
@@ -120,5 +159,7 @@ def occurrence_sections(snapshot: Snapshot, others: Occurrences, near: str, scop
     heading, advice = f"## Other occurrences of `{others.name}`: {format_totals(others)}", f"ask for {USES}:{scope}"
     section = Section("Other occurrences", entries, heading, more_line(advice), others.total)
     if others.stopped:  # The total is unknown, but there is always more.
-        section.more, section.total = lambda _: f"(For all of them, {advice})", len(entries) + 1
+        section.total = len(entries) + 1
+    if others.stopped or not entries:
+        section.more = lambda _: f"(For all of them, {advice})"
     return [section, unsearched_section(others.unsearched)]

@@ -1,4 +1,4 @@
-"""Shows how the code came to be as it is: unsaved edits, uncommitted changes and recent commits."""
+"""Shows how the code came to be as it is: unsaved edits, uncommitted changes and the last commit."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,7 @@ from ctxls.code.snapshot import Snapshot
 _MAX_ADDED_LINES = 4  # A longer run of added lines is not repeated, since the source above has it.
 _MAX_REMOVED_LINES = 30
 _MAX_DIFF_LINES = 80
+_MAX_COMMITTED_LINES = 4  # A commit that changed more lines than this is only named.
 
 
 def _unsaved_edits(snapshot: Snapshot, region: Region) -> tuple[list[Hunk], int, int]:
@@ -51,10 +52,10 @@ def recent_changes_section(snapshot: Snapshot, region: Region, in_editor: bool) 
 
 
 def _history_entries(history: GitHistory, saved: Text, start: int, end: int) -> Iterator[Entry]:
-    """Follow those lines back through the file's history, until the step that added them."""
+    """Follow those lines back through the file's history, until the last commit that touched them."""
     if history.blobs and saved.path not in history.blobs:
         yield fixed_entry(5, "The file is new: it is in no commit.")
-    for at, step in enumerate(history.steps(saved)):
+    for step in history.steps(saved):
         commit = step.commit
         label = f"{commit.id} {commit.date} {commit.subject[:100]}" if commit else "Uncommitted"
         command = f"`git show {commit.id}`" if commit else "`git diff HEAD`"
@@ -63,10 +64,21 @@ def _history_entries(history: GitHistory, saved: Text, start: int, end: int) -> 
             yield fixed_entry(4.9, f"{label}: not compared, as {why}. {command}")
             return
         if hunks := [each for each in step.hunks if each.touches(start, end)]:
-            yield _change_entry(label, hunks, 5.5 + at if commit else 3.6, command)
+            entry = _change_entry(label, hunks, 7 if commit else 3.6, command)
+            if commit and not _is_small_edit(hunks):
+                entry.forms = entry.forms[:1]
+            yield entry
+            if commit:
+                return
         start, end = span_before(step.hunks, start, end)
         if start > end:
             return
+
+
+def _is_small_edit(hunks: list[Hunk]) -> bool:
+    """Return whether the hunks are few lines, and show something that the present source does not."""
+    lines = sum(len(each.old) + len(each.new) for each in hunks)
+    return lines <= _MAX_COMMITTED_LINES and any(each.old for each in hunks)
 
 
 def _change_entry(label: str, hunks: list[Hunk], priority: float, command: str) -> Entry:
