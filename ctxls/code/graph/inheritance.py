@@ -75,7 +75,8 @@ def find_subclasses(graph: Graph, target: Target) -> list[Symbol]:
     return list(dict.fromkeys(each for each in found if each is not None))
 
 
-def _with_subclasses(graph: Graph, classes: list[Symbol]) -> list[Symbol]:
+def with_subclasses(graph: Graph, classes: list[Symbol]) -> list[Symbol]:
+    """Return these classes and all that inherit from them, directly or not."""
     found, seen = list(classes), set(classes)
     for each in found:
         new = [subclass for subclass in find_subclasses(graph, each.target) if subclass not in seen]
@@ -94,7 +95,7 @@ def find_implementers(graph: Graph, interface: Symbol) -> list[Implementer]:
     required = method_sets.required_methods(graph, interface.target)
     declared = (owners for each in required if (owners := method_sets.types_declaring(graph, interface.path, each)))
     # The rest of a type's methods may come from a library's type that it embeds, so any one method makes a candidate.
-    candidates = _with_subclasses(graph, list(dict.fromkeys(owner for owners in declared for owner in owners)))
+    candidates = with_subclasses(graph, list(dict.fromkeys(owner for owners in declared for owner in owners)))
     is_fully_known = not graph.has_foreign_base(interface.target)
     found = []
     for candidate in sorted(each for each in candidates if each.definition.kind != "interface"):

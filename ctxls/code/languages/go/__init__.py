@@ -2,7 +2,6 @@
 
 import re
 
-from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.go.module_resolution import find_module, read_manifest
 from ctxls.code.languages.language import Language
 
@@ -22,7 +21,6 @@ GO = Language(
     manifests={"go.mod": read_manifest},
     builtins=_BUILTINS,
     structural=True,
-    collection_member=CollectionMethods().member,  # slices and maps have no methods that hand out elements
     test_name_pattern=r"test|(Test|Benchmark|Fuzz|Example)(?![a-z])",
     receiver_prefixes=("func (",),
     strip_decoration=lambda name: re.sub(_RECEIVER, r"\1", name),

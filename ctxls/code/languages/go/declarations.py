@@ -12,10 +12,10 @@ from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SIGNATURES, SLOT, MethodSignature
-from ctxls.code.languages.go.expressions import NAMED_TYPES, GoExpressionReader
+from ctxls.code.languages.go.expressions import NAMED_TYPES, GoExpressionReader, concrete
 from ctxls.code.languages.go.module_resolution import package_key, usual_name
 from ctxls.code.languages.go.signatures import SignatureWriter
-from ctxls.code.languages.go.standard_library import interface_methods
+from ctxls.code.languages.go.standard_library import interface_methods, is_concrete
 
 _OWN_NAME = "<name>"  # in each package, a namespace that holds the package under its declared name
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
@@ -117,9 +117,12 @@ class GoReader(GoExpressionReader):
         if type_node is None or find_child(node, "|"):
             return [UNKNOWN] if node.type == "type_elem" else []  # a constraint asks for more than methods
         embedded = derive(tags.INSTANCE, self.use_named(type_node, EXTENDS))
+        full_name = self.full_type_name(type_node)
+        if find_child(node, "*") or is_concrete(full_name):
+            embedded = concrete(embedded)
         if node.type == "field_declaration":
             self.add_key(self.scope.prefix + self.text(type_node).partition("[")[0].rpartition(".")[2], SLOT, embedded)
-        if methods := interface_methods(self.full_type_name(type_node)):
+        if methods := interface_methods(full_name):
             for each in methods:
                 self._add_signature(self.scope.key, each)
             return [(tags.RECORD, *((each.name, (tags.ATTR, UNKNOWN, each.name)) for each in methods))]

@@ -7,6 +7,7 @@ from ctxls.code.languages.common.reader import Reader, also_handles, field_handl
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS, REFERS
+from ctxls.code.languages.go.standard_library import CONCRETE_RESULTS, is_concrete
 
 _PRIMITIVE = frozenset(
     "bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 "
@@ -60,7 +61,8 @@ class GoExpressionReader(Reader):
 
     @also_handles("generic_type")
     def on_qualified_type(self, node: Node) -> Expr:
-        return derive(tags.INSTANCE, self.use_named(node))
+        value = derive(tags.INSTANCE, self.use_named(node))
+        return concrete(value) if is_concrete(self.full_type_name(node)) else value
 
     def on_pointer_type(self, node: Node) -> Expr:
         return concrete(self.first_value(node))
@@ -125,6 +127,8 @@ class GoExpressionReader(Reader):
         arguments = self.visit_all(field_items(node, "arguments"))
         if callee[0] == tags.NAME and callee[1] in _RETURN_FIRST_ARGUMENT and arguments:
             return (tags.FIRST, (tags.CALL, callee), arguments[0])
+        if callee[0] == tags.ATTR and callee[1][0] == tags.MODULE and callee[1][1] in CONCRETE_RESULTS:
+            return (tags.FIRST, (tags.CALL, callee), callee)
         return derive(tags.CALL, callee)
 
     def _use_callee(self, node: Node) -> Expr:

@@ -1,4 +1,4 @@
-"""Describes the types of Go's standard library that projects commonly embed or hold."""
+"""Describes the types of Go's standard library, and a few others, that projects commonly embed or hold."""
 
 from ctxls.code.languages.facts import MethodSignature
 
@@ -46,8 +46,24 @@ _INTERFACES = {
     "sort.Interface": "Len Less Swap",
     "sync.Locker": "Lock Unlock",
 }
+# No function of these packages has an interface as its only result.
+CONCRETE_RESULTS = frozenset({"bufio", "bytes", "regexp", "strconv", "strings", "time"})
+_CONCRETE_PACKAGES = CONCRETE_RESULTS | {"math/big", "net/netip", "net/url", "sync", "sync/atomic"}
+_CONCRETE_TYPES = frozenset(
+    "io/fs.FileMode net.IP net/http.Header net/http.ServeMux os.File os.FileMode reflect.Value testing.B testing.T "
+    "github.com/google/uuid.UUID github.com/stretchr/testify/mock.Mock github.com/stretchr/testify/suite.Suite "
+    "gorm.io/gorm.Model k8s.io/apimachinery/pkg/apis/meta/v1.ObjectMeta "
+    "k8s.io/apimachinery/pkg/apis/meta/v1.TypeMeta".split()
+)
 
 
 def interface_methods(full_name: str) -> list[MethodSignature]:
     """Return the methods of a standard interface such as `io.Reader`, or nothing if it is not a known one."""
     return [MethodSignature(name, *_METHODS[name]) for name in _INTERFACES.get(full_name, "").split()]
+
+
+def is_concrete(full_name: str) -> bool:
+    """Say whether a library's type, such as `bytes.Buffer`, is known not to be an interface."""
+    if full_name in _INTERFACES:
+        return False
+    return full_name in _CONCRETE_TYPES or full_name.rpartition(".")[0] in _CONCRETE_PACKAGES

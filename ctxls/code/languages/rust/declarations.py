@@ -10,11 +10,11 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, if_multiline
-from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, CALLS, EXTENDS, REFERS, SLOT, TESTS
 from ctxls.code.languages.rust.imports import RustImportReader
 from ctxls.code.languages.rust.module_resolution import macros_key
-from ctxls.code.languages.rust.types import FIELD_MARK, MACRO_MARK, OWN_TYPE, SCOPED_NODES
+from ctxls.code.languages.rust.types import FIELD_MARK, MACRO_MARK, OWN_TYPE, SCOPED_NODES, final_instance
 
 _MOST_FIELDS = 64  # a limit, as each `impl` reads the fields again
 _NAMED_TYPES = ("type_identifier", "scoped_type_identifier", "generic_type")
@@ -115,6 +115,9 @@ class RustReader(RustImportReader):
     def on_struct_item(self, node: Node) -> None:
         with self.in_scope(self._define(node, "enum" if node.type == "enum_item" else "struct")):
             self._structs[self.scope.key] = node
+            derived = "".join(each for each in self.attributes_above(node) if "derive(" in each)
+            if derived:  # the traits are bases; `Deref` adds the methods of a type that is not named
+                self.append_meaning(self.scope.key, UNKNOWN if "Deref" in derived else OUTSIDE)
             self.visit_field(node, "body")
 
     def on_enum_variant(self, node: Node) -> None:
@@ -139,7 +142,7 @@ class RustReader(RustImportReader):
             self.visit_field(node, "body")
 
     def _use_traits(self, nodes: list[Node]) -> list[Expr]:
-        return [derive(tags.INSTANCE, self.use_path(each, EXTENDS)) for each in nodes if each.type in _NAMED_TYPES]
+        return [final_instance(self.use_path(each, EXTENDS)) for each in nodes if each.type in _NAMED_TYPES]
 
     def on_impl_item(self, node: Node) -> None:
         type_node, trait, body = (node.child_by_field_name(name) for name in ("type", "trait", "body"))

@@ -64,11 +64,16 @@ class RustImportReader(RustMacroReader):
             self.visit_children(body)
         self._folder = outer
 
-    def _path_attributes(self, node: Node) -> list[str]:
+    def attributes_above(self, node: Node) -> list[str]:
         found: list[str] = []
         while (above := node.prev_named_sibling) is not None and (above.is_extra or above.type == "attribute_item"):
-            found += [] if above.is_extra else _PATH_ATTRIBUTE.findall(self.text(above))
+            if not above.is_extra:
+                found.append(self.text(above))
             node = above
+        return found
+
+    def _path_attributes(self, node: Node) -> list[str]:
+        found = [path for each in self.attributes_above(node) for path in _PATH_ATTRIBUTE.findall(each)]
         folder = posixpath.dirname(self.path) if self.scope is self.top_scope else self._folder
         return [posixpath.normpath(posixpath.join(folder, path)) for path in found]
 

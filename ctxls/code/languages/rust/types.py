@@ -100,7 +100,7 @@ class RustTypeReader(TypeExtensionReader):
         what = self.use_path(node, ANNOTATES)
         if name == "Result" or name.endswith("::Result"):
             return (tags.MANY, UNKNOWN)
-        return what if len(what) == 1 else (tags.FIRST, (tags.INSTANCE, what), what)
+        return final_instance(what)
 
     def on_generic_type(self, node: Node) -> Expr:
         path = node.named_child(0) or node
@@ -167,6 +167,11 @@ class RustTypeReader(TypeExtensionReader):
             bounds = self.visit_field(each, "bounds")
             if known := self.scope.find(_TYPE_PARAMETER + name):
                 self.bind(_TYPE_PARAMETER + name, _intersection([known, bounds]))
+
+
+def final_instance(named: Expr) -> Expr:
+    """Return a value of the named type. If that is a library's, so is the value."""
+    return named if len(named) == 1 else (tags.FIRST, (tags.INSTANCE, named), named)
 
 
 def _intersection(values: list[Expr]) -> Expr:
