@@ -17,9 +17,9 @@ class EveryBody(Symbol):
 
 
 def is_one_function(graph: Graph, target: Target) -> bool:
-    """Say whether the bodies of this full name, in whatever files, all belong to one declaration."""
+    """Say whether the bodies of this full name, in whatever files, belong to one declaration or to different builds."""
     if not rules_for(target[0]).loose_bodies:
-        return False
+        return all(graph.is_conditional(each.path) for each in graph.definitions_of(target))
     functions = [each for each in graph.definitions_of(target) if each.definition.kind in FUNCTIONS]
     declaring = {path for path, each in functions if not each.has_body}
     headers = declaring - {path for path, each in functions if each.has_body}

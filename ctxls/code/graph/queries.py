@@ -18,6 +18,7 @@ from ctxls.code.graph.resolution.linker import Edge, Linker, Target
 from ctxls.code.graph.resolution.recorded_reads import reads_changed_by_interface, reads_changed_by_path
 from ctxls.code.graph.resolution.values import CALLABLE, CLASS, FILE, NAMESPACE, VARIABLE, Values
 from ctxls.code.languages import Definition, Facts, all_languages, extract, rules_for
+from ctxls.code.languages.build_variants import CONDITIONAL
 from ctxls.code.languages.expressions import ATTR, MODULE, Expr, chain_attributes
 from ctxls.code.languages.facts import IMPORTS, SHARED, TESTS
 from ctxls.code.languages.language import folders_above
@@ -206,6 +207,11 @@ class Graph:
     def has_foreign_base(self, target: Target) -> bool:
         """Say whether a class inherits from a library's type, or from one that is unknown."""
         return bool(self._linker.foreign_bases(*target))
+
+    @log_query
+    def is_conditional(self, path: str) -> bool:
+        """Say whether only some builds take that file."""
+        return CONDITIONAL in self.interface(path).kinds
 
     @log_query
     def meaning(self, path: str, key: str) -> Expr:

@@ -215,3 +215,36 @@ def test_a_method_of_an_interface_leads_to_those_that_implement_it(project):
     assert {each.definition.qualname for each in found} == {"Ring.Size", "Piped.Size", "Dialled.Size"}
     assert "Piped.Size" in project.pack("Queue.Size")
     check_marks(project)
+
+
+def test_a_function_with_a_body_for_each_build_is_one_function(project):
+    check_marks(
+        project.add("""
+        --- go.mod
+        module term
+        --- size_darwin_arm64.go
+        package term
+        func width() int {}
+        --- size_other.go
+        //go:build !darwin
+
+        package term
+        func width() int {}
+        --- draw.go
+        package term
+        func draw() { width() } // @calls size_other.go::width @calls size_darwin_arm64.go::width
+        --- gen/one.go
+        //go:build ignore
+
+        package main
+        func emit() {}
+        --- gen/two.go
+        //go:build ignore
+
+        package main
+        func emit() {}
+        --- gen/use.go
+        package main
+        func main() { emit() } // @may one.go::emit
+    """)
+    )

@@ -6,12 +6,14 @@ import tree_sitter_go
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.build_variants import mark_conditional
 from ctxls.code.languages.common.doc_comments import comment_block_above
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, EXTENDS, SIGNATURES, SLOT, MethodSignature
+from ctxls.code.languages.go.build_constraints import is_conditional
 from ctxls.code.languages.go.expressions import NAMED_TYPES, GoExpressionReader, concrete
 from ctxls.code.languages.go.module_resolution import package_key, usual_name
 from ctxls.code.languages.go.signatures import SignatureWriter
@@ -32,6 +34,8 @@ class GoReader(GoExpressionReader):
         self.wildcards.append((tags.SPACE, package))
         self.add_key(f"{package}.{_OWN_NAME}", "namespace")
         self.add_key(f"{package}.{_OWN_NAME}.{name}", ALIAS, (tags.SPACE, package))
+        if clause and is_conditional(self.path, self.source[: clause.start_byte]):
+            mark_conditional(self.facts)
         doc = comment_block_above(clause)[1] if clause else ""
         self.facts.doc = "" if doc.startswith("+build") else doc
 
