@@ -202,3 +202,75 @@ def test_an_exported_macro_is_found_at_the_root_of_its_crate(project):
         }
     """)
     )
+
+
+def test_a_loop_gets_the_items_of_the_projects_own_iterators(project):
+    check_marks(
+        project.add("""
+        --- src/lib.rs
+        struct Row;
+        impl Row { fn width(&self) {} }
+        #[derive(Clone)]
+        struct Rows;
+        impl Iterator for Rows { type Item = Row; fn next(&mut self) -> Option<Self::Item> {} }
+        trait Counted { fn len(&self) {} }
+        impl Counted for Rows {}
+        struct Table;
+        impl IntoIterator for &Table { type Item = Row; }
+        fn run(rows: Rows, table: Table) {
+            for row in rows { row.width(); } // @calls Row::width
+            for (_, row) in rows.enumerate() { row.width(); } // @calls Row::width
+            rows.map(|row| row.width()); // @calls Row::width
+            rows.clone().next(); // @calls Rows::next
+            rows.len(); // @calls Counted::len
+            for row in &table { row.width(); } // @calls Row::width
+        }
+    """)
+    )
+
+
+def test_a_primitive_has_the_methods_that_traits_add_to_its_own_type(project):
+    check_marks(
+        project.add("""
+        --- src/wide.rs
+        pub trait Wide { fn wide(self) -> u64; }
+        impl Wide for u8 { fn wide(self) -> u64 {} }
+        impl Wide for i32 { fn wide(self) -> u64 {} }
+        pub struct Id;
+        impl PartialEq<Id> for u8 { fn eq(&self, other: &Id) -> bool {} }
+        impl Id { fn pow(&self) {} }
+        --- src/lib.rs
+        mod wide;
+        fn run(bytes: &[u8], n: u8) {
+            bytes[0].wide(); // @calls u8::wide @not i32::wide
+            (n as i32).wide(); // @calls i32::wide @not u8::wide
+            n.eq(&1); // @may u8::eq
+            n.pow(2); // @not Id::pow
+        }
+    """)
+    )
+
+
+def test_twins_under_cfg_are_one_function(project):
+    check_marks(
+        project.add("""
+        --- src/lib.rs
+        #[cfg(unix)] mod posix;
+        #[cfg(windows)] mod win;
+        #[cfg(unix)] use posix::spawn;
+        #[cfg(windows)] use win::spawn;
+        cfg_if! { if #[cfg(fast)] { mod simd; use simd::sum; } else { mod plain; use plain::sum; } }
+        fn run() {
+            spawn(); // @calls posix.rs::spawn @calls mod.rs::spawn
+            sum(); // @calls simd.rs::sum @calls plain.rs::sum
+        }
+        --- src/posix.rs
+        pub fn spawn() {}
+        --- src/win/mod.rs
+        pub fn spawn() {}
+        --- src/simd.rs
+        pub fn sum() {}
+        --- src/plain.rs
+        pub fn sum() {}
+    """)
+    )

@@ -2,7 +2,7 @@
 
 from ctxls.code.languages.language import Language
 from ctxls.code.languages.rust.module_resolution import find_module, read_manifest
-from ctxls.code.languages.rust.standard_library import PRELUDE, collection_member
+from ctxls.code.languages.rust.standard_library import LOOP_ITEM, PRELUDE, collection_member
 
 RUST = Language(
     "rust",
@@ -12,6 +12,7 @@ RUST = Language(
     manifests={"Cargo.toml": read_manifest},
     folder_module="mod",
     builtins=PRELUDE,
+    next_methods=(LOOP_ITEM,),
     extensions=True,
     collection_member=collection_member,
     inline_tests=True,

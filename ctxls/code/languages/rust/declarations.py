@@ -7,6 +7,7 @@ import tree_sitter_rust
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.build_variants import mark_conditional
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, if_multiline
@@ -14,6 +15,7 @@ from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, lim
 from ctxls.code.languages.facts import ALIAS, CALLS, EXTENDS, REFERS, SLOT, TESTS
 from ctxls.code.languages.rust.imports import RustImportReader
 from ctxls.code.languages.rust.module_resolution import macros_key
+from ctxls.code.languages.rust.standard_library import LOOP_ITEM, PRIMITIVE_VALUES
 from ctxls.code.languages.rust.types import FIELD_MARK, MACRO_MARK, OWN_TYPE, SCOPED_NODES, final_instance
 
 _MOST_FIELDS = 64  # a limit, as each `impl` reads the fields again
@@ -43,6 +45,8 @@ class RustReader(RustImportReader):
             body = None
         key = self.scope.prefix + mark + self.text(name)
         inner = self.define(node, name, kind, body=body or find_child(node, "{"), key=key)
+        if kind not in ("field", "method") and self.is_conditional(node):
+            mark_conditional(self.facts, key)
         if inner.in_class and node.type != "enum_variant":
             inner.names[OWN_TYPE] = (tags.SELF, (tags.DEF, key))
         with self.in_scope(inner):
@@ -165,9 +169,29 @@ class RustReader(RustImportReader):
             if key in self._structs and (arguments := self.type_arguments(type_node)):
                 self._bind_generic_fields(self._structs[key], arguments)
             self.visit(body)
-        if self.last_name(trait) == "Deref":
-            bases.append(self.facts.meanings.get(f"{key}.Target", UNKNOWN))
+        self._inherit_from_standard_trait(inner, self.last_name(trait))
+        if trait is not None and trait.type != "generic_type" and extended in PRIMITIVE_VALUES.values():
+            self._extend_primitive(inner, extended[1][1])
         self.publish_extension(inner, extended, bases, may_be_outside=trait is not None)
+
+    def _inherit_from_standard_trait(self, block: Scope, trait: str) -> None:
+        """Record what `Deref` or an iterator's trait gives a type. Such a base goes last, behind every trait."""
+        meanings = self.facts.meanings
+        if trait == "Deref":
+            target = meanings.get(f"{block.key}.Target", UNKNOWN)
+            base = OUTSIDE if target in PRIMITIVE_VALUES.values() else target
+            self.defer(self.scope, partial(self.append_meaning, block.key, base))
+        elif trait == "Iterator" and (item := meanings.get(f"{block.key}.Item")):
+            self.defer(self.scope, partial(self.append_meaning, block.key, (tags.MANY, item)))
+        elif trait == "IntoIterator" and (item := meanings.get(f"{block.key}.Item")):
+            self.add_key(block.prefix + LOOP_ITEM, SLOT, (tags.FUNCTION, item))
+            self.extra_keys.setdefault(block.index, []).append(block.prefix + LOOP_ITEM)
+
+    def _extend_primitive(self, block: Scope, namespace: str) -> None:
+        """File a block's members under the primitive. Its trait has no type arguments, so it is the project's own."""
+        for each in self.facts.definitions[block.index :]:
+            if each.parent == block.index:
+                self.add_key(f"{namespace}.{each.name}", ALIAS, (tags.DEF, each.key))
 
     def _bind_generic_fields(self, struct: Node, arguments: list[Node]) -> None:
         """Bind the fields whose type is a type parameter. Its bounds usually stand on the `impl`, not on the struct."""

@@ -14,10 +14,7 @@ _JUMP_NODES = ("return_expression", "break_expression", "continue_expression")
 
 
 class RustExpressionReader(RustTypeReader):
-    literals = (
-        *(f"{kind}_literal" for kind in ("integer", "float", "string", "raw_string", "char", "boolean")),
-        "primitive_type",
-    )
+    literals = tuple(f"{kind}_literal" for kind in ("integer", "float", "string", "raw_string", "char", "boolean"))
     skipped = ("line_comment", "block_comment", "lifetime", "label", "visibility_modifier", "inner_attribute_item")
 
     on_identifier = Reader.visit_name
@@ -101,6 +98,8 @@ class RustExpressionReader(RustTypeReader):
             owner = self.last_name(function.child_by_field_name("path"))
             if owner in POINTERS or owner in CONTAINERS:
                 return limit_size((tags.FIRST, result, first if owner in POINTERS else (tags.MANY, first)))
+        if function.type == "field_expression" and callee[0] == tags.ATTR and callee[2] in ("clone", "by_ref"):
+            return limit_size(callee[1])
         if callee[0] == tags.ATTR and callee[2] in SELF_RETURNING and callee[1] is not UNKNOWN:
             return limit_size((tags.FIRST, result, callee[1]))
         return result

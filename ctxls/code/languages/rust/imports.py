@@ -8,6 +8,7 @@ from functools import partial
 from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
+from ctxls.code.languages.build_variants import mark_conditional
 from ctxls.code.languages.common.doc_comments import comment_summary
 from ctxls.code.languages.common.syntax_tree import code_children
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
@@ -18,6 +19,8 @@ from ctxls.code.languages.rust.types import CRATE, MACRO_MARK, STANDARD_CRATES
 
 _MOST_PLACES = 32
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)\.rs"')
+_CONDITION = re.compile(r"#\[\s*(cfg\((?!test\))|cfg_attr\(.*\bpath\s*=)", re.DOTALL)
+_INNER_CONDITION = re.compile(rb"^#!\[cfg\((?!test\))", re.MULTILINE)
 _INNER_DOC = re.compile(rb"(?:^//!.*\n?)+|^/\*!(?s:.*)", re.MULTILINE)
 
 
@@ -34,6 +37,8 @@ class RustImportReader(RustMacroReader):
         self.add_key(macros_key(self.path), "namespace")
         if self.path.endswith("lib.rs"):  # other crates find exported macros at the root
             self.add_key(f"{key}.*", ALIAS, (tags.TUPLE, (tags.SPACE, macros_key(self.path))))
+        if _INNER_CONDITION.search(self.source):
+            mark_conditional(self.facts, key)
         if doc := _INNER_DOC.search(self.source[:3000]):
             self.facts.doc = comment_summary(doc[0].decode(errors="replace").partition("*/")[0])
 
@@ -51,8 +56,13 @@ class RustImportReader(RustMacroReader):
             for path in self._path_attributes(node) or [folder]:
                 self.add_alias(marked, (tags.MODULE, f"/{path}"))
                 self.add_key(parent_key(path), ALIAS, here)
+                if self.is_conditional(node):
+                    mark_conditional(self.facts, module_key(f"{path}.rs"))
+                    mark_conditional(self.facts, module_key(f"{path}/mod.rs"))
             return
         key = self.scope.prefix + marked
+        if self.is_conditional(node):
+            mark_conditional(self.facts, key)
         inner = self.define(node, name, "namespace", body=body, key=key)
         inner.context, inner.parent = key, None
         self.add_key(f"{key}.{CRATE}", ALIAS, self.first_segment("crate"))
@@ -71,6 +81,10 @@ class RustImportReader(RustMacroReader):
                 found.append(self.text(above))
             node = above
         return found
+
+    def is_conditional(self, item: Node) -> bool:
+        """Say whether only some builds take the item, other than because it is for tests."""
+        return self.in_cfg_macro or any(map(_CONDITION.match, self.attributes_above(item)))
 
     def _path_attributes(self, node: Node) -> list[str]:
         found = [path for each in self.attributes_above(node) for path in _PATH_ATTRIBUTE.findall(each)]

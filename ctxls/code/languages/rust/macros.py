@@ -24,6 +24,7 @@ class RustMacroReader(RustExpressionReader):
         super().__init__(path, source)
         self._parser = self.new_parser()
         self._depth = 0
+        self.in_cfg_macro = False  # whether this is inside `cfg_if!` or the like, which choose items by the build
 
     def on_macro_invocation(self, node: Node) -> Expr:
         path, tokens = node.child_by_field_name("macro"), find_child(node, "token_tree")
@@ -32,7 +33,9 @@ class RustMacroReader(RustExpressionReader):
         name = self.last_name(path)
         owner = self.visit_qualifier(path.child_by_field_name("path")) if path.type in SCOPED_NODES else None
         self._use_macro(owner, name, path)
+        outer, self.in_cfg_macro = self.in_cfg_macro, self.in_cfg_macro or name.startswith("cfg_")
         value = UNKNOWN if name in _QUOTING else self._visit_arguments(tokens)
+        self.in_cfg_macro = outer
         if name == "vec":
             return value if value[0] == tags.MANY else (tags.MANY, UNKNOWN)
         return NOTHING if name in _DIVERGING else OUTSIDE if name == "format" else UNKNOWN

@@ -3,7 +3,7 @@
 An `Option`, a `Result` and a cell are each read as a collection of one element.
 """
 
-from ctxls.code.languages.expressions import FUNCTION, MANY, MAP, OUTSIDE, TUPLE, UNKNOWN, Expr
+from ctxls.code.languages.expressions import ALL, ATTR, FUNCTION, MANY, MAP, OUTSIDE, SPACE, TUPLE, UNKNOWN, Expr
 
 
 def _words(text: str) -> frozenset[str]:
@@ -15,6 +15,10 @@ PRELUDE = _words(
     "PartialOrd Result Some String ToString TryFrom Vec drop"
 )
 PRIMITIVES = _words("bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize")
+LOOP_ITEM = "<item>"  # a method that no source names: it returns the `Item` of an `IntoIterator`
+# A primitive's value has the methods that the project's traits add to its type, and then those of any library's type.
+# The empty tuple stands for the latter.
+PRIMITIVE_VALUES: dict[str, Expr] = {name: (ALL, (SPACE, f"/rs:<{name}>"), (TUPLE,)) for name in PRIMITIVES}
 MACROS = _words(
     "assert assert_eq assert_ne cfg compile_error concat dbg debug_assert debug_assert_eq debug_assert_ne env eprint "
     "eprintln file format format_args include include_bytes include_str line matches option_env panic print println "
@@ -54,6 +58,8 @@ _VISITING = _words(
 
 def collection_member(shape: Expr, name: str) -> Expr | None:
     """Return what a method of a standard collection, iterator, `Option` or tuple is, or None if it is unknown."""
+    if shape == (TUPLE,):
+        return (ATTR, OUTSIDE, name)
     if shape[0] == TUPLE:
         return (FUNCTION, shape) if name == "clone" else None
     element = shape[-1]

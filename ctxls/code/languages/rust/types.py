@@ -9,7 +9,14 @@ from ctxls.code.languages.common.type_extensions import TypeExtensionReader
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS
 from ctxls.code.languages.rust.module_resolution import MODULE_MARK, module_key
-from ctxls.code.languages.rust.standard_library import CONTAINERS, MAPS, MARKER_TRAITS, POINTERS, PRIMITIVES
+from ctxls.code.languages.rust.standard_library import (
+    CONTAINERS,
+    MAPS,
+    MARKER_TRAITS,
+    POINTERS,
+    PRIMITIVE_VALUES,
+    PRIMITIVES,
+)
 
 FIELD_MARK = "$"  # goes before a field's name in a key, as a method may have the same name
 MACRO_MARK = "!"  # likewise, for a macro
@@ -101,6 +108,9 @@ class RustTypeReader(TypeExtensionReader):
         if name == "Result" or name.endswith("::Result"):
             return (tags.MANY, UNKNOWN)
         return final_instance(what)
+
+    def on_primitive_type(self, node: Node) -> Expr:
+        return PRIMITIVE_VALUES.get(self.text(node), OUTSIDE)
 
     def on_generic_type(self, node: Node) -> Expr:
         path = node.named_child(0) or node
