@@ -1,4 +1,4 @@
-"""Describes TypeScript, TSX and JavaScript."""
+"""Describes TypeScript, TSX and JavaScript, and the components of Vue, Svelte and Astro."""
 
 from dataclasses import replace
 
@@ -15,6 +15,10 @@ GLOBALS = frozenset(
     "decodeURIComponent document encodeURIComponent isNaN navigator parseFloat parseInt process "
     "queueMicrotask require setInterval setTimeout structuredClone "
     "Blob File FormData Headers Request Response URLSearchParams".split()
+)
+RUNES = frozenset("$state $derived $effect $props $bindable $inspect $host".split())
+_VUE_MACROS = frozenset(
+    "defineEmits defineExpose defineModel defineOptions defineProps defineSlots withDefaults $emit".split()
 )
 
 _COLLECTIONS = USUAL_NAMES._replace(
@@ -54,3 +58,19 @@ TSX = replace(TYPESCRIPT, name="tsx", suffixes=(".tsx",), reader=f"{_READERS}:Ts
 JAVASCRIPT = replace(
     TYPESCRIPT, name="javascript", suffixes=(".js", ".jsx", ".mjs", ".cjs"), reader=f"{_READERS}:JavaScriptReader"
 )
+
+VUE = replace(
+    TYPESCRIPT,
+    name="vue",
+    suffixes=(".vue",),
+    reader=f"{__name__}.components:VueReader",
+    builtins=GLOBALS | _VUE_MACROS,
+)
+SVELTE = replace(
+    TYPESCRIPT,
+    name="svelte",
+    suffixes=(".svelte",),
+    reader=f"{__name__}.components:SvelteReader",
+    builtins=GLOBALS | RUNES,
+)
+ASTRO = replace(TYPESCRIPT, name="astro", suffixes=(".astro",), reader=f"{__name__}.components:AstroReader")

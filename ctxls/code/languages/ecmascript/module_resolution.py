@@ -10,7 +10,8 @@ from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import ProjectLayout, folders_above
 
 DECLARATIONS = "<declarations>"  # the specifier of the `.d.ts` file beside the importer
-_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue")
+_COMPONENT_SUFFIXES = (".vue", ".svelte", ".astro")
 _SOURCE_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|types|src))*/")
 _DEEPEST_EXTENDS = 8
@@ -26,7 +27,7 @@ _NODE_MODULES = frozenset(
 def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | Expr:
     if specifier == DECLARATIONS:
         beside = _SOURCE_SUFFIX.sub(".d.ts", importer)
-        return beside if layout.exists(beside) else UNKNOWN
+        return beside if beside != importer and layout.exists(beside) else UNKNOWN
     specifier = specifier.partition("?")[0]
     if specifier.startswith("."):
         folder = posixpath.dirname(importer)
@@ -62,7 +63,7 @@ def _is_known_package(specifier: str, packages: Iterable[dict[str, Any]]) -> boo
 def _module_file(layout: ProjectLayout, folder: str, target: str) -> str | None:
     path = posixpath.normpath(posixpath.join(folder, target))
     stem = _SOURCE_SUFFIX.sub("", path)  # TypeScript imports `a.ts` as `a.js`
-    if stem != path and layout.exists(path):
+    if (stem != path or path.endswith(_COMPONENT_SUFFIXES)) and layout.exists(path):
         return path
     index = "index" if path == "." else f"{path}/index"
     return next((base + end for base in (stem, index) for end in _SUFFIXES if layout.exists(base + end)), None)
