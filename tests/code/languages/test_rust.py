@@ -274,3 +274,25 @@ def test_twins_under_cfg_are_one_function(project):
         pub fn sum() {}
     """)
     )
+
+
+def test_calls_resolve_through_an_impl_of_an_alias_and_fields_that_hold_a_type_parameter(project):
+    check_marks(
+        project.add("""
+        --- src/lib.rs
+        trait Cell { fn draw(&self); }
+        struct Grid<C> { cells: Vec<C>, spare: Option<Box<C>> }
+        type Bytes = Grid<u8>;
+        impl Bytes { fn blank() -> Bytes {} fn wipe(&self) {} }
+        impl<T: Cell> Grid<T> {
+            fn show(&self) {
+                self.cells[0].draw(); // @calls Cell::draw
+                if let Some(each) = &self.spare { each.draw(); } // @calls Cell::draw
+            }
+        }
+        fn run(bytes: Bytes) {
+            bytes.wipe(); // @calls wipe
+            Grid::blank(); // @calls blank
+        }
+    """)
+    )

@@ -41,8 +41,13 @@ class TypeExtensionReader(Reader):
         inner.owner = (tags.DEF, key) if self.declares_type(key) else owner
         return inner
 
-    def publish_extension(self, inner: Scope, extended: Expr, bases: list[Expr], *, may_be_outside: bool) -> None:
-        """After a block is read, store its members and bases where a lookup on the `extended` value finds them."""
+    def publish_extension(
+        self, inner: Scope, extended: Expr, bases: list[Expr], *, may_be_outside: bool, aliased: str = ""
+    ) -> None:
+        """After a block is read, store its members and bases where a lookup on the `extended` value finds them.
+
+        If the block names its type by an alias, `aliased` is the type's own name.
+        """
         block = self.facts.definitions[inner.index]
         if bases:
             self.append_meaning(block.key, *bases)
@@ -50,7 +55,8 @@ class TypeExtensionReader(Reader):
             return
         members = [each.key for each in self.facts.definitions[inner.index :] if each.parent == inner.index]
         added = {key.removeprefix(inner.prefix): key for key in members + self.extra_keys.get(inner.index, [])}
-        for type_name in (block.name, "") if may_be_outside else (block.name,):
+        own_name = aliased or block.name
+        for type_name in (own_name, "") if may_be_outside else (own_name,):
             for name, key in (added | {BASES: block.key} if bases and type_name else added).items():
                 listing = extension_key(self.family, type_name, name)
                 self.add_key(listing, SLOT)

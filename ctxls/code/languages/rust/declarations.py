@@ -30,6 +30,7 @@ class RustReader(RustImportReader):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
         self._structs: dict[str, Node] = {}
+        self._aliased: dict[str, str] = {}  # by the key of a type alias, the name of the type that it stands for
         self._tests: list[tuple[int, int]] = []
 
     @staticmethod
@@ -112,6 +113,7 @@ class RustReader(RustImportReader):
     @also_handles("associated_type")
     def on_type_item(self, node: Node) -> None:
         with self.in_scope(self._define(node, "type")):
+            self._aliased[self.scope.key] = self.last_name(node.child_by_field_name("type"))
             field = "bounds" if node.type == "associated_type" else "type"
             self.add_meaning(self.scope.key, limit_size(self.visit_field(node, field)))
 
@@ -172,7 +174,8 @@ class RustReader(RustImportReader):
         self._inherit_from_standard_trait(inner, self.last_name(trait))
         if trait is not None and trait.type != "generic_type" and extended in PRIMITIVE_VALUES.values():
             self._extend_primitive(inner, extended[1][1])
-        self.publish_extension(inner, extended, bases, may_be_outside=trait is not None)
+        aliased = self._aliased.get(self.scope.prefix + name, "")
+        self.publish_extension(inner, extended, bases, may_be_outside=trait is not None, aliased=aliased)
 
     def _inherit_from_standard_trait(self, block: Scope, trait: str) -> None:
         """Record what `Deref` or an iterator's trait gives a type. Such a base goes last, behind every trait."""
@@ -194,10 +197,15 @@ class RustReader(RustImportReader):
                 self.add_key(f"{namespace}.{each.name}", ALIAS, (tags.DEF, each.key))
 
     def _bind_generic_fields(self, struct: Node, arguments: list[Node]) -> None:
-        """Bind the fields whose type is a type parameter. Its bounds usually stand on the `impl`, not on the struct."""
-        names = (self.field_text(each, "name") for each in self.declared_parameters(struct))
-        by_parameter = dict(zip(names, arguments, strict=False))
-        for field in field_items(struct, "body")[:_MOST_FIELDS]:
-            argument = by_parameter.get(self.last_name(field.child_by_field_name("type")))
-            if argument is not None and (value := self.visit(argument)) is not UNKNOWN:
-                self.bind(f"self.{self.field_text(field, 'name')}", value)
+        """Bind the fields whose type holds a type parameter. Its bounds usually stand on the `impl`, not the struct."""
+        uses, self.facts.uses = self.facts.uses, {}  # these types are read a second time, so their uses are dropped
+        try:
+            names = (self.field_text(each, "name") for each in self.declared_parameters(struct))
+            values = dict(zip(names, self.visit_all(arguments), strict=False))
+            known = {name for name, value in values.items() if value is not UNKNOWN}
+            for field in field_items(struct, "body")[:_MOST_FIELDS] if known else ():
+                if known.intersection(re.findall(r"\w+", self.field_text(field, "type"))):
+                    value = self.visit_with_arguments(field.child_by_field_name("type"), values)
+                    self.bind(f"self.{self.field_text(field, 'name')}", value)
+        finally:
+            self.facts.uses = uses

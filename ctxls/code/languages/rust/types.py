@@ -168,6 +168,13 @@ class RustTypeReader(TypeExtensionReader):
     def declared_parameters(self, node: Node) -> list[Node]:
         return code_children(node.child_by_field_name("type_parameters"), "type_parameter")
 
+    def visit_with_arguments(self, node: Node | None, arguments: dict[str, Expr]) -> Expr:
+        """Visit a type in which the type parameters of these names have these values."""
+        with self.in_block():
+            for name, value in arguments.items():
+                self.bind(_TYPE_PARAMETER + name, value)
+            return self.visit(node)
+
     def bind_type_parameters(self, node: Node) -> None:
         parameters = self.declared_parameters(node)
         for each in parameters:
