@@ -17,6 +17,7 @@ from ctxls.code.packs.sections.callees import callee_sections
 from ctxls.code.packs.sections.callers import caller_sections
 from ctxls.code.packs.sections.folder_structure import folder_sections
 from ctxls.code.packs.sections.inheritance import inheritance_section
+from ctxls.code.packs.sections.members import members_section
 from ctxls.code.packs.sections.project_overview import overview_sections
 from ctxls.code.packs.sections.recent_changes import on_disk_section, recent_changes_section
 from ctxls.code.packs.sections.source import source_sections
@@ -86,7 +87,8 @@ def _region_sections(snapshot: Snapshot, region: Region, request: PackRequest, c
         return False
 
     return [
-        *source_sections(snapshot, region, may_be_whole),
+        *source_sections(snapshot, region, may_be_whole, is_survey=request.mode == "full"),
+        members_section(snapshot, region),
         on_disk_section(snapshot, region, request.in_editor),
         *callee_sections(snapshot, region),
         inheritance_section(snapshot, region),

@@ -10,6 +10,7 @@ from ctxls.code.files.file_roles import Role
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import find_dispatched_calls
+from ctxls.code.graph.members import find_outside_members
 from ctxls.code.graph.occurrences import Occurrences, Site
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, IMPORTS
@@ -74,11 +75,13 @@ def uses_of(graph: Graph, region: Region) -> list[IncomingUses]:
 def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
     graph = snapshot.graph
     uses, subject = uses_of(graph, region), region.subject
+    members = find_outside_members(graph, region.symbol).symbols if region.symbol else []
+    in_members = set().union(*(sites_within(each.path, each.definition.start, each.definition.end) for each in members))
+    uses = _without(uses, in_members)
     others = Occurrences("", {}, {})
     if subject is not None or region.whole_file:
-        others = find_other_occurrences(
-            snapshot, region, sites_of(uses) | sites_within(*region.lines), exhaustive=False
-        )
+        known = sites_of(uses) | sites_within(*region.lines) | in_members
+        others = find_other_occurrences(snapshot, region, known, exhaustive=False)
     extending = _extending_uses(graph, region)
     uses = [each for each in uses if each not in extending]
     tests = [each for each in uses if each.role == Role.TEST]
@@ -94,6 +97,11 @@ def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
         _tests(graph, region, tests) if tests else _tests_of_callers(graph, callers),
         *occurrences,
     ]
+
+
+def _without(uses: Iterable[IncomingUses], sites: set[Site]) -> list[IncomingUses]:
+    kept = (each._replace(lines=[line for line in each.lines if (each.path, line) not in sites]) for each in uses)
+    return [each for each in kept if each.lines]
 
 
 def _extending_uses(graph: Graph, region: Region) -> list[IncomingUses]:
@@ -181,10 +189,9 @@ def _callers(snapshot: Snapshot, region: Region, uses: list[IncomingUses], if_no
 def _by_file(uses: Iterable[IncomingUses], without: set[Site]) -> list[IncomingUses]:
     """Merge the uses in each file, so that each line stands once. The lines in `without` are left out."""
     merged: dict[str, IncomingUses] = {}
-    for each in uses:
-        if lines := {line for line in each.lines if (each.path, line) not in without}:
-            known = merged.get(each.path, each._replace(lines=[]))
-            merged[each.path] = known._replace(lines=sorted(lines.union(known.lines)))
+    for each in _without(uses, without):
+        known = merged.get(each.path, each)
+        merged[each.path] = known._replace(lines=sorted({*known.lines, *each.lines}))
     return list(merged.values())
 
 

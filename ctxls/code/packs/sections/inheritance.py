@@ -3,10 +3,10 @@
 from itertools import islice
 from typing import NamedTuple
 
-from ctxls.code.graph.inheritance import find_base_methods, find_overrides, find_subclasses
+from ctxls.code.graph.inheritance import find_base_methods, find_implementers, find_overrides, find_subclasses
 from ctxls.code.graph.queries import Graph, Symbol
-from ctxls.code.languages.facts import CLASSES
-from ctxls.code.packs.formatting import format_signature, place_of
+from ctxls.code.languages.facts import CLASSES, EXTENSION
+from ctxls.code.packs.formatting import format_signature, mark_if, place_of
 from ctxls.code.packs.layout import Entry, Section, fixed_entry
 from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.snapshot import Snapshot
@@ -37,7 +37,8 @@ def inheritance_section(snapshot: Snapshot, region: Region) -> Section:
         relatives = [_Relative("Overrides", each) for each in overridden]
         relatives += (_Relative("Overridden by", each) for each in find_overrides(graph, symbol))
     for each in graph.definitions_of(symbol.target):
-        if not region.contains(each.path, each.definition.line):
+        is_block_of_members = each.definition.kind == EXTENSION and symbol.definition.kind in CLASSES
+        if not is_block_of_members and not region.contains(each.path, each.definition.line):
             relatives.append(_Relative(_REDEFINED, each))
     outside_tests = [each for each in relatives if not _is_test(graph, each.symbol)]
     in_tests = [each for each in relatives if _is_test(graph, each.symbol)]
@@ -66,6 +67,8 @@ def _subtypes(graph: Graph, symbol: Symbol) -> tuple[list[_Relative], bool]:
 
     found = {each: relative(each, "") for each in find_subclasses(graph, symbol.target)}
     bases = [each for each in found if not _is_test(graph, each)]
+    for each, is_certain in find_implementers(graph, symbol):
+        found.setdefault(each, relative(each, mark_if(not is_certain, "possible")))
     for base in islice(bases, _MAX_SUBTYPES_FOLLOWED):  # The list grows as it is read.
         for each in find_subclasses(graph, base.target) if base.definition.kind in CLASSES else ():
             if each not in found and each != symbol and not _is_test(graph, each):

@@ -19,8 +19,13 @@ _MAX_OUTLINED = 1500
 _MERGE_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
-def source_sections(snapshot: Snapshot, region: Region, may_be_whole: Callable[[str], bool]) -> list[Section]:
-    """`may_be_whole` says whether the source of a class or a file leaves enough of the cap for the other sections."""
+def source_sections(
+    snapshot: Snapshot, region: Region, may_be_whole: Callable[[str], bool], *, is_survey: bool = False
+) -> list[Section]:
+    """`may_be_whole` says whether the source of a class or a file leaves enough of the cap for the other sections.
+
+    Only in a survey does an outline also give doc sentences and the most used bodies.
+    """
     text, symbol = snapshot.text(region.path), region.symbol
     lines = text.between(region.start, region.end)
     title = f"# {region.lines}{f' {region.title}' if symbol else ''}{mark_if(text.unsaved, 'unsaved')}"
@@ -33,7 +38,7 @@ def source_sections(snapshot: Snapshot, region: Region, may_be_whole: Callable[[
         signature = format_signature(symbol, qualified=False, with_doc=True) if symbol else ""
         how = f"Too long to show whole ({pluralize(len(lines), 'line')}). Ask for any part as {region.path}:start-end."
         forms.append(Form(_WHOLE, "\n".join(filter(None, [header, signature, how])), is_cut=True))
-        return [source, _outline(snapshot, region, depths)]
+        return [source, _outline(snapshot, region, depths, is_survey)]
     if symbol is not None:
         no_body = f"{title}\n{format_signature(symbol)}\n(Body left out: raise max_tokens.)"
         forms.append(Form(_SIGNATURE, no_body, is_cut=True))
@@ -105,7 +110,7 @@ def _member_depths(snapshot: Snapshot, region: Region) -> dict[Symbol, int]:
     return depths
 
 
-def _outline(snapshot: Snapshot, region: Region, depths: dict[Symbol, int]) -> Section:
+def _outline(snapshot: Snapshot, region: Region, depths: dict[Symbol, int], is_survey: bool) -> Section:
     """Outer, public and much used definitions get their detail first. The most used tenth may show their bodies."""
     text, language = snapshot.text(region.path), rules_for(region.path)
     members = sorted(depths, key=depths.__getitem__)[:_MAX_OUTLINED]
@@ -119,9 +124,12 @@ def _outline(snapshot: Snapshot, region: Region, depths: dict[Symbol, int]) -> S
         forms = [
             Form(_OUTLINE + depth + rank / 2, f"{lead} {definition.name}"),
             Form(_OUTLINE + 3 + rank, f"{lead} {format_signature(member, qualified=False)}"),
-            Form(_OUTLINE + 5 + rank, f"{lead} {format_signature(member, qualified=False, with_doc=True)}"),
         ]
-        if definition.has_body and definition.kind in FUNCTIONS and rank_by_use[member] < 0.1:
+        if is_survey:
+            forms.append(
+                Form(_OUTLINE + 5 + rank, f"{lead} {format_signature(member, qualified=False, with_doc=True)}")
+            )
+        if is_survey and definition.has_body and definition.kind in FUNCTIONS and rank_by_use[member] < 0.1:
             lines = LineRange(region.path, definition.start, definition.end)
             body = fence_code(region.path, text.between(lines.start, lines.end), lines.start)
             forms.append(Form(_BODIES + rank_by_use[member], f"{lines}\n{body}", lines))
