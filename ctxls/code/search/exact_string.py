@@ -1,7 +1,6 @@
 """Finds the lines that hold a query exactly as it was written, such as a route, a config key or an error message."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from ctxls.code.files.word_search import Lines
@@ -32,10 +31,7 @@ def share_out_lines(lines: Lines, passages: Sequence[Passage]) -> list[tuple[Pas
         return [(passage, ()) for passage in passages]
     shares, left = [], set(lines)
     for passage in reversed(passages):  # Of the definitions that share a line, the innermost is the last.
-        inside = (
-            n for start, end in passage.spans for n in lines[bisect_left(lines, start) : bisect_right(lines, end)]
-        )
-        own = tuple(filter(left.__contains__, inside))
+        own = tuple(filter(left.__contains__, passage.lines_among(lines)))
         left.difference_update(own)
         shares.append((passage, own))
     return shares[::-1] + [(passage_at(line), (line,)) for line in sorted(left)]

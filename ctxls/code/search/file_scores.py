@@ -45,7 +45,7 @@ class CorpusFile(NamedTuple):
 
 
 def _make_entry(path: str, role: Role, length: int, definitions: Callable[[str], list[Definition]]) -> CorpusFile:
-    if role is Role.SOURCE and _TESTING.search(path):  # tests, or a library for writing them
+    if role is Role.SOURCE and "test" in path and _TESTING.search(path):  # tests, or a library for writing them
         names = [each.name.lower() for each in definitions(path) if each.kind in FUNCTIONS]
         role = Role.TEST if 2 * sum(name.startswith("test") for name in names) > len(names) else role
     is_code = language_of(path) is not None
@@ -55,7 +55,8 @@ def _make_entry(path: str, role: Role, length: int, definitions: Callable[[str],
 @log_query
 def _read_entries(index: IndexReader) -> dict[int, CorpusFile]:
     rows = index.execute("SELECT id, path, role, words FROM files JOIN lengths ON file = id")
-    return {file: _make_entry(path, Role(role), words, index.definitions) for file, path, role, words in rows}
+    roles = {role.value: role for role in Role}  # quicker than calling `Role` for every file
+    return {file: _make_entry(path, roles[role], words, index.definitions) for file, path, role, words in rows}
 
 
 @log_query
@@ -130,7 +131,7 @@ class Corpus:
         entries = self._entries
         lengths = [each.length for each in entries.values() if each.length]
         usual = sum(lengths) / len(lengths) if lengths else 1
-        half = {file: half_saturation(each.length, usual) for file, each in entries.items()}
+        half_by_length = {length: half_saturation(length, usual) for length in {0, *lengths}}
         scores: dict[int, float] = defaultdict(float)
         for at, (stem, weight) in enumerate(terms.items()):
             if at >= _ALWAYS_USED and self._is_common(stem):
@@ -147,7 +148,7 @@ class Corpus:
                 again = {file: counts[file] + count for file in counts.keys() & fields[field]}
                 counts |= dict.fromkeys(fields[field], count) | again
             for file, count in counts.items():
-                scores[file] += term_weight * count / (count + half[file])
+                scores[file] += term_weight * count / (count + half_by_length[entries[file].length])
             for field, share in _FIELD_WEIGHTS.items():
                 for file in fields[field]:
                     scores[file] += term_weight * share

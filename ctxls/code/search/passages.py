@@ -1,5 +1,7 @@
 """Cuts a file into the passages that can be hits: each definition less those inside it, and the lines between."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -19,10 +21,25 @@ class Passage(NamedTuple):
     words: bytes  # in order, in lower case, between spaces
     length: int
     terms: bytes
-    name: bytes  # the terms of its qualified name
+
+    @property
+    def name(self) -> bytes:
+        """The terms of its qualified name. Few passages are asked for them."""
+        return _terms_of_name(self.definition.qualname) if self.definition else b""
 
     def holds(self, line: int) -> bool:
         return any(start <= line <= end for start, end in self.spans)
+
+    def lines_among(self, lines: Sequence[int]) -> list[int]:
+        """Return those of these sorted lines that the passage holds."""
+        if not lines:
+            return []
+        return [n for start, end in self.spans for n in lines[bisect_left(lines, start) : bisect_right(lines, end)]]
+
+
+@lru_cache(maxsize=8192)
+def _terms_of_name(qualname: str) -> bytes:
+    return terms_of(words_of(qualname))
 
 
 @lru_cache(maxsize=256)
@@ -47,10 +64,9 @@ def passages_of(text: Text, definitions: tuple[Definition, ...]) -> list[Passage
 
 def passage_at(line: int) -> Passage:
     """Return a passage without words, for a hit that is not found by the words of its line."""
-    return Passage(NO_DEFINITION, None, [(line, line)], b"", 0, b"", b"")
+    return Passage(NO_DEFINITION, None, [(line, line)], b"", 0, b"")
 
 
 def _make_passage(text: Text, position: int, definition: Definition | None, spans: list[tuple[int, int]]) -> Passage:
     words = words_of(" ".join([" ".join(text.between(*span)) for span in spans]))
-    name = terms_of(words_of(definition.qualname if definition else ""))
-    return Passage(position, definition, spans, b" ".join(words).lower(), len(words), terms_of(set(words)), name)
+    return Passage(position, definition, spans, b" ".join(words).lower(), len(words), terms_of(set(words)))

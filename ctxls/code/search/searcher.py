@@ -2,9 +2,10 @@
 
 import heapq
 import math
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ctxls.base.stems import prefix_of
@@ -12,6 +13,7 @@ from ctxls.code.files.word_search import Lines
 from ctxls.code.graph.index.search_terms import terms_in, words_of
 from ctxls.code.search.exact_string import find_exact_lines, share_out_lines
 from ctxls.code.search.file_scores import Corpus, half_saturation
+from ctxls.code.search.file_signals import weigh_files
 from ctxls.code.search.graph_evidence import WHOLE_FILE, GraphEvidence
 from ctxls.code.search.passages import Passage, passage_at, passages_of
 from ctxls.code.search.query import SearchQuery
@@ -76,6 +78,8 @@ class Searcher:
         self._evidence = GraphEvidence(snapshot.graph, corpus, query)
         history = snapshot.history if query.is_report else None
         self._commit_votes = vote_for_files(history.repository, self._weight_of, corpus.priors) if history else {}
+        self._import_lines: dict[str, list[int]] = {}
+        self._prefixes = [prefix_of(stem) for stem in query.terms]
         self.exact_lines = find_exact_lines(snapshot.graph, query)
         # Where `db.pool.size` is written out, it does not ask for the definitions of some other `size`.
         self._seeks_definition = query.is_name and (self._evidence.is_defined or not self.exact_lines)
@@ -86,7 +90,9 @@ class Searcher:
         files = self._candidates(limit)
         hints = self._hints(files)
         scored = self._score_passages(files, hints, limit)
-        direct = sorted(((each.total * self._import_penalty(match), match) for match, each in scored), key=_sort_key)
+        gains = self._file_gains([match for match, _ in scored])
+        direct = [((each.total + gains.get(m.path, 0)) * self._import_penalty(m), m) for m, each in scored]
+        direct.sort(key=_sort_key)
         of_file = next((match for _, match in direct if self._is_the_file(match.path)), None)
         # Hints say where else to look if the best match is wrong, so they never displace it.
         totals = [
@@ -122,11 +128,13 @@ class Searcher:
 
     def _import_penalty(self, match: _PassageMatch) -> float:
         imports = self._imports(match.path)
-        return _IMPORT if any(map(match.passage.holds, imports)) and self._best_line(match) in imports else 1
+        return _IMPORT if match.passage.lines_among(imports) and self._best_line(match) in imports else 1
 
-    def _imports(self, path: str) -> Collection[int]:
+    def _imports(self, path: str) -> Sequence[int]:
         """Return the lines that say least of a query that is a name: the imports. For other queries, return none."""
-        return self._graph.import_lines(path) if self._query.is_name else ()
+        if path not in self._import_lines:
+            self._import_lines[path] = sorted(self._graph.import_lines(path)) if self._query.is_name else []
+        return self._import_lines[path]
 
     def _candidates(self, limit: int) -> dict[str, Signals]:
         evidence, priors = self._evidence, self._corpus.priors
@@ -162,6 +170,24 @@ class Searcher:
             for path in paths:
                 hints[path] += _HINT * math.sqrt(votes.get(path, 0) / most)
         return hints
+
+    def _file_gains(self, matches: list[_PassageMatch]) -> dict[str, float]:
+        """Return what each file gains for being about the query. A report, a frame or a path asks for one place."""
+        if self._query.is_report or self._evidence.locations:
+            return {}
+        sums: dict[str, float] = defaultdict(float)
+        for match in matches:
+            sums[match.path] += match.terms
+        gains = weigh_files(self._graph.index, self._query.terms, sums, self._corpus.priors)
+        share = 1 - self._quoted_share(matches)
+        return {path: share * gain for path, gain in gains.items()}
+
+    def _quoted_share(self, matches: list[_PassageMatch]) -> float:
+        """Return how much of the query one passage has word for word, as it has of a message with values filled in."""
+        if len(self._query.phrases) < 2:  # two or three words often stand together by chance
+            return 0
+        weight = math.fsum(self._weights.values()) or 1
+        return min(1, max((match.phrases for match in matches), default=0) / weight)
 
     def _score_passages(
         self, files: dict[str, Signals], hints: dict[str, float], limit: int
@@ -202,7 +228,9 @@ class Searcher:
 
     def _weight_of(self, terms: Iterable[bytes]) -> float:
         forms = self._corpus.forms
-        return math.fsum(map(self._weights.__getitem__, set(map(forms.__getitem__, filter(forms.__contains__, terms)))))
+        if not (present := forms.keys() & terms):
+            return 0
+        return math.fsum(map(self._weights.__getitem__, set(map(forms.__getitem__, present))))
 
     def _matches(self, path: str) -> list[_PassageMatch]:
         evidence = self._evidence
@@ -214,23 +242,28 @@ class Searcher:
             if score:
                 score += _IN_NAME * self._weight_of(passage.name.split())
             if exact or passage.position in chosen or (path in evidence.pointed and self._pointed(path, passage)[1]):
-                found.append(_PassageMatch(path, passage, score, exact=exact))
+                found.append((passage, score, exact))
             elif score:
-                others.append(_PassageMatch(path, passage, score))
+                others.append((passage, score, exact))
         is_short = len(self._query.phrases) <= _FEW_PHRASES
-        found += others if is_short else heapq.nlargest(_PASSAGES_KEPT, others, lambda match: match.terms)
+        found += others if is_short else heapq.nlargest(_PASSAGES_KEPT, others, itemgetter(1))
         if not found:  # its path is all that matches
             return [_PassageMatch(path, passage_at(1), 0)]
         uses = evidence.lines_using_named(path) if self._seeks_definition else []
         return [
-            match._replace(phrases=self._phrases(match.passage.words), use=next(filter(match.passage.holds, uses), 0))
-            for match in found
+            _PassageMatch(
+                path, passage, terms, self._phrases(passage.words), min(passage.lines_among(uses), default=0), exact
+            )
+            for passage, terms, exact in found
         ]
 
     def _phrases(self, text: bytes) -> float:
         """Return the weight of the words that stand together as they do in the query."""
         if not (phrases := self._query.phrases):
             return 0
+        if len(phrases) <= _FEW_PHRASES:  # looking for each is quicker than listing the text's runs of words
+            padded = b" %s " % text
+            return self._weight_of(word for each in phrases if b" %s " % b" ".join(each) in padded for word in each)
         words = text.split()
         runs = zip(*(words[at:] for at in range(len(next(iter(phrases))))), strict=False)
         return self._weight_of(chain.from_iterable(phrases.intersection(runs)))
@@ -258,6 +291,8 @@ class Searcher:
         return Hit(path, line, symbol, round(score, 4), start, end, self._excerpt("".join(lines[line - 1 : line])))
 
     def _line_weight(self, line: str) -> float:
+        if line.isascii() and not any(map(line.lower().__contains__, self._prefixes)):  # this spares splitting it
+            return 0
         weight = self._weight_of(terms_in(line))
         return weight and weight + self._phrases(b" ".join(words_of(line)).lower())
 
