@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 _HIT_FIELDS = ("path", "line", "symbol", "score")
 
 
+class _ContextCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Keep the scope `-> B` from being read as an option."""
+        return super().parse_args(ctx, [f" {each}" if each.startswith("->") else each for each in args])
+
+
 def _resolve_from_cwd(root: Path, scope: str) -> str:
     """Make a path absolute if it is relative to the current subfolder, as one that the shell completed is."""
     if "," not in scope.partition(":")[0] or not os.path.exists(scope.partition(":")[0]):
@@ -38,7 +44,7 @@ def _resolve_one_from_cwd(root: Path, written: str) -> str:
     return written
 
 
-@click.command()
+@click.command(cls=_ContextCommand)
 @click.argument("mode", type=click.Choice(["brief", "scoped", "full"]))
 @click.argument("scope", default="", shell_complete=complete_as("file"))
 @click.option("--max-tokens", type=int, metavar="N", help="The hard cap. Default: 1,500, 8,000 or 15,000, by mode.")
@@ -54,6 +60,7 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     SCOPE is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end or
     file.md#heading; or @changes for what is uncommitted, @changes:main for a branch's work, A..B for commits;
     or @uses:NAME for every line that uses or holds a name. "A, B, C" gives several scopes under one cap.
+    "A -> B" gives the shortest call paths, and "A ->" or "-> B" the calls a few levels down or up.
     """
     workspace, agent = open_workspace(), agent_key()
     scope = _resolve_from_cwd(workspace.root, scope)

@@ -242,7 +242,7 @@ class _Basket:
         return "part"
 
     def _add_report(self, scope: ReportScope, as_source: bool) -> ShownForm:
-        sections = report_sections(self._snapshot, scope)
+        sections = report_sections(self._snapshot, scope, is_alone=False)
         if not as_source:
             for entry in (each for section in sections for each in section.entries):
                 entry.forms = entry.forms[:1]

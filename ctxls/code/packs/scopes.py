@@ -16,7 +16,7 @@ MAX_SCOPE_LENGTH = 2000
 SCOPE_HELP = (
     "A scope is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end, "
     "file.md#heading, @uses:NAME, @changes (uncommitted) or a revision range (A..B). "
-    "Give several as `A, B, C`."
+    "Give several as `A, B, C`. `A -> B` gives the calls from A to B, and `A ->` or `-> B` those below or above."
 )
 USES = "@uses"
 PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9})|:\d+)?")
@@ -123,6 +123,26 @@ class ChangesScope(NamedTuple):
         if self.new is None:
             return f"Changes{where} since {self.old}" if self.old else f"Uncommitted changes{where}"
         return f"Changes{where} in {self.revisions}"
+
+
+class Namesakes(NamedTuple):
+    """All the functions of an ambiguous name. A call path may start or end in any of them."""
+
+    title: str
+    symbols: tuple[Symbol, ...]
+
+
+PathEnd = Region | FolderScope | Namesakes
+
+
+class CallPathScope(NamedTuple):
+    """The scope `A -> B`, `A -> B -> C`, `A ->` or `-> B`."""
+
+    stops: tuple[PathEnd | None, ...]  # None for an open end
+
+    @property
+    def title(self) -> str:
+        return " -> ".join(each.title if each else "" for each in self.stops).strip()
 
 
 def without_report_prefix(scope: str) -> str:
