@@ -9,11 +9,13 @@ from collections.abc import Iterable, Iterator
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.spans import Span
 
-# The title line is the mark by which a pack is known: that of a region of code, or that of a folder or of changes.
+# The title line is the mark by which a pack is known: that of a region of code, of call paths or a question, or of
+# a folder or changes.
 _TITLE = lazy(
     r"""^\#\ (?:
       (?P<path>\S.{0,299}?):\d+-\d+\b.*\n
       (?=```|In\ \S|Too\ long|Also\ of|The\ file|This\ file|Line\ \d|Part\ of|\(Source|.*\n(?:Too\ long|\(Body))
+    | (?:Call\ paths|Question):\ \S.*\n\n(?=\#\#?\ |\()
     | .{1,300}?:\ \d[\d,]*\ files?
       (?:\ \(\d|,\ (?:[\d,]+\ lines?|\+\d|on\ branch)|\b.*\n(?:.*\n){0,8}?\#\#\ (?:Central|Being|Structure|Changed))
     )""",

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from ctxls.base.errors import CtxlsError
 from ctxls.cli.code import context
+from ctxls.code.packs.pack_parser import is_pack
 
 MAIL = """
     --- senders.py
@@ -70,6 +71,7 @@ def test_the_shortest_path_has_each_call_under_its_conditions(mail):
         *("12", "13", "14"),
     ]
     assert "return 25" in text
+    assert is_pack(text)
 
 
 @pytest.mark.parametrize(
