@@ -58,9 +58,11 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     full    the structure and key code of a folder
 
     SCOPE is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end or
-    file.md#heading; or @changes for what is uncommitted, @changes:main for a branch's work, A..B for commits;
-    or @uses:NAME for every line that uses or holds a name. "A, B, C" gives several scopes under one cap.
-    "A -> B" gives the shortest call paths, and "A ->" or "-> B" the calls a few levels down or up.
+    file.md#heading; or @changes for what is uncommitted, @changes:main for a branch's work, a hash or HEAD~2 for a
+    commit, A..B for several; or @uses:NAME for every line that uses or holds a name.
+
+    "A, B, C" gives several scopes under one cap. "A -> B" gives the shortest call paths, and "A ->" or "-> B"
+    the calls a few levels down or up.
     """
     workspace, agent = open_workspace(), agent_key()
     scope = _resolve_from_cwd(workspace.root, scope)

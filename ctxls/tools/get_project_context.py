@@ -53,8 +53,8 @@ TOOL = Tool(
     object_of(
         mode={"type": "string", "enum": ["brief", "scoped", "full"], "default": "scoped"},
         scope_name=text_argument(
-            "name, Class.method, dotted.module, file, folder, path:line, path:start-end, @uses:NAME, @changes or A..B. "
-            "`A, B, C` gives the source of several. `A -> B`, `A ->` and `-> B` give call paths"
+            "name, Class.method, dotted.module, file, folder, path:line, path:start-end, @uses:NAME, @changes, "
+            "a commit or A..B. `A, B, C` gives the source of several. `A -> B`, `A ->` and `-> B` give call paths"
         ),
         max_tokens={"type": "integer", "description": "A hard cap. The default suits most requests"},
         refresh={"type": "boolean", "description": "Rescan the files and bypass the cache"},

@@ -180,6 +180,13 @@ class Repository:
         output = _git(self.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return output.decode().strip() if output and output.strip().isalnum() else None
 
+    def parent_and_message(self, commit_id: str) -> tuple[str | None, str]:
+        """Return the first parent, even one that a shallow clone lacks, and the message."""
+        raw = (_git(self.root, "cat-file", "commit", commit_id) or b"").decode(errors="replace")
+        headers, _, message = raw.partition("\n\n")
+        parents = (row.removeprefix("parent ") for row in headers.split("\n") if row.startswith("parent "))
+        return next(parents, None), mask_secrets(message.strip())
+
     def merge_base(self, one: str, other: str) -> str | None:
         return (_git(self.root, "merge-base", one, other) or b"").decode().strip() or None
 

@@ -39,9 +39,14 @@ def find_code_or_report(snapshot: Snapshot, scope: str) -> Region | FolderScope 
         return find_scope(snapshot, scope)  # which says what a scope is
     if _ARROW.search(scope) and not is_literal(snapshot, scope):
         return _find_call_path(snapshot, _ARROW.split(scope.strip("`'\"")))
+    commit = ChangesScope.parse_commit(scope)
+    if commit and (commit.within or not (commit.revisions.isalnum() or is_literal(snapshot, scope))):
+        return commit
     try:
         return find_scope(snapshot, scope)
     except UnknownScope:
+        if commit and snapshot.history and snapshot.history.repository.commit_id(commit.revisions):
+            return commit
         if "->" in scope and _is_function(snapshot, scope.partition("->")[0]):  # so it has no member
             return _find_call_path(snapshot, scope.split("->"))
         raise

@@ -15,7 +15,7 @@ from ctxls.code.packs.pack import LineRange
 MAX_SCOPE_LENGTH = 2000
 SCOPE_HELP = (
     "A scope is a name, Class.method, a dotted module path, a file, a folder, path:line, path:start-end, "
-    "file.md#heading, @uses:NAME, @changes (uncommitted) or a revision range (A..B). "
+    "file.md#heading, @uses:NAME, @changes (uncommitted), a commit (a hash, HEAD~2) or a range (A..B). "
     "Give several as `A, B, C`. `A -> B` gives the calls from A to B, and `A ->` or `-> B` those below or above."
 )
 USES = "@uses"
@@ -24,6 +24,7 @@ PATH_AND_NAME = re.compile(r"(.+?\.\w+)(?:::?|#)(.+)")
 
 _USES_SCOPE = re.compile(rf"{USES}(?:/(\d{{1,9}}))?(?::(.*))?", re.DOTALL)
 _CHANGES = "@changes"
+_COMMIT = re.compile(r"[0-9a-fA-F]{4,64}|HEAD|\w[\w./-]*(?:[~^]\d*)+")
 _RANGE = re.compile(r"(?P<old>(?:[^\s.]|\.(?!\.))*)(?P<dots>\.\.\.?)(?P<new>(?:[^\s./\\](?:[^\s.]|\.(?!\.))*)?)")
 
 
@@ -86,12 +87,22 @@ class UsesScope(NamedTuple):
 
 
 class ChangesScope(NamedTuple):
-    """The scope `@changes`, `@changes:REVISION`, `A..B` or `A...B`. Each may be followed by ` -- PATH`."""
+    """The scope `@changes`, `@changes:REVISION`, `A..B`, `A...B` or one commit. Each may be followed by ` -- PATH`."""
 
     old: str
     new: str | None = None  # None for the files as they are now
     from_merge_base: bool = False
     within: str = ""  # a file or a folder
+    is_commit: bool = False  # `new` is compared with its first parent
+
+    @classmethod
+    def parse_commit(cls, scope: str) -> "ChangesScope | None":
+        """Parse a hash, `HEAD`, or any revision with `~` or `^` after it. A bare branch looks too like a name."""
+        revision, _, path = scope.strip("`'\"").partition(" -- ")
+        if not _COMMIT.fullmatch(revision := revision.strip()):
+            return None
+        within = posixpath.normpath(path.strip())
+        return cls("", revision, within="" if within == "." else within, is_commit=True)
 
     @classmethod
     def parse(cls, scope: str) -> "ChangesScope | None":
@@ -113,6 +124,8 @@ class ChangesScope(NamedTuple):
     @property
     def revisions(self) -> str:
         """Return the scope as it is written, without its path."""
+        if self.is_commit:
+            return str(self.new)
         if self.new is None:
             return f"{_CHANGES}:{self.old}" if self.old else _CHANGES
         return f"{self.old}{'...' if self.from_merge_base else '..'}{self.new}"
@@ -122,7 +135,7 @@ class ChangesScope(NamedTuple):
         where = f" to {self.within}" if self.within else ""
         if self.new is None:
             return f"Changes{where} since {self.old}" if self.old else f"Uncommitted changes{where}"
-        return f"Changes{where} in {self.revisions}"
+        return f"Changes{where} in {'commit ' if self.is_commit else ''}{self.revisions}"
 
 
 class Namesakes(NamedTuple):

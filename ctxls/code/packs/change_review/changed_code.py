@@ -37,9 +37,22 @@ def review_sections(snapshot: Snapshot, scope: ChangesScope) -> list[Section]:
     advice = f"ask for a file or folder as `{scope.revisions} -- PATH`."
     return [
         layout.note_section("Totals", REQUIRED, "\n".join(lines)),
+        *_message_sections(snapshot, scope),
         _diff_section(files, changes, scope, f"raise max_tokens, or {advice}"),
         *affected_sections(snapshot, files, symbols, advice),
     ]
+
+
+def _message_sections(snapshot: Snapshot, scope: ChangesScope) -> list[Section]:
+    """Return the hash and the message of a single commit."""
+    repository = snapshot.history.repository if snapshot.history and scope.is_commit else None
+    if repository is None or (commit := repository.commit_id(scope.revisions)) is None:
+        return []
+    subject, *body = repository.parent_and_message(commit)[1].split("\n")
+    short = f"{commit[:12]} {subject}"
+    forms = [Form(0.5, short), Form(4, "\n".join([short, *(f"  {row}" for row in body if row.strip())]))]
+    rest = f"(The rest of the message: `git show -s {commit[:12]}`.)" if body else ""
+    return [Section("Commit", [Entry(forms)], "## Commit, against its first parent", if_shortened=rest)]
 
 
 def _changed_files(snapshot: Snapshot, scope: ChangesScope) -> list[ChangedFile]:
@@ -54,6 +67,8 @@ def _changed_files(snapshot: Snapshot, scope: ChangesScope) -> list[ChangedFile]
 
     old = resolve(scope.old) if scope.old else repository.commit_id("HEAD")
     new = resolve(scope.new or "HEAD") if scope.new or scope.from_merge_base else None
+    if scope.is_commit and new and (old := repository.parent_and_message(new)[0]) and not repository.commit_id(old):
+        raise CtxlsError(f"This clone is shallow, and lacks the parent of {scope.new}. ctxls never fetches.")
     if scope.from_merge_base and old and new and (old := repository.merge_base(old, new)) is None:
         raise CtxlsError(f"{scope.old} and {scope.new or 'HEAD'} have no commit in common.")
 
