@@ -180,7 +180,8 @@ class Workspace:
         from ctxls.code.service.pack_cache import PackCache
         from ctxls.task.pack_service import PackService
 
-        return PackService(PackCache(self.code), self.tasks, self.notes, self.settings, self.vocabulary)
+        packs = PackCache(self.code, self.note_service.remark_source())
+        return PackService(packs, self.tasks, self.notes, self.settings, self.vocabulary)
 
     @part
     def task_editor(self) -> "TaskEditor":

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ctxls.base.errors import CtxlsError
 from ctxls.base.lazy_patterns import lazy
 from ctxls.base.settings import Settings
 from ctxls.code.files.file_text import Text, Unreadable, read
 from ctxls.task.notes import Anchor, Note, NoteStore
 
 if TYPE_CHECKING:  # Hooks recall notes, and must not pay for these imports.
+    from ctxls.code.packs.remarks import Remark, RemarkSource
     from ctxls.code.service.code_service import CodeService
     from ctxls.code.snapshot import Snapshot
     from ctxls.outputs.store import OutputStore
@@ -69,6 +71,33 @@ class NoteService:
         found = _most_relevant(notes, subject, settings.notes_recalled, settings.note_threshold)
         return [CheckedNote(note, self._is_stale(note.anchor), score) for note, score in found]
 
+    def remark_source(self) -> "RemarkSource":
+        """Return the notes as packs take them, since the code's side knows nothing of notes."""
+        from ctxls.code.packs.remarks import RemarkSource
+
+        return RemarkSource("Notes", "`ctxls notes` lists them.", self._remarks)
+
+    def _remarks(self, title: str, paths: set[str]) -> "list[Remark]":
+        """Pinned notes come first, then the newest. A pack is still served if the notes cannot be read."""
+        from ctxls.code.packs.remarks import Remark
+
+        try:
+            notes = self.notes.about({title, *paths})
+        except CtxlsError as error:
+            return [Remark(f"The notes could not be read. {error}", title)]
+        remarks = []
+        for note in sorted(notes, key=lambda each: (not each.pinned, -each.id)):
+            path, text = note.anchor.path, str(CheckedNote(note, self._is_stale(note.anchor)))
+            if not path or note.reference == path:
+                remarks.append(Remark(text, note.reference))
+            elif note.reference.startswith(f"{path}::"):
+                remarks.append(Remark(text, path, note.reference.removeprefix(f"{path}::")))
+            elif first := self._present_line(note.anchor):
+                remarks.append(Remark(text, path, lines=(first, first + note.anchor.lines - 1)))
+            else:  # Its lines have changed, and may now be anywhere in the file.
+                remarks.append(Remark(text, path))
+        return remarks
+
     def _locate(self, snapshot: "Snapshot", scope: str) -> tuple[str, Anchor]:
         from ctxls.code.packs.scope_finder import ScopeFinder
         from ctxls.code.packs.scopes import FolderScope
@@ -82,14 +111,16 @@ class NoteService:
 
     def _is_stale(self, anchor: Anchor) -> bool:
         """Code that has only moved within its file has not changed."""
-        if not anchor.lines:
-            return False
+        return anchor.lines > 0 and self._present_line(anchor) is None
+
+    def _present_line(self, anchor: Anchor) -> int | None:
+        """Return the line at which the code now starts, or None if it has changed."""
         try:
             lines = read(self.root, anchor.path, self.settings()).lines
         except Unreadable:
-            return True
+            return None
         starts = (at for at, line in enumerate(lines) if line == anchor.first_line)
-        return all(_digest(lines[at : at + anchor.lines]) != anchor.digest for at in starts)
+        return next((at + 1 for at in starts if _digest(lines[at : at + anchor.lines]) == anchor.digest), None)
 
 
 def _terms(text: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Stores long-term notes, each a conclusion and a reference. All worktrees of a repository share them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +51,17 @@ class NoteStore(Database):
             return db.execute("REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
     def all(self, *, only_pinned: bool = False) -> list[Note]:
-        rows = self.query("SELECT * FROM notes WHERE pinned >= ? ORDER BY id", only_pinned)
+        return self._select("pinned >= ?", only_pinned)
+
+    def about(self, paths: Collection[str]) -> list[Note]:
+        """Return the notes about those folders, and about code in those files. This creates no database."""
+        if not self.file.exists():
+            return []
+        marks = ", ".join("?" * len(paths))
+        return self._select(f"CASE path WHEN '' THEN reference ELSE path END IN ({marks})", *paths)
+
+    def _select(self, condition: str, *values: object) -> list[Note]:
+        rows = self.query(f"SELECT * FROM notes WHERE {condition} ORDER BY id", *values)
         # An earlier version stored the text unmasked.
         return [Note(row[0], mask_typed(row[1]), row[2], Anchor(*row[3:7]), bool(row[7])) for row in rows]
 
