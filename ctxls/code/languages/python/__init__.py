@@ -1,6 +1,7 @@
-"""Describes Python."""
+"""Describes Python, and Jupyter notebooks of it."""
 
 import builtins
+from dataclasses import replace
 
 from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.facts import Definition
@@ -50,4 +51,12 @@ PYTHON = Language(
     library_path_pattern=r"(?:site|dist)-packages|lib/python[\d.]*",
     traceback_heading="Traceback",
     innermost_last_pattern=r"most recent call last|\.py\b",
+)
+NOTEBOOK = replace(
+    PYTHON,
+    name="ipynb",
+    suffixes=(".ipynb",),
+    reader=f"{__name__}.notebooks:NotebookReader",
+    family=PYTHON.name,
+    dotted_imports=False,
 )
