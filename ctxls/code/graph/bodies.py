@@ -13,7 +13,7 @@ from ctxls.code.languages.language import shared_path_depth
 
 
 class EveryBody(Symbol):
-    """A symbol that was asked for by its name, and so also stands for its bodies in other files."""
+    """A symbol that was asked for by its name, and so also stands for its bodies and overloads in other files."""
 
 
 def is_one_function(graph: Graph, target: Target) -> bool:
@@ -26,15 +26,19 @@ def is_one_function(graph: Graph, target: Target) -> bool:
     return len(declaring) == 1 or len(headers) == 1
 
 
+def are_overloads(one: Symbol, other: Symbol) -> bool:
+    """Say whether two definitions have the same full name and different parameters."""
+    labels = {one.definition.overload, other.definition.overload}
+    return len(labels) == 2 and all(labels) and one.target == other.target
+
+
 def uses_of_body(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
     """Return the resolved uses of the symbol's name, less those that are nearer to another file's body."""
     found = graph.incoming(symbol.target)
     bodies = _files_with_bodies(graph, symbol)
-    if len(bodies) < 2 or symbol.path not in bodies:
+    if len(bodies) < 2 or symbol.path not in bodies or isinstance(symbol, EveryBody):
         return found
     is_one = is_one_function(graph, symbol.target)
-    if is_one and isinstance(symbol, EveryBody):
-        return found
     nearest = {each.path: _nearest(bodies, each.path) for each in found}
     return [
         each._replace(certain=each.certain and (is_one or len(nearest[each.path]) == 1))
@@ -61,7 +65,8 @@ def _files_with_bodies(graph: Graph, symbol: Symbol) -> set[str]:
     target = symbol.target
     if target[1][:1] != SHARED or rules_for(target[0]).extensions:  # with extensions, those are overloads
         return set()
-    return {path for path, each in graph.definitions_of(target) if each.has_body and each.kind in FUNCTIONS}
+    bodies = (each for each in graph.definitions_of(target) if each.definition.has_body)
+    return {each.path for each in bodies if each.definition.kind in FUNCTIONS and not are_overloads(each, symbol)}
 
 
 def _nearest(paths: set[str], user: str) -> set[str]:

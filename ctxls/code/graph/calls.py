@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ctxls.code.graph.bodies import nearest_bodies, uses_of_body
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import find_dispatched_calls, is_constructor
+from ctxls.code.graph.overloads import calls_of_other_overloads, chosen_overloads, narrow_to_overloads, uses_of_overload
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
 from ctxls.code.languages import rules_for, same_family
@@ -31,8 +32,9 @@ def caller_at(graph: Graph, path: str, line: int) -> Symbol | None:
 
 def uses_of(graph: Graph, symbol: Symbol) -> list[IncomingUses]:
     """Return the symbol's uses of every kind. A line that is certain is not also listed as possible."""
-    direct = uses_of_body(graph, symbol)
+    direct = uses_of_overload(graph, symbol, uses_of_body(graph, symbol))
     seen = {(each.path, line) for each in direct if each.kind == CALLS for line in each.lines}
+    seen.update(calls_of_other_overloads(graph, symbol))
     found = list(direct)
     for each in _possible_calls(graph, symbol):
         lines = [line for line in each.lines if (each.path, line) not in seen]
@@ -71,14 +73,16 @@ def calls_by_name(graph: Graph, path: str, name: str, is_member: bool) -> list[I
 def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
     """Return what those lines use, each thing once, in the order of first use."""
     found: dict[Target, Use] = {}
+    chosen = chosen_overloads(graph, path, start, end)
     for (home, key, kind, certain), lines in graph.outgoing(path).items():
         line = next((line for line in lines if start <= line <= end), None)
         known = found.get((home, key))
         if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):
             continue
         symbols = [] if home in (ANY_MEMBER, ANY_NAME) else graph.definitions_of((home, key))
+        symbols, is_one_overload = narrow_to_overloads(symbols, chosen.get((home, key), {}))
         symbols, is_one_function = nearest_bodies(graph, symbols, path)
-        certain = certain and is_one_function
+        certain = certain and is_one_overload and is_one_function
         if symbols or home in (ANY_MEMBER, ANY_NAME):
             symbols = sorted(symbols, key=lambda each: not each.definition.has_body)  # a copy, as the list is logged
             name = symbols[0].definition.name if symbols else key

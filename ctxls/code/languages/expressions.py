@@ -32,6 +32,7 @@ TUPLE: Final = 18  # (TUPLE, *elements)
 RECORD: Final = 19  # (RECORD, *(name, value))
 FUNCTION: Final = 20  # (FUNCTION, result, *parameters)
 ALL: Final = 21  # (ALL, *types): an object that has the members of each
+OVERLOAD: Final = 25  # (OVERLOAD, callee, *arguments): those of its overloads that a call with them may mean
 
 NAME_TAGS: Final = frozenset({NAME, TYPE})
 DERIVED_TAGS: Final = frozenset({CALL, INSTANCE, SELF, SUPER, CLASS_OF, ITEM, INDEX, PARAMETER})  # of an expression

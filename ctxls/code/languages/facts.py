@@ -70,6 +70,7 @@ class Definition(NamedTuple):
     signature: str
     doc: str
     has_body: bool
+    overload: str = ""  # the label that tells it from the other overloads of its key, in a language that has them
 
 
 @dataclass

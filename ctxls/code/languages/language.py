@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from ctxls.code.languages.expressions import OUTSIDE, Expr
 from ctxls.code.languages.facts import Definition
+from ctxls.code.languages.overloads import OverloadRules
 
 
 class FileTree(Protocol):
@@ -67,6 +68,7 @@ class Language:
     iterator_methods: tuple[str, ...] = ()  # those that give a loop the collection to go through
     extensions: bool = False  # members can be added to a type from outside it
     structural: bool = False  # a type may implement an interface without naming it
+    overloads: OverloadRules | None = None  # set if a call's arguments choose among the functions of one name
     prepends: bool = False  # a module's members may go before a class's own
     function_members: bool = False  # a function can be given members
     iterates_keys: bool = False  # a loop over a map gets its keys, and not pairs

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from ctxls.base.errors import CtxlsError
 from ctxls.code.files.file_roles import Role
 from ctxls.code.files.file_text import Unreadable, reason_to_refuse
-from ctxls.code.graph.bodies import EveryBody, is_one_function
+from ctxls.code.graph.bodies import EveryBody, are_overloads, is_one_function
 from ctxls.code.graph.index.reader import IndexedFile
+from ctxls.code.graph.overloads import OneOverload
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import Definition, all_languages, rules_for
 from ctxls.code.languages.facts import CLASS_SIDE, CLASSES, VARIABLES
@@ -82,7 +83,7 @@ class ScopeFinder:
             raise UnknownScope(f"{file.path} has {pluralize(file.lines, 'line')}, counted from 1, and no {asked}.")
         symbol = self._graph.symbol_at(file.path, start, frozenset({"field", "namespace"}))
         if end is None and symbol is not None:
-            return self._symbol_region(symbol, line=start)
+            return self._symbol_region(OneOverload(*symbol), line=start)
         if end is None:  # between definitions
             others = [each for each in self._graph.definitions(file.path) if each.kind != "namespace"]
             before = max((each.end for each in others if each.end < start), default=0)
@@ -93,7 +94,7 @@ class ScopeFinder:
         end = min(end, last)
         exact = (each for each in self._graph.definitions(file.path) if (each.start, each.end) == (start, end))
         if definition := next(exact, None):
-            return Region(file.path, start, end, definition.qualname, Symbol(file.path, definition))
+            return Region(file.path, start, end, definition.qualname, OneOverload(file.path, definition))
         return Region(
             file.path, start, end, f"{file.path}:{start}-{end}", around=self._graph.symbol_at(file.path, start)
         )
@@ -194,8 +195,11 @@ class ScopeFinder:
         )
         first, *others = ordered
         rivals = [each for each in others if each.target != first.target or each.definition.kind not in _REOPENABLE]
-        if any(each.target == first.target for each in rivals) and is_one_function(self._graph, first.target):
-            rivals = [each for each in rivals if each.target != first.target]
+        same_name = [each for each in rivals if each.target == first.target]
+        if same_name and (
+            all(are_overloads(first, each) for each in same_name) or is_one_function(self._graph, first.target)
+        ):
+            rivals = [each for each in rivals if each not in same_name]
             first = EveryBody(*first)
         if rivals and all(prefer(first) == prefer(rivals[0]) for prefer in preferences):
             raise _ambiguity_error(scope, [f"{each.place} {format_signature(each)[:100]}" for each in ordered])

@@ -2,7 +2,7 @@
 
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.fact_source import home_of
-from ctxls.code.graph.resolution.name_lookup import NameLookup
+from ctxls.code.graph.resolution.overload_choice import OverloadChooser
 from ctxls.code.graph.resolution.recorded_reads import memoize
 from ctxls.code.graph.resolution.values import Value, Values, distinct
 from ctxls.code.languages import expressions as x
@@ -18,7 +18,7 @@ _RETAGGED = {
 }
 
 
-class Evaluator(NameLookup):
+class Evaluator(OverloadChooser):
     def resolve(self, path: str, expr: Expr) -> Values:
         tag = expr[0]
         if tag == x.ATTR:
@@ -32,6 +32,8 @@ class Evaluator(NameLookup):
             return distinct(found) if found else ((v.UNRESOLVED, True, name),)
         if tag in x.NAME_TAGS:
             return self.look_up_name(path, expr[1], expr[2], tag == x.TYPE)
+        if tag == x.OVERLOAD:
+            return self.choose_overloads(path, self.resolve(path, expr[1]), expr[2:])
         if tag == x.DEF:
             return self.look_up_key(path, expr[1]) or v.ANYTHING
         if tag == x.MODULE:
@@ -168,6 +170,9 @@ class Evaluator(NameLookup):
     def _signature_part(self, value: Value, position: int) -> Values:
         """Return the result (position 1) or a parameter (from position 2) of something that can be called."""
         tag = value[0]
+        if tag == v.CALLABLE and position == 1 and len(value) > 4 and not _lacks_results(value[4]):
+            results = (each for overload in value[4] for each in self.evaluate(overload.path, overload.result))
+            return v.bind_receiver(distinct(tuple(results)), value[3])
         if tag == v.CALLABLE:
             return v.bind_receiver(self._declared_part(value[1], value[2], position), value[3])
         if tag == v.SHAPE and value[2][0] == x.FUNCTION:
@@ -220,6 +225,11 @@ class Evaluator(NameLookup):
         if shape[0] == x.RECORD and tag == x.INDEX:
             return self.evaluate(path, x.either(x.UNKNOWN, *(field[1] for field in shape[1:])))
         return v.ANYTHING
+
+
+def _lacks_results(overloads: tuple[v.ChosenOverload, ...]) -> bool:
+    """Say whether the result must be taken from the key's meaning, which has what was inferred from the bodies."""
+    return any(each.result == x.NOTHING for each in overloads)
 
 
 def _missing_member(owner: Value, name: str) -> Values:

@@ -12,7 +12,7 @@ from ctxls.code.graph.resolution.recorded_reads import Reads
 from ctxls.code.graph.resolution.values import Values
 from ctxls.code.languages import rules_for
 from ctxls.code.languages.build_variants import CONDITIONAL
-from ctxls.code.languages.expressions import ATTR, EITHER, Expr
+from ctxls.code.languages.expressions import ATTR, EITHER, OVERLOAD, Expr
 from ctxls.code.languages.facts import BODY, CALLS, SHARED, SLOT
 
 # The homes of the targets of calls that are known only by their name.
@@ -21,6 +21,8 @@ ANY_NAME = "?"
 # Follows a method's key in an extra edge, which tells which overriding methods a call could reach. In place of the
 # edge's kind stands the key of the subclass that the call was made on, or nothing if it has no dispatch, as on `super`.
 BY_RECEIVER = " by receiver"
+# Follows a function's key in an extra edge, which has the label of an overload that the call may mean as its kind.
+BY_OVERLOAD = " by overload"
 
 Target = tuple[str, str]  # a home (a path, for most) and a key; a file's own key is empty
 Edge = tuple[str, str, str, bool]  # a target, the kind of use, and whether it is certain
@@ -46,7 +48,7 @@ class Linker(Evaluator):
         edges: dict[Edge, list[int]] = {}
         for (kind, expr), lines in uses.items():
             try:
-                for edge in self._edges(kind, self.resolve(path, expr), expr):
+                for edge in self._edges(path, kind, self.resolve(path, expr), expr):
                     known = edges.get(edge)
                     edges[edge] = lines if known is None else sorted(known + lines)
             except (LookupError, TypeError, ValueError) as error:  # one odd expression must not stop the whole index
@@ -54,7 +56,11 @@ class Linker(Evaluator):
                 self.start(reads)
         return edges
 
-    def _edges(self, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
+    def _edges(self, path: str, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
+        arguments = None
+        if expr[0] == OVERLOAD:
+            expr, arguments = expr[1], expr[2:]
+            yield from _overload_edges(references)
         targets = _targets(references)
         is_one = len(targets) == 1 or self._are_build_variants(targets)
         certain = is_one and not any(each[0] == v.UNRESOLVED for each in references)
@@ -80,8 +86,12 @@ class Linker(Evaluator):
         certain = len(values) == 1
         for value in values:
             methods = self.operators(value) if value[0] in v.CLASSES_AND_INSTANCES else ()
+            if methods and arguments is not None:
+                methods = self.choose_overloads(path, methods, arguments)
+                yield from _overload_edges(methods)
+            fits = not any(each[0] == v.UNRESOLVED for each in methods)
             for target in self._with_bodies([each for each in _targets((value, *methods)) if each not in targets]):
-                yield (*target, kind, certain)
+                yield (*target, kind, certain and fits)
 
     def _are_build_variants(self, targets: list[Target]) -> bool:
         """Say whether these are namesakes of which each build takes one, so that a use is certain to reach it."""
@@ -103,6 +113,14 @@ class Linker(Evaluator):
             if key[:1] == SHARED and rules_for(path).loose_bodies:
                 found = found + _targets(self.look_up_key(path, key + BODY))
         return found
+
+
+def _overload_edges(references: Values) -> Iterator[Edge]:
+    for each in references:
+        if each[0] == v.CALLABLE and len(each) > 4:
+            labels = dict.fromkeys(overload.label for overload in each[4])
+            for label in labels:
+                yield (each[1], each[2] + BY_OVERLOAD, label, len(labels) == 1)
 
 
 def _targets(references: Values) -> list[Target]:

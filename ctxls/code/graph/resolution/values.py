@@ -1,6 +1,6 @@
 """Defines values, which are what expressions evaluate to. A value is a tuple: a tag, a path, and what it is there."""
 
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 Value = tuple[Any, ...]
 Values = tuple[Value, ...]  # the alternatives
@@ -10,7 +10,7 @@ OBJECT: Final = 1  # an instance of that class
 SELF: Final = 2  # an instance that is the receiver: at a call, it becomes what the method was called on
 SELF_CLASS: Final = 3  # the receiver's class
 SUPER: Final = 4  # `super` in that class
-CALLABLE: Final = 5  # (CALLABLE, path, key, receiver or None)
+CALLABLE: Final = 5  # (CALLABLE, path, key, receiver or None), and then any `ChosenOverload`s, as a tuple
 VARIABLE: Final = 6  # (VARIABLE, path, key, receiver or None, kind): not yet replaced by what it holds
 FILE: Final = 7  # (FILE, path, "")
 NAMESPACE: Final = 8  # (NAMESPACE, path, key)
@@ -29,6 +29,14 @@ EXTERNAL: Final[Values] = ((11, "", ""),)  # certainly not the project's
 ANYTHING: Final[Values] = ((UNRESOLVED, False, ""),)
 
 _MOST_ALTERNATIVES = 12
+
+
+class ChosenOverload(NamedTuple):
+    """An overload that a call may mean."""
+
+    label: str
+    path: str  # of the file that declares it
+    result: tuple[Any, ...]  # an expression in that file
 
 
 def distinct(values: Values) -> Values:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ctxls.code.languages.common.include_paths import find_included, nearest_file
 from ctxls.code.languages.expressions import FUNCTION, OUTSIDE, TUPLE, UNKNOWN, Expr
 from ctxls.code.languages.language import Language, ProjectLayout
+from ctxls.code.languages.overloads import OverloadRules
 
 _BUILTINS = frozenset(
     "abort abs assert atoi calloc close exit fclose fflush fgets fopen fprintf fputs fread free fwrite getenv malloc "
@@ -48,4 +49,18 @@ C = Language(
     test_path_pattern=r"(^|/)test(/.*|[-_][^/]*)\.(c|cc|cpp)$",
 )
 _CPP_SUFFIXES = tuple(".cpp .cc .cxx .c++ .h .hpp .hh .hxx .inl .ipp .tpp".split())
-CPP = replace(C, name="cpp", suffixes=_CPP_SUFFIXES, reader=f"{__name__}.declarations:CppReader", implicit_self=True)
+_NUMBERS = ("bool", "char", "int", "long", "float", "double", "size_t")
+_OVERLOADS = OverloadRules(
+    {**dict.fromkeys(_NUMBERS, _NUMBERS), "int": (*_NUMBERS, "char[]"), "char[]": ("bool",)},  # 0 is also a pointer
+    never_null=frozenset(),
+    inherited=False,
+    open_conversions=True,
+)
+CPP = replace(
+    C,
+    name="cpp",
+    suffixes=_CPP_SUFFIXES,
+    reader=f"{__name__}.declarations:CppReader",
+    implicit_self=True,
+    overloads=_OVERLOADS,
+)

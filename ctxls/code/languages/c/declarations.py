@@ -1,6 +1,7 @@
 """Reads the functions, macros, types and variables of C and C++."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
@@ -15,9 +16,10 @@ from ctxls.code.languages.c.name_lookup import ROOT
 from ctxls.code.languages.c.preprocessor import prepare_for_parser
 from ctxls.code.languages.common.doc_comments import one_line
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.overload_reader import Parameter
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, if_multiline
-from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, limit_size
+from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, BODY, CALLS, CLASSES, EXTENDS, SHARED
 
 _INVOCATION = re.compile(r"(?:static\s+)?([A-Z][A-Z0-9_]+)\s*\((.*)\)\s*", re.DOTALL)
@@ -34,6 +36,10 @@ class CReader(CExpressionReader):
     grammar: ClassVar[Callable[[], object]] = tree_sitter_c.language
     has_constructors = False  # whether declaring a variable runs a constructor
     last_template: tuple[Node, Node] | None = None  # the latest templated declaration, and its `template` node
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self.template_bodies: Counter[tuple[str, ...]] = Counter()  # how many have each key and parameters
 
     @classmethod
     def parse(cls, source: bytes) -> Tree:
@@ -123,9 +129,27 @@ class CReader(CExpressionReader):
             inner.owner = self.resolve_name(words[:-1], tags.TYPE) if words[-2] else UNKNOWN
             inner.context = self.context_with(self.owners(words))
         with self.in_scope(inner):
-            inner.names.update(self.read_parameters(declarator.function))
+            parameters: list[Parameter] = []
+            inner.names.update(self.read_parameters(declarator.function, parameters if self.has_overloads else None))
+        is_inferred = body is not None and declarator.value is UNKNOWN and has_type
+        if self.has_overloads:
+            label = self.label_overload(inner, parameters, self._label_suffix(whole, declarator, inner, parameters))
+            if len(words) == 1:  # otherwise it is declared elsewhere, with its default values
+                result = NOTHING if is_inferred else declarator.value
+                self.add_meaning(key, (tags.FUNCTION, result))
+                self.add_overload(key, parameters, result, label)
         if body is not None:
-            self._defer_body(inner, node, body, key if declarator.value is UNKNOWN and has_type else None)
+            self._defer_body(inner, node, body, key if is_inferred else None)
+
+    def _label_suffix(self, whole: Node, declarator: Declarator, inner: Scope, parameters: list[Parameter]) -> str:
+        """Return what tells a function from others with the same parameters: `const`, or a template's conditions."""
+        suffix = "".join(map(self.text, code_children(declarator.function, "type_qualifier", "ref_qualifier")))
+        if whole.type == "template_declaration" and self.facts.definitions[inner.index].has_body:
+            signature = (inner.key, suffix, *(each.written for each in parameters))
+            self.template_bodies[signature] += 1
+            if self.template_bodies[signature] > 1:
+                suffix += f"@{self.template_bodies[signature]}"
+        return suffix
 
     def _defer_body(self, inner: Scope, node: Node, body: Node, key_to_infer: str | None = None) -> None:
         namespace = self.namespace
@@ -145,8 +169,8 @@ class CReader(CExpressionReader):
         first, *rest = code_children(node)
         words, _ = self.split_name(first)
         constructed = (tags.CLASS_OF, (tags.INSTANCE, self.resolve_name(words, tags.TYPE)))
-        self.record_use(CALLS, (tags.FIRST, constructed, OUTSIDE), first)
-        self.visit_all(rest)
+        constructor = self.record_use(CALLS, (tags.FIRST, constructed, OUTSIDE), first)
+        self.visit_initializer(constructor, rest[0] if rest else None)
 
     def on_compound_statement(self, node: Node) -> None:
         """Read a block. Outside a function, it is the body of the macro before it."""
@@ -295,6 +319,7 @@ class CReader(CExpressionReader):
     def on_declaration(self, node: Node) -> None:
         type_node, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
         base = self.type_of(type_node)
+        is_standard = base is OUTSIDE or (base[0] == tags.FIRST and base[-1] is OUTSIDE)
         for declarator in declarators:
             found = self.read_declarator(declarator, base)
             if found.name is None:
@@ -302,28 +327,35 @@ class CReader(CExpressionReader):
             initial = found.initial or node.child_by_field_name("value") or node.child_by_field_name("default_value")
             if found.function is not None and not self.scope.in_function:
                 self.define_function(node, found)
-            elif found.function is not None and (base is OUTSIDE or not self.has_constructors):
+            elif found.function is not None and (is_standard or not self.has_constructors):
                 self.read_parameters(found.function)
             elif self.scope.in_function:
-                self._use_implicit_constructor(found)
-                self.bind_local(found, self.visit(initial))
+                self.bind_local(found, self._visit_initial_value(found, initial))
             else:
                 self._define_variable(node, found, initial)
 
-    def _use_implicit_constructor(self, found: Declarator) -> None:
-        if found.function is not None:
-            self.visit_misread_arguments(found.function)
+    def _visit_initial_value(self, found: Declarator, initial: Node | None) -> Expr:
+        """Return a variable's initial value, and record the call of the constructor that its declaration implies."""
+        constructor = UNKNOWN
         by_arguments = found.initial is None or found.initial.type in ("argument_list", "initializer_list")
         if self.has_constructors and found.direct and by_arguments and found.name is not None:
-            self.use_constructor(found.value, found.name)
+            constructor = self.use_constructor(found.value, found.name)
+        if found.function is not None:
+            arguments = found.function
+            self.with_arguments(constructor, lambda: self.visit_misread_arguments(arguments))
+        elif constructor is not UNKNOWN:
+            self.visit_initializer(constructor, initial)
+        else:
+            return self.visit(initial)
+        return UNKNOWN
 
     def _define_variable(self, node: Node, found: Declarator, initial: Node | None) -> None:
         words, last = self.split_name(found.name)
-        value = self.visit(initial)
         if last is None or last.is_missing or not words[-1].isidentifier():
+            self.visit(initial)
             return
-        if not self.scope.in_class and not self.has_specifier(node, "extern"):
-            self._use_implicit_constructor(found)
+        is_constructed = not self.scope.in_class and not self.has_specifier(node, "extern")
+        value = self._visit_initial_value(found, initial) if is_constructed else self.visit(initial)
         key = self.possible_keys(words, private=self.has_specifier(node, "static"))[0]
         kind = "field" if self.scope.in_class or len(words) > 1 else "variable"
         meaning = limit_size(value) if found.value is UNKNOWN else found.value
@@ -333,4 +365,4 @@ class CReader(CExpressionReader):
 
 class CppReader(CReader):
     grammar = tree_sitter_cpp.language
-    has_constructors = True
+    has_constructors = has_overloads = True

@@ -9,10 +9,12 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.c.name_lookup import TEMPLATE_NODES, CNameReader
 from ctxls.code.languages.c.preprocessor import mask_comments_and_strings
+from ctxls.code.languages.common.overload_reader import Parameter, number_type
 from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import ANNOTATES, CALLS, REFERS
+from ctxls.code.languages.overloads import LAMBDA, standard_type
 
 TYPE_NAME_NODES = ("type_identifier", "qualified_identifier", "template_type")
 
@@ -30,6 +32,9 @@ _KEYWORDS = frozenset(
     "if else for while do switch case return sizeof defined void int char long short unsigned signed float double "
     "bool const static struct enum union typedef break continue goto extern inline volatile decltype typeof".split()
 )
+_ARGUMENT_TYPES = {"true": "bool", "false": "bool", "lambda_expression": LAMBDA}
+_PLAIN_LITERALS = {'"': "char[]", "'": "char"}  # by their first character: a prefix makes them wide
+_TYPE_KEYWORD = re.compile(r"\b(?:struct|class|enum|union|typename)\b|^::")
 
 
 class Declarator(NamedTuple):
@@ -44,6 +49,8 @@ class Declarator(NamedTuple):
 
 class CExpressionReader(CNameReader):
     literals = ("number_literal", "string_literal", "char_literal", "raw_string_literal", "true", "false")
+    argument_types = _ARGUMENT_TYPES
+    has_overloads = False
     nulls = ("null",)
     skipped = ("comment", "preproc_call", "attribute_specifier", "attribute_declaration", "requires_clause")
 
@@ -61,7 +68,7 @@ class CExpressionReader(CNameReader):
         if node is None:
             return UNKNOWN
         if node.type in ("primitive_type", "sized_type_specifier"):
-            return OUTSIDE
+            return standard_type(" ".join(self.text(node).split())) if self.has_overloads else OUTSIDE
         if node.type == "type_descriptor":
             base = self.type_of(node.child_by_field_name("type"))
             return self.read_declarator(node.child_by_field_name("declarator"), base).value
@@ -125,7 +132,8 @@ class CExpressionReader(CNameReader):
             function = last.child_by_field_name("declarator") if last and last.type == "operator_cast" else None
         return Declarator(node, limit_size(value), function, initial, direct)
 
-    def read_parameters(self, function: Node | None) -> dict[str, Expr]:
+    def read_parameters(self, function: Node | None, listed: list[Parameter] | None = None) -> dict[str, Expr]:
+        """Return the values of the parameters by name. If `listed` is given, also add each to it."""
         names = {}
         for each in code_children(function.child_by_field_name("parameters") if function else None):
             if each.type == "identifier":
@@ -135,7 +143,20 @@ class CExpressionReader(CNameReader):
             found = self.read_declarator(each.child_by_field_name("declarator"), base)
             self.visit_field(each, "default_value")
             names[self.text(found.name)] = found.value
+            if listed is not None and self.text(each) != "void":
+                listed.append(self._parameter(each, found))
+        if listed is not None and function and find_child(function.child_by_field_name("parameters"), "..."):
+            listed.append(Parameter("", UNKNOWN, is_variadic=True))
         return names
+
+    def _parameter(self, node: Node, found: Declarator) -> Parameter:
+        """Describe a parameter in the same way in a declaration and in its body, whatever it is named."""
+        declarator = self.field_text(node, "declarator")
+        written = _TYPE_KEYWORD.sub("", self.field_text(node, "type"))
+        written += "".join(re.findall(r"[*&\[]", declarator)).replace("[", "*")
+        if not found.direct and "const" in map(self.text, code_children(node, "type_qualifier")):
+            written = f"const {written}"
+        return Parameter(written, found.value, node.type.startswith("optional"), node.type.startswith("variadic"))
 
     # Expressions
 
@@ -176,22 +197,51 @@ class CExpressionReader(CNameReader):
             callee = self._use_name(function, CALLS)
         else:
             callee = self.visit(function)
-        values = self.visit_all(field_items(node, "arguments"))
+        callee, values = self.visit_arguments(callee, node.child_by_field_name("arguments"))
         if values and words[0] == "std" and words[-1] in _RETURN_ARGUMENT:
             return values[0]
         return derive(tags.CALL, callee)
 
+    def visit_arguments(self, callee: Expr, holder: Node | None) -> tuple[Expr, list[Expr]]:
+        """Read the arguments of the call that was just recorded. Return the overloads they choose, and their values."""
+        nodes = code_children(holder)
+        if not self.has_overloads:
+            return callee, self.visit_all(nodes)
+        values: list[Expr] = []
+
+        def read() -> list[Expr] | None:
+            values.extend(self.visit_all(nodes))
+            is_misread = holder is not None and holder.has_error
+            if is_misread or any(each.type == "parameter_pack_expansion" for each in nodes):
+                return None
+            return list(map(self.argument_value, nodes, values))
+
+        return self.with_arguments(callee, read), values
+
+    def literal_type(self, node: Node) -> str:
+        if node.type == "number_literal":
+            return "" if "_" in self.text(node) else number_type(self.text(node))
+        if node.type in ("string_literal", "char_literal", "concatenated_string"):
+            return _PLAIN_LITERALS.get(self.text(node)[:1], "")
+        return super().literal_type(node)
+
     def _visit_cast_or_factory(self, call: Node, name: str, template: Node) -> Expr:
         """Read a call such as `static_cast<T>(a)` or `make_unique<T>(a)`, whose result has the type `T`."""
         value = next(iter(self.template_arguments(template)), UNKNOWN)
-        if name.startswith("make_"):
-            self.use_constructor(value, template)
-        self.visit_field(call, "arguments")
+        constructor = self.use_constructor(value, template) if name.startswith("make_") else UNKNOWN
+        self.visit_arguments(constructor, call.child_by_field_name("arguments"))
         return derive(tags.MANY, value) if name in _FACTORIES else value
 
-    def use_constructor(self, value: Expr, at: Node) -> None:
-        if value[0] == tags.INSTANCE:
-            self.record_use(CALLS, (tags.FIRST, value[1], OUTSIDE), at)
+    def use_constructor(self, value: Expr, at: Node) -> Expr:
+        """Record that a value of a written type is constructed, and return what is called."""
+        return self.record_use(CALLS, (tags.FIRST, value[1], OUTSIDE), at) if value[0] == tags.INSTANCE else UNKNOWN
+
+    def visit_initializer(self, constructor: Expr, arguments: Node | None) -> None:
+        """Read a constructor's arguments. Those in braces choose no overload, as they may be one list."""
+        if arguments is None or arguments.type == "argument_list":
+            self.visit_arguments(constructor, arguments)
+        else:
+            self.visit(arguments)
 
     def on_new_expression(self, node: Node) -> Expr:
         return derive(tags.MANY, self.on_compound_literal_expression(node))
@@ -199,9 +249,10 @@ class CExpressionReader(CNameReader):
     def on_compound_literal_expression(self, node: Node) -> Expr:
         type_node = node.child_by_field_name("type")
         value = self.type_of(type_node)
-        if type_node is None or type_node.type != "type_descriptor":
-            self.use_constructor(value, type_node or node)
-        self.visit_all(each for each in code_children(node) if each != type_node)
+        arguments = node.child_by_field_name("arguments") or node.child_by_field_name("value")
+        is_constructed = type_node is None or type_node.type != "type_descriptor"
+        self.visit_initializer(self.use_constructor(value, type_node or node) if is_constructed else UNKNOWN, arguments)
+        self.visit_all(each for each in code_children(node) if each not in (type_node, arguments))
         return value
 
     def on_pointer_expression(self, node: Node) -> Expr:
@@ -246,15 +297,19 @@ class CExpressionReader(CNameReader):
         # Two branches of an `#if` may each declare it.
         self.bind(name, either(self.scope.names.get(name, value), value))
 
-    def visit_misread_arguments(self, function: Node) -> None:
-        """Visit the arguments of `Cart cart(region, rate())`, which the grammar takes for a function's declaration."""
+    def visit_misread_arguments(self, function: Node) -> list[Expr]:
+        """Return the arguments of `Cart cart(region, rate())`, which the grammar takes for a function's declaration."""
+        values = []
         for each in field_items(function, "parameters"):
+            value = UNKNOWN
             type_node = each.child_by_field_name("type")
             is_call = find_child(each, "abstract_function_declarator", "abstract_parenthesized_declarator")
             if type_node is not None and is_call:
                 self.scan_text(each.start_byte, each.end_byte, each.start_point[0])
             elif type_node is not None and type_node.type == "type_identifier":
-                self.visit_name(type_node)
+                value = self.visit_name(type_node)
+            values.append(value if each.named_child_count == 1 else UNKNOWN)
+        return values
 
     def scan_text(self, start: int, end: int, row: int, parameters: Container[str] = ()) -> None:
         """Find the uses in text that is not parsed, such as a macro's body, by a pattern. `parameters` are left out."""

@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.overload_reader import OverloadReader
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
 from ctxls.code.languages.expressions import HERE, OUTSIDE, UNKNOWN, Expr, chain_attributes
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, IMPORTS, SHARED
@@ -23,7 +23,7 @@ TEMPLATE_NODES = ("template_type", "template_function", "template_method")
 _QUALIFIED_NODES = ("qualified_identifier", "nested_namespace_specifier")
 
 
-class CNameReader(Reader):
+class CNameReader(OverloadReader):
     def __init__(self, path: str, source: bytes) -> None:
         super().__init__(path, source)
         self.scope = self.top_scope = Scope(prefix=f"{ROOT}.")

@@ -12,7 +12,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.doc_comments import first_sentence
 from ctxls.code.languages.common.lexical_scope import Scope
-from ctxls.code.languages.common.reader import Reader
+from ctxls.code.languages.common.overload_reader import OverloadReader, Parameter
 from ctxls.code.languages.expressions import HERE, NOTHING, OUTSIDE, UNKNOWN, Expr, chain_attributes, derive, limit_size
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, CALLS, EXTENDS, TYPE_SIDE, extension_key
 
@@ -37,7 +37,7 @@ _DOC_LINK = re.compile(
 )
 
 
-class JavaLikeReader(Reader):
+class JavaLikeReader(OverloadReader):
     root_key: ClassVar[str]  # the key of the namespace that holds all others
     scalars: ClassVar[frozenset[str]]  # the standard types that no class of the project can extend
 
@@ -108,8 +108,7 @@ class JavaLikeReader(Reader):
 
     def chain_constructor(self, owner: Expr, at: Node) -> Expr:
         """Record a call such as `super(...)` or `this(...)`, and return the constructor."""
-        self.record_use(CALLS, (tags.FIRST, UNKNOWN, (tags.ATTR, owner, INIT)), at)
-        return (tags.ATTR, owner, INIT)
+        return self.record_use(CALLS, (tags.FIRST, UNKNOWN, (tags.ATTR, owner, INIT)), at)
 
     def record_base(self, named: Expr, at: Node) -> Expr:
         """Record that a class extends `named`, and return the base."""
@@ -146,16 +145,27 @@ class JavaLikeReader(Reader):
         key = f"{self.scope.prefix}<{len(self.facts.definitions)}>"
         return self.declare_class(node, f"<{base}>", "class", body, key)
 
-    def add_primary_constructor(self, node: Node, meaning: Expr, *, has_others: bool) -> None:
+    def add_primary_constructor(self, node: Node, parameters: Sequence[Parameter], *, has_others: bool) -> None:
         """Record the constructor in a class's header. Alone it is no definition, as the class stands for it."""
+        meaning = self.signature(UNKNOWN, parameters)
+        self.add_overload(self.scope.prefix + INIT, parameters, UNKNOWN)
         if has_others:
-            self.declare(node, INIT, "constructor", meaning)
+            self.label_overload(self.declare(node, INIT, "constructor", meaning), parameters)
         else:
             self.add_key(self.scope.prefix + INIT, "constructor", meaning)
 
-    def signature(self, result: Expr, parameters: Sequence[Expr]) -> Expr:
+    def add_signature(
+        self, inner: Scope, result: Expr, parameters: Sequence[Parameter], *, has_receiver: bool = False
+    ) -> None:
+        """Record the types of the function whose scope is `inner`: merged in its meaning, and as an overload."""
+        self.add_meaning(inner.key, self.signature(result, parameters[1:] if has_receiver else parameters))
+        label = self.label_overload(inner, parameters)
+        self.add_overload(inner.key, parameters, result, label, has_receiver=has_receiver)
+
+    def signature(self, result: Expr, parameters: Sequence[Parameter]) -> Expr:
         """Return a function's meaning, with only the parameters that take a function."""
-        callbacks = [each if each[0] == tags.FUNCTION else NOTHING for each in map(standard_shape, parameters)]
+        shapes = (standard_shape(each.value) for each in parameters)
+        callbacks = [each if each[0] == tags.FUNCTION else NOTHING for each in shapes]
         while callbacks and callbacks[-1] is NOTHING:
             callbacks.pop()
         return (tags.FUNCTION, result, *callbacks)

@@ -3,6 +3,7 @@
 from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.csharp.global_usings import MANIFESTS, find_module
 from ctxls.code.languages.language import Language
+from ctxls.code.languages.overloads import OverloadRules, conversion_table
 
 SYSTEM = frozenset(
     "Object String StringBuilder Console Math Convert Array Enum Guid DateTime DateTimeOffset TimeSpan Environment "
@@ -22,6 +23,22 @@ _COLLECTIONS = CollectionMethods(
     values_property="Values",
 )
 
+_REALS = "float double decimal"
+_OVERLOADS = OverloadRules(
+    conversion_table(
+        bool="",
+        string="",
+        char=f"int long {_REALS}",
+        int=f"long {_REALS}",
+        long=_REALS,
+        float="double",
+        double="",
+        decimal="",
+    ),
+    never_null=frozenset(),  # a nullable type is read as the type itself
+    open_conversions=True,
+)
+
 CSHARP = Language(
     "csharp",
     (".cs",),
@@ -32,6 +49,7 @@ CSHARP = Language(
     implicit_self=True,
     open_namespaces=True,
     extensions=True,
+    overloads=_OVERLOADS,
     collection_member=_COLLECTIONS.member,
     test_name_pattern=r"test|(Test|Benchmark)(?![a-z])",
     test_annotation_pattern=r"\[([\w.:]*[.:])?(\w*Test(Case|Method)?|Fact|Theory)\b",

@@ -111,9 +111,9 @@ class CSharpReader(CSharpExpressionReader):
         """Read `class Cart(int size)`. A parameter is visible throughout a class, and is a property of a record."""
         is_record = node.type == "record_declaration"
         with self.in_scope(self.scope.block() if is_record else self.scope):
-            meaning, names = self.signature(UNKNOWN, self.bind_parameters(parameter_list)), self.scope.names
+            parameters, names = self.bind_parameters(parameter_list), self.scope.names
         has_others = find_child(body, "constructor_declaration") is not None
-        self.add_primary_constructor(parameter_list, meaning, has_others=has_others)
+        self.add_primary_constructor(parameter_list, parameters, has_others=has_others)
         for each in code_children(parameter_list) if is_record else ():
             if name := each.child_by_field_name("name"):
                 self.declare(each, name, "field", names.get(self.plain_name(name), UNKNOWN))
@@ -129,7 +129,8 @@ class CSharpReader(CSharpExpressionReader):
         with self.in_block():
             self.bind_type_parameters(node)
             result = self.declared_type(node)
-            meaning = (tags.FUNCTION, result, *self.bind_parameters(find_child(node, "parameter_list")))
+            parameters = self.bind_parameters(find_child(node, "parameter_list"))
+        meaning = (tags.FUNCTION, result, *(each.value for each in parameters))
         self.declare(node, node.child_by_field_name("name"), "type", meaning)
 
     def on_extension_declaration(self, node: Node) -> None:
@@ -188,9 +189,9 @@ class CSharpReader(CSharpExpressionReader):
             self.visit_attributes(node)
             inner.return_type, parameters = self.declared_type(node), self.bind_parameters(parameter_list)
         extends = bool(parameters) and "this" in map(self.text, code_children(first_child(parameter_list)))
-        self.add_meaning(inner.key, self.signature(inner.return_type, parameters[1:] if extends else parameters))
+        self.add_signature(inner, inner.return_type, parameters, has_receiver=extends)
         if extends or kind == "method":
-            self._mark_as_extension(parameters[0] if extends else self._extended)
+            self._mark_as_extension(parameters[0].value if extends else self._extended)
         self.read_body(inner, lambda: self.visit_all([find_child(node, "constructor_initializer"), body]))
 
     def _mark_as_extension(self, receiver: Expr | None) -> None:

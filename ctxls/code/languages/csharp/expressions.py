@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import JavaLikeReader, standard_shape
+from ctxls.code.languages.common.overload_reader import Parameter, number_type
 from ctxls.code.languages.common.reader import Reader, also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, flatten_operands, list_items
 from ctxls.code.languages.csharp import SYSTEM
@@ -22,6 +23,7 @@ from ctxls.code.languages.expressions import (
     limit_size,
 )
 from ctxls.code.languages.facts import CALLS, REFERS
+from ctxls.code.languages.overloads import LAMBDA, standard_type
 
 AWAITED = "Result"  # the member of a `Task` that `await` gives
 GLOBAL = "global::"
@@ -35,6 +37,13 @@ _LAMBDA_NODES = ("lambda_expression", "anonymous_method_expression")
 # These methods return a value of their type argument, or a sequence of such values.
 _RETURN_TYPE_ARGUMENT = frozenset({"GetService", "GetRequiredService", "CreateInstance", "Deserialize"})
 _FILTER_BY_TYPE = frozenset({"OfType", "Cast"})
+_ARGUMENT_TYPES = {
+    "character_literal": "char",
+    "boolean_literal": "bool",
+    "typeof_expression": "Type",
+    **dict.fromkeys(("string_literal", "verbatim_string_literal", "raw_string_literal"), "string"),
+    "interpolated_string_expression": "string",
+}
 
 
 class CSharpExpressionReader(JavaLikeReader):
@@ -44,6 +53,7 @@ class CSharpExpressionReader(JavaLikeReader):
         *("string_literal", "verbatim_string_literal", "raw_string_literal", "character_literal"),
         *("integer_literal", "real_literal", "boolean_literal"),
     )
+    argument_types = _ARGUMENT_TYPES
     nulls = ("null_literal",)
     skipped = ("comment", "documentation_comment", "preproc_if", "goto_statement")
 
@@ -86,7 +96,7 @@ class CSharpExpressionReader(JavaLikeReader):
         if node.type in _NAME_NODES:
             return self.use_type(*self.split_type(node), node)
         if node.type == "predefined_type":
-            return UNKNOWN if self.text(node) == "object" else OUTSIDE
+            return UNKNOWN if self.text(node) == "object" else standard_type(self.text(node))
         if node.type == "tuple_type":
             return (tags.TUPLE, *map(self.declared_type, code_children(node)))
         return (tags.MANY, self.declared_type(node)) if node.type == "array_type" else self.declared_type(node)
@@ -143,16 +153,20 @@ class CSharpExpressionReader(JavaLikeReader):
             if clause.type.endswith("_clause"):
                 self.visit_children(clause)
 
-    def bind_parameters(self, parameter_list: Node | None) -> list[Expr]:
-        """Bind the parameters as locals, and return their types."""
-        values = []
+    def bind_parameters(self, parameter_list: Node | None) -> list[Parameter]:
+        """Bind the parameters as locals, and return them."""
+        found = []
         for each in code_children(parameter_list, "parameter"):
             self.visit_attributes(each)
-            values.append(self.on_declaration_expression(each))
+            by_reference = any(self.text(word) in ("ref", "out", "in") for word in code_children(each, "modifier"))
+            written = self.field_text(each, "type") + ("&" if by_reference else "")
+            found.append(Parameter(written, self.on_declaration_expression(each), find_child(each, "=") is not None))
         # The grammar puts the parts of a `params` parameter directly in the list.
         if parameter_list and find_child(parameter_list, "params"):
-            values.append(self.on_declaration_expression(parameter_list))
-        return values
+            shape = standard_shape(self.on_declaration_expression(parameter_list))
+            element = shape[1] if shape[0] == tags.MANY else UNKNOWN
+            found.append(Parameter(self.field_text(parameter_list, "type"), element, is_variadic=True))
+        return found
 
     # Expressions
 
@@ -218,20 +232,31 @@ class CSharpExpressionReader(JavaLikeReader):
             callee = self.on_identifier(target, CALLS)
         else:
             callee = self.visit(target)
-        self.visit_arguments(node, callee)
-        result = derive(tags.CALL, callee)
+        result = derive(tags.CALL, self.visit_arguments(node, callee))
         method, type_arguments = self.plain_name(name), list_items(name, "type_argument_list")
         if type_arguments and (method in _RETURN_TYPE_ARGUMENT or method in _FILTER_BY_TYPE):
             value = derive(tags.INSTANCE, self.class_named(type_arguments[0]))
             return (tags.FIRST, result, value if method in _RETURN_TYPE_ARGUMENT else (tags.MANY, value))
         return result
 
-    def visit_arguments(self, call: Node, callee: Expr) -> None:
-        for position, each in enumerate(list_items(call, "argument_list")):
-            if each.child_count == 1 and each.children[-1].type in _LAMBDA_NODES:
-                self.on_lambda_expression(each.children[-1], derive(tags.PARAMETER, callee, position))
-            else:
-                self.visit(each)
+    def visit_arguments(self, call: Node, callee: Expr) -> Expr:
+        """Read the arguments of the call that was just recorded, and return the overloads that they choose."""
+
+        def read(position: int, node: Node) -> Expr:
+            if node.child_count == 1 and node.children[-1].type in _LAMBDA_NODES:
+                self.on_lambda_expression(node.children[-1], derive(tags.PARAMETER, callee, position))
+                return standard_type(LAMBDA)
+            value = self.visit(node)
+            if not node.child_count or find_child(node, ":"):  # a named argument may stand anywhere
+                return UNKNOWN
+            return self.argument_value(node.children[-1], value)
+
+        arguments = list_items(call, "argument_list")
+        return self.with_arguments(callee, lambda: [read(*each) for each in enumerate(arguments)])
+
+    def literal_type(self, node: Node) -> str:
+        is_number = node.type in ("integer_literal", "real_literal")
+        return number_type(self.text(node)) if is_number else super().literal_type(node)
 
     @also_handles("attribute_argument", "with_initializer", "labeled_statement", "subpattern")
     def on_argument(self, node: Node) -> Expr:

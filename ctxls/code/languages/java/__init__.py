@@ -2,6 +2,7 @@
 
 from ctxls.code.languages.common.collection_methods import CollectionMethods
 from ctxls.code.languages.language import Language
+from ctxls.code.languages.overloads import OverloadRules, conversion_table
 
 _JAVA_LANG = frozenset(
     "Object String StringBuilder StringBuffer CharSequence Boolean Byte Character Short Integer Long Float Double "
@@ -27,6 +28,37 @@ _COLLECTIONS = CollectionMethods(
     copy="clone",
 )
 
+_BOXED = "Comparable Serializable Constable ConstantDesc"
+_NUMBER = f"Number {_BOXED}"
+# Kotlin's `Int` and `Char` are here too, since each language calls the other.
+_OVERLOADS = OverloadRules(
+    conversion_table(
+        boolean=f"Boolean {_BOXED}",
+        char=f"Char int long float double Character {_BOXED}",
+        byte=f"short int long float double Byte {_NUMBER}",
+        short=f"int long float double Short {_NUMBER}",
+        int=f"Int long float double Integer Long Short Byte {_NUMBER}",
+        long=f"float double Long {_NUMBER}",
+        float=f"double Float {_NUMBER}",
+        double=f"Double {_NUMBER}",
+        Boolean=f"{_BOXED} boolean",
+        Character=f"Char {_BOXED} char int long float double",
+        Char=f"char Character {_BOXED}",
+        Byte=f"{_NUMBER} byte short int long float double",
+        Short=f"{_NUMBER} short int long float double",
+        Integer=f"Int {_NUMBER} int long float double",
+        Int=f"int Integer {_NUMBER}",
+        Long=f"{_NUMBER} long float double",
+        Float=f"{_NUMBER} float double",
+        Double=f"{_NUMBER} double",
+        String=f"CharSequence {_BOXED}",
+        StringBuilder="CharSequence Appendable Comparable Serializable",
+        Class="Type AnnotatedElement GenericDeclaration TypeDescriptor Serializable Constable",
+    ),
+    never_null=frozenset("boolean char byte short int long float double".split()),
+    top_types=frozenset({"Object"}),
+)
+
 JAVA = Language(
     "java",
     (".java",),
@@ -37,6 +69,7 @@ JAVA = Language(
     open_namespaces=True,
     call_operator="invoke",
     extensions=True,
+    overloads=_OVERLOADS,
     collection_member=_COLLECTIONS.member,
     test_annotation_pattern=r"@([\w.:]*[.:])?(\w*Test|Theory)\b",
     test_path_pattern=r"[a-z]Tests?\.(java|kt)$",

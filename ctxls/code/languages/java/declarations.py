@@ -44,6 +44,10 @@ class JavaReader(JavaExpressionReader):
             self.open_class(inner, [self.record_base(self.class_named(each), each) for each in bases])
             for component in field_items(node, "parameters"):
                 self._declare_component(component)
+            if node.type == "record_declaration" and find_child(body, "constructor_declaration"):
+                with self.in_block():
+                    components = self.bind_parameters(node)
+                self.add_overload(self.scope.prefix + INIT, components, UNKNOWN)  # it need not be written
             self.visit(body)
 
     def _declare_component(self, node: Node) -> None:
@@ -78,8 +82,8 @@ class JavaReader(JavaExpressionReader):
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
         value = derive(tags.INSTANCE, self.scope.owner)
         self.visit_child(node, "modifiers")
-        self.chain_constructor(self.scope.owner, node)
-        self.read_body(self.scope.block(), lambda: self.visit_arguments(node, UNKNOWN))
+        owner = self.scope.owner
+        self.read_body(self.scope.block(), lambda: self.visit_arguments(node, self.chain_constructor(owner, node)))
         if body is None:
             self.declare(node, name, "field", value, key=self.scope.prefix + FIELD_MARK + name)
         else:
@@ -112,8 +116,8 @@ class JavaReader(JavaExpressionReader):
             self.visit_child(node, "modifiers")
             self.visit_child(node, "throws")
             result = self.visit_field(node, "type")
-            parameters = self.visit_all(field_items(node, "parameters"))
-            self.add_meaning(inner.key, self.signature(result, parameters))
+            record = node.parent.parent if node.type == "compact_constructor_declaration" and node.parent else None
+            self.add_signature(inner, result, self.bind_parameters(record or node))
         self.read_body(inner, lambda: self.visit(body))
 
     def on_static_initializer(self, node: Node) -> None:

@@ -4,20 +4,36 @@ from tree_sitter import Node
 
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK, JvmReader
+from ctxls.code.languages.common.overload_reader import Parameter, number_type
 from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
-from ctxls.code.languages.common.syntax_tree import code_children, field_items, find_child, first_child, list_items
+from ctxls.code.languages.common.syntax_tree import (
+    code_children,
+    field_items,
+    find_child,
+    first_child,
+    flatten_operands,
+    list_items,
+)
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS
+from ctxls.code.languages.overloads import LAMBDA, NULL, standard_type
 
 _CONSUMER_TYPES = frozenset({"Consumer", "BiConsumer", "Predicate", "BiPredicate", "UnaryOperator"})
 _FUNCTION_TYPES = frozenset({"Function", "BiFunction", "Supplier", "Callable"})
+_ARGUMENT_TYPES = {
+    "string_literal": "String",
+    "character_literal": "char",
+    "class_literal": "Class",
+    "null_literal": NULL,
+    **dict.fromkeys(("true", "false", "instanceof_expression"), "boolean"),
+    **dict.fromkeys(("lambda_expression", "method_reference"), LAMBDA),
+}
+_BOOLEAN_OPERATORS = frozenset("! == != < <= > >= && ||".split())
 
 
 class JavaExpressionReader(JvmReader):
-    literals = (
-        *("string_literal", "character_literal", "decimal_integer_literal", "true", "false"),
-        *("integral_type", "floating_point_type", "boolean_type", "void_type"),
-    )
+    literals = ("string_literal", "character_literal", "decimal_integer_literal", "true", "false", "void_type")
+    argument_types = _ARGUMENT_TYPES
     nulls = ("null_literal",)
     skipped = ("line_comment", "block_comment", "break_statement", "continue_statement", "module_declaration")
     scalars = frozenset("String StringBuilder Boolean Byte Character Short Integer Long Float Double Class".split())
@@ -50,6 +66,10 @@ class JavaExpressionReader(JvmReader):
     @also_handles("scoped_type_identifier", "generic_type")
     def on_type_identifier(self, node: Node) -> Expr:
         return self.use_type(*self.split_type(node), node)
+
+    @also_handles("floating_point_type", "boolean_type")
+    def on_integral_type(self, node: Node) -> Expr:
+        return standard_type(self.text(node))
 
     def standard_generic(self, name: str, arguments: list[Expr]) -> Expr | None:
         if name in _CONSUMER_TYPES:
@@ -99,6 +119,18 @@ class JavaExpressionReader(JvmReader):
         value = self.variable_type(node, node, self.visit_field(node, "value"))
         self.bind(self.field_text(node, "name"), value)
         return value
+
+    def bind_parameters(self, node: Node) -> list[Parameter]:
+        """Bind a declaration's parameters as locals, and return them."""
+        found = []
+        for each in field_items(node, "parameters"):
+            value = self.visit(each)
+            if each.type == "spread_parameter":
+                written = next((part for part in code_children(each) if part.type != "modifiers"), None)
+                found.append(Parameter(self.text(written), value[1], is_variadic=True))
+            elif each.type == "formal_parameter":
+                found.append(Parameter(self.field_text(each, "type") + self.field_text(each, "dimensions"), value))
+        return found
 
     def on_resource(self, node: Node) -> Expr:
         return self.on_formal_parameter(node) if node.child_by_field_name("name") else self.first_value(node)
@@ -156,17 +188,43 @@ class JavaExpressionReader(JvmReader):
             callee = self.record_use(CALLS, (tags.NAME, self.text(name), self.scope.context), name or node)
         else:
             callee = self.use_member(self.visit(target), name, CALLS)
+        callee = self.visit_arguments(node, callee)
         self.visit_field(node, "type_arguments")
-        self.visit_arguments(node, callee)
         # A stream's elements say nothing of what a collector makes of them.
         return UNKNOWN if self.text(name) == "collect" and target and target.type == node.type else (tags.CALL, callee)
 
-    def visit_arguments(self, call: Node, callee: Expr) -> None:
-        for position, each in enumerate(field_items(call, "arguments")):
-            if each.type == "lambda_expression":
-                self.on_lambda_expression(each, derive(tags.PARAMETER, callee, position))
-            else:
-                self.visit(each)
+    def visit_arguments(self, call: Node, callee: Expr) -> Expr:
+        """Read the arguments of the call that was just recorded, and return the overloads that they choose."""
+
+        def read(position: int, node: Node) -> Expr:
+            if node.type != "lambda_expression":
+                return self.argument_value(node, self.visit(node))
+            self.on_lambda_expression(node, derive(tags.PARAMETER, callee, position))
+            return standard_type(LAMBDA)
+
+        return self.with_arguments(callee, lambda: [read(*each) for each in enumerate(field_items(call, "arguments"))])
+
+    def literal_type(self, node: Node) -> str:
+        if node.type.endswith(("integer_literal", "floating_point_literal")):
+            return number_type(self.text(node))
+        if node.type not in ("unary_expression", "binary_expression"):
+            return super().literal_type(node)
+        operator = self.field_text(node, "operator")
+        if operator in _BOOLEAN_OPERATORS:
+            return "boolean"
+        if operator == "+" and any(each.type == "string_literal" for each in flatten_operands(node)):
+            return "String"
+        operand = node.child_by_field_name("operand")
+        return self.literal_type(operand) if operand and operand.type != "character_literal" else ""
+
+    def on_array_creation_expression(self, node: Node) -> Expr:
+        value = self.visit_field(node, "type")
+        self.visit_field(node, "value")
+        for each in node.children_by_field_name("dimensions"):
+            self.visit(each)
+            for _ in range(1 if each.type == "dimensions_expr" else min(4, self.text(each).count("["))):
+                value = (tags.MANY, value)
+        return limit_size(value)
 
     def on_method_reference(self, node: Node) -> None:
         """Record `Cart::total` as a call, so that it stays a possible caller when its receiver is unknown."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import tree_sitter_kotlin
 from tree_sitter import Node, Tree
@@ -11,6 +12,7 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import INIT, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK
 from ctxls.code.languages.common.lexical_scope import Scope
+from ctxls.code.languages.common.overload_reader import Parameter
 from ctxls.code.languages.common.reader import also_handles
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, if_multiline, list_items
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive, limit_size
@@ -108,13 +110,15 @@ class KotlinReader(KotlinExpressionReader):
         with self.in_scope(inner):
             self._visit_header(node)
             bases, base_arguments = list(implied_bases), []
+            base_calls: list[tuple[Node, Expr, Node]] = []
             for type_node, holder in self._bases(node):
                 named = self.class_named(type_node)
                 self.type_arguments(type_node)
                 bases.append(self.record_base(named, type_node))
                 if holder.type == "constructor_invocation":
-                    self.chain_constructor(named, type_node)
-                base_arguments += [each for each in code_children(holder) if each != type_node]
+                    base_calls.append((holder, named, type_node))
+                else:
+                    base_arguments += [each for each in code_children(holder) if each != type_node]
             outer_context, companion = inner.context, find_child(body, "companion_object")
             name = (self.field_text(companion, "name") or "Companion") if companion else ""
             self.open_class(inner, bases, [(tags.DEF, inner.prefix + name)] if name else [])
@@ -123,15 +127,20 @@ class KotlinReader(KotlinExpressionReader):
             before = constructor_scope.block()  # a base's arguments are worked out before there is an instance
             before.context = inner.context if companion else outer_context
             self.read_body(before, lambda: self.visit_all(base_arguments))
+            for call in base_calls:
+                self.read_body(before, partial(self._call_constructor, *call))
             self.visit(body)
+
+    def _call_constructor(self, call: Node, owner: Expr, at: Node) -> None:
+        self.visit_arguments(call, self.chain_constructor(owner, at))
 
     def _declare_primary_constructor(self, node: Node | None, body: Node | None, scope: Scope) -> None:
         """Bind the parameters in `scope`, and declare a property for each that has `val` or `var`."""
         parameters = find_child(node, "class_parameters")
         with self.in_scope(scope):
-            meaning = self.signature(UNKNOWN, self.bind_parameters(parameters))
+            bound = self.bind_parameters(parameters)
         if node:
-            self.add_primary_constructor(node, meaning, has_others=bool(find_child(body, "secondary_constructor")))
+            self.add_primary_constructor(node, bound, has_others=bool(find_child(body, "secondary_constructor")))
         for each in code_children(parameters):
             if find_child(each, "val", "var") and (name := find_child(each, "identifier")):
                 key = self.scope.prefix + FIELD_MARK + self.plain_name(name)
@@ -143,12 +152,11 @@ class KotlinReader(KotlinExpressionReader):
         with self.in_scope(inner):
             self.visit_child(node, "modifiers")
             parameters = self.bind_parameters(find_child(node, "function_value_parameters"))
-        self.add_meaning(self.scope.prefix + INIT, self.signature(UNKNOWN, parameters))
+        self.add_signature(inner, UNKNOWN, parameters)
         self.read_body(inner, lambda: self.visit_all(code_children(node, "constructor_delegation_call", "block")))
 
     def on_constructor_delegation_call(self, node: Node) -> None:
-        self.chain_constructor(self.this_value() if find_child(node, "this") else self.super_value(node), node)
-        self.visit_children(node)
+        self._call_constructor(node, self.this_value() if find_child(node, "this") else self.super_value(node), node)
 
     def on_anonymous_initializer(self, node: Node) -> None:
         constructor_scope = self._constructor_scopes.get(self.scope.prefix, self.scope)
@@ -156,9 +164,10 @@ class KotlinReader(KotlinExpressionReader):
 
     # Functions and properties
 
-    def signature(self, result: Expr, parameters: Sequence[Expr]) -> Expr:
+    def signature(self, result: Expr, parameters: Sequence[Parameter]) -> Expr:
         """Return a function's meaning with only its last parameter, for a trailing lambda. Its type may be an alias."""
-        last = [each for each in parameters[-1:] if standard_shape(each)[0] in (tags.FUNCTION, tags.INSTANCE)]
+        types = [each.value for each in parameters[-1:] if not each.is_variadic]
+        last = [each for each in types if standard_shape(each)[0] in (tags.FUNCTION, tags.INSTANCE)]
         return (tags.FUNCTION, result, *last)
 
     def _declare_member(self, node: Node, named: Node, kind: str, mark: str, body: Node | None) -> Scope:
@@ -194,7 +203,7 @@ class KotlinReader(KotlinExpressionReader):
         def read() -> None:
             value = self.visit(body)
             result = declared or (limit_size(value) if find_child(body, "=") else UNKNOWN)
-            self.add_meaning(inner.key, self.signature(result, parameters))
+            self.add_signature(inner, result, parameters)
 
         self.read_body(inner, read)
 

@@ -7,10 +7,12 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.java_like_reader import STANDARD_SHAPES, standard_shape
 from ctxls.code.languages.common.jvm_reader import FIELD_MARK, JvmReader
+from ctxls.code.languages.common.overload_reader import Parameter, number_type
 from ctxls.code.languages.common.reader import Reader, also_handles, field_handler
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child, list_items
 from ctxls.code.languages.expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, derive, either, limit_size
 from ctxls.code.languages.facts import CALLS, REFERS
+from ctxls.code.languages.overloads import LAMBDA
 
 TYPE_NODES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 RECEIVER_POSITION = 3  # in a FUNCTION, the receiver of `Cart.() -> Unit` follows this many parameters
@@ -20,11 +22,18 @@ _RECEIVER_AS_IT = frozenset({"let", "also", "use", "takeIf", "takeUnless"})  # a
 _RECEIVER_AS_THIS = frozenset({"apply", "run", "with"})  # as in `cart.apply { pay() }`
 _RETURN_RECEIVER = frozenset({"also", "apply", "takeIf", "takeUnless"})
 _LIST_BUILDERS = frozenset("listOf listOfNotNull mutableListOf setOf mutableSetOf arrayOf sequenceOf emptyList".split())
+_ARGUMENT_TYPES = {
+    "string_literal": "String",
+    "multiline_string_literal": "String",
+    "character_literal": "Char",
+    "lambda_literal": LAMBDA,
+}
 
 
 class KotlinExpressionReader(JvmReader):
     scalars = frozenset("String StringBuilder Boolean Byte Char Short Int Long Float Double Unit".split())
     literals = ("number_literal", "float_literal", "character_literal")
+    argument_types = _ARGUMENT_TYPES
     skipped = ("block_comment", "label", "file_annotation")
 
     on_parenthesized_expression = on_function_body = Reader.first_value
@@ -105,22 +114,23 @@ class KotlinExpressionReader(JvmReader):
         elif target is not None:
             self.bind(self.plain_name(find_child(target, "identifier")), self.declared_type(target) or value)
 
-    def bind_parameters(self, node: Node | None) -> list[Expr]:
-        """Bind the parameters as locals, and return their types."""
-        values: list[Expr] = []
+    def bind_parameters(self, node: Node | None) -> list[Parameter]:
+        """Bind the parameters as locals, and return them."""
+        found: list[Parameter] = []
         is_vararg = False
         for each in code_children(node):
             if each.type in ("parameter", "class_parameter"):
                 value = self.declared_type(each) or UNKNOWN
                 is_vararg |= "vararg" in self.modifiers(each)
-                values.append((tags.MANY, value) if is_vararg else value)
+                has_default = find_child(each, "=") is not None or self.text(each.next_sibling) == "="
+                found.append(Parameter(self.text(find_child(each, *TYPE_NODES)), value, has_default, is_vararg))
                 self.visit_child(each, "modifiers")
                 self.visit(self.initializer(each))
-                self.bind(self.plain_name(find_child(each, "identifier")), values[-1])
+                self.bind(self.plain_name(find_child(each, "identifier")), (tags.MANY, value) if is_vararg else value)
             else:
                 self.visit(each)
             is_vararg = each.type == "parameter_modifiers" and "vararg" in self.text(each).split()
-        return values
+        return found
 
     def modifiers(self, node: Node) -> set[str]:
         return {self.text(each) for each in list_items(node, "modifiers") if each.type != "annotation"}
@@ -213,8 +223,8 @@ class KotlinExpressionReader(JvmReader):
             callee, name = self._use_function(target), self.plain_name(target)
         else:
             callee = self.visit(target)
+        chosen, values = self.visit_arguments(node, callee, has_lambda=trailing is not None)
         types = self.type_arguments(node)
-        values = self.visit_all(list_items(node, "value_arguments"))
         known = self._standard_result(name, types, values) if owner is None else None
         if trailing and owner is None and name in _RECEIVER_AS_THIS:
             known = self._visit_scope_function(name, values[0] if values else self.this_value(), trailing)
@@ -223,9 +233,33 @@ class KotlinExpressionReader(JvmReader):
             if name == "lazy":
                 return (tags.RECORD, (FIELD_MARK + "value", result))
             if name in ("map", "mapNotNull"):  # the project's own `map` wins over the standard one
-                call = (tags.CALL, callee)
+                call = (tags.CALL, chosen)
                 return call if result is UNKNOWN else limit_size((tags.FIRST, call, (tags.MANY, result)))
-        return limit_size((tags.FIRST, (tags.CALL, callee), known)) if known else derive(tags.CALL, callee)
+        return limit_size((tags.FIRST, (tags.CALL, chosen), known)) if known else derive(tags.CALL, chosen)
+
+    def visit_arguments(self, call: Node, callee: Expr, *, has_lambda: bool = False) -> tuple[Expr, list[Expr]]:
+        """Read the arguments of the call that was just recorded. Return the overloads they choose, and their values."""
+        nodes = list_items(call, "value_arguments")
+        values: list[Expr] = []
+
+        def read() -> list[Expr]:
+            values.extend(self.visit_all(nodes))
+            # A named argument and a trailing lambda may skip parameters, so their positions tell nothing.
+            types = [
+                self.argument_value(node.children[0], value) if node.child_count == 1 else UNKNOWN
+                for node, value in zip(nodes, values, strict=True)
+            ]
+            return [*types, UNKNOWN] if has_lambda else types
+
+        return self.with_arguments(callee, read), values
+
+    def literal_type(self, node: Node) -> str:
+        if node.type in ("number_literal", "float_literal"):
+            name = number_type(self.text(node))
+            return name if name == "int" else name.capitalize()  # only a plain integer also fits other types
+        if node.type == "identifier" and self.text(node) in ("true", "false"):
+            return "Boolean"
+        return super().literal_type(node)
 
     def _standard_result(self, name: str, types: list[Expr], values: list[Expr]) -> Expr | None:
         if name in _LIST_BUILDERS:
