@@ -90,9 +90,9 @@ class Searcher:
         files = self._candidates(limit)
         hints = self._hints(files)
         scored = self._score_passages(files, hints, limit)
-        gains = self._file_gains([match for match, _ in scored])
-        direct = [((each.total + gains.get(m.path, 0)) * self._import_penalty(m), m) for m, each in scored]
-        direct.sort(key=_sort_key)
+        direct = sorted(
+            ((total * self._import_penalty(match), match) for total, match in self._totals(scored)), key=_sort_key
+        )
         of_file = next((match for _, match in direct if self._is_the_file(match.path)), None)
         # Hints say where else to look if the best match is wrong, so they never displace it.
         totals = [
@@ -171,23 +171,28 @@ class Searcher:
                 hints[path] += _HINT * math.sqrt(votes.get(path, 0) / most)
         return hints
 
-    def _file_gains(self, matches: list[_PassageMatch]) -> dict[str, float]:
-        """Return what each file gains for being about the query. A report, a frame or a path asks for one place."""
-        if self._query.is_report or self._evidence.locations:
-            return {}
+    def _totals(self, scored: list[tuple[_PassageMatch, Signals]]) -> list[tuple[float, _PassageMatch]]:
+        """Add up the signals. A topic also favours the files that are about it, and a quotation its own words."""
+        if self._query.is_report or self._evidence.locations:  # these have better evidence of their own
+            return [(signals.total, match) for match, signals in scored]
         sums: dict[str, float] = defaultdict(float)
-        for match in matches:
+        for match, _ in scored:
             sums[match.path] += match.terms
         gains = weigh_files(self._graph.index, self._query.terms, sums, self._corpus.priors)
-        share = 1 - self._quoted_share(matches)
-        return {path: share * gain for path, gain in gains.items()}
+        quoted = self._quoted_share(match for match, _ in scored)
+        return [
+            (signals.total + quoted * signals.phrase + (1 - quoted) * gains[match.path], match)
+            for match, signals in scored
+        ]
 
-    def _quoted_share(self, matches: list[_PassageMatch]) -> float:
+    def _quoted_share(self, matches: Iterable[_PassageMatch]) -> float:
         """Return how much of the query one passage has word for word, as it has of a message with values filled in."""
         if len(self._query.phrases) < 2:  # two or three words often stand together by chance
             return 0
         weight = math.fsum(self._weights.values()) or 1
-        return min(1, max((match.phrases for match in matches), default=0) / weight)
+        known = len(self._corpus.rarity) / len(self._weights)  # a term that no file holds has no weight
+        best = max((self._corpus.priors[match.path] * match.phrases for match in matches), default=0)
+        return known * min(1, best / weight)
 
     def _score_passages(
         self, files: dict[str, Signals], hints: dict[str, float], limit: int

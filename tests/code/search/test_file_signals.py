@@ -40,7 +40,7 @@ def test_a_report_is_ranked_without_them(project):
 
 
 def test_a_message_with_its_values_filled_in_beats_a_central_file(project):
-    project.write("core.py", "".join(f"def step{n}(pool, free, worker):\n    left = 1\n" for n in range(5)))
+    project.write("core.py", "".join(f"def step{n}(worker, free, pool):\n    left = 1\n" for n in range(5)))
     project.write("main.py", "from core import step0\n\nstep0()\n")
     project.write("z.py", 'def take(n):\n    raise OSError(f"pool has no free worker left after {n}")\n')
     assert best_file(project, "pool has no free worker left after 30s") == "z.py"
