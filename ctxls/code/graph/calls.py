@@ -8,6 +8,8 @@ from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import find_dispatched_calls, is_constructor
 from ctxls.code.graph.overloads import calls_of_other_overloads, chosen_overloads, narrow_to_overloads, uses_of_overload
 from ctxls.code.graph.queries import Graph, Symbol
+from ctxls.code.graph.receivers import ReceiverFilter
+from ctxls.code.graph.resolution.library_types import receiver_in
 from ctxls.code.graph.resolution.linker import ANY_MEMBER, ANY_NAME, Target
 from ctxls.code.languages import rules_for, same_family
 from ctxls.code.languages.facts import CALLS, CLASSES, FUNCTIONS, REFERS
@@ -57,17 +59,25 @@ def _possible_calls(graph: Graph, symbol: Symbol) -> Iterator[IncomingUses]:
     if parent is not None and parent.definition.kind in FUNCTIONS and definition.kind != "method":
         return  # no other file can name it
     if definition.kind != "constructor" and not rules.is_special(definition.name):
-        yield from calls_by_name(graph, symbol.path, definition.name, definition.kind in MEMBER_KINDS)
+        yield from calls_by_name(graph, symbol.path, definition.name, definition.kind in MEMBER_KINDS, symbol)
     elif parent and is_constructor(symbol):
         yield from calls_by_name(graph, symbol.path, parent.definition.name, is_member=False)
     if rules.calls_constructors_by_name if is_constructor(symbol) else rules.is_special(definition.name):
         yield from calls_by_name(graph, symbol.path, definition.name, is_member=True)
 
 
-def calls_by_name(graph: Graph, path: str, name: str, is_member: bool) -> list[IncomingUses]:
-    """Return the unresolved calls of that name, in the languages that could reach the file."""
+def calls_by_name(
+    graph: Graph, path: str, name: str, is_member: bool, callee: Symbol | None = None
+) -> list[IncomingUses]:
+    """Return the unresolved calls of that name that could reach the file, and `callee` if it is given."""
     homes = (ANY_MEMBER,) if is_member else (ANY_NAME, ANY_MEMBER)
-    return [each for home in homes for each in graph.incoming((home, name)) if same_family(each.path, path)]
+    found = [each for home in homes for each in graph.incoming((home, name)) if same_family(each.path, path)]
+    if callee is not None:
+        receivers = ReceiverFilter(graph, callee)
+        found = [
+            each for each in found if (receiver := receiver_in(each.kind)) is None or receivers.may_reach(receiver)
+        ]
+    return [each._replace(kind=CALLS) for each in found]
 
 
 def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:

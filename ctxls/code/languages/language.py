@@ -69,6 +69,9 @@ class Language:
     extensions: bool = False  # members can be added to a type from outside it
     structural: bool = False  # a type may implement an interface without naming it
     overloads: OverloadRules | None = None  # set if a call's arguments choose among the functions of one name
+    # Matches the whole name of a library's type if only the classes that inherit from it can stand in for it.
+    nominal_type_pattern: str = ""
+    forwarding_methods: tuple[str, ...] = ()  # those that answer for the members that an object lacks
     prepends: bool = False  # a module's members may go before a class's own
     function_members: bool = False  # a function can be given members
     iterates_keys: bool = False  # a loop over a map gets its keys, and not pairs

@@ -2,6 +2,12 @@
 
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.fact_source import home_of
+from ctxls.code.graph.resolution.library_types import (
+    first_with_receiver,
+    is_library_object,
+    known_receiver,
+    library_object,
+)
 from ctxls.code.graph.resolution.overload_choice import OverloadChooser
 from ctxls.code.graph.resolution.recorded_reads import memoize
 from ctxls.code.graph.resolution.values import Value, Values, distinct
@@ -26,7 +32,7 @@ class Evaluator(OverloadChooser):
             found: Values = ()
             for owner in self.evaluate(path, expr[1]):
                 extensions = self._visible_extensions(path, owner, name, expr[3]) if len(expr) > 3 else ()
-                found += extensions or self.member(owner, name) or _missing_member(owner, name)
+                found += extensions or self.member(owner, name) or self._missing_member(path, owner, expr)
                 if owner is v.EXTERNAL[0] and rules_for(path).extensions:
                     found += self._extensions_of_external_types(path, name)
             return distinct(found) if found else ((v.UNRESOLVED, True, name),)
@@ -47,10 +53,20 @@ class Evaluator(OverloadChooser):
         if tag == x.FIRST:
             options = [self.resolve(path, option) for option in expr[1:]]
             known = (found for found in options if any(each[0] != v.UNRESOLVED for each in found))
-            return next(known, options[0])
+            return next(known, None) or first_with_receiver(options)
         if tag in x.SHAPE_TAGS:
             return ((v.SHAPE, path, expr),)
         return v.EXTERNAL if expr == x.OUTSIDE else v.ANYTHING
+
+    def _missing_member(self, path: str, owner: Value, member: Expr) -> Values:
+        name = member[2]
+        if owner[0] == v.NAMESPACE and owner[2][0] == SHARED and rules_for(owner[1]).open_namespaces:
+            return ((v.NAMESPACE, owner[1], f"{owner[2]}.{name}"),)
+        if receiver := known_receiver(self, owner):
+            extensions = self.look_up_name(path, f"+{name}", member[3], False) if len(member) > 3 else ()
+            if all(each[0] != v.NAMESPACE for each in extensions):
+                return ((v.UNRESOLVED, True, name, receiver),)
+        return ((v.UNRESOLVED, True, name),)
 
     @memoize
     def _extensions_of_external_types(self, path: str, name: str) -> Values:
@@ -112,7 +128,8 @@ class Evaluator(OverloadChooser):
         if not (meanings := self.meanings(path, key)):
             return v.ANYTHING
         values = (each for at, meaning in meanings for each in self.evaluate(at, meaning))
-        return distinct(tuple(v.ANYTHING[0] if each[0] == v.UNRESOLVED else each for each in values))
+        kept = (each if each[0] != v.UNRESOLVED or is_library_object(each) else v.ANYTHING[0] for each in values)
+        return distinct(tuple(kept))
 
     @memoize
     def _resolve_module(self, path: str, specifier: str) -> Values:
@@ -125,7 +142,7 @@ class Evaluator(OverloadChooser):
         found: Values = ()
         if tag == x.INSTANCE:
             for reference in self.resolve(path, expr[1]):
-                found += self._instance(reference)
+                found += library_object(path, expr[1], reference) or self._instance(reference)
             return distinct(found)
         for value in self.evaluate(path, expr[1]):
             if tag == x.CALL:
@@ -230,9 +247,3 @@ class Evaluator(OverloadChooser):
 def _lacks_results(overloads: tuple[v.ChosenOverload, ...]) -> bool:
     """Say whether the result must be taken from the key's meaning, which has what was inferred from the bodies."""
     return any(each.result == x.NOTHING for each in overloads)
-
-
-def _missing_member(owner: Value, name: str) -> Values:
-    if owner[0] == v.NAMESPACE and owner[2][0] == SHARED and rules_for(owner[1]).open_namespaces:
-        return ((v.NAMESPACE, owner[1], f"{owner[2]}.{name}"),)
-    return ((v.UNRESOLVED, True, name),)

@@ -8,6 +8,7 @@ from ctxls.base.errors import describe_for_log
 from ctxls.code.graph.resolution import values as v
 from ctxls.code.graph.resolution.evaluator import Evaluator
 from ctxls.code.graph.resolution.fact_source import FactSource
+from ctxls.code.graph.resolution.library_types import call_kind
 from ctxls.code.graph.resolution.recorded_reads import Reads
 from ctxls.code.graph.resolution.values import Values
 from ctxls.code.languages import rules_for
@@ -72,7 +73,7 @@ class Linker(Evaluator):
             return
         for each in references:
             if each[0] == v.UNRESOLVED and each[2]:
-                yield (ANY_MEMBER if each[1] else ANY_NAME, each[2], kind, False)
+                yield (ANY_MEMBER if each[1] else ANY_NAME, each[2], call_kind(each), False)
             elif each[0] == v.NAMESPACE and expr[0] == ATTR and not rules_for(each[1]).open_namespaces:
                 yield (ANY_MEMBER, expr[2], kind, False)
             elif each[0] == v.CALLABLE and each[3] and each[3][0] in v.WITH_CLASS:

@@ -15,7 +15,10 @@ VARIABLE: Final = 6  # (VARIABLE, path, key, receiver or None, kind): not yet re
 FILE: Final = 7  # (FILE, path, "")
 NAMESPACE: Final = 8  # (NAMESPACE, path, key)
 SHAPE: Final = 9  # (SHAPE, path, expression): a collection, a record or a function type
-UNRESOLVED: Final = 10  # (UNRESOLVED, whether it is a member, the name it goes by)
+UNRESOLVED: Final = 10  # (UNRESOLVED, whether it is a member, the name it goes by), and then any receiver
+# A *receiver* is the type of an unresolved object, or of the owner of an unresolved member. It is a class's home and
+# key, or else LIBRARY and the type's name, which is left out if the type is certainly a library's.
+LIBRARY: Final = "?library"
 
 CLASSES: Final = frozenset({CLASS, SELF_CLASS})
 INSTANCES: Final = frozenset({OBJECT, SELF})

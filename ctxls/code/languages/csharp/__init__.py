@@ -50,6 +50,7 @@ CSHARP = Language(
     open_namespaces=True,
     extensions=True,
     overloads=_OVERLOADS,
+    nominal_type_pattern=r"(?!(Object|ValueType|Nullable|T[A-Z]\w*|[A-Z]\d?)$)[A-Z]\w*",
     collection_member=_COLLECTIONS.member,
     test_name_pattern=r"test|(Test|Benchmark)(?![a-z])",
     test_annotation_pattern=r"\[([\w.:]*[.:])?(\w*Test(Case|Method)?|Fact|Theory)\b",

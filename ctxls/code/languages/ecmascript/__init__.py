@@ -47,6 +47,7 @@ TYPESCRIPT = Language(
     constructors=("constructor",),
     structural=True,
     function_members=True,
+    nominal_type_pattern=r"Date|RegExp|URL|URLSearchParams|Buffer|\w+\dArray|(HTML\w*)?Element|Document|AbortController",
     collection_member=_COLLECTIONS.member,
     test_annotation_pattern=r"@[Tt]est\b",
     test_path_pattern=r"(^|/)test/.*\.[cm]?[jt]sx?$",

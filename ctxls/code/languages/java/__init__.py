@@ -70,6 +70,7 @@ JAVA = Language(
     call_operator="invoke",
     extensions=True,
     overloads=_OVERLOADS,
+    nominal_type_pattern=r"(?!(Object|Any|Record|[A-Z]\d?)$)[A-Z]\w*",
     collection_member=_COLLECTIONS.member,
     test_annotation_pattern=r"@([\w.:]*[.:])?(\w*Test|Theory)\b",
     test_path_pattern=r"[a-z]Tests?\.(java|kt)$",

@@ -14,6 +14,9 @@ _COLLECTIONS = USUAL_NAMES._replace(
     value="get pop remove",
 )
 
+# Library classes that commonly pass on the calls that they have no method for.
+_FORWARDING = r"Mock|Stub|Proxy|Prophecy|Facade|Model|Authenticatable|User|Pivot|Relation|Builder|Resource|Closure"
+
 PHP = Language(
     "php",
     (".php", ".phtml"),
@@ -22,6 +25,8 @@ PHP = Language(
     special_prefixes=("__",),
     constructors=("__construct",),
     call_operator="__invoke",
+    nominal_type_pattern=rf"(?!.*({_FORWARDING}))[A-Z]\w\w+",
+    forwarding_methods=("__call", "__callStatic"),
     collection_member=_COLLECTIONS.member,
     test_annotation_pattern=r"#\[([\w.:]*[.:])?\w*Test\b",
     test_path_pattern=r"[a-z]Tests?\.php$|(^|/)test/.*\.php$",

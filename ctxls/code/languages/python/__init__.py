@@ -25,6 +25,12 @@ def _display_signature(definition: Definition) -> str:
     return f"@property {definition.signature}" if is_property else definition.signature
 
 
+# Library types that an object may have without inheriting from them: protocols, wrappers and stand-ins.
+_OPEN_TYPES = (
+    r"Supports|Abstract|Async|Mutable|.*(Mock|Proxy|Lazy|Wrapper|Manager)|(object|type|Type|Any|Generic|ABC|InitVar)$|"
+    r".*(able|ator|IO|Like|Protocol|Mapping|Sequence|Set|Sized|Container|Collection|Namespace|Module|ModuleType)$"
+)
+
 PYTHON = Language(
     "python",
     (".py", ".pyi", ".pyw"),
@@ -42,6 +48,8 @@ PYTHON = Language(
     next_methods=("__next__",),
     iterator_methods=("__iter__",),
     iterates_keys=True,
+    nominal_type_pattern=rf"(?!{_OPEN_TYPES})\w+",
+    forwarding_methods=("__getattr__", "__getattribute__"),
     collection_member=_COLLECTIONS.member,
     fixture_annotation_pattern=r"@.*\bfixture\b",
     fixture_file="conftest.py",

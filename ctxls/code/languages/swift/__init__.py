@@ -19,6 +19,7 @@ SWIFT = Language(
     calls_constructors_by_name=True,
     call_operator="callAsFunction",
     extensions=True,
+    nominal_type_pattern=r"(NS|UI|URL|CG|CA|AV|Dispatch)\w*(?<!Object)|Date|Data|FileManager|Process|Timer",
     collection_member=collection_member,
     test_annotation_pattern=r"@(\w+\.)?Test\b",
     test_path_pattern=r"[a-z]Tests?\.swift$",
