@@ -19,7 +19,7 @@ from ctxls.code.packs.scopes import USES, Region
 from ctxls.code.snapshot import Snapshot
 
 _MAX_FILES_COMPARED = 8
-_MAX_CODE_FILES_CHECKED = 24
+_MAX_CODE_FILES_CHECKED = 12
 _MAX_UNEXPLAINED = 16  # If more lines of code than this hold the name, it is a common word, and only a few are shown.
 _FEW = 3
 _COMMENT_STARTS = ("# ", "#: ", "//", "/*", "* ")
@@ -111,13 +111,16 @@ def unsearched_section(unsearched: dict[str, str], limit: int = 3) -> Section:
     return Section("Not searched", entries, more=lambda _: f"({pluralize(len(unsearched), 'file')} not searched.)")
 
 
-def _explained_lines(graph: Graph, path: str, name: str) -> set[int]:
-    """Return the lines that only import the name, or that define or certainly use something else of that name."""
-    lines = graph.import_lines(path) | {each.line for each in graph.definitions(path) if each.name == name}
-    for (_, key, _, certain), used_at in graph.outgoing(path).items():
+def _unexplained(graph: Graph, path: str, name: str, lines: set[int]) -> set[int]:
+    """Drop the lines that only import the name, or that define or certainly use something else of that name.
+
+    Each step loads more of the file's facts, so it is taken only while lines are left.
+    """
+    lines = lines - {each.line for each in graph.definitions(path) if each.name == name}
+    for (_, key, _, certain), used_at in graph.outgoing(path).items() if lines else ():
         if certain and key.rpartition(".")[2] == name:
-            lines.update(used_at)
-    return lines
+            lines.difference_update(used_at)
+    return lines - graph.import_lines(path) if lines else lines
 
 
 def _possibly_missed_uses(snapshot: Snapshot, others: Occurrences, near: str) -> list[Site]:
@@ -126,8 +129,8 @@ def _possibly_missed_uses(snapshot: Snapshot, others: Occurrences, near: str) ->
     paths.sort(key=lambda path: (-shared_path_depth(path, near), path))
     in_code: list[Site] = []
     for path in [path for path in paths if language_of(path)][:_MAX_CODE_FILES_CHECKED]:
-        explained = _explained_lines(snapshot.graph, path, others.name)
-        sites = ((path, line) for line in others.lines[path] if line not in explained)
+        lines = _unexplained(snapshot.graph, path, others.name, set(others.lines[path]))
+        sites = ((path, line) for line in sorted(lines))
         sites = (site for site in sites if not code_at(snapshot, site).startswith(_COMMENT_STARTS))
         in_code += (site for site in sites if not snapshot.graph.is_test(*site))
         if len(in_code) > _MAX_UNEXPLAINED:
