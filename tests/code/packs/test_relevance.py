@@ -77,3 +77,9 @@ def test_a_use_that_the_graph_missed_is_not_hidden_behind_mentions(project):
     text = project.pack("Job.finish")
     assert all(f"later(thing.finish, {n})" in text for n in range(7))
     assert [each for each in ("c.py", "guide.md") if each in text] == []
+
+
+def test_many_overloads_share_a_line(project):
+    overloads = "".join(f"  void write({kind} value) {{}}\n" for kind in ("int", "long", "char", "float", "String"))
+    project.write("Log.java", f"class Log {{\n{overloads}}}\n")
+    assert "Also defined at Log.java:3-3, 4-4, 5-5, 6-6 Log.write\n" in project.pack("Log.java:2")

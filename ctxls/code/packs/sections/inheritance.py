@@ -1,6 +1,7 @@
 """Lists what extends, overrides or redefines the code that a pack is about."""
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from ctxls.code.graph.inheritance import find_base_methods, find_implementers, find_overrides, find_subclasses
@@ -13,6 +14,7 @@ from ctxls.code.snapshot import Snapshot
 
 _MAX_IN_TESTS = 3  # Those outside tests are all listed.
 _MAX_LISTED = 400
+_MAX_OVERLOADS_APART = 3
 _MAX_SUBTYPES_FOLLOWED = 40
 _REDEFINED = "Also defined at"
 _INTERFACES = ("interface", "trait")
@@ -44,7 +46,7 @@ def inheritance_section(snapshot: Snapshot, region: Region) -> Section:
     in_tests = [each for each in relatives if _is_test(graph, each.symbol)]
     if not _is_test(graph, symbol) and len(in_tests) > _MAX_IN_TESTS + 1:
         del in_tests[_MAX_IN_TESTS:]
-    entries = [_entry(each, at) for at, each in enumerate([*outside_tests, *in_tests][:_MAX_LISTED])]
+    entries = list(_entries([*outside_tests, *in_tests][:_MAX_LISTED]))
     hidden_tests = len(relatives) - len(outside_tests) - len(in_tests)
 
     def more(hidden: int) -> str:
@@ -77,7 +79,17 @@ def _subtypes(graph: Graph, symbol: Symbol) -> tuple[list[_Relative], bool]:
     return list(found.values()), len(bases) <= _MAX_SUBTYPES_FOLLOWED
 
 
-def _entry(relative: _Relative, at: int) -> Entry:
-    label, symbol, remark = relative
-    name = format_signature(symbol) if label == _REDEFINED else symbol.definition.qualname
-    return fixed_entry(4.2 if at < 8 else 5.5, f"{label} {symbol.place} {name}{remark}", place_of(symbol))
+def _entries(relatives: list[_Relative]) -> Iterator[Entry]:
+    """Yield a line for each relative, but only one for many overloads in a file."""
+    groups = groupby(relatives, lambda each: (each.label, each.symbol.path, each.symbol.definition.key))
+    for at, ((label, path, _), grouped) in enumerate(groups):
+        overloads, priority = list(grouped), 4.2 if at < 8 else 5.5
+        if len(overloads) > _MAX_OVERLOADS_APART:
+            first = overloads[0].symbol
+            spans = ", ".join(f"{each.symbol.definition.start}-{each.symbol.definition.end}" for each in overloads)
+            line = f"{label} {path}:{spans} {first.definition.qualname}"
+            yield fixed_entry(priority, line, place_of(first), len(overloads))
+            continue
+        for _, symbol, remark in overloads:
+            name = format_signature(symbol) if label == _REDEFINED else symbol.definition.qualname
+            yield fixed_entry(priority, f"{label} {symbol.place} {name}{remark}", place_of(symbol))
