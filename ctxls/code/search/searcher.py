@@ -3,10 +3,10 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ctxls.base.stems import prefix_of
 from ctxls.code.files.word_search import Lines
@@ -20,6 +20,8 @@ from ctxls.code.search.query import SearchQuery
 from ctxls.code.search.similar_commits import vote_for_files
 from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import Hit
+
+T = TypeVar("T")
 
 _FILES_READ = 20  # the best files are cut into passages
 _PASSAGES_KEPT = 8  # of a file, unless the query has few phrases and so may be a quotation
@@ -70,17 +72,19 @@ class _PassageMatch(NamedTuple):
 
 
 class Searcher:
-    def __init__(self, snapshot: Snapshot, query: SearchQuery) -> None:
+    def __init__(self, snapshot: Snapshot, query: SearchQuery, within: Callable[[str], bool] | None = None) -> None:
+        """If `within` is given, only the paths that it accepts can be hits."""
+        self._within = within
         self._graph, self._text, self._query = snapshot.graph, snapshot.text, query
         self._corpus = corpus = Corpus(snapshot.graph, query.is_report)
-        self._files = corpus.scores(query.terms)
+        self._files = self._keep_within(corpus.scores(query.terms))
         self._weights = {stem: weight * corpus.rarity.get(stem, 0) for stem, weight in query.terms.items()}
         self._evidence = GraphEvidence(snapshot.graph, corpus, query)
         history = snapshot.history if query.is_report else None
         self._commit_votes = vote_for_files(history.repository, self._weight_of, corpus.priors) if history else {}
         self._import_lines: dict[str, list[int]] = {}
         self._prefixes = [prefix_of(stem) for stem in query.terms]
-        self.exact_lines = find_exact_lines(snapshot.graph, query)
+        self.exact_lines = self._keep_within(find_exact_lines(snapshot.graph, query))
         # Where `db.pool.size` is written out, it does not ask for the definitions of some other `size`.
         self._seeks_definition = query.is_name and (self._evidence.is_defined or not self.exact_lines)
 
@@ -105,6 +109,9 @@ class Searcher:
             ranked += [(_REPEAT_TIER + total * share, each) for each in self._repeats(match)]
             seen[match.path] += 1
         return [self._make_hit(match, score) for score, match in sorted(ranked, key=_sort_key)[:limit]]
+
+    def _keep_within(self, by_path: dict[str, T]) -> dict[str, T]:
+        return {path: each for path, each in by_path.items() if self._within(path)} if self._within else by_path
 
     def _is_the_name(self, match: _PassageMatch) -> bool:
         return self._seeks_definition and match.passage.position in self._evidence.named.get(match.path, ())
@@ -159,7 +166,7 @@ class Searcher:
                 pointed_file=priors[path] * evidence.pointed.get(path, {}).get(WHOLE_FILE, 0),
                 exact=priors[path] if path in self.exact_lines else 0,
             )
-            for path in paths
+            for path in filter(self._within, paths)
         }
 
     def _hints(self, paths: Collection[str]) -> dict[str, float]:
@@ -187,7 +194,7 @@ class Searcher:
 
     def _quoted_share(self, matches: Iterable[_PassageMatch]) -> float:
         """Return how much of the query one passage has word for word, as it has of a message with values filled in."""
-        if len(self._query.phrases) < 2:  # two or three words often stand together by chance
+        if len(self._query.phrases) < 2 or not self._weights:  # two or three words often stand together by chance
             return 0
         weight = math.fsum(self._weights.values()) or 1
         known = len(self._corpus.rarity) / len(self._weights)  # a term that no file holds has no weight

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ctxls.code.search.query import parse_query
+from ctxls.code.search.searcher import Searcher
 from ctxls.code.service import search as searching
 
 STRINGS = [
@@ -65,9 +67,18 @@ def test_two_plain_words_are_a_topic_unless_they_are_quoted_or_a_message(shop):
 
 def test_it_is_found_after_an_escape_and_on_a_line_without_words(project):
     project.write("a.py", 'print("\\nbad input: stop")\n')
-    project.write("b.txt", "\n<=>\n")
+    project.write("b.txt", "\n<=>\n→ ← ↑ ↓\n")
+    assert places(project, "→ ← ↑ ↓") == [("b.txt", 3)]
     assert places(project, "bad input: stop") == [("a.py", 1)]
     assert places(project, "<=>") == [("b.txt", 2)]
+
+
+def test_a_search_within_some_paths_lists_and_counts_no_others(shop):
+    def ask_within(snapshot):
+        searcher = Searcher(snapshot, parse_query("add_tax"), lambda path: path == "shop/cart.py")
+        return {hit.path for hit in searcher.hits(10)}, set(searcher.exact_lines)
+
+    assert shop.workspace.code.answer(ask_within) == ({"shop/cart.py"}, {"shop/cart.py"})
 
 
 def test_a_long_line_is_shown_around_it(project):
