@@ -546,6 +546,7 @@ export interface PackParams {
   range?: TextRange;
   conversation?: string;
   withTask?: boolean;
+  question?: string;
 }
 
 export interface BasketParams {
@@ -680,7 +681,7 @@ export interface EditNoteParams {
 }
 
 export interface Requests {
-  /** Make a pack of `scope`, else of the document or a place in it. With neither, a `scoped` one is for the cursor. */
+  /** Make a pack of `scope`, else of the document or a place in it. Failing those and a `question`, use the cursor. */
   "ctxls/pack": { params: PackParams; result: PackResult };
   /** Make one pack of several scopes. Turn `withTask` off for an attached agent, which has its task. */
   "ctxls/basket": { params: BasketParams; result: BasketPack };

@@ -49,4 +49,6 @@ def _scopes(served: ServedAnswer) -> list[str]:
     """Return the scopes by which to send it again."""
     if served.call.name == "read_file":
         return [served.label]
+    if served.call.arguments.get("question") and served.paths:  # A basket takes no question.
+        return list(served.paths)
     return list(served.call.arguments.get("scopes") or [served.call.arguments.get("scope_name") or "."])

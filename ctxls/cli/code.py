@@ -47,9 +47,10 @@ def _resolve_one_from_cwd(root: Path, written: str) -> str:
 @click.command(cls=_ContextCommand)
 @click.argument("mode", type=click.Choice(["brief", "scoped", "full"]))
 @click.argument("scope", default="", shell_complete=complete_as("file"))
+@click.option("--question", default="", metavar="TEXT", help="Give the code that answers it. SCOPE narrows the search.")
 @click.option("--max-tokens", type=int, metavar="N", help="The hard cap. Default: 1,500, 8,000 or 15,000, by mode.")
 @click.option("--refresh", is_flag=True, help="Bypass the cache, as the agent's tool can. A command always does.")
-def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> None:
+def context(mode: str, scope: str, question: str, max_tokens: int | None, refresh: bool) -> None:
     """Print a pack, as an agent would get it.
 
     \b
@@ -67,7 +68,7 @@ def context(mode: str, scope: str, max_tokens: int | None, refresh: bool) -> Non
     workspace, agent = open_workspace(), agent_key()
     scope = _resolve_from_cwd(workspace.root, scope)
     with indexing_progress(workspace):
-        pack = workspace.packs.pack(mode, scope, max_tokens, agent_key=agent, refresh=refresh)
+        pack = workspace.packs.pack(mode, scope, max_tokens, question=question, agent_key=agent, refresh=refresh)
     click.echo(pack.text, color=True)  # or click would strip escape codes from the source
     if sys.stdout.isatty():
         click.echo(f"\n{pack.tokens:,} tokens ({pack.source}), of at most {pack.cap:,}", err=True)

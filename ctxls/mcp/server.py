@@ -20,9 +20,10 @@ from ctxls.tools.calling.tool import Caller
 from ctxls.workspace import Workspace
 
 _INSTRUCTIONS = (
-    "ctxls knows this project's code graph and the user's task. To read or change a function, class or file, "
-    "call get_project_context first. Its call graph misses dynamic uses: before a rename or a removal, "
-    "list every line that holds the name with the scope @uses:NAME, or grep."
+    "ctxls knows this project's code graph and the user's task. To read or trace code, call get_project_context, "
+    "and ask for all that you need at once: a name, several (`A, B, C`), a call path (`A -> B`) or a question. "
+    "Ask for @changes to review a diff, or before you finish an edit. The graph misses dynamic uses: before a rename "
+    "or a removal, list every line that holds the name with @uses:NAME. Grep is better for a regex or one line."
 )
 
 

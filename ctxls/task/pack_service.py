@@ -48,6 +48,7 @@ class PackService:
         scope: str = "",
         max_tokens: int | None = None,
         *,
+        question: str = "",
         agent_key: AgentKey = DRAFT,
         task: TaskState | None = None,
         inline_bytes: int | None = None,
@@ -69,6 +70,7 @@ class PackService:
         fuller = (task_text.short_text(task), *([task_text.full_text(task, facts)] if mode == "brief" else []))
         favoured = _FAVOURED_SECTIONS[task.phase]
         request = PackRequest(mode, scope.strip(), cap, task_text.required_text(task), fuller, favoured, in_editor)
+        request = request._replace(question=question.strip())
         counter = self.vocabulary.counter()
         pack = self.cache.serve(request, counter, refresh=refresh, wait=wait)
         if wait and not refresh and any(block.name == NOT_GIVEN for block in pack.blocks):

@@ -31,6 +31,7 @@ def get_project_context(
         mode,
         arguments.get("scope_name", ""),
         min(cap, caller.max_tokens or cap),
+        question=arguments.get("question", ""),
         agent_key=caller.agent_key,
         task=TaskState(phase=task.phase) if already_has_task else None,
         inline_bytes=caller.max_bytes,
@@ -45,17 +46,18 @@ def get_project_context(
 
 
 TOOL = Tool(
-    "Call this before you read or change code. "
-    "Prefer mode scoped: the source of one function, class or file, with its callers, callees, tests, recent "
-    "changes and the user's constraints. The call graph misses dynamic uses: before a rename or a removal, ask "
-    "for @uses:NAME, or grep. Use brief once, for an overview of the project, and full only when "
-    "the user asks for a survey of a folder. Do not ask twice for code that has not changed.",
+    "Answers in one call what takes several greps and reads, with numbered lines. One name gives its source, "
+    "callers, callees and tests; `A, B, C` only the source of each; `A -> B` the call paths, and `A ->` or `-> B` "
+    "a few levels. With no name to go on, pass question. Ask for @changes to review a diff or before you finish "
+    "an edit: it adds the callers and tests affected. The graph misses dynamic uses: before a rename or a removal, "
+    "ask for @uses:NAME. Grep is better for a regex or one line. Mode brief is a project overview, full a survey "
+    "of a folder. Do not ask twice for unchanged code.",
     object_of(
         mode={"type": "string", "enum": ["brief", "scoped", "full"], "default": "scoped"},
         scope_name=text_argument(
-            "name, Class.method, dotted.module, file, folder, path:line, path:start-end, @uses:NAME, @changes, "
-            "a commit or A..B. `A, B, C` gives the source of several. `A -> B`, `A ->` and `-> B` give call paths"
+            "name, Class.method, dotted.module, file, folder, path:line, path:start-end, a commit or A..B"
         ),
+        question=text_argument("In the code's likely words. A scope narrows it"),
         max_tokens={"type": "integer", "description": "A hard cap. The default suits most requests"},
         refresh={"type": "boolean", "description": "Rescan the files and bypass the cache"},
     ),

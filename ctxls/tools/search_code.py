@@ -23,11 +23,10 @@ def search_code(
 
 
 TOOL = Tool(
-    "Find where something is when you do not know its exact name or file. Returns ranked symbols with "
-    "path:start-end, to pass to get_project_context.",
+    "Lists ranked places, without source. To read the code too, use get_project_context's question. For a regex, grep.",
     object_of(
         "query",
-        query=text_argument("A name, a phrase, an error message, a traceback or a whole bug report"),
+        query=text_argument("A name, a phrase, an exact string, a traceback or a bug report"),
         limit={"type": "integer", "default": DEFAULT_LIMIT},
     ),
     search_code,

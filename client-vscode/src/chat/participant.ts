@@ -23,6 +23,7 @@ const EXPLAIN = "Explain this code briefly.";
 interface PackInput {
   mode?: Mode;
   scope_name?: string;
+  question?: string;
   max_tokens?: number;
 }
 
@@ -75,9 +76,9 @@ export function registerParticipant(server: Server, focus: Focus): vscode.Dispos
 
     /** The model gets `read_ref` too, as ChatMemory leaves a reference for whatever it shortens. */
     const toolsOf = (current: Thread): Tools => ({
-      async [PACK_TOOL]({ mode, scope_name: scope, max_tokens: maxTokens }: PackInput, tokenLimit) {
+      async [PACK_TOOL]({ mode, scope_name: scope, question, max_tokens: maxTokens }: PackInput, tokenLimit) {
         return announce(
-          await requestPackWithin(server, current, { mode, scope, maxTokens }, tokenLimit, token),
+          await requestPackWithin(server, current, { mode, scope, question, maxTokens }, tokenLimit, token),
         ).text;
       },
       async read_ref(input, tokenLimit) {

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from ctxls.base.errors import CtxlsError
@@ -15,6 +16,7 @@ from ctxls.code.packs.layout import CapTooSmall, Entry, Form, Section, fit, long
 from ctxls.code.packs.pack import LineRange, Pack, PackBlock, join_blocks
 from ctxls.code.packs.reports import ReportScope, find_code_or_report, report_sections
 from ctxls.code.packs.scope_finder import ScopeFinder
+from ctxls.code.packs.scope_lists import split_scopes
 from ctxls.code.packs.scopes import ChangesScope, FolderScope, Region, UnknownScope
 from ctxls.code.packs.sections.recent_changes import on_disk_section
 from ctxls.code.snapshot import Snapshot
@@ -54,6 +56,39 @@ def build_basket(
     """Return the pack, which starts with `preamble`, and how it shows each item."""
     if len(items) > _MAX_ITEMS:
         raise CtxlsError(f"A basket holds at most {_MAX_ITEMS} items.")
+    groups = [[item] if agent else _split_item(snapshot, item) for item in items]
+    pack, results = _build(snapshot, [each for group in groups for each in group], cap, preamble, counter, agent)
+    remaining = iter(results)
+    return pack, [
+        _join_results(item, list(islice(remaining, len(group)))) for item, group in zip(items, groups, strict=True)
+    ]
+
+
+def _split_item(snapshot: Snapshot, item: BasketItem) -> list[BasketItem]:
+    """An item may be a list of scopes, as when a user sends again what an agent had asked for."""
+    try:
+        return [item._replace(scope=each) for each in split_scopes(snapshot, item.scope)]
+    except CtxlsError:
+        return [item]
+
+
+def _join_results(item: BasketItem, results: Sequence[BasketResult]) -> BasketResult:
+    if len(results) == 1:
+        return results[0]
+    shown = results[0].shown if len({each.shown for each in results}) == 1 else "part"
+    problem = "\n".join(each.problem for each in results if each.problem) or None
+    tokens = sum(each.tokens for each in results)
+    return BasketResult(item.scope, item.scope, "several", shown=shown, tokens=tokens, problem=problem)
+
+
+def _build(
+    snapshot: Snapshot,
+    items: Sequence[BasketItem],
+    cap: int,
+    preamble: str,
+    counter: TokenCounter,
+    agent: AgentReader | None,
+) -> tuple[Pack, list[BasketResult]]:
     counter = replace(counter, count=cache(counter.count))
     scopes = [_find_or_error(snapshot, item.scope) for item in items]
     described = [_describe(snapshot, item, scope) for item, scope in zip(items, scopes, strict=True)]

@@ -9,7 +9,7 @@ from ctxls.base.tokens.counter import TokenCounter
 from ctxls.code.files.file_text import encoding_notice
 from ctxls.code.packs.basket import AgentReader, build_basket
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, fit, is_far_too_long, note_section
-from ctxls.code.packs.pack import Pack
+from ctxls.code.packs.pack import Pack, PackBlock
 from ctxls.code.packs.reports import ReportScope, find_code_or_report, report_sections
 from ctxls.code.packs.scope_lists import split_scopes
 from ctxls.code.packs.scopes import SCOPE_HELP, ChangesScope, FolderScope, Region
@@ -36,12 +36,15 @@ class PackRequest(NamedTuple):
     fuller_preambles: tuple[str, ...] = ()  # the last of these that fits takes its place
     favoured_sections: tuple[str, ...] = ()  # the names of sections that get their tokens sooner
     in_editor: bool = False  # the agent edits the editor's buffers, not the files on disk
+    question: str = ""
 
 
 def build_pack(snapshot: Snapshot, request: PackRequest, counter: TokenCounter) -> Pack:
-    if request.mode == "scoped" and not request.scope:
-        raise CtxlsError(f"A scoped pack needs a scope. {SCOPE_HELP} For an overview, use mode brief.")
+    if request.mode == "scoped" and not (request.scope or request.question):
+        raise CtxlsError(f"A scoped pack needs a scope or a question. {SCOPE_HELP} For an overview, use mode brief.")
     counter = replace(counter, count=cache(counter.count))  # The pack's figures then reuse the layout's counts.
+    if request.question:
+        return _pack_for_question(snapshot, request, counter)
     written = split_scopes(snapshot, request.scope or ".")
     if len(written) > 1:
         return _pack_of_several(snapshot, written, request, counter)
@@ -56,6 +59,14 @@ def build_pack(snapshot: Snapshot, request: PackRequest, counter: TokenCounter) 
         sections = folder_sections(snapshot, scope, with_code=request.mode == "full")
     else:
         sections = _region_sections(snapshot, scope, request, counter)
+    cacheable = snapshot.state.ready and not isinstance(scope, ChangesScope)
+    blocks = _fit_after_task(snapshot, sections, request, counter)
+    return Pack(request.mode, title, blocks, request.cap, counter, not snapshot.state.ready, cacheable)
+
+
+def _fit_after_task(
+    snapshot: Snapshot, sections: list[Section], request: PackRequest, counter: TokenCounter
+) -> list[PackBlock]:
     for entry in (entry for each in sections if each.name in request.favoured_sections for entry in each.entries):
         entry.forms = [form._replace(priority=1 + form.priority / 4) for form in entry.forms]
     preambles = [Form(REQUIRED, request.preamble), *(Form(0.9, each) for each in request.fuller_preambles)]
@@ -65,9 +76,18 @@ def build_pack(snapshot: Snapshot, request: PackRequest, counter: TokenCounter) 
         Section("Task", [Entry(preambles)] if preambles else []),
         note_section("Notice", REQUIRED, "\n".join(filter(None, notices))),
     ]
-    blocks = fit([*leading, *sections], request.cap, counter)
-    cacheable = snapshot.state.ready and not isinstance(scope, ChangesScope)
-    return Pack(request.mode, title, blocks, request.cap, counter, not snapshot.state.ready, cacheable)
+    return fit([*leading, *sections], request.cap, counter)
+
+
+def _pack_for_question(snapshot: Snapshot, request: PackRequest, counter: TokenCounter) -> Pack:
+    """It is never cached, since a search depends on every file."""
+    from ctxls.code.packs.question import question_sections, question_title  # Search is slow to import.
+
+    scopes = split_scopes(snapshot, request.scope) if request.scope else []
+    sections = question_sections(snapshot, request.question, scopes, request.in_editor)
+    title = " ".join(filter(None, [request.scope, f'"{question_title(request.question)}"']))
+    blocks = _fit_after_task(snapshot, sections, request, counter)
+    return Pack(request.mode, title, blocks, request.cap, counter, not snapshot.state.ready)
 
 
 def _pack_of_several(snapshot: Snapshot, scopes: list[str], request: PackRequest, counter: TokenCounter) -> Pack:

@@ -15,7 +15,7 @@ _TITLE = lazy(
     r"""^\#\ (?:
       (?P<path>\S.{0,299}?):\d+-\d+\b.*\n
       (?=```|In\ \S|Too\ long|Also\ of|The\ file|This\ file|Line\ \d|Part\ of|\(Source|.*\n(?:Too\ long|\(Body))
-    | (?:Call\ paths|Question):\ \S.*\n\n(?=\#\#?\ |\()
+    | (?:Call\ paths|Code\ for\ the\ question.{0,300}?):\ \S.*\n\n(?=\#\#?\ |\()
     | .{1,300}?:\ \d[\d,]*\ files?
       (?:\ \(\d|,\ (?:[\d,]+\ lines?|\+\d|on\ branch)|\b.*\n(?:.*\n){0,8}?\#\#\ (?:Central|Being|Structure|Changed))
     )""",

@@ -45,17 +45,18 @@ async def _pack(
     range: TextRange | None = None,
     conversation: str = "",
     with_task: bool = True,
+    question: str = "",
 ) -> records.PackResult:
-    """Make a pack of `scope`, else of the document or a place in it. With neither, a `scoped` one is for the cursor."""
+    """Make a pack of `scope`, else of the document or a place in it. Failing those and a `question`, use the cursor."""
     if not scope and text_document:
         path, place = _path_of(folder, text_document), range or position
         scope = Cursor(path, *lines_of(place)).scope if place else path
-    elif not scope and mode == "scoped":
+    elif not scope and not question.strip() and mode == "scoped":
         scope = folder.cursor_scope() or ""
     agent_key, task = folder.agent_key(conversation), None if with_task else TaskState()
     pack = await folder.reading(
         lambda: folder.workspace.packs.pack(
-            mode, scope, max_tokens, agent_key=agent_key, task=task, in_editor=True, refresh=refresh
+            mode, scope, max_tokens, question=question, agent_key=agent_key, task=task, in_editor=True, refresh=refresh
         )
     )
     return _hand_out(folder, pack)

@@ -4,6 +4,7 @@ import pytest
 
 from ctxls.base.errors import CtxlsError
 from ctxls.code.packs.pack_parser import is_pack, parse_source
+from ctxls.protocol.code_records import BasketItem
 
 
 def test_each_is_given_and_no_line_twice(shop):
@@ -71,3 +72,10 @@ def test_what_does_not_fit_is_named_and_the_cap_holds(shop, cap):
 def test_too_many_are_refused(shop):
     with pytest.raises(CtxlsError, match="at most 50 scopes"):
         shop.pack(", ".join(f"name{n}" for n in range(60)))
+
+
+def test_an_item_of_the_basket_may_be_a_list(shop):
+    items = [BasketItem("add_tax, Cart.subtotal"), BasketItem("Cart.total")]
+    pack, results = shop.workspace.packs.basket(items, None, None)
+    assert [(each.label, each.shown) for each in results] == [(each.scope, "source") for each in items]
+    assert "sum(self.prices)" in pack.text

@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ctxls.code.graph.call_paths import BY_NAME, DISPATCHED, CallWalker, Hop, PathSearch, find_paths
+from ctxls.code.graph.members import find_outside_members
 from ctxls.code.graph.queries import Symbol
-from ctxls.code.languages.facts import CALLS, CONTAINERS, FUNCTIONS
+from ctxls.code.languages.facts import CONTAINERS, FUNCTIONS
 from ctxls.code.packs.excerpts import lines_around, quote_numbered
 from ctxls.code.packs.formatting import fence_code, format_signature, join_names, mark_if, place_of, pluralize
 from ctxls.code.packs.layout import REQUIRED, Entry, Form, Section, more_line, note_section
@@ -64,16 +65,8 @@ def _definitions_in(snapshot: Snapshot, end: PathEnd) -> list[Symbol]:
         return [each for each in inside if each.definition.kind in FUNCTIONS]
     if subject.definition.kind not in CONTAINERS:
         return list(dict.fromkeys([subject, *(each for each in inside if each.target == subject.target)]))
-    members = [*inside, *_members_elsewhere(snapshot, subject)]
+    members = [*inside, *find_outside_members(graph, subject).symbols]
     return list(dict.fromkeys([subject, *(each for each in members if each.definition.kind in FUNCTIONS)]))
-
-
-def _members_elsewhere(snapshot: Snapshot, owner: Symbol) -> list[Symbol]:
-    """Return the type's members that stand outside its definition, in its own file or in those that name it."""
-    graph, prefix = snapshot.graph, f"{owner.definition.name}."
-    paths = dict.fromkeys([owner.path, *(each.path for each in graph.incoming(owner.target) if each.kind != CALLS)])
-    named = (Symbol(path, each) for path in paths for each in graph.definitions(path) if prefix in each.qualname)
-    return [each for each in named if each.target in graph.member(owner.target, each.definition.name)]
 
 
 def _path_sections(snapshot: Snapshot, found: PathSearch) -> list[Section]:
@@ -87,7 +80,7 @@ def _path_sections(snapshot: Snapshot, found: PathSearch) -> list[Section]:
             new = [hop for hop in path if hop not in shown]
             places = (f"{hop.caller.path}:{hop.line} {hop.caller.definition.qualname}" for hop in new)
             forms.append(Form(1.2 + at, "\n".join([chain, *places]), is_cut=True))
-            forms.append(Form(1.4 + at, "\n".join([chain, *(_format_hop(snapshot, hop) for hop in new)])))
+            forms.append(Form(1.4 + at, "\n".join([chain, *(format_hop(snapshot, hop) for hop in new)])))
             shown.update(path)
         entries.append(Entry(forms, place_of(path[0].caller)))
     count = f"{'at least ' if found.gave_up else ''}{pluralize(len(found.paths), 'shortest path')}"
@@ -99,7 +92,7 @@ def _path_sections(snapshot: Snapshot, found: PathSearch) -> list[Section]:
     return [Section("Paths", entries, heading, more, len(found.paths), caveat, shortened)]
 
 
-def _format_hop(snapshot: Snapshot, hop: Hop) -> str:
+def format_hop(snapshot: Snapshot, hop: Hop) -> str:
     """Return the caller's place, and the call's lines under the conditions and loops that hold it."""
     text, caller = snapshot.text(hop.caller.path), hop.caller.definition
     doubt = f" (possible: {hop.doubt})" if hop.doubt else ""
