@@ -299,7 +299,8 @@ export const BASKET: Record<string, Body> = {
     const pointer = agent.prompt();
     assert.ok(pointer.length < 1000, pointer);
     const ref = /ref:[0-9a-f]+/.exec(pointer)?.[0] ?? "";
-    assertHolds(agent.ctxls("ref", ref, "--all"), BASKET_FILES["zones.txt"].trim());
+    const unnumbered = agent.ctxls("ref", ref, "--all").replace(/^\d+\t/gm, "");
+    assertHolds(unnumbered, BASKET_FILES["zones.txt"].trim());
 
     await window.goTo("cart.py", IN_TOTAL);
     await window.command("ctxls: Add Symbol or Selection to Basket");
