@@ -127,18 +127,25 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
         click.echo("The call graph has no use of it.", err=True)
     else:
         click.echo("No callers found.", err=True)
-    if uses.shown_others and not (as_json and every_use):
+    if uses.shown_others and not as_json:
         _print_others(uses, as_results=every_use)
+    elif uses.shown_others and not every_use:
+        click.echo(f"{_count_others(uses)}. Add --all to list them.", err=True)
     for notice in notices:
         click.echo(notice, err=True)
+
+
+def _count_others(uses: "UseList") -> str:
+    from ctxls.code.packs.sections.other_occurrences import format_totals
+
+    return f"Other occurrences of `{uses.others.name}`: {format_totals(uses.others)}"
 
 
 def _print_others(uses: "UseList", as_results: bool) -> None:
     """Standard output holds only the places that were asked for, one to a line."""
     from ctxls.code.files.file_text import printable_path
-    from ctxls.code.packs.sections.other_occurrences import format_totals
 
-    click.echo(f"Other occurrences of `{uses.others.name}`: {format_totals(uses.others)}", err=True)
+    click.echo(_count_others(uses), err=True)
     lines = (
         f"{printable_path(call.path)}:{call.line} {call.caller} (other)  {code}" for call, code in uses.shown_others
     )
