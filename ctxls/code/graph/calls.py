@@ -85,6 +85,8 @@ def uses_within(graph: Graph, path: str, start: int, end: int) -> list[Use]:
     found: dict[Target, Use] = {}
     chosen = chosen_overloads(graph, path, start, end)
     for (home, key, kind, certain), lines in graph.outgoing(path).items():
+        if min(lines) > end or max(lines) < start:  # Most of a file's edges are elsewhere, and this test is quick.
+            continue
         line = next((line for line in lines if start <= line <= end), None)
         known = found.get((home, key))
         if line is None or not key or (known and (known.kind == CALLS, known.certain) >= (kind == CALLS, certain)):

@@ -70,7 +70,7 @@ def question_sections(snapshot: Snapshot, question: str, scopes: Sequence[str], 
     shown = _choose(asked, matches if is_answered else [])
     joins = _joins(walker, [each.symbol for each in shown if each.symbol])
     sections = [
-        note_section("Title", REQUIRED, f"# Code for the question{where}: {question_title(question)}"),
+        note_section("", REQUIRED, f"# Code for the question{where}: {question_title(question)}"),
         note_section("Notice", REQUIRED, "\n".join(notes)),
     ]
     for rank, each in enumerate(shown):

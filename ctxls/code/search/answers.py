@@ -23,7 +23,6 @@ from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import Hit
 
 _HITS = 30
-_HITS_IN_AREA = 200
 _FILES = 10
 _USUAL_DEFINITION = 200  # words
 _IN_NAME = 0.5  # what the question's words count in a name, beside their count in the text
@@ -61,7 +60,8 @@ def parse_question(question: str) -> SearchQuery:
     if query.is_name or query.is_report or not _ASKING_WORDS.search(question):
         return query
     rest = _ASKING_WORDS.sub(" ", question)
-    return query._replace(terms=parse_query(rest).terms) if terms_in(rest) else query
+    kept = stems_in(query, rest)
+    return query._replace(terms={stem: weight for stem, weight in query.terms.items() if stem in kept} or query.terms)
 
 
 def stems_in(query: SearchQuery, text: str) -> set[str]:
@@ -82,8 +82,8 @@ def _stems_among(query: SearchQuery, terms: bytes) -> set[str]:
 
 def rank_answers(snapshot: Snapshot, query: SearchQuery, area: Area | None) -> list[Candidate]:
     """Return the candidates that hold any of the question's words or a hit, best first."""
-    searcher = Searcher(snapshot, query)
-    hits = searcher.hits(_HITS_IN_AREA if area and len(area.paths) > _FILES else _HITS)
+    searcher = Searcher(snapshot, query, set(area.paths).__contains__ if area else None)
+    hits = searcher.hits(_HITS)
     hits = [hit for hit in hits if area is None or area.holds(hit.path, hit.line)]
     best_hit = max((hit.score for hit in hits), default=0) or 1
     files = {hit.path: hit.score / best_hit for hit in reversed(hits)}

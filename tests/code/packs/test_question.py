@@ -100,3 +100,7 @@ def test_it_sees_a_new_file(library):
 def test_the_command_takes_it(library, monkeypatch):
     monkeypatch.chdir(library.root)
     assert "def daily_fine" in CliRunner().invoke(context, ["scoped", "--question", "daily fine"]).output
+
+
+def test_the_tool_takes_it(library):
+    assert "def daily_fine" in library.workspace.tools.call("get_project_context", {"question": "daily fine"})

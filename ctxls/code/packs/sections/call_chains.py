@@ -21,7 +21,7 @@ _MAX_LINES_OF_GOAL = 40
 _LEVELS = 3
 _HOPS_FOR_ANOTHER_LEVEL = 40  # A further level is shown only if the tree then has no more calls than this.
 _MAX_DEFINITIONS_OF_END = 1_000
-_UNSEEN = "The graph misses calls made through stored callbacks, reflection or outside code."
+_UNSEEN = "The graph misses calls through values of unknown type, stored callbacks, reflection or outside code."
 
 
 class _Reach(NamedTuple):
@@ -37,7 +37,7 @@ _NEXT_TO_END = _Reach(1, 10)  # for each end, when there is no path
 
 def call_path_sections(snapshot: Snapshot, scope: CallPathScope, *, with_source: bool) -> list[Section]:
     """`with_source` adds the source of the definition that the paths end in, if that is short."""
-    title = note_section("Title", REQUIRED, f"# Call paths: {scope.title}")
+    title = note_section("", REQUIRED, f"# Call paths: {scope.title}")
     first, *_, last = scope.stops
     if first is None and last is not None:
         return [title, _tree(snapshot, last, is_down=False)]
