@@ -101,6 +101,45 @@ def test_calls_resolve_through_a_library_that_is_wrapped_in_macros(project):
     )
 
 
+def test_a_macro_before_a_template_or_a_condition_hides_nothing(project):
+    check_marks(
+        project.add("""
+        --- stack.h
+        LIB_EXPORT template <class T> class Stack {
+         public:
+          void grow();
+          LIB_SINCE(2) template <class U> LIB_INLINE void push(U each) {
+            if LIB_CONSTEXPR (sizeof(U) > 1)
+              grow();  // @calls Stack::grow
+          }
+        };
+        --- main.cc
+        void run(Stack<int> stack) { stack.push(1); }  // @calls Stack::push
+    """)
+    )
+
+
+def test_code_that_the_grammar_lacks_is_read_without_errors():
+    for text in (
+        "bool less(int a) { if (unsigned(a) < unsigned(size())) return true; return unsigned(a); }",
+        "void run() { LIB_TRY { flush(); }\n LIB_CATCH(...) {} }",
+        "extern template LIB_API auto point<char>(int)\n    -> char;",
+        "struct text {\n  LIB_CONSTEVAL LIB_INLINE text(int a) : size(a) {}\n};",
+    ):
+        assert not extract("a.h", text).broken, text
+
+
+def test_calling_an_alias_constructs_its_class(project):
+    check_marks(
+        project.add("""
+        --- a.cc
+        template <class T> struct Text { int size(); };
+        using Line = Text<char>;
+        int run() { auto line = Line(); return line.size(); }  // @calls Text::size
+    """)
+    )
+
+
 def test_test_macros_define_tests(project):
     project.add("""
         --- cart_test.cc

@@ -144,7 +144,10 @@ class Evaluator(OverloadChooser):
             for reference in self.resolve(path, expr[1]):
                 found += library_object(path, expr[1], reference) or self._instance(reference)
             return distinct(found)
-        for value in self.evaluate(path, expr[1]):
+        references = self.resolve(path, expr[1])
+        if tag == x.CALL and len(references) == 1 and references[0][0] == v.VARIABLE and references[0][4] == "type":
+            return self._instance(references[0])  # calling a type's alias constructs it, or converts to it
+        for value in self.dereference(references):
             if tag == x.CALL:
                 found += self.call(value)
             elif tag == x.PARAMETER:

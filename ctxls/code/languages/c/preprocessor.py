@@ -23,7 +23,7 @@ _ARGUMENTS = rb"\((?:[^(){};]|\((?:[^(){};]|\([^(){};]{0,200}+\)){0,200}+\)){0,6
 _MACRO_CALL = _MACRO + rb"(?:[ \t]*" + _ARGUMENTS + rb")?+"
 _DECORATION = re.compile(
     rb"(?:^|_)(?:API|EXPORT|IMPORT|EXTERN|PUBLIC|(?:FORCE|NO)?INLINE|CONSTEXPR\d*|NODISCARD|NORETURN|DEPRECATED|UNUSED"
-    rb"|STATIC|WINAPI|CALLBACK|CDECL|CALL|ATTRIBUTE|ATTR)(?:_|$)"
+    rb"|CONSTEVAL|STATIC|WINAPI|CALLBACK|CDECL|CALL|ATTRIBUTE|ATTR)(?:_|$)"
 )
 _IN_CLASS_HEAD = re.compile(
     rb"\b(?:class|struct|union)\s+((?:" + _MACRO_CALL + rb"\s+){1,4})(?!final\b)\w+\s*(?:final\s*)?[:{]"
@@ -46,9 +46,18 @@ _TRAILING = re.compile(
     rb"\)(?:\s++(?:const|noexcept|override|final)\b)*+((?:\s++" + _MACRO_CALL + rb")++)\s*+(?=[;{=]|: |override|const)"
 )
 _GUARD = re.compile(rb"(?<=[\w\]])\s++((?:[A-Z]+_){0,3}(?:GUARDED_BY|ATTRIBUTE_\w+)" + _ARGUMENTS + rb")(?=\s*[;={])")
+_BEFORE_TEMPLATE = re.compile(
+    rb"^[ \t]*+((?:" + _MACRO_CALL + rb"[ \t]++){1,4})(?=template\s*<|namespace\b)", re.MULTILINE
+)
+_AFTER_KEYWORD = re.compile(rb"\b(?:if|template) (" + _MACRO + rb")(?= \(| auto\b)")  # as in `if CONSTEXPR (`
+_UNSIGNED_CAST = re.compile(rb"(?:[-+*/%=<>|&?:,n] |\()(unsigned)\((?![*)])")  # the grammar lacks `unsigned(a)`
+_TRY_OR_CATCH = re.compile(rb"(?<=[\s}])([A-Z_]+_(?:TRY|CATCH" + _ARGUMENTS + rb"))(?= \{)")
+_INSTANTIATION = re.compile(rb"^(extern template [^;{}]{1,400};)", re.MULTILINE)
 _CONVENTION = re.compile(rb"\((" + _MACRO + rb") ?\* ?\w+\)\s*\(")
 _TYPE_ARGUMENT = re.compile(rb",\s*+(struct|union)\s++\w++(?=[,)])")
 _CONSTRAINT = re.compile(rb",\s*+" + _MACRO + _ARGUMENTS + rb"(?=>\s)")
+# These are rare, so each is tried only in code that has its word.
+_BY_WORD = {b"unsigned(": _UNSIGNED_CAST, b"_CATCH(": _TRY_OR_CATCH, b"extern template": _INSTANTIATION}
 _CONSTRUCTOR = re.compile(rb"(?:\s+(?:explicit|inline))*\s+(?:~?\w+\(|operator )")
 _CALLED = re.compile(rb"\s*(?!" + _MACRO + rb")\w+ ?\(")
 _NEXT = re.compile(rb"\s*+(.?)")
@@ -81,7 +90,9 @@ def prepare_for_parser(source: bytes) -> PreparedSource:
     dropped = _outermost(list(_unparsable_branches(bytes(code), conditions)))
     _blank(code, dropped)
     alone = [*_lone_macros(code), *(match.span() for match in _CONSTRAINT.finditer(code))]
-    decorations = list(_decorations(bytes(code)))
+    before_templates = [match.span(1) for match in _BEFORE_TEMPLATE.finditer(code)]
+    _blank(code, before_templates)  # so that the macros after the template's head are found too
+    decorations = [*before_templates, *_decorations(bytes(code))]
     hidden = bytearray(source)
     _blank(hidden, [*dropped, *alone, *decorations])
     for each in conditions:  # a comment that starts on the line may go on below it
@@ -150,7 +161,9 @@ def _lone_macros(code: bytearray) -> Iterator[Span]:
 
 
 def _decorations(code: bytes) -> Iterator[Span]:
-    for pattern in (_IN_CLASS_HEAD, _GUARD, _CONVENTION, _TYPE_ARGUMENT):
+    patterns = [_IN_CLASS_HEAD, _AFTER_KEYWORD, _GUARD, _CONVENTION, _TYPE_ARGUMENT]
+    patterns += (pattern for word, pattern in _BY_WORD.items() if word in code)
+    for pattern in patterns:
         yield from (match.span(1) for match in pattern.finditer(code))
     for match in (*_WRAPPED_TYPE.finditer(code), *_WRAPPED_HEAD.finditer(code)):
         yield from (match.span(1), match.span(2))
