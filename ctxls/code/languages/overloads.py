@@ -20,6 +20,7 @@ class Overload(NamedTuple):
     is_variadic: bool
     result: Expr
     has_receiver: bool  # its first parameter is the receiver, if it is called as an extension
+    is_private: bool = False  # a subclass does not inherit it
 
 
 class OverloadRules(NamedTuple):

@@ -33,6 +33,7 @@ def test_java_chooses_by_number_and_then_by_type(project):
                 log.put(small);  // @calls Log.java:4 @not Log.java:5 @not Log.java:6 @calls Log.put
                 log.put("a" + small);  // @calls Log.java:5 @not Log.java:6 @calls Log.put
                 log.put(name());  // @calls Log.java:5 @not Log.java:4
+                log.put(file.toString());  // @calls Log.java:5 @not Log.java:6
                 log.put(file);  // @calls Log.java:6 @not Log.java:5 @not Log.java:7
                 log.put(square);  // @calls Log.java:8 @not Log.java:7
                 log.put(circle).size();  // @calls Log.java:7 @calls Log.size @not Shape.size
@@ -56,6 +57,7 @@ def test_inherited_overloads_compete_and_only_their_own_overrides_are_reached(pr
             void set(T value) {}
             void set(T value, int times) {}
             void set() {}
+            private void set(int hidden) {}
         }
         --- Text.java
         class Text extends Base<String> {
@@ -134,6 +136,13 @@ def test_csharp_counts_defaults_params_and_an_extensions_receiver(project):
         static class More {
             public static void Mark(this Log log) {}
             public static void Mark(this Log log, int times) {}
+            public static void Send(
+        #if FAST
+                Span<char> text,
+        #else
+                string text,
+        #endif
+                int times) {}
         }
         --- App.cs
         class App {
@@ -143,6 +152,7 @@ def test_csharp_counts_defaults_params_and_an_extensions_receiver(project):
                 log.Put(1, 2);  // @calls Log.cs:4 @not Log.cs:2
                 log.Put(flush: true, text: "a");  // @may Log.cs:2 @not Log.cs:3
                 log.Mark(2);  // @calls Log.cs:8 @not Log.cs:7
+                More.Send("a", 2);  // @calls Send
                 More.Mark(log);  // @calls Log.cs:7 @not Log.cs:8
             }
         }

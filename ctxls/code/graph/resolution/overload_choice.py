@@ -114,7 +114,7 @@ class OverloadChooser(NameLookup, ABC):
                 for position, each in overriding:  # it inherits the default values
                     required = min(found[position].overload.required, inherited.overload.required)
                     found[position] = each._replace(overload=each.overload._replace(required=required))
-                if not overriding:
+                if not overriding and not inherited.overload.is_private:
                     found.append(inherited)
         return tuple(found)
 

@@ -155,12 +155,18 @@ class JavaLikeReader(OverloadReader):
             self.add_key(self.scope.prefix + INIT, "constructor", meaning)
 
     def add_signature(
-        self, inner: Scope, result: Expr, parameters: Sequence[Parameter], *, has_receiver: bool = False
+        self,
+        inner: Scope,
+        result: Expr,
+        parameters: Sequence[Parameter],
+        *,
+        has_receiver: bool = False,
+        is_private: bool = False,
     ) -> None:
         """Record the types of the function whose scope is `inner`: merged in its meaning, and as an overload."""
         self.add_meaning(inner.key, self.signature(result, parameters[1:] if has_receiver else parameters))
         label = self.label_overload(inner, parameters)
-        self.add_overload(inner.key, parameters, result, label, has_receiver=has_receiver)
+        self.add_overload(inner.key, parameters, result, label, has_receiver=has_receiver, is_private=is_private)
 
     def signature(self, result: Expr, parameters: Sequence[Parameter]) -> Expr:
         """Return a function's meaning, with only the parameters that take a function."""

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.common.lexical_scope import Scope
 from ctxls.code.languages.common.reader import Reader
-from ctxls.code.languages.expressions import UNKNOWN, Expr
+from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.facts import CALLS
 from ctxls.code.languages.overloads import LABEL_SEPARATOR, OVERLOADS, Overload, standard_type
 
@@ -37,7 +37,14 @@ class OverloadReader(Reader):
         return label
 
     def add_overload(
-        self, key: str, parameters: Sequence[Parameter], result: Expr, label: str = "", *, has_receiver: bool = False
+        self,
+        key: str,
+        parameters: Sequence[Parameter],
+        result: Expr,
+        label: str = "",
+        *,
+        has_receiver: bool = False,
+        is_private: bool = False,
     ) -> None:
         """Record one overload of `key`. The key must have a meaning in this file, by which the graph finds it."""
         required = sum(not (each.is_optional or each.is_variadic) for each in parameters)
@@ -45,7 +52,7 @@ class OverloadReader(Reader):
         is_variadic = any(each.is_variadic for each in parameters)
         if is_variadic and not parameters[-1].is_variadic:  # an argument's position does not tell its parameter
             types = (UNKNOWN,) * len(types)
-        overload = Overload(label or _label(parameters), required, types, is_variadic, result, has_receiver)
+        overload = Overload(label or _label(parameters), required, types, is_variadic, result, has_receiver, is_private)
         known = self.facts.meanings.get(OVERLOADS + key, ())
         if len(known) >= _MOST_OVERLOADS:  # one entry that fits any call stands for the rest
             known, overload = known[:_MOST_OVERLOADS], Overload("", 0, (UNKNOWN,), True, UNKNOWN, False)
@@ -99,4 +106,6 @@ def _label(parameters: Sequence[Parameter]) -> str:
 
 
 def _if_small(value: Expr) -> Expr:
+    if len(value) == 1 or value[-1] is OUTSIDE:
+        return value
     return value if len(marshal.dumps(value, 2)) <= _MOST_ARGUMENT_BYTES else UNKNOWN

@@ -155,9 +155,15 @@ class CSharpExpressionReader(JavaLikeReader):
 
     def bind_parameters(self, parameter_list: Node | None) -> list[Parameter]:
         """Bind the parameters as locals, and return them."""
-        found = []
+        found: list[Parameter] = []
+        previous = None
         for each in code_children(parameter_list, "parameter"):
             self.visit_attributes(each)
+            if (name := self.field_text(each, "name")) == previous:  # each branch of an `#if` gives it a type
+                self.on_declaration_expression(each)
+                found[-1] = found[-1]._replace(value=UNKNOWN)
+                continue
+            previous = name
             by_reference = any(self.text(word) in ("ref", "out", "in") for word in code_children(each, "modifier"))
             written = self.field_text(each, "type") + ("&" if by_reference else "")
             found.append(Parameter(written, self.on_declaration_expression(each), find_child(each, "=") is not None))

@@ -207,6 +207,8 @@ class JavaExpressionReader(JvmReader):
     def literal_type(self, node: Node) -> str:
         if node.type.endswith(("integer_literal", "floating_point_literal")):
             return number_type(self.text(node))
+        if node.type == "method_invocation" and self.field_text(node, "name") == "toString":
+            return "" if field_items(node, "arguments") else "String"
         if node.type not in ("unary_expression", "binary_expression"):
             return super().literal_type(node)
         operator = self.field_text(node, "operator")
