@@ -30,6 +30,7 @@ BASES: Final = "<bases>"  # as the member of an `extension_key`: the keys in its
 EXTENSION: Final = "extension"  # the kind of a block that adds members to a type
 CONTAINERS: Final = CLASSES | {EXTENSION}  # the kinds that have members
 BODY: Final = "<body>"  # ends a declaration's key: an alias of a body that could not tell its own full name
+GENERATED: Final = "<generated>"  # in the key of a method with no source: its calls use the key that stands before this
 PREPENDED: Final = "<prepended>"  # ends a class's key: a TUPLE of the modules whose members go before its own
 LABEL: Final = "("  # in a member's name, before the label of a call's first argument
 CLASS_SIDE: Final = ".<self>"  # ends the key of the class of a class's own methods

@@ -118,6 +118,41 @@ def test_calls_resolve_through_inner_classes_references_and_annotations(project)
     )
 
 
+def test_a_call_of_a_method_that_lombok_generates_uses_its_field(project):
+    check_marks(
+        project.add("""
+        --- Order.java
+        import lombok.*;
+        class Buyer { void greet() {} }
+        @Data @Builder class Order {
+            Buyer buyer;
+            boolean paid;
+            final int number = 1;
+            @Getter(AccessLevel.NONE) int secret;
+            int total;
+            int getTotal() { return 0; }
+        }
+        class Line { @Getter int count; int price; }
+        @Data @Accessors(chain = true) class Note { int size; void send() {} }
+        --- App.java
+        class App {
+            void run(Order order, Line line, Note note) {
+                order.getBuyer().greet();  // @calls Order.buyer @calls greet
+                order.setPaid(true);  // @calls Order.paid
+                order.isPaid();  // @calls Order.paid
+                order.setNumber(2);  // @not Order.number
+                order.getSecret();  // @not Order.secret
+                order.getTotal();  // @calls Order.getTotal @not Order.total
+                line.getCount();  // @calls Line.count
+                line.getPrice();  // @not Line.price
+                note.setSize(1).send();  // @calls Note.size @calls send
+                Order.builder().paid(true).build().getTotal();  // @calls Order.paid @calls Order.getTotal
+            }
+        }
+    """)
+    )
+
+
 def test_definitions_survive_an_unclosed_bracket():
     source = """class Cart {
     /** Adds an {@link Item}. Twice if need be. */

@@ -14,7 +14,7 @@ from ctxls.code.graph.resolution.values import Values
 from ctxls.code.languages import rules_for
 from ctxls.code.languages.build_variants import CONDITIONAL
 from ctxls.code.languages.expressions import ATTR, EITHER, OVERLOAD, Expr
-from ctxls.code.languages.facts import BODY, CALLS, SHARED, SLOT
+from ctxls.code.languages.facts import BODY, CALLS, GENERATED, SHARED, SLOT
 
 # The homes of the targets of calls that are known only by their name.
 ANY_MEMBER = "?."
@@ -47,14 +47,22 @@ class Linker(Evaluator):
         reads: Reads = []
         self.start(reads)
         edges: dict[Edge, list[int]] = {}
+        callees: dict[Expr, Values] = {}  # a function is often called with many different arguments
         for (kind, expr), lines in uses.items():
             try:
-                for edge in self._edges(path, kind, self.resolve(path, expr), expr):
-                    known = edges.get(edge)
-                    edges[edge] = lines if known is None else sorted(known + lines)
+                if expr[0] == OVERLOAD:
+                    if (references := callees.get(expr[1])) is None:
+                        references = callees[expr[1]] = self.resolve(path, expr[1])
+                    references = self.choose_overloads(path, references, expr[2:])
+                else:
+                    references = self.resolve(path, expr)
+                for edge in self._edges(path, kind, references, expr):
+                    edges.setdefault(edge, []).extend(lines)
             except (LookupError, TypeError, ValueError) as error:  # one odd expression must not stop the whole index
                 logging.getLogger(__name__).error("Cannot resolve %s:%d: %s", path, lines[0], describe_for_log(error))
                 self.start(reads)
+        for lines in edges.values():
+            lines.sort()
         return edges
 
     def _edges(self, path: str, kind: str, references: Values, expr: Expr) -> Iterator[Edge]:
@@ -126,4 +134,4 @@ def _overload_edges(references: Values) -> Iterator[Edge]:
 
 def _targets(references: Values) -> list[Target]:
     named = (each[1:3] for each in references if each[0] in _DEFINED or (each[0] == v.VARIABLE and each[4] != SLOT))
-    return list(dict.fromkeys(named))
+    return list(dict.fromkeys((home, key.partition(GENERATED)[0]) for home, key in named))

@@ -15,6 +15,7 @@ from ctxls.code.languages.common.syntax_tree import field_items, find_child, fir
 from ctxls.code.languages.expressions import UNKNOWN, Expr, derive
 from ctxls.code.languages.facts import ALIAS, CALLS
 from ctxls.code.languages.java.expressions import JavaExpressionReader
+from ctxls.code.languages.java.lombok import add_lombok_methods
 
 _KINDS = {"interface_declaration": "interface", "annotation_type_declaration": "interface", "enum_declaration": "enum"}
 _ACCESSOR = re.compile(r"(get|set|is)[A-Z]")
@@ -23,6 +24,10 @@ _ACCESSOR = re.compile(r"(get|set|is)[A-Z]")
 class JavaReader(JavaExpressionReader):
     grammar = tree_sitter_java.language
     line_ending = staticmethod(statement_end)
+
+    def __init__(self, path: str, source: bytes) -> None:
+        super().__init__(path, source)
+        self._uses_lombok = b"lombok." in source
 
     def on_package_declaration(self, node: Node) -> None:
         self.set_package(find_child(node, "scoped_identifier", "identifier"))
@@ -99,6 +104,8 @@ class JavaReader(JavaExpressionReader):
             key, declared = self.scope.prefix + FIELD_MARK + self.text(name), self.variable_type(node, each)
             inner = self.declare(node, name, "field", declared, key=key, body=if_multiline(value))
             self.read_body(inner, partial(self.visit, value))
+            if self._uses_lombok:
+                add_lombok_methods(self, node, self.text(name), key, declared)
 
     @also_handles("constructor_declaration", "compact_constructor_declaration", "annotation_type_element_declaration")
     def on_method_declaration(self, node: Node) -> None:
@@ -117,7 +124,8 @@ class JavaReader(JavaExpressionReader):
             self.visit_child(node, "throws")
             result = self.visit_field(node, "type")
             record = node.parent.parent if node.type == "compact_constructor_declaration" and node.parent else None
-            self.add_signature(inner, result, self.bind_parameters(record or node))
+            is_private = find_child(find_child(node, "modifiers"), "private") is not None
+            self.add_signature(inner, result, self.bind_parameters(record or node), is_private=is_private)
         self.read_body(inner, lambda: self.visit(body))
 
     def on_static_initializer(self, node: Node) -> None:
