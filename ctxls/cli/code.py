@@ -123,13 +123,13 @@ def callers(scope: str, every_use: bool, as_json: bool) -> None:
     elif uses.calls:
         marks = {"resolved": "", "possible": " (possible)"}
         click.echo("\n".join(f"{each.path}:{each.line} {each.caller}{marks[each.certainty]}" for each in uses.calls))
-    elif uses.shown_others or uses.others.unsearched:
+    elif uses.others.total or uses.others.unsearched:
         click.echo("The call graph has no use of it.", err=True)
     else:
         click.echo("No callers found.", err=True)
-    if uses.shown_others and not as_json:
+    if uses.others.total and not as_json:
         _print_others(uses, as_results=every_use)
-    elif uses.shown_others and not every_use:
+    elif uses.others.total and not every_use:
         click.echo(f"{_count_others(uses)}. Add --all to list them.", err=True)
     for notice in notices:
         click.echo(notice, err=True)
@@ -149,7 +149,8 @@ def _print_others(uses: "UseList", as_results: bool) -> None:
     lines = (
         f"{printable_path(call.path)}:{call.line} {call.caller} (other)  {code}" for call, code in uses.shown_others
     )
-    click.echo("\n".join(map(str.rstrip, lines)), err=not as_results)
+    if uses.shown_others:
+        click.echo("\n".join(map(str.rstrip, lines)), err=not as_results)
     if left_out := uses.others.total - len(uses.shown_others):
         click.echo(f"({left_out:,} more: add --all.)", err=True)
 

@@ -27,6 +27,7 @@ class Occurrences(NamedTuple):
     lines: dict[str, Lines]  # by path
     unsearched: dict[str, str]  # by path, the reason
     stopped: bool = False  # the name is so common that not every file was searched
+    ruled_out: frozenset[Site] = frozenset()  # calls of a library's namesake: they are counted, but are no likely uses
 
     @property
     def any(self) -> bool:
@@ -40,6 +41,9 @@ class Occurrences(NamedTuple):
         known = set(sites)
         lines = {path: tuple(n for n in found if (path, n) not in known) for path, found in self.lines.items()}
         return self._replace(lines={path: found for path, found in lines.items() if found})
+
+    def less_ruled_out(self) -> "Occurrences":
+        return self.without(self.ruled_out) if self.ruled_out else self
 
 
 def find_occurrences(root: Path, graph: Graph, name: str, exhaustive: bool, encoding: str | None) -> Occurrences:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ctxls.code.service.callers import find_uses
 from tests.support.marks import check_marks
 
 PROJECTS = {
@@ -146,3 +147,13 @@ PROJECTS = {
 @pytest.mark.parametrize("language", PROJECTS)
 def test_a_call_on_a_library_type_is_listed_only_where_it_could_go(project, language):
     check_marks(project.add(PROJECTS[language]))
+
+
+def test_a_call_that_is_ruled_out_is_counted_but_shown_only_among_all_occurrences(project):
+    project.add(PROJECTS["rust"])
+    line = project.line("src/lib.rs", "Options::parse")
+    for every_use, shown in ((False, []), (True, [line])):
+        uses, _ = find_uses(project.workspace.code, "Port::parse", every_use=every_use)
+        assert uses.others.total == 1
+        assert [call.line for call, _ in uses.shown_others] == shown
+    assert "Options::parse" not in project.pack("Port::parse")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ctxls.code.files.file_roles import Role, role_of
 from ctxls.code.files.file_text import printable_path
+from ctxls.code.graph.calls import calls_by_name
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import is_constructor
 from ctxls.code.graph.occurrences import Occurrences, Site
@@ -55,7 +56,12 @@ def find_other_occurrences(snapshot: Snapshot, region: Region, known: set[Site],
     subject = region.subject
     name = name_in_uses(snapshot.graph, region.path, subject)
     definition = {(subject.path, subject.definition.line)} if subject else set()
-    return snapshot.occurrences(name, exhaustive).without(known | definition)
+    others = snapshot.occurrences(name, exhaustive).without(known | definition)
+    if subject is None or subject.definition.kind != "method":
+        return others
+    # A call by this name is missing from the known ones only if its receiver cannot have the method.
+    by_name = sites_of(calls_by_name(snapshot.graph, subject.path, name, is_member=True))
+    return others._replace(ruled_out=frozenset(by_name - known))
 
 
 def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int = 4) -> list[Site]:
@@ -66,6 +72,7 @@ def likeliest_uses(graph: Graph, others: Occurrences, near: str, limit: int = 4)
         is_prose, is_code = path.endswith(_PROSE_SUFFIXES), bool(language_of(path))
         return is_prose, role_of(path) != Role.SOURCE, is_code, -shared_path_depth(path, near), path
 
+    others = others.less_ruled_out()
     ranked, likely_files = [], 0
     for order, path in enumerate(heapq.nsmallest(_MAX_FILES_COMPARED, others.lines, key=distance)):
         namesakes = (each for each in graph.definitions(path) if each.name == others.name)
@@ -125,6 +132,7 @@ def _unexplained(graph: Graph, path: str, name: str, lines: set[int]) -> set[int
 
 def _possibly_missed_uses(snapshot: Snapshot, others: Occurrences, near: str) -> list[Site]:
     """Return the occurrences that may be uses: those in code outside tests, and a few in templates and configs."""
+    others = others.less_ruled_out()
     paths = [path for path in others.lines if role_of(path) == Role.SOURCE and not path.endswith(_PROSE_SUFFIXES)]
     paths.sort(key=lambda path: (-shared_path_depth(path, near), path))
     in_code: list[Site] = []
