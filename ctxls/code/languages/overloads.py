@@ -8,6 +8,8 @@ from ctxls.code.languages import expressions as tags
 from ctxls.code.languages.expressions import OUTSIDE, Expr
 
 OVERLOADS: Final = "<overloads>"  # before a function's key: the `Overload`s that the file declares, as tuples
+INCLUDES: Final = "<includes>"  # the key whose meaning is a TUPLE of the MODULEs whose text a file includes
+WHOLE_UNIT: Final = "<whole unit>"  # a key of a file that is compiled alone, and so sees only what it includes
 LABEL_SEPARATOR: Final = "|"  # ends each parameter's type in an overload's label
 LAMBDA: Final = "<lambda>"  # the name of the type of a lambda
 NULL: Final = "<null>"  # the name of the type of `null`

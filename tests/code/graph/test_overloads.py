@@ -124,6 +124,25 @@ def test_cpp_joins_each_body_to_its_declaration(project):
     )
 
 
+def test_cpp_leaves_out_the_overloads_of_headers_that_are_not_included(project):
+    check_marks(
+        project.add("""
+        --- narrow.h
+        void say(Narrow text);
+        --- wide.h
+        void say(Wide text);
+        --- all.h
+        #include "narrow.h"
+        inline void greet() { say(library()); }  // @may narrow.h:1 @may wide.h:1
+        --- main.cc
+        #include "all.h"
+        void run() { say(library()); }  // @calls narrow.h:1 @not wide.h:1 @calls say
+    """)
+    )
+    project.replace("all.h", "narrow.h", "wide.h")
+    assert ("run", "resolved") in project.callers("wide.h:1")
+
+
 def test_csharp_counts_defaults_params_and_an_extensions_receiver(project):
     check_marks(
         project.add("""

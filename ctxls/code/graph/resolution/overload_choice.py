@@ -13,7 +13,7 @@ from ctxls.code.graph.resolution.values import Value, Values
 from ctxls.code.languages import expressions as x
 from ctxls.code.languages import rules_for
 from ctxls.code.languages.expressions import Expr
-from ctxls.code.languages.overloads import LAMBDA, NULL, OVERLOADS, Overload, OverloadRules
+from ctxls.code.languages.overloads import INCLUDES, LAMBDA, NULL, OVERLOADS, WHOLE_UNIT, Overload, OverloadRules
 
 # The name of a type and then, if it is the project's class, its home and key. It is empty if the type is unknown.
 StaticType = tuple[str, ...]
@@ -82,6 +82,9 @@ class OverloadChooser(NameLookup, ABC):
             return (function, (v.UNRESOLVED, True, name))
         if len(candidates) == 1:
             return (function,)
+        if any(each.path != fitting[0].path for each in fitting) and self.kind(path, WHOLE_UNIT):
+            included = self._included_files(path)
+            fitting = [each for each in fitting if each.path in included] or fitting
         if len(fitting) > 1:
             fitting = self._best(path, fitting, arguments, language.overloads)
         chosen: dict[Value, list[v.ChosenOverload]] = {}
@@ -89,6 +92,17 @@ class OverloadChooser(NameLookup, ABC):
             overload = v.ChosenOverload(each.overload.label, each.path, each.overload.result)
             chosen.setdefault(each.function, []).append(overload)
         return tuple((v.CALLABLE, *target, receiver, tuple(overloads)) for target, overloads in chosen.items())
+
+    @memoize
+    def _included_files(self, path: str) -> tuple[str, ...]:
+        """Return the file and all that it includes, directly or through others."""
+        found, waiting = {path}, [path]
+        while waiting:
+            for at, listed in self.meanings(waiting.pop(), INCLUDES):
+                files = {each[1] for module in listed[1:] for each in self.resolve(at, module) if each[0] == v.FILE}
+                waiting += sorted(files - found)
+                found |= files
+        return tuple(sorted(found))
 
     @memoize
     def _declared(self, home: str, key: str, as_extension: bool) -> tuple[Candidate, ...]:

@@ -15,6 +15,7 @@ from ctxls.code.languages.common.overload_reader import OverloadReader
 from ctxls.code.languages.common.syntax_tree import code_children, find_child, first_child
 from ctxls.code.languages.expressions import HERE, OUTSIDE, UNKNOWN, Expr, chain_attributes
 from ctxls.code.languages.facts import ALIAS, ANNOTATES, IMPORTS, SHARED
+from ctxls.code.languages.overloads import INCLUDES, WHOLE_UNIT
 
 ROOT = "/c:"
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
@@ -30,12 +31,16 @@ class CNameReader(OverloadReader):
         self.is_source = path.lower().endswith(SOURCE_SUFFIXES)  # a header's names reach whoever includes it
         self.namespace = ROOT
         self.in_unnamed_namespace = False
+        self.includes: list[Expr] = []
         self.used_namespaces: list[str] = []  # the keys that `using namespace` may have meant so far
         self.imported: dict[str, list[str]] = {}  # the full name of each name that a `using` has imported
         # For each context, its own places and then those of each around it. A later `using` may add to any of them.
         self._contexts: dict[str, list[list[Expr]]] = {"": [[HERE, (tags.SPACE, ROOT)]]}
 
     def finish(self) -> None:
+        self.facts.meanings[INCLUDES] = (tags.TUPLE, *self.includes)
+        if self.is_source:
+            self.add_key(WHOLE_UNIT, WHOLE_UNIT)
         for name, levels in self._contexts.items():
             # An included source file is part of this one, so its private names hide the global ones.
             self.set_lookup_places(name, chain(*levels[:-1], [HERE, *self.wildcards], levels[-1]))
@@ -95,7 +100,7 @@ class CNameReader(OverloadReader):
     def on_preproc_include(self, node: Node) -> None:
         path = self.field_text(node, "path")
         if path[:1] in ('"', "<"):
-            self.record_use(IMPORTS, (tags.MODULE, path[:-1]), node)
+            self.includes.append(self.record_use(IMPORTS, (tags.MODULE, path[:-1]), node))
             if path[:-1].endswith(SOURCE_SUFFIXES):
                 self.wildcards.append((tags.MODULE, path[:-1]))
 
