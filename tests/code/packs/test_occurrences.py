@@ -57,6 +57,8 @@ def test_the_command_counts_them_and_lists_them_all_on_request(project):
     assert [each.split()[0] for each in listed] == [f"{path}:{line}" for path, line in places]
     call = {"path": "job.py", "line": 3, "caller": "(top level)", "certainty": "resolved", "kind": "call"}
     assert project.json("callers", "Job.work") == [call]
+    count = "Other occurrences of `work`: 6 lines in 1 file. Add --all to list them.\n"
+    assert project.run("callers", "Job.work", "--json").stderr == count
     everything = project.json("callers", "Job.work", "--all")
     assert [(each["path"], each["line"]) for each in everything] == places
     assert everything[1] == {
