@@ -25,6 +25,12 @@ class CommonJsReader(EcmaScriptVariableReader):
         self.star_exports: list[Expr] = []
         self.own_module: Expr = (tags.MODULE, f"./{self.path.rpartition('/')[2]}")
         self._named_exports: list[tuple[str, Expr]] = []
+        self._assigns_module = b"module.exports" in self.source
+        exported = required_value(self.own_module)
+        if self._assigns_module and "module" not in self.value_names:
+            self.top_scope.names["module"] = record([("exports", exported)])
+        if b"exports." in self.source and "exports" not in self.value_names:
+            self.top_scope.names["exports"] = self.top_scope.declared_types["exports"] = exported
 
     def finish(self) -> None:
         if self.star_exports:
@@ -44,22 +50,15 @@ class CommonJsReader(EcmaScriptVariableReader):
             if f"{whole[1]}.{name}" not in self.facts.kinds:
                 self.add_key(f"{whole[1]}.{name}", ALIAS, value)
 
-    def on_identifier(self, node: Node) -> Expr:
-        what = super().on_identifier(node)
-        return required_value(self.own_module) if what[:2] == (tags.NAME, "exports") else what
-
-    def on_member_expression(self, node: Node) -> Expr:
-        if node.end_byte - node.start_byte == len("module.exports") and self.text(node) == "module.exports":
-            return required_value(self.own_module)
-        return super().on_member_expression(node)
-
     def on_variable_declarator(self, node: Node) -> None:
         """Read `var app = module.exports = {}` so that what is later added to `app` is exported too."""
         super().on_variable_declarator(node)
+        if not self._assigns_module or self.scope is not self.top_scope:
+            return
         targets, value = self._assignment_chain(node.child_by_field_name("value"))
         if "module.exports" in targets and value is not None and value.type == "object":
             name = self.field_text(node, "name")
-            if self.scope is self.top_scope and name in self.facts.kinds:
+            if name in self.facts.kinds:
                 self.facts.meanings[f"{EXPORTS}="] = (tags.DEF, name)
 
     def _assignment_chain(self, node: Node | None) -> tuple[list[str], Node | None]:

@@ -128,7 +128,8 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         is_then = name == "then" and callee[0] == tags.ATTR
         signature = (tags.FUNCTION, UNKNOWN, (tags.FUNCTION, UNKNOWN, callee[1])) if is_then else callee
         values = self._visit_arguments(argument_nodes, signature)
-        known = standard_generic(name, self.type_arguments(node)) or _standard_result(callee, name, values)
+        generic = standard_generic(name, self.type_arguments(node)) if node.named_child_count > 2 else None
+        known = generic or _standard_result(callee, name, values)
         if values and name in _INTEROP:
             default = (tags.FIRST, (tags.ATTR, values[0], "default"), values[0])
             return (tags.ALL, record([("default", default)]), values[0])
@@ -138,8 +139,10 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
 
     def _function_invoked(self, callee: Node) -> Node | None:
         """Return the function that is called where it is written, directly or through `.call`."""
+        if not self.source.endswith((b")", b"}", b").call", b"}.call"), 0, callee.end_byte):
+            return None
         inner: Node | None = callee
-        if callee.type == "member_expression" and self.source.endswith(b".call", 0, callee.end_byte):
+        if callee.type == "member_expression":
             inner = callee.child_by_field_name("object")
         if inner is not None and inner.type == "parenthesized_expression":
             inner = first_child(inner)
@@ -165,7 +168,7 @@ class EcmaScriptExpressionReader(EcmaScriptFunctionReader):
         word = self.text(function).partition("(")[0].removeprefix("Deno.").partition(".")[0]
         if body is None or word not in _TEST_FUNCTIONS:
             return False
-        self.visit_all(each for each in arguments if each != body)
+        self.visit_all(each for each in arguments if each.type != "string" and each != body)
         title = one_line(self.text(arguments[0])[1:-1], 80)
         with self.in_block():
             key = self.fresh_key(f"test@{title}")  # a title may read like a name, or like a shared key
