@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 
+from ctxls.code.graph.bodies import EveryBody
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import find_base_methods
 from ctxls.code.graph.queries import Graph, Symbol
@@ -15,6 +16,16 @@ Site = tuple[str, int]  # a path and a line
 
 class OneOverload(Symbol):
     """A symbol that was asked for by its place, and so does not stand for its other overloads."""
+
+
+def scope_of_uses(graph: Graph, symbol: Symbol) -> str:
+    """Return a scope that has the same uses as the symbol. Its line would give those of one overload or body alone."""
+    definition = symbol.definition
+    if isinstance(symbol, EveryBody):
+        return definition.qualname
+    if definition.overload and not isinstance(symbol, OneOverload) and len(_declared_labels(graph, symbol.target)) > 1:
+        return f"{symbol.path}::{definition.qualname}"
+    return f"{symbol.path}:{definition.line}"
 
 
 def uses_of_overload(graph: Graph, symbol: Symbol, uses: list[IncomingUses]) -> list[IncomingUses]:

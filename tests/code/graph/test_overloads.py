@@ -1,5 +1,7 @@
 """Tests how a call's arguments choose among overloads. `tests/support/marks.py` explains the `@calls` marks."""
 
+import re
+
 from tests.support.marks import check_marks
 
 LOG = """
@@ -89,6 +91,15 @@ def test_a_pack_shows_the_overload_that_is_called(project):
     pack = project.pack("App.run")
     assert "Log.java:8" in pack
     assert "Log.java:4" not in pack
+
+
+def test_the_scope_for_the_remaining_uses_covers_the_same_overloads(project):
+    project.add(LOG)
+    for at in range(40):
+        project.write(f"A{at}.java", f'class A{at} {{ void run(Log log) {{ log.put("a"); }} }}')
+    for scope in ("Log.put", "Log.java:5"):
+        advice = re.search(r"ask for (@uses:[^\s)]+)", project.pack(scope, cap=400))[1]
+        assert "40 resolved" in project.pack(advice)
 
 
 def test_cpp_joins_each_body_to_its_declaration(project):

@@ -8,6 +8,7 @@ from ctxls.code.files.file_text import printable_path
 from ctxls.code.graph import calls
 from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.occurrences import Occurrences, Site
+from ctxls.code.graph.overloads import scope_of_uses
 from ctxls.code.graph.queries import Symbol
 from ctxls.code.languages import language_of, rules_for, same_family
 from ctxls.code.languages.facts import CLASSES, IMPORTS
@@ -134,7 +135,7 @@ def _impact_entry(snapshot: Snapshot, impact: _Impact, rank: float) -> Entry | N
         counts.append(("at least " if others.stopped else "") + pluralize(others.total, "other occurrence"))
     head = f"{change.label} ({change.kind}): {', '.join(filter(None, counts))}"
     symbol = change.current_symbol(snapshot.graph)
-    scope = f"{symbol.path}:{symbol.definition.line}" if symbol else others.name
+    scope = scope_of_uses(snapshot.graph, symbol) if symbol else others.name
 
     def form(priority: float, lines: list[str]) -> Form:
         is_complete = len(lines) == len(sites) + others.total and not others.stopped

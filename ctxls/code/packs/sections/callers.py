@@ -12,6 +12,7 @@ from ctxls.code.graph.index.reader import IncomingUses
 from ctxls.code.graph.inheritance import find_dispatched_calls
 from ctxls.code.graph.members import find_outside_members
 from ctxls.code.graph.occurrences import Occurrences, Site
+from ctxls.code.graph.overloads import scope_of_uses
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages.facts import CALLS, CLASSES, EXTENDS, FUNCTIONS, IMPORTS
 from ctxls.code.languages.language import shared_path_depth
@@ -86,7 +87,9 @@ def caller_sections(snapshot: Snapshot, region: Region) -> list[Section]:
     uses = [each for each in uses if each not in extending]
     tests = [each for each in uses if each.role == Role.TEST]
     is_used = len(uses) > len(tests)
-    occurrences = other_occurrences.occurrence_sections(snapshot, others, region.path, _scope_of(region), is_used)
+    occurrences = other_occurrences.occurrence_sections(
+        snapshot, others, region.path, _scope_of(snapshot.graph, region), is_used
+    )
     if_none = _say_none(others, (" outside tests" if tests else "") + (" besides its subtypes" if extending else ""))
     line = subject.definition.line if subject else region.start
     if graph.is_test(region.path, 0 if region.whole_file else line):  # A test's helper has callers, not tests.
@@ -118,20 +121,22 @@ def _say_none(others: Occurrences, where: str) -> str:
     return f"none{where} in the files that were searched." if others.unsearched else f"none found{where}."
 
 
-def _scope_of(region: Region) -> str:
+def _scope_of(graph: Graph, region: Region) -> str:
     if subject := region.subject:
-        return f"{subject.path}:{subject.definition.line}"
+        return scope_of_uses(graph, subject)
     return region.path if region.whole_file else str(region.lines)
 
 
-def _section_of_uses(name: str, title: str, entries: list[Entry], uses: list[IncomingUses], region: Region) -> Section:
+def _section_of_uses(
+    graph: Graph, name: str, title: str, entries: list[Entry], uses: list[IncomingUses], region: Region
+) -> Section:
     """Add a heading that counts the uses, and a last line with the scope that lists them all."""
     resolved = len(sites_of(each for each in uses if each.certain))
     possible = len(sites_of(uses)) - resolved
     heading = f"## {title}: {format_certainties(resolved, possible)}"
     if (files := len({each.path for each in uses})) > 1:
         heading += f", in {files:,} files"
-    return Section(name, entries, heading, more_line(f"ask for {USES}:{_scope_of(region)}"), resolved + possible)
+    return Section(name, entries, heading, more_line(f"ask for {USES}:{_scope_of(graph, region)}"), resolved + possible)
 
 
 def _group_by_caller(graph: Graph, use: IncomingUses) -> Iterator[_CallingCode]:
@@ -176,14 +181,16 @@ def _callers(snapshot: Snapshot, region: Region, uses: list[IncomingUses], if_no
     guesses = _by_file(possible, dispatched)
     listed = [*resolved, *_by_file(possible, sites_of(guesses))]
     if not _swamps(len(sites_of(guesses)), len(sites_of(listed))):
-        return _section_of_uses(name, name, _entries(snapshot, region, [*listed, *guesses]), uses, region)
+        return _section_of_uses(
+            snapshot.graph, name, name, _entries(snapshot, region, [*listed, *guesses]), uses, region
+        )
     nearest = _take_in_turn((_group_by_caller(graph, each) for each in guesses), _GUESSES_QUOTED_IF_FOLDED)
     entries = _entries(snapshot, region, listed)
     entries += [_caller_entry(snapshot, region, each, at) for at, each in enumerate(nearest, len(entries))]
     busiest = Counter({each.path: len(each.lines) for each in guesses}).most_common(_MAX_FILES)
     files = ", ".join(f"{path} ({count})" for path, count in busiest)
     entries.append(fixed_entry(6, f"Calls that match by name alone are mostly in: {files}", weight=0))
-    return _section_of_uses(name, name, entries, uses, region)
+    return _section_of_uses(snapshot.graph, name, name, entries, uses, region)
 
 
 def _by_file(uses: Iterable[IncomingUses], without: set[Site]) -> list[IncomingUses]:
@@ -264,7 +271,7 @@ def _tests(graph: Graph, region: Region, uses: list[IncomingUses]) -> Section:
     for at, test in enumerate(_take_in_turn(map(tests_in, sorted(uses, key=file_order)[:_MAX_TESTS]), _MAX_TESTS)):
         line = f"{test.place}{mark_if(not test.certain, 'possible')}"
         entries.append(fixed_entry(2.2 if at == 0 else 4.5, line, test.place, len(test.lines)))
-    return _section_of_uses("Tests", "Uses in tests", entries, uses, region)
+    return _section_of_uses(graph, "Tests", "Uses in tests", entries, uses, region)
 
 
 def _tests_of_callers(graph: Graph, uses: list[IncomingUses]) -> Section:

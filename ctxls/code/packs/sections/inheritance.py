@@ -5,6 +5,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from ctxls.code.graph.inheritance import find_base_methods, find_implementers, find_overrides, find_subclasses
+from ctxls.code.graph.overloads import scope_of_uses
 from ctxls.code.graph.queries import Graph, Symbol
 from ctxls.code.languages.facts import CLASSES, EXTENSION
 from ctxls.code.packs.formatting import format_signature, mark_if, place_of
@@ -51,7 +52,7 @@ def inheritance_section(snapshot: Snapshot, region: Region) -> Section:
 
     def more(hidden: int) -> str:
         where = " in tests" if hidden == hidden_tests else ""
-        return f"({hidden:,} more{where}: ask for {USES}:{symbol.path}:{symbol.definition.line})"
+        return f"({hidden:,} more{where}: ask for {USES}:{scope_of_uses(graph, symbol)})"
 
     return Section("Related", entries, "## Related", more, len(relatives), caveat)
 
