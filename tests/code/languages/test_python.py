@@ -163,3 +163,20 @@ def test_calls_resolve_through_attributes_assigned_on_the_class(project):
                 self.client.get()  # @calls Client.get
     """)
     )
+
+
+def test_a_namespace_package_may_hold_a_module_of_its_own_name(project):
+    project.add("""
+        --- src/shop/shop.py
+        def open_up(): ...
+        --- src/shop/billing/tax.py
+        def add_tax(): ...
+        --- src/shop/cart.py
+        from shop.billing.tax import add_tax
+        from shop.shop import open_up
+
+        def total():
+            open_up()
+            add_tax()
+    """)
+    assert project.callers("add_tax") == project.callers("open_up") == {("total", "resolved")}

@@ -2,6 +2,7 @@
 
 import posixpath
 import sys
+from collections.abc import Iterator
 
 from ctxls.code.languages.expressions import OUTSIDE, UNKNOWN, Expr
 from ctxls.code.languages.language import ProjectLayout, folders_above, shared_path_depth
@@ -20,9 +21,12 @@ def find_module(layout: ProjectLayout, importer: str, specifier: str) -> str | E
         stem = posixpath.normpath(posixpath.join(posixpath.dirname(importer), "../" * (dots - 1), tail))
         return ("__init__.py" if stem == "." else _module_file(layout, stem)) or UNKNOWN
     first = name.partition(".")[0]
-    roots = _import_roots(layout, importer, first)
-    files = filter(None, (_module_file(layout, root + tail) for root in roots))
-    return next(files, UNKNOWN if roots else OUTSIDE)
+    missing = OUTSIDE
+    for root in _import_roots(layout, importer, first):
+        if file := _module_file(layout, root + tail):
+            return file
+        missing = UNKNOWN
+    return missing
 
 
 def find_submodule(layout: ProjectLayout, package: str, name: str) -> str | None:
@@ -38,8 +42,8 @@ def _module_file(layout: ProjectLayout, stem: str) -> str | None:
     return f"{stem}/__init__.py" if layout.has_folder(stem) else None
 
 
-def _import_roots(layout: ProjectLayout, importer: str, first: str) -> list[str]:
-    """Return the folders that may be on `sys.path` and hold `first`, the likeliest first. No package is one."""
+def _import_roots(layout: ProjectLayout, importer: str, first: str) -> Iterator[str]:
+    """Yield the folders that may be on `sys.path` and hold `first`, the likeliest first. No package is one."""
     above = list(folders_above(importer))
     standard = first in sys.stdlib_module_names
     near, far = set(), set()
@@ -53,11 +57,11 @@ def _import_roots(layout: ProjectLayout, importer: str, first: str) -> list[str]
                     near.add(root)
             elif not standard and ("/" in ending or root.endswith(("src/", "lib/"))):
                 far.add(root)
-    roots = sorted(near, key=len, reverse=True)
-    roots += sorted(far, key=lambda root: (-shared_path_depth(root, importer), len(root), root))
-    if roots or standard:
-        return roots
-    return [root for folder in above for root in (folder, f"{folder}src/") if _is_namespace(layout, root, first)]
+    yield from sorted(near, key=len, reverse=True)
+    yield from sorted(far, key=lambda root: (-shared_path_depth(root, importer), len(root), root))
+    if not standard:  # A namespace package may hold a module of its own name, which the search above takes for it.
+        roots = (root for folder in above for root in (folder, f"{folder}src/"))
+        yield from (root for root in roots if _is_namespace(layout, root, first))
 
 
 def _is_namespace(layout: ProjectLayout, root: str, name: str) -> bool:
