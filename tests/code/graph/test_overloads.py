@@ -215,3 +215,14 @@ def test_kotlin_counts_defaults_varargs_and_a_trailing_lambda(project):
         }
     """)
     )
+
+
+def test_a_call_of_a_sibling_overload_is_not_called_recursive(project):
+    pack = project.add("""
+        --- Log.java
+        class Log {
+            void put(int number) { put(number, 10); }
+            void put(int number, int base) {}
+        }
+    """).pack("Log.put")
+    assert "Log.java:2 Log.put (in the source above)" in pack.replace(":2-2", ":2")

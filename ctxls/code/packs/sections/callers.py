@@ -232,7 +232,10 @@ def _caller_entry(snapshot: Snapshot, region: Region, caller: _CallingCode, at: 
     text = snapshot.text(caller.path)
     short = f"{caller.place}{mark_if(not caller.certain, 'possible')}{mark_if(text.unsaved, 'unsaved')}"
     if region.contains(caller.path, caller.lines[0]):
-        return fixed_entry(4, f"{short} (recursive)", caller.place, len(caller.lines))
+        own = region.symbol and region.symbol.definition
+        has_overloads = own and (own.start, own.end) != (region.start, region.end)
+        remark = "in the source above" if has_overloads else "recursive"
+        return fixed_entry(4, f"{short} ({remark})", caller.place, len(caller.lines))
     quoted = (row for line in caller.lines for row in _quote_call(text.between(line, line + 3), line))
     with_calls = "\n".join([short, *dict.fromkeys(quoted)])
     forms = [Form((2 if at < 3 else 4) + at / 100, short), Form(5 + at / 100, with_calls)]
