@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxls.base.secrets import mask_secrets
+from ctxls.base.secrets import mask_secrets, mask_typed
 
 _TIME_LIMIT_SECONDS = 60
 _OPTIONS = (
@@ -185,7 +185,7 @@ class Repository:
         raw = (_git(self.root, "cat-file", "commit", commit_id) or b"").decode(errors="replace")
         headers, _, message = raw.partition("\n\n")
         parents = (row.removeprefix("parent ") for row in headers.split("\n") if row.startswith("parent "))
-        return next(parents, None), mask_secrets(message.strip())
+        return next(parents, None), mask_typed(message.strip())
 
     def merge_base(self, one: str, other: str) -> str | None:
         return (_git(self.root, "merge-base", one, other) or b"").decode().strip() or None
@@ -225,5 +225,5 @@ class Repository:
             fields = head.split("\x02", 3)
             if len(fields) == 4 and fields[1]:
                 paths = frozenset(filter(None, names.lstrip("\n").split("\0")))
-                commits.append(Commit(fields[0], fields[1].split()[0], fields[2], mask_secrets(fields[3]), paths))
+                commits.append(Commit(fields[0], fields[1].split()[0], fields[2], mask_typed(fields[3]), paths))
         return commits

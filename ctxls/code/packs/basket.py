@@ -17,7 +17,7 @@ from ctxls.code.packs.pack import LineRange, Pack, PackBlock, join_blocks
 from ctxls.code.packs.reports import ReportScope, find_code_or_report, report_sections
 from ctxls.code.packs.scope_finder import ScopeFinder
 from ctxls.code.packs.scope_lists import split_scopes
-from ctxls.code.packs.scopes import ChangesScope, FolderScope, Region, UnknownScope
+from ctxls.code.packs.scopes import ChangesScope, FolderScope, Region, unknown_scopes
 from ctxls.code.packs.sections.recent_changes import on_disk_section
 from ctxls.code.snapshot import Snapshot
 from ctxls.protocol.code_records import BasketItem, BasketResult, ShownForm
@@ -93,7 +93,7 @@ def _build(
     scopes = [_find_or_error(snapshot, item.scope) for item in items]
     described = [_describe(snapshot, item, scope) for item, scope in zip(items, scopes, strict=True)]
     if agent and all(each.problem for each in described):
-        raise UnknownScope("\n".join(dict.fromkeys(str(each.problem) for each in described)))
+        raise unknown_scopes(str(each.problem) for each in described)
     leading = (preamble, snapshot.indexing_notice("files"), _problems(items, described))
     head = [PackBlock(text) for text in leading if text]
     target = cap

@@ -18,6 +18,7 @@ from ctxls.code.packs.scopes import (
     Region,
     UnknownScope,
     UsesScope,
+    unknown_scopes,
     without_surrogates,
 )
 from ctxls.code.packs.sections.call_chains import call_path_sections
@@ -86,7 +87,7 @@ def _find_call_path(snapshot: Snapshot, written: list[str]) -> CallPathScope:
         except CtxlsError as error:  # All are told at once, so that one more request can mend them.
             problems.append(str(error))
     if problems:
-        raise UnknownScope("\n".join(problems))
+        raise unknown_scopes(problems)
     return CallPathScope(tuple(stops))
 
 

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,12 @@ _RANGE = re.compile(r"(?P<old>(?:[^\s.]|\.(?!\.))*)(?P<dots>\.\.\.?)(?P<new>(?:[
 
 class UnknownScope(CtxlsError):
     pass
+
+
+def unknown_scopes(problems: Iterable[str]) -> UnknownScope:
+    """Return one error for several scopes, which gives the help on scopes at most once."""
+    text = "\n".join(dict.fromkeys(problems))
+    return UnknownScope(text.replace(f" {SCOPE_HELP}", "", max(0, text.count(SCOPE_HELP) - 1)))
 
 
 class Region(NamedTuple):

@@ -18,6 +18,15 @@ def history(project):
     return project.commit("Ring thrice")
 
 
+def test_a_password_in_a_commits_message_is_masked(history):
+    password = "hunter" + "77x"
+    history.replace("bell.py", "return 3", "return 4")
+    history.commit(f"Log in with mysql -p{password}\n\npassword: {password}\nThe password is {password}")
+    for scope in ("HEAD", "ring"):
+        assert "Log in with mysql" in history.pack(scope)
+        assert password not in history.pack(scope)
+
+
 def test_a_commit_gives_its_message_and_its_own_diff(history):
     for scope in ("HEAD~1", "main^", history.git("rev-parse", "--short", "HEAD~1").strip()):
         text = history.pack(scope)

@@ -27,6 +27,13 @@ def test_an_unknown_or_ambiguous_name_is_reported_and_the_rest_given(shop):
         assert words in missing
 
 
+@pytest.mark.parametrize("scope", ["qqq, zzz, www", "qqq -> zzz"])
+def test_the_help_on_scopes_is_given_once(shop, scope):
+    with pytest.raises(CtxlsError) as error:
+        shop.pack(scope)
+    assert str(error.value).count("A scope is") == 1
+
+
 def test_it_is_an_error_if_none_is_known(shop):
     with pytest.raises(CtxlsError, match=r"(?s)'qqq'.*'zzz'"):
         shop.pack("qqq, zzz")
