@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
@@ -57,9 +59,14 @@ class Conversation:
 
     def interject(self, prompt):
         """Type a prompt in mid-turn, and return once Claude Code has queued it."""
+        typed_at = datetime.now(UTC).isoformat(timespec="milliseconds").removesuffix("+00:00")
         self._type(prompt)
-        transcripts = Path.home() / ".claude/projects"
-        eventually(lambda: any(prompt.encode() in each.read_bytes() for each in transcripts.glob("*/*.jsonl")))
+
+        def is_queued():  # The record of a queued prompt has its time, but not its text.
+            text = "".join(each.read_text(errors="replace") for each in Path.home().glob(".claude/projects/*/*.jsonl"))
+            return any(at >= typed_at for at in re.findall(r'"operation":"enqueue","timestamp":"([^"]+)"', text))
+
+        eventually(is_queued)
 
     def rewind(self):
         """Take back the last turn."""
