@@ -26,7 +26,7 @@ _UNFIT = 102
 _ARRAY = "[]"  # ends the name of an array or a pointer
 
 
-class Candidate(NamedTuple):
+class OverloadCandidate(NamedTuple):
     function: Value  # its home and its key
     path: str  # of the file that declares it
     overload: Overload
@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
 class Match(NamedTuple):
     """How well a candidate takes each argument of a call."""
 
-    candidate: Candidate
+    candidate: OverloadCandidate
     types: list[StaticType]
     distances: list[int]
 
@@ -105,18 +105,20 @@ class OverloadChooser(NameLookup, ABC):
         return tuple(sorted(found))
 
     @memoize
-    def _declared(self, home: str, key: str, as_extension: bool) -> tuple[Candidate, ...]:
+    def _declared(self, home: str, key: str, as_extension: bool) -> tuple[OverloadCandidate, ...]:
         found = []
         for path, _ in self.meanings(home, key):
             for _, listed in self.meanings(path, OVERLOADS + key):
                 for overload in map(Overload._make, listed):
                     if as_extension and overload.has_receiver:
                         overload = overload._replace(required=overload.required - 1, parameters=overload.parameters[1:])
-                    found.append(Candidate((home, key), path, overload))
+                    found.append(OverloadCandidate((home, key), path, overload))
         return tuple(found)
 
     @memoize
-    def _with_inherited(self, home: str, key: str, at: str, owner: str, bases_only: bool) -> tuple[Candidate, ...]:
+    def _with_inherited(
+        self, home: str, key: str, at: str, owner: str, bases_only: bool
+    ) -> tuple[OverloadCandidate, ...]:
         """Return a method's overloads, and those in the owner's other bases that are not overridden."""
         found, name = list(self._declared(home, key, False)), key.rpartition(".")[2]
         for base in self.ancestry(at, owner)[1 if bases_only else 0 :]:
@@ -132,7 +134,7 @@ class OverloadChooser(NameLookup, ABC):
                     found.append(inherited)
         return tuple(found)
 
-    def _overrides(self, method: Candidate, inherited: Candidate) -> bool:
+    def _overrides(self, method: OverloadCandidate, inherited: OverloadCandidate) -> bool:
         ours, theirs = method.overload.parameters, inherited.overload.parameters
         if len(ours) != len(theirs):
             return False
@@ -145,14 +147,14 @@ class OverloadChooser(NameLookup, ABC):
         return True
 
     def _best(
-        self, path: str, candidates: list[Candidate], arguments: tuple[Expr, ...], rules: OverloadRules
-    ) -> list[Candidate]:
+        self, path: str, candidates: list[OverloadCandidate], arguments: tuple[Expr, ...], rules: OverloadRules
+    ) -> list[OverloadCandidate]:
         given = [self._static_type(path, each) for each in arguments]
         matches = [match for each in candidates if _UNFIT not in (match := self._match(each, given, rules)).distances]
         best = [each.candidate for each in matches if not any(other.beats(each) for other in matches)]
         return best or candidates
 
-    def _match(self, candidate: Candidate, given: list[StaticType], rules: OverloadRules) -> Match:
+    def _match(self, candidate: OverloadCandidate, given: list[StaticType], rules: OverloadRules) -> Match:
         parameters, types, distances = candidate.overload.parameters, [], []
         for position, argument in enumerate(given):
             parameter = parameters[min(position, len(parameters) - 1)]
