@@ -82,7 +82,8 @@ class Vocabulary:
 
     def __init__(self, *, short_lived: bool = False) -> None:
         """With `short_lived`, for a process that will soon end, tiktoken is not loaded until a text must be counted."""
-        self._is_loaded = not short_lived  # or it will be, before the first count
+        self._short_lived = short_lived
+        self._is_loaded = False
         self._file = vocabulary_folder() / _CACHE_NAME
         self._counter = ESTIMATOR
         self._damaged_at: int | None = None  # the modification time of a file that failed its check
@@ -92,8 +93,8 @@ class Vocabulary:
         with self._lock:
             if self._counter is ESTIMATOR:
                 if self._is_intact():
-                    if self._is_loaded:
-                        _load_encoder(self._file)
+                    if not self._short_lived:
+                        self._encoder()
                     self._counter = TokenCounter(self._count, "counted", lambda: self._is_loaded)
                 elif os.environ.get("CTXLS_OFFLINE", "0") in ("", "0"):
                     self._start_download()
@@ -113,9 +114,12 @@ class Vocabulary:
         log.warning("The vocabulary in %s is damaged; token counts are estimates.", self._file)
         return False
 
+    def _encoder(self) -> Callable[[str], list[int]]:
+        self._is_loaded = True
+        return _load_encoder(self._file)
+
     def _count(self, text: str) -> int:
-        self._is_loaded = self._is_loaded or bool(text)
-        return len(_load_encoder(self._file)(text)) if text else 0
+        return len(self._encoder()(text)) if text else 0
 
     def _start_download(self) -> None:
         """Download in another process, so that a short command neither waits for the download nor cuts it off."""
